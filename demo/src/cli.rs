@@ -1,0 +1,187 @@
+//! The command line. `docs/command-line.md` is its manual.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use rainshadow::glam::DVec3;
+use rainshadow::{Output, TimeOfDay};
+
+const EXAMPLES: &str = "\
+Examples:
+  rainshadow                                     fly over the built-in world
+  rainshadow survey.tif                          fly over a heightmap
+  rainshadow render --shot road -o road.png      draw one picture
+  rainshadow bench --tour --report tour.json     time the world's shots
+  rainshadow pack world.toml -o world.pack       make one streamable file";
+
+/// An open-world renderer. WORLD is a world file, a pack or a heightmap.
+#[derive(Parser)]
+#[command(name = "rainshadow", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub run: SceneArguments,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Fly over a world in a window (the default)
+    Run(SceneArguments),
+    /// Draw one picture to a file
+    Render(RenderArguments),
+    /// Time frames
+    Bench(BenchArguments),
+    /// Write a world, with all that it names, as one streamable file
+    Pack {
+        /// A world file or a heightmap
+        world: PathBuf,
+        /// The pack to write
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+    },
+}
+
+#[derive(Args, Clone)]
+pub struct SceneArguments {
+    /// A world file, a pack or a heightmap [default: the built-in world]
+    pub world: Option<PathBuf>,
+    /// The picture's size [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// The camera's position, in metres east, up and south
+    #[arg(long, value_name = "X,Y,Z", value_parser = triple, allow_hyphen_values = true)]
+    pub camera: Option<DVec3>,
+    /// The point that it looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = triple, allow_hyphen_values = true)]
+    pub look_at: Option<DVec3>,
+    /// Its vertical field of view [default: 60]
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true)]
+    pub fov: Option<f64>,
+    /// An orthographic camera over X,Z with north up, WIDTH metres across
+    #[arg(long, value_name = "X,Z,WIDTH", value_parser = triple, allow_hyphen_values = true, conflicts_with_all = ["camera", "look_at", "fov"])]
+    pub top_down: Option<DVec3>,
+    /// A camera, time and weather named in the world file
+    #[arg(long, value_name = "NAME")]
+    pub shot: Option<String>,
+    /// The local time
+    #[arg(long, value_name = "HH:MM[:SS]")]
+    pub time: Option<TimeOfDay>,
+    /// The weather; the only one is `clear`
+    #[arg(long, value_name = "NAME")]
+    pub weather: Option<String>,
+    /// A preset for the world's [render] table
+    #[arg(long, value_enum, default_value = "medium")]
+    pub quality: Quality,
+    /// Overrides a key of the world file, as in render.vt.cache_mib=8; repeatable
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub set: Vec<String>,
+    /// Takes WGSL from a folder, and reloads it whenever it changes
+    #[arg(long, value_name = "DIR")]
+    pub shaders: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RenderArguments {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+    /// A .png or .exr file
+    #[arg(short, long, value_name = "FILE", value_parser = picture_path)]
+    pub output: PathBuf,
+    /// What to show
+    #[arg(long, value_enum, value_name = "NAME", default_value = "lit")]
+    pub view: ViewName,
+    /// Stops after exactly N frames [default: once the picture has settled]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: Option<u32>,
+    /// Writes measurements as JSON
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct BenchArguments {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+    /// How many frames to time, 1/60 s apart
+    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: u32,
+    /// Moves the camera, in m/s
+    #[arg(long, value_name = "X,Y,Z", value_parser = triple, allow_hyphen_values = true)]
+    pub velocity: Option<DVec3>,
+    /// Spreads the frames over the world's shots, moving the camera at each
+    #[arg(long, conflicts_with_all = ["velocity", "shot", "camera", "look_at", "top_down", "fov"])]
+    pub tour: bool,
+    /// Writes measurements as JSON
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Quality {
+    Low,
+    Medium,
+    High,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ViewName {
+    Lit,
+    Albedo,
+    Roughness,
+    Normal,
+    Relief,
+    Flags,
+    Height,
+    Depth,
+    Shadow,
+    VtMip,
+    VtCache,
+    Lod,
+}
+
+impl From<ViewName> for Output {
+    fn from(name: ViewName) -> Self {
+        match name {
+            ViewName::Lit => Self::Lit,
+            ViewName::Albedo => Self::Albedo,
+            ViewName::Roughness => Self::Roughness,
+            ViewName::Normal => Self::Normal,
+            ViewName::Relief => Self::Relief,
+            ViewName::Flags => Self::Flags,
+            ViewName::Height => Self::Height,
+            ViewName::Depth => Self::Depth,
+            ViewName::Shadow => Self::Shadow,
+            ViewName::VtMip => Self::VtMip,
+            ViewName::VtCache => Self::VtCache,
+            ViewName::Lod => Self::Lod,
+        }
+    }
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| {
+        Some([width.trim().parse().ok()?, height.trim().parse().ok()?])
+    });
+    sides.ok_or("expected a width and a height, as in 1280x720")
+}
+
+fn triple(text: &str) -> Result<DVec3, &'static str> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|number| number.trim().parse().ok()).collect();
+    numbers
+        .filter(|numbers| numbers.len() == 3)
+        .map(|numbers| DVec3::from_slice(&numbers))
+        .ok_or("expected three numbers with commas between")
+}
+
+fn assignment(text: &str) -> Result<String, &'static str> {
+    if text.contains('=') { Ok(text.to_owned()) } else { Err("expected KEY=VALUE") }
+}
+
+fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_picture = ["png", "exr"]
+        .iter()
+        .any(|extension| crate::output::has_extension(text.as_ref(), extension));
+    if is_picture { Ok(text.into()) } else { Err("the name must end in .png or .exr") }
+}

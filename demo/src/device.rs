@@ -1,0 +1,63 @@
+//! Choosing an adapter and making the renderer on it.
+
+use rainshadow::{Renderer, World, wgpu};
+
+use crate::Result;
+use crate::cli::SceneArguments;
+
+pub struct Device {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+}
+
+impl Device {
+    /// `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the choice.
+    pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
+        let adapter = match std::env::var("WGPU_ADAPTER_NAME") {
+            Ok(name) => {
+                let adapters =
+                    pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+                let names: Vec<_> =
+                    adapters.iter().map(|adapter| adapter.get_info().name).collect();
+                let chosen = names
+                    .iter()
+                    .position(|known| known.to_lowercase().contains(&name.to_lowercase()));
+                adapters[chosen.ok_or_else(|| {
+                    format!(
+                        "no graphics adapter matches WGPU_ADAPTER_NAME={name}; there are: {names:?}"
+                    )
+                })?]
+                .clone()
+            }
+            Err(_) => {
+                let power_preference = wgpu::PowerPreference::from_env()
+                    .unwrap_or(wgpu::PowerPreference::HighPerformance);
+                let options = wgpu::RequestAdapterOptions {
+                    power_preference,
+                    compatible_surface: surface,
+                    ..Default::default()
+                };
+                pollster::block_on(instance.request_adapter(&options)).map_err(|_| {
+                    "no graphics adapter: a Vulkan, Metal or DirectX 12 driver is needed. \
+                     With no GPU, Mesa's software driver will do (Debian: mesa-vulkan-drivers)"
+                })?
+            }
+        };
+        let (device, queue) = pollster::block_on(
+            adapter.request_device(&Renderer::requirements(&adapter).device_descriptor()),
+        )
+        .map_err(|error| {
+            format!("the graphics adapter {} cannot be used: {error}", adapter.get_info().name)
+        })?;
+        Ok(Self { adapter, device, queue })
+    }
+
+    pub fn renderer(&self, world: &World, arguments: &SceneArguments) -> Result<Renderer> {
+        let mut renderer = Renderer::new(&self.device, &self.queue, world.settings().clone())?;
+        if let Some(folder) = &arguments.shaders {
+            renderer.watch_shaders(folder)?;
+        }
+        Ok(renderer)
+    }
+}

@@ -1,0 +1,44 @@
+//! The `rainshadow` command: fly over, render, benchmark and pack worlds.
+
+mod bench;
+mod cli;
+mod console;
+mod device;
+mod flight;
+mod offscreen;
+mod output;
+mod render;
+mod report;
+mod scene;
+mod window;
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::Parser;
+
+use cli::{Cli, Command};
+
+/// Every error ends as one message for the user.
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> ExitCode {
+    let started = Instant::now();
+    let cli = Cli::parse();
+    console::install_logger();
+    let outcome = match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(arguments) => window::run(&arguments, started),
+        Command::Render(arguments) => render::run(&arguments, started),
+        Command::Bench(arguments) => bench::run(&arguments, started),
+        Command::Pack { world, output } => {
+            console::open_options().pack(world, output).map_err(Into::into)
+        }
+    };
+    outcome.map_or_else(
+        |error| {
+            log::error!("{error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

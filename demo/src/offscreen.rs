@@ -1,0 +1,91 @@
+//! Drawing frames with no window, and measuring each.
+
+use std::time::{Duration, Instant};
+
+use rainshadow::{Camera, FrameStats, Measurements, Renderer, View, World, wgpu};
+
+use crate::Result;
+use crate::cli::SceneArguments;
+use crate::device::Device;
+use crate::scene;
+
+/// The share of terrain pixels that must have their mip for a frame to count as sharp.
+const SHARP_ENOUGH: f32 = 0.99;
+
+pub struct Frame {
+    /// From the call until the GPU had finished.
+    pub time: Duration,
+    pub stats: FrameStats,
+    pub measurements: Measurements,
+}
+
+pub struct Offscreen {
+    pub device: Device,
+    pub world: World,
+    pub camera: Camera,
+    pub renderer: Renderer,
+    pub view: View,
+    pub target: wgpu::TextureView,
+    started: Instant,
+    frames_drawn: u32,
+    /// From the start of the process to the end of the first frame.
+    pub startup: Option<Duration>,
+    pub frames_to_sharp: Option<u32>,
+}
+
+impl Offscreen {
+    pub fn new(
+        arguments: &SceneArguments,
+        format: wgpu::TextureFormat,
+        started: Instant,
+    ) -> Result<Self> {
+        let (world, camera) = scene::open(arguments)?;
+        let device = Device::new(
+            &wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()),
+            None,
+        )?;
+        let mut renderer = device.renderer(&world, arguments)?;
+        let view = renderer
+            .create_view(arguments.size.unwrap_or(scene::USUAL_SIZE), format)
+            .map_err(|error| format!("--size: {error}"))?;
+        let target = renderer.create_target(&view)?;
+        Ok(Self {
+            device,
+            world,
+            camera,
+            renderer,
+            view,
+            target,
+            started,
+            frames_drawn: 0,
+            startup: None,
+            frames_to_sharp: None,
+        })
+    }
+
+    pub fn draw(&mut self) -> Result<Frame> {
+        let begun = Instant::now();
+        let stats =
+            self.renderer.render(&self.world, &mut self.view, &self.camera, &self.target)?;
+        let measurements = self.renderer.measure(&mut self.view)?;
+        let time = begun.elapsed();
+        if self.renderer.shader_error().is_some() {
+            return Err("a shader has an error, so nothing is written".into());
+        }
+        self.frames_drawn += 1;
+        self.startup.get_or_insert_with(|| self.started.elapsed());
+        if measurements.sharp_share.is_some_and(|share| share >= SHARP_ENOUGH) {
+            self.frames_to_sharp.get_or_insert(self.frames_drawn);
+        }
+        Ok(Frame { time, stats, measurements })
+    }
+
+    /// Draws until the picture is final. The last frame is that picture.
+    pub fn settle(&mut self) -> Result<Vec<Frame>> {
+        let mut frames = Vec::<Frame>::new();
+        while !frames.last().is_some_and(|frame| frame.stats.is_settled) {
+            frames.push(self.draw()?);
+        }
+        Ok(frames)
+    }
+}

@@ -1,0 +1,97 @@
+//! The JSON of `--report`. Every figure in it is measured.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+
+use crate::Result;
+use crate::offscreen::{Frame, Offscreen};
+use crate::output::OutputFile;
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}
+
+/// By nearest rank.
+fn percentile(times: impl Iterator<Item = Duration>, percent: usize) -> f64 {
+    let mut times: Vec<_> = times.collect();
+    times.sort_unstable();
+    milliseconds(times[(times.len() * percent).div_ceil(100) - 1])
+}
+
+/// There is at least one frame.
+pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
+    let (adapter, last) = (offscreen.device.adapter.get_info(), frames[frames.len() - 1].stats);
+    let frame_ms = |percent| percentile(frames.iter().map(|frame| frame.time), percent);
+    let mut passes = Map::new();
+    for (name, _) in frames.iter().flat_map(|frame| &frame.measurements.passes) {
+        // A pass costs nothing in a frame that skips it.
+        let time_in = |frame: &Frame| {
+            frame.measurements.passes.iter().filter(|pass| pass.0 == *name).map(|pass| pass.1).sum()
+        };
+        passes.entry(*name).or_insert_with(|| percentile(frames.iter().map(time_in), 50).into());
+    }
+    let (sun, pages) = (offscreen.world.sun(), last.pages.unwrap_or_default());
+    let mut report = json!({
+        "adapter": {
+            "name": adapter.name,
+            "backend": adapter.backend.to_str(),
+            "driver": format!("{} {}", adapter.driver, adapter.driver_info).trim(),
+        },
+        "startup_ms": offscreen.startup.map(milliseconds),
+        "frames": frames.len(),
+        "frame_ms": { "p50": frame_ms(50), "p99": frame_ms(99), "max": frame_ms(100) },
+        "passes_ms": passes,
+        "gpu_bytes": {
+            "total": offscreen.device.device.generate_allocator_report().map(|report| report.total_allocated_bytes),
+            "vt_cache": pages.cache_bytes,
+            "vt_page_table": pages.table_bytes,
+        },
+        "terrain": { "triangles": last.terrain_triangles, "draws": last.terrain_draws },
+        "sun": {
+            "elevation": sun.elevation,
+            "azimuth": sun.azimuth,
+            "illuminance_lux": sun.illuminance(offscreen.camera.position.y),
+        },
+    });
+    if last.pages.is_some() {
+        let all = || frames.iter().filter_map(|frame| frame.stats.pages);
+        report["vt"] = json!({
+            "texels_per_metre": offscreen.renderer.settings().vt.texels_per_metre,
+            "compressed": pages.is_compressed,
+            "capacity": pages.capacity,
+            "resident": pages.resident,
+            "baked": all().map(|pages| u64::from(pages.baked)).sum::<u64>(),
+            "evicted": all().map(|pages| u64::from(pages.evicted)).sum::<u64>(),
+            "mip_bias": all().map(|pages| pages.mip_bias).reduce(f32::max),
+            "frames_to_sharp": offscreen.frames_to_sharp,
+            "sharp_min": frames.iter().filter_map(|frame| frame.measurements.sharp_share).reduce(f32::min),
+        });
+    }
+    report
+}
+
+pub fn write(file: &OutputFile, report: &Value) -> Result<()> {
+    file.write(format!("{report:#}\n").as_bytes())
+}
+
+/// The report for people: a line for each section.
+pub fn summary(report: &Value) -> String {
+    let brief = |value: &Value| match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) if number.is_f64() => {
+            format!("{:.2}", number.as_f64().unwrap_or_default())
+        }
+        other => other.to_string(),
+    };
+    let line = |(section, value): (&String, &Value)| {
+        let figures = value.as_object().map(|figures| {
+            Vec::from_iter(figures.iter().map(|(name, value)| format!("{name} {}", brief(value))))
+        });
+        format!(
+            "{section:11}{}\n",
+            figures.map_or_else(|| brief(value), |figures| figures.join(", "))
+        )
+    };
+    report.as_object().into_iter().flatten().map(line).collect()
+}

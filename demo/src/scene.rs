@@ -1,0 +1,65 @@
+//! From the command line to a world and a camera.
+
+use std::time::Duration;
+
+use rainshadow::glam::DVec3;
+use rainshadow::{Camera, Projection, World};
+
+use crate::Result;
+use crate::cli::{Quality, SceneArguments};
+
+pub const USUAL_SIZE: [u32; 2] = [1280, 720];
+/// Metres between the highest ground and a top-down camera.
+const TOP_DOWN_CLEARANCE: f64 = 100.0;
+
+pub fn open(arguments: &SceneArguments) -> Result<(World, Camera)> {
+    let options = crate::console::open_options().quality(match arguments.quality {
+        Quality::Low => rainshadow::Quality::Low,
+        Quality::Medium => rainshadow::Quality::Medium,
+        Quality::High => rainshadow::Quality::High,
+    });
+    let options = arguments.set.iter().fold(options, |options, assignment| options.set(assignment));
+    let mut world =
+        arguments.world.as_ref().map_or_else(|| options.built_in(), |path| options.open(path))?;
+    let camera = frame(&mut world, arguments, arguments.shot.as_deref())?;
+    Ok((world, camera))
+}
+
+/// Takes on a shot, then whatever of it the command line overrides.
+pub fn frame(world: &mut World, arguments: &SceneArguments, shot: Option<&str>) -> Result<Camera> {
+    let mut camera = match shot {
+        Some(name) => world.apply_shot(name)?,
+        None => world.default_camera(),
+    };
+    if let Some(time) = arguments.time {
+        world.set_time(time);
+    }
+    if let Some(weather) = &arguments.weather {
+        world.set_weather(weather, Duration::ZERO)?;
+    }
+
+    let shot_fov = match camera.projection {
+        Projection::Perspective { fov, .. } if shot.is_some() || arguments.camera.is_none() => {
+            Some(fov)
+        }
+        _ => None,
+    };
+    if let Some(DVec3 { x, y: z, z: width }) = arguments.top_down {
+        camera = Camera::top_down(
+            DVec3::new(x, world.terrain().height_range()[1] + TOP_DOWN_CLEARANCE, z),
+            width,
+        );
+    } else {
+        let position = arguments.camera.unwrap_or(camera.position);
+        let target = arguments.look_at.unwrap_or(position + camera.forward());
+        if position.is_finite() && (!target.is_finite() || target == position) {
+            return Err(
+                format!("--look-at: the camera at {position} cannot look at {target}").into()
+            );
+        }
+        camera = Camera::look_at(position, target);
+        camera = arguments.fov.or(shot_fov).map_or(camera, |fov| camera.with_fov(fov));
+    }
+    camera.validate()?;
+    Ok(camera)
+}

@@ -1,0 +1,91 @@
+//! The textures and meshes of decals, uploaded when a page first shows them.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use rainshadow_world::internal::{MapsKey, MapsWatch, MeshData, maps, mesh_data};
+use rainshadow_world::{Material, Mesh};
+use wgpu::TextureFormat;
+
+use crate::error::Result;
+use crate::gpu::{Gpu, MipMaker, Slot, TextureSpec};
+
+#[derive(Clone)]
+pub(super) struct MeshBuffers {
+    vertices: wgpu::Buffer,
+    indices: wgpu::Buffer,
+}
+
+impl MeshBuffers {
+    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<[f32; 8]>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2],
+    };
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, instances: std::ops::Range<u32>) {
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed(0..(self.indices.size() / 4) as u32, 0, instances);
+    }
+}
+
+pub(super) struct Assets {
+    pub layout: wgpu::BindGroupLayout,
+    materials: HashMap<MapsKey, (MapsWatch, wgpu::BindGroup)>,
+    /// By address, which the weak reference keeps from reuse.
+    meshes: HashMap<usize, (Weak<MeshData>, MeshBuffers)>,
+}
+
+impl Assets {
+    pub fn new(gpu: &Gpu) -> Self {
+        let layout =
+            gpu.layout("decal material", wgpu::ShaderStages::FRAGMENT, &[Slot::Texture; 2]);
+        Self { layout, materials: HashMap::new(), meshes: HashMap::new() }
+    }
+
+    pub fn release_unused(&mut self) {
+        self.materials.retain(|_, (watch, _)| watch.is_alive());
+        self.meshes.retain(|_, (mesh, _)| mesh.strong_count() > 0);
+    }
+
+    pub fn material(
+        &mut self,
+        gpu: &Gpu,
+        mips: &mut MipMaker,
+        material: &Material,
+    ) -> Result<wgpu::BindGroup> {
+        let maps = maps(material);
+        if let Some((_, group)) = self.materials.get(&maps.key()) {
+            return Ok(group.clone());
+        }
+        let size = maps.size().map(|side| side.min(gpu.device.limits().max_texture_dimension_2d));
+        let mut upload = |texels: Vec<[u8; 4]>, format| -> Result<_> {
+            let texture = gpu.texture("decal", TextureSpec::mipmapped(size, format));
+            gpu.write_layer(&texture, 0, &texels);
+            mips.fill(gpu, &texture)?;
+            Ok(texture.create_view(&Default::default()))
+        };
+        let [colour, surface] = maps.pack(size, true);
+        let group = gpu.bind(
+            &self.layout,
+            &[
+                &upload(colour, TextureFormat::Rgba8UnormSrgb)?,
+                &upload(surface, TextureFormat::Rgba8Unorm)?,
+            ],
+        );
+        self.materials.insert(maps.key(), (maps.watch(), group.clone()));
+        Ok(group)
+    }
+
+    pub fn mesh(&mut self, gpu: &Gpu, mesh: &Mesh) -> MeshBuffers {
+        let data = mesh_data(mesh);
+        let upload = || {
+            let vertices =
+                gpu.buffer_with("decal mesh", &data.vertices, wgpu::BufferUsages::VERTEX);
+            let indices = gpu.buffer_with("decal mesh", &data.indices, wgpu::BufferUsages::INDEX);
+            (Arc::downgrade(data), MeshBuffers { vertices, indices })
+        };
+        self.meshes.entry(Arc::as_ptr(data).addr()).or_insert_with(upload).1.clone()
+    }
+}

@@ -1,0 +1,24 @@
+//! The crate's error type.
+
+/// Why something could not be created or drawn.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A world, a camera or the settings are at fault.
+    #[error(transparent)]
+    World(#[from] rainshadow_world::Error),
+    /// An argument makes no sense, such as a target of the wrong size.
+    #[error("{0}")]
+    Invalid(String),
+    /// The device lacks a feature, or its limits are too low.
+    #[error("{0}")]
+    Unsupported(String),
+    /// A shader does not compile. The text names the file and line and quotes the source.
+    #[error("{0}")]
+    Shader(String),
+    /// The device failed, most often for want of memory.
+    #[error("the GPU failed: {0}")]
+    Gpu(String),
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;

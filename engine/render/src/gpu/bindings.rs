@@ -1,0 +1,119 @@
+//! Bind groups whose bindings are numbered in the order in which they are listed.
+
+use wgpu::{BindingResource, BindingType, TextureSampleType, TextureViewDimension};
+
+use super::Gpu;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Slot {
+    Uniform,
+    Storage,
+    WritableStorage,
+    Texture,
+    TextureArray,
+    Volume,
+    /// Read only with `textureLoad`, so that it may hold 32-bit floats.
+    Unfiltered,
+    UnfilteredArray,
+    Integers,
+    IntegerArray,
+    Depth,
+    DepthArray,
+    Sampler,
+    ComparisonSampler,
+    WritableImage(TextureViewDimension, wgpu::TextureFormat),
+}
+
+impl Slot {
+    fn binding_type(self) -> BindingType {
+        use TextureViewDimension::{D2, D2Array, D3};
+        let buffer =
+            |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let texture = |sample_type, view_dimension| BindingType::Texture {
+            sample_type,
+            view_dimension,
+            multisampled: false,
+        };
+        let float = |filterable| TextureSampleType::Float { filterable };
+        match self {
+            Self::Uniform => buffer(wgpu::BufferBindingType::Uniform),
+            Self::Storage => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
+            Self::WritableStorage => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
+            Self::Texture => texture(float(true), D2),
+            Self::TextureArray => texture(float(true), D2Array),
+            Self::Volume => texture(float(true), D3),
+            Self::Unfiltered => texture(float(false), D2),
+            Self::UnfilteredArray => texture(float(false), D2Array),
+            Self::Integers => texture(TextureSampleType::Uint, D2),
+            Self::IntegerArray => texture(TextureSampleType::Uint, D2Array),
+            Self::Depth => texture(TextureSampleType::Depth, D2),
+            Self::DepthArray => texture(TextureSampleType::Depth, D2Array),
+            Self::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            Self::ComparisonSampler => BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
+            Self::WritableImage(view_dimension, format) => BindingType::StorageTexture {
+                access: wgpu::StorageTextureAccess::WriteOnly,
+                format,
+                view_dimension,
+            },
+        }
+    }
+}
+
+pub(crate) trait Bindable {
+    fn resource(&self) -> BindingResource<'_>;
+}
+
+impl Bindable for wgpu::Buffer {
+    fn resource(&self) -> BindingResource<'_> {
+        self.as_entire_binding()
+    }
+}
+
+impl Bindable for wgpu::TextureView {
+    fn resource(&self) -> BindingResource<'_> {
+        BindingResource::TextureView(self)
+    }
+}
+
+impl Bindable for wgpu::Sampler {
+    fn resource(&self) -> BindingResource<'_> {
+        BindingResource::Sampler(self)
+    }
+}
+
+impl Gpu {
+    pub fn layout(
+        &self,
+        label: &str,
+        visibility: wgpu::ShaderStages,
+        slots: &[Slot],
+    ) -> wgpu::BindGroupLayout {
+        let entry = |(binding, slot): (u32, &Slot)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty: slot.binding_type(),
+            count: None,
+        };
+        let entries: Vec<_> = (0..).zip(slots).map(entry).collect();
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: Some(label),
+            entries: &entries,
+        })
+    }
+
+    pub fn bind(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: &[&dyn Bindable],
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, item)| wgpu::BindGroupEntry { binding, resource: item.resource() })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
+    }
+}

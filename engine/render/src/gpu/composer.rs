@@ -1,0 +1,161 @@
+//! Joins a WGSL file with its imports into one validated module.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use naga_oil::compose::{
+    ComposableModuleDescriptor, NagaModuleDescriptor, ShaderDefValue, get_preprocessor_data,
+};
+
+/// `common/view.wgsl` is imported as `rainshadow::common::view`.
+const IMPORT_PREFIX: &str = "rainshadow::";
+
+pub(super) struct Composer {
+    /// The text of each file, by its path within the shader folder.
+    pub files: BTreeMap<String, String>,
+    /// Where errors say that the files are.
+    folder: PathBuf,
+    constants: &'static [(&'static str, u32)],
+    inner: naga_oil::compose::Composer,
+}
+
+impl Composer {
+    /// The embedded files, with `replacements` from `folder` in place of some.
+    pub fn new(
+        constants: &'static [(&'static str, u32)],
+        folder: PathBuf,
+        replacements: BTreeMap<String, String>,
+    ) -> Self {
+        let embedded = rainshadow_shaders::FILES
+            .iter()
+            .map(|(path, text)| ((*path).to_owned(), (*text).to_owned()));
+        Self {
+            files: embedded.chain(replacements).collect(),
+            folder,
+            constants,
+            inner: Default::default(),
+        }
+    }
+
+    pub fn embedded(constants: &'static [(&'static str, u32)]) -> Self {
+        Self::new(constants, "shaders".into(), BTreeMap::new())
+    }
+
+    pub fn shown_path(&self, file: &str) -> String {
+        self.folder.join(file).display().to_string()
+    }
+
+    /// `file` and everything that it imports, however indirectly.
+    pub fn dependencies(&self, file: &str) -> BTreeSet<String> {
+        let (mut found, mut pending) = (BTreeSet::new(), vec![file.to_owned()]);
+        while let Some(file) = pending.pop() {
+            if let (true, Some(text)) = (found.insert(file.clone()), self.files.get(&file)) {
+                pending.extend(imports(text).map(|(_, file)| file));
+            }
+        }
+        found
+    }
+
+    pub fn compose_file(
+        &mut self,
+        file: &str,
+        defines: &[(&str, u32)],
+    ) -> Result<naga::Module, String> {
+        let text =
+            self.files.get(file).ok_or_else(|| format!("there is no shader {file}"))?.clone();
+        self.compose(&text, &self.shown_path(file), defines)
+    }
+
+    pub fn compose(
+        &mut self,
+        source: &str,
+        file_path: &str,
+        defines: &[(&str, u32)],
+    ) -> Result<naga::Module, String> {
+        self.add_imports(source, &mut Vec::new())?;
+        let define =
+            |(name, value): &(&str, u32)| ((*name).to_owned(), ShaderDefValue::UInt(*value));
+        let shader_defs: HashMap<_, _> = self.constants.iter().chain(defines).map(define).collect();
+        let module = self.inner.make_naga_module(NagaModuleDescriptor {
+            source,
+            file_path,
+            shader_defs,
+            ..Default::default()
+        });
+        module.map_err(|error| self.explain(&error))
+    }
+
+    /// `importers` are the files on the way here, in which a cycle would show.
+    fn add_imports(&mut self, source: &str, importers: &mut Vec<String>) -> Result<(), String> {
+        for (name, file) in imports(source) {
+            // An unknown import is left for the composer to report, with its place.
+            let Some(text) =
+                self.files.get(&file).filter(|_| !self.inner.contains_module(&name)).cloned()
+            else {
+                continue;
+            };
+            let file_path = self.shown_path(&file);
+            if importers.contains(&file) {
+                return Err(format!(
+                    "{file_path}: imports itself, through {}",
+                    importers.join(", ")
+                ));
+            }
+            importers.push(file);
+            self.add_imports(&text, importers)?;
+            importers.pop();
+            let module = ComposableModuleDescriptor {
+                source: &text,
+                file_path: &file_path,
+                as_name: Some(name),
+                ..Default::default()
+            };
+            if let Err(error) = self.inner.add_composable_module(module) {
+                return Err(self.explain(&error));
+            }
+        }
+        Ok(())
+    }
+
+    /// The report, without the terminal colours that naga_oil always adds.
+    fn explain(&self, error: &naga_oil::compose::ComposerError) -> String {
+        let report = error.emit_to_string(&self.inner);
+        let mut parts = report.split("\x1b[");
+        let first = parts.next().unwrap_or_default();
+        parts
+            .fold(first.to_owned(), |text, part| {
+                text + part.split_once('m').map_or(part, |(_, rest)| rest)
+            })
+            .trim()
+            .to_owned()
+    }
+}
+
+/// The name and the file of each of our modules that `source` imports.
+fn imports(source: &str) -> impl Iterator<Item = (String, String)> + use<> {
+    get_preprocessor_data(source).1.into_iter().filter_map(|definition| {
+        let file =
+            format!("{}.wgsl", definition.import.strip_prefix(IMPORT_PREFIX)?.replace("::", "/"));
+        Some((definition.import, file))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_validates_alone_and_with_each_of_its_defines() {
+        let mut composer = Composer::embedded(crate::shader_constants::ALL);
+        let mut errors = BTreeSet::new();
+        for (file, text) in rainshadow_shaders::FILES {
+            let defines: BTreeSet<_> =
+                text.lines().filter_map(|line| Some(line.split_once("ifdef ")?.1)).collect();
+            let all = Vec::from_iter(defines.iter().map(|name| (*name, 1)));
+            for defines in all.chunks(1).chain([&all[..], &[]]) {
+                errors.extend(composer.compose_file(file, defines).err());
+            }
+        }
+        assert!(errors.is_empty(), "{}", Vec::from_iter(errors).join("\n"));
+    }
+}

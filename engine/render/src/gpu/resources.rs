@@ -1,0 +1,189 @@
+//! Short ways to make and fill textures, buffers and samplers.
+
+use bytemuck::Pod;
+use wgpu::util::DeviceExt;
+use wgpu::{BufferUsages, TextureUsages};
+
+use super::Gpu;
+
+#[derive(Clone, Copy)]
+pub(crate) struct TextureSpec {
+    pub size: [u32; 2],
+    pub layers: u32,
+    pub mips: u32,
+    pub format: wgpu::TextureFormat,
+    pub usage: TextureUsages,
+    pub dimension: wgpu::TextureDimension,
+}
+
+impl TextureSpec {
+    /// One layer and one mip that can be sampled, besides `usage`.
+    pub fn new(size: [u32; 2], format: wgpu::TextureFormat, usage: TextureUsages) -> Self {
+        let usage = usage | TextureUsages::TEXTURE_BINDING;
+        Self { size, layers: 1, mips: 1, format, usage, dimension: wgpu::TextureDimension::D2 }
+    }
+
+    /// A texture that is uploaded and then given all its mips by a [`MipMaker`](super::MipMaker).
+    pub fn mipmapped(size: [u32; 2], format: wgpu::TextureFormat) -> Self {
+        let usage = TextureUsages::COPY_DST | TextureUsages::RENDER_ATTACHMENT;
+        Self { mips: size[0].max(size[1]).ilog2() + 1, ..Self::new(size, format, usage) }
+    }
+}
+
+pub(crate) fn extent([width, height]: [u32; 2]) -> wgpu::Extent3d {
+    wgpu::Extent3d { width, height, depth_or_array_layers: 1 }
+}
+
+/// A corner in mip 0 of a texture: X, Y and layer.
+pub(crate) fn place_in(
+    texture: &wgpu::Texture,
+    [x, y, z]: [u32; 3],
+) -> wgpu::TexelCopyTextureInfo<'_> {
+    wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..texture.as_image_copy() }
+}
+
+pub(crate) fn array_view(texture: &wgpu::Texture) -> wgpu::TextureView {
+    let dimension = Some(wgpu::TextureViewDimension::D2Array);
+    texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
+}
+
+pub(crate) fn layer_view(texture: &wgpu::Texture, layer: u32, mip: u32) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        base_mip_level: mip,
+        mip_level_count: Some(1),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}
+
+impl Gpu {
+    pub fn texture(&self, label: &str, spec: TextureSpec) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { depth_or_array_layers: spec.layers, ..extent(spec.size) },
+            mip_level_count: spec.mips,
+            sample_count: 1,
+            dimension: spec.dimension,
+            format: spec.format,
+            usage: spec.usage,
+            view_formats: &[],
+        })
+    }
+
+    pub fn texture_view(&self, label: &str, spec: TextureSpec) -> wgpu::TextureView {
+        self.texture(label, spec).create_view(&Default::default())
+    }
+
+    /// Writes a rectangle whose rows are `stride` elements apart in `data`.
+    pub fn write_rows<T: Pod>(
+        &self,
+        to: wgpu::TexelCopyTextureInfo<'_>,
+        size: [u32; 2],
+        data: &[T],
+        stride: u32,
+    ) {
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(stride * size_of::<T>() as u32),
+            ..Default::default()
+        };
+        self.queue.write_texture(to, bytemuck::cast_slice(data), layout, extent(size));
+    }
+
+    pub fn write_layer<T: Pod>(&self, texture: &wgpu::Texture, layer: u32, texels: &[T]) {
+        self.write_rows(
+            place_in(texture, [0, 0, layer]),
+            [texture.width(), texture.height()],
+            texels,
+            texture.width(),
+        );
+    }
+
+    pub fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub fn buffer_with<T: Pod>(
+        &self,
+        label: &str,
+        items: &[T],
+        usage: BufferUsages,
+    ) -> wgpu::Buffer {
+        let contents = bytemuck::cast_slice(items);
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: Some(label),
+            contents,
+            usage,
+        })
+    }
+
+    pub fn uniform<T: Pod>(&self, label: &str) -> wgpu::Buffer {
+        self.buffer(
+            label,
+            size_of::<T>().next_multiple_of(16) as u64,
+            BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+        )
+    }
+
+    pub fn write<T: Pod>(&self, buffer: &wgpu::Buffer, value: &T) {
+        self.queue.write_buffer(buffer, 0, bytemuck::bytes_of(value));
+    }
+
+    /// A trilinear sampler.
+    pub fn sampler(
+        &self,
+        [address_mode_u, address_mode_v]: [wgpu::AddressMode; 2],
+        anisotropy: u32,
+    ) -> wgpu::Sampler {
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u,
+            address_mode_v,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            anisotropy_clamp: anisotropy as u16,
+            ..Default::default()
+        })
+    }
+
+    /// The anisotropy that works on this adapter. Before Mesa 25, lavapipe's ignores the gradients
+    /// of `textureSampleGrad` and blurs.
+    pub fn usable_anisotropy(&self, wanted: u32) -> u32 {
+        let info = self.device.adapter_info();
+        let mesa = info
+            .driver_info
+            .strip_prefix("Mesa ")
+            .and_then(|version| version.split('.').next()?.parse::<u32>().ok());
+        if info.driver == "llvmpipe" && mesa.is_some_and(|major| major < 25) { 1 } else { wanted }
+    }
+}
+
+/// A buffer that is rewritten whole, and doubles when its contents outgrow it.
+pub(crate) struct GrowingBuffer {
+    label: &'static str,
+    pub buffer: wgpu::Buffer,
+}
+
+impl GrowingBuffer {
+    pub fn new(gpu: &Gpu, label: &'static str, usage: BufferUsages) -> Self {
+        Self { label, buffer: gpu.buffer(label, 1 << 16, usage | BufferUsages::COPY_DST) }
+    }
+
+    /// Returns whether the buffer was replaced, so that bind groups have to be made again.
+    pub fn write<T: Pod>(&mut self, gpu: &Gpu, items: &[T]) -> bool {
+        let bytes: &[u8] = bytemuck::cast_slice(items);
+        let grows = bytes.len() as u64 > self.buffer.size();
+        if grows {
+            self.buffer =
+                gpu.buffer(self.label, bytes.len().next_power_of_two() as u64, self.buffer.usage());
+        }
+        gpu.queue.write_buffer(&self.buffer, 0, bytes);
+        grows
+    }
+}

@@ -1,0 +1,44 @@
+//! Guessing the pages that a camera will want, by casting a few rays on the CPU.
+
+use glam::{DVec2, UVec2, Vec3Swizzles};
+use rainshadow_world::{Camera, Terrain};
+
+use crate::virtual_texture::{PageCache, Request};
+
+/// Rays across and down. Pages are wide and short on screen, so rows matter more.
+const RAYS: UVec2 = UVec2::new(8, 14);
+
+pub(super) fn predict(
+    terrain: &Terrain,
+    cache: &PageCache,
+    texels_per_metre: f64,
+    camera: &Camera,
+    size: [u32; 2],
+) -> Vec<Request> {
+    let last_pixel = UVec2::from(size).as_dvec2() - 0.5;
+    let pixels_per_ray = size[0] * size[1] / RAYS.element_product();
+    let request = |index: u32| {
+        let pixel = UVec2::new(index % RAYS.x, index / RAYS.x).as_dvec2() / (RAYS - 1).as_dvec2()
+            * last_pixel;
+        let (origin, direction) = camera.ray(pixel, size);
+        let hit = terrain.raycast(origin, direction)?;
+        // Where the next pixel's ray meets the ground's tangent plane.
+        let side = |step: DVec2| {
+            let (origin, direction) = camera.ray(pixel + step, size);
+            let distance =
+                (hit.position - origin).dot(hit.normal) / direction.dot(hit.normal).min(-1e-3);
+            (origin + direction * distance - hit.position).xz().length() * texels_per_metre
+        };
+        let (across, down) = (side(DVec2::X), side(DVec2::Y));
+        let lod = across.min(down).max(across.max(down) / f64::from(cache.anisotropy)).log2();
+        let windowed =
+            cache.geometry.windowed_lod((hit.position - camera.position).xz() * texels_per_metre);
+        Some(Request::at(
+            &cache.geometry,
+            hit.position.xz() * texels_per_metre,
+            lod.max(windowed),
+            pixels_per_ray,
+        ))
+    };
+    (0..RAYS.element_product()).filter_map(request).collect()
+}

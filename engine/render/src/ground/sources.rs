@@ -1,0 +1,244 @@
+//! Everything that pages are baked from, on the GPU and kept in step with edits.
+
+use glam::{DVec2, IVec3, UVec2, Vec2};
+use rainshadow_world::internal::{Area, Ground, Layer, MAX_LAYERS, Mask};
+use wgpu::{AddressMode, TextureFormat};
+
+use super::anchor::Anchor;
+use super::layers::{LayerTextures, LayerUniform};
+use crate::error::{Error, Result};
+use crate::gpu::{Gpu, MipMaker, Slot, TextureSpec, array_view, gpu_struct, place_in};
+
+gpu_struct! {
+    struct GroundUniform = "Ground" in "ground/bindings.wgsl" {
+        size: Vec2,
+        spacing: Vec2,
+        layer_count: u32,
+        seed: u32,
+        top_height_mip: u32,
+        has_holes: u32,
+        layers: [LayerUniform; MAX_LAYERS],
+    }
+}
+
+pub(crate) struct GroundSources {
+    values: GroundUniform,
+    uniform: wgpu::Buffer,
+    anchors: wgpu::Buffer,
+    heights: wgpu::Texture,
+    layers: LayerTextures,
+    masks: wgpu::Texture,
+    holes: wgpu::Texture,
+    samplers: [wgpu::Sampler; 2],
+    /// For `ground/bindings.wgsl`.
+    pub group: Option<wgpu::BindGroup>,
+}
+
+fn masks(ground: &Ground) -> impl Iterator<Item = &Mask> {
+    ground.layers.iter().flat_map(Layer::masks).flatten()
+}
+
+fn check_fits(gpu: &Gpu, what: &str, [width, height]: [u32; 2]) -> Result<()> {
+    let limit = gpu.device.limits().max_texture_dimension_2d;
+    if width.max(height) > limit {
+        return Err(Error::Unsupported(format!(
+            "the {what} is {width}×{height}, but this device's textures are {limit} a side at most"
+        )));
+    }
+    Ok(())
+}
+
+fn mask_texture(gpu: &Gpu, ground: &Ground) -> Result<wgpu::Texture> {
+    let size = masks(ground).next().map_or([1, 1], |mask| mask.size);
+    check_fits(gpu, "largest layer mask", size)?;
+    let layers = masks(ground).count().max(1) as u32;
+    Ok(gpu.texture(
+        "layer masks",
+        TextureSpec { layers, ..TextureSpec::mipmapped(size, TextureFormat::R8Unorm) },
+    ))
+}
+
+impl GroundSources {
+    pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        use Slot::{Sampler, Storage, Texture, TextureArray, Unfiltered, Uniform};
+        let slots = [
+            Uniform,
+            Storage,
+            Unfiltered,
+            TextureArray,
+            TextureArray,
+            TextureArray,
+            Texture,
+            Sampler,
+            Sampler,
+        ];
+        gpu.layout("ground", wgpu::ShaderStages::FRAGMENT, &slots)
+    }
+
+    /// `max_pages` is the most that a frame bakes.
+    pub fn new(
+        gpu: &Gpu,
+        mips: &mut MipMaker,
+        ground: &Ground,
+        seed: u64,
+        anisotropy: u32,
+        max_pages: u32,
+    ) -> Result<Self> {
+        let count = ground.heights.count();
+        let hole_size = ground.holes.as_ref().map_or([1, 1], |holes| holes.size);
+        check_fits(gpu, "heightmap", count.into())?;
+        check_fits(gpu, "mask of holes", hole_size)?;
+        let height_mips = count.min_element().ilog2();
+        let holes = gpu.texture(
+            "holes",
+            TextureSpec::new(hole_size, TextureFormat::R8Unorm, wgpu::TextureUsages::COPY_DST),
+        );
+        if let Some(mask) = &ground.holes {
+            gpu.write_layer(&holes, 0, &mask.values);
+        }
+        let anchor_bytes = u64::from(max_pages + 1) * size_of::<Anchor>() as u64;
+        let mut sources = Self {
+            values: GroundUniform {
+                size: ground.heights.size().as_vec2(),
+                spacing: ground.heights.spacing().as_vec2(),
+                layer_count: ground.layers.len() as u32,
+                seed: (seed ^ seed >> 32) as u32,
+                top_height_mip: height_mips - 1,
+                has_holes: ground.holes.is_some().into(),
+                layers: Default::default(),
+            },
+            uniform: gpu.uniform::<GroundUniform>("ground"),
+            anchors: gpu.buffer(
+                "anchors",
+                anchor_bytes,
+                wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
+            ),
+            heights: gpu.texture(
+                "heights",
+                TextureSpec {
+                    mips: height_mips,
+                    ..TextureSpec::mipmapped(count.into(), TextureFormat::R32Float)
+                },
+            ),
+            layers: LayerTextures::new(gpu, mips, &ground.layers)?,
+            masks: mask_texture(gpu, ground)?,
+            holes,
+            samplers: [
+                gpu.sampler([AddressMode::Repeat; 2], anisotropy),
+                gpu.sampler([AddressMode::ClampToEdge; 2], 1),
+            ],
+            group: None,
+        };
+        sources.heights_changed(gpu, mips, ground, ground.heights.area())?;
+        sources.masks_changed(gpu, mips, ground, ground.heights.area())?;
+        Ok(sources)
+    }
+
+    pub fn heights_changed(
+        &self,
+        gpu: &Gpu,
+        mips: &mut MipMaker,
+        ground: &Ground,
+        area: Area,
+    ) -> Result<()> {
+        let (first, last) = ground.heights.samples_around(area);
+        write_part(gpu, &self.heights, 0, ground.heights.samples(), first, last);
+        mips.fill(gpu, &self.heights)
+    }
+
+    /// Painting may also have added masks, or made them finer.
+    pub fn masks_changed(
+        &mut self,
+        gpu: &Gpu,
+        mips: &mut MipMaker,
+        ground: &Ground,
+        mut area: Area,
+    ) -> Result<()> {
+        let mut next_slice = 0;
+        let mut has_moved = false;
+        for ((layer, uniform), known) in
+            ground.layers.iter().zip(&mut self.values.layers).zip(&self.layers.uniforms)
+        {
+            let slices = IVec3::from(layer.masks().map(|mask| {
+                next_slice += i32::from(mask.is_some());
+                if mask.is_some() { next_slice - 1 } else { -1 }
+            }));
+            has_moved |= uniform.mask_slices != slices;
+            *uniform = *known;
+            uniform.mask_slices = slices;
+        }
+        gpu.write(&self.uniform, &self.values);
+        let is_resized =
+            masks(ground).any(|mask| mask.size != [self.masks.width(), self.masks.height()]);
+        if self.group.is_some() && (has_moved || is_resized) {
+            (self.masks, self.group, area) =
+                (mask_texture(gpu, ground)?, None, ground.heights.area());
+        }
+        for (slice, mask) in (0..).zip(masks(ground)) {
+            let size = UVec2::from(mask.size);
+            let texel = |position: DVec2| {
+                (position / ground.heights.size() * size.as_dvec2()).as_uvec2().min(size - 1)
+            };
+            write_part(gpu, &self.masks, slice, &mask.values, texel(area.min), texel(area.max));
+        }
+        if self.group.is_none() {
+            let (view, [tiling, clamped]) = (
+                |texture: &wgpu::Texture| texture.create_view(&Default::default()),
+                &self.samplers,
+            );
+            let LayerTextures { colours, surfaces, .. } = &self.layers;
+            let (heights, masks, holes) =
+                (view(&self.heights), array_view(&self.masks), view(&self.holes));
+            self.group = Some(gpu.bind(
+                &Self::layout(gpu),
+                &[
+                    &self.uniform,
+                    &self.anchors,
+                    &heights,
+                    colours,
+                    surfaces,
+                    &masks,
+                    &holes,
+                    tiling,
+                    clamped,
+                ],
+            ));
+        }
+        mips.fill(gpu, &self.masks)
+    }
+
+    pub fn set_camera(&self, gpu: &Gpu, ground: &Ground, camera: DVec2) {
+        gpu.write(&self.anchors, &Anchor::at(camera, ground));
+    }
+
+    pub(super) fn set_pages(&self, gpu: &Gpu, anchors: &[Anchor]) {
+        gpu.queue.write_buffer(
+            &self.anchors,
+            size_of::<Anchor>() as u64,
+            bytemuck::cast_slice(anchors),
+        );
+    }
+}
+
+/// Uploads the texels from `first` to `last` of an image that has the texture's size.
+fn write_part<T: bytemuck::Pod>(
+    gpu: &Gpu,
+    texture: &wgpu::Texture,
+    layer: u32,
+    texels: &[T],
+    first: UVec2,
+    last: UVec2,
+) {
+    /// Keeps each staging buffer well within the smallest limit on buffers.
+    const BAND_ROWS: u32 = 1024;
+    for y in (first.y..=last.y).step_by(BAND_ROWS as usize) {
+        let size = [last.x - first.x + 1, BAND_ROWS.min(last.y - y + 1)];
+        let start = y as usize * texture.width() as usize + first.x as usize;
+        gpu.write_rows(
+            place_in(texture, [first.x, y, layer]),
+            size,
+            &texels[start..],
+            texture.width(),
+        );
+    }
+}

@@ -1,0 +1,131 @@
+//! One view's side of the terrain's virtual texture: its page table, and what it wants.
+
+use glam::DQuat;
+use rainshadow_world::{Camera, Terrain};
+
+use super::prediction::predict;
+use crate::gpu::{Gpu, Recorder};
+use crate::viewpoint::Viewpoint;
+use crate::virtual_texture::{Feedback, FeedbackPass, PageCache, PageTable, Plan, Request};
+
+/// Pages are baked for where the camera will be this many frames on. Feedback is two or three late.
+const LOOK_AHEAD_FRAMES: f64 = 6.0;
+/// A camera has jumped if it turns by this many radians in a frame, or moves by this many metres
+/// more than its height above the ground.
+const JUMP_ANGLE: f64 = 0.5;
+const JUMP_METRES: f64 = 10.0;
+
+pub(crate) struct Viewer {
+    pub table: PageTable,
+    pub(super) plan: Plan,
+    feedback: Feedback,
+    previous: Option<Viewpoint>,
+    /// Rises whenever the picture may want other pages.
+    epoch: u64,
+    /// Reports from before this epoch are of another place.
+    jump_epoch: u64,
+    /// The latest report's requests, or the prediction since a jump.
+    seen: Vec<Request>,
+    seen_epoch: Option<u64>,
+    pub sharp_share: Option<f32>,
+}
+
+impl Viewer {
+    pub(super) fn new(gpu: &Gpu, cache: &PageCache) -> Self {
+        Self {
+            table: PageTable::new(gpu, cache),
+            plan: Plan::default(),
+            feedback: Feedback::new(gpu),
+            previous: None,
+            epoch: 0,
+            jump_epoch: 0,
+            seen: Vec::new(),
+            seen_epoch: None,
+            sharp_share: None,
+        }
+    }
+
+    /// Says that something other than the camera has changed what is seen.
+    pub fn scene_changed(&mut self) {
+        self.epoch += 1;
+    }
+
+    /// Whether the plan rests on a report of exactly what is now in view.
+    pub(super) fn is_current(&self) -> bool {
+        self.seen_epoch == Some(self.epoch)
+    }
+
+    pub(super) fn take_feedback(&mut self, cache: &PageCache) {
+        if let Some(report) =
+            self.feedback.take(&cache.geometry).filter(|report| report.epoch >= self.jump_epoch)
+        {
+            (self.seen, self.seen_epoch, self.sharp_share) =
+                (report.requests, Some(report.epoch), Some(report.sharp_share));
+        }
+    }
+
+    /// Plans for `capacity` pages of the cache.
+    pub(super) fn update_plan(
+        &mut self,
+        cache: &PageCache,
+        capacity: usize,
+        terrain: &Terrain,
+        texels_per_metre: f64,
+        viewpoint: &Viewpoint,
+    ) {
+        self.take_feedback(cache);
+        let predict = |camera| predict(terrain, cache, texels_per_metre, &camera, viewpoint.size);
+        let previous = self.previous.replace(*viewpoint);
+        let mut foreseen = Vec::new();
+        if previous != Some(*viewpoint) {
+            self.epoch += 1;
+            match previous.filter(|previous| !has_jumped(previous, viewpoint, terrain)) {
+                Some(previous) => {
+                    foreseen = predict(extrapolate(&previous.camera, &viewpoint.camera))
+                }
+                None => (self.seen, self.jump_epoch) = (predict(viewpoint.camera), self.epoch),
+            }
+        }
+        let is_moving = !self.is_current();
+        self.plan.update(
+            &cache.geometry,
+            &cache.coarsest_pages(),
+            capacity,
+            &self.seen,
+            &foreseen,
+            is_moving,
+        );
+    }
+
+    pub fn record_feedback(
+        &mut self,
+        gpu: &Gpu,
+        recorder: &mut Recorder,
+        pass: &FeedbackPass,
+        requests: &wgpu::TextureView,
+    ) {
+        self.feedback.record(gpu, recorder, pass, requests, self.table.focus_page, self.epoch);
+    }
+}
+
+fn has_jumped(from: &Viewpoint, to: &Viewpoint, terrain: &Terrain) -> bool {
+    let (before, now) = (from.camera, to.camera);
+    let reach = if to.is_orthographic {
+        to.half_extent.y
+    } else {
+        JUMP_METRES + (now.position.y - terrain.height_at(now.position.x, now.position.z)).abs()
+    };
+    !(0.5..2.0).contains(&(from.pixel_size() / to.pixel_size()))
+        || before.position.distance(now.position) > reach
+        || before.orientation.angle_between(now.orientation) > JUMP_ANGLE
+}
+
+fn extrapolate(before: &Camera, now: &Camera) -> Camera {
+    let turn = now.orientation * before.orientation.inverse();
+    let turn = if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis();
+    let mut ahead = *now;
+    ahead.position += (now.position - before.position) * LOOK_AHEAD_FRAMES;
+    ahead.orientation =
+        DQuat::from_scaled_axis((turn * LOOK_AHEAD_FRAMES).clamp_length_max(1.0)) * now.orientation;
+    ahead
+}

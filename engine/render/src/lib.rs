@@ -1,0 +1,56 @@
+//! An open-world renderer on wgpu, with terrain textured through a runtime virtual texture.
+//!
+//! The host makes the device and owns the target. A [`Renderer`] draws a [`World`] through a
+//! [`View`]; it opens no window, presents nothing and never waits for the GPU or the disk.
+//!
+//! ```no_run
+//! # use rainshadow::{Renderer, World, wgpu};
+//! # fn host(device: &wgpu::Device, queue: &wgpu::Queue, target: &wgpu::TextureView)
+//! # -> Result<(), rainshadow::Error> {
+//! let world = World::built_in()?;
+//! let mut renderer = Renderer::new(device, queue, world.settings().clone())?;
+//! let mut view = renderer.create_view([1280, 720], wgpu::TextureFormat::Rgba8UnormSrgb)?;
+//! renderer.render(&world, &mut view, &world.default_camera(), target)?;
+//! # Ok(()) }
+//! ```
+//!
+//! [`VirtualTexture`] is the same paging machinery for the host's own use.
+
+#![warn(missing_docs)]
+
+mod atmosphere;
+mod decals;
+mod depth;
+mod error;
+mod frame;
+mod gbuffer;
+mod gpu;
+mod ground;
+mod lighting;
+mod present;
+mod renderer;
+mod shader_constants;
+mod stage;
+mod stats;
+mod terrain;
+mod view;
+mod viewpoint;
+mod virtual_texture;
+
+pub use error::Error;
+pub use gbuffer::Flags;
+pub use present::Output;
+pub use rainshadow_world::{
+    Camera, Compression, Decal, DecalId, Error as WorldError, Material, Mesh, OpenOptions,
+    Projection, Quality, RayHit, Scatter, Settings, ShadowSettings, Shot, Spline, Sun, Terrain,
+    Texture, TimeOfDay, VirtualTextureSettings, World,
+};
+pub use renderer::{Renderer, Requirements};
+pub use stats::{FrameStats, Measurements, PageStats};
+pub use view::View;
+pub use virtual_texture::{PageId, PageWriter, Region, VirtualTexture, VirtualTextureDescriptor};
+pub use {glam, wgpu};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct EmbeddingGuide;

@@ -1,0 +1,249 @@
+//! The host's way in.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rainshadow_world::internal::{check_settings, scene};
+use rainshadow_world::{Camera, Settings, World};
+
+use crate::error::{Error, Result};
+use crate::frame::{Passes, Subject};
+use crate::gpu::{Gpu, TextureSpec, checked};
+use crate::ground::GroundPages;
+use crate::stage::Stage;
+use crate::stats::{FrameStats, Measurements};
+use crate::view::{Targets, View};
+use crate::viewpoint::Viewpoint;
+
+/// A view keeps its share of the page cache until this many frames have been drawn without it.
+const VIEW_MEMORY: usize = 16;
+/// Far more frames than the largest cache takes to fill at one page a frame.
+const MAX_SETTLING_FRAMES: u32 = 100_000;
+
+pub(crate) fn unique_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// What to ask an adapter for. All of it is optional: the renderer also runs on wgpu's defaults.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Requirements {
+    /// Block compression and timestamp queries, where the adapter has them.
+    pub features: wgpu::Features,
+    /// The defaults, with the adapter's largest textures.
+    pub limits: wgpu::Limits,
+}
+
+impl Requirements {
+    /// A descriptor that asks for these and nothing else.
+    pub fn device_descriptor(&self) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor {
+            required_features: self.features,
+            required_limits: self.limits.clone(),
+            ..Default::default()
+        }
+    }
+}
+
+/// Draws worlds on the host's device. It holds one world's textures and pages at a time, so keep a
+/// renderer for each world that is drawn in turn.
+pub struct Renderer {
+    id: u64,
+    gpu: Gpu,
+    settings: Settings,
+    passes: Passes,
+    stage: Option<Stage>,
+    /// The views of the latest frames.
+    recent_views: VecDeque<u64>,
+}
+
+impl Renderer {
+    /// The features and limits that the renderer would make use of on `adapter`.
+    pub fn requirements(adapter: &wgpu::Adapter) -> Requirements {
+        let wanted = wgpu::Features::TEXTURE_COMPRESSION_BC | wgpu::Features::TIMESTAMP_QUERY;
+        Requirements {
+            features: adapter.features() & wanted,
+            limits: wgpu::Limits::default().using_resolution(adapter.limits()),
+        }
+    }
+
+    /// Makes a renderer. A world file's own settings are [`World::settings`].
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, mut settings: Settings) -> Result<Self> {
+        check_settings(&settings)?;
+        let gpu = Gpu::new(device, queue, crate::shader_constants::ALL);
+        GroundPages::is_compressed(&gpu, settings.vt.compression)?;
+        settings.anisotropy = gpu.usable_anisotropy(settings.anisotropy);
+        let passes = checked(device, || Passes::new(&gpu))?;
+        Ok(Self {
+            id: unique_id(),
+            gpu,
+            settings,
+            passes,
+            stage: None,
+            recent_views: VecDeque::new(),
+        })
+    }
+
+    /// The settings in effect, which may be less than was asked for on a faulty driver.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Makes a view that draws into targets of `size` and `format`.
+    pub fn create_view(&mut self, size: [u32; 2], format: wgpu::TextureFormat) -> Result<View> {
+        let gpu = &self.gpu;
+        let targets = Targets::new(gpu, size)?;
+        checked(&gpu.device, || {
+            self.passes.presenter.pipeline(gpu, crate::Output::Lit, format)?;
+            Ok(View::new(
+                gpu,
+                self.id,
+                targets,
+                format,
+                self.passes.atmosphere.create_sky(gpu),
+                &self.settings.shadows,
+            ))
+        })
+    }
+
+    /// Changes the size of a view's targets. On an error it keeps its old size.
+    pub fn resize_view(&self, view: &mut View, size: [u32; 2]) -> Result<()> {
+        self.check_view(view)?;
+        if size != view.size() {
+            view.targets = Targets::new(&self.gpu, size)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a target for `view` that can be sampled, copied from and read back.
+    pub fn create_target(&self, view: &View) -> Result<wgpu::TextureView> {
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        checked(&self.gpu.device, || {
+            Ok(self.gpu.texture_view("target", TextureSpec::new(view.size(), view.format(), usage)))
+        })
+    }
+
+    /// Draws one frame into `target` and submits it. It does not wait for the GPU, so the ground
+    /// sharpens over the frames that follow a jump.
+    pub fn render(
+        &mut self,
+        world: &World,
+        view: &mut View,
+        camera: &Camera,
+        target: &wgpu::TextureView,
+    ) -> Result<FrameStats> {
+        camera.validate()?;
+        self.check_view(view)?;
+        view.check_target(target)?;
+        let gpu = &self.gpu;
+        gpu.device.poll(wgpu::PollType::Poll).map_err(|error| Error::Gpu(error.to_string()))?;
+        let has_reloaded = gpu.shaders().poll(&gpu.device);
+
+        self.recent_views.truncate(VIEW_MEMORY - 1);
+        self.recent_views.push_front(view.id);
+        let views = std::collections::BTreeSet::from_iter(&self.recent_views).len();
+        let subject = Subject {
+            world,
+            viewpoint: Viewpoint::new(camera, view.size(), world.terrain()),
+            settings: &self.settings,
+            views,
+        };
+
+        // A frame that fails may leave pages mapped but not baked, so its stage is not kept.
+        let kept = self.stage.take().filter(|stage| stage.world == scene(world).id);
+        let (stage, stats) = checked(&gpu.device, || {
+            let mut stage = kept.map_or_else(
+                || Stage::new(gpu, &mut self.passes.mips, scene(world), &self.settings),
+                Ok,
+            )?;
+            if has_reloaded {
+                stage.shape_version = unique_id();
+            }
+            let stats = self.passes.draw(gpu, &mut stage, view, &subject, target)?;
+            Ok((stage, stats))
+        })
+        .inspect_err(|_| view.forget_history(gpu))?;
+        self.stage = Some(stage);
+        Ok(stats)
+    }
+
+    /// Draws frames, waiting for each, until the picture is final. It is for stills and tests.
+    pub fn render_settled(
+        &mut self,
+        world: &World,
+        view: &mut View,
+        camera: &Camera,
+        target: &wgpu::TextureView,
+    ) -> Result<FrameStats> {
+        for _ in 0..MAX_SETTLING_FRAMES {
+            let stats = self.render(world, view, camera, target)?;
+            self.gpu.wait()?;
+            if stats.is_settled {
+                return Ok(stats);
+            }
+        }
+        Err(Error::Gpu(format!("the picture did not settle in {MAX_SETTLING_FRAMES} frames")))
+    }
+
+    /// Waits until the GPU has finished, and returns what it reported of the view's last frame.
+    pub fn measure(&self, view: &mut View) -> Result<Measurements> {
+        self.check_view(view)?;
+        self.gpu.wait()?;
+        let pages = self.stage.as_ref().and_then(|stage| Some((stage.id, stage.pages.as_ref()?)));
+        let sharp_share = pages
+            .zip(view.viewer.as_mut())
+            .filter(|((id, _), (owner, _))| id == owner)
+            .and_then(|((_, pages), (_, viewer))| {
+                pages.take_feedback(viewer);
+                viewer.sharp_share
+            });
+        Ok(Measurements {
+            passes: view
+                .timer
+                .as_mut()
+                .map(|timer| timer.latest(&self.gpu).to_vec())
+                .unwrap_or_default(),
+            sharp_share,
+        })
+    }
+
+    /// Waits for the GPU and returns a target's pixels, row by row with no padding. Its texture
+    /// must allow `COPY_SRC`.
+    pub fn read_pixels(&self, target: &wgpu::TextureView) -> Result<Vec<u8>> {
+        checked(&self.gpu.device, || self.gpu.read_texture(target.texture()))
+    }
+
+    /// Empties the page cache. Nothing is lost, as every page can be baked again.
+    pub fn flush_pages(&mut self) {
+        self.stage.iter_mut().flat_map(|stage| &mut stage.pages).for_each(GroundPages::flush);
+    }
+
+    /// Takes WGSL from `folder`, laid out as the project's `shaders/`, and reloads it whenever it
+    /// changes. Files that it lacks stay as built in. A shader with an error is logged, and its
+    /// last good version stays in use.
+    pub fn watch_shaders(&mut self, folder: impl AsRef<Path>) -> Result<()> {
+        self.stage.iter_mut().for_each(|stage| stage.shape_version = unique_id());
+        self.gpu.shaders().watch(&self.gpu.device, folder.as_ref())
+    }
+
+    /// Why a watched shader is not in use, with its file, line and source.
+    pub fn shader_error(&self) -> Option<String> {
+        self.gpu.shaders().error()
+    }
+
+    fn check_view(&self, view: &View) -> Result<()> {
+        if view.renderer == self.id {
+            Ok(())
+        } else {
+            Err(Error::Invalid("the view belongs to another renderer".into()))
+        }
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Renderer").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}

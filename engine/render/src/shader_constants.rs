@@ -1,0 +1,25 @@
+//! The values that Rust owns and hands to WGSL, where `#{NAME}` stands for them.
+
+use rainshadow_world::internal::MAX_LAYERS;
+
+use crate::gbuffer::Flags;
+use crate::{ground, lighting, terrain, virtual_texture};
+
+pub(crate) const ALL: &[(&str, u32)] = &[
+    ("SPECULAR_MASK", Flags::SPECULAR_MASK as u32),
+    ("SPECULAR_USUAL", Flags::SPECULAR_USUAL as u32),
+    ("FLAG_MOVING", Flags::MOVING.bits() as u32),
+    ("FLAG_TERRAIN", Flags::TERRAIN.bits() as u32),
+    ("PAGE_SIDE", virtual_texture::PAGE_SIDE),
+    ("WINDOW", virtual_texture::WINDOW as u32),
+    ("WINDOW_STEP", virtual_texture::WINDOW_STEP as u32),
+    ("FEEDBACK_BUCKETS", virtual_texture::FEEDBACK_BUCKETS),
+    ("FEEDBACK_TILE", virtual_texture::FEEDBACK_TILE),
+    // Where the engine's own passes bind a virtual texture. A host chooses for itself.
+    ("VT_GROUP", 2),
+    ("MAX_LAYERS", MAX_LAYERS as u32),
+    ("BATCH_PAGES", ground::BATCH_PAGES),
+    ("PATCH_QUADS", terrain::PATCH_QUADS),
+    ("CLIFF_STEEPNESS", terrain::CLIFF_STEEPNESS),
+    ("MAX_CASCADES", lighting::MAX_CASCADES as u32),
+];

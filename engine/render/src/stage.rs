@@ -1,0 +1,98 @@
+//! One world's share of the GPU, kept in step with the world's edits.
+
+use rainshadow_world::Settings;
+use rainshadow_world::internal::{Area, Change, ChangeKind, Scene, ground};
+
+use crate::decals::DecalPass;
+use crate::error::Result;
+use crate::gpu::{Gpu, MipMaker};
+use crate::ground::{GroundPages, GroundSources};
+use crate::renderer::unique_id;
+use crate::terrain::{TerrainMesh, TerrainPipelines};
+use crate::view::View;
+use crate::virtual_texture::PageTable;
+
+pub(crate) struct Stage {
+    pub id: u64,
+    pub world: u64,
+    /// How much of the world's log has been taken in.
+    revision: u64,
+    /// Takes a new value whenever the terrain's shape may have changed.
+    pub shape_version: u64,
+    pub mesh: TerrainMesh,
+    pub pipelines: TerrainPipelines,
+    pub sources: GroundSources,
+    /// Absent when the virtual texture is turned off.
+    pub pages: Option<GroundPages>,
+    pub decals: DecalPass,
+}
+
+impl Stage {
+    pub fn new(gpu: &Gpu, mips: &mut MipMaker, scene: &Scene, settings: &Settings) -> Result<Self> {
+        let (ground, vt) = (ground(&scene.terrain), &settings.vt);
+        if !vt.enabled && (scene.imagery.is_some() || scene.has_decals()) {
+            log::warn!(
+                "decals and imagery are baked into the virtual texture, so they do not show while it is off"
+            );
+        }
+        let table = vt.enabled.then(|| PageTable::layout(gpu));
+        // Imagery exists only in pages, so its cliffs have to come from them too.
+        let sharp_cliffs = scene.imagery.is_none();
+        Ok(Self {
+            id: unique_id(),
+            world: scene.id,
+            revision: scene.changes.revision(),
+            shape_version: unique_id(),
+            sources: GroundSources::new(
+                gpu,
+                mips,
+                ground,
+                scene.seed,
+                settings.anisotropy,
+                vt.pages_per_frame,
+            )?,
+            mesh: TerrainMesh::new(gpu, ground),
+            pipelines: TerrainPipelines::new(
+                gpu,
+                &View::layout(gpu),
+                table.as_ref(),
+                &GroundSources::layout(gpu),
+                sharp_cliffs,
+                ground.holes.is_some(),
+            )?,
+            pages: vt
+                .enabled
+                .then(|| GroundPages::new(gpu, scene, vt, settings.anisotropy))
+                .transpose()?,
+            decals: DecalPass::new(gpu),
+        })
+    }
+
+    pub fn follow_edits(&mut self, gpu: &Gpu, mips: &mut MipMaker, scene: &Scene) -> Result<()> {
+        if self.revision == scene.changes.revision() {
+            return Ok(());
+        }
+        let ground = ground(&scene.terrain);
+        let changes: Vec<Change> = match scene.changes.since(self.revision) {
+            Some(changes) => changes.copied().collect(),
+            None => [ChangeKind::Heights, ChangeKind::Masks]
+                .map(|kind| Change { area: ground.heights.area(), kind })
+                .into(),
+        };
+        let areas = |kind| {
+            changes.iter().filter(move |change| change.kind == kind).map(|change| change.area)
+        };
+        if let Some(area) = areas(ChangeKind::Heights).reduce(Area::union) {
+            self.sources.heights_changed(gpu, mips, ground, area)?;
+            self.mesh.heights_changed(area);
+            self.shape_version = unique_id();
+        }
+        if let Some(area) = areas(ChangeKind::Masks).reduce(Area::union) {
+            self.sources.masks_changed(gpu, mips, ground, area)?;
+        }
+        self.pages.iter_mut().for_each(|pages| pages.invalidate(Some(&changes)));
+        self.decals.release_unused();
+        self.revision = scene.changes.revision();
+        Ok(())
+    }
+}

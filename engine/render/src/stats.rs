@@ -1,0 +1,49 @@
+//! What a frame did, and what it cost.
+
+use std::time::Duration;
+
+/// What [`Renderer::render`](crate::Renderer::render) did.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// Nothing is left to stream: the same world and camera will give this same picture again.
+    pub is_settled: bool,
+    /// The terrain's virtual texture, unless it is turned off.
+    pub pages: Option<PageStats>,
+    /// Triangles of terrain in the G-buffer pass.
+    pub terrain_triangles: u64,
+    /// The draw calls that they took.
+    pub terrain_draws: u32,
+}
+
+/// The state of the terrain's virtual texture.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct PageStats {
+    /// Pages that the cache can hold.
+    pub capacity: u32,
+    /// Pages that it holds.
+    pub resident: u32,
+    /// Pages baked in this frame.
+    pub baked: u32,
+    /// Pages that made way for them.
+    pub evicted: u32,
+    /// Mips by which the ground is blurred so that its pages fit. It is 0 if the cache is ample.
+    pub mip_bias: f32,
+    /// Whether pages are block-compressed.
+    pub is_compressed: bool,
+    /// The size of the cache, which all views share.
+    pub cache_bytes: u64,
+    /// The size of one view's page table.
+    pub table_bytes: u64,
+}
+
+/// What the GPU reported of a view's latest frame.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Measurements {
+    /// The time of each pass that ran. It is empty if the device has no timestamp queries.
+    pub passes: Vec<(&'static str, Duration)>,
+    /// The share of terrain pixels that had the mip they asked for, after any mip bias.
+    pub sharp_share: Option<f32>,
+}

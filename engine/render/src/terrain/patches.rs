@@ -1,0 +1,132 @@
+//! The heights of the patches in use, worked out once on the CPU and kept on the GPU.
+
+use std::collections::HashMap;
+
+use glam::{DVec2, UVec2, Vec2};
+use rainshadow_world::internal::{Area, Ground};
+
+use super::lod::{Node, Quadtree};
+use super::{CLIFF_STEEPNESS, PATCH_QUADS};
+use crate::gpu::{Gpu, GrowingBuffer};
+
+const SIDE: usize = PATCH_QUADS as usize + 1;
+/// Patches are kept until there are this many, then those not lately used are dropped.
+const ROOMY: usize = 4096;
+/// In frames. Several views take turns, so one frame would be too short.
+const LATELY: u64 = 8;
+
+type Heights = [f32; SIDE * SIDE];
+
+#[derive(Clone, Copy)]
+pub(super) struct Patch {
+    pub slot: u32,
+    pub has_cliffs: bool,
+    pub has_holes: bool,
+    last_used: u64,
+}
+
+pub(super) struct PatchStore {
+    patches: HashMap<Node, Patch>,
+    slots: Vec<Heights>,
+    free: Vec<u32>,
+    unsent: Vec<u32>,
+    buffer: GrowingBuffer,
+    frame: u64,
+}
+
+impl PatchStore {
+    pub fn new(gpu: &Gpu) -> Self {
+        let buffer = GrowingBuffer::new(gpu, "terrain heights", wgpu::BufferUsages::STORAGE);
+        Self {
+            patches: HashMap::new(),
+            slots: Vec::new(),
+            free: Vec::new(),
+            unsent: Vec::new(),
+            buffer,
+            frame: 0,
+        }
+    }
+
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        &self.buffer.buffer
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.frame += 1;
+        if self.patches.len() > ROOMY {
+            let unused = self.patches.extract_if(|_, patch| patch.last_used + LATELY < self.frame);
+            self.free.extend(unused.map(|(_, patch)| patch.slot));
+        }
+    }
+
+    pub fn forget(&mut self, condition: impl Fn(Node) -> bool) {
+        self.free.extend(
+            self.patches.extract_if(|node, _| condition(*node)).map(|(_, patch)| patch.slot),
+        );
+    }
+
+    pub fn get(&mut self, node: Node, quadtree: &Quadtree, ground: &Ground) -> Patch {
+        let patch = self.patches.entry(node).or_insert_with(|| {
+            let heights: Heights = std::array::from_fn(|index| {
+                let vertex = UVec2::new((index % SIDE) as u32, (index / SIDE) as u32);
+                ground.heights.height_at(quadtree.position(node.corner() + (vertex << node.level)))
+            });
+            let slot = self.free.pop().unwrap_or_else(|| {
+                self.slots.push(heights);
+                self.slots.len() as u32 - 1
+            });
+            self.slots[slot as usize] = heights;
+            self.unsent.push(slot);
+            let has_cliffs = has_cliffs(&heights, quadtree.spacing * f64::from(1 << node.level));
+            Patch {
+                slot,
+                has_cliffs,
+                has_holes: has_holes(ground, quadtree.area(node)),
+                last_used: 0,
+            }
+        });
+        patch.last_used = self.frame;
+        *patch
+    }
+
+    /// Returns whether the buffer was replaced.
+    pub fn upload(&mut self, gpu: &Gpu) -> bool {
+        let is_outgrown = size_of_val(&self.slots[..]) as u64 > self.buffer().size();
+        if is_outgrown {
+            self.buffer.write(gpu, self.slots.as_flattened());
+        } else {
+            self.unsent.sort_unstable();
+            for run in self.unsent.chunk_by(|a, b| a + 1 == *b) {
+                let heights = self.slots[run[0] as usize..][..run.len()].as_flattened();
+                gpu.queue.write_buffer(
+                    self.buffer(),
+                    u64::from(run[0]) * size_of::<Heights>() as u64,
+                    bytemuck::cast_slice(heights),
+                );
+            }
+        }
+        self.unsent.clear();
+        is_outgrown
+    }
+}
+
+fn has_cliffs(heights: &Heights, quad: DVec2) -> bool {
+    (0..SIDE * (SIDE - 1)).filter(|index| index % SIDE < SIDE - 1).any(|index| {
+        let [a, b, c, d] = [0, 1, SIDE, SIDE + 1].map(|step| heights[index + step]);
+        let rise = Vec2::new((b - a).abs().max((d - c).abs()), (c - a).abs().max((d - b).abs()));
+        (rise / quad.as_vec2()).length() > CLIFF_STEEPNESS as f32
+    })
+}
+
+fn has_holes(ground: &Ground, area: Area) -> bool {
+    ground.holes.as_ref().is_some_and(|holes| {
+        let size = UVec2::from(holes.size);
+        let texel = |position: DVec2, margin: f64| {
+            (position / ground.heights.size() * size.as_dvec2() + margin).as_uvec2().min(size - 1)
+        };
+        let (first, last) = (texel(area.min, -1.0), texel(area.max, 1.0));
+        let row =
+            |y| &holes.values[(y * size.x + first.x) as usize..=(y * size.x + last.x) as usize];
+        (first.y..=last.y).any(|y| row(y).iter().any(|value| *value > 127))
+    })
+}

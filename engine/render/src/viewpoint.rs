@@ -1,0 +1,130 @@
+//! A camera and a picture size, worked into the forms that passes need.
+
+use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3};
+use rainshadow_world::{Camera, Projection, Terrain};
+
+use crate::gpu::gpu_struct;
+
+/// In metres. With reversed, infinite depth it costs no precision.
+const NEAR_PLANE: f64 = 0.05;
+
+gpu_struct! {
+    pub(crate) struct ViewUniform = "View" in "common/view.wgsl" {
+        clip_from_relative: Mat4,
+        right: Vec3,
+        is_orthographic: u32,
+        up: Vec3,
+        plane: f32,
+        forward: Vec3,
+        altitude: f32,
+        size: Vec2,
+        _padding: Vec2,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Viewpoint {
+    pub camera: Camera,
+    pub size: [u32; 2],
+    /// Half the picture's width and height: per metre of depth, or in metres if orthographic.
+    pub half_extent: DVec2,
+    pub is_orthographic: bool,
+    /// The least and greatest view depth of the terrain's bounding box.
+    pub terrain_depths: [f64; 2],
+    pub clip_from_relative: DMat4,
+}
+
+impl Viewpoint {
+    pub fn new(camera: &Camera, size: [u32; 2], terrain: &Terrain) -> Self {
+        let aspect = f64::from(size[0]) / f64::from(size[1]);
+        let terrain_depths = depth_range(terrain, camera.position, camera.forward());
+        let (half_extent, is_orthographic) = match camera.projection {
+            Projection::Orthographic { width, .. } => {
+                (DVec2::new(width, width / aspect) / 2.0, true)
+            }
+            Projection::Perspective { fov, .. } => {
+                (DVec2::new(aspect, 1.0) * (fov.to_radians() / 2.0).tan(), false)
+            }
+            _ => unreachable!("the two crates are released together"),
+        };
+        let (depth_scale, depth_offset) = if is_orthographic {
+            (
+                DVec4::new(0.0, 0.0, 1.0 / far_plane(terrain_depths), 0.0),
+                DVec4::new(0.0, 0.0, 1.0, 1.0),
+            )
+        } else {
+            (DVec4::NEG_W, DVec4::Z * NEAR_PLANE)
+        };
+        let clip_from_view = DMat4::from_cols(
+            DVec4::X / half_extent.x,
+            DVec4::Y / half_extent.y,
+            depth_scale,
+            depth_offset,
+        );
+        let clip_from_relative = clip_from_view * DMat4::from_quat(camera.orientation.inverse());
+        Self {
+            camera: *camera,
+            size,
+            half_extent,
+            is_orthographic,
+            terrain_depths,
+            clip_from_relative,
+        }
+    }
+
+    /// The side of a pixel: per metre of depth, or in metres if orthographic.
+    pub fn pixel_size(&self) -> f64 {
+        2.0 * self.half_extent.y / f64::from(self.size[1])
+    }
+
+    pub fn uniform(&self) -> ViewUniform {
+        let axis = |local: DVec3| (self.camera.orientation * local).as_vec3();
+        ViewUniform {
+            clip_from_relative: self.clip_from_relative.as_mat4(),
+            right: axis(DVec3::X * self.half_extent.x),
+            is_orthographic: self.is_orthographic.into(),
+            up: axis(DVec3::Y * self.half_extent.y),
+            plane: if self.is_orthographic { far_plane(self.terrain_depths) } else { NEAR_PLANE }
+                as f32,
+            forward: axis(DVec3::NEG_Z),
+            altitude: self.camera.position.y as f32,
+            size: UVec2::from(self.size).as_vec2(),
+            ..Default::default()
+        }
+    }
+}
+
+fn far_plane(terrain_depths: [f64; 2]) -> f64 {
+    terrain_depths[1].max(0.0) * 1.01 + 1.0
+}
+
+/// How far the nearest and farthest corners of the terrain's box lie from `origin` along `axis`.
+pub(crate) fn depth_range(terrain: &Terrain, origin: DVec3, axis: DVec3) -> [f64; 2] {
+    let (centre, half_size) = terrain_box(terrain);
+    let (middle, reach) = ((centre - origin).dot(axis), half_size.dot(axis.abs()));
+    [middle - reach, middle + reach]
+}
+
+/// The centre and half size of the terrain's bounding box.
+pub(crate) fn terrain_box(terrain: &Terrain) -> (DVec3, DVec3) {
+    let (size, [low, high]) = (terrain.size(), terrain.height_range());
+    let half_size = DVec3::new(size.x, high - low, size.y) / 2.0;
+    (half_size + DVec3::Y * low, half_size)
+}
+
+/// The four side planes of a projection.
+pub(crate) struct Frustum([DVec4; 4]);
+
+impl Frustum {
+    pub fn new(clip_from_relative: DMat4) -> Self {
+        let [x, y, w] = [0, 1, 3].map(|row| clip_from_relative.row(row));
+        Self([w + x, w - x, w + y, w - y])
+    }
+
+    /// Whether a box, relative to the camera, may be in view.
+    pub fn may_see(&self, centre: DVec3, half_size: DVec3) -> bool {
+        self.0.iter().all(|plane| {
+            plane.dot(centre.extend(1.0)) + plane.truncate().abs().dot(half_size) >= 0.0
+        })
+    }
+}

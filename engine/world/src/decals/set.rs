@@ -1,0 +1,198 @@
+//! A world's decals, indexed so that a page finds only those that touch it and are large enough.
+
+use std::collections::{BTreeMap, HashMap};
+
+use glam::{UVec2, Vec2};
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+use slotmap::SlotMap;
+
+use super::{Entry, Geometry, Piece, Shape};
+use crate::area::Area;
+use crate::material::MapsKey;
+use crate::terrain::{Heightfield, RoadBed};
+
+slotmap::new_key_type! { pub(crate) struct DecalKey; }
+
+/// The rectangle of one part of an entry, and that part's number.
+type Part = GeomWithData<Rectangle<[f64; 2]>, (DecalKey, usize)>;
+
+/// What splines must share to join: order, images and constants.
+type JoinKey = (i32, MapsKey, [Option<u32>; 6]);
+
+/// Decals that share a depth test: meshes that hide each other, or splines that join. Groups are
+/// drawn in the order in which they sort.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Group {
+    order: i32,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Scattered,
+    Spline { first_joined: u64 },
+    Single,
+}
+
+struct Stored {
+    entry: Entry,
+    /// Breaks ties of order.
+    sequence: u64,
+    group: Group,
+}
+
+#[derive(Default)]
+pub(crate) struct DecalSet {
+    stored: SlotMap<DecalKey, Stored>,
+    /// A tree for each power of two of size, so that a coarse page never visits small decals.
+    trees: BTreeMap<i32, RTree<Part>>,
+    /// The splines and scatter rules, oldest first.
+    rules: Vec<DecalKey>,
+    /// The sequence of the first of the splines that join, and how many they are.
+    joins: HashMap<JoinKey, (u64, usize)>,
+    added: u64,
+}
+
+fn size_class(size: f64) -> i32 {
+    size.log2().floor() as i32
+}
+
+fn parts(key: DecalKey, entry: &Entry) -> impl Iterator<Item = Part> + use<> {
+    let rectangle = |area: Area| Rectangle::from_corners(area.min.to_array(), area.max.to_array());
+    entry
+        .areas()
+        .into_iter()
+        .enumerate()
+        .map(move |(part, area)| Part::new(rectangle(area), (key, part)))
+}
+
+fn join_key(entry: &Entry) -> Option<JoinKey> {
+    let Shape::Spline(_) = entry.shape else { return None };
+    let constants = entry.material.0.constants();
+    let [red, green, blue] =
+        [0, 1, 2].map(|channel| constants.albedo.map(|albedo| albedo[channel]));
+    let values = [red, green, blue, constants.roughness, constants.height, Some(constants.opacity)];
+    Some((entry.order, entry.material.0.key(), values.map(|value| value.map(f32::to_bits))))
+}
+
+impl DecalSet {
+    pub fn is_empty(&self) -> bool {
+        self.stored.is_empty()
+    }
+
+    pub fn get(&self, key: DecalKey) -> Option<&Entry> {
+        self.stored.get(key).map(|stored| &stored.entry)
+    }
+
+    pub fn insert(&mut self, entry: Entry) -> DecalKey {
+        self.added += 1;
+        let sequence = self.added;
+        let first_joined = join_key(&entry).map_or(0, |join| {
+            let (group, members) = self.joins.entry(join).or_insert((sequence, 0));
+            *members += 1;
+            *group
+        });
+        let kind = match entry.shape {
+            Shape::Scatter(_) => Kind::Scattered,
+            Shape::Spline(_) => Kind::Spline { first_joined },
+            Shape::Single(..) => Kind::Single,
+        };
+        let (is_rule, group) = (kind != Kind::Single, Group { order: entry.order, kind });
+        let key = self.stored.insert(Stored { entry, sequence, group });
+        self.rules.extend(is_rule.then_some(key));
+        self.index(key);
+        key
+    }
+
+    /// Changes a flat or mesh decal without changing its place in the order.
+    pub fn replace(&mut self, key: DecalKey, entry: Entry) -> Entry {
+        self.unindex(key);
+        let before = std::mem::replace(&mut self.stored[key].entry, entry);
+        self.index(key);
+        before
+    }
+
+    pub fn remove(&mut self, key: DecalKey) -> Entry {
+        self.unindex(key);
+        self.rules.retain(|rule| *rule != key);
+        let entry = self.stored.remove(key).expect("the caller checked the key").entry;
+        if let Some(join) = join_key(&entry) {
+            self.joins.entry(join).and_modify(|(_, members)| *members -= 1);
+            self.joins.retain(|_, (_, members)| *members > 0);
+        }
+        entry
+    }
+
+    fn index(&mut self, key: DecalKey) {
+        let entry = &self.stored[key].entry;
+        let tree = self.trees.entry(size_class(entry.size())).or_default();
+        parts(key, entry).for_each(|part| tree.insert(part));
+    }
+
+    fn unindex(&mut self, key: DecalKey) {
+        let entry = &self.stored[key].entry;
+        let tree = self.trees.entry(size_class(entry.size())).or_default();
+        for part in parts(key, entry) {
+            tree.remove(&part);
+        }
+    }
+
+    fn rules(&self) -> impl Iterator<Item = &Entry> {
+        self.rules.iter().map(|key| &self.stored[*key].entry)
+    }
+
+    pub fn road_beds(&self) -> impl Iterator<Item = &RoadBed> {
+        self.rules().flat_map(Entry::road_beds)
+    }
+
+    pub fn largest_scattered(&self) -> Option<f64> {
+        self.rules()
+            .filter(|entry| matches!(entry.shape, Shape::Scatter(_)))
+            .map(Entry::size)
+            .reduce(f64::max)
+    }
+
+    pub fn pieces_in(
+        &self,
+        area: Area,
+        texel: f64,
+        heights: &Heightfield,
+        seed: u64,
+    ) -> Vec<Piece<'_>> {
+        // Edges are smoothed over a texel, so a decal just outside still tints the rim.
+        let area = area.grown(2.0 * texel);
+        let envelope = AABB::from_corners(area.min.to_array(), area.max.to_array());
+        let mut found: Vec<_> = (self.trees.range(size_class(texel)..))
+            .flat_map(|(_, tree)| tree.locate_in_envelope_intersecting(&envelope))
+            .map(|part| (&self.stored[part.data.0], part.data.1))
+            .filter(|(stored, _)| stored.entry.size() > texel)
+            .collect();
+        found.sort_unstable_by_key(|(stored, part)| (stored.group, stored.sequence, *part));
+
+        let mut pieces = Vec::with_capacity(found.len());
+        for (Stored { entry, group, .. }, part) in found {
+            let piece = |geometry| {
+                let size = match geometry {
+                    Geometry::Flat(at) | Geometry::Mesh(at, _) => at.size.max_element().into(),
+                    Geometry::Ribbon { .. } => entry.size(),
+                };
+                Piece { material: &entry.material, geometry, size, group: *group }
+            };
+            match &entry.shape {
+                Shape::Single(placement, None) => pieces.push(piece(Geometry::Flat(*placement))),
+                Shape::Single(placement, Some(mesh)) => {
+                    pieces.push(piece(Geometry::Mesh(*placement, mesh)))
+                }
+                Shape::Spline(path) => pieces.push(piece(path.piece(part))),
+                Shape::Scatter(rule) => {
+                    let aspect: Vec2 = UVec2::from(entry.material.0.size()).as_vec2();
+                    pieces.extend(
+                        rule.place(area, texel, aspect, heights, seed).into_iter().map(piece),
+                    );
+                }
+            }
+        }
+        pieces
+    }
+}

@@ -1,0 +1,93 @@
+//! The `[[decals]]`, `[[splines]]` and `[[scatter]]` tables.
+
+use glam::DVec2;
+
+use super::field::{Field, Table};
+use super::library::{Library, MATERIAL_KEYS};
+use crate::camera::COORDINATES;
+use crate::decals::{DECAL_SIZES, Decal, Scatter, Spline};
+use crate::error::Result;
+use crate::world::World;
+
+pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut World) -> Result<()> {
+    let tables = |key, own: &[&str]| {
+        root.tables(key, &[own, MATERIAL_KEYS, &["name", "opacity", "order"]].concat())
+    };
+    let scatters =
+        tables("scatter", &["mesh", "density", "size", "slope", "altitude", "mask", "seed"])?;
+    let splines =
+        tables("splines", &["points", "width", "repeat", "softness", "level", "shoulder"])?;
+    let decals = tables("decals", &["mesh", "position", "size", "rotation"])?;
+    for (index, table) in scatters.iter().enumerate() {
+        world.add_scatter(scatter(index, table, library)?).map_err(|error| table.0.error(error))?;
+    }
+    for table in &splines {
+        world.add_spline(spline(table, library)?).map_err(|error| table.0.error(error))?;
+    }
+    for table in &decals {
+        world.add_decal(decal(table, library)?).map_err(|error| table.0.error(error))?;
+    }
+    Ok(())
+}
+
+fn order(table: &Table<'_>) -> Result<i32> {
+    Ok(table.read("order", |field| field.integer(-1e9..=1e9))?.unwrap_or(0) as i32)
+}
+
+fn decal(table: &Table<'_>, library: &mut Library<'_>) -> Result<Decal> {
+    let [x, z] = table.read("position", |field| field.numbers(COORDINATES))?.unwrap_or([0.0; 2]);
+    let [width, depth] = table.read("size", |field| field.pair(DECAL_SIZES))?.unwrap_or([1.0; 2]);
+    let rotation = table.number("rotation", -1e9..=1e9)?.unwrap_or(0.0);
+    let decal = Decal::new(library.material(table)?)
+        .at(x, z)
+        .size(width, depth)
+        .rotation(rotation)
+        .order(order(table)?);
+    Ok(match table.get("mesh") {
+        Some(field) => decal.mesh(library.mesh(&field)?),
+        None => decal,
+    })
+}
+
+fn spline(table: &Table<'_>, library: &mut Library<'_>) -> Result<Spline> {
+    let point = |field: &Field<'_>| field.numbers(COORDINATES).map(DVec2::from);
+    let points: Vec<_> =
+        table.require("points")?.list()?.iter().map(point).collect::<Result<_>>()?;
+    let width = table.number("width", DECAL_SIZES)?.unwrap_or(4.0);
+    let mut spline = Spline::new(library.material(table)?, points, width).order(order(table)?);
+    if let Some(repeat) = table.number("repeat", DECAL_SIZES)? {
+        spline = spline.repeat(repeat);
+    }
+    if let Some(softness) = table.number("softness", 0.0..=width / 2.0)? {
+        spline = spline.softness(softness);
+    }
+    let shoulder = table.number("shoulder", 0.0..=1000.0)?.unwrap_or((2.0 * width).min(1000.0));
+    Ok(if table.read("level", Field::boolean)? == Some(true) {
+        spline.level(shoulder)
+    } else {
+        spline
+    })
+}
+
+fn scatter(index: usize, table: &Table<'_>, library: &mut Library<'_>) -> Result<Scatter> {
+    let density = table.number("density", 1e-9..=10_000.0)?.unwrap_or(1.0);
+    let seed = table.read("seed", Field::seed)?.unwrap_or(index as u64);
+    let mut scatter =
+        Scatter::new(library.material(table)?, density).seed(seed).order(order(table)?);
+    for field in table.get("mesh").iter().flat_map(Field::one_or_more) {
+        scatter = scatter.mesh(library.mesh(&field)?);
+    }
+    if let Some([smallest, largest]) = table.read("size", |field| field.pair(DECAL_SIZES))? {
+        scatter = scatter.size(smallest, largest);
+    }
+    if let Some([min, max]) = table.read("slope", |field| field.interval(0.0..=90.0))? {
+        scatter = scatter.slope(min, max);
+    }
+    if let Some([min, max]) = table.read("altitude", |field| field.interval(-1e9..=1e9))? {
+        scatter = scatter.altitude(min, max);
+    }
+    if let Some(mask) = table.read("mask", |field| library.mask(field))? {
+        scatter = scatter.with_mask(mask);
+    }
+    Ok(scatter)
+}

@@ -1,0 +1,128 @@
+//! A TOML document as a tree that remembers where each value came from, and overrides to it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use toml::de::{DeTable, DeValue};
+
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub(super) enum Origin {
+    Line(usize),
+    /// The whole `KEY=VALUE`.
+    Override(Arc<str>),
+}
+
+#[derive(Debug)]
+pub(super) enum Value {
+    Boolean(bool),
+    Integer(i128),
+    Number(f64),
+    /// Bare dates and times too.
+    Text(String),
+    List(Vec<Node>),
+    Table(Vec<(String, Node)>),
+}
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub value: Value,
+    pub origin: Origin,
+}
+
+pub(super) fn parse(text: &str, path: &Path) -> Result<Node> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let breaks: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    let line = |offset: usize| breaks.partition_point(|end| *end < offset) + 1;
+    let table = DeTable::parse(text).map_err(|error| {
+        let line = error.span().map(|span| line(span.start));
+        let source = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default().trim();
+        let excerpt: String = source.chars().take(80).collect();
+        Error::File {
+            path: path.to_owned(),
+            line,
+            cause: format!("{}, in `{excerpt}`", error.message()),
+        }
+    })?;
+    Ok(convert(DeValue::Table(table.into_inner()), 0, &|offset| Origin::Line(line(offset))))
+}
+
+fn convert(value: DeValue<'_>, offset: usize, origin: &impl Fn(usize) -> Origin) -> Node {
+    let value = match value {
+        DeValue::Boolean(value) => Value::Boolean(value),
+        DeValue::Integer(digits) => i128::from_str_radix(digits.as_str(), digits.radix())
+            .map_or(Value::Number(f64::INFINITY), Value::Integer),
+        DeValue::Float(digits) => Value::Number(digits.as_str().parse().unwrap_or(f64::NAN)),
+        DeValue::String(text) => Value::Text(text.into_owned()),
+        DeValue::Datetime(moment) => Value::Text(moment.to_string()),
+        DeValue::Array(items) => Value::List(
+            items
+                .into_iter()
+                .map(|item| (item.span().start, item.into_inner()))
+                .map(|(at, item)| convert(item, at, origin))
+                .collect(),
+        ),
+        DeValue::Table(entries) => {
+            let mut entries: Vec<_> = entries.into_iter().collect();
+            entries.sort_by_key(|(key, _)| key.span().start);
+            let entry = |(key, value): (
+                toml::Spanned<toml::de::DeString<'_>>,
+                toml::Spanned<DeValue<'_>>,
+            )| {
+                (key.get_ref().to_string(), convert(value.into_inner(), key.span().start, origin))
+            };
+            Value::Table(entries.into_iter().map(entry).collect())
+        }
+    };
+    Node { value, origin: origin(offset) }
+}
+
+impl Node {
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let Value::Table(entries) = &self.value else { return None };
+        entries.iter().find(|(name, _)| name == key).map(|(_, node)| node)
+    }
+
+    /// Applies `KEY=VALUE`. A step of the key picks from a list by number or by `name`, and a
+    /// value that is not TOML is text, so that it needs no quotes in a shell.
+    pub fn set(&mut self, assignment: &str) -> Result<()> {
+        let fault = |cause: String| Error::argument(format!("`{assignment}`"), cause);
+        let (key, text) =
+            assignment.split_once('=').ok_or_else(|| fault("expected KEY=VALUE".into()))?;
+        let origin = Origin::Override(assignment.into());
+        let mut node = self;
+        for step in key.trim().split(['.', '[']).map(|step| step.trim_end_matches(']')) {
+            node = node
+                .enter(step, &origin)
+                .ok_or_else(|| fault(format!("there is no `{step}` to set")))?;
+        }
+        *node = match DeValue::parse(text.trim()) {
+            Ok(value) => convert(value.into_inner(), 0, &|_| origin.clone()),
+            Err(_) => Self { value: Value::Text(text.trim().to_owned()), origin },
+        };
+        Ok(())
+    }
+
+    fn enter(&mut self, step: &str, origin: &Origin) -> Option<&mut Self> {
+        match &mut self.value {
+            Value::Table(entries) => {
+                let index =
+                    entries.iter().position(|(name, _)| name == step).unwrap_or_else(|| {
+                        entries.push((
+                            step.to_owned(),
+                            Self { value: Value::Table(Vec::new()), origin: origin.clone() },
+                        ));
+                        entries.len() - 1
+                    });
+                Some(&mut entries[index].1)
+            }
+            Value::List(items) => {
+                let is_named = |item: &Self| matches!(item.get("name"), Some(Self { value: Value::Text(name), .. }) if name == step);
+                let index = step.parse().ok().or_else(|| items.iter().position(is_named))?;
+                items.get_mut(index)
+            }
+            _ => None,
+        }
+    }
+}

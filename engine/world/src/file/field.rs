@@ -1,0 +1,188 @@
+//! Typed reading of a document, with errors that name the file, the line and the key.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::str::FromStr;
+
+use super::document::{Node, Origin, Value};
+use crate::error::{Error, Result, range_fault, unknown};
+
+#[derive(Clone)]
+pub(super) struct Field<'a> {
+    node: &'a Node,
+    file: &'a Path,
+    /// The whole key, such as `terrain.layers[2].slope`.
+    key: String,
+}
+
+/// A field that is known to be a table with no stray keys.
+pub(super) struct Table<'a>(pub Field<'a>);
+
+impl<'a> Field<'a> {
+    pub fn root(node: &'a Node, file: &'a Path) -> Self {
+        Self { node, file, key: String::new() }
+    }
+
+    pub fn error(&self, cause: impl Display) -> Error {
+        let cause =
+            if self.key.is_empty() { cause.to_string() } else { format!("{}: {cause}", self.key) };
+        match &self.node.origin {
+            Origin::Line(line) => {
+                Error::File { path: self.file.to_owned(), line: Some(*line), cause }
+            }
+            Origin::Override(assignment) => Error::argument(format!("`{assignment}`"), cause),
+        }
+    }
+
+    fn mismatch(&self, expected: &str) -> Error {
+        let found = match &self.node.value {
+            Value::Boolean(value) => value.to_string(),
+            Value::Integer(value) => value.to_string(),
+            Value::Number(value) => value.to_string(),
+            Value::Text(text) => format!("{text:?}"),
+            Value::List(items) => format!("a list of {}", items.len()),
+            Value::Table(_) => "a table".to_owned(),
+        };
+        self.error(format!("expected {expected}, found {found}"))
+    }
+
+    /// Looks into a table without checking its other keys.
+    pub fn peek(&self, key: &str) -> Option<Self> {
+        let node = self.node.get(key)?;
+        let key = if self.key.is_empty() { key.to_owned() } else { format!("{}.{key}", self.key) };
+        Some(Self { node, file: self.file, key })
+    }
+
+    pub fn table(&self, known: &[&str]) -> Result<Table<'a>> {
+        let Value::Table(entries) = &self.node.value else { return Err(self.mismatch("a table")) };
+        match entries.iter().find(|(key, _)| !known.contains(&key.as_str())) {
+            Some((key, node)) => {
+                Err(Self { node, ..self.clone() }.error(unknown("key", key, known)))
+            }
+            None => Ok(Table(self.clone())),
+        }
+    }
+
+    pub fn list(&self) -> Result<Vec<Self>> {
+        let Value::List(items) = &self.node.value else { return Err(self.mismatch("a list")) };
+        let item =
+            |(index, node)| Self { node, file: self.file, key: format!("{}[{index}]", self.key) };
+        Ok(items.iter().enumerate().map(item).collect())
+    }
+
+    /// The items of a list, or the field itself.
+    pub fn one_or_more(&self) -> Vec<Self> {
+        self.list().unwrap_or_else(|_| vec![self.clone()])
+    }
+
+    pub fn boolean(&self) -> Result<bool> {
+        let Value::Boolean(value) = self.node.value else {
+            return Err(self.mismatch("true or false"));
+        };
+        Ok(value)
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self.node.value, Value::Integer(_) | Value::Number(_))
+    }
+
+    pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64> {
+        let value = match self.node.value {
+            Value::Integer(value) => value as f64,
+            Value::Number(value) => value,
+            _ => return Err(self.mismatch("a number")),
+        };
+        range_fault(value, &range).map_or(Ok(value), |cause| Err(self.error(cause)))
+    }
+
+    pub fn integer(&self, range: RangeInclusive<f64>) -> Result<i64> {
+        let value = self.number(range)?;
+        if value.fract() == 0.0 { Ok(value as i64) } else { Err(self.mismatch("a whole number")) }
+    }
+
+    pub fn seed(&self) -> Result<u64> {
+        match self.node.value {
+            Value::Integer(value) => Ok(value as u64),
+            _ => Ok(self.integer(-1e15..=1e15)? as u64),
+        }
+    }
+
+    pub fn numbers<const N: usize>(&self, range: RangeInclusive<f64>) -> Result<[f64; N]> {
+        let items = self.list().ok().filter(|items| items.len() == N);
+        let items = items.ok_or_else(|| self.mismatch(&format!("a list of {N} numbers")))?;
+        let mut numbers = [0.0; N];
+        for (number, item) in numbers.iter_mut().zip(items) {
+            *number = item.number(range.clone())?;
+        }
+        Ok(numbers)
+    }
+
+    /// Two numbers, or one that stands for both.
+    pub fn pair(&self, range: RangeInclusive<f64>) -> Result<[f64; 2]> {
+        if self.is_number() { Ok([self.number(range)?; 2]) } else { self.numbers(range) }
+    }
+
+    /// Two numbers, the lesser first.
+    pub fn interval(&self, range: RangeInclusive<f64>) -> Result<[f64; 2]> {
+        let [min, max] = self.numbers(range)?;
+        if min <= max {
+            Ok([min, max])
+        } else {
+            Err(self.error(format!("{min} is greater than {max}")))
+        }
+    }
+
+    pub fn text(&self) -> Result<&'a str> {
+        let Value::Text(text) = &self.node.value else {
+            return Err(self.mismatch("text in quotes"));
+        };
+        Ok(text)
+    }
+
+    pub fn parse<T: FromStr<Err = Error>>(&self) -> Result<T> {
+        self.text()?.parse().map_err(|error| self.error(error))
+    }
+
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
+        let text = self.text()?;
+        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+        let names = || choices.iter().map(|(name, _)| *name).collect::<Vec<_>>();
+        chosen.map(|(_, value)| *value).ok_or_else(|| self.error(unknown("value", text, &names())))
+    }
+}
+
+impl<'a> Table<'a> {
+    pub fn get(&self, key: &str) -> Option<Field<'a>> {
+        self.0.peek(key)
+    }
+
+    pub fn require(&self, key: &str) -> Result<Field<'a>> {
+        self.get(key).ok_or_else(|| self.0.error(format!("the key `{key}` is missing")))
+    }
+
+    pub fn read<T>(
+        &self,
+        key: &str,
+        read: impl FnOnce(&Field<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.get(key).as_ref().map(read).transpose()
+    }
+
+    pub fn number(&self, key: &str, range: RangeInclusive<f64>) -> Result<Option<f64>> {
+        self.read(key, |field| field.number(range))
+    }
+
+    pub fn table(&self, key: &str, known: &[&str]) -> Result<Option<Self>> {
+        self.read(key, |field| field.table(known))
+    }
+
+    /// The tables of a `[[key]]` list; none if it is absent.
+    pub fn tables(&self, key: &str, known: &[&str]) -> Result<Vec<Self>> {
+        self.read(key, Field::list)?
+            .unwrap_or_default()
+            .iter()
+            .map(|item| item.table(known))
+            .collect()
+    }
+}

@@ -1,0 +1,66 @@
+//! The world file: `docs/world-file.md` describes every key.
+
+mod decals;
+mod document;
+mod field;
+mod library;
+mod options;
+mod settings;
+mod sky;
+mod source;
+mod terrain;
+
+pub use options::OpenOptions;
+pub(crate) use source::read_file;
+
+use crate::error::Result;
+use crate::settings::Quality;
+use crate::world::World;
+use field::Field;
+use library::Library;
+use source::Source;
+
+/// The newest format that this release reads.
+const FORMAT: u32 = 1;
+
+const KEYS: &[&str] =
+    &["format", "seed", "terrain", "decals", "splines", "scatter", "sky", "shots", "render"];
+/// Tables that later releases will read. Passing over one would draw a world with parts missing.
+const RESERVED_KEYS: &[&str] = &["objects", "foliage", "streaming"];
+
+/// Builds the world of a document. Its imagery is left to the caller, who may want to pack it.
+fn read_world<'a>(root: &Field<'a>, source: &Source, options: &OpenOptions) -> Result<Parts<'a>> {
+    // The version comes first: a newer file's keys are not mistakes.
+    if let Some(format) = root.peek("format") {
+        let version = format.integer(1.0..=f64::from(u32::MAX))? as u32;
+        if version > FORMAT {
+            return Err(
+                format.error(format!("this release reads formats up to {FORMAT}, not {version}"))
+            );
+        }
+    }
+    if let Some(reserved) = RESERVED_KEYS.iter().find_map(|key| root.peek(key)) {
+        return Err(reserved.error("this release does not draw this part of a world"));
+    }
+    let root = root.table(KEYS)?;
+    root.require("format")?;
+    let seed = root.read("seed", Field::seed)?.unwrap_or(0);
+    let settings = settings::read(&root, options.quality.unwrap_or(Quality::Medium))?;
+    let mut sky = sky::read(&root)?;
+
+    let mut library = Library::new(source, seed, &options.progress);
+    let ground = terrain::read(&root, &mut library)?;
+    if let Some([latitude, longitude]) = ground.location {
+        sky::locate(&root, &mut sky, latitude, longitude);
+    }
+    let mut world = World::new(seed, ground.terrain, sky, settings);
+    decals::read(&root, &mut library, &mut world)?;
+    let shots = sky::read_shots(&root, world.terrain())?;
+    Ok(Parts { world, shots, imagery: ground.imagery })
+}
+
+struct Parts<'a> {
+    world: World,
+    shots: Vec<crate::camera::Shot>,
+    imagery: Option<Field<'a>>,
+}

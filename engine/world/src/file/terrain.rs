@@ -1,0 +1,205 @@
+//! The `[terrain]` table and its layers.
+
+use std::path::Path;
+
+use glam::{DVec2, UVec2};
+
+use super::document;
+use super::field::{Field, Table};
+use super::library::{Library, MATERIAL_KEYS};
+use crate::error::{Result, range_fault};
+use crate::import::Heightmap;
+use crate::material::Material;
+use crate::terrain::{
+    HEIGHTS, Heightfield, Layer, MAX_LAYERS, Patches, Range, TERRAIN_SIDES, Terrain,
+};
+
+const KEYS: &[&str] = &["heightmap", "size", "height_range", "layers", "splat", "holes", "imagery"];
+const LAYER_KEYS: &[&str] = &[
+    "name",
+    "repeat",
+    "tint",
+    "anti_tiling",
+    "variation",
+    "slope",
+    "slope_blend",
+    "altitude",
+    "altitude_blend",
+    "patches",
+    "mask",
+    "weight",
+];
+
+/// The side of a terrain with no heightmap, in metres.
+const FLAT_SIDE: f64 = 8192.0;
+/// The longer side given to a heightmap that does not know its scale, in metres.
+const GUESSED_SIDE: f64 = 4096.0;
+
+pub(super) struct Ground<'a> {
+    pub terrain: Terrain,
+    /// Latitude and longitude, if the heightmap gives them.
+    pub location: Option<[f64; 2]>,
+    pub imagery: Option<Field<'a>>,
+}
+
+pub(super) fn read<'a>(root: &Table<'a>, library: &mut Library<'_>) -> Result<Ground<'a>> {
+    let Some(table) = root.table("terrain", KEYS)? else {
+        let terrain = Terrain::new(flat(DVec2::splat(FLAT_SIDE)), built_in_layers(library)?, None);
+        return Ok(Ground { terrain, location: None, imagery: None });
+    };
+    let size = table.read("size", |field| field.pair(TERRAIN_SIDES))?.map(DVec2::from);
+    let height_range = table.read("height_range", |field| field.numbers(HEIGHTS))?;
+    let layer_tables = layer_tables(&table, "layers")?;
+    let imagery = table.get("imagery");
+
+    let (heights, location) = match table.get("heightmap") {
+        Some(field) => {
+            let heightmap = library.heightmap(&field)?;
+            let location = heightmap.location;
+            (scale(heightmap, size, height_range, &field)?, location)
+        }
+        None => (flat(size.unwrap_or(DVec2::splat(FLAT_SIDE))), None),
+    };
+    let mut layers = match (layer_tables.is_empty(), &imagery) {
+        (true, None) => built_in_layers(library)?,
+        (true, Some(_)) => vec![Layer::new("ground".into(), Material::new())],
+        (false, _) => read_layers(&layer_tables, library)?,
+    };
+    if let Some(field) = table.get("splat") {
+        assign_splat(&field, &mut layers, library)?;
+    }
+    let mut terrain =
+        Terrain::new(heights, layers, table.read("holes", |field| library.mask(field))?);
+    terrain.0.normalise_weights();
+    Ok(Ground { terrain, location, imagery })
+}
+
+fn flat(size: DVec2) -> Heightfield {
+    // Enough samples for later edits to have something to move.
+    let count = (size / 8.0)
+        .ceil()
+        .clamp(DVec2::splat(128.0), DVec2::splat(1024.0))
+        .min(size.ceil())
+        .as_uvec2()
+        + UVec2::ONE;
+    Heightfield::new(count, size, vec![0.0; count.element_product() as usize])
+}
+
+fn scale(
+    mut map: Heightmap,
+    size: Option<DVec2>,
+    height_range: Option<[f64; 2]>,
+    field: &Field<'_>,
+) -> Result<Heightfield> {
+    let name = field.text()?;
+    let size = size.or(map.size).unwrap_or_else(|| {
+        let cells = (map.count - 1).as_dvec2();
+        let size = cells * (GUESSED_SIDE / cells.max_element()).max(1.0);
+        log::warn!(
+            "{name} does not give its scale, so it is drawn {:.0} × {:.0} m; set terrain.size",
+            size.x,
+            size.y
+        );
+        size
+    });
+    if let Some(cause) =
+        size.to_array().into_iter().find_map(|side| range_fault(side, &TERRAIN_SIDES))
+    {
+        return Err(field.error(format!("{name}: its side in metres, {cause}; set terrain.size")));
+    }
+    if let Some([low, high]) = height_range {
+        let per_unit = (high - low) / map.full_scale;
+        map.samples
+            .iter_mut()
+            .for_each(|sample| *sample = (low + f64::from(*sample) * per_unit) as f32);
+    }
+    if let Some(index) =
+        map.samples.iter().position(|sample| !HEIGHTS.contains(&f64::from(*sample)))
+    {
+        let (row, column) = (index / map.count.x as usize, index % map.count.x as usize);
+        let cause = range_fault(map.samples[index].into(), &HEIGHTS).unwrap_or_default();
+        return Err(field.error(format!(
+            "{name}: the height at row {row}, column {column}: {cause}; check terrain.height_range"
+        )));
+    }
+    Ok(Heightfield::new(map.count, size, map.samples))
+}
+
+fn layer_tables<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Table<'a>>> {
+    let tables = table.tables(key, &[LAYER_KEYS, MATERIAL_KEYS].concat())?;
+    match tables.get(MAX_LAYERS) {
+        Some(extra) => Err(extra
+            .0
+            .error(format!("a terrain has at most {MAX_LAYERS} layers, not {}", tables.len()))),
+        None => Ok(tables),
+    }
+}
+
+fn built_in_layers(library: &mut Library<'_>) -> Result<Vec<Layer>> {
+    let path = Path::new("built-in layers");
+    let document = document::parse(rainshadow_assets::DEFAULT_LAYERS, path)?;
+    let root = Field::root(&document, path).table(&["format", "terrain"])?;
+    read_layers(&layer_tables(&root.require("terrain")?.table(KEYS)?, "layers")?, library)
+}
+
+fn read_layers(tables: &[Table<'_>], library: &mut Library<'_>) -> Result<Vec<Layer>> {
+    tables.iter().enumerate().map(|(index, table)| read_layer(index, table, library)).collect()
+}
+
+fn read_layer(index: usize, table: &Table<'_>, library: &mut Library<'_>) -> Result<Layer> {
+    let name = table.read("name", Field::text)?.map_or_else(|| index.to_string(), str::to_owned);
+    let mut layer = Layer::new(name, library.material(table)?);
+    layer.repeat = table.number("repeat", 0.001..=1e7)?.unwrap_or(layer.repeat);
+    layer.tint = table
+        .read("tint", |field| field.numbers(0.0..=16.0))?
+        .map_or(layer.tint, |tint| tint.map(|c| c as f32));
+    layer.anti_tiling = table.read("anti_tiling", Field::boolean)?.unwrap_or(true);
+    // A plain colour has no repeat to hide, and stays the colour that was asked for.
+    let repeats = layer.material.0.albedo.as_ref().is_some_and(|albedo| !albedo.is_constant());
+    let usual_variation = if layer.anti_tiling && repeats { 0.25 } else { 0.0 };
+    layer.variation = table.number("variation", 0.0..=1.0)?.unwrap_or(usual_variation) as f32;
+
+    let rule = |key: &str, values, usual_blend| -> Result<Option<Range>> {
+        let blend = table.number(&format!("{key}_blend"), 0.0..=1e5)?.unwrap_or(usual_blend) as f32;
+        let range = |[min, max]: [f64; 2]| Range { min: min as f32, max: max as f32, blend };
+        Ok(table.read(key, |field| field.interval(values))?.map(range))
+    };
+    layer.slope = rule("slope", 0.0..=90.0, 3.0)?;
+    layer.altitude = rule("altitude", -1e9..=1e9, 5.0)?;
+    if let Some(patches) = table.table("patches", &["size", "cover"])? {
+        layer.patches = Some(Patches {
+            size: patches.number("size", 0.1..=1e6)?.unwrap_or(50.0) as f32,
+            cover: patches.number("cover", 0.0..=1.0)?.unwrap_or(0.5) as f32,
+        });
+    }
+    layer.mask = table.read("mask", |field| library.mask(field))?;
+    layer.weight = table.read("weight", |field| library.mask(field))?;
+    Ok(layer)
+}
+
+/// Hands the channels of the splat maps to the layers, in order.
+fn assign_splat(field: &Field<'_>, layers: &mut [Layer], library: &mut Library<'_>) -> Result<()> {
+    let mut unassigned = layers.iter_mut();
+    for file in field.one_or_more() {
+        let mut channels = library.splat(&file)?;
+        // Painting programs add an alpha channel unasked. Full everywhere, it is no weight.
+        if channels.get(3).is_some_and(|alpha| alpha.values.iter().all(|value| *value == 255)) {
+            channels[3].values.fill(0);
+        }
+        for channel in channels {
+            match unassigned.next() {
+                Some(layer) if layer.weight.is_some() => {
+                    return Err(
+                        file.error(format!("the layer `{}` has a weight of its own", layer.name))
+                    );
+                }
+                Some(layer) => layer.weight = Some(channel),
+                None if channel.values.iter().all(|value| *value == 0) => {}
+                None => {
+                    return Err(file.error("it has more channels in use than there are layers left"));
+                }
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! The content that `builtin:` names stand for, made by code and cached on disk.
+
+mod cache;
+mod canvas;
+mod erosion;
+mod grid;
+mod meshes;
+mod mountains;
+mod noise;
+mod plants;
+mod rivers;
+mod roads;
+mod stones;
+
+pub(crate) use meshes::mesh;
+pub(crate) use mountains::{MOUNTAIN_MASKS, Mountains, mountains};
+
+use crate::error::{Error, Result, unknown};
+use crate::material::{Channel, Maps, Material};
+use crate::progress::Progress;
+use crate::texture::Texture;
+use canvas::Canvas;
+
+/// Paints a material. The comment on each says how many metres it is meant to span.
+type Recipe = fn() -> Canvas;
+
+const MATERIALS: &[(&str, Recipe)] = &[
+    ("grass", plants::grass),
+    ("dry-grass", plants::dry_grass),
+    ("flowers", plants::flowers),
+    ("dirt", stones::dirt),
+    ("gravel", stones::gravel),
+    ("scree", stones::scree),
+    ("rock", stones::rock),
+    ("snow", stones::snow),
+    ("stone", stones::stone),
+    ("scorch", roads::scorch),
+    ("asphalt", roads::asphalt),
+    ("track", roads::track),
+    ("line", roads::line),
+    ("dashes", roads::dashes),
+];
+
+pub(crate) fn material(name: &str, progress: &Progress) -> Result<Material> {
+    let Some((_, recipe)) = MATERIALS.iter().find(|(known, _)| *known == name) else {
+        let names: Vec<_> = MATERIALS.iter().map(|(name, _)| *name).collect();
+        return Err(Error::argument("material", unknown("built-in material", name, &names)));
+    };
+    let bytes = cache::cached(name, || {
+        let task = format!("Painting {name}");
+        progress.report(&task, 0.0);
+        let bytes = recipe().into_bytes();
+        progress.report(&task, 1.0);
+        bytes
+    });
+    let texels = bytes.as_chunks::<4>().0;
+    let (colour, surface) = texels.split_at(texels.len() / 2);
+    let [colour, surface] =
+        [colour, surface].map(|half| Texture::new([half.len().isqrt() as u32; 2], half.to_vec()));
+    let channel = |index| Some(Channel { texture: surface.clone(), index });
+    let (roughness, height) = (channel(2), channel(3));
+    Ok(Material(Maps {
+        albedo: Some(colour),
+        normal: Some(surface),
+        roughness,
+        height,
+        opacity: None,
+    }))
+}

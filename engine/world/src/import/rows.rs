@@ -1,0 +1,168 @@
+//! Reading a colour image row by row, so that it need not fit in memory.
+
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use tiff::ColorType;
+use tiff::decoder::{ChunkType, Decoder, DecodingResult};
+use tiff::tags::Tag;
+
+use super::{HeightmapFormat, check_size, damaged};
+use crate::error::{Error, InFile, Result};
+
+const MAX_SIDE: u32 = 262_144;
+/// The most memory that one strip, or one row of tiles, may take.
+const MAX_BAND_BYTES: u64 = 512 << 20;
+
+pub(crate) trait RowSink {
+    fn begin(&mut self, size: [u32; 2]) -> Result<()>;
+    fn row(&mut self, pixels: Vec<[u8; 4]>) -> Result<()>;
+}
+
+/// Hands over each row, top first. A JPEG or an interlaced PNG has to be decoded whole.
+pub(crate) fn read_rows(path: &Path, sink: &mut impl RowSink) -> Result<()> {
+    let mut file = BufReader::new(File::open(path).in_file(path)?);
+    let mut start = Vec::new();
+    file.by_ref().take(4).read_to_end(&mut start).in_file(path)?;
+    file.rewind().in_file(path)?;
+    match HeightmapFormat::of(&start) {
+        Some(HeightmapFormat::Png) => png_rows(file, path, sink),
+        Some(HeightmapFormat::Tiff) => tiff_rows(file, path, sink),
+        None if start.starts_with(&[0xFF, 0xD8]) => whole_image_rows(path, sink),
+        None => Err(Error::file(path, "not a PNG, TIFF or JPEG image")),
+    }
+}
+
+fn whole_image_rows(path: &Path, sink: &mut impl RowSink) -> Result<()> {
+    let picture = super::picture(&crate::file::read_file(path)?, crate::texture::MAX_TEXTURE_SIDE)
+        .in_file(path)?;
+    let picture = if picture.color() == image::ColorType::Rgb8 {
+        picture
+    } else {
+        picture.into_rgba8().into()
+    };
+    let channels = usize::from(picture.color().channel_count());
+    sink.begin([picture.width(), picture.height()])?;
+    picture
+        .as_bytes()
+        .chunks(picture.width() as usize * channels)
+        .try_for_each(|row| sink.row(to_rgba(row, channels).collect()))
+}
+
+fn to_rgba(bytes: &[u8], channels: usize) -> impl Iterator<Item = [u8; 4]> {
+    bytes.chunks_exact(channels).map(|pixel| match *pixel {
+        [r, g, b, a] => [r, g, b, a],
+        [r, g, b, ..] => [r, g, b, 255],
+        [grey, a] => [grey, grey, grey, a],
+        _ => [pixel[0], pixel[0], pixel[0], 255],
+    })
+}
+
+fn png_rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Result<()> {
+    let mut decoder = png::Decoder::new(file);
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    let size = decoder.read_header_info().map_err(damaged).in_file(path)?.size().into();
+    check_size(size, MAX_SIDE).in_file(path)?;
+    let mut reader = decoder.read_info().map_err(damaged).in_file(path)?;
+    if reader.info().interlaced {
+        return whole_image_rows(path, sink);
+    }
+    let channels = reader.output_color_type().0.samples();
+    sink.begin(size)?;
+    while let Some(row) = reader.next_row().map_err(damaged).in_file(path)? {
+        sink.row(to_rgba(row.data(), channels).collect())?;
+    }
+    reader.finish().map_err(damaged).in_file(path)
+}
+
+fn tiff_rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Result<()> {
+    let fault = |error: tiff::TiffError| Error::file(path, damaged(error));
+    let mut limits = tiff::decoder::Limits::default();
+    (limits.decoding_buffer_size, limits.intermediate_buffer_size) =
+        (MAX_BAND_BYTES as usize, MAX_BAND_BYTES as usize);
+    let mut decoder = Decoder::new(file).map_err(fault)?.with_limits(limits);
+    let (width, height) = decoder.dimensions().map_err(fault)?;
+    check_size([width, height], MAX_SIDE).in_file(path)?;
+    let mut number =
+        |tag| Ok::<_, Error>(decoder.find_tag_unsigned::<u16>(tag).map_err(fault)?.unwrap_or(1));
+    let (is_planar, is_raw) =
+        (number(Tag::PlanarConfiguration)? != 1, number(Tag::Compression)? == 1);
+    let colour = decoder.colortype().map_err(fault)?;
+    let channels = match colour {
+        ColorType::Gray(8 | 16) => 1,
+        ColorType::RGB(8 | 16) if !is_planar => 3,
+        ColorType::YCbCr(8) if !is_planar && !is_raw => 3,
+        ColorType::RGBA(8 | 16) if !is_planar => 4,
+        _ => {
+            return Err(Error::file(
+                path,
+                format!(
+                    "imagery is grey, RGB or RGBA with its bands interleaved, but this is {colour:?}{}",
+                    if is_planar { " in planes" } else { "" }
+                ),
+            ));
+        }
+    };
+    let (chunk_width, chunk_height) = decoder.chunk_dimensions();
+    sink.begin([width, height])?;
+
+    // Some programs write an uncompressed image as one strip.
+    if is_raw
+        && colour.bit_depth() == 8
+        && decoder.get_chunk_type() == ChunkType::Strip
+        && chunk_height >= height
+    {
+        let offset = decoder.get_tag_u64(Tag::StripOffsets).map_err(fault)?;
+        decoder.inner().seek(SeekFrom::Start(offset)).in_file(path)?;
+        let mut row = vec![0; width as usize * channels];
+        return (0..height).try_for_each(|_| {
+            decoder.inner().read_exact(&mut row).map_err(damaged).in_file(path)?;
+            sink.row(to_rgba(&row, channels).collect())
+        });
+    }
+    if u64::from(width) * u64::from(chunk_height.min(height)) * 4 > MAX_BAND_BYTES {
+        return Err(Error::file(
+            path,
+            "its strips are too large; tile it with gdal_translate -co TILED=YES",
+        ));
+    }
+    let across = width.div_ceil(chunk_width);
+    for band in 0..height.div_ceil(chunk_height) {
+        let mut rows = vec![
+            Vec::with_capacity(width as usize);
+            chunk_height.min(height - band * chunk_height) as usize
+        ];
+        for chunk in band * across..(band + 1) * across {
+            let mut bytes = match decoder.read_chunk(chunk).map_err(fault)? {
+                DecodingResult::U8(bytes) => bytes,
+                DecodingResult::U16(words) => {
+                    words.into_iter().map(|word| (word >> 8) as u8).collect()
+                }
+                _ => return Err(Error::file(path, "imagery has unsigned samples of 8 or 16 bits")),
+            };
+            if matches!(colour, ColorType::YCbCr(_)) {
+                bytes.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = ycbcr_to_rgb(*pixel));
+            }
+            let stride = decoder.chunk_data_dimensions(chunk).0 as usize * channels;
+            rows.iter_mut()
+                .zip(bytes.chunks(stride))
+                .for_each(|(row, part)| row.extend(to_rgba(part, channels)));
+        }
+        for row in rows {
+            if row.len() != width as usize {
+                return Err(Error::file(path, format!("strip or tile row {band} is cut short")));
+            }
+            sink.row(row)?;
+        }
+    }
+    Ok(())
+}
+
+/// The JFIF conversion, which JPEG-compressed orthophotos use.
+fn ycbcr_to_rgb(pixel: [u8; 3]) -> [u8; 3] {
+    let [y, cb, cr] =
+        [f32::from(pixel[0]), f32::from(pixel[1]) - 128.0, f32::from(pixel[2]) - 128.0];
+    [y + 1.402 * cr, y - 0.344_136 * cb - 0.714_136 * cr, y + 1.772 * cb]
+        .map(|value| (value + 0.5) as u8)
+}

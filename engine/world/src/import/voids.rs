@@ -1,0 +1,29 @@
+//! Filling the gaps in a survey.
+
+use glam::{UVec2, Vec2};
+
+/// Replaces each NaN from a half-sized copy, itself filled the same way (push-pull, Gortler 1996).
+/// At least one sample is not NaN.
+pub(super) fn fill(samples: &mut [f32], count: UVec2) {
+    if !samples.iter().any(|sample| sample.is_nan()) {
+        return;
+    }
+    let half = (count + 1) / 2;
+    let place = |index: usize| UVec2::new(index as u32 % count.x, index as u32 / count.x);
+    let mut sums = vec![Vec2::ZERO; half.element_product() as usize];
+    for (index, sample) in samples.iter().enumerate().filter(|(_, sample)| !sample.is_nan()) {
+        let at = place(index) / 2;
+        sums[(at.y * half.x + at.x) as usize] += Vec2::new(*sample, 1.0);
+    }
+    let mut coarse: Vec<f32> = sums.into_iter().map(|sum| sum.x / sum.y).collect();
+    fill(&mut coarse, half);
+
+    for (index, sample) in samples.iter_mut().enumerate().filter(|(_, sample)| sample.is_nan()) {
+        let grid = ((place(index).as_vec2() - 0.5) / 2.0).max(Vec2::ZERO);
+        let (first, within) = (grid.as_uvec2(), grid.fract());
+        let second = (first + 1).min(half - 1);
+        let at = |x: u32, y: u32| coarse[(y * half.x + x) as usize];
+        let row = |y| at(first.x, y) + (at(second.x, y) - at(first.x, y)) * within.x;
+        *sample = row(first.y) + (row(second.y) - row(first.y)) * within.y;
+    }
+}

@@ -1,0 +1,54 @@
+//! What a Rainshadow world is: terrain, materials, decals and sky.
+//!
+//! This crate has no GPU code, so a server or a tool can link it alone. The `rainshadow` crate
+//! draws a [`World`] and re-exports everything here.
+//!
+//! Lengths are metres and angles are degrees. +X is east, +Y up and +Z south, from the terrain's
+//! north-west corner. A `DVec2` holds X and Z.
+
+mod area;
+mod camera;
+mod changes;
+mod decals;
+mod error;
+mod file;
+mod generate;
+mod import;
+mod material;
+mod math;
+mod output;
+mod pack;
+mod progress;
+
+mod settings;
+mod sky;
+mod terrain;
+mod texture;
+mod world;
+
+pub use camera::{Camera, Projection, Shot};
+pub use decals::{Decal, DecalId, Mesh, Scatter, Spline};
+pub use error::Error;
+pub use file::OpenOptions;
+pub use glam;
+pub use material::Material;
+pub use settings::{Compression, Quality, Settings, ShadowSettings, VirtualTextureSettings};
+pub use sky::{Sun, TimeOfDay};
+pub use terrain::{RayHit, Terrain};
+pub use texture::Texture;
+pub use world::World;
+
+/// What the renderer reads. It is no part of the supported API and changes with any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::area::Area;
+    pub use crate::changes::{Change, ChangeKind};
+    pub use crate::decals::{Geometry, MeshData, Piece, Placement, Station, mesh_data};
+    pub use crate::material::{Constants, Maps, MapsKey, MapsWatch, maps};
+    pub use crate::pack::{Imagery, ImageryLoader, ImageryPage};
+    pub use crate::settings::check_settings;
+    pub use crate::sky::sunlight_lux;
+    pub use crate::terrain::{Ground, Heightfield, Layer, MAX_LAYERS, Mask, Range, ground};
+    pub use crate::texture::srgb_to_linear;
+    pub use crate::world::{Scene, scene};
+}

@@ -1,0 +1,154 @@
+//! The pack file: a header, named entries, and an index with a checksum for each.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use crate::error::{Error, InFile, Result};
+use crate::output::replace_file;
+
+pub(crate) const MAGIC: [u8; 8] = *b"RAINPACK";
+const VERSION: u32 = 1;
+const HEADER_BYTES: u64 = 32;
+const MAX_INDEX_BYTES: u64 = 1 << 30;
+
+#[derive(Clone, Copy)]
+struct Extent {
+    checksum: u32,
+    offset: u64,
+    length: u64,
+}
+
+impl Extent {
+    fn to_bytes(self) -> Vec<u8> {
+        [&self.checksum.to_le_bytes()[..], &self.offset.to_le_bytes(), &self.length.to_le_bytes()]
+            .concat()
+    }
+
+    /// Takes an extent off the front of `bytes`, if it lies within a file of `file_length`.
+    fn take(bytes: &mut &[u8], file_length: u64) -> Option<Self> {
+        let checksum = u32::from_le_bytes(take(bytes)?);
+        let (offset, length) = (u64::from_le_bytes(take(bytes)?), u64::from_le_bytes(take(bytes)?));
+        (offset.checked_add(length)? <= file_length).then_some(Self { checksum, offset, length })
+    }
+
+    fn read(self, file: &mut File) -> std::io::Result<Vec<u8>> {
+        let mut bytes = vec![0; self.length as usize];
+        file.seek(SeekFrom::Start(self.offset))?;
+        file.read_exact(&mut bytes)?;
+        if crc32fast::hash(&bytes) != self.checksum {
+            return Err(std::io::Error::other("its checksum does not match"));
+        }
+        Ok(bytes)
+    }
+}
+
+fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
+    let (front, rest) = bytes.split_first_chunk()?;
+    *bytes = rest;
+    Some(*front)
+}
+
+/// An open pack. It keeps reading the same file even if a newer pack takes its name.
+pub(crate) struct Pack {
+    path: PathBuf,
+    file: Mutex<File>,
+    entries: HashMap<String, Extent>,
+}
+
+impl Pack {
+    /// Reads only the header and the index.
+    pub fn open(path: &Path) -> Result<Self> {
+        let cut_short = || Error::file(path, "the pack is cut short, or its header is damaged");
+        let mut file = File::open(path).in_file(path)?;
+        let file_length = file.metadata().in_file(path)?.len();
+        let mut header = [0; HEADER_BYTES as usize];
+        file.read_exact(&mut header).map_err(|_| cut_short())?;
+        let mut header =
+            header.strip_prefix(&MAGIC).ok_or_else(|| Error::file(path, "not a pack"))?;
+        let version = u32::from_le_bytes(take(&mut header).ok_or_else(cut_short)?);
+        if version != VERSION {
+            return Err(Error::file(
+                path,
+                format!("the pack has format version {version}, but this release reads {VERSION}"),
+            ));
+        }
+        let index =
+            Extent::take(&mut header, file_length).filter(|index| index.length <= MAX_INDEX_BYTES);
+        let index = index.ok_or_else(cut_short)?.read(&mut file);
+        let index =
+            index.map_err(|cause| Error::file(path, format!("the index is damaged: {cause}")))?;
+        let entries = parse_index(&index, file_length)
+            .ok_or_else(|| Error::file(path, "the index is malformed"))?;
+        Ok(Self { path: path.to_owned(), file: Mutex::new(file), entries })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+        let extent = self
+            .entries
+            .get(name)
+            .ok_or_else(|| Error::file(&self.path, format!("`{name}` is not in the pack")))?;
+        let bytes = extent.read(&mut self.file.lock().unwrap_or_else(PoisonError::into_inner));
+        bytes.map_err(|cause| Error::file(&self.path, format!("`{name}` is damaged: {cause}")))
+    }
+}
+
+fn parse_index(mut bytes: &[u8], file_length: u64) -> Option<HashMap<String, Extent>> {
+    let mut entries = HashMap::new();
+    while !bytes.is_empty() {
+        let name_length = u32::from_le_bytes(take(&mut bytes)?);
+        let name = std::str::from_utf8(bytes.split_off(..name_length as usize)?).ok()?;
+        entries.insert(name.to_owned(), Extent::take(&mut bytes, file_length)?);
+    }
+    Some(entries)
+}
+
+pub(crate) struct PackWriter<'a, 'file> {
+    path: &'a Path,
+    file: &'a mut BufWriter<&'file File>,
+    offset: u64,
+    index: Vec<u8>,
+}
+
+impl PackWriter<'_, '_> {
+    pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        let extent = self.append(bytes)?;
+        self.index.extend(
+            [&(name.len() as u32).to_le_bytes(), name.as_bytes(), &extent.to_bytes()].concat(),
+        );
+        Ok(())
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> Result<Extent> {
+        let extent = Extent {
+            checksum: crc32fast::hash(bytes),
+            offset: self.offset,
+            length: bytes.len() as u64,
+        };
+        self.file.write_all(bytes).in_file(self.path)?;
+        self.offset += extent.length;
+        Ok(extent)
+    }
+}
+
+/// Writes the entries that `fill` adds. The pack takes its name only once it is whole.
+pub(crate) fn write(
+    path: &Path,
+    fill: impl FnOnce(&mut PackWriter<'_, '_>) -> Result<()>,
+) -> Result<()> {
+    replace_file(path, |file| {
+        let mut writer = PackWriter { path, file, offset: 0, index: Vec::new() };
+        writer.append(&[0; HEADER_BYTES as usize])?;
+        fill(&mut writer)?;
+        let index = std::mem::take(&mut writer.index);
+        let header =
+            [&MAGIC[..], &VERSION.to_le_bytes(), &writer.append(&index)?.to_bytes()].concat();
+        file.rewind().and_then(|()| file.write_all(&header)).in_file(path)
+    })
+}

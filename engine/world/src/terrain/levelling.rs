@@ -1,0 +1,116 @@
+//! Edits to the heights: by hand, and by roads that level the ground and can be taken away again.
+
+use std::collections::HashMap;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::{Ground, HEIGHTS};
+use crate::area::Area;
+use crate::error::{Result, check_range};
+use crate::math::smoothstep;
+
+/// A straight stretch of level ground.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RoadBed {
+    pub ends: [DVec3; 2],
+    /// Metres from the centre line within which the ground is level.
+    pub half_width: f64,
+    /// Metres beyond that, over which it returns to its own height.
+    pub shoulder: f64,
+}
+
+impl RoadBed {
+    pub fn area(&self) -> Area {
+        Area::between(self.ends[0].xz(), self.ends[1].xz()).grown(self.half_width + self.shoulder)
+    }
+
+    fn nearest(&self, position: DVec2) -> DVec3 {
+        let [start, end] = self.ends;
+        let run = (end - start).xz();
+        let share = (position - start.xz()).dot(run) / run.length_squared().max(1e-12);
+        start.lerp(end, share.clamp(0.0, 1.0))
+    }
+}
+
+/// What the road beds near a sample ask of it.
+#[derive(Default)]
+struct Demand {
+    weighted_height: f64,
+    weight: f64,
+    strength: f32,
+}
+
+impl Ground {
+    /// The height before any levelling, from the four nearest samples.
+    pub(crate) fn natural_height(&self, position: DVec2) -> f64 {
+        let last = self.heights.count() - 1;
+        let grid = (position / self.heights.spacing()).clamp(DVec2::ZERO, last.as_dvec2());
+        let cell = grid.as_uvec2().min(last - 1);
+        let within = grid - cell.as_dvec2();
+        let at = |x, z| f64::from(self.natural_sample([cell.x + x, cell.y + z]));
+        let row = |z| at(0, z) + (at(1, z) - at(0, z)) * within.x;
+        row(0) + (row(1) - row(0)) * within.y
+    }
+
+    fn natural_sample(&self, index: [u32; 2]) -> f32 {
+        self.unlevelled.get(&index).copied().unwrap_or_else(|| self.heights.sample(index))
+    }
+
+    /// Edits the natural heights. Call [`Self::level`] afterwards.
+    pub(crate) fn edit_heights(
+        &mut self,
+        centre: DVec2,
+        radius: f64,
+        mut edit: impl FnMut(DVec2, f64) -> f64,
+    ) -> Result<()> {
+        let mut edited = Vec::new();
+        for (index, position) in self.heights.samples_in(Area::around(centre, DVec2::splat(radius)))
+        {
+            if position.distance(centre) <= radius {
+                let height = edit(position, self.natural_sample(index).into());
+                check_range("edited height", height, HEIGHTS)?;
+                edited.push((index, height as f32));
+            }
+        }
+        for (index, height) in edited {
+            self.unlevelled.remove(&index);
+            self.heights.set_sample(index, height);
+        }
+        Ok(())
+    }
+
+    /// Makes the heights in `area` what the natural ground and `beds` give together. Beds that
+    /// meet share a mean height, so a junction has no step.
+    pub(crate) fn level<'a>(&mut self, area: Area, beds: impl Iterator<Item = &'a RoadBed>) {
+        let spacing = self.heights.spacing();
+        let position = |index: &[u32; 2]| glam::UVec2::from(*index).as_dvec2() * spacing;
+        for (index, height) in self.unlevelled.extract_if(|index, _| area.contains(position(index)))
+        {
+            self.heights.set_sample(index, height);
+        }
+        let mut demands = HashMap::<[u32; 2], Demand>::new();
+        for bed in beds {
+            let Some(shared) = bed.area().intersection(area) else { continue };
+            for (index, position) in self.heights.samples_in(shared) {
+                let nearest = bed.nearest(position);
+                let distance = nearest.xz().distance(position);
+                let strength =
+                    smoothstep(1.0, 0.0, ((distance - bed.half_width) / bed.shoulder) as f32);
+                if strength > 0.0 {
+                    let weight = f64::from(strength) / (distance / bed.half_width + 1.0).powi(6);
+                    let demand = demands.entry(index).or_default();
+                    demand.weighted_height += weight * nearest.y;
+                    demand.weight += weight;
+                    demand.strength = demand.strength.max(strength);
+                }
+            }
+        }
+        for (index, demand) in demands {
+            let natural = self.heights.sample(index);
+            let level = (demand.weighted_height / demand.weight) as f32;
+            self.unlevelled.insert(index, natural);
+            self.heights.set_sample(index, natural + (level - natural) * demand.strength);
+        }
+        self.heights.refresh_bounds(area);
+    }
+}

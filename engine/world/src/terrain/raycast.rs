@@ -1,0 +1,155 @@
+//! Where a ray meets the ground.
+
+use glam::{DVec3, UVec2, Vec3Swizzles};
+
+use super::Terrain;
+use super::bounds::LEAF_CELLS;
+
+/// Steps per heightmap cell with which a ray looks for a crossing.
+const STEPS_PER_CELL: f64 = 8.0;
+
+/// Where a ray met the ground.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct RayHit {
+    /// The point on the ground.
+    pub position: DVec3,
+    /// The ground's normal there.
+    pub normal: DVec3,
+    /// Metres along the ray.
+    pub distance: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Ray {
+    origin: DVec3,
+    direction: DVec3,
+}
+
+impl Ray {
+    fn at(self, distance: f64) -> DVec3 {
+        self.origin + self.direction * distance
+    }
+
+    /// The distances between which the ray is inside a box.
+    fn inside(self, min: DVec3, max: DVec3) -> Option<(f64, f64)> {
+        let (mut enter, mut leave) = (0.0, f64::INFINITY);
+        for axis in 0..3 {
+            let (low, high) = (min[axis] - self.origin[axis], max[axis] - self.origin[axis]);
+            if self.direction[axis] != 0.0 {
+                let (a, b) = (low / self.direction[axis], high / self.direction[axis]);
+                (enter, leave) = (a.min(b).max(enter), a.max(b).min(leave));
+            } else if low > 0.0 || high < 0.0 {
+                return None;
+            }
+        }
+        (enter <= leave).then_some((enter, leave))
+    }
+}
+
+impl Terrain {
+    /// The first point at which a ray enters the ground from above. It passes through holes.
+    pub fn raycast(&self, origin: DVec3, direction: DVec3) -> Option<RayHit> {
+        let ray =
+            Ray { origin, direction: direction.try_normalize().filter(|_| origin.is_finite())? };
+        let distance =
+            self.cast_in_node(ray, self.0.heights.pyramid.levels.len() - 1, UVec2::ZERO)?;
+        let position = ray.at(distance);
+        Some(RayHit { position, normal: self.normal_at(position.x, position.z), distance })
+    }
+
+    fn cast_in_node(&self, ray: Ray, level: usize, node: UVec2) -> Option<f64> {
+        let heights = &self.0.heights;
+        let nodes = &heights.pyramid.levels[level];
+        let bounds = node.cmplt(nodes.count).all().then(|| nodes.node(node))?;
+        let side = heights.spacing() * f64::from(LEAF_CELLS << level);
+        let (min, max) = (node.as_dvec2() * side, ((node + 1).as_dvec2() * side).min(self.size()));
+        let (enter, leave) = ray.inside(
+            DVec3::new(min.x, f64::from(bounds.low) - 0.1, min.y),
+            DVec3::new(max.x, f64::from(bounds.high) + 0.1, max.y),
+        )?;
+        if level == 0 {
+            return self.march(ray, enter, leave);
+        }
+        // A ray meets at most one of the middle two children, so their order does not matter.
+        let nearest = UVec2::new((ray.direction.x < 0.0).into(), (ray.direction.z < 0.0).into());
+        [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
+            .into_iter()
+            .find_map(|child| self.cast_in_node(ray, level - 1, node * 2 + (child ^ nearest)))
+    }
+
+    fn march(&self, ray: Ray, enter: f64, leave: f64) -> Option<f64> {
+        let is_above = |distance| {
+            let point = ray.at(distance);
+            point.y >= self.height_at(point.x, point.z)
+        };
+        let cells = (ray.direction.xz() / self.0.heights.spacing()).length() * (leave - enter);
+        let steps = (cells * STEPS_PER_CELL).ceil().max(1.0);
+        let mut previous = (enter, is_above(enter));
+        for step in 1..=steps as u32 {
+            let distance = enter + (leave - enter) * f64::from(step) / steps;
+            let next = (distance, is_above(distance));
+            if previous.1 && !next.1 {
+                let (mut above, mut below) = (previous.0, distance);
+                for _ in 0..32 {
+                    let middle = above.midpoint(below);
+                    *(if is_above(middle) { &mut above } else { &mut below }) = middle;
+                }
+                let point = ray.at(above);
+                if !self.is_hole(point.x, point.z) {
+                    return Some(above);
+                }
+            }
+            previous = next;
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::Random;
+    use crate::terrain::heightfield::tests::rough;
+
+    #[test]
+    fn a_cast_finds_what_small_steps_find() {
+        let (mut hits, mut grazes) = (0, 0);
+        for seed in 0..300 {
+            let (terrain, mut random) =
+                (Terrain::new(rough(seed), Vec::new(), None), Random::new(seed));
+            let mut point = |y| {
+                let size = terrain.size();
+                DVec3::new(f64::from(random.unit()) * size.x, y, f64::from(random.unit()) * size.y)
+            };
+            let (origin, target) = (point(12.0), point(-9.0));
+            let direction = (target - origin).normalize();
+            let stepped = (0..).map(|step| f64::from(step) * 0.01).find(|distance| {
+                let point = origin + direction * *distance;
+                point.y < terrain.height_at(point.x, point.z)
+            });
+            let hit = terrain.raycast(origin, direction).unwrap();
+            assert!(
+                (hit.position.y - terrain.height_at(hit.position.x, hit.position.z)).abs() < 1e-3
+            );
+            *(if (hit.distance - stepped.unwrap()).abs() < 0.02 {
+                &mut hits
+            } else {
+                &mut grazes
+            }) += 1;
+        }
+        // A ray can clip a crest between two of its steps.
+        assert!(grazes <= 9, "{hits} agree, {grazes} do not");
+    }
+
+    #[test]
+    fn rays_that_miss_or_make_no_sense_hit_nothing() {
+        let terrain = Terrain::new(rough(1), Vec::new(), None);
+        let above = DVec3::new(1.0, 20.0, 1.0);
+        assert!(terrain.raycast(above, DVec3::NEG_Y).is_some());
+        for direction in [DVec3::Y, DVec3::X, DVec3::ZERO, DVec3::NAN] {
+            assert!(terrain.raycast(above, direction).is_none());
+        }
+        assert!(terrain.raycast(DVec3::NAN, DVec3::NEG_Y).is_none());
+    }
+}

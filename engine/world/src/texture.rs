@@ -1,0 +1,126 @@
+//! Images in memory.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use crate::error::{Error, InFile, Result};
+
+/// The longest side of a texture or mask, in texels.
+pub(crate) const MAX_TEXTURE_SIDE: u32 = 16_384;
+
+/// An 8-bit RGBA image, top row first. Clones share their pixels.
+#[derive(Clone)]
+pub struct Texture(pub(crate) Arc<Pixels>);
+
+pub(crate) struct Pixels {
+    pub size: [u32; 2],
+    pub rgba: Vec<[u8; 4]>,
+}
+
+impl Texture {
+    /// Reads a PNG or JPEG file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let bytes = crate::file::read_file(path.as_ref())?;
+        crate::import::texture(&bytes).in_file(path)
+    }
+
+    /// Takes `width × height` pixels of four bytes each.
+    pub fn from_rgba([width, height]: [u32; 2], rgba: &[u8]) -> Result<Self> {
+        crate::import::check_size([width, height], MAX_TEXTURE_SIDE)
+            .map_err(|cause| Error::argument("texture", cause))?;
+        if rgba.len() != width as usize * height as usize * 4 {
+            let cause = format!("{} bytes are not {width}×{height} RGBA pixels", rgba.len());
+            return Err(Error::argument("texture", cause));
+        }
+        Ok(Self::new([width, height], bytemuck::cast_slice(rgba).to_vec()))
+    }
+
+    /// One opaque sRGB colour.
+    pub fn colour([red, green, blue]: [u8; 3]) -> Self {
+        Self::new([1, 1], vec![[red, green, blue, 255]])
+    }
+
+    /// One value from 0 to 1, for a constant roughness, height or opacity.
+    pub fn value(value: f32) -> Self {
+        Self::colour([to_byte(value); 3])
+    }
+
+    /// Width and height in texels.
+    pub fn size(&self) -> [u32; 2] {
+        self.0.size
+    }
+
+    pub(crate) fn new(size: [u32; 2], rgba: Vec<[u8; 4]>) -> Self {
+        Self(Arc::new(Pixels { size, rgba }))
+    }
+
+    pub(crate) fn is_constant(&self) -> bool {
+        self.0.size == [1, 1]
+    }
+
+    pub(crate) fn map_pixels(&self, change: impl Fn([u8; 4]) -> [u8; 4]) -> Self {
+        Self::new(self.size(), self.0.rgba.iter().copied().map(change).collect())
+    }
+
+    pub(crate) fn resized(&self, size: [u32; 2]) -> Self {
+        if size == self.size() {
+            return self.clone();
+        }
+        if self.is_constant() {
+            return Self::new(size, vec![self.0.rgba[0]; size[0] as usize * size[1] as usize]);
+        }
+        let bytes = resize::<image::Rgba<u8>>(self.0.rgba.as_flattened(), self.size(), size);
+        Self::new(size, bytemuck::cast_slice(&bytes).to_vec())
+    }
+}
+
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Texture").field(&self.size()).finish()
+    }
+}
+
+pub(crate) fn resize<P>(bytes: &[u8], from: [u32; 2], to: [u32; 2]) -> Vec<u8>
+where
+    P: image::Pixel<Subpixel = u8> + 'static,
+{
+    let source = image::ImageBuffer::<P, _>::from_raw(from[0], from[1], bytes)
+        .expect("an image holds as many pixels as its size says");
+    image::imageops::resize(&source, to[0], to[1], image::imageops::FilterType::Triangle).into_raw()
+}
+
+pub(crate) fn to_byte(value: f32) -> u8 {
+    (value * 255.0 + 0.5) as u8
+}
+
+pub fn srgb_to_linear(encoded: u8) -> f32 {
+    static TABLE: LazyLock<[f32; 256]> = LazyLock::new(|| {
+        std::array::from_fn(|byte| match byte as f32 / 255.0 {
+            value if value <= 0.04045 => value / 12.92,
+            value => ((value + 0.055) / 1.055).powf(2.4),
+        })
+    });
+    TABLE[usize::from(encoded)]
+}
+
+pub(crate) fn linear_to_srgb(linear: f32) -> u8 {
+    const STEPS: usize = 16_384;
+    static TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        let encode = |step| match step as f32 / STEPS as f32 {
+            value if value <= 0.003_130_8 => value * 12.92,
+            value => 1.055 * value.powf(1.0 / 2.4) - 0.055,
+        };
+        (0..=STEPS).map(|step| to_byte(encode(step))).collect()
+    });
+    TABLE[((linear * STEPS as f32 + 0.5) as usize).min(STEPS)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_srgb_byte_survives_linear_light() {
+        assert!((0..=255).all(|byte| linear_to_srgb(srgb_to_linear(byte)) == byte));
+    }
+}

@@ -1,0 +1,253 @@
+//! The world: what is drawn, and every way to edit it.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{DVec2, DVec3};
+
+use crate::area::Area;
+use crate::camera::{COORDINATES, Camera, Shot};
+use crate::changes::{ChangeKind, ChangeLog};
+use crate::decals::{Decal, DecalId, DecalSet, Entry, Piece, Scatter, Spline};
+use crate::error::{Error, Result, check_range, unknown};
+use crate::file::OpenOptions;
+use crate::pack::Imagery;
+use crate::settings::Settings;
+use crate::sky::{Sky, Sun, TimeOfDay, check_weather};
+use crate::terrain::Terrain;
+
+/// A terrain with its decals and sky. A renderer follows edits by itself, and bakes again only the
+/// ground that they touch.
+pub struct World(Scene);
+
+pub struct Scene {
+    /// Different for every world in the process.
+    pub id: u64,
+    pub seed: u64,
+    pub terrain: Terrain,
+    pub imagery: Option<Arc<Imagery>>,
+    pub changes: ChangeLog,
+    decals: DecalSet,
+    sky: Sky,
+    shots: Vec<Shot>,
+    settings: Settings,
+}
+
+pub fn scene(world: &World) -> &Scene {
+    &world.0
+}
+
+impl Scene {
+    pub fn has_decals(&self) -> bool {
+        !self.decals.is_empty()
+    }
+
+    /// The decals that show in `area` at texels of `texel` metres, in the order they are drawn.
+    pub fn decals_in(&self, area: Area, texel: f64) -> Vec<Piece<'_>> {
+        self.decals.pieces_in(area, texel, &self.terrain.0.heights, self.seed)
+    }
+}
+
+impl World {
+    /// Opens a world file, a pack or a bare heightmap. [`OpenOptions`] gives more control.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        OpenOptions::new().open(path)
+    }
+
+    /// The built-in world. The first call on a machine generates it; later ones read a cache.
+    pub fn built_in() -> Result<Self> {
+        OpenOptions::new().built_in()
+    }
+
+    pub(crate) fn new(seed: u64, terrain: Terrain, sky: Sky, settings: Settings) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Self(Scene {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            seed,
+            terrain,
+            imagery: None,
+            changes: ChangeLog::default(),
+            decals: DecalSet::default(),
+            sky,
+            shots: Vec::new(),
+            settings,
+        })
+    }
+
+    pub(crate) fn finish(mut self, shots: Vec<Shot>, imagery: Option<Imagery>) -> Self {
+        self.0.shots = shots;
+        self.0.imagery = imagery.map(Arc::new);
+        self
+    }
+
+    /// The ground's shape.
+    pub fn terrain(&self) -> &Terrain {
+        &self.0.terrain
+    }
+
+    /// The world file's `[render]` table, to hand to a renderer.
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    /// The world file's shots, in its order.
+    pub fn shots(&self) -> &[Shot] {
+        &self.0.shots
+    }
+
+    /// Takes on the time and weather of a shot, and returns its camera.
+    pub fn apply_shot(&mut self, name: &str) -> Result<Camera> {
+        let Some(shot) = self.0.shots.iter().find(|shot| shot.name == name) else {
+            let names: Vec<_> = self.0.shots.iter().map(|shot| shot.name.as_str()).collect();
+            return Err(Error::argument("shot", unknown("shot", name, &names)));
+        };
+        self.0.sky.time = shot.time.unwrap_or(self.0.sky.time);
+        Ok(shot.camera)
+    }
+
+    /// The first shot's camera, or one that frames the whole terrain.
+    pub fn default_camera(&self) -> Camera {
+        if let Some(shot) = self.0.shots.first() {
+            return shot.camera;
+        }
+        let (size, [low, high]) = (self.terrain().size(), self.terrain().height_range());
+        let span = size.max_element().max(high - low);
+        let target = DVec3::new(size.x * 0.5, low + (high - low) * 0.25, size.y * 0.58);
+        Camera::look_at(DVec3::new(size.x * 0.5, high + span * 0.33, size.y + span * 0.2), target)
+    }
+
+    /// The local time.
+    pub fn time(&self) -> TimeOfDay {
+        self.0.sky.time
+    }
+
+    /// Sets the local time, which moves the sun unless the world file fixes it.
+    pub fn set_time(&mut self, time: TimeOfDay) {
+        self.0.sky.time = time;
+    }
+
+    /// Where the sun stands.
+    pub fn sun(&self) -> Sun {
+        self.0.sky.sun()
+    }
+
+    /// Changes to a named weather over `transition`. The only weather is `clear`.
+    pub fn set_weather(&mut self, name: &str, _transition: std::time::Duration) -> Result<()> {
+        check_weather(name).map_err(|cause| Error::argument("weather", cause))
+    }
+
+    /// Adds a flat or mesh decal.
+    pub fn add_decal(&mut self, decal: Decal) -> Result<DecalId> {
+        Ok(self.insert(decal.into_entry()?))
+    }
+
+    /// Adds a road, track or marking.
+    pub fn add_spline(&mut self, spline: Spline) -> Result<DecalId> {
+        Ok(self.insert(spline.into_entry(&self.0.terrain.0)?))
+    }
+
+    /// Adds a rule that scatters decals over the terrain.
+    pub fn add_scatter(&mut self, scatter: Scatter) -> Result<DecalId> {
+        Ok(self.insert(scatter.into_entry(self.terrain().size())?))
+    }
+
+    /// Moves a flat or mesh decal's centre to `position` and turns it to `rotation`. It keeps its
+    /// place in the order. To move a spline or a scatter rule, remove it and add it again.
+    pub fn move_decal(&mut self, id: DecalId, position: DVec2, rotation: f64) -> Result<()> {
+        let moved = self.entry(id)?.moved(position, rotation)?;
+        let before = self.0.decals.replace(id.key, moved.clone());
+        self.decal_changed(&before);
+        self.decal_changed(&moved);
+        Ok(())
+    }
+
+    /// Removes a decal, spline or scatter rule. Ground that a spline levelled springs back.
+    pub fn remove_decal(&mut self, id: DecalId) -> Result<()> {
+        self.entry(id)?;
+        let entry = self.0.decals.remove(id.key);
+        self.decal_changed(&entry);
+        Ok(())
+    }
+
+    /// Replaces each heightmap sample within `radius` of `centre` by `edit(position, height)`.
+    /// Splines that level the ground keep their own height. On an error nothing changes.
+    pub fn edit_heights(
+        &mut self,
+        centre: DVec2,
+        radius: f64,
+        edit: impl FnMut(DVec2, f64) -> f64,
+    ) -> Result<()> {
+        check_brush(centre, radius)?;
+        let area = Area::around(centre, DVec2::splat(radius));
+        self.0.terrain.0.edit_heights(centre, radius, edit)?;
+        self.level(area);
+        self.heights_changed(area);
+        Ok(())
+    }
+
+    /// Paints the named layer over whatever shows within `radius` of `centre`, ignoring its rules.
+    /// The brush has `opacity` (0 to 1) over its inner half and fades to nothing at its rim.
+    pub fn paint_layer(
+        &mut self,
+        name: &str,
+        centre: DVec2,
+        radius: f64,
+        opacity: f32,
+    ) -> Result<()> {
+        check_brush(centre, radius)?;
+        check_range("opacity", opacity.into(), 0.0..=1.0)?;
+        let area = self.0.terrain.0.paint(name, centre, radius, opacity)?;
+        self.0.changes.push(area, ChangeKind::Masks);
+        Ok(())
+    }
+
+    fn entry(&self, id: DecalId) -> Result<&Entry> {
+        self.0.decals.get(id.key).filter(|_| id.world == self.0.id).ok_or(Error::StaleHandle)
+    }
+
+    fn insert(&mut self, entry: Entry) -> DecalId {
+        let key = self.0.decals.insert(entry.clone());
+        self.decal_changed(&entry);
+        DecalId { world: self.0.id, key }
+    }
+
+    fn decal_changed(&mut self, entry: &Entry) {
+        for area in entry.areas() {
+            self.0.changes.push(area, ChangeKind::Decal { size: entry.size() });
+        }
+        let levelled: Vec<_> = entry.levelled_areas().collect();
+        if let Some(whole) = levelled.iter().copied().reduce(Area::union) {
+            self.level(whole);
+            levelled.into_iter().for_each(|area| self.heights_changed(area));
+        }
+    }
+
+    fn level(&mut self, area: Area) {
+        self.0.terrain.0.level(area, self.0.decals.road_beds());
+    }
+
+    fn heights_changed(&mut self, area: Area) {
+        // A sample bends the surface for two cells around it, and scattered decals follow the slope.
+        let area = area.grown(2.0 * self.0.terrain.0.heights.spacing().max_element());
+        self.0.changes.push(area, ChangeKind::Heights);
+        if let Some(size) = self.0.decals.largest_scattered() {
+            self.0.changes.push(area.grown(size), ChangeKind::Decal { size });
+        }
+    }
+}
+
+fn check_brush(centre: DVec2, radius: f64) -> Result<()> {
+    check_range("brush centre", centre.x, COORDINATES)?;
+    check_range("brush centre", centre.y, COORDINATES)?;
+    check_range("brush radius", radius, 0.001..=1e7)
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("World")
+            .field("size", &self.terrain().size())
+            .finish_non_exhaustive()
+    }
+}

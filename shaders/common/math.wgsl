@@ -1,0 +1,42 @@
+// Small helpers that belong to no feature.
+
+const PI: f32 = 3.14159265;
+
+fn luminance(colour: vec3f) -> f32 {
+    return dot(colour, vec3f(0.2126, 0.7152, 0.0722));
+}
+
+fn linear_to_srgb(colour: vec3f) -> vec3f {
+    let curve = 1.055 * pow(max(colour, vec3f(1e-6)), vec3f(1.0 / 2.4)) - 0.055;
+    return select(curve, colour * 12.92, colour <= vec3f(0.0031308));
+}
+
+fn srgb_to_linear(colour: vec3f) -> vec3f {
+    let curve = pow((max(colour, vec3f(0.0)) + 0.055) / 1.055, vec3f(2.4));
+    return select(curve, colour / 12.92, colour <= vec3f(0.04045));
+}
+
+// Turns `v` by the angle whose cosine and sine are `turn`.
+fn rotate(v: vec2f, turn: vec2f) -> vec2f {
+    return vec2f(v.x * turn.x - v.y * turn.y, v.x * turn.y + v.y * turn.x);
+}
+
+fn unrotate(v: vec2f, turn: vec2f) -> vec2f {
+    return rotate(v, vec2f(turn.x, -turn.y));
+}
+
+// Vertices 0 to 2 make a triangle that covers the target.
+fn fullscreen_position(vertex: u32) -> vec4f {
+    return vec4f(vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+// Vertices 0 to 3 make a strip over the unit square.
+fn quad_corner(vertex: u32) -> vec2f {
+    return vec2f(vec2u(vertex & 1u, vertex >> 1u));
+}
+
+// The width of the detail that anisotropic filtering resolves in a pixel whose sides are `dx` and `dy`.
+fn filter_width(dx: vec2f, dy: vec2f, anisotropy: f32) -> f32 {
+    let lengths = vec2f(length(dx), length(dy));
+    return max(min(lengths.x, lengths.y), max(lengths.x, lengths.y) / anisotropy);
+}

@@ -1,0 +1,31 @@
+// The camera. Positions on the GPU are relative to it, which keeps their precision in any world.
+
+struct View {
+    clip_from_relative: mat4x4f,
+    // The right and up of the picture's edges: per metre of depth, or in metres if orthographic.
+    right: vec3f,
+    is_orthographic: u32,
+    up: vec3f,
+    // The depth of the near plane; if orthographic, of the far one.
+    plane: f32,
+    forward: vec3f,
+    altitude: f32,
+    size: vec2f,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+
+// Metres along the view axis. The depth buffer is reversed, and 0 is the sky.
+fn linear_depth(depth: f32) -> f32 {
+    return select(view.plane / depth, view.plane * (1.0 - depth), view.is_orthographic != 0u);
+}
+
+fn relative_position(pixel: vec2f, linear: f32) -> vec3f {
+    let place = pixel / view.size * 2.0 - 1.0;
+    let sideways = view.right * place.x - view.up * place.y;
+    return view.forward * linear + sideways * select(linear, 1.0, view.is_orthographic != 0u);
+}
+
+fn view_direction(pixel: vec2f) -> vec3f {
+    return select(normalize(relative_position(pixel, 1.0)), view.forward, view.is_orthographic != 0u);
+}

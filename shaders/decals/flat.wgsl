@@ -1,0 +1,28 @@
+// A flat decal: an image on a turned rectangle.
+
+#import rainshadow::common::math::{quad_corner, unrotate}
+#import rainshadow::decals::stamp::{DecalPoint, page_to_clip, shade_decal, stamps, strip_coverage}
+#import rainshadow::ground::batch::{BakeOutput, PAGE_SIDE, page_texel}
+
+struct Varyings {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat) stamp: u32,
+}
+
+// Covers the decal's bounds within the page. Its own corners may lie a million texels away, too
+// far for the rasteriser to interpolate from exactly.
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Varyings {
+    let stamp = stamps[instance];
+    let bounds = abs(stamp.right) * (stamp.size.x + 1.0) + abs(stamp.right.yx) * (stamp.size.y + 1.0);
+    let corner = stamp.start + (quad_corner(index) - 0.5) * bounds;
+    return Varyings(page_to_clip(clamp(corner, vec2f(0.0), vec2f(f32(PAGE_SIDE))), 0.0), instance);
+}
+
+@fragment
+fn fragment(in: Varyings) -> BakeOutput {
+    let stamp = stamps[in.stamp];
+    let local = unrotate(page_texel(in.position) - stamp.start, stamp.right);
+    let coverage = strip_coverage(local.x, stamp.size.x / 2.0, 1.0) * strip_coverage(local.y, stamp.size.y / 2.0, 1.0);
+    return shade_decal(stamp, in.position, DecalPoint(local / stamp.size + 0.5, stamp.right, vec2f(0.0), 0.0, coverage));
+}

@@ -1,0 +1,25 @@
+// Reading the G-buffer.
+
+#import rainshadow::common::normals::unpack_normal
+#import rainshadow::gbuffer::surface::Surface
+
+@group(1) @binding(0) var gbuffer_albedo: texture_2d<f32>;
+@group(1) @binding(1) var gbuffer_normal: texture_2d<f32>;
+@group(1) @binding(2) var gbuffer_material: texture_2d<f32>;
+@group(1) @binding(3) var gbuffer_page_request: texture_2d<u32>;
+@group(1) @binding(4) var gbuffer_depth: texture_depth_2d;
+
+fn load_depth(pixel: vec2f) -> f32 {
+    return textureLoad(gbuffer_depth, vec2u(pixel), 0);
+}
+
+fn load_page_request(pixel: vec2f) -> u32 {
+    return textureLoad(gbuffer_page_request, vec2u(pixel), 0).x;
+}
+
+fn load_surface(pixel: vec2f) -> Surface {
+    let albedo = textureLoad(gbuffer_albedo, vec2u(pixel), 0).rgb;
+    let normal = unpack_normal(textureLoad(gbuffer_normal, vec2u(pixel), 0).xy);
+    let material = textureLoad(gbuffer_material, vec2u(pixel), 0);
+    return Surface(albedo, material.x, normal, material.y, material.z, u32(material.w * 255.0 + 0.5));
+}

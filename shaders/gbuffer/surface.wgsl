@@ -1,0 +1,41 @@
+// What the G-buffer holds for a pixel.
+
+#import rainshadow::common::normals::pack_normal
+
+// The specular-and-flags byte. Rust owns these values.
+const SPECULAR_MASK: u32 = #{SPECULAR_MASK}u;
+const SPECULAR_USUAL: u32 = #{SPECULAR_USUAL}u;
+const FLAG_MOVING: u32 = #{FLAG_MOVING}u;
+const FLAG_TERRAIN: u32 = #{FLAG_TERRAIN}u;
+
+struct Surface {
+    albedo: vec3f,
+    roughness: f32,
+    normal: vec3f,
+    metallic: f32,
+    // The small-scale height: 0 in cracks, 1 on bumps.
+    relief: f32,
+    flags: u32,
+}
+
+struct GBufferOutput {
+    @location(0) albedo: vec4f,
+    @location(1) normal: vec4f,
+    @location(2) material: vec4f,
+    // The depth test leaves only the requests of surfaces that show.
+    @location(3) page_request: u32,
+}
+
+fn pack_surface(surface: Surface, page_request: u32) -> GBufferOutput {
+    return GBufferOutput(
+        vec4f(surface.albedo, 1.0),
+        vec4f(pack_normal(surface.normal), 0.0, 0.0),
+        vec4f(surface.roughness, surface.metallic, surface.relief, f32(surface.flags) / 255.0),
+        page_request,
+    );
+}
+
+// A dielectric's reflectance head-on: none, water's, most things', or a gem's.
+fn specular_reflectance(flags: u32) -> f32 {
+    return 0.01 * f32((1u << (flags & SPECULAR_MASK)) & ~1u);
+}

@@ -1,0 +1,99 @@
+// Blending the ground's layers. The page bake calls this once for a texel; with the virtual
+// texture off, and on cliffs, the terrain calls it for every pixel.
+
+#import rainshadow::common::math::luminance
+#import rainshadow::common::noise::fractal_noise
+#import rainshadow::common::normals::lean_normal
+#import rainshadow::ground::bindings::{MAX_LAYERS, NO_MASK, anchors, ground, ground_place, mask_sampler, masks}
+#import rainshadow::ground::tiling::{GroundPoint, LayerSample, no_sample, sample_layer, weighted_sum}
+
+struct GroundSurface {
+    albedo: vec3f,
+    roughness: f32,
+    normal: vec3f,
+    relief: f32,
+    // How much lighter this point is than its layers' mean, for adding grain to imagery.
+    grain: f32,
+}
+
+// How strongly the higher of two layers wins where both are present.
+const RELIEF_CONTRAST: f32 = 2.5;
+
+fn sample_mask(slice: i32, at: GroundPoint) -> f32 {
+    let texels = vec2f(textureDimensions(masks)) * at.footprint / ground.size;
+    let lod = log2(max(max(texels.x, texels.y), 1.0));
+    return textureSampleLevel(masks, mask_sampler, ground_place(at.anchor, at.position.xz), slice, lod).x;
+}
+
+// 1 inside the rule and 0 outside. `wander` moves the edges so that they follow no contour line.
+fn within_rule(rule: vec3f, value: f32, wander: f32) -> f32 {
+    let inside = min(value - rule.x, rule.y - value) + clamp(wander, -0.6, 0.6) * rule.z;
+    return smoothstep(-1.0, 1.0, inside / max(0.4 * rule.z, 1e-4));
+}
+
+// How much of what lies beneath it the layer hides. `weight_left` is the splat weight of this
+// layer and of those beneath.
+fn coverage(index: u32, at: GroundPoint, slope: f32, wander: vec2f, weight_left: ptr<function, f32>) -> f32 {
+    let layer = ground.layers[index];
+    var cover = within_rule(layer.slope, slope, wander.x) * within_rule(layer.altitude, at.position.y, wander.y);
+    if layer.mask_slices.y != NO_MASK {
+        let weight = sample_mask(layer.mask_slices.y, at);
+        cover *= saturate(weight / max(*weight_left, 1e-3));
+        *weight_left -= weight;
+    }
+    if layer.mask_slices.x != NO_MASK && cover > 0.0 {
+        cover *= sample_mask(layer.mask_slices.x, at);
+    }
+    if layer.patch_size > 0.0 && cover > 0.0 {
+        let position = anchors[at.anchor].position + at.position.xz;
+        let noise = fractal_noise(position, layer.patch_size, 5u, vec4f(0.62), at.footprint, ground.seed + 16u * index + 16u);
+        cover *= smoothstep(-0.25, 0.25, noise.x - layer.patch_threshold);
+    }
+    if layer.mask_slices.z != NO_MASK {
+        cover += sample_mask(layer.mask_slices.z, at);
+    }
+    return saturate(cover);
+}
+
+fn blend_layers(at: GroundPoint) -> GroundSurface {
+    // X and Y move the edges of the slope and altitude rules; Z and W vary brightness and hue.
+    let position = anchors[at.anchor].position + at.position.xz;
+    let noise = fractal_noise(position, 380.0, 7u, vec4f(1.1, 0.75, 0.9, 0.8), at.footprint, ground.seed);
+    let drift = noise.z + noise.w * vec3f(0.55, 0.0, -0.15);
+    let slope = degrees(acos(min(at.normal.y, 1.0)));
+
+    // From the top down, until a layer hides the rest. The first layer lies everywhere.
+    var covers: array<f32, MAX_LAYERS>;
+    var weight_left = 1.0;
+    var lowest = ground.layer_count - 1u;
+    for (; lowest > 0u; lowest--) {
+        covers[lowest] = coverage(lowest, at, slope, noise.xy, &weight_left);
+        if covers[lowest] > 0.998 {
+            break;
+        }
+    }
+    covers[lowest] = 1.0;
+
+    var blended = no_sample();
+    var grain = 1.0;
+    // Reliefs compete as departures from their means, so that coarse mips, in which every relief
+    // is its mean, show the same mix as fine ones.
+    var rise_beneath = 0.0;
+    for (var index = lowest; index < ground.layer_count; index++) {
+        let cover = covers[index];
+        if cover > 0.002 {
+            let layer = ground.layers[index];
+            var top = sample_layer(index, at);
+            let rise = top.relief - layer.mean_relief;
+            let alpha = saturate(cover + (rise - rise_beneath) * RELIEF_CONTRAST * 4.0 * cover * (1.0 - cover));
+            grain = mix(grain, luminance(top.albedo) / layer.mean_luminance, alpha);
+            top.albedo *= layer.tint * exp2(2.0 * layer.variation * drift);
+            top.roughness *= layer.roughness;
+            top.relief *= layer.relief;
+            blended = weighted_sum(blended, 1.0 - alpha, top, alpha);
+            rise_beneath = mix(rise_beneath, rise, alpha);
+        }
+    }
+    let normal = lean_normal(at.normal, blended.lean);
+    return GroundSurface(saturate(blended.albedo), blended.roughness, normal, blended.relief, grain);
+}

@@ -1,0 +1,38 @@
+// How a surface reflects light: Lambert under GGX microfacets.
+
+#import rainshadow::common::math::PI
+#import rainshadow::gbuffer::surface::{Surface, specular_reflectance}
+
+fn head_on_reflectance(surface: Surface) -> vec3f {
+    return mix(vec3f(specular_reflectance(surface.flags)), surface.albedo, surface.metallic);
+}
+
+// The share of light from all around that the microfacets reflect: Schlick's Fresnel term, with
+// its rise at grazing angles damped by roughness (Lagarde 2011).
+fn specular_albedo(surface: Surface, n_dot_v: f32) -> vec3f {
+    let head_on = head_on_reflectance(surface);
+    let smoothness = 1.0 - surface.roughness;
+    return head_on + max(smoothness * smoothness - head_on, vec3f(0.0)) * pow(1.0 - n_dot_v, 5.0);
+}
+
+fn diffuse_albedo(surface: Surface, n_dot_v: f32) -> vec3f {
+    return surface.albedo * (1.0 - surface.metallic) * (1.0 - specular_albedo(surface, n_dot_v));
+}
+
+// The radiance towards `to_eye` for each unit of illuminance from `to_light`.
+fn reflect_direct(surface: Surface, to_eye: vec3f, n_dot_v: f32, to_light: vec3f) -> vec3f {
+    let halfway = normalize(to_eye + to_light);
+    let n_dot_l = saturate(dot(surface.normal, to_light));
+    let n_dot_h = saturate(dot(surface.normal, halfway));
+    let alpha = max(surface.roughness * surface.roughness, 0.004);
+
+    let spread = alpha / (1.0 + n_dot_h * n_dot_h * (alpha * alpha - 1.0));
+    let distribution = spread * spread / PI;
+    // Hammon's (2017) fit to Smith's height-correlated masking.
+    let visibility = 0.5 / mix(2.0 * n_dot_l * n_dot_v, n_dot_l + n_dot_v, alpha);
+    // Rough ground shadows its own glints, so it does not turn to a mirror against the light.
+    let head_on = head_on_reflectance(surface);
+    let grazing = max(vec3f(1.0 - surface.roughness), head_on);
+    let fresnel = mix(head_on, grazing, pow(1.0 - saturate(dot(halfway, to_eye)), 5.0));
+    return (diffuse_albedo(surface, n_dot_v) / PI + distribution * visibility * fresnel) * n_dot_l;
+}

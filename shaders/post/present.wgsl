@@ -1,0 +1,116 @@
+// Writes the picture, or one of the data views, to the host's target.
+//
+//   OUTPUT_*     which of them
+//   SRGB_TARGET  the target encodes to sRGB by itself
+//   RAW_TARGET   the target holds floats, so values go in unscaled and linear
+
+#import rainshadow::atmosphere::sky::sky_light
+#import rainshadow::common::math::{fullscreen_position, linear_to_srgb, srgb_to_linear}
+#import rainshadow::common::noise::hash_cell
+#import rainshadow::common::view::{linear_depth, relative_position, view}
+#import rainshadow::gbuffer::read::{load_depth, load_page_request, load_surface}
+#import rainshadow::post::tone_map::tone_map
+#import rainshadow::virtual_texture::request::{REQUEST_SHARP, request_lod, request_page}
+
+struct Present {
+    // The heights that black and white stand for.
+    height_range: vec2f,
+    // The depth that white stands for.
+    far: f32,
+    // WGSL has no way to write a NaN, so it is handed one.
+    not_a_number: f32,
+}
+
+@group(3) @binding(0) var<uniform> present: Present;
+@group(3) @binding(1) var lit: texture_2d<f32>;
+// The terrain's page cache: albedo, in slots of two pages or more a layer.
+@group(3) @binding(2) var cache: texture_2d_array<f32>;
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return fullscreen_position(index);
+}
+
+// Stores `value` in the target as it is.
+fn data(value: vec3f) -> vec4f {
+#ifdef SRGB_TARGET
+    return vec4f(srgb_to_linear(value), 1.0);
+#else
+    return vec4f(value, 1.0);
+#endif
+}
+
+// `dither` is in steps of an 8-bit target.
+fn colour(linear: vec3f, dither: f32) -> vec4f {
+#ifdef RAW_TARGET
+    return vec4f(linear, 1.0);
+#else
+    return data(linear_to_srgb(linear) + dither / 255.0);
+#endif
+}
+
+fn measure(value: f32, range: vec2f, is_sky: bool) -> vec4f {
+#ifdef RAW_TARGET
+    return data(vec3f(select(value, present.not_a_number, is_sky)));
+#else
+    return data(vec3f(select(saturate((value - range.x) / max(range.y - range.x, 1e-3)), 0.0, is_sky)));
+#endif
+}
+
+// A hue for each mip, a chequer of pages, and darkness where the pixel fell to an ancestor.
+fn mip_colour(request: u32) -> vec3f {
+    let hue = 0.55 + 0.45 * cos(floor(max(request_lod(request), 0.0)) * 1.1 - vec3f(0.0, 2.1, 4.2));
+    let page = request_page(request);
+    let chequer = 1.0 - 0.2 * f32((page.x ^ page.y) & 1u);
+    return hue * chequer * select(0.35, 1.0, (request & REQUEST_SHARP) != 0u) * f32(request != 0u);
+}
+
+// The layers side by side, as large as they fit.
+fn cache_colour(pixel: vec2f) -> vec3f {
+    let size = vec2f(textureDimensions(cache));
+    let layers = f32(textureNumLayers(cache));
+    let columns = ceil(sqrt(layers * view.size.x * size.y / (view.size.y * size.x)));
+    let shrink = vec2f(columns, ceil(layers / columns)) * size / view.size;
+    let place = pixel * max(shrink.x, shrink.y) / size;
+    let layer = floor(place.y) * columns + floor(place.x);
+    if place.x >= columns || layer >= layers {
+        return vec3f(0.0);
+    }
+    return textureLoad(cache, vec2u(fract(place) * size), u32(layer), 0).rgb;
+}
+
+@fragment
+fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = position.xy;
+#ifdef OUTPUT_LIT
+    let dither = hash_cell(vec2i(pixel), 0u);
+    return colour(tone_map(textureLoad(lit, vec2u(pixel), 0).rgb), dither.x - dither.y);
+#else ifdef OUTPUT_RADIANCE
+    return data(textureLoad(lit, vec2u(pixel), 0).rgb * 1000.0 / sky_light.exposure);
+#else ifdef OUTPUT_SHADOW
+    return data(textureLoad(lit, vec2u(pixel), 0).aaa);
+#else ifdef OUTPUT_ALBEDO
+    return colour(load_surface(pixel).albedo, 0.0);
+#else ifdef OUTPUT_ROUGHNESS
+    return data(vec3f(load_surface(pixel).roughness));
+#else ifdef OUTPUT_RELIEF
+    return data(vec3f(load_surface(pixel).relief));
+#else ifdef OUTPUT_FLAGS
+    return data(vec3f(f32(load_surface(pixel).flags) / 255.0));
+#else ifdef OUTPUT_NORMAL
+    return data(select(load_surface(pixel).normal * 0.5 + 0.5, vec3f(0.0), load_depth(pixel) == 0.0));
+#else ifdef OUTPUT_HEIGHT
+    let height = view.altitude + relative_position(pixel, linear_depth(load_depth(pixel))).y;
+    return measure(height, present.height_range, load_depth(pixel) == 0.0);
+#else ifdef OUTPUT_DEPTH
+    return measure(linear_depth(load_depth(pixel)), vec2f(0.0, present.far), load_depth(pixel) == 0.0);
+#else ifdef OUTPUT_VT_MIP
+    return data(mip_colour(load_page_request(pixel)));
+#else ifdef OUTPUT_VT_CACHE
+    return colour(cache_colour(pixel), 0.0);
+#else
+    // The terrain paints its levels of detail into the albedo for this view.
+    let surface = load_surface(pixel);
+    return colour(surface.albedo * (0.6 + 0.4 * dot(surface.normal, vec3f(-0.6, 0.6, -0.5))), 0.0);
+#endif
+}

@@ -1,0 +1,48 @@
+// The vertices of a terrain patch, with continuous level of detail (after Strugar 2010).
+// Towards the end of its range, each odd vertex slides onto an even one, so the patch turns into
+// its parent and meets coarser neighbours with no crack and no T-junction.
+
+const PATCH_QUADS: u32 = #{PATCH_QUADS}u;
+const PATCH_SIDE: u32 = PATCH_QUADS + 1u;
+
+// All patches share one grid of whole numbers, so that two agree exactly on a shared vertex.
+struct TerrainGrid {
+    camera_point: vec2i,
+    camera_fraction: vec2f,
+    last_point: vec2i,
+    // Metres between the finest points.
+    spacing: vec2f,
+    camera_altitude: f32,
+    // Of the virtual texture.
+    texels_per_metre: f32,
+    anisotropy: f32,
+}
+
+struct PatchInstance {
+    @location(0) corner: vec2i,
+    @location(1) level: u32,
+    @location(2) slot: u32,
+    // The distance at which morphing starts, its rate per metre, and the least distance of all.
+    @location(3) morph: vec3f,
+}
+
+@group(1) @binding(0) var<uniform> grid: TerrainGrid;
+// The CPU works out each patch's heights once, so the drawn ground is the one that it knows.
+@group(1) @binding(1) var<storage> patch_heights: array<f32>;
+
+fn unmorphed_position(instance: PatchInstance, vertex: vec2u) -> vec3f {
+    let point = min(instance.corner + vec2i(vertex << vec2u(instance.level)), grid.last_point);
+    let level = (vec2f(point - grid.camera_point) - grid.camera_fraction) * grid.spacing;
+    let height = patch_heights[(instance.slot * PATCH_SIDE + vertex.y) * PATCH_SIDE + vertex.x];
+    return vec3f(level.x, height - grid.camera_altitude, level.y);
+}
+
+// Relative to the camera.
+fn patch_position(instance: PatchInstance, index: u32) -> vec3f {
+    let vertex = vec2u(index % PATCH_SIDE, index / PATCH_SIDE);
+    let own = unmorphed_position(instance, vertex);
+    let parent = unmorphed_position(instance, vertex & vec2u(~1u));
+    // Heights play no part in the distance, so no relief is steep enough to open a crack.
+    let morph = (max(length(own.xz), instance.morph.z) - instance.morph.x) * instance.morph.y;
+    return select(own + (parent - own) * max(morph, 0.0), parent, morph >= 1.0);
+}

@@ -1,0 +1,158 @@
+// Sampling a virtual texture. Hosts import `VtLookup`, `vt_locate`, `vt_sample` and `vt_request`.
+//
+// Each mip has a window of pages around a focus, so the page table's size is fixed. An entry names
+// the slot of the page or, if that is absent, of its nearest resident ancestor.
+
+#import rainshadow::common::math::filter_width
+#import rainshadow::virtual_texture::request::{FINEST_LOD, pack_request}
+
+const PAGE_SIDE: f32 = #{PAGE_SIDE}.0;
+const WINDOW: i32 = #{WINDOW};
+// A window moves in steps of this many pages, and so reaches at least WINDOW_REACH from the focus.
+const WINDOW_STEP: i32 = #{WINDOW_STEP};
+const WINDOW_REACH: i32 = (WINDOW - WINDOW_STEP) / 2;
+
+struct VirtualTexture {
+    // The focus, in pages of mip 0, split so that no precision is lost in a large texture.
+    focus_page: vec2i,
+    focus_fraction: vec2f,
+    last_page: vec2i,
+    // In texels of mip 0.
+    size: vec2f,
+    // The texture coordinates of one texel of the cache.
+    cache_texel: vec2f,
+    border: f32,
+    anisotropy: f32,
+    top_mip: u32,
+    // The first mip that fits in its window whole.
+    whole_mip: f32,
+    // Above zero when the cache cannot hold all that the picture would like.
+    mip_bias: f32,
+}
+
+@group(#{VT_GROUP}) @binding(0) var<uniform> vt: VirtualTexture;
+@group(#{VT_GROUP}) @binding(1) var vt_table: texture_2d_array<u32>;
+@group(#{VT_GROUP}) @binding(2) var vt_sampler: sampler;
+@group(#{VT_GROUP}) @binding(3) var vt_plane_a: texture_2d_array<f32>;
+@group(#{VT_GROUP}) @binding(4) var vt_plane_b: texture_2d_array<f32>;
+@group(#{VT_GROUP}) @binding(5) var vt_plane_c: texture_2d_array<f32>;
+@group(#{VT_GROUP}) @binding(6) var vt_plane_d: texture_2d_array<f32>;
+
+// A place in one mip.
+struct Address {
+    page: vec2i,
+    in_window: vec2u,
+    // From 0 to 1 across the page, without its border.
+    within: vec2f,
+}
+
+// A place in the cache, and the pixel's footprint there.
+struct Tap {
+    uv: vec2f,
+    long_axis: vec2f,
+    short_axis: vec2f,
+    layer: u32,
+    mip: u32,
+}
+
+// Where a pixel's texels are. One lookup serves every plane.
+struct VtLookup {
+    finer: Tap,
+    coarser: Tap,
+    weights: vec2f,
+    request: u32,
+}
+
+// `pages` is the offset from the focus, in pages of mip 0.
+fn address(pages: vec2f, mip: u32) -> Address {
+    let focus = vt.focus_page >> vec2u(mip);
+    let last = vt.last_page >> vec2u(mip);
+    let offset = (vec2f(vt.focus_page - (focus << vec2u(mip))) + vt.focus_fraction + pages) / f32(1u << mip);
+    let page = clamp(focus + vec2i(floor(offset)), vec2i(0), last);
+    let window = clamp((focus & vec2i(-WINDOW_STEP)) - WINDOW_REACH, vec2i(0), max(last + 1 - WINDOW, vec2i(0)));
+    let in_window = vec2u(clamp(page - window, vec2i(0), vec2i(WINDOW - 1)));
+    return Address(page, in_window, saturate(offset - vec2f(page - focus)));
+}
+
+// The mip of a tap for which no page is resident, not even an ancestor.
+const NO_MIP: u32 = 31u;
+
+// `long_axis` and `short_side` are the pixel's footprint, in texels of mip 0.
+fn translate(pages: vec2f, mip: u32, long_axis: vec2f, short_side: f32) -> Tap {
+    let wanted = address(pages, mip);
+    // From the low bits: column (4), row (4), layer (8), and the mip that is really there.
+    let entry = textureLoad(vt_table, wanted.in_window, mip, 0).x;
+    let resident = entry >> 16u;
+    let ancestor_pages = 1u << (resident - mip);
+    let within = (vec2f(vec2u(wanted.page) & vec2u(ancestor_pages - 1u)) + wanted.within) / f32(ancestor_pages);
+    let slot = vec2f(vec2u(entry, entry >> 4u) & vec2u(15u));
+    let texel = slot * PAGE_SIDE + vt.border + within * (PAGE_SIDE - 2.0 * vt.border);
+
+    // The sampler takes long ÷ short taps. Rounding both up to a texel spares those that add nothing.
+    let long_side = length(long_axis);
+    let sides = max(vec2f(long_side, short_side) / f32(1u << resident), vec2f(1.0));
+    let along = select(vec2f(1.0, 0.0), long_axis / long_side, long_side > 0.0);
+    return Tap(
+        texel * vt.cache_texel,
+        along * min(sides.x, 2.0 * vt.border) * vt.cache_texel,
+        vec2f(-along.y, along.x) * sides.y * vt.cache_texel,
+        (entry >> 8u) & 255u,
+        resident,
+    );
+}
+
+// Looks up the point `offset` from the focus, for a pixel whose sides are `dx` and `dy`, all in
+// texels of mip 0.
+fn vt_locate_from_focus(offset: vec2f, dx: vec2f, dy: vec2f) -> VtLookup {
+    let pages = offset / (PAGE_SIDE - 2.0 * vt.border);
+    // A long lens can want detail beyond a mip's window, and has to make do with the next.
+    let reach = max(abs(pages.x), abs(pages.y)) * 2.0 / f32(WINDOW_REACH);
+    let windowed = min(log2(max(reach, 1e-9)), select(vt.whole_mip, FINEST_LOD, vt.whole_mip == 0.0));
+    let top = f32(vt.top_mip);
+    let wanted = clamp(max(log2(max(filter_width(dx, dy, vt.anisotropy), 1e-9)), windowed), FINEST_LOD, top);
+    let lod = clamp(wanted + vt.mip_bias, 0.0, top);
+
+    // The cache has no mips of its own: trilinear filtering blends two pages.
+    let mip = u32(lod);
+    let long_axis = select(dy, dx, dot(dx, dx) > dot(dy, dy));
+    let short_side = min(length(dx), length(dy));
+    let finer = translate(pages, mip, long_axis, short_side);
+    let coarser = translate(pages, min(mip + 1u, vt.top_mip), long_axis, short_side);
+    let blend = select(fract(lod), 0.0, finer.mip == coarser.mip || coarser.mip == NO_MIP);
+    let weights = select(vec2f(1.0 - blend, blend), vec2f(0.0), finer.mip == NO_MIP);
+
+    // The request ignores the bias, so that the bias never feeds back on itself.
+    let request = pack_request(address(pages, u32(max(wanted, 0.0))).in_window, wanted, finer.mip == mip);
+    return VtLookup(finer, coarser, weights, request);
+}
+
+// Looks up `uv`, from (0, 0) to (1, 1) over the texture. Pass `dpdx(uv)` and `dpdy(uv)`.
+fn vt_locate(uv: vec2f, dx: vec2f, dy: vec2f) -> VtLookup {
+    let focus = (vec2f(vt.focus_page) + vt.focus_fraction) * (PAGE_SIDE - 2.0 * vt.border);
+    return vt_locate_from_focus(uv * vt.size - focus, dx * vt.size, dy * vt.size);
+}
+
+fn sample_plane(plane: texture_2d_array<f32>, lookup: VtLookup) -> vec4f {
+    let a = lookup.finer;
+    var sum = lookup.weights.x * textureSampleGrad(plane, vt_sampler, a.uv, a.layer, a.long_axis, a.short_axis);
+    if lookup.weights.y > 0.0 {
+        let b = lookup.coarser;
+        sum += lookup.weights.y * textureSampleGrad(plane, vt_sampler, b.uv, b.layer, b.long_axis, b.short_axis);
+    }
+    return sum;
+}
+
+// The filtered value of plane 0 to 3. It is zero where nothing is resident.
+fn vt_sample(lookup: VtLookup, plane: u32) -> vec4f {
+    switch plane {
+        case 0u: { return sample_plane(vt_plane_a, lookup); }
+        case 1u: { return sample_plane(vt_plane_b, lookup); }
+        case 2u: { return sample_plane(vt_plane_c, lookup); }
+        default: { return sample_plane(vt_plane_d, lookup); }
+    }
+}
+
+// What to write to an R32Uint target, to ask for the pages that this lookup wanted.
+fn vt_request(lookup: VtLookup) -> u32 {
+    return lookup.request;
+}
