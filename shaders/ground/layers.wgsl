@@ -5,7 +5,7 @@
 #import rainshadow::common::noise::fractal_noise
 #import rainshadow::common::normals::lean_normal
 #import rainshadow::ground::bindings::{MAX_LAYERS, NO_MASK, anchors, ground, ground_place, mask_sampler, masks}
-#import rainshadow::ground::tiling::{GroundPoint, LayerSample, no_sample, sample_layer, weighted_sum}
+#import rainshadow::ground::tiling::{GroundPoint, LayerSample, no_sample, sample_varied_layer, weighted_sum}
 
 struct GroundSurface {
     albedo: vec3f,
@@ -55,39 +55,46 @@ fn coverage(index: u32, at: GroundPoint, slope: f32, wander: vec2f, weight_left:
     return saturate(cover);
 }
 
+// Lightens or darkens, and warms or cools. Greys keep their hue: tinted, they look painted.
+fn vary_colour(albedo: vec3f, drift: vec2f) -> vec3f {
+    let brightest = max(max(albedo.r, albedo.g), max(albedo.b, 1e-4));
+    let saturation = 1.0 - min(min(albedo.r, albedo.g), albedo.b) / brightest;
+    return albedo * exp2(1.8 * drift.x + drift.y * saturation * vec3f(1.1, 0.2, 0.0));
+}
+
 fn blend_layers(at: GroundPoint) -> GroundSurface {
     // X and Y move the edges of the slope and altitude rules; Z and W vary brightness and hue.
     let position = anchors[at.anchor].position + at.position.xz;
     let noise = fractal_noise(position, 380.0, 7u, vec4f(1.1, 0.75, 0.9, 0.8), at.footprint, ground.seed);
-    let drift = noise.z + noise.w * vec3f(0.55, 0.0, -0.15);
     let slope = degrees(acos(min(at.normal.y, 1.0)));
 
     // From the top down, until a layer hides the rest. The first layer lies everywhere.
     var covers: array<f32, MAX_LAYERS>;
     var weight_left = 1.0;
-    var lowest = ground.layer_count - 1u;
-    for (; lowest > 0u; lowest--) {
-        covers[lowest] = coverage(lowest, at, slope, noise.xy, &weight_left);
-        if covers[lowest] > 0.998 {
+    covers[0] = 1.0;
+    for (var index = ground.layer_count - 1u; index > 0u; index--) {
+        covers[index] = coverage(index, at, slope, noise.xy, &weight_left);
+        if covers[index] > 0.998 {
+            covers[index] = 1.0;
+            covers[0] = 0.0;
             break;
         }
     }
-    covers[lowest] = 1.0;
 
     var blended = no_sample();
     var grain = 1.0;
     // Reliefs compete as departures from their means, so that coarse mips, in which every relief
     // is its mean, show the same mix as fine ones.
     var rise_beneath = 0.0;
-    for (var index = lowest; index < ground.layer_count; index++) {
+    for (var index = 0u; index < ground.layer_count; index++) {
         let cover = covers[index];
         if cover > 0.002 {
             let layer = ground.layers[index];
-            var top = sample_layer(index, at);
+            var top = sample_varied_layer(index, at);
             let rise = top.relief - layer.mean_relief;
             let alpha = saturate(cover + (rise - rise_beneath) * RELIEF_CONTRAST * 4.0 * cover * (1.0 - cover));
             grain = mix(grain, luminance(top.albedo) / layer.mean_luminance, alpha);
-            top.albedo *= layer.tint * exp2(2.0 * layer.variation * drift);
+            top.albedo = vary_colour(top.albedo * layer.tint, noise.zw * layer.variation);
             top.roughness *= layer.roughness;
             top.relief *= layer.relief;
             blended = weighted_sum(blended, 1.0 - alpha, top, alpha);
@@ -95,5 +102,5 @@ fn blend_layers(at: GroundPoint) -> GroundSurface {
         }
     }
     let normal = lean_normal(at.normal, blended.lean);
-    return GroundSurface(saturate(blended.albedo), blended.roughness, normal, blended.relief, grain);
+    return GroundSurface(saturate(blended.albedo), blended.roughness, normal, saturate(blended.relief), grain);
 }

@@ -1,6 +1,6 @@
 // Sampling one layer's textures so that no repeat shows and no cliff is stretched.
 
-#import rainshadow::common::math::{PI, rotate, unrotate}
+#import rainshadow::common::math::{PI, luminance, rotate, unrotate}
 #import rainshadow::common::noise::hash_cell
 #import rainshadow::common::normals::normal_map_lean
 #import rainshadow::ground::bindings::{anchors, ground, layer_colours, layer_surfaces, tiling_sampler}
@@ -87,14 +87,21 @@ fn projection_weights(normal: vec3f) -> vec3f {
     return vec3f(1.0 - side, side * along_x, side * (1.0 - along_x));
 }
 
-fn sample_layer(index: u32, at: GroundPoint) -> LayerSample {
-    let layer = ground.layers[index];
-    if layer.slice < 0 {
+// Samples a layer with its tiles enlarged 2^`doublings` times.
+fn sample_layer(index: u32, at: GroundPoint, doublings: u32) -> LayerSample {
+    // An enlarged copy is blurred to this share of a tile, or it would show as giant grass.
+    const ENLARGED_DETAIL = 1.0 / 160.0;
+    let slice = ground.layers[index].slice;
+    if slice < 0 {
         return LayerSample(vec3f(1.0), 1.0, vec3f(0.0), 1.0);
     }
     let tile = anchors[at.anchor].tiles[index];
-    let whole = vec3i(tile.whole.x, 0, tile.whole.y);
-    let place = vec3f(tile.fraction.x, 0.0, tile.fraction.y) + at.position * layer.frequency;
+    let scale = 1.0 / f32(1u << doublings);
+    let frequency = ground.layers[index].frequency * scale;
+    let whole = vec3i(tile.whole.x, 0, tile.whole.y) >> vec3u(doublings);
+    let start = (vec2f(tile.whole - (whole.xz << vec2u(doublings))) + tile.fraction) * scale;
+    let place = vec3f(start.x, 0.0, start.y) + at.position * frequency;
+    let blur = select(frequency, max(frequency, ENLARGED_DETAIL / at.footprint), doublings > 0u);
 
     var weights = projection_weights(at.normal);
     var sum = no_sample();
@@ -104,15 +111,15 @@ fn sample_layer(index: u32, at: GroundPoint) -> LayerSample {
             let right = select(vec3i(1, 0, 0), vec3i(0, 0, 1), projection == 1);
             let down = select(vec3i(0, -1, 0), vec3i(0, 0, 1), projection == 0);
             let axes = mat2x3f(vec3f(right), vec3f(down));
-            let dx = at.dx * axes * layer.frequency;
-            let dy = at.dy * axes * layer.frequency;
+            let dx = at.dx * axes * blur;
+            let dy = at.dy * axes * blur;
             var tap: LayerSample;
-            if layer.anti_tiling != 0u {
+            if ground.layers[index].anti_tiling != 0u {
                 // On a cliff the tiles are not turned, so that beds of rock stay level.
                 let max_turn = select(0.0, 2.0 * PI, projection == 0);
                 tap = hex_tile(index, vec2i(dot(whole, right), dot(whole, down)), place * axes, dx, dy, max_turn);
             } else {
-                tap = fetch(layer.slice, place * axes, dx, dy);
+                tap = fetch(slice, place * axes, dx, dy);
             }
             tap.lean = axes * tap.lean.xy;
             sum = weighted_sum(sum, 1.0, tap, weights.x);
@@ -120,4 +127,23 @@ fn sample_layer(index: u32, at: GroundPoint) -> LayerSample {
         weights = weights.yzx;
     }
     return sum;
+}
+
+// A layer with a much enlarged copy of itself laid over it, as strongly as its variation says. The
+// copy keeps the ground from turning plain at distances where the tiles themselves have blurred away.
+fn sample_varied_layer(index: u32, at: GroundPoint) -> LayerSample {
+    const DOUBLINGS = 3u;
+    let strength = min(2.5 * ground.layers[index].variation, 1.0);
+    var varied = no_sample();
+    for (var doublings = 0u; doublings <= select(0u, DOUBLINGS, strength > 0.0); doublings += DOUBLINGS) {
+        let tap = sample_layer(index, at, doublings);
+        if doublings == 0u {
+            varied = tap;
+        } else {
+            varied.albedo *= mix(1.0, luminance(tap.albedo) / ground.layers[index].mean_luminance, strength);
+            varied.lean += tap.lean * strength;
+            varied.relief += (tap.relief - ground.layers[index].mean_relief) * strength;
+        }
+    }
+    return varied;
 }

@@ -5,9 +5,9 @@
 // A film-like S-curve on each channel. Some of each channel first leaks into the others, as
 // between the layers of a film, so that bright colours fade to white without changing hue.
 fn tone_map(exposed: vec3f) -> vec3f {
-    const CONTRAST = 1.4;
+    const CONTRAST = 1.5;
     const MIDDLE_GREY = 0.18;
-    const CROSSTALK = 0.12;
+    const CROSSTALK = 0.1;
     let leaked = mix(exposed, vec3f(luminance(exposed)), CROSSTALK);
     let response = pow(max(leaked, vec3f(1e-8)) / MIDDLE_GREY, vec3f(CONTRAST));
     return response / (response + (1.0 - MIDDLE_GREY) / MIDDLE_GREY);

@@ -30,6 +30,13 @@ fn vertex(instance: PatchInstance, @builtin(vertex_index) index: u32) -> Varying
     return Varyings(view.clip_from_relative * vec4f(position, 1.0), position);
 }
 
+// A triangle seen edge-on would ask for a mip so coarse that its normal is another hill's.
+fn limit_stretch(side: vec3f, relative: vec3f) -> vec3f {
+    const MAX_STRETCH = #{MAX_STRETCH}.0;
+    let pixel = 2.0 * length(view.up) / view.size.y * select(dot(relative, view.forward), 1.0, view.is_orthographic != 0u);
+    return side * min(MAX_STRETCH * pixel * inverseSqrt(max(dot(side, side), 1e-20)), 1.0);
+}
+
 fn surface_from_layers(relative: vec3f, dx: vec3f, dy: vec3f) -> Surface {
     let footprint = filter_width(dx.xz, dy.xz, grid.anisotropy);
     let normal = shape_normal(ground_shape(CAMERA_ANCHOR, relative.xz, footprint));
@@ -48,8 +55,8 @@ fn surface_from_pages(lookup: VtLookup) -> Surface {
 
 @fragment
 fn fragment(in: Varyings) -> GBufferOutput {
-    let dx = dpdx(in.relative);
-    let dy = dpdy(in.relative);
+    let dx = limit_stretch(dpdx(in.relative), in.relative);
+    let dy = limit_stretch(dpdy(in.relative), in.relative);
 #ifdef HOLES
     if is_hole(in.relative.xz) {
         discard;

@@ -19,6 +19,7 @@ pub(crate) const ALL: &[(&str, u32)] = &[
     ("VT_GROUP", 2),
     ("MAX_LAYERS", MAX_LAYERS as u32),
     ("BATCH_PAGES", ground::BATCH_PAGES),
+    ("MAX_STRETCH", ground::MAX_STRETCH),
     ("PATCH_QUADS", terrain::PATCH_QUADS),
     ("CLIFF_STEEPNESS", terrain::CLIFF_STEEPNESS),
     ("MAX_CASCADES", lighting::MAX_CASCADES as u32),

@@ -11,5 +11,6 @@ mod viewer;
 
 pub(crate) use baker::{BAKE_FORMATS, BATCH_PAGES, BakeTargets};
 pub(crate) use pages::{Footprint, GroundPages};
+pub(crate) use prediction::MAX_STRETCH;
 pub(crate) use sources::GroundSources;
 pub(crate) use viewer::Viewer;

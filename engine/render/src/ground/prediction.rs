@@ -5,6 +5,8 @@ use rainshadow_world::{Camera, Terrain};
 
 use crate::virtual_texture::{PageCache, Request};
 
+/// However slanted the ground, a pixel counts as no longer than this many times its width.
+pub(crate) const MAX_STRETCH: u32 = 24;
 /// Rays across and down. Pages are wide and short on screen, so rows matter more.
 const RAYS: UVec2 = UVec2::new(8, 14);
 
@@ -27,7 +29,10 @@ pub(super) fn predict(
             let (origin, direction) = camera.ray(pixel + step, size);
             let distance =
                 (hit.position - origin).dot(hit.normal) / direction.dot(hit.normal).min(-1e-3);
-            (origin + direction * distance - hit.position).xz().length() * texels_per_metre
+            let longest =
+                hit.position.distance(origin + direction * hit.distance) * f64::from(MAX_STRETCH);
+            (origin + direction * distance - hit.position).clamp_length_max(longest).xz().length()
+                * texels_per_metre
         };
         let (across, down) = (side(DVec2::X), side(DVec2::Y));
         let lod = across.min(down).max(across.max(down) / f64::from(cache.anisotropy)).log2();

@@ -29,6 +29,7 @@ pub struct Spline {
     repeat: Option<f64>,
     softness: Option<f64>,
     shoulder: Option<f64>,
+    offset: f64,
     order: i32,
 }
 
@@ -60,7 +61,16 @@ impl Spline {
         width: f64,
     ) -> Self {
         let (material, points) = (material.into(), points.into_iter().collect());
-        Self { material, points, width, repeat: None, softness: None, shoulder: None, order: 0 }
+        Self {
+            material,
+            points,
+            width,
+            repeat: None,
+            softness: None,
+            shoulder: None,
+            offset: 0.0,
+            order: 0,
+        }
     }
 
     /// Sets the metres of curve that the image covers. By default it keeps its proportions.
@@ -71,6 +81,11 @@ impl Spline {
     /// Sets the metres over which each edge fades out. The default is a tenth of the width.
     pub fn softness(self, metres: f64) -> Self {
         Self { softness: Some(metres), ..self }
+    }
+
+    /// Shifts the spline to the right of its curve, as for a line along a road's edge.
+    pub fn offset(self, metres: f64) -> Self {
+        Self { offset: metres, ..self }
     }
 
     /// Levels the terrain across the spline and smooths it along. The ground returns to its own
@@ -105,7 +120,12 @@ impl Spline {
         check_range("spline repeat", repeat, DECAL_SIZES)?;
         check_range("spline softness", softness, 0.0..=half_width)?;
 
+        check_range("spline offset", self.offset, -1000.0..=1000.0)?;
+
         let mut stations = stations(&self.points);
+        stations
+            .iter_mut()
+            .for_each(|station| station.position += station.right.as_dvec2() * self.offset);
         let beds = match self.shoulder {
             Some(shoulder) => {
                 check_range("spline shoulder", shoulder, 0.0..=1000.0)?;

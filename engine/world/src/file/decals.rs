@@ -15,14 +15,18 @@ pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut Worl
     };
     let scatters =
         tables("scatter", &["mesh", "density", "size", "slope", "altitude", "mask", "seed"])?;
-    let splines =
-        tables("splines", &["points", "width", "repeat", "softness", "level", "shoulder"])?;
+    let splines = tables(
+        "splines",
+        &["points", "follows", "offset", "width", "repeat", "softness", "level", "shoulder"],
+    )?;
     let decals = tables("decals", &["mesh", "position", "size", "rotation"])?;
     for (index, table) in scatters.iter().enumerate() {
         world.add_scatter(scatter(index, table, library)?).map_err(|error| table.0.error(error))?;
     }
     for table in &splines {
-        world.add_spline(spline(table, library)?).map_err(|error| table.0.error(error))?;
+        world
+            .add_spline(spline(table, &splines, library)?)
+            .map_err(|error| table.0.error(error))?;
     }
     for table in &decals {
         world.add_decal(decal(table, library)?).map_err(|error| table.0.error(error))?;
@@ -49,12 +53,34 @@ fn decal(table: &Table<'_>, library: &mut Library<'_>) -> Result<Decal> {
     })
 }
 
-fn spline(table: &Table<'_>, library: &mut Library<'_>) -> Result<Spline> {
+/// The spline's own points, or those of the one that it follows.
+fn points<'a>(table: &Table<'a>, splines: &[Table<'a>]) -> Result<Field<'a>> {
+    let Some(follows) = table.get("follows") else { return table.require("points") };
+    if table.get("points").is_some() {
+        return Err(follows.error("a spline has points or follows another, not both"));
+    }
+    let named: Vec<_> = splines
+        .iter()
+        .filter_map(|other| Some((other.get("name")?.text().ok()?, other.get("points")?)))
+        .collect();
+    let index = follows.choice(&Vec::from_iter(
+        named.iter().enumerate().map(|(index, (name, _))| (*name, index)),
+    ))?;
+    Ok(named[index].1.clone())
+}
+
+fn spline<'a>(
+    table: &Table<'a>,
+    splines: &[Table<'a>],
+    library: &mut Library<'_>,
+) -> Result<Spline> {
     let point = |field: &Field<'_>| field.numbers(COORDINATES).map(DVec2::from);
     let points: Vec<_> =
-        table.require("points")?.list()?.iter().map(point).collect::<Result<_>>()?;
+        points(table, splines)?.list()?.iter().map(point).collect::<Result<_>>()?;
     let width = table.number("width", DECAL_SIZES)?.unwrap_or(4.0);
-    let mut spline = Spline::new(library.material(table)?, points, width).order(order(table)?);
+    let mut spline = Spline::new(library.material(table)?, points, width)
+        .order(order(table)?)
+        .offset(table.number("offset", -1000.0..=1000.0)?.unwrap_or(0.0));
     if let Some(repeat) = table.number("repeat", DECAL_SIZES)? {
         spline = spline.repeat(repeat);
     }

@@ -196,7 +196,9 @@ fn assign_splat(field: &Field<'_>, layers: &mut [Layer], library: &mut Library<'
                 Some(layer) => layer.weight = Some(channel),
                 None if channel.values.iter().all(|value| *value == 0) => {}
                 None => {
-                    return Err(file.error("it has more channels in use than there are layers left"));
+                    return Err(
+                        file.error("it has more channels in use than there are layers left")
+                    );
                 }
             }
         }

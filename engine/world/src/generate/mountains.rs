@@ -96,7 +96,7 @@ fn raise_ranges(random: &mut Random, progress: &Progress) -> Grid {
         heights = Grid::from_fn(side, |_, place| heights.sample(place));
         let uplift = Grid::from_fn(side, |_, place| uplift(place));
         let steepest = Grid::from_fn(side, |index, place| {
-            (0.25 + 0.62 * uplift.values[index].min(1.2))
+            (0.25 + 0.68 * uplift.values[index].min(1.2))
                 * (1.0 + 0.4 * fractal(place, [14, 14], 3, 0.6, seed ^ 3))
         });
         let (spacing, routing) = (spacing(&heights), random.bits());
@@ -126,14 +126,14 @@ fn weather(ranges: Grid, random: &mut Random, progress: &Progress) -> Grid {
     });
 
     for (side, cells, crag_metres, drops, done) in
-        [(1025, 36, 26.0, 0.45, 0.35), (SAMPLES, 170, 5.0, 0.2, 0.85)]
+        [(1025, 30, 48.0, 0.3, 0.35), (SAMPLES, 150, 9.0, 0.12, 0.85)]
     {
         heights = Grid::from_fn(side, |_, place| {
             // Bending the coarser grid hides its rows and diagonals.
             let bent = place + warp(place, cells, 2, seed) * 0.09 / cells as f32;
             let crags = 0.25 - fractal(bent, [cells; 2], 3, 0.45, seed ^ 1).abs();
             let rugged = ruggedness.sample(place).clamp(0.0, 1.0);
-            heights.sample(bent) + crags * crag_metres * (0.03 + rugged * rugged)
+            heights.sample(bent) + crags * crag_metres * (0.12 + rugged * rugged)
         });
         rain(&mut heights, drops, random);
         let repose = Grid::from_fn(side, |_, place| {
@@ -143,9 +143,9 @@ fn weather(ranges: Grid, random: &mut Random, progress: &Progress) -> Grid {
         heights = (0..5).fold(heights, |heights, _| slide(&heights, &repose));
         progress.report(TASK, done);
     }
-    let softened = heights.blurred(2);
+    let softened = heights.blurred(22);
     Grid::from_fn(SAMPLES, |index, place| {
-        let kept = ruggedness.sample(place).clamp(0.0, 0.8);
+        let kept = 0.1 + 0.8 * smoothstep(0.45, 1.0, ruggedness.sample(place));
         softened.values[index] + (heights.values[index] - softened.values[index]) * kept
     })
 }

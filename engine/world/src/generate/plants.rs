@@ -10,12 +10,12 @@ use crate::math::Random;
 
 /// 2 m.
 pub(super) fn grass() -> Canvas {
-    sward(11, [0x45602a, 0x66803a, 0x7f9046], 0.1)
+    sward(11, [0x3a5222, 0x566c2e, 0x6f7c38], 0.07)
 }
 
 /// 2 m.
 pub(super) fn dry_grass() -> Canvas {
-    sward(12, [0x5f6a34, 0x858549, 0xa39560], 0.3)
+    sward(12, [0x4f5c2a, 0x6c7038, 0x878048], 0.22)
 }
 
 /// Tufts of blades in `colours`, over earth. The share `dead` of the blades is straw.
@@ -36,7 +36,7 @@ fn sward(seed: u32, colours: [u32; 3], dead: f32) -> Canvas {
         let colour = dark.lerp(middle, hue).lerp(middle.lerp(light, hue), hue);
         for _ in 0..14 {
             let is_dead = random.unit() < dead;
-            let colour = if is_dead { rgb(0xa8996a) } else { colour } * random.between(0.8, 1.25);
+            let colour = if is_dead { rgb(0x988a58) } else { colour } * random.between(0.8, 1.25);
             let root =
                 tuft + Vec2::new(random.between(-0.007, 0.007), random.between(-0.007, 0.007));
             blade(&mut canvas, &mut random, root, 0.085 * vigour, colour);

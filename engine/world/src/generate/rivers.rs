@@ -11,7 +11,7 @@ use super::grid::Grid;
 use crate::math::Random;
 
 /// The slope of a stream that drains one square metre of land with an uplift of 1.
-const STEEPNESS: f32 = 80.0;
+const STEEPNESS: f32 = 125.0;
 /// How quickly the slope falls with area. Rivers measure 0.35 to 0.6.
 const CONCAVITY: f32 = 0.43;
 

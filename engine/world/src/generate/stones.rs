@@ -58,7 +58,7 @@ pub(super) fn earth(place: Vec2, colours: [u32; 2], seed: u32) -> Texel {
 
 /// 2 m.
 pub(super) fn dirt() -> Canvas {
-    let mut canvas = Canvas::new(1024, 2.0, |place| earth(place, [0x5c4c39, 0x7d6a50], 21));
+    let mut canvas = Canvas::new(1024, 2.0, |place| earth(place, [0x544a36, 0x756849], 21));
     strew(&mut canvas, 21, 5000, [0.003, 0.022], 0.6, [0x6f6556, 0x8f8674]);
     canvas.shade_hollows(0.016, 0.01)
 }
@@ -73,7 +73,7 @@ pub(super) fn gravel() -> Canvas {
 /// 6 m.
 pub(super) fn scree() -> Canvas {
     let mut canvas = Canvas::new(1024, 6.0, |place| earth(place, [0x5f5a52, 0x7c756a], 23));
-    strew(&mut canvas, 23, 11_000, [0.03, 0.27], 1.0, [0x77746f, 0x969085]);
+    strew(&mut canvas, 23, 11_000, [0.03, 0.27], 1.0, [0x6e6c66, 0x8b867a]);
     canvas.shade_hollows(0.08, 0.06)
 }
 
@@ -94,7 +94,7 @@ pub(super) fn rock() -> Canvas {
             (fractal(bent, [2, 22], 4, 0.65, 25), fractal(place, [48, 48], 4, 0.75, 26));
         let stain = smoothstep(-0.2, 0.7, fractal(place, [9, 3], 5, 0.65, 27));
         let lichen = smoothstep(0.35, 0.6, fractal(place, [20, 20], 5, 0.8, 28));
-        let colour = rgb(0x7d7a75).lerp(rgb(0x756858), stain).lerp(rgb(0x858a6c), 0.5 * lichen);
+        let colour = rgb(0x74726d).lerp(rgb(0x625b50), stain).lerp(rgb(0x7d806a), 0.5 * lichen);
         Texel::new(
             colour * (1.0 + tone + 0.18 * beds + 0.28 * grain),
             height + 0.09 * beds + 0.03 * grain,
