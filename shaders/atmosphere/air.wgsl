@@ -8,7 +8,7 @@ const AIR_DEPTH: f32 = 100.0;
 // Kilolux. The tables hold kcd/m², which keeps noon within half precision.
 const SOLAR_ILLUMINANCE: f32 = 128.0;
 // Of the land beyond the terrain, which also lights the air and the undersides of things.
-const LAND_ALBEDO: vec3f = vec3f(0.12, 0.14, 0.08);
+const LAND_ALBEDO: vec3f = vec3f(0.105, 0.13, 0.045);
 const AERIAL_REACH: f32 = 250.0;
 
 struct SkyInputs {

@@ -42,5 +42,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         visibility = sun_visibility(position, surface.normal, depth);
         radiance += visibility * sun * reflect_direct(surface, -direction, n_dot_v, sky.sun);
     }
-    return expose(through_air(radiance, direction, depth / dot(direction, view.forward)), visibility);
+    // An orthographic picture is a map. How far off its camera stands means nothing.
+    let air = select(depth / dot(direction, view.forward), 0.0, view.is_orthographic != 0u);
+    return expose(through_air(radiance, direction, air), visibility);
 }

@@ -113,8 +113,8 @@ impl World {
         }
         let (size, [low, high]) = (self.terrain().size(), self.terrain().height_range());
         let span = size.max_element().max(high - low);
-        let target = DVec3::new(size.x * 0.5, low + (high - low) * 0.25, size.y * 0.58);
-        Camera::look_at(DVec3::new(size.x * 0.5, high + span * 0.33, size.y + span * 0.2), target)
+        let target = DVec3::new(size.x * 0.5, low + (high - low) * 0.25, size.y * 0.5);
+        Camera::look_at(DVec3::new(size.x * 0.5, high + span * 0.13, size.y + span * 0.03), target)
     }
 
     /// The local time.

@@ -15,7 +15,7 @@ pub(super) fn asphalt() -> Canvas {
         let chips = worley(place, [420, 420], 42);
         let chip = chips.traits[0] - 0.5;
         if across > 3.15 + 0.07 * ragged {
-            let ground = earth(place, [0x6a6150, 0x8a806c], 43);
+            let ground = earth(place, [0x605b4a, 0x807a66], 43);
             let opacity = smoothstep(3.85, 3.55, across + 0.3 * ragged + 0.25 * chip);
             return Texel {
                 opacity,
@@ -39,7 +39,7 @@ pub(super) fn asphalt() -> Canvas {
         let tone = (1.0 + 0.45 * chip * (1.0 - 0.4 * wheels) + 0.13 * stains - 0.14 * wheels)
             * (1.0 - 0.6 * crack);
         Texel::new(
-            rgb(0x5a5957) * tone,
+            rgb(0x545451) * tone,
             0.003 * chips.border - 0.012 * wheels - 0.008 * crack,
             0.85 - 0.12 * wheels,
         )
@@ -55,7 +55,7 @@ pub(super) fn track() -> Canvas {
         let (ragged, streaks) =
             (fractal(place, [14, 10], 5, 0.75, 48), fractal(place, [70, 3], 3, 0.6, 49));
         let (ground, rut) =
-            (earth(place, [0x74634a, 0x94826a], 50), smoothstep(0.4, 0.05, from_rut));
+            (earth(place, [0x675c42, 0x877c5e], 50), smoothstep(0.4, 0.05, from_rut));
         let grit = worley(place, [130, 130], 51);
         let stone = if grit.traits[0] > 0.7 {
             smoothstep(0.45 * grit.traits[1] + 0.1, 0.1, grit.offset.length())

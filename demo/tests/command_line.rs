@@ -1,0 +1,143 @@
+//! The `rainshadow` command, run as a user runs it.
+
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const WORLD: &str = "
+format = 1
+[terrain]
+size = 100
+[[terrain.layers]]
+albedo = '#5a7d32'
+[[shots]]
+name = 'near'
+camera = [50, 5, 60]
+look_at = [50, 0, 40]
+[[shots]]
+name = 'far'
+camera = [50, 50, 100]
+look_at = [50, 0, 40]
+[sky]
+sun = { elevation = 30, azimuth = 90 }
+[render.shadows]
+resolution = 256
+";
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        std::fs::write(folder.path().join("world.toml"), WORLD).unwrap();
+        Self(folder)
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_rainshadow"));
+        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    fn succeed(&self, arguments: &str) -> Output {
+        let output = self.command(arguments).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        output
+    }
+
+    fn picture(&self, name: &str) -> image::DynamicImage {
+        image::open(self.0.path().join(name)).unwrap()
+    }
+
+    fn report(&self) -> Value {
+        serde_json::from_slice(&std::fs::read(self.0.path().join("report.json")).unwrap()).unwrap()
+    }
+}
+
+#[track_caller]
+fn assert_fails(command: &mut Command, status: i32, words: &str) {
+    let output = command.output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(status) && message.contains(words) && output.stdout.is_empty(), "{command:?}: {message}");
+}
+
+#[test]
+fn views_are_written_as_documented() {
+    let folder = Folder::new();
+    let render = |options: &str| folder.succeed(&format!("render world.toml --size 64x36 {options}"));
+    render("--top-down 50,50,10 --view albedo -o albedo.png");
+    assert_eq!(folder.picture("albedo.png").to_rgb8()[(9, 9)].0, [0x5a, 0x7d, 0x32]);
+    render("--top-down 50,50,10 --view normal -o normal.png");
+    assert!(folder.picture("normal.png").to_rgb8()[(9, 9)].0.iter().zip([128, 255, 128]).all(|(a, b)| a.abs_diff(b) <= 1));
+    render("--camera 50,8,50 --look-at 50,0,50 --view depth -o depth.EXR");
+    assert!(folder.picture("depth.EXR").to_rgb32f().pixels().all(|pixel| (pixel[0] - 8.0).abs() < 1e-3));
+    render("--shot near --view height -o height.exr");
+    let heights = folder.picture("height.exr").to_rgb32f();
+    assert!(heights[(32, 0)][0].is_nan() && heights[(32, 35)][0].abs() < 1e-3);
+    render("--shot near -o lit.exr");
+    assert!((1000.0..6000.0).contains(&folder.picture("lit.exr").to_rgb32f()[(32, 35)][1]), "sunlit grass, in cd/m²");
+    for view in ["vt-mip", "vt-cache", "lod", "shadow", "depth"] {
+        render(&format!("--shot far --view {view} -o view.png"));
+        assert!(folder.picture("view.png").to_rgb8().pixels().any(|pixel| pixel[1] > 60), "{view}");
+    }
+}
+
+#[test]
+fn a_pack_draws_the_same_picture_as_its_source() {
+    let folder = Folder::new();
+    folder.succeed("pack world.toml -o world.pack");
+    folder.succeed("render world.toml --size 64x36 -o source.png");
+    folder.succeed("render world.pack --size 64x36 -o packed.png");
+    assert!(folder.picture("source.png") == folder.picture("packed.png"));
+}
+
+#[test]
+fn reports_hold_what_was_measured() {
+    let folder = Folder::new();
+    let output = folder.succeed("bench world.toml --size 64x36 --frames 5 --report report.json");
+    let report = folder.report();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("frame_ms"));
+    assert_eq!([&report["frames"], &report["vt"]["baked"], &report["vt"]["evicted"]], [5, 0, 0]);
+    assert_eq!([&report["vt"]["sharp_min"], &report["sun"]["elevation"]], [1.0, 30.0]);
+    for figure in ["/startup_ms", "/frame_ms/p50", "/gpu_bytes/vt_cache", "/gpu_bytes/vt_page_table", "/vt/frames_to_sharp", "/sun/illuminance_lux"] {
+        assert!(report.pointer(figure).and_then(Value::as_f64) > Some(0.0), "{figure}");
+    }
+    folder.succeed("bench world.toml --size 64x36 --frames 5 --tour --report report.json");
+    assert_eq!(folder.report()["frames"], 5);
+    folder.succeed("render world.toml --size 64x36 --frames 1 --set render.vt.pages_per_frame=1 -o one.png --report report.json");
+    assert_eq!(folder.report()["vt"]["baked"], 1);
+}
+
+#[test]
+fn bad_input_is_status_1_and_bad_usage_2_and_nothing_is_written() {
+    let folder = Folder::new();
+    let cases = [
+        ("absent.toml -o a.png", 1, "absent.toml"),
+        ("world.toml -o absent/a.png", 1, "absent/a.png"),
+        ("world.toml -o a.png --size 900000x900000", 1, "--size"),
+        ("world.toml -o a.png --camera nan,1,1", 1, "not a finite number"),
+        ("world.toml -o a.png --top-down 1,1,-5", 1, "width"),
+        ("world.toml -o a.png --shot neer", 1, "did you mean `near`"),
+        ("world.toml -o a.png --set render.anisotrpy=2", 1, "did you mean `anisotropy`"),
+        ("world.toml -o a.png --shaders absent", 1, "absent"),
+        ("world.toml -o a.jpg", 2, ".png or .exr"),
+        ("world.toml -o a.png --size big", 2, "1280x720"),
+    ];
+    for (arguments, status, words) in cases {
+        assert_fails(&mut folder.command(&format!("render {arguments}")), status, words);
+    }
+    assert_fails(folder.command("render world.toml -o a.png").env("WGPU_BACKEND", "noop"), 1, "no graphics adapter");
+    assert_eq!(folder.0.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_the_built_in_world_is_drawn_to_a_file() {
+    let folder = Folder::new();
+    let output = folder.command("--size 160x90").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("no display"));
+    let picture = folder.picture("rainshadow.png").to_rgb8();
+    let ([sky_red, _, sky_blue], [_, grass_green, grass_blue]) = (picture[(80, 2)].0, picture[(120, 85)].0);
+    assert!(sky_blue > sky_red + 30 && grass_green > grass_blue + 20);
+}

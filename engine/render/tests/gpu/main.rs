@@ -1,0 +1,12 @@
+//! Tests that draw. They share one binary and one device; with no adapter they fail.
+
+mod decals;
+mod ground;
+mod host_texture;
+mod imagery;
+mod lighting;
+mod pages;
+mod rig;
+mod shaders;
+mod splines;
+mod terrain;

@@ -1,0 +1,280 @@
+//! Worlds made on the spot, and pictures to ask questions of.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use image::{ImageBuffer, Luma, Rgba, RgbaImage};
+use rainshadow::glam::{DVec2, DVec3, Vec3};
+use rainshadow::{Camera, FrameStats, OpenOptions, Output, Renderer, View, World, wgpu};
+use tempfile::TempDir;
+
+pub const SIZE: [u32; 2] = [256, 144];
+/// One grey layer, to end a `[terrain]` table with.
+pub const GREY: &str = "\n[[terrain.layers]]\nalbedo = '#808080'\n";
+
+pub fn adapter() -> &'static wgpu::Adapter {
+    static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        pollster::block_on(wgpu::util::initialize_adapter_from_env_or_default(&instance, None))
+            .expect("these tests need a graphics adapter")
+    });
+    &ADAPTER
+}
+
+pub fn device() -> &'static (wgpu::Device, wgpu::Queue) {
+    static DEVICE: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| {
+        pollster::block_on(
+            adapter().request_device(&Renderer::requirements(adapter()).device_descriptor()),
+        )
+        .unwrap()
+    });
+    &DEVICE
+}
+
+/// A file among the real surveys and textures.
+pub fn real_data(name: &str) -> PathBuf {
+    Path::new(
+        &std::env::var_os("RAINSHADOW_TEST_DATA").expect("RAINSHADOW_TEST_DATA names the folder"),
+    )
+    .join(name)
+}
+
+/// From 0 to 1.
+pub fn hash(x: u32, y: u32) -> f32 {
+    let mixed = x.wrapping_mul(0x9E37_79B1) ^ y.wrapping_mul(0x85EB_CA77);
+    let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x846C_A68B);
+    ((mixed ^ mixed >> 14).wrapping_mul(0x7FEB_352D) >> 8) as f32 / (1 << 24) as f32
+}
+
+/// A tiling texture with grain and blotches at several scales, like a photograph of soil.
+pub fn soil(x: u32, y: u32) -> [u8; 4] {
+    let wave = |across: u32, down: u32| {
+        ((x * across + y * down) as f32 / 256.0 * std::f32::consts::TAU).sin()
+    };
+    let light =
+        120.0 + 30.0 * hash(x, y) + 18.0 * wave(3, 1) + 14.0 * wave(5, 19) + 10.0 * wave(41, 7);
+    [light + 25.0, light + 12.0 * wave(1, 2), light - 30.0, 255.0].map(|value| value as u8)
+}
+
+pub struct Files(pub TempDir);
+
+impl Files {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn image(
+        self,
+        name: &str,
+        [width, height]: [u32; 2],
+        texel: impl Fn(u32, u32) -> [u8; 4],
+    ) -> Self {
+        RgbaImage::from_fn(width, height, |x, y| Rgba(texel(x, y))).save(self.path(name)).unwrap();
+        self
+    }
+
+    /// Writes `heights.png` from values of 0 to 1.
+    pub fn heights(self, [width, height]: [u32; 2], value: impl Fn(u32, u32) -> f32) -> Self {
+        ImageBuffer::from_fn(width, height, |x, y| Luma([(value(x, y) * 65_535.0).round() as u16]))
+            .save(self.path("heights.png"))
+            .unwrap();
+        self
+    }
+
+    /// `terrain` goes on from a `[terrain]` header. Shadow maps are small unless it says otherwise.
+    pub fn world(&self, terrain: &str, overrides: &[&str]) -> World {
+        let options = overrides
+            .iter()
+            .fold(OpenOptions::new().set("render.shadows.resolution=256"), |options, set| {
+                options.set(*set)
+            });
+        options.parse(&format!("format = 1\n[terrain]\n{terrain}"), self.0.path()).unwrap()
+    }
+}
+
+/// Rolling hills, 300 × 200 m, to start a `[terrain]` table with.
+pub fn hills() -> (Files, &'static str) {
+    let height = |x: u32, y: u32| {
+        0.5 + 0.3 * (x as f32 / 9.0).sin() * (y as f32 / 7.0).cos()
+            + 0.1 * ((x + y) as f32 / 4.0).sin()
+    };
+    (
+        Files::new().heights([101, 51], height),
+        "heightmap = 'heights.png'\nsize = [300, 200]\nheight_range = [0, 20]\n",
+    )
+}
+
+pub fn flat(side: f64) -> World {
+    Files::new().world(&format!("size = {side}{GREY}"), &[])
+}
+
+pub fn above(x: f64, z: f64, width: f64) -> Camera {
+    Camera::top_down(DVec3::new(x, 5000.0, z), width)
+}
+
+pub fn looking(from: [f64; 3], at: [f64; 3]) -> Camera {
+    Camera::look_at(from.into(), at.into())
+}
+
+pub struct Rig {
+    pub world: World,
+    pub renderer: Renderer,
+    pub view: View,
+    pub target: wgpu::TextureView,
+}
+
+impl Rig {
+    pub fn new(world: World) -> Self {
+        Self::on(device(), world, SIZE)
+    }
+
+    pub fn on((device, queue): &(wgpu::Device, wgpu::Queue), world: World, size: [u32; 2]) -> Self {
+        let mut renderer = Renderer::new(device, queue, world.settings().clone()).unwrap();
+        let view = renderer.create_view(size, wgpu::TextureFormat::Rgba32Float).unwrap();
+        Self { target: renderer.create_target(&view).unwrap(), world, renderer, view }
+    }
+
+    /// Draws one frame and waits for it.
+    pub fn frame(&mut self, camera: &Camera) -> FrameStats {
+        let stats =
+            self.renderer.render(&self.world, &mut self.view, camera, &self.target).unwrap();
+        self.renderer.measure(&mut self.view).unwrap();
+        stats
+    }
+
+    pub fn settle(&mut self, camera: &Camera) -> FrameStats {
+        self.renderer.render_settled(&self.world, &mut self.view, camera, &self.target).unwrap()
+    }
+
+    /// The last frame.
+    pub fn picture(&self, camera: &Camera) -> Picture {
+        let floats: Vec<[f32; 4]> =
+            bytemuck::pod_collect_to_vec(&self.renderer.read_pixels(&self.target).unwrap());
+        Picture {
+            size: self.view.size(),
+            camera: *camera,
+            pixels: floats.iter().map(|pixel| Vec3::from_slice(pixel)).collect(),
+        }
+    }
+
+    pub fn still(&mut self, camera: &Camera, output: Output) -> Picture {
+        self.view.set_output(output);
+        self.settle(camera);
+        self.picture(camera)
+    }
+
+    /// sRGB-encoded, from 0 to 255.
+    pub fn albedo(&mut self, camera: &Camera) -> Picture {
+        self.still(camera, Output::Albedo).map(|linear| linear.map(encode))
+    }
+
+    pub fn normals(&mut self, camera: &Camera) -> Picture {
+        self.still(camera, Output::Normal).map(|stored| stored * 2.0 - 1.0)
+    }
+}
+
+/// From linear light to sRGB, 0 to 255.
+pub fn encode(linear: f32) -> f32 {
+    255.0
+        * if linear <= 0.003_130_8 {
+            linear * 12.92
+        } else {
+            1.055 * linear.powf(1.0 / 2.4) - 0.055
+        }
+}
+
+#[derive(Clone)]
+pub struct Picture {
+    pub size: [u32; 2],
+    pub camera: Camera,
+    pub pixels: Vec<Vec3>,
+}
+
+impl Picture {
+    pub fn map(mut self, change: impl Fn(Vec3) -> Vec3) -> Self {
+        self.pixels.iter_mut().for_each(|pixel| *pixel = change(*pixel));
+        self
+    }
+
+    /// Each pixel with the origin and direction of its ray.
+    pub fn rays(&self) -> impl Iterator<Item = ((DVec3, DVec3), Vec3)> {
+        let centre = |index: u32| {
+            DVec2::new((index % self.size[0]).into(), (index / self.size[0]).into()) + 0.5
+        };
+        (0..)
+            .zip(&self.pixels)
+            .map(move |(index, pixel)| (self.camera.ray(centre(index), self.size), *pixel))
+    }
+
+    /// For a top-down picture: each pixel with its X and Z.
+    pub fn places(&self) -> impl Iterator<Item = (DVec2, Vec3)> {
+        self.rays().map(|((origin, _), pixel)| (DVec2::new(origin.x, origin.z), pixel))
+    }
+
+    /// For a top-down picture: the pixel nearest to a place.
+    pub fn at(&self, x: f64, z: f64) -> Vec3 {
+        let distance = |place: DVec2| place.distance_squared(DVec2::new(x, z));
+        self.places().min_by(|a, b| distance(a.0).total_cmp(&distance(b.0))).unwrap().1
+    }
+
+    /// For a top-down picture: what an oracle says that it should be.
+    pub fn expected(&self, oracle: impl Fn(DVec2) -> Vec3) -> Self {
+        Self { pixels: self.places().map(|(place, _)| oracle(place)).collect(), ..self.clone() }
+    }
+
+    pub fn mean(&self) -> Vec3 {
+        (self.pixels.iter().map(|pixel| pixel.as_dvec3()).sum::<DVec3>() / self.pixels.len() as f64)
+            .as_vec3()
+    }
+
+    pub fn rms_difference(&self, other: &Self) -> f64 {
+        let squares =
+            self.pixels.iter().zip(&other.pixels).map(|(a, b)| f64::from(a.distance_squared(*b)));
+        (squares.sum::<f64>() / (3 * self.pixels.len()) as f64).sqrt()
+    }
+
+    /// For values from 0 to 255.
+    pub fn psnr(&self, other: &Self) -> f64 {
+        20.0 * (255.0 / self.rms_difference(other)).log10()
+    }
+
+    pub fn largest_difference(&self, other: &Self) -> f32 {
+        self.pixels
+            .iter()
+            .zip(&other.pixels)
+            .map(|(a, b)| (a - b).abs().max_element())
+            .fold(0.0, f32::max)
+    }
+
+    /// Averages squares of `side` pixels.
+    pub fn shrunk(&self, side: u32) -> Self {
+        let size = self.size.map(|length| length / side);
+        let mean = |index: u32| {
+            let pixel = |step: u32| {
+                self.pixels[((index / size[0] * side + step / side) * self.size[0]
+                    + index % size[0] * side
+                    + step % side) as usize]
+            };
+            (0..side * side).map(pixel).sum::<Vec3>() / (side * side) as f32
+        };
+        Self { size, camera: self.camera, pixels: (0..size[0] * size[1]).map(mean).collect() }
+    }
+}
+
+pub fn rgb(texel: [u8; 4]) -> Vec3 {
+    Vec3::new(texel[0].into(), texel[1].into(), texel[2].into())
+}
+
+#[track_caller]
+pub fn assert_near(actual: Vec3, expected: impl Into<Vec3>, tolerance: f32) {
+    let expected = expected.into();
+    assert!(
+        actual.abs_diff_eq(expected, tolerance),
+        "{actual} is not within {tolerance} of {expected}"
+    );
+}
