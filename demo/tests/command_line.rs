@@ -59,24 +59,39 @@ impl Folder {
 fn assert_fails(command: &mut Command, status: i32, words: &str) {
     let output = command.output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(status) && message.contains(words) && output.stdout.is_empty(), "{command:?}: {message}");
+    assert!(
+        output.status.code() == Some(status) && message.contains(words) && output.stdout.is_empty(),
+        "{command:?}: {message}"
+    );
 }
 
 #[test]
 fn views_are_written_as_documented() {
     let folder = Folder::new();
-    let render = |options: &str| folder.succeed(&format!("render world.toml --size 64x36 {options}"));
+    let render =
+        |options: &str| folder.succeed(&format!("render world.toml --size 64x36 {options}"));
     render("--top-down 50,50,10 --view albedo -o albedo.png");
     assert_eq!(folder.picture("albedo.png").to_rgb8()[(9, 9)].0, [0x5a, 0x7d, 0x32]);
     render("--top-down 50,50,10 --view normal -o normal.png");
-    assert!(folder.picture("normal.png").to_rgb8()[(9, 9)].0.iter().zip([128, 255, 128]).all(|(a, b)| a.abs_diff(b) <= 1));
+    assert!(
+        folder.picture("normal.png").to_rgb8()[(9, 9)]
+            .0
+            .iter()
+            .zip([128, 255, 128])
+            .all(|(a, b)| a.abs_diff(b) <= 1)
+    );
     render("--camera 50,8,50 --look-at 50,0,50 --view depth -o depth.EXR");
-    assert!(folder.picture("depth.EXR").to_rgb32f().pixels().all(|pixel| (pixel[0] - 8.0).abs() < 1e-3));
+    assert!(
+        folder.picture("depth.EXR").to_rgb32f().pixels().all(|pixel| (pixel[0] - 8.0).abs() < 1e-3)
+    );
     render("--shot near --view height -o height.exr");
     let heights = folder.picture("height.exr").to_rgb32f();
     assert!(heights[(32, 0)][0].is_nan() && heights[(32, 35)][0].abs() < 1e-3);
     render("--shot near -o lit.exr");
-    assert!((1000.0..6000.0).contains(&folder.picture("lit.exr").to_rgb32f()[(32, 35)][1]), "sunlit grass, in cd/m²");
+    assert!(
+        (1000.0..6000.0).contains(&folder.picture("lit.exr").to_rgb32f()[(32, 35)][1]),
+        "sunlit grass, in cd/m²"
+    );
     for view in ["vt-mip", "vt-cache", "lod", "shadow", "depth"] {
         render(&format!("--shot far --view {view} -o view.png"));
         assert!(folder.picture("view.png").to_rgb8().pixels().any(|pixel| pixel[1] > 60), "{view}");
@@ -100,7 +115,14 @@ fn reports_hold_what_was_measured() {
     assert!(String::from_utf8_lossy(&output.stdout).contains("frame_ms"));
     assert_eq!([&report["frames"], &report["vt"]["baked"], &report["vt"]["evicted"]], [5, 0, 0]);
     assert_eq!([&report["vt"]["sharp_min"], &report["sun"]["elevation"]], [1.0, 30.0]);
-    for figure in ["/startup_ms", "/frame_ms/p50", "/gpu_bytes/vt_cache", "/gpu_bytes/vt_page_table", "/vt/frames_to_sharp", "/sun/illuminance_lux"] {
+    for figure in [
+        "/startup_ms",
+        "/frame_ms/p50",
+        "/gpu_bytes/vt_cache",
+        "/gpu_bytes/vt_page_table",
+        "/vt/frames_to_sharp",
+        "/sun/illuminance_lux",
+    ] {
         assert!(report.pointer(figure).and_then(Value::as_f64) > Some(0.0), "{figure}");
     }
     folder.succeed("bench world.toml --size 64x36 --frames 5 --tour --report report.json");
@@ -127,7 +149,11 @@ fn bad_input_is_status_1_and_bad_usage_2_and_nothing_is_written() {
     for (arguments, status, words) in cases {
         assert_fails(&mut folder.command(&format!("render {arguments}")), status, words);
     }
-    assert_fails(folder.command("render world.toml -o a.png").env("WGPU_BACKEND", "noop"), 1, "no graphics adapter");
+    assert_fails(
+        folder.command("render world.toml -o a.png").env("WGPU_BACKEND", "noop"),
+        1,
+        "no graphics adapter",
+    );
     assert_eq!(folder.0.path().read_dir().unwrap().count(), 1);
 }
 
@@ -135,9 +161,15 @@ fn bad_input_is_status_1_and_bad_usage_2_and_nothing_is_written() {
 #[cfg(target_os = "linux")]
 fn with_no_display_the_built_in_world_is_drawn_to_a_file() {
     let folder = Folder::new();
-    let output = folder.command("--size 160x90").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    let output = folder
+        .command("--size 160x90")
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .output()
+        .unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("no display"));
     let picture = folder.picture("rainshadow.png").to_rgb8();
-    let ([sky_red, _, sky_blue], [_, grass_green, grass_blue]) = (picture[(80, 2)].0, picture[(120, 85)].0);
+    let ([sky_red, _, sky_blue], [_, grass_green, grass_blue]) =
+        (picture[(80, 2)].0, picture[(120, 85)].0);
     assert!(sky_blue > sky_red + 30 && grass_green > grass_blue + 20);
 }

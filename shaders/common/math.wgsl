@@ -35,6 +35,13 @@ fn quad_corner(vertex: u32) -> vec2f {
     return vec2f(vec2u(vertex & 1u, vertex >> 1u));
 }
 
+// How many taps along its long side filter a footprint. We place them ourselves: a sampler's own
+// may stray past a page's border, and Mesa's software driver takes them from the jump in texture
+// coordinates between neighbouring pixels, whatever gradients it is given.
+fn anisotropic_taps(long_side: f32, short_side: f32, anisotropy: f32) -> f32 {
+    return clamp(ceil(long_side / short_side - 0.25), 1.0, anisotropy);
+}
+
 // The width of the detail that anisotropic filtering resolves in a pixel whose sides are `dx` and `dy`.
 fn filter_width(dx: vec2f, dy: vec2f, anisotropy: f32) -> f32 {
     let lengths = vec2f(length(dx), length(dy));

@@ -34,6 +34,7 @@ struct Ground {
     // The last mip of `heights` that has two samples each way.
     top_height_mip: u32,
     has_holes: u32,
+    anisotropy: f32,
     layers: array<Layer, MAX_LAYERS>,
 }
 

@@ -1,6 +1,6 @@
 // Sampling one layer's textures so that no repeat shows and no cliff is stretched.
 
-#import rainshadow::common::math::{PI, luminance, rotate, unrotate}
+#import rainshadow::common::math::{PI, anisotropic_taps, filter_width, luminance, rotate, unrotate}
 #import rainshadow::common::noise::hash_cell
 #import rainshadow::common::normals::normal_map_lean
 #import rainshadow::ground::bindings::{anchors, ground, layer_colours, layer_surfaces, tiling_sampler}
@@ -40,8 +40,18 @@ fn weighted_sum(a: LayerSample, weight_a: f32, b: LayerSample, weight_b: f32) ->
 }
 
 fn fetch(slice: i32, uv: vec2f, dx: vec2f, dy: vec2f) -> LayerSample {
-    let colour = textureSampleGrad(layer_colours, tiling_sampler, uv, slice, dx, dy);
-    let surface = textureSampleGrad(layer_surfaces, tiling_sampler, uv, slice, dx, dy);
+    let size = vec2f(textureDimensions(layer_colours));
+    let sides = vec2f(length(dx * size), length(dy * size));
+    let width = max(filter_width(dx * size, dy * size, ground.anisotropy), 1.0);
+    let count = anisotropic_taps(max(sides.x, sides.y), width, ground.anisotropy);
+    let stride = select(dy, dx, sides.x > sides.y) / count;
+    var colour = vec4f(0.0);
+    var surface = vec4f(0.0);
+    for (var tap = 0.5; tap < count; tap += 1.0) {
+        let place = uv + stride * (tap - count / 2.0);
+        colour += textureSampleLevel(layer_colours, tiling_sampler, place, slice, log2(width)) / count;
+        surface += textureSampleLevel(layer_surfaces, tiling_sampler, place, slice, log2(width)) / count;
+    }
     return LayerSample(colour.rgb, surface.z, vec3f(normal_map_lean(surface.xy), 0.0), surface.w);
 }
 

@@ -8,7 +8,7 @@
 #import rainshadow::common::normals::unpack_upward_normal
 #import rainshadow::common::view::view
 #import rainshadow::gbuffer::surface::{FLAG_TERRAIN, GBufferOutput, SPECULAR_USUAL, Surface, pack_surface}
-#import rainshadow::ground::bindings::{CAMERA_ANCHOR, is_hole}
+#import rainshadow::ground::bindings::{CAMERA_ANCHOR, ground, is_hole}
 #import rainshadow::ground::layers::blend_layers
 #import rainshadow::ground::shape::{ground_shape, shape_normal}
 #import rainshadow::ground::tiling::GroundPoint
@@ -38,7 +38,7 @@ fn limit_stretch(side: vec3f, relative: vec3f) -> vec3f {
 }
 
 fn surface_from_layers(relative: vec3f, dx: vec3f, dy: vec3f) -> Surface {
-    let footprint = filter_width(dx.xz, dy.xz, grid.anisotropy);
+    let footprint = filter_width(dx.xz, dy.xz, ground.anisotropy);
     let normal = shape_normal(ground_shape(CAMERA_ANCHOR, relative.xz, footprint));
     let position = relative + vec3f(0.0, grid.camera_altitude, 0.0);
     let blended = blend_layers(GroundPoint(position, CAMERA_ANCHOR, dx, footprint, dy, normal));

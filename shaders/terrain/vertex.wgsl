@@ -15,7 +15,6 @@ struct TerrainGrid {
     camera_altitude: f32,
     // Of the virtual texture.
     texels_per_metre: f32,
-    anisotropy: f32,
 }
 
 struct PatchInstance {

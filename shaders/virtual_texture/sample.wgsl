@@ -3,7 +3,7 @@
 // Each mip has a window of pages around a focus, so the page table's size is fixed. An entry names
 // the slot of the page or, if that is absent, of its nearest resident ancestor.
 
-#import rainshadow::common::math::filter_width
+#import rainshadow::common::math::{anisotropic_taps, filter_width}
 #import rainshadow::virtual_texture::request::{FINEST_LOD, pack_request}
 
 const PAGE_SIDE: f32 = #{PAGE_SIDE}.0;
@@ -46,19 +46,20 @@ struct Address {
     within: vec2f,
 }
 
-// A place in the cache, and the pixel's footprint there.
-struct Tap {
+// A row of bilinear taps in the cache, centred on `uv`.
+struct Taps {
     uv: vec2f,
-    long_axis: vec2f,
-    short_axis: vec2f,
+    // From one tap to the next.
+    stride: vec2f,
+    count: f32,
     layer: u32,
     mip: u32,
 }
 
 // Where a pixel's texels are. One lookup serves every plane.
 struct VtLookup {
-    finer: Tap,
-    coarser: Tap,
+    finer: Taps,
+    coarser: Taps,
     weights: vec2f,
     request: u32,
 }
@@ -74,11 +75,11 @@ fn address(pages: vec2f, mip: u32) -> Address {
     return Address(page, in_window, saturate(offset - vec2f(page - focus)));
 }
 
-// The mip of a tap for which no page is resident, not even an ancestor.
+// The mip when no page is resident, not even an ancestor.
 const NO_MIP: u32 = 31u;
 
 // `long_axis` and `short_side` are the pixel's footprint, in texels of mip 0.
-fn translate(pages: vec2f, mip: u32, long_axis: vec2f, short_side: f32) -> Tap {
+fn translate(pages: vec2f, mip: u32, long_axis: vec2f, short_side: f32) -> Taps {
     let wanted = address(pages, mip);
     // From the low bits: column (4), row (4), layer (8), and the mip that is really there.
     let entry = textureLoad(vt_table, wanted.in_window, mip, 0).x;
@@ -88,17 +89,12 @@ fn translate(pages: vec2f, mip: u32, long_axis: vec2f, short_side: f32) -> Tap {
     let slot = vec2f(vec2u(entry, entry >> 4u) & vec2u(15u));
     let texel = slot * PAGE_SIDE + vt.border + within * (PAGE_SIDE - 2.0 * vt.border);
 
-    // The sampler takes long ÷ short taps. Rounding both up to a texel spares those that add nothing.
-    let long_side = length(long_axis);
-    let sides = max(vec2f(long_side, short_side) / f32(1u << resident), vec2f(1.0));
-    let along = select(vec2f(1.0, 0.0), long_axis / long_side, long_side > 0.0);
-    return Tap(
-        texel * vt.cache_texel,
-        along * min(sides.x, 2.0 * vt.border) * vt.cache_texel,
-        vec2f(-along.y, along.x) * sides.y * vt.cache_texel,
-        (entry >> 8u) & 255u,
-        resident,
-    );
+    // Taps closer than a texel would add nothing, and none may leave the border.
+    let scale = 1.0 / f32(1u << resident);
+    let long_side = length(long_axis) * scale;
+    let count = anisotropic_taps(long_side, max(short_side * scale, 1.0), vt.anisotropy);
+    let span = long_axis * scale * min(2.0 * vt.border / max(long_side, 1.0), 1.0);
+    return Taps(texel * vt.cache_texel, span / count * vt.cache_texel, count, (entry >> 8u) & 255u, resident);
 }
 
 // Looks up the point `offset` from the focus, for a pixel whose sides are `dx` and `dy`, all in
@@ -132,14 +128,16 @@ fn vt_locate(uv: vec2f, dx: vec2f, dy: vec2f) -> VtLookup {
     return vt_locate_from_focus(uv * vt.size - focus, dx * vt.size, dy * vt.size);
 }
 
-fn sample_plane(plane: texture_2d_array<f32>, lookup: VtLookup) -> vec4f {
-    let a = lookup.finer;
-    var sum = lookup.weights.x * textureSampleGrad(plane, vt_sampler, a.uv, a.layer, a.long_axis, a.short_axis);
-    if lookup.weights.y > 0.0 {
-        let b = lookup.coarser;
-        sum += lookup.weights.y * textureSampleGrad(plane, vt_sampler, b.uv, b.layer, b.long_axis, b.short_axis);
+fn sum_taps(plane: texture_2d_array<f32>, taps: Taps, weight: f32) -> vec4f {
+    var sum = vec4f(0.0);
+    for (var tap = 0.5; tap < taps.count && weight > 0.0; tap += 1.0) {
+        sum += textureSampleLevel(plane, vt_sampler, taps.uv + taps.stride * (tap - taps.count / 2.0), taps.layer, 0.0);
     }
-    return sum;
+    return sum * weight / taps.count;
+}
+
+fn sample_plane(plane: texture_2d_array<f32>, lookup: VtLookup) -> vec4f {
+    return sum_taps(plane, lookup.finer, lookup.weights.x) + sum_taps(plane, lookup.coarser, lookup.weights.y);
 }
 
 // The filtered value of plane 0 to 3. It is zero where nothing is resident.

@@ -96,7 +96,7 @@ impl Passes {
                 stage.mesh.select(ground(terrain), &detail, camera, clip_from_relative),
             )
         }));
-        stage.mesh.upload(gpu, camera, settings.vt.texels_per_metre, settings.anisotropy);
+        stage.mesh.upload(gpu, camera, settings.vt.texels_per_metre);
 
         // Shadows.
         for (layer, clip_from_relative, casters) in &casters {

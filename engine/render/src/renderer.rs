@@ -70,11 +70,10 @@ impl Renderer {
     }
 
     /// Makes a renderer. A world file's own settings are [`World::settings`].
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, mut settings: Settings) -> Result<Self> {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Result<Self> {
         check_settings(&settings)?;
         let gpu = Gpu::new(device, queue, crate::shader_constants::ALL);
         GroundPages::is_compressed(&gpu, settings.vt.compression)?;
-        settings.anisotropy = gpu.usable_anisotropy(settings.anisotropy);
         let passes = checked(device, || Passes::new(&gpu))?;
         Ok(Self {
             id: unique_id(),
@@ -86,7 +85,7 @@ impl Renderer {
         })
     }
 
-    /// The settings in effect, which may be less than was asked for on a faulty driver.
+    /// The settings that it was made with.
     pub fn settings(&self) -> &Settings {
         &self.settings
     }

@@ -46,7 +46,7 @@ impl Pipelines {
                 &[Some(&stamp_layout(gpu)), Some(material), Some(&sampler), Some(ground)],
             )?;
             // A stretched decal, such as a painted line, needs anisotropy even from straight above.
-            Ok((pipeline, gpu.bind(&sampler, &[&gpu.sampler(wrap, gpu.usable_anisotropy(8))])))
+            Ok((pipeline, gpu.bind(&sampler, &[&gpu.sampler(wrap, 8)])))
         };
         let untested = wgpu::DepthStencilState {
             depth_compare: Some(wgpu::CompareFunction::Always),

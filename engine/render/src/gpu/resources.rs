@@ -151,17 +151,6 @@ impl Gpu {
             ..Default::default()
         })
     }
-
-    /// The anisotropy that works on this adapter. Before Mesa 25, lavapipe's ignores the gradients
-    /// of `textureSampleGrad` and blurs.
-    pub fn usable_anisotropy(&self, wanted: u32) -> u32 {
-        let info = self.device.adapter_info();
-        let mesa = info
-            .driver_info
-            .strip_prefix("Mesa ")
-            .and_then(|version| version.split('.').next()?.parse::<u32>().ok());
-        if info.driver == "llvmpipe" && mesa.is_some_and(|major| major < 25) { 1 } else { wanted }
-    }
 }
 
 /// A buffer that is rewritten whole, and doubles when its contents outgrow it.

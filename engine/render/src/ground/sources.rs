@@ -17,6 +17,8 @@ gpu_struct! {
         seed: u32,
         top_height_mip: u32,
         has_holes: u32,
+        anisotropy: f32,
+        _padding: [f32; 3],
         layers: [LayerUniform; MAX_LAYERS],
     }
 }
@@ -105,7 +107,8 @@ impl GroundSources {
                 seed: (seed ^ seed >> 32) as u32,
                 top_height_mip: height_mips - 1,
                 has_holes: ground.holes.is_some().into(),
-                layers: Default::default(),
+                anisotropy: anisotropy as f32,
+                ..Default::default()
             },
             uniform: gpu.uniform::<GroundUniform>("ground"),
             anchors: gpu.buffer(
@@ -124,7 +127,7 @@ impl GroundSources {
             masks: mask_texture(gpu, ground)?,
             holes,
             samplers: [
-                gpu.sampler([AddressMode::Repeat; 2], anisotropy),
+                gpu.sampler([AddressMode::Repeat; 2], 1),
                 gpu.sampler([AddressMode::ClampToEdge; 2], 1),
             ],
             group: None,

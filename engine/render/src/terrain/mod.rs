@@ -31,8 +31,6 @@ gpu_struct! {
         spacing: Vec2,
         camera_altitude: f32,
         texels_per_metre: f32,
-        anisotropy: f32,
-        _padding: f32,
     }
 }
 
@@ -144,7 +142,7 @@ impl TerrainMesh {
     }
 
     /// Call it after the frame's last [`Self::select`].
-    pub fn upload(&mut self, gpu: &Gpu, camera: DVec3, texels_per_metre: f64, anisotropy: u32) {
+    pub fn upload(&mut self, gpu: &Gpu, camera: DVec3, texels_per_metre: f64) {
         if self.store.upload(gpu) {
             self.group = gpu.bind(&Self::layout(gpu), &[&self.uniform, self.store.buffer()]);
         }
@@ -157,8 +155,6 @@ impl TerrainMesh {
             spacing: self.quadtree.spacing.as_vec2(),
             camera_altitude: camera.y as f32,
             texels_per_metre: texels_per_metre as f32,
-            anisotropy: anisotropy as f32,
-            _padding: 0.0,
         };
         gpu.write(&self.uniform, &uniform);
     }

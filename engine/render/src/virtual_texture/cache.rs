@@ -61,7 +61,7 @@ impl PageCache {
             anisotropy,
             planes: formats.iter().map(plane).collect(),
             grid,
-            sampler: gpu.sampler([wgpu::AddressMode::ClampToEdge; 2], anisotropy),
+            sampler: gpu.sampler([wgpu::AddressMode::ClampToEdge; 2], 1),
         }
     }
 

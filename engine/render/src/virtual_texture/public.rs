@@ -55,13 +55,13 @@ impl VirtualTexture {
                 UVec2::from(descriptor.size).as_dvec2(),
                 Geometry::border_for(descriptor.anisotropy),
             );
-            let anisotropy = gpu.usable_anisotropy(descriptor.anisotropy);
+
             let cache = PageCache::new(
                 &gpu,
                 geometry,
                 &descriptor.formats,
                 descriptor.cache_pages,
-                anisotropy,
+                descriptor.anisotropy,
             );
             let mut texture = Self {
                 table: PageTable::new(&gpu, &cache),

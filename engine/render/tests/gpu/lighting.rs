@@ -36,7 +36,11 @@ fn a_wall_casts_a_shadow_as_long_as_the_sun_says() {
     ] {
         let (mut lit, mut dark) = (0, 0);
         for ((origin, direction), shadow) in rig.still(&camera, Output::Shadow).rays() {
-            let Some(hit) = rig.world.terrain().raycast(origin, direction) else { continue };
+            // Light comes round the wall's ends.
+            let hit = rig.world.terrain().raycast(origin, direction);
+            let Some(hit) = hit.filter(|hit| (10.0..390.0).contains(&hit.position.z)) else {
+                continue;
+            };
             let (x, margin) =
                 (hit.position.x, 1.5 + 0.03 * hit.position.distance(camera.position).min(300.0));
             if x < tip - margin {

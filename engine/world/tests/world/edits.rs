@@ -45,8 +45,15 @@ proptest! {
 #[test]
 fn a_rule_scatters_the_same_decals_whichever_area_asks() {
     let mut world = plain();
-    let meshes = ["pebble", "cobble", "shard", "clod", "root"].map(|name| Mesh::built_in(name).unwrap());
-    world.add_scatter(meshes.into_iter().fold(Scatter::new(Material::new(), 4.0).size(0.1, 0.5), Scatter::mesh)).unwrap();
+    let meshes =
+        ["pebble", "cobble", "shard", "clod", "root"].map(|name| Mesh::built_in(name).unwrap());
+    world
+        .add_scatter(
+            meshes
+                .into_iter()
+                .fold(Scatter::new(Material::new(), 4.0).size(0.1, 0.5), Scatter::mesh),
+        )
+        .unwrap();
     let all = centres(&world, Area::around(DVec2::splat(50.0), DVec2::splat(60.0)), 0.001);
     assert!(all.len().abs_diff(40_000) < 200);
     let part = Area::around(DVec2::new(31.3, 77.7), DVec2::splat(4.0));
@@ -71,9 +78,15 @@ fn a_handle_serves_only_its_own_decal() {
 #[test]
 fn a_bad_edit_changes_nothing() {
     let mut world = plain();
-    assert_refused(world.add_decal(Decal::new(Material::new()).at(f64::NAN, 0.0)), &["decal position"]);
+    assert_refused(
+        world.add_decal(Decal::new(Material::new()).at(f64::NAN, 0.0)),
+        &["decal position"],
+    );
     assert_refused(world.paint_layer("sand", DVec2::ZERO, 1.0, 1.0), &["unknown layer `sand`"]);
-    assert_refused(world.edit_heights(DVec2::splat(50.0), 9.0, |at, _| 1.0 / (at.y - 55.0)), &["not a finite number"]);
+    assert_refused(
+        world.edit_heights(DVec2::splat(50.0), 9.0, |at, _| 1.0 / (at.y - 55.0)),
+        &["not a finite number"],
+    );
     assert_eq!((world.terrain().height_range(), scene(&world).changes.revision()), ([0.0; 2], 0));
 }
 
@@ -81,9 +94,14 @@ fn a_bad_edit_changes_nothing() {
 fn crossing_roads_meet_without_a_step_and_ground_edited_under_one_returns_with_it_gone() {
     let mut world = plain();
     world.edit_heights(DVec2::splat(50.0), 100.0, |at, _| 4.0 * (at.x / 6.0).sin()).unwrap();
-    let road = |from: [f64; 2], to: [f64; 2]| Spline::new(Material::new(), [from.into(), to.into()], 4.0).level(4.0);
-    let roads = [road([0.0, 50.0], [100.0, 50.0]), road([47.0, 0.0], [47.0, 100.0])].map(|road| world.add_spline(road).unwrap());
-    let along = Vec::from_iter((300..700).map(|step| world.terrain().height_at(47.0, f64::from(step) / 10.0)));
+    let road = |from: [f64; 2], to: [f64; 2]| {
+        Spline::new(Material::new(), [from.into(), to.into()], 4.0).level(4.0)
+    };
+    let roads = [road([0.0, 50.0], [100.0, 50.0]), road([47.0, 0.0], [47.0, 100.0])]
+        .map(|road| world.add_spline(road).unwrap());
+    let along = Vec::from_iter(
+        (300..700).map(|step| world.terrain().height_at(47.0, f64::from(step) / 10.0)),
+    );
     assert!(along.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.1));
 
     let on_the_road = world.terrain().height_at(20.0, 50.0);

@@ -14,18 +14,29 @@ fn the_samples_of_format_1_open_whole() {
         let terrain = world.terrain();
         assert_eq!(terrain.size(), DVec2::new(160.0, 80.0));
         assert!((terrain.height_at(30.0, 10.0) - 200.01).abs() < 1e-3);
-        assert!((terrain.height_at(50.0, 60.0) - terrain.height_at(50.0, 63.0)).abs() < 0.5, "the road is level");
+        assert!(
+            (terrain.height_at(50.0, 60.0) - terrain.height_at(50.0, 63.0)).abs() < 0.5,
+            "the road is level"
+        );
         assert!(terrain.is_hole(150.0, 75.0) && !terrain.is_hole(10.0, 10.0));
         let layers = &ground(terrain).layers;
-        assert_eq!(Vec::from_iter(layers.iter().map(|layer| (layer.name.as_str(), layer.repeat))), [("soil", 2.5), ("moss", 4.0)]);
+        assert_eq!(
+            Vec::from_iter(layers.iter().map(|layer| (layer.name.as_str(), layer.repeat))),
+            [("soil", 2.5), ("moss", 4.0)]
+        );
         assert_eq!(scene(&world).imagery.as_ref().unwrap().size, [40, 20]);
 
-        let decals = |x, z| scene(&world).decals_in(Area::around(DVec2::new(x, z), DVec2::splat(8.0)), 0.01).len();
+        let decals = |x, z| {
+            scene(&world).decals_in(Area::around(DVec2::new(x, z), DVec2::splat(8.0)), 0.01).len()
+        };
         assert_eq!((decals(25.0, 20.0), decals(80.0, 20.0)), (2, 0));
         assert!(decals(50.0, 60.0) >= 2 && (100..160).contains(&decals(145.0, 71.0)));
 
         let settings = world.settings();
-        assert_eq!((settings.anisotropy, settings.shadows.cascades, settings.shadows.distance), (8, 2, Some(300.0)));
+        assert_eq!(
+            (settings.anisotropy, settings.shadows.cascades, settings.shadows.distance),
+            (8, 2, Some(300.0))
+        );
         assert_eq!((settings.vt.cache_mib, settings.vt.compression), (32, Compression::None));
         assert_eq!((world.sun().elevation, world.time().hours()), (30.0, 10.0));
         assert_eq!(world.apply_shot("start").unwrap().position.y, 102.0);
@@ -36,18 +47,33 @@ fn the_samples_of_format_1_open_whole() {
 #[test]
 fn overrides_beat_the_file_and_the_file_beats_the_preset() {
     let text = format!("format = 1\n[render]\nanisotropy = 3\nvt.cache_mib = 20{PLAIN}name = 'a'");
-    let options = OpenOptions::new().quality(Quality::High).set("render.vt.cache_mib=8").set("sky.time=07:30").set("terrain.layers.a.repeat = 9");
+    let options = OpenOptions::new()
+        .quality(Quality::High)
+        .set("render.vt.cache_mib=8")
+        .set("sky.time=07:30")
+        .set("terrain.layers.a.repeat = 9");
     let world = options.parse(&text, ".").unwrap();
     let settings = world.settings();
-    assert_eq!((settings.anisotropy, settings.vt.cache_mib, settings.shadows.resolution), (3, 8, 4096));
+    assert_eq!(
+        (settings.anisotropy, settings.vt.cache_mib, settings.shadows.resolution),
+        (3, 8, 4096)
+    );
     assert_eq!((world.time().hours(), ground(world.terrain()).layers[0].repeat), (7.5, 9.0));
-    assert_refused(OpenOptions::new().set("render.vt.cache_mb=8").parse(&text, "."), &["render.vt.cache_mb=8", "`cache_mib`"]);
-    assert_refused(OpenOptions::new().set("terrain.layers.4.repeat=1").parse(&text, "."), &["no `4`"]);
+    assert_refused(
+        OpenOptions::new().set("render.vt.cache_mb=8").parse(&text, "."),
+        &["render.vt.cache_mb=8", "`cache_mib`"],
+    );
+    assert_refused(
+        OpenOptions::new().set("terrain.layers.4.repeat=1").parse(&text, "."),
+        &["no `4`"],
+    );
 }
 
 #[test]
 fn a_file_saved_on_windows_reads_the_same() {
-    let text = format!("\u{feff}format = 1\n[sky]\ndate = 2026-03-01\ntime = 09:15:00\n[terrain]\nheightmap = '.\\heights.png'\nsize = 16{PLAIN}");
+    let text = format!(
+        "\u{feff}format = 1\n[sky]\ndate = 2026-03-01\ntime = 09:15:00\n[terrain]\nheightmap = '.\\heights.png'\nsize = 16{PLAIN}"
+    );
     let world = parse(&text.replace('\n', "\r\n")).unwrap();
     assert_eq!((world.time().hours(), world.terrain().height_at(1.0, 0.0)), (9.25, 3000.0));
 }
@@ -56,7 +82,10 @@ fn a_file_saved_on_windows_reads_the_same() {
 fn mistakes_name_their_line_key_and_cause() {
     let cases: &[(&str, &[&str])] = &[
         ("[terain]", &[":2:", "`terain`", "did you mean `terrain`"]),
-        ("[[terrain.layers]]\nroughnes = 1", &[":3:", "terrain.layers[0]", "did you mean `roughness`"]),
+        (
+            "[[terrain.layers]]\nroughnes = 1",
+            &[":3:", "terrain.layers[0]", "did you mean `roughness`"],
+        ),
         ("[terrain]\nsize = [nan, 5]", &[":3:", "terrain.size[0]", "not a finite number"]),
         ("[terrain]\nsize = [1e12, 5]", &["terrain.size[0]", "out of range"]),
         ("[terrain]\nsize = 'big'", &["expected a list of 2 numbers"]),
@@ -65,14 +94,23 @@ fn mistakes_name_their_line_key_and_cause() {
         ("[[terrain.layers]]\nalbedo = '#12345'", &["#12345", "not a colour"]),
         ("[[terrain.layers]]\nslope = [40, 10]", &["40 is greater than 10"]),
         ("[[terrain.layers]]\nmaterial = 'builtin:gras'", &["did you mean `grass`"]),
-        ("[terrain]\nsplat = 'colour.png'\n[[terrain.layers]]", &["terrain.splat", "more channels"]),
+        (
+            "[terrain]\nsplat = 'colour.png'\n[[terrain.layers]]",
+            &["terrain.splat", "more channels"],
+        ),
         ("[sky]\ndate = '2026-02-30'", &["sky.date", "not a date"]),
         ("[sky]\nweather = 'cleer'", &["did you mean `clear`"]),
         ("[render.vt]\ncache_mib = 1e9", &["cache_mib", "out of range (1 to 4096)"]),
         ("[render.vt]\ncompression = 'astc'", &["auto, bc, none"]),
         ("[[objects]]", &["objects", "does not draw"]),
-        ("[[terrain.layers]]\n[[splines]]\npoints = [[1, 1], [1, 1]]", &[":3:", "splines[0]", "two different points"]),
-        ("[[terrain.layers]]\n[[scatter]]\ndensity = 900\nsize = 5", &["scatter[0]", "ground layer instead"]),
+        (
+            "[[terrain.layers]]\n[[splines]]\npoints = [[1, 1], [1, 1]]",
+            &[":3:", "splines[0]", "two different points"],
+        ),
+        (
+            "[[terrain.layers]]\n[[scatter]]\ndensity = 900\nsize = 5",
+            &["scatter[0]", "ground layer instead"],
+        ),
         ("seed = = 1", &[":2:", "seed = = 1"]),
     ];
     for (text, words) in cases {
@@ -85,7 +123,9 @@ fn mistakes_name_their_line_key_and_cause() {
 
 #[test]
 fn any_file_cut_short_is_refused_by_name() {
-    for name in ["heights.png", "colour.png", "imagery.png", "wedge.gltf", "wedge.bin", "world.pack"] {
+    for name in
+        ["heights.png", "colour.png", "imagery.png", "wedge.gltf", "wedge.bin", "world.pack"]
+    {
         let (folder, bytes) = (sample_copy(), std::fs::read(sample(name)).unwrap());
         let world = folder.path().join(if name == "world.pack" { name } else { "world.toml" });
         for length in [0, 9, bytes.len() / 2, bytes.len() - 1] {
