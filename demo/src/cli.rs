@@ -10,6 +10,8 @@ const EXAMPLES: &str = "\
 Examples:
   rainshadow                                     fly over the built-in world
   rainshadow survey.tif                          fly over a heightmap
+  rainshadow new valley                          start a world of your own
+  rainshadow inspect survey.tif                  describe a file
   rainshadow render --shot road -o road.png      draw one picture
   rainshadow bench --tour --report tour.json     time the world's shots
   rainshadow pack world.toml -o world.pack       make one streamable file";
@@ -32,6 +34,23 @@ pub enum Command {
     Render(RenderArguments),
     /// Time frames
     Bench(BenchArguments),
+    /// Describe a heightmap, a texture, a model or a world
+    Inspect {
+        /// The file
+        file: PathBuf,
+        /// What to read it as [default: what it looks like]
+        #[arg(long = "as", value_enum, value_name = "KIND")]
+        kind: Option<Kind>,
+        /// Prints one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write a small commented world to start from
+    New {
+        /// The folder to write it in
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
     /// Write a world, with all that it names, as one streamable file
     Pack {
         /// A world file or a heightmap
@@ -118,6 +137,14 @@ pub struct BenchArguments {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
+pub enum Kind {
+    Heightmap,
+    Texture,
+    Model,
+    World,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 pub enum Quality {
     Low,
     Medium,
@@ -129,12 +156,14 @@ pub enum ViewName {
     Lit,
     Albedo,
     Roughness,
+    Metallic,
     Normal,
     Relief,
     Flags,
     Height,
     Depth,
     Shadow,
+    Motion,
     VtMip,
     VtCache,
     Lod,
@@ -152,6 +181,8 @@ impl From<ViewName> for Output {
             ViewName::Height => Self::Height,
             ViewName::Depth => Self::Depth,
             ViewName::Shadow => Self::Shadow,
+            ViewName::Metallic => Self::Metallic,
+            ViewName::Motion => Self::Motion,
             ViewName::VtMip => Self::VtMip,
             ViewName::VtCache => Self::VtCache,
             ViewName::Lod => Self::Lod,

@@ -5,6 +5,8 @@ mod cli;
 mod console;
 mod device;
 mod flight;
+mod inspect;
+mod new;
 mod offscreen;
 mod output;
 mod render;
@@ -30,6 +32,8 @@ fn main() -> ExitCode {
         Command::Run(arguments) => window::run(&arguments, started),
         Command::Render(arguments) => render::run(&arguments, started),
         Command::Bench(arguments) => bench::run(&arguments, started),
+        Command::Inspect { file, kind, json } => inspect::run(&file, kind, json),
+        Command::New { folder } => new::run(&folder),
         Command::Pack { world, output } => {
             console::open_options().pack(world, output).map_err(Into::into)
         }

@@ -48,6 +48,7 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
             "vt_page_table": pages.table_bytes,
         },
         "terrain": { "triangles": last.terrain_triangles, "draws": last.terrain_draws },
+        "objects": { "triangles": last.object_triangles, "draws": last.object_draws },
         "sun": {
             "elevation": sun.elevation,
             "azimuth": sun.azimuth,
@@ -89,7 +90,7 @@ pub fn summary(report: &Value) -> String {
             Vec::from_iter(figures.iter().map(|(name, value)| format!("{name} {}", brief(value))))
         });
         format!(
-            "{section:11}{}\n",
+            "{section:12} {}\n",
             figures.map_or_else(|| brief(value), |figures| figures.join(", "))
         )
     };

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::cli::{Quality, SceneArguments};
 
 pub const USUAL_SIZE: [u32; 2] = [1280, 720];
-/// Metres between the highest ground and a top-down camera.
+/// Metres between the highest thing and a top-down camera.
 const TOP_DOWN_CLEARANCE: f64 = 100.0;
 
 pub fn open(arguments: &SceneArguments) -> Result<(World, Camera)> {
@@ -45,10 +45,8 @@ pub fn frame(world: &mut World, arguments: &SceneArguments, shot: Option<&str>) 
         _ => None,
     };
     if let Some(DVec3 { x, y: z, z: width }) = arguments.top_down {
-        camera = Camera::top_down(
-            DVec3::new(x, world.terrain().height_range()[1] + TOP_DOWN_CLEARANCE, z),
-            width,
-        );
+        camera =
+            Camera::top_down(DVec3::new(x, world.bounds()[1].y + TOP_DOWN_CLEARANCE, z), width);
     } else {
         let position = arguments.camera.unwrap_or(camera.position);
         let target = arguments.look_at.unwrap_or(position + camera.forward());

@@ -173,3 +173,52 @@ fn with_no_display_the_built_in_world_is_drawn_to_a_file() {
         (picture[(80, 2)].0, picture[(120, 85)].0);
     assert!(sky_blue > sky_red + 30 && grass_green > grass_blue + 20);
 }
+
+#[test]
+fn a_new_world_renders_and_is_never_overwritten() {
+    let folder = Folder::new();
+    folder.succeed("new valley");
+    folder.succeed("render valley/world.toml --size 64x36 --quality low -o valley.png");
+    let [_, green, blue] = folder.picture("valley.png").to_rgb8()[(5, 34)].0;
+    assert!(green > blue + 20);
+    assert_fails(&mut folder.command("new valley"), 1, "exists already");
+
+    let inspect = |file: &str| {
+        serde_json::from_slice::<Value>(&folder.succeed(&format!("inspect {file} --json")).stdout)
+            .unwrap()
+    };
+    let heightmap = inspect("valley/heights.png");
+    assert_eq!([&heightmap["width"], &heightmap["nodata"]], [513, 0]);
+    assert!(heightmap["size_metres"].is_null());
+    assert_eq!(inspect("valley/heights.png --as texture")["levels"], 1);
+    assert_eq!(inspect("valley/world.toml")["layers"][2], "rock");
+}
+
+#[test]
+fn doubtful_heightmaps_are_read_with_a_warning_that_names_the_cure() {
+    let folder = Folder::new();
+    let slope = (0..4096u16).map(|index| 1000 + index % 64 * 37 + index / 64 * 11);
+    let files = [
+        ("swapped.r16", Vec::from_iter(slope.clone().flat_map(u16::to_be_bytes)), "byte_order"),
+        (
+            "stepped.r16",
+            Vec::from_iter(slope.clone().flat_map(|height| (height / 256 * 257).to_le_bytes())),
+            "16 bits",
+        ),
+        (
+            "degrees.asc",
+            b"ncols 2\nnrows 2\nxllcorner 7\nyllcorner 46\ncellsize 0.001\n1 2 3 4".to_vec(),
+            "terrain.size",
+        ),
+        ("sound.r16", Vec::from_iter(slope.flat_map(u16::to_le_bytes)), ""),
+    ];
+    for (name, bytes, cure) in files {
+        std::fs::write(folder.0.path().join(name), bytes).unwrap();
+        let warnings =
+            String::from_utf8(folder.succeed(&format!("inspect {name}")).stderr).unwrap();
+        assert!(
+            warnings.contains(cure) && warnings.is_empty() == cure.is_empty(),
+            "{name}: {warnings}"
+        );
+    }
+}

@@ -38,14 +38,18 @@ fn sky_radiance(direction: vec3f) -> vec3f {
     return radiance;
 }
 
-// What is left of `radiance` after `metres` of air, with the air's own light.
-fn through_air(radiance: vec3f, direction: vec3f, metres: f32) -> vec3f {
+// The light of `metres` of air, and in alpha the share that it lets through.
+fn air_between(direction: vec3f, metres: f32) -> vec4f {
     let slices = f32(textureDimensions(aerial_table).z);
     // Slices lie at squares, but haze grows evenly with distance, so blend by the distance.
     let squared = min(metres / (1000.0 * AERIAL_REACH), 1.0) * (slices - 1.0) * (slices - 1.0);
     let nearer = floor(sqrt(squared));
     let slice = nearer + (squared - nearer * nearer) / (2.0 * nearer + 1.0);
     let place = vec3f(view_table_uv(direction, sky.sun, 0.0), (slice + 0.5) / slices);
-    let air = textureSampleLevel(aerial_table, sky_sampler, place, 0.0);
+    return textureSampleLevel(aerial_table, sky_sampler, place, 0.0);
+}
+
+fn through_air(radiance: vec3f, direction: vec3f, metres: f32) -> vec3f {
+    let air = air_between(direction, metres);
     return radiance * air.a + air.rgb;
 }

@@ -2,6 +2,8 @@
 
 struct View {
     clip_from_relative: mat4x4f,
+    // To the last frame's picture, from where the camera is now.
+    earlier_clip_from_relative: mat4x4f,
     // The right and up of the picture's edges: per metre of depth, or in metres if orthographic.
     right: vec3f,
     is_orthographic: u32,
@@ -24,6 +26,12 @@ fn relative_position(pixel: vec2f, linear: f32) -> vec3f {
     let place = pixel / view.size * 2.0 - 1.0;
     let sideways = view.right * place.x - view.up * place.y;
     return view.forward * linear + sideways * select(linear, 1.0, view.is_orthographic != 0u);
+}
+
+// Where the last frame showed a point.
+fn earlier_pixel(relative: vec3f) -> vec2f {
+    let clip = view.earlier_clip_from_relative * vec4f(relative, 1.0);
+    return (clip.xy / max(clip.w, 1e-3) * vec2f(0.5, -0.5) + 0.5) * view.size;
 }
 
 fn view_direction(pixel: vec2f) -> vec3f {

@@ -1,13 +1,15 @@
 // Reading the G-buffer.
 
 #import rainshadow::common::normals::unpack_normal
+#import rainshadow::common::view::{earlier_pixel, linear_depth, relative_position}
 #import rainshadow::gbuffer::surface::Surface
 
 @group(1) @binding(0) var gbuffer_albedo: texture_2d<f32>;
 @group(1) @binding(1) var gbuffer_normal: texture_2d<f32>;
 @group(1) @binding(2) var gbuffer_material: texture_2d<f32>;
 @group(1) @binding(3) var gbuffer_page_request: texture_2d<u32>;
-@group(1) @binding(4) var gbuffer_depth: texture_depth_2d;
+@group(1) @binding(4) var gbuffer_motion: texture_2d<f32>;
+@group(1) @binding(5) var gbuffer_depth: texture_depth_2d;
 
 fn load_depth(pixel: vec2f) -> f32 {
     return textureLoad(gbuffer_depth, vec2u(pixel), 0);
@@ -15,6 +17,12 @@ fn load_depth(pixel: vec2f) -> f32 {
 
 fn load_page_request(pixel: vec2f) -> u32 {
     return textureLoad(gbuffer_page_request, vec2u(pixel), 0).x;
+}
+
+// Pixels right and down that the surface has moved since the last frame. The sky counts as far off.
+fn load_motion(pixel: vec2f) -> vec2f {
+    let position = relative_position(pixel, linear_depth(max(load_depth(pixel), 1e-9)));
+    return pixel - earlier_pixel(position) + textureLoad(gbuffer_motion, vec2u(pixel), 0).xy;
 }
 
 fn load_surface(pixel: vec2f) -> Surface {

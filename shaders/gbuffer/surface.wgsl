@@ -24,6 +24,8 @@ struct GBufferOutput {
     @location(2) material: vec4f,
     // The depth test leaves only the requests of surfaces that show.
     @location(3) page_request: u32,
+    // Pixels that the surface itself has moved. The camera's part follows from depth.
+    @location(4) motion: vec2f,
 }
 
 fn pack_surface(surface: Surface, page_request: u32) -> GBufferOutput {
@@ -32,7 +34,15 @@ fn pack_surface(surface: Surface, page_request: u32) -> GBufferOutput {
         vec4f(pack_normal(surface.normal), 0.0, 0.0),
         vec4f(surface.roughness, surface.metallic, surface.relief, f32(surface.flags) / 255.0),
         page_request,
+        vec2f(0.0),
     );
+}
+
+// It keeps the flags of `a`.
+fn mix_surfaces(a: Surface, b: Surface, share: f32) -> Surface {
+    let scalars = mix(vec3f(a.roughness, a.metallic, a.relief), vec3f(b.roughness, b.metallic, b.relief), share);
+    let normal = normalize(mix(a.normal, b.normal, share) + vec3f(0.0, 1e-6, 0.0));
+    return Surface(mix(a.albedo, b.albedo, share), scalars.x, normal, scalars.y, scalars.z, a.flags);
 }
 
 // A dielectric's reflectance head-on: none, water's, most things', or a gem's.

@@ -31,16 +31,27 @@ struct Ground {
     spacing: vec2f,
     layer_count: u32,
     seed: u32,
-    // The last mip of `heights` that has two samples each way.
     top_height_mip: u32,
+    // The first mip of the heights that needs no window.
+    whole_height_mip: u32,
     has_holes: u32,
     anisotropy: f32,
+    // Of the virtual texture.
+    texels_per_metre: f32,
     layers: array<Layer, MAX_LAYERS>,
 }
 
 struct Tile {
     whole: vec2i,
     fraction: vec2f,
+}
+
+// The part of one mip of the heightmap that is in `heights`, row by row from `offset`.
+struct HeightWindow {
+    mip_size: vec2i,
+    first: vec2i,
+    size: vec2i,
+    offset: u32,
 }
 
 // A point whose place in each grid the CPU worked out in double precision. Offsets from it are
@@ -55,6 +66,7 @@ struct Anchor {
     texel: f32,
     imagery_scale: vec2f,
     tiles: array<Tile, MAX_LAYERS>,
+    height_windows: array<HeightWindow, #{HEIGHT_MIPS}>,
 }
 
 // The first anchor is the camera. The rest are the corners of the pages being baked.
@@ -62,7 +74,7 @@ const CAMERA_ANCHOR: u32 = 0u;
 
 @group(3) @binding(0) var<uniform> ground: Ground;
 @group(3) @binding(1) var<storage> anchors: array<Anchor>;
-@group(3) @binding(2) var heights: texture_2d<f32>;
+@group(3) @binding(2) var<storage> heights: array<f32>;
 // Albedo; and normal X and Y, roughness and relief.
 @group(3) @binding(3) var layer_colours: texture_2d_array<f32>;
 @group(3) @binding(4) var layer_surfaces: texture_2d_array<f32>;

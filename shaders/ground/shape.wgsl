@@ -1,6 +1,6 @@
 // The smooth surface through the heightmap. `heightfield.rs` is its twin, and says why it is so.
 
-#import rainshadow::ground::bindings::{anchors, ground, heights}
+#import rainshadow::ground::bindings::{CAMERA_ANCHOR, HeightWindow, anchors, ground, heights}
 
 struct Shape {
     height: f32,
@@ -33,20 +33,17 @@ fn continued(s: vec4f, cell: i32, last: i32) -> vec4f {
     return vec4f(select(s.x, 2.0 * s.y - s.z, cell == 0), s.yz, select(s.w, 2.0 * s.z - s.y, cell + 1 == last));
 }
 
-fn load_column(x: i32, cell: vec2i, last: vec2i, mip: u32) -> vec4f {
-    let column = clamp(x, 0, last.x);
-    let samples = vec4f(
-        textureLoad(heights, vec2i(column, max(cell.y - 1, 0)), mip).x,
-        textureLoad(heights, vec2i(column, cell.y), mip).x,
-        textureLoad(heights, vec2i(column, cell.y + 1), mip).x,
-        textureLoad(heights, vec2i(column, min(cell.y + 2, last.y)), mip).x,
-    );
-    return continued(samples, cell.y, last.y);
+fn load_column(x: i32, cell: vec2i, window: HeightWindow) -> vec4f {
+    let column = clamp(x - window.first.x, 0, window.size.x - 1);
+    let rows = clamp(cell.y - window.first.y + vec4i(-1, 0, 1, 2), vec4i(0), vec4i(window.size.y - 1));
+    let at = window.offset + vec4u(rows * window.size.x + column);
+    return continued(vec4f(heights[at.x], heights[at.y], heights[at.z], heights[at.w]), cell.y, window.mip_size.y - 1);
 }
 
 fn shape_in_mip(anchor: u32, offset: vec2f, mip: u32) -> Shape {
-    let count = textureDimensions(heights);
-    let last = vec2i(count >> vec2u(mip)) - 1;
+    let window = anchors[anchor].height_windows[mip];
+    let count = anchors[anchor].height_windows[0].mip_size;
+    let last = window.mip_size - 1;
     let shrink = vec2f(last + 1) / vec2f(count);
     var whole = anchors[anchor].height_cell.whole;
     var fraction = anchors[anchor].height_cell.fraction + offset / ground.spacing;
@@ -57,10 +54,10 @@ fn shape_in_mip(anchor: u32, offset: vec2f, mip: u32) -> Shape {
     let cell = clamp(whole + vec2i(floor(fraction)), vec2i(0), last - 1);
     let t = saturate(fraction - vec2f(cell - whole));
 
-    let b = load_column(cell.x, cell, last, mip);
-    let c = load_column(cell.x + 1, cell, last, mip);
-    let a = select(load_column(cell.x - 1, cell, last, mip), 2.0 * b - c, cell.x == 0);
-    let d = select(load_column(cell.x + 2, cell, last, mip), 2.0 * c - b, cell.x + 1 == last.x);
+    let b = load_column(cell.x, cell, window);
+    let c = load_column(cell.x + 1, cell, window);
+    let a = select(load_column(cell.x - 1, cell, window), 2.0 * b - c, cell.x == 0);
+    let d = select(load_column(cell.x + 2, cell, window), 2.0 * c - b, cell.x + 1 == last.x);
     let columns = mat4x4f(a - b.y, b - b.y, c - b.y, d - b.y);
     let rows = transpose(columns);
     let across = vec4f(
@@ -79,8 +76,16 @@ fn shape_in_mip(anchor: u32, offset: vec2f, mip: u32) -> Shape {
 // The shape `offset` metres from an anchor, without detail much finer than `footprint` metres.
 fn ground_shape(anchor: u32, offset: vec2f, footprint: f32) -> Shape {
     // The spline itself smooths over two samples, so the mip can be finer than the footprint.
-    let cells = footprint / max(ground.spacing.x, ground.spacing.y);
-    let lod = clamp(log2(max(cells, 1e-6)) - 1.0, 0.0, f32(ground.top_height_mip));
+    // `heights.rs` uploads the mips that this chooses for a page.
+    let finer_spacing = min(ground.spacing.x, ground.spacing.y);
+    var lod = log2(max(footprint / min(2.0 * max(ground.spacing.x, ground.spacing.y), 4.0 * finer_spacing), 1.0));
+    if anchor == CAMERA_ANCHOR {
+        // The camera's windows reach at least twice this many samples.
+        const WINDOW_REACH = 220.0;
+        let reach = max(abs(offset.x), abs(offset.y)) / (finer_spacing * WINDOW_REACH);
+        lod = max(lod, min(log2(max(reach, 1.0)), f32(ground.whole_height_mip)));
+    }
+    lod = min(lod, f32(ground.top_height_mip));
     var shape = Shape(0.0, vec2f(0.0));
     for (var mip = u32(lod); f32(mip) < lod + 0.999; mip++) {
         let part = shape_in_mip(anchor, offset, mip);

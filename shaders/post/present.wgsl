@@ -8,7 +8,7 @@
 #import rainshadow::common::math::{fullscreen_position, linear_to_srgb, srgb_to_linear}
 #import rainshadow::common::noise::hash_cell
 #import rainshadow::common::view::{linear_depth, relative_position, view}
-#import rainshadow::gbuffer::read::{load_depth, load_page_request, load_surface}
+#import rainshadow::gbuffer::read::{load_depth, load_motion, load_page_request, load_surface}
 #import rainshadow::post::tone_map::tone_map
 #import rainshadow::virtual_texture::request::{REQUEST_SHARP, request_lod, request_page}
 
@@ -104,6 +104,14 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     return measure(height, present.height_range, load_depth(pixel) == 0.0);
 #else ifdef OUTPUT_DEPTH
     return measure(linear_depth(load_depth(pixel)), vec2f(0.0, present.far), load_depth(pixel) == 0.0);
+#else ifdef OUTPUT_METALLIC
+    return data(vec3f(load_surface(pixel).metallic));
+#else ifdef OUTPUT_MOTION
+#ifdef RAW_TARGET
+    return data(vec3f(load_motion(pixel), 0.0));
+#else
+    return data(vec3f(load_motion(pixel) / 64.0 + 0.5, 0.5));
+#endif
 #else ifdef OUTPUT_VT_MIP
     return data(mip_colour(load_page_request(pixel)));
 #else ifdef OUTPUT_VT_CACHE

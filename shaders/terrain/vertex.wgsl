@@ -13,8 +13,6 @@ struct TerrainGrid {
     // Metres between the finest points.
     spacing: vec2f,
     camera_altitude: f32,
-    // Of the virtual texture.
-    texels_per_metre: f32,
 }
 
 struct PatchInstance {

@@ -89,3 +89,28 @@ fn encode_channel(texels: ptr<function, array<vec4f, 16>>, channel: vec4f) -> ve
     }
     return vec2u(u32(high) | (u32(low) << 8u) | (codes.x << 16u), (codes.x >> 16u) | (codes.y << 8u));
 }
+
+// A block that overhangs the image repeats its edge.
+fn load_block(source: texture_2d<f32>, block: vec2u, texels: ptr<function, array<vec4f, 16>>) {
+    for (var i = 0u; i < 16u; i++) {
+        (*texels)[i] = textureLoad(source, min(block * 4u + vec2u(i % 4u, i / 4u), textureDimensions(source) - 1u), 0);
+    }
+}
+
+fn encode_bc3_block(source: texture_2d<f32>, block: vec2u) -> vec4u {
+    var texels: array<vec4f, 16>;
+    load_block(source, block, &texels);
+    return vec4u(encode_channel(&texels, vec4f(0.0, 0.0, 0.0, 1.0)), encode_colour(&texels));
+}
+
+fn encode_bc4_block(source: texture_2d<f32>, block: vec2u) -> vec2u {
+    var texels: array<vec4f, 16>;
+    load_block(source, block, &texels);
+    return encode_channel(&texels, vec4f(1.0, 0.0, 0.0, 0.0));
+}
+
+fn encode_bc5_block(source: texture_2d<f32>, block: vec2u) -> vec4u {
+    var texels: array<vec4f, 16>;
+    load_block(source, block, &texels);
+    return vec4u(encode_channel(&texels, vec4f(1.0, 0.0, 0.0, 0.0)), encode_channel(&texels, vec4f(0.0, 1.0, 0.0, 0.0)));
+}

@@ -1,17 +1,19 @@
 //! The frame, from top to bottom. Only this file connects one feature to another.
 
-use glam::Vec3Swizzles;
+use glam::{DMat4, Vec3Swizzles};
+use rainshadow_world::World;
 use rainshadow_world::internal::{Scene, ground, scene};
-use rainshadow_world::{Settings, World};
 
 use crate::atmosphere::Atmosphere;
 use crate::error::Result;
-use crate::gpu::{Gpu, MipMaker, Recorder, RenderPipeline};
+use crate::gpu::{Gpu, MipMaker, Recorder, RenderPipeline, colour_target};
 use crate::ground::GroundSources;
 use crate::lighting;
+use crate::objects::ObjectList;
 use crate::present::{Output, Presenter};
 use crate::stage::Stage;
 use crate::stats::FrameStats;
+use crate::terrain::DrawList;
 use crate::view::View;
 use crate::viewpoint::Viewpoint;
 use crate::virtual_texture::FeedbackPass;
@@ -29,7 +31,6 @@ pub(crate) struct Passes {
 pub(crate) struct Subject<'a> {
     pub world: &'a World,
     pub viewpoint: Viewpoint,
-    pub settings: &'a Settings,
     /// How many views share the page cache.
     pub views: usize,
 }
@@ -53,14 +54,17 @@ impl Passes {
         subject: &Subject<'_>,
         target: &wgpu::TextureView,
     ) -> Result<FrameStats> {
-        let Subject { world, viewpoint, settings, .. } = subject;
+        let Subject { world, viewpoint, .. } = subject;
         let (scene, terrain, camera) = (scene(world), world.terrain(), viewpoint.camera.position);
         let mut recorder = Recorder::new(gpu, view.timer.as_ref());
 
         // Uploads.
         stage.follow_edits(gpu, &mut self.mips, scene)?;
-        stage.sources.set_camera(gpu, ground(terrain), camera.xz());
-        gpu.write(&view.uniform, &viewpoint.uniform());
+        stage.sources.begin_frame(gpu, ground(terrain), camera.xz());
+        gpu.write(
+            &view.uniform,
+            &viewpoint.uniform(&view.earlier.replace(*viewpoint).unwrap_or(*viewpoint)),
+        );
 
         // Pages: layers, decals, compression.
         self.bake_pages(gpu, &mut recorder, stage, view, subject, scene)?;
@@ -75,35 +79,16 @@ impl Passes {
             terrain.height_range(),
         );
 
-        // The terrain's patches, for the view and for each shadow map that is out of date.
-        let detail = stage.mesh.begin_frame(ground(terrain), viewpoint);
-        let patches =
-            stage.mesh.select(ground(terrain), &detail, camera, viewpoint.clip_from_relative);
-        let cascades = view.shadows.prepare(
-            gpu,
-            viewpoint,
-            terrain,
-            world.sun().direction(),
-            detail.clearance,
-            stage.shape_version,
-        );
-        let casters = Vec::from_iter(cascades.iter().map(|cascade| {
-            let clip_from_relative = cascade.projection.clip_from_relative(camera);
-            let detail = detail.no_finer_than_at(cascade.start / 2.0);
-            (
-                cascade.layer,
-                clip_from_relative,
-                stage.mesh.select(ground(terrain), &detail, camera, clip_from_relative),
-            )
-        }));
-        stage.mesh.upload(gpu, camera, settings.vt.texels_per_metre);
+        // What the view sees, and what casts into each shadow map that is out of date.
+        let Selection { patches, solid, forward, casters } = select(gpu, stage, view, subject)?;
 
         // Shadows.
-        for (layer, clip_from_relative, casters) in &casters {
+        for Casters { layer, clip_from_relative, patches, objects } in &casters {
             let mut pass =
                 view.shadows.maps.begin(gpu, &mut recorder, "shadows", *layer, *clip_from_relative);
             pass.set_bind_group(3, &stage.sources.group, &[]);
-            stage.mesh.draw(&mut pass, casters, stage.pipelines.depth());
+            stage.mesh.draw(&mut pass, patches, stage.pipelines.depth());
+            stage.objects.draw(&mut pass, objects);
         }
 
         // G-buffer, and the pages that it asks for.
@@ -117,6 +102,8 @@ impl Passes {
         } else {
             stage.pipelines.gbuffer()
         };
+        // Objects go first, as they hide more of the costly ground than it hides of them.
+        stage.objects.draw(&mut pass, &solid);
         let terrain_draws = stage.mesh.draw(&mut pass, &patches, pipelines);
         drop(pass);
         if let Some((_, viewer)) = &mut view.viewer {
@@ -127,6 +114,19 @@ impl Passes {
         let groups = [&view.group, &gbuffer.group, &view.sky.group, &view.shadows.group];
         recorder.fullscreen_pass("lighting", &view.targets.lit, &self.lighting, &groups);
 
+        // Emitted light and blended objects.
+        if forward.draws() > 0 {
+            let mut pass = recorder.render_pass(
+                "forward",
+                &[colour_target(&view.targets.lit, false)],
+                gbuffer.depth_test(),
+            );
+            [0, 2, 3]
+                .into_iter()
+                .for_each(|index| pass.set_bind_group(index, groups[index as usize], &[]));
+            stage.objects.draw(&mut pass, &forward);
+        }
+
         // Tone mapping, or a data view.
         let cache = stage.pages.as_ref().map(|pages| pages.albedo_plane());
         let own = self.presenter.bind(
@@ -134,7 +134,7 @@ impl Passes {
             &view.targets.lit,
             cache,
             terrain.height_range(),
-            viewpoint.terrain_depths[1],
+            viewpoint.world_depths[1],
         );
         let pipeline = self.presenter.pipeline(gpu, view.output, view.format)?;
         recorder.fullscreen_pass(
@@ -151,6 +151,8 @@ impl Passes {
             pages: stage.pages.as_ref().map(|pages| pages.stats),
             terrain_triangles: patches.triangles(),
             terrain_draws,
+            object_triangles: solid.triangles() + forward.triangles(),
+            object_draws: solid.draws() + forward.draws(),
         })
     }
 
@@ -166,7 +168,8 @@ impl Passes {
         let Stage { pages: Some(pages), sources, decals, .. } = stage else { return Ok(()) };
         view.viewer.take_if(|(owner, _)| *owner != stage.id);
         let (_, viewer) = view.viewer.get_or_insert_with(|| (stage.id, pages.create_viewer(gpu)));
-        if std::mem::replace(&mut view.shape_version, stage.shape_version) != stage.shape_version {
+        let shape_version = [stage.shape_version, scene.objects.revision()];
+        if std::mem::replace(&mut view.shape_version, shape_version) != shape_version {
             viewer.scene_changed();
         }
         pages.follow_shaders(decals.version());
@@ -175,7 +178,7 @@ impl Passes {
         let gather_decals = |page| decals.add_page(gpu, &mut self.mips, scene, page);
         pages.prepare(
             gpu,
-            (scene, sources),
+            (scene, &mut *sources),
             (viewer, &subject.viewpoint),
             subject.views,
             gather_decals,
@@ -186,4 +189,69 @@ impl Passes {
         });
         Ok(())
     }
+}
+
+struct Selection {
+    patches: DrawList,
+    solid: ObjectList,
+    forward: ObjectList,
+    casters: Vec<Casters>,
+}
+
+struct Casters {
+    layer: usize,
+    clip_from_relative: DMat4,
+    patches: DrawList,
+    objects: ObjectList,
+}
+
+/// Culls the terrain and the objects for every pass of the frame, and uploads their instances.
+fn select(
+    gpu: &Gpu,
+    stage: &mut Stage,
+    view: &mut View,
+    Subject { world, viewpoint, .. }: &Subject<'_>,
+) -> Result<Selection> {
+    let (ground, objects, camera) =
+        (ground(world.terrain()), &scene(world).objects, viewpoint.camera.position);
+    let detail = stage.mesh.begin_frame(ground, viewpoint);
+    stage.objects.begin_frame(objects);
+    let patches = stage.mesh.select(ground, &detail, camera, viewpoint.clip_from_relative);
+    let [solid, forward] = stage.objects.select_seen(gpu, objects, viewpoint, &mut view.objects)?;
+
+    let nearest = objects.bounds().map_or(detail.clearance, |[min, max]| {
+        camera.distance(camera.clamp(min, max)).min(detail.clearance)
+    });
+    let caster_version = [stage.shape_version, objects.revision()];
+    let mut casters = Vec::new();
+    for cascade in view.shadows.prepare(
+        gpu,
+        viewpoint,
+        world.bounds(),
+        world.sun().direction(),
+        nearest,
+        caster_version,
+    ) {
+        let clip_from_relative = cascade.projection.clip_from_relative(camera);
+        casters.push(Casters {
+            layer: cascade.layer,
+            clip_from_relative,
+            patches: stage.mesh.select(
+                ground,
+                &detail.no_finer_than_at(cascade.start / 2.0),
+                camera,
+                clip_from_relative,
+            ),
+            objects: stage.objects.select_casters(
+                gpu,
+                objects,
+                viewpoint,
+                clip_from_relative,
+                cascade.projection.texel,
+            )?,
+        });
+    }
+    stage.mesh.upload(gpu, camera);
+    stage.objects.upload(gpu);
+    Ok(Selection { patches, solid, forward, casters })
 }

@@ -27,6 +27,7 @@ mod gbuffer;
 mod gpu;
 mod ground;
 mod lighting;
+mod objects;
 mod present;
 mod renderer;
 mod shader_constants;
@@ -38,12 +39,12 @@ mod viewpoint;
 mod virtual_texture;
 
 pub use error::Error;
-pub use gbuffer::Flags;
 pub use present::Output;
 pub use rainshadow_world::{
-    Camera, Compression, Decal, DecalId, Error as WorldError, Material, Mesh, OpenOptions,
-    Projection, Quality, RayHit, Scatter, Settings, ShadowSettings, Shot, Spline, Sun, Terrain,
-    Texture, TimeOfDay, VirtualTextureSettings, World,
+    Camera, Compression, Decal, DecalId, Error as WorldError, FileInfo, FileKind, Flags, Material,
+    Mesh, Model, Object, ObjectId, OpenOptions, Projection, Quality, RayHit, Scatter, Settings,
+    ShadowSettings, Shot, Spline, Sun, Terrain, Texture, TimeOfDay, Transform,
+    VirtualTextureSettings, World,
 };
 pub use renderer::{Renderer, Requirements};
 pub use stats::{FrameStats, Measurements, PageStats};

@@ -26,6 +26,8 @@ pub enum Output {
     Albedo,
     /// The G-buffer's roughness.
     Roughness,
+    /// The G-buffer's metalness.
+    Metallic,
     /// The world-space normal × 0.5 + 0.5.
     Normal,
     /// The materials' small-scale height: 0 in cracks, 1 on bumps.
@@ -38,6 +40,8 @@ pub enum Output {
     Depth,
     /// 1 in sunlight and 0 in shadow.
     Shadow,
+    /// Pixels moved since the last frame, right in red and down in green; or that ÷ 64 + 0.5.
+    Motion,
     /// A hue for each mip of the virtual texture, dark where the page is not yet resident.
     VtMip,
     /// The albedo of every page in the cache.
@@ -59,6 +63,8 @@ impl Output {
             Self::Height => "OUTPUT_HEIGHT",
             Self::Depth => "OUTPUT_DEPTH",
             Self::Shadow => "OUTPUT_SHADOW",
+            Self::Metallic => "OUTPUT_METALLIC",
+            Self::Motion => "OUTPUT_MOTION",
             Self::VtMip => "OUTPUT_VT_MIP",
             Self::VtCache => "OUTPUT_VT_CACHE",
             Self::Lod => "OUTPUT_LOD",

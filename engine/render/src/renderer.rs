@@ -145,8 +145,7 @@ impl Renderer {
         let views = std::collections::BTreeSet::from_iter(&self.recent_views).len();
         let subject = Subject {
             world,
-            viewpoint: Viewpoint::new(camera, view.size(), world.terrain()),
-            settings: &self.settings,
+            viewpoint: Viewpoint::new(camera, view.size(), world.bounds()),
             views,
         };
 

@@ -1,13 +1,13 @@
 //! The values that Rust owns and hands to WGSL, where `#{NAME}` stands for them.
 
+use rainshadow_world::Flags;
 use rainshadow_world::internal::MAX_LAYERS;
 
-use crate::gbuffer::Flags;
-use crate::{ground, lighting, terrain, virtual_texture};
+use crate::{gbuffer, ground, lighting, terrain, virtual_texture};
 
 pub(crate) const ALL: &[(&str, u32)] = &[
-    ("SPECULAR_MASK", Flags::SPECULAR_MASK as u32),
-    ("SPECULAR_USUAL", Flags::SPECULAR_USUAL as u32),
+    ("SPECULAR_MASK", gbuffer::SPECULAR_MASK),
+    ("SPECULAR_USUAL", gbuffer::SPECULAR_USUAL),
     ("FLAG_MOVING", Flags::MOVING.bits() as u32),
     ("FLAG_TERRAIN", Flags::TERRAIN.bits() as u32),
     ("PAGE_SIDE", virtual_texture::PAGE_SIDE),
@@ -20,6 +20,7 @@ pub(crate) const ALL: &[(&str, u32)] = &[
     ("MAX_LAYERS", MAX_LAYERS as u32),
     ("BATCH_PAGES", ground::BATCH_PAGES),
     ("MAX_STRETCH", ground::MAX_STRETCH),
+    ("HEIGHT_MIPS", ground::HEIGHT_MIPS as u32),
     ("PATCH_QUADS", terrain::PATCH_QUADS),
     ("CLIFF_STEEPNESS", terrain::CLIFF_STEEPNESS),
     ("MAX_CASCADES", lighting::MAX_CASCADES as u32),

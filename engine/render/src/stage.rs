@@ -3,10 +3,13 @@
 use rainshadow_world::Settings;
 use rainshadow_world::internal::{Area, Change, ChangeKind, Scene, ground};
 
+use crate::atmosphere::Atmosphere;
 use crate::decals::DecalPass;
 use crate::error::Result;
 use crate::gpu::{Gpu, MipMaker};
 use crate::ground::{GroundPages, GroundSources};
+use crate::lighting::{HDR_FORMAT, Shadows};
+use crate::objects::{Layouts, ObjectPass};
 use crate::renderer::unique_id;
 use crate::terrain::{TerrainMesh, TerrainPipelines};
 use crate::view::View;
@@ -25,17 +28,26 @@ pub(crate) struct Stage {
     /// Absent when the virtual texture is turned off.
     pub pages: Option<GroundPages>,
     pub decals: DecalPass,
+    pub objects: ObjectPass,
 }
 
 impl Stage {
     pub fn new(gpu: &Gpu, mips: &mut MipMaker, scene: &Scene, settings: &Settings) -> Result<Self> {
         let (ground, vt) = (ground(&scene.terrain), &settings.vt);
-        if !vt.enabled && (scene.imagery.is_some() || scene.has_decals()) {
+        if !vt.enabled && (scene.imagery.is_some() || scene.decal_count() > 0) {
             log::warn!(
                 "decals and imagery are baked into the virtual texture, so they do not show while it is off"
             );
         }
         let table = vt.enabled.then(|| PageTable::layout(gpu));
+        let layouts = Layouts {
+            view: View::layout(gpu),
+            pages: table.clone(),
+            ground: GroundSources::layout(gpu),
+            sky: Atmosphere::layout(gpu),
+            shadows: Shadows::layout(gpu),
+            lit_format: HDR_FORMAT,
+        };
         // Imagery exists only in pages, so its cliffs have to come from them too.
         let sharp_cliffs = scene.imagery.is_none();
         Ok(Self {
@@ -43,14 +55,7 @@ impl Stage {
             world: scene.id,
             revision: scene.changes.revision(),
             shape_version: unique_id(),
-            sources: GroundSources::new(
-                gpu,
-                mips,
-                ground,
-                scene.seed,
-                settings.anisotropy,
-                vt.pages_per_frame,
-            )?,
+            sources: GroundSources::new(gpu, mips, ground, scene.seed, settings)?,
             mesh: TerrainMesh::new(gpu, ground),
             pipelines: TerrainPipelines::new(
                 gpu,
@@ -65,6 +70,12 @@ impl Stage {
                 .then(|| GroundPages::new(gpu, scene, vt, settings.anisotropy))
                 .transpose()?,
             decals: DecalPass::new(gpu),
+            objects: ObjectPass::new(
+                gpu,
+                layouts,
+                settings,
+                GroundPages::is_compressed(gpu, vt.compression)?,
+            ),
         })
     }
 
@@ -83,7 +94,7 @@ impl Stage {
             changes.iter().filter(move |change| change.kind == kind).map(|change| change.area)
         };
         if let Some(area) = areas(ChangeKind::Heights).reduce(Area::union) {
-            self.sources.heights_changed(gpu, mips, ground, area)?;
+            self.sources.heights_changed(gpu, ground, area);
             self.mesh.heights_changed(area);
             self.shape_version = unique_id();
         }

@@ -14,6 +14,10 @@ pub struct FrameStats {
     pub terrain_triangles: u64,
     /// The draw calls that they took.
     pub terrain_draws: u32,
+    /// Triangles of objects in view, after culling and levels of detail.
+    pub object_triangles: u64,
+    /// The draw calls that they took.
+    pub object_draws: u32,
 }
 
 /// The state of the terrain's virtual texture.

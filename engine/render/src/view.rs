@@ -8,8 +8,9 @@ use crate::gbuffer::GBuffer;
 use crate::gpu::{Gpu, Slot, TextureSpec, Timer, checked};
 use crate::ground::Viewer;
 use crate::lighting::{HDR_FORMAT, Shadows};
+use crate::objects::ObjectHistory;
 use crate::present::Output;
-use crate::viewpoint::ViewUniform;
+use crate::viewpoint::{ViewUniform, Viewpoint};
 
 /// The targets and the history of one picture. Views of one renderer share its page cache.
 pub struct View {
@@ -26,8 +27,11 @@ pub struct View {
     pub(crate) timer: Option<Timer>,
     /// With the id of the stage whose page cache it looks into.
     pub(crate) viewer: Option<(u64, Viewer)>,
-    /// The stage's `shape_version` when the view was last drawn.
-    pub(crate) shape_version: u64,
+    /// The versions of the terrain and of the objects when the view was last drawn.
+    pub(crate) shape_version: [u64; 2],
+    /// The last frame's, for motion vectors.
+    pub(crate) earlier: Option<Viewpoint>,
+    pub(crate) objects: ObjectHistory,
 }
 
 pub(crate) struct Targets {
@@ -78,7 +82,9 @@ impl View {
             shadows: Shadows::new(gpu, shadows),
             timer: Timer::new(gpu),
             viewer: None,
-            shape_version: 0,
+            shape_version: [0; 2],
+            earlier: None,
+            objects: ObjectHistory::default(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! A camera and a picture size, worked into the forms that passes need.
 
 use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3};
-use rainshadow_world::{Camera, Projection, Terrain};
+use rainshadow_world::{Camera, Projection};
 
 use crate::gpu::gpu_struct;
 
@@ -11,6 +11,7 @@ const NEAR_PLANE: f64 = 0.05;
 gpu_struct! {
     pub(crate) struct ViewUniform = "View" in "common/view.wgsl" {
         clip_from_relative: Mat4,
+        earlier_clip_from_relative: Mat4,
         right: Vec3,
         is_orthographic: u32,
         up: Vec3,
@@ -29,15 +30,15 @@ pub(crate) struct Viewpoint {
     /// Half the picture's width and height: per metre of depth, or in metres if orthographic.
     pub half_extent: DVec2,
     pub is_orthographic: bool,
-    /// The least and greatest view depth of the terrain's bounding box.
-    pub terrain_depths: [f64; 2],
+    /// The least and greatest view depth of the world's bounding box.
+    pub world_depths: [f64; 2],
     pub clip_from_relative: DMat4,
 }
 
 impl Viewpoint {
-    pub fn new(camera: &Camera, size: [u32; 2], terrain: &Terrain) -> Self {
+    pub fn new(camera: &Camera, size: [u32; 2], bounds: [DVec3; 2]) -> Self {
         let aspect = f64::from(size[0]) / f64::from(size[1]);
-        let terrain_depths = depth_range(terrain, camera.position, camera.forward());
+        let world_depths = depth_range(bounds, camera.position, camera.forward());
         let (half_extent, is_orthographic) = match camera.projection {
             Projection::Orthographic { width, .. } => {
                 (DVec2::new(width, width / aspect) / 2.0, true)
@@ -49,7 +50,7 @@ impl Viewpoint {
         };
         let (depth_scale, depth_offset) = if is_orthographic {
             (
-                DVec4::new(0.0, 0.0, 1.0 / far_plane(terrain_depths), 0.0),
+                DVec4::new(0.0, 0.0, 1.0 / far_plane(world_depths), 0.0),
                 DVec4::new(0.0, 0.0, 1.0, 1.0),
             )
         } else {
@@ -67,7 +68,7 @@ impl Viewpoint {
             size,
             half_extent,
             is_orthographic,
-            terrain_depths,
+            world_depths,
             clip_from_relative,
         }
     }
@@ -77,14 +78,17 @@ impl Viewpoint {
         2.0 * self.half_extent.y / f64::from(self.size[1])
     }
 
-    pub fn uniform(&self) -> ViewUniform {
+    pub fn uniform(&self, earlier: &Self) -> ViewUniform {
         let axis = |local: DVec3| (self.camera.orientation * local).as_vec3();
         ViewUniform {
             clip_from_relative: self.clip_from_relative.as_mat4(),
+            earlier_clip_from_relative: (earlier.clip_from_relative
+                * DMat4::from_translation(self.camera.position - earlier.camera.position))
+            .as_mat4(),
             right: axis(DVec3::X * self.half_extent.x),
             is_orthographic: self.is_orthographic.into(),
             up: axis(DVec3::Y * self.half_extent.y),
-            plane: if self.is_orthographic { far_plane(self.terrain_depths) } else { NEAR_PLANE }
+            plane: if self.is_orthographic { far_plane(self.world_depths) } else { NEAR_PLANE }
                 as f32,
             forward: axis(DVec3::NEG_Z),
             altitude: self.camera.position.y as f32,
@@ -94,22 +98,15 @@ impl Viewpoint {
     }
 }
 
-fn far_plane(terrain_depths: [f64; 2]) -> f64 {
-    terrain_depths[1].max(0.0) * 1.01 + 1.0
+fn far_plane(world_depths: [f64; 2]) -> f64 {
+    world_depths[1].max(0.0) * 1.01 + 1.0
 }
 
-/// How far the nearest and farthest corners of the terrain's box lie from `origin` along `axis`.
-pub(crate) fn depth_range(terrain: &Terrain, origin: DVec3, axis: DVec3) -> [f64; 2] {
-    let (centre, half_size) = terrain_box(terrain);
-    let (middle, reach) = ((centre - origin).dot(axis), half_size.dot(axis.abs()));
+/// How far the nearest and farthest corners of a box lie from `origin` along `axis`.
+pub(crate) fn depth_range([min, max]: [DVec3; 2], origin: DVec3, axis: DVec3) -> [f64; 2] {
+    let (middle, reach) =
+        ((min.midpoint(max) - origin).dot(axis), (max - min).dot(axis.abs()) / 2.0);
     [middle - reach, middle + reach]
-}
-
-/// The centre and half size of the terrain's bounding box.
-pub(crate) fn terrain_box(terrain: &Terrain) -> (DVec3, DVec3) {
-    let (size, [low, high]) = (terrain.size(), terrain.height_range());
-    let half_size = DVec3::new(size.x, high - low, size.y) / 2.0;
-    (half_size + DVec3::Y * low, half_size)
 }
 
 /// The four side planes of a projection.

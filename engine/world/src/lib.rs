@@ -1,4 +1,4 @@
-//! What a Rainshadow world is: terrain, materials, decals and sky.
+//! What a Rainshadow world is: terrain, materials, decals, objects and sky.
 //!
 //! This crate has no GPU code, so a server or a tool can link it alone. The `rainshadow` crate
 //! draws a [`World`] and re-exports everything here.
@@ -14,8 +14,11 @@ mod error;
 mod file;
 mod generate;
 mod import;
+mod inspect;
 mod material;
 mod math;
+mod mips;
+mod objects;
 mod output;
 mod pack;
 mod progress;
@@ -31,7 +34,9 @@ pub use decals::{Decal, DecalId, Mesh, Scatter, Spline};
 pub use error::Error;
 pub use file::OpenOptions;
 pub use glam;
+pub use inspect::{FileInfo, FileKind};
 pub use material::Material;
+pub use objects::{Flags, Model, Object, ObjectId, Transform};
 pub use settings::{Compression, Quality, Settings, ShadowSettings, VirtualTextureSettings};
 pub use sky::{Sun, TimeOfDay};
 pub use terrain::{RayHit, Terrain};
@@ -45,10 +50,15 @@ pub mod internal {
     pub use crate::changes::{Change, ChangeKind};
     pub use crate::decals::{Geometry, MeshData, Piece, Placement, Station, mesh_data};
     pub use crate::material::{Constants, Maps, MapsKey, MapsWatch, maps};
+    pub use crate::mips::{Content, mip_chain};
+    pub use crate::objects::{
+        Alpha, Finish, Lod, Map, ModelData, ObjectKey, ObjectSet, Part, Placed, Vertex, Wrap,
+        model_data,
+    };
     pub use crate::pack::{Imagery, ImageryLoader, ImageryPage};
     pub use crate::settings::check_settings;
     pub use crate::sky::sunlight_lux;
     pub use crate::terrain::{Ground, Heightfield, Layer, MAX_LAYERS, Mask, Range, ground};
-    pub use crate::texture::srgb_to_linear;
+    pub use crate::texture::{srgb_to_linear, texture_address};
     pub use crate::world::{Scene, scene};
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use crate::error::Result;
-use crate::texture::{Pixels, Texture, linear_to_srgb, srgb_to_linear};
+use crate::texture::{Pixels, Texture, linear_to_srgb, srgb_to_linear, texture_address};
 
 /// The maps of a surface. Each is optional: a decal leaves alone whatever it has no map for.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +23,7 @@ impl Material {
     /// Sets the sRGB colour. Its alpha is a decal's opacity.
     #[must_use]
     pub fn albedo(mut self, texture: Texture) -> Self {
-        self.0.albedo = Some(texture);
+        self.0.albedo = Some(texture.as_colour());
         self
     }
 
@@ -129,7 +129,7 @@ impl Maps {
     }
 
     pub fn key(&self) -> MapsKey {
-        MapsKey(self.images().map(|map| map.map(|(t, index)| (Arc::as_ptr(&t.0).addr(), index))))
+        MapsKey(self.images().map(|map| map.map(|(t, index)| (texture_address(t), index))))
     }
 
     pub fn watch(&self) -> MapsWatch {

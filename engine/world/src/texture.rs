@@ -1,7 +1,7 @@
 //! Images in memory.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::error::{Error, InFile, Result};
 
@@ -15,13 +15,15 @@ pub struct Texture(pub(crate) Arc<Pixels>);
 pub(crate) struct Pixels {
     pub size: [u32; 2],
     pub rgba: Vec<[u8; 4]>,
+    /// Present if the file said that its values are linear: the same in sRGB, once it is needed.
+    as_colour: Option<OnceLock<Texture>>,
 }
 
 impl Texture {
-    /// Reads a PNG or JPEG file.
+    /// Reads a PNG, JPEG, TGA, EXR, `.basis` or KTX2 file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let bytes = crate::file::read_file(path.as_ref())?;
-        crate::import::texture(&bytes).in_file(path)
+        crate::import::texture(&bytes, path.as_ref()).in_file(path)
     }
 
     /// Takes `width × height` pixels of four bytes each.
@@ -51,14 +53,39 @@ impl Texture {
     }
 
     pub(crate) fn new(size: [u32; 2], rgba: Vec<[u8; 4]>) -> Self {
-        Self(Arc::new(Pixels { size, rgba }))
+        Self(Arc::new(Pixels { size, rgba, as_colour: None }))
+    }
+
+    /// `colours` are the same texels in sRGB, if they are known more exactly than `rgba` gives.
+    pub(crate) fn linear(
+        size: [u32; 2],
+        rgba: Vec<[u8; 4]>,
+        colours: Option<Vec<[u8; 4]>>,
+    ) -> Self {
+        let as_colour =
+            colours.map_or_else(OnceLock::new, |colours| Self::new(size, colours).into());
+        Self(Arc::new(Pixels { size, rgba, as_colour: Some(as_colour) }))
+    }
+
+    /// The texture in sRGB, for use as a colour. As a normal or a roughness it is used as stored.
+    pub(crate) fn as_colour(&self) -> Self {
+        let encode = |byte: u8| linear_to_srgb(f32::from(byte) / 255.0);
+        let encoded = || self.map_pixels(|[r, g, b, a]| [encode(r), encode(g), encode(b), a]);
+        self.0.as_colour.as_ref().map_or(self, |colour| colour.get_or_init(encoded)).clone()
+    }
+
+    pub(crate) fn inverted(&self, channel: usize) -> Self {
+        self.map_pixels(|mut texel| {
+            texel[channel] = 255 - texel[channel];
+            texel
+        })
     }
 
     pub(crate) fn is_constant(&self) -> bool {
         self.0.size == [1, 1]
     }
 
-    pub(crate) fn map_pixels(&self, change: impl Fn([u8; 4]) -> [u8; 4]) -> Self {
+    fn map_pixels(&self, change: impl Fn([u8; 4]) -> [u8; 4]) -> Self {
         Self::new(self.size(), self.0.rgba.iter().copied().map(change).collect())
     }
 
@@ -78,6 +105,11 @@ impl std::fmt::Debug for Texture {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.debug_tuple("Texture").field(&self.size()).finish()
     }
+}
+
+/// The same for clones of one texture, and for no other while it lives.
+pub fn texture_address(texture: &Texture) -> usize {
+    Arc::as_ptr(&texture.0).addr()
 }
 
 pub(crate) fn resize<P>(bytes: &[u8], from: [u32; 2], to: [u32; 2]) -> Vec<u8>

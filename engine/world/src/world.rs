@@ -12,12 +12,13 @@ use crate::changes::{ChangeKind, ChangeLog};
 use crate::decals::{Decal, DecalId, DecalSet, Entry, Piece, Scatter, Spline};
 use crate::error::{Error, Result, check_range, unknown};
 use crate::file::OpenOptions;
+use crate::objects::{Object, ObjectId, ObjectSet, Placed, Transform};
 use crate::pack::Imagery;
 use crate::settings::Settings;
 use crate::sky::{Sky, Sun, TimeOfDay, check_weather};
 use crate::terrain::Terrain;
 
-/// A terrain with its decals and sky. A renderer follows edits by itself, and bakes again only the
+/// A terrain with its decals, objects and sky. A renderer follows edits by itself, and bakes again only the
 /// ground that they touch.
 pub struct World(Scene);
 
@@ -28,6 +29,7 @@ pub struct Scene {
     pub terrain: Terrain,
     pub imagery: Option<Arc<Imagery>>,
     pub changes: ChangeLog,
+    pub objects: ObjectSet,
     decals: DecalSet,
     sky: Sky,
     shots: Vec<Shot>,
@@ -39,8 +41,8 @@ pub fn scene(world: &World) -> &Scene {
 }
 
 impl Scene {
-    pub fn has_decals(&self) -> bool {
-        !self.decals.is_empty()
+    pub fn decal_count(&self) -> usize {
+        self.decals.count()
     }
 
     /// The decals that show in `area` at texels of `texel` metres, in the order they are drawn.
@@ -68,6 +70,7 @@ impl World {
             terrain,
             imagery: None,
             changes: ChangeLog::default(),
+            objects: ObjectSet::default(),
             decals: DecalSet::default(),
             sky,
             shots: Vec::new(),
@@ -84,6 +87,16 @@ impl World {
     /// The ground's shape.
     pub fn terrain(&self) -> &Terrain {
         &self.0.terrain
+    }
+
+    /// The least and greatest corner of a box around the terrain and every object.
+    pub fn bounds(&self) -> [DVec3; 2] {
+        let (size, [low, high]) = (self.terrain().size(), self.terrain().height_range());
+        let [min, max] = [DVec3::Y * low, DVec3::new(size.x, high, size.y)];
+        self.0
+            .objects
+            .bounds()
+            .map_or([min, max], |objects| [min.min(objects[0]), max.max(objects[1])])
     }
 
     /// The world file's `[render]` table, to hand to a renderer.
@@ -170,6 +183,31 @@ impl World {
         Ok(())
     }
 
+    /// Adds an object. The first with each model makes that model's levels of detail.
+    pub fn add_object(&mut self, object: Object) -> Result<ObjectId> {
+        let placed = object.place()?;
+        Ok(ObjectId { world: self.0.id, key: self.0.objects.edit().insert(placed) })
+    }
+
+    /// Where an object is.
+    pub fn object_transform(&self, id: ObjectId) -> Result<Transform> {
+        Ok(self.object(id)?.transform())
+    }
+
+    /// Moves, turns and scales an object.
+    pub fn move_object(&mut self, id: ObjectId, transform: Transform) -> Result<()> {
+        let moved = self.object(id)?.moved(transform)?;
+        self.0.objects.edit()[id.key] = moved;
+        Ok(())
+    }
+
+    /// Removes an object.
+    pub fn remove_object(&mut self, id: ObjectId) -> Result<()> {
+        self.object(id)?;
+        self.0.objects.edit().remove(id.key);
+        Ok(())
+    }
+
     /// Replaces each heightmap sample within `radius` of `centre` by `edit(position, height)`.
     /// Splines that level the ground keep their own height. On an error nothing changes.
     pub fn edit_heights(
@@ -200,6 +238,10 @@ impl World {
         let area = self.0.terrain.0.paint(name, centre, radius, opacity)?;
         self.0.changes.push(area, ChangeKind::Masks);
         Ok(())
+    }
+
+    fn object(&self, id: ObjectId) -> Result<&Placed> {
+        self.0.objects.get(id.key).filter(|_| id.world == self.0.id).ok_or(Error::StaleHandle)
     }
 
     fn entry(&self, id: DecalId) -> Result<&Entry> {

@@ -57,7 +57,7 @@ impl Pipelines {
             shape(spec("decals/flat.wgsl", untested).strip(), [ClampToEdge; 2])?,
             shape(
                 RenderSpec {
-                    buffer: Some(MeshBuffers::LAYOUT),
+                    buffers: vec![MeshBuffers::LAYOUT],
                     ..spec("decals/mesh.wgsl", depth::test(true))
                 },
                 [Repeat; 2],

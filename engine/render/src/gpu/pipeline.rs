@@ -60,7 +60,7 @@ pub(crate) struct RenderSpec {
     pub file: &'static str,
     pub defines: Vec<&'static str>,
     pub fragment: Option<&'static str>,
-    pub buffer: Option<wgpu::VertexBufferLayout<'static>>,
+    pub buffers: Vec<wgpu::VertexBufferLayout<'static>>,
     pub primitive: wgpu::PrimitiveState,
     pub depth: Option<wgpu::DepthStencilState>,
     pub targets: Vec<Option<wgpu::ColorTargetState>>,
@@ -71,6 +71,18 @@ impl RenderSpec {
     pub fn new(file: &'static str, formats: &[wgpu::TextureFormat]) -> Self {
         let targets = formats.iter().map(|format| Some((*format).into())).collect();
         Self { file, fragment: Some("fragment"), targets, ..Self::default() }
+    }
+
+    /// Defines each name that is paired with `true`.
+    pub fn defining(self, names: &[(&'static str, bool)]) -> Self {
+        Self {
+            defines: names
+                .iter()
+                .filter(|(_, is_wanted)| *is_wanted)
+                .map(|(name, _)| *name)
+                .collect(),
+            ..self
+        }
     }
 
     pub fn strip(self) -> Self {
@@ -112,7 +124,7 @@ impl Gpu {
                     module,
                     entry_point: Some("vertex"),
                     compilation_options: Default::default(),
-                    buffers: &Vec::from_iter(spec.buffer.clone().map(Some)),
+                    buffers: &Vec::from_iter(spec.buffers.iter().cloned().map(Some)),
                 },
                 primitive: spec.primitive,
                 depth_stencil: spec.depth.clone(),

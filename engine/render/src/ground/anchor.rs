@@ -3,6 +3,7 @@
 use glam::{DVec2, IVec2, Vec2};
 use rainshadow_world::internal::{Ground, MAX_LAYERS};
 
+use super::heights::Windows;
 use crate::gpu::gpu_struct;
 
 gpu_struct! {
@@ -21,6 +22,7 @@ gpu_struct! {
         _padding: f32,
         pub imagery_scale: Vec2,
         tiles: [Tile; MAX_LAYERS],
+        height_windows: Windows,
     }
 }
 
@@ -34,7 +36,7 @@ impl Tile {
 }
 
 impl Anchor {
-    pub fn at(position: DVec2, ground: &Ground) -> Self {
+    pub fn at(position: DVec2, ground: &Ground, height_windows: Windows) -> Self {
         let tile = |index: usize| {
             ground
                 .layers
@@ -46,6 +48,7 @@ impl Anchor {
             position: position.as_vec2(),
             height_cell: Tile::at(position / ground.heights.spacing()),
             tiles: std::array::from_fn(tile),
+            height_windows,
             ..Self::default()
         }
     }

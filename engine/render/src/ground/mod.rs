@@ -2,6 +2,7 @@
 
 mod anchor;
 mod baker;
+mod heights;
 mod imagery;
 mod layers;
 mod pages;
@@ -10,6 +11,7 @@ mod sources;
 mod viewer;
 
 pub(crate) use baker::{BAKE_FORMATS, BATCH_PAGES, BakeTargets};
+pub(crate) use heights::HEIGHT_MIPS;
 pub(crate) use pages::{Footprint, GroundPages};
 pub(crate) use prediction::MAX_STRETCH;
 pub(crate) use sources::GroundSources;

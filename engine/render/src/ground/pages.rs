@@ -4,7 +4,6 @@ use glam::Vec3Swizzles;
 use rainshadow_world::internal::{Area, Change, ChangeKind, Scene, ground};
 use rainshadow_world::{Compression, VirtualTextureSettings};
 
-use super::anchor::Anchor;
 use super::baker::{BATCH_PAGES, BakeTargets, Baker, plane_formats};
 use super::imagery::ImageryStream;
 use super::sources::GroundSources;
@@ -145,7 +144,7 @@ impl GroundPages {
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
-        (scene, sources): (&Scene, &GroundSources),
+        (scene, sources): (&Scene, &mut GroundSources),
         (viewer, viewpoint): (&mut Viewer, &Viewpoint),
         views: usize,
         mut take: impl FnMut(Footprint) -> Result<bool>,
@@ -181,13 +180,15 @@ impl GroundPages {
             if is_stopgap {
                 self.cache.residency.mark_stale_if(|resident| resident == *page);
             }
-            let mut anchor = Anchor::at(footprint.area.min, ground(&scene.terrain));
-            anchor.texel = footprint.texel as f32;
+            let mut anchor = sources.anchor_page(gpu, ground(&scene.terrain), footprint);
             self.imagery.iter().for_each(|imagery| imagery.place(&mut anchor, footprint.area.min));
             anchors.push(anchor);
             self.slots.push(slot);
             finished += usize::from(is_ready);
-            if !take(footprint)? || self.slots.len() == self.settings.pages_per_frame as usize {
+            if !take(footprint)?
+                || !sources.has_room_for_a_page()
+                || self.slots.len() == self.settings.pages_per_frame as usize
+            {
                 break;
             }
         }

@@ -1,11 +1,14 @@
 //! Everything that pages are baked from, on the GPU and kept in step with edits.
 
 use glam::{DVec2, IVec3, UVec2, Vec2};
+use rainshadow_world::Settings;
 use rainshadow_world::internal::{Area, Ground, Layer, MAX_LAYERS, Mask};
 use wgpu::{AddressMode, TextureFormat};
 
 use super::anchor::Anchor;
+use super::heights::GpuHeights;
 use super::layers::{LayerTextures, LayerUniform};
+use super::pages::Footprint;
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, MipMaker, Slot, TextureSpec, array_view, gpu_struct, place_in};
 
@@ -16,9 +19,11 @@ gpu_struct! {
         layer_count: u32,
         seed: u32,
         top_height_mip: u32,
+        whole_height_mip: u32,
         has_holes: u32,
         anisotropy: f32,
-        _padding: [f32; 3],
+        texels_per_metre: f32,
+        _padding: f32,
         layers: [LayerUniform; MAX_LAYERS],
     }
 }
@@ -27,7 +32,7 @@ pub(crate) struct GroundSources {
     values: GroundUniform,
     uniform: wgpu::Buffer,
     anchors: wgpu::Buffer,
-    heights: wgpu::Texture,
+    heights: GpuHeights,
     layers: LayerTextures,
     masks: wgpu::Texture,
     holes: wgpu::Texture,
@@ -62,11 +67,11 @@ fn mask_texture(gpu: &Gpu, ground: &Ground) -> Result<wgpu::Texture> {
 
 impl GroundSources {
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        use Slot::{Sampler, Storage, Texture, TextureArray, Unfiltered, Uniform};
+        use Slot::{Sampler, Storage, Texture, TextureArray, Uniform};
         let slots = [
             Uniform,
             Storage,
-            Unfiltered,
+            Storage,
             TextureArray,
             TextureArray,
             TextureArray,
@@ -77,20 +82,16 @@ impl GroundSources {
         gpu.layout("ground", wgpu::ShaderStages::FRAGMENT, &slots)
     }
 
-    /// `max_pages` is the most that a frame bakes.
     pub fn new(
         gpu: &Gpu,
         mips: &mut MipMaker,
         ground: &Ground,
         seed: u64,
-        anisotropy: u32,
-        max_pages: u32,
+        settings: &Settings,
     ) -> Result<Self> {
-        let count = ground.heights.count();
         let hole_size = ground.holes.as_ref().map_or([1, 1], |holes| holes.size);
-        check_fits(gpu, "heightmap", count.into())?;
         check_fits(gpu, "mask of holes", hole_size)?;
-        let height_mips = count.min_element().ilog2();
+        let heights = GpuHeights::new(gpu, &ground.heights);
         let holes = gpu.texture(
             "holes",
             TextureSpec::new(hole_size, TextureFormat::R8Unorm, wgpu::TextureUsages::COPY_DST),
@@ -98,16 +99,18 @@ impl GroundSources {
         if let Some(mask) = &ground.holes {
             gpu.write_layer(&holes, 0, &mask.values);
         }
-        let anchor_bytes = u64::from(max_pages + 1) * size_of::<Anchor>() as u64;
+        let anchor_bytes = u64::from(settings.vt.pages_per_frame + 1) * size_of::<Anchor>() as u64;
         let mut sources = Self {
             values: GroundUniform {
                 size: ground.heights.size().as_vec2(),
                 spacing: ground.heights.spacing().as_vec2(),
                 layer_count: ground.layers.len() as u32,
                 seed: (seed ^ seed >> 32) as u32,
-                top_height_mip: height_mips - 1,
+                top_height_mip: heights.top_mip(),
+                whole_height_mip: heights.whole_mip(),
+                texels_per_metre: settings.vt.texels_per_metre as f32,
                 has_holes: ground.holes.is_some().into(),
-                anisotropy: anisotropy as f32,
+                anisotropy: settings.anisotropy as f32,
                 ..Default::default()
             },
             uniform: gpu.uniform::<GroundUniform>("ground"),
@@ -116,13 +119,7 @@ impl GroundSources {
                 anchor_bytes,
                 wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
             ),
-            heights: gpu.texture(
-                "heights",
-                TextureSpec {
-                    mips: height_mips,
-                    ..TextureSpec::mipmapped(count.into(), TextureFormat::R32Float)
-                },
-            ),
+            heights,
             layers: LayerTextures::new(gpu, mips, &ground.layers)?,
             masks: mask_texture(gpu, ground)?,
             holes,
@@ -132,21 +129,12 @@ impl GroundSources {
             ],
             group: None,
         };
-        sources.heights_changed(gpu, mips, ground, ground.heights.area())?;
         sources.masks_changed(gpu, mips, ground, ground.heights.area())?;
         Ok(sources)
     }
 
-    pub fn heights_changed(
-        &self,
-        gpu: &Gpu,
-        mips: &mut MipMaker,
-        ground: &Ground,
-        area: Area,
-    ) -> Result<()> {
-        let (first, last) = ground.heights.samples_around(area);
-        write_part(gpu, &self.heights, 0, ground.heights.samples(), first, last);
-        mips.fill(gpu, &self.heights)
+    pub fn heights_changed(&mut self, gpu: &Gpu, ground: &Ground, area: Area) {
+        self.heights.changed(gpu, &ground.heights, area);
     }
 
     /// Painting may also have added masks, or made them finer.
@@ -191,13 +179,13 @@ impl GroundSources {
             );
             let LayerTextures { colours, surfaces, .. } = &self.layers;
             let (heights, masks, holes) =
-                (view(&self.heights), array_view(&self.masks), view(&self.holes));
+                (&self.heights.buffer, array_view(&self.masks), view(&self.holes));
             self.group = Some(gpu.bind(
                 &Self::layout(gpu),
                 &[
                     &self.uniform,
                     &self.anchors,
-                    &heights,
+                    heights,
                     colours,
                     surfaces,
                     &masks,
@@ -210,8 +198,21 @@ impl GroundSources {
         mips.fill(gpu, &self.masks)
     }
 
-    pub fn set_camera(&self, gpu: &Gpu, ground: &Ground, camera: DVec2) {
-        gpu.write(&self.anchors, &Anchor::at(camera, ground));
+    pub fn begin_frame(&mut self, gpu: &Gpu, ground: &Ground, camera: DVec2) {
+        self.heights.follow(gpu, &ground.heights, camera);
+        gpu.write(&self.anchors, &Anchor::at(camera, ground, self.heights.windows));
+    }
+
+    /// Also uploads the heights that the page needs.
+    pub(super) fn anchor_page(&mut self, gpu: &Gpu, ground: &Ground, page: Footprint) -> Anchor {
+        let mut anchor =
+            Anchor::at(page.area.min, ground, self.heights.windows_for(gpu, &ground.heights, page));
+        anchor.texel = page.texel as f32;
+        anchor
+    }
+
+    pub(super) fn has_room_for_a_page(&self) -> bool {
+        self.heights.has_room_for_a_page()
     }
 
     pub(super) fn set_pages(&self, gpu: &Gpu, anchors: &[Anchor]) {

@@ -4,11 +4,11 @@
 //! moves by whole texels, so edges stay still. A map is kept until the camera has moved on.
 
 use glam::{DVec3, Mat4};
-use rainshadow_world::{ShadowSettings, Terrain};
+use rainshadow_world::ShadowSettings;
 
 use crate::depth::{DepthMaps, DepthProjection};
 use crate::gpu::{Gpu, Slot, gpu_struct};
-use crate::viewpoint::{Viewpoint, depth_range, terrain_box};
+use crate::viewpoint::{Viewpoint, depth_range};
 
 pub(crate) const MAX_CASCADES: usize = 4;
 /// The first cascade reaches this far, in metres, unless the last ends soon after.
@@ -47,7 +47,7 @@ pub(crate) struct Cascade {
     /// What it was drawn for.
     viewpoint: Viewpoint,
     sun: DVec3,
-    caster_version: u64,
+    caster_version: [u64; 2],
 }
 
 pub(crate) struct Shadows {
@@ -83,21 +83,21 @@ impl Shadows {
         Self { settings: settings.clone(), maps, drawn: [None; _], previous: None, uniform, group }
     }
 
-    /// Returns the cascades that have to be drawn. No ground is nearer than `clearance`, and
+    /// Returns the cascades that have to be drawn. Nothing is nearer than `clearance`, and
     /// `caster_version` changes whenever the casters do.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
         viewpoint: &Viewpoint,
-        terrain: &Terrain,
+        bounds: [DVec3; 2],
         sun: DVec3,
         clearance: f64,
-        caster_version: u64,
+        caster_version: [u64; 2],
     ) -> Vec<Cascade> {
         // Once the camera rests, every map is redrawn for it, so the picture owes nothing to the past.
         let is_moving = self.previous.replace(*viewpoint) != Some(*viewpoint);
         let (mut uniform, mut outdated) = (ShadowUniform::default(), Vec::new());
-        let ends = self.ends(viewpoint, terrain);
+        let ends = self.ends(viewpoint, bounds);
         uniform.count = ends.len() as u32;
         self.drawn[ends.len()..].fill(None);
         // Ground at the picture's corner lies at a smaller depth than its distance.
@@ -112,7 +112,7 @@ impl Shadows {
                 continue;
             }
             let start = if layer == 0 { 0.0 } else { 0.8 * ends[layer - 1] };
-            let (centre, radius) = enclose(viewpoint, terrain, start, end);
+            let (centre, radius) = enclose(viewpoint, bounds, start, end);
             let still_serves = |old: &Cascade| {
                 let has_room =
                     old.radius == radius && old.centre.distance(centre) <= MARGIN * radius;
@@ -122,7 +122,7 @@ impl Shadows {
                     && (old.viewpoint == *viewpoint || is_moving && has_room && is_near)
             };
             let cascade = self.drawn[layer].filter(still_serves).unwrap_or_else(|| {
-                let depths = depth_range(terrain, DVec3::ZERO, -sun);
+                let depths = depth_range(bounds, DVec3::ZERO, -sun);
                 let projection = DepthProjection::around(
                     centre,
                     radius * (1.0 + MARGIN),
@@ -162,14 +162,13 @@ impl Shadows {
     }
 
     /// The view depth at which each cascade ends. Each reaches the same multiple of the one before.
-    fn ends(&self, viewpoint: &Viewpoint, terrain: &Terrain) -> Vec<f64> {
+    fn ends(&self, viewpoint: &Viewpoint, bounds: [DVec3; 2]) -> Vec<f64> {
         const UNLIMITED: f64 = 1e12;
         let count = self.settings.cascades as i32;
         if viewpoint.is_orthographic {
             return vec![UNLIMITED; count.min(1) as usize];
         }
-        let distance =
-            self.settings.distance.unwrap_or_else(|| 2.0 * terrain_box(terrain).1.length());
+        let distance = self.settings.distance.unwrap_or_else(|| bounds[0].distance(bounds[1]));
         let ratio = (distance / FIRST_REACH).powf(1.0 / f64::from((count - 1).max(1))).max(2.0);
         let mut ends: Vec<_> =
             (0..count).map(|index| distance / ratio.powi(count - 1 - index)).collect();
@@ -180,17 +179,17 @@ impl Shadows {
     }
 }
 
-/// The smallest sphere around a slice of the view, or around the terrain if that is smaller.
-fn enclose(viewpoint: &Viewpoint, terrain: &Terrain, start: f64, end: f64) -> (DVec3, f64) {
+/// The smallest sphere around a slice of the view, or around the world if that is smaller.
+fn enclose(viewpoint: &Viewpoint, bounds: [DVec3; 2], start: f64, end: f64) -> (DVec3, f64) {
     let spread = viewpoint.half_extent.length();
     let (depth, radius) = if viewpoint.is_orthographic {
-        let [near, far] = viewpoint.terrain_depths;
+        let [near, far] = viewpoint.world_depths;
         (near.midpoint(far), spread.hypot((far - near) / 2.0).max(1.0))
     } else {
         let depth = (start.midpoint(end) * (1.0 + spread * spread)).min(end);
         (depth, (end - depth).hypot(end * spread))
     };
-    let (middle, half_size) = terrain_box(terrain);
+    let (middle, half_size) = (bounds[0].midpoint(bounds[1]), (bounds[1] - bounds[0]) / 2.0);
     if half_size.length() < radius {
         (middle, half_size.length())
     } else {

@@ -95,7 +95,7 @@ impl Quadtree {
         // A map is for reading heights from, so it keeps every sample that its pixels can show.
         let quad = (heights.spacing().min_element() / 2.0).clamp(pixel * 1.5, pixel * QUAD_PIXELS);
         let level = ((quad / self.spacing.max_element()).log2() as u32).min(self.top_level);
-        let slant = camera.forward().xz().length() * viewpoint.terrain_depths[1].max(0.0);
+        let slant = camera.forward().xz().length() * viewpoint.world_depths[1].max(0.0);
         let split_sides = SPLIT_SIDES[0];
         Detail {
             eye: camera.position.xz(),

@@ -30,7 +30,7 @@ gpu_struct! {
         last_point: IVec2,
         spacing: Vec2,
         camera_altitude: f32,
-        texels_per_metre: f32,
+        _padding: f32,
     }
 }
 
@@ -142,7 +142,7 @@ impl TerrainMesh {
     }
 
     /// Call it after the frame's last [`Self::select`].
-    pub fn upload(&mut self, gpu: &Gpu, camera: DVec3, texels_per_metre: f64) {
+    pub fn upload(&mut self, gpu: &Gpu, camera: DVec3) {
         if self.store.upload(gpu) {
             self.group = gpu.bind(&Self::layout(gpu), &[&self.uniform, self.store.buffer()]);
         }
@@ -154,7 +154,7 @@ impl TerrainMesh {
             last_point: self.quadtree.last_point.as_ivec2(),
             spacing: self.quadtree.spacing.as_vec2(),
             camera_altitude: camera.y as f32,
-            texels_per_metre: texels_per_metre as f32,
+            _padding: 0.0,
         };
         gpu.write(&self.uniform, &uniform);
     }

@@ -28,18 +28,13 @@ impl TerrainPipelines {
         let (mesh, projection) = (TerrainMesh::layout(gpu), depth::layout(gpu));
         let surface = |file, wanted: &[(&'static str, bool)]| {
             let spec = RenderSpec {
-                defines: wanted
-                    .iter()
-                    .filter(|(_, is_wanted)| *is_wanted)
-                    .map(|(name, _)| *name)
-                    .collect(),
-                buffer: Some(PatchInstance::LAYOUT),
+                buffers: vec![PatchInstance::LAYOUT],
                 primitive: wgpu::PrimitiveState {
                     cull_mode: Some(wgpu::Face::Back),
                     ..Default::default()
                 },
                 depth: Some(depth::test(true)),
-                ..RenderSpec::new(file, &gbuffer::FORMATS)
+                ..RenderSpec::new(file, &gbuffer::FORMATS).defining(wanted)
             };
             gpu.render_pipeline(spec, &[Some(view), Some(&mesh), pages, Some(ground)])
         };
@@ -53,7 +48,7 @@ impl TerrainPipelines {
             let spec = RenderSpec {
                 defines: Vec::from_iter(holes.then_some("HOLES")),
                 fragment: holes.then_some("fragment"),
-                buffer: Some(PatchInstance::LAYOUT),
+                buffers: vec![PatchInstance::LAYOUT],
                 depth: Some(depth::caster_test()),
                 ..RenderSpec::new("terrain/depth.wgsl", &[])
             };

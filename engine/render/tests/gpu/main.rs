@@ -5,6 +5,7 @@ mod ground;
 mod host_texture;
 mod imagery;
 mod lighting;
+mod objects;
 mod pages;
 mod rig;
 mod shaders;

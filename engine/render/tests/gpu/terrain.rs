@@ -196,3 +196,38 @@ fn misuse_is_an_error_and_the_renderer_carries_on() {
     assert!(renderer.create_view(SIZE, rainshadow::wgpu::TextureFormat::Depth32Float).is_err());
     assert_near(rig.albedo(&camera).mean(), [128.0; 3], 1.0);
 }
+
+#[test]
+fn a_heightmap_wider_than_any_texture_streams_its_heights() {
+    let (files, count) = (Files::new(), [16_385, 400]);
+    let height = |index: u32| {
+        (30_000.0
+            + 9000.0
+                * ((index % count[0]) as f32 / 5.0).sin()
+                * ((index / count[0]) as f32 / 7.0).cos()) as u16
+    };
+    std::fs::write(
+        files.path("long.r16"),
+        Vec::from_iter((0..count[0] * count[1]).flat_map(|index| height(index).to_le_bytes())),
+    )
+    .unwrap();
+    let terrain = format!(
+        "heightmap = 'long.r16'\nraw.size = {count:?}\nsize = [16384, 399]\nheight_range = [0, 10]{GREY}"
+    );
+    let plain_device =
+        pollster::block_on(crate::rig::adapter().request_device(&Default::default())).unwrap();
+    for enabled in [true, false] {
+        let mut rig = Rig::on(
+            &plain_device,
+            files.world(&terrain, &[&format!("render.vt.enabled={enabled}")]),
+            SIZE,
+        );
+        for x in [40.0, 16_340.0, 9000.0] {
+            let normals = rig.normals(&above(x, 200.0, 70.0));
+            let error = normals.rms_difference(
+                &normals.expected(|at| rig.world.terrain().normal_at(at.x, at.y).as_vec3()),
+            );
+            assert!(error < 0.008, "{error} at {x} m");
+        }
+    }
+}

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::error::{Error, InFile, Result};
+use crate::objects::{Model, Vertex};
 
 pub(crate) const MAX_MESH_TRIANGLES: usize = 2_000_000;
 
@@ -33,9 +34,22 @@ pub fn mesh_data(mesh: &Mesh) -> &Arc<MeshData> {
 impl Mesh {
     /// Reads the triangles of a glTF or GLB file's default scene.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let sibling = |name: &str| crate::file::read_file(&path.with_file_name("").join(name));
-        crate::import::mesh(&crate::file::read_file(path)?, sibling).in_file(path)
+        Self::from_model(&Model::open(&path)?).in_file(path)
+    }
+
+    /// A model's normals and texture coordinates are used only if it has them.
+    pub(crate) fn from_model(model: &Model) -> std::result::Result<Self, String> {
+        let (mut vertices, mut indices) = (Vec::<Vertex>::new(), Vec::new());
+        for part in &model.0.parts {
+            indices.extend(part.indices.iter().map(|index| index + vertices.len() as u32));
+            vertices.extend(&part.vertices);
+        }
+        let positions = Vec::from_iter(vertices.iter().map(|vertex| vertex.position));
+        let normals = Some(Vec::from_iter(vertices.iter().map(|vertex| vertex.normal)))
+            .filter(|all| !all.contains(&Vec3::ZERO));
+        let uvs = Some(Vec::from_iter(vertices.iter().map(|vertex| vertex.uvs[0])))
+            .filter(|all| all.iter().any(|uv| *uv != Vec2::ZERO));
+        Self::with_attributes(&positions, normals.as_deref(), uvs.as_deref(), &indices)
     }
 
     /// One of the generated meshes, by the name that the world file's `mesh` key takes after
@@ -51,7 +65,7 @@ impl Mesh {
             .map_err(|e| Error::argument("mesh", e))
     }
 
-    pub(crate) fn with_attributes(
+    fn with_attributes(
         positions: &[Vec3],
         normals: Option<&[Vec3]>,
         uvs: Option<&[Vec2]>,

@@ -77,8 +77,8 @@ fn join_key(entry: &Entry) -> Option<JoinKey> {
 }
 
 impl DecalSet {
-    pub fn is_empty(&self) -> bool {
-        self.stored.is_empty()
+    pub fn count(&self) -> usize {
+        self.stored.len()
     }
 
     pub fn get(&self, key: DecalKey) -> Option<&Entry> {

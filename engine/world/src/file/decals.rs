@@ -3,7 +3,8 @@
 use glam::DVec2;
 
 use super::field::{Field, Table};
-use super::library::{Library, MATERIAL_KEYS};
+use super::library::Library;
+use super::materials::{self, MATERIAL_KEYS};
 use crate::camera::COORDINATES;
 use crate::decals::{DECAL_SIZES, Decal, Scatter, Spline};
 use crate::error::Result;
@@ -42,7 +43,7 @@ fn decal(table: &Table<'_>, library: &mut Library<'_>) -> Result<Decal> {
     let [x, z] = table.read("position", |field| field.numbers(COORDINATES))?.unwrap_or([0.0; 2]);
     let [width, depth] = table.read("size", |field| field.pair(DECAL_SIZES))?.unwrap_or([1.0; 2]);
     let rotation = table.number("rotation", -1e9..=1e9)?.unwrap_or(0.0);
-    let decal = Decal::new(library.material(table)?)
+    let decal = Decal::new(materials::read(table, library)?)
         .at(x, z)
         .size(width, depth)
         .rotation(rotation)
@@ -78,7 +79,7 @@ fn spline<'a>(
     let points: Vec<_> =
         points(table, splines)?.list()?.iter().map(point).collect::<Result<_>>()?;
     let width = table.number("width", DECAL_SIZES)?.unwrap_or(4.0);
-    let mut spline = Spline::new(library.material(table)?, points, width)
+    let mut spline = Spline::new(materials::read(table, library)?, points, width)
         .order(order(table)?)
         .offset(table.number("offset", -1000.0..=1000.0)?.unwrap_or(0.0));
     if let Some(repeat) = table.number("repeat", DECAL_SIZES)? {
@@ -99,7 +100,7 @@ fn scatter(index: usize, table: &Table<'_>, library: &mut Library<'_>) -> Result
     let density = table.number("density", 1e-9..=10_000.0)?.unwrap_or(1.0);
     let seed = table.read("seed", Field::seed)?.unwrap_or(index as u64);
     let mut scatter =
-        Scatter::new(library.material(table)?, density).seed(seed).order(order(table)?);
+        Scatter::new(materials::read(table, library)?, density).seed(seed).order(order(table)?);
     for field in table.get("mesh").iter().flat_map(Field::one_or_more) {
         scatter = scatter.mesh(library.mesh(&field)?);
     }

@@ -3,7 +3,11 @@
 mod decals;
 mod document;
 mod field;
+mod folder;
+mod heights;
 mod library;
+mod materials;
+mod objects;
 mod options;
 mod settings;
 mod sky;
@@ -11,7 +15,7 @@ mod source;
 mod terrain;
 
 pub use options::OpenOptions;
-pub(crate) use source::read_file;
+pub(crate) use source::{decode_text, read_file, read_start};
 
 use crate::error::Result;
 use crate::settings::Quality;
@@ -23,10 +27,12 @@ use source::Source;
 /// The newest format that this release reads.
 const FORMAT: u32 = 1;
 
-const KEYS: &[&str] =
-    &["format", "seed", "terrain", "decals", "splines", "scatter", "sky", "shots", "render"];
+const KEYS: &[&str] = &[
+    "format", "seed", "terrain", "decals", "splines", "scatter", "objects", "sky", "shots",
+    "render",
+];
 /// Tables that later releases will read. Passing over one would draw a world with parts missing.
-const RESERVED_KEYS: &[&str] = &["objects", "foliage", "streaming"];
+const RESERVED_KEYS: &[&str] = &["foliage", "streaming"];
 
 /// Builds the world of a document. Its imagery is left to the caller, who may want to pack it.
 fn read_world<'a>(root: &Field<'a>, source: &Source, options: &OpenOptions) -> Result<Parts<'a>> {
@@ -55,6 +61,7 @@ fn read_world<'a>(root: &Field<'a>, source: &Source, options: &OpenOptions) -> R
     }
     let mut world = World::new(seed, ground.terrain, sky, settings);
     decals::read(&root, &mut library, &mut world)?;
+    objects::read(&root, &mut library, &mut world)?;
     let shots = sky::read_shots(&root, world.terrain())?;
     Ok(Parts { world, shots, imagery: ground.imagery })
 }

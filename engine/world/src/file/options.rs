@@ -1,12 +1,11 @@
 //! Opening and packing worlds.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::document::{self, Node};
 use super::field::Field;
-use super::source::{Source, packed_name, read_file};
+use super::source::{Source, decode_text, packed_name, read_file, read_start};
 use super::{FORMAT, read_world};
 use crate::error::{Error, InFile, Result};
 use crate::import::HeightmapFormat;
@@ -145,50 +144,42 @@ impl Input {
     }
 
     fn open(path: &Path) -> Result<Self> {
-        let file = std::fs::File::open(path).in_file(path)?;
-        let metadata = file.metadata().in_file(path)?;
-        if metadata.is_dir() {
-            return Err(Error::file(path, "this is a folder; name the world file in it"));
-        }
-        let mut start = Vec::new();
-        file.take(8).read_to_end(&mut start).in_file(path)?;
-        let folder = path.parent().unwrap_or(Path::new(""));
-
+        let (start, folder) = (read_start(path, 8)?, path.parent().unwrap_or(Path::new("")));
         if start == pack::MAGIC {
             let pack = Arc::new(Pack::open(path)?);
-            let text = decode_text(pack.read(PACKED_WORLD)?, path)?;
+            let text = world_text(&pack.read(PACKED_WORLD)?, path)?;
             return Ok(Self { path: path.join(PACKED_WORLD), text, source: Source::Pack(pack) });
         }
-        if let Some(format) = HeightmapFormat::of(&start) {
-            return Ok(Self::from_text(path, bare_heightmap(path, format)?, folder));
+        if HeightmapFormat::of(&start, path).is_some() {
+            return Ok(Self::from_text(path, bare_heightmap(path)?, folder));
         }
-        if metadata.len() > MAX_WORLD_FILE_BYTES {
+        if path.metadata().in_file(path)?.len() > MAX_WORLD_FILE_BYTES {
             return Err(Error::file(
                 path,
                 format!("a world file is at most {} MiB", MAX_WORLD_FILE_BYTES >> 20),
             ));
         }
-        Ok(Self::from_text(path, decode_text(read_file(path)?, path)?, folder))
+        Ok(Self::from_text(path, world_text(&read_file(path)?, path)?, folder))
     }
 }
 
-fn decode_text(bytes: Vec<u8>, path: &Path) -> Result<String> {
-    let not_text = "it is not UTF-8 text, a pack, or a PNG or TIFF heightmap";
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.iter().filter(|byte| **byte == b'\n').count() + 1;
-        Error::File { path: path.to_owned(), line: Some(line), cause: not_text.into() }
+fn world_text(bytes: &[u8], path: &Path) -> Result<String> {
+    let cause = "it is not UTF-8 or UTF-16 text, a pack or a heightmap".into();
+    decode_text(bytes).map_err(|line| Error::File {
+        path: path.to_owned(),
+        line: Some(line),
+        cause,
     })
 }
 
 /// The world file that a bare heightmap stands for.
-fn bare_heightmap(path: &Path, format: HeightmapFormat) -> Result<String> {
+fn bare_heightmap(path: &Path) -> Result<String> {
     let name = path
         .file_name()
         .and_then(|name| name.to_str())
         .ok_or_else(|| Error::file(path, "its name is not UTF-8"))?;
     let escaped: String = name.chars().map(|c| format!("\\U{:08x}", u32::from(c))).collect();
-    // A PNG's values have no unit. An eighth of the guessed side makes hills of them.
-    let range = if format == HeightmapFormat::Png { ", height_range = [0, 512]" } else { "" };
-    Ok(format!("terrain = {{ heightmap = \"{escaped}\"{range} }}\nformat = {FORMAT}\n"))
+    Ok(format!(
+        "terrain = {{ heightmap = \"{escaped}\", height_range = \"guess\" }}\nformat = {FORMAT}\n"
+    ))
 }

@@ -2,19 +2,26 @@
 
 use std::path::Path;
 
-use glam::{DVec2, UVec2};
-
 use super::document;
 use super::field::{Field, Table};
-use super::library::{Library, MATERIAL_KEYS};
-use crate::error::{Result, range_fault};
-use crate::import::Heightmap;
+use super::heights;
+use super::library::Library;
+use super::materials::{self, MATERIAL_KEYS};
+use crate::error::Result;
 use crate::material::Material;
-use crate::terrain::{
-    HEIGHTS, Heightfield, Layer, MAX_LAYERS, Patches, Range, TERRAIN_SIDES, Terrain,
-};
+use crate::terrain::{Layer, MAX_LAYERS, Patches, Range, Terrain};
 
-const KEYS: &[&str] = &["heightmap", "size", "height_range", "layers", "splat", "holes", "imagery"];
+const KEYS: &[&str] = &[
+    "heightmap",
+    "size",
+    "height_range",
+    "height_unit",
+    "raw",
+    "layers",
+    "splat",
+    "holes",
+    "imagery",
+];
 const LAYER_KEYS: &[&str] = &[
     "name",
     "repeat",
@@ -30,11 +37,6 @@ const LAYER_KEYS: &[&str] = &[
     "weight",
 ];
 
-/// The side of a terrain with no heightmap, in metres.
-const FLAT_SIDE: f64 = 8192.0;
-/// The longer side given to a heightmap that does not know its scale, in metres.
-const GUESSED_SIDE: f64 = 4096.0;
-
 pub(super) struct Ground<'a> {
     pub terrain: Terrain,
     /// Latitude and longitude, if the heightmap gives them.
@@ -44,22 +46,12 @@ pub(super) struct Ground<'a> {
 
 pub(super) fn read<'a>(root: &Table<'a>, library: &mut Library<'_>) -> Result<Ground<'a>> {
     let Some(table) = root.table("terrain", KEYS)? else {
-        let terrain = Terrain::new(flat(DVec2::splat(FLAT_SIDE)), built_in_layers(library)?, None);
+        let terrain = Terrain::new(heights::flat(None), built_in_layers(library)?, None);
         return Ok(Ground { terrain, location: None, imagery: None });
     };
-    let size = table.read("size", |field| field.pair(TERRAIN_SIDES))?.map(DVec2::from);
-    let height_range = table.read("height_range", |field| field.numbers(HEIGHTS))?;
     let layer_tables = layer_tables(&table, "layers")?;
     let imagery = table.get("imagery");
-
-    let (heights, location) = match table.get("heightmap") {
-        Some(field) => {
-            let heightmap = library.heightmap(&field)?;
-            let location = heightmap.location;
-            (scale(heightmap, size, height_range, &field)?, location)
-        }
-        None => (flat(size.unwrap_or(DVec2::splat(FLAT_SIDE))), None),
-    };
+    let (heights, location) = heights::read(&table, library)?;
     let mut layers = match (layer_tables.is_empty(), &imagery) {
         (true, None) => built_in_layers(library)?,
         (true, Some(_)) => vec![Layer::new("ground".into(), Material::new())],
@@ -72,57 +64,6 @@ pub(super) fn read<'a>(root: &Table<'a>, library: &mut Library<'_>) -> Result<Gr
         Terrain::new(heights, layers, table.read("holes", |field| library.mask(field))?);
     terrain.0.normalise_weights();
     Ok(Ground { terrain, location, imagery })
-}
-
-fn flat(size: DVec2) -> Heightfield {
-    // Enough samples for later edits to have something to move.
-    let count = (size / 8.0)
-        .ceil()
-        .clamp(DVec2::splat(128.0), DVec2::splat(1024.0))
-        .min(size.ceil())
-        .as_uvec2()
-        + UVec2::ONE;
-    Heightfield::new(count, size, vec![0.0; count.element_product() as usize])
-}
-
-fn scale(
-    mut map: Heightmap,
-    size: Option<DVec2>,
-    height_range: Option<[f64; 2]>,
-    field: &Field<'_>,
-) -> Result<Heightfield> {
-    let name = field.text()?;
-    let size = size.or(map.size).unwrap_or_else(|| {
-        let cells = (map.count - 1).as_dvec2();
-        let size = cells * (GUESSED_SIDE / cells.max_element()).max(1.0);
-        log::warn!(
-            "{name} does not give its scale, so it is drawn {:.0} × {:.0} m; set terrain.size",
-            size.x,
-            size.y
-        );
-        size
-    });
-    if let Some(cause) =
-        size.to_array().into_iter().find_map(|side| range_fault(side, &TERRAIN_SIDES))
-    {
-        return Err(field.error(format!("{name}: its side in metres, {cause}; set terrain.size")));
-    }
-    if let Some([low, high]) = height_range {
-        let per_unit = (high - low) / map.full_scale;
-        map.samples
-            .iter_mut()
-            .for_each(|sample| *sample = (low + f64::from(*sample) * per_unit) as f32);
-    }
-    if let Some(index) =
-        map.samples.iter().position(|sample| !HEIGHTS.contains(&f64::from(*sample)))
-    {
-        let (row, column) = (index / map.count.x as usize, index % map.count.x as usize);
-        let cause = range_fault(map.samples[index].into(), &HEIGHTS).unwrap_or_default();
-        return Err(field.error(format!(
-            "{name}: the height at row {row}, column {column}: {cause}; check terrain.height_range"
-        )));
-    }
-    Ok(Heightfield::new(map.count, size, map.samples))
 }
 
 fn layer_tables<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Table<'a>>> {
@@ -148,7 +89,7 @@ fn read_layers(tables: &[Table<'_>], library: &mut Library<'_>) -> Result<Vec<La
 
 fn read_layer(index: usize, table: &Table<'_>, library: &mut Library<'_>) -> Result<Layer> {
     let name = table.read("name", Field::text)?.map_or_else(|| index.to_string(), str::to_owned);
-    let mut layer = Layer::new(name, library.material(table)?);
+    let mut layer = Layer::new(name, materials::read(table, library)?);
     layer.repeat = table.number("repeat", 0.001..=1e7)?.unwrap_or(layer.repeat);
     layer.tint = table
         .read("tint", |field| field.numbers(0.0..=16.0))?

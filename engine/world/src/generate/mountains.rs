@@ -1,6 +1,6 @@
 //! `builtin:mountains`: ranges around a valley that winds south.
 
-use glam::{DVec2, UVec2, Vec2};
+use glam::{DVec2, Vec2};
 
 use super::cache::cached;
 use super::erosion::{rain, slide};
@@ -33,13 +33,7 @@ impl Mountains {
             .map(|bytes| f32::from_le_bytes(*bytes))
             .collect();
         let size = Some(DVec2::splat(SIDE_METRES.into()));
-        Heightmap {
-            count: UVec2::splat(SAMPLES as u32),
-            samples,
-            full_scale: 2000.0,
-            size,
-            location: None,
-        }
+        Heightmap { size, unit: Some(1.0), ..Heightmap::new([SAMPLES as u32; 2], samples, 2000.0) }
     }
 
     pub fn mask(&self, index: usize) -> Mask {

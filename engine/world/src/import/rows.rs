@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use image::ImageFormat;
 use tiff::ColorType;
 use tiff::decoder::{ChunkType, Decoder, DecodingResult};
 use tiff::tags::Tag;
@@ -26,17 +27,21 @@ pub(crate) fn read_rows(path: &Path, sink: &mut impl RowSink) -> Result<()> {
     let mut start = Vec::new();
     file.by_ref().take(4).read_to_end(&mut start).in_file(path)?;
     file.rewind().in_file(path)?;
-    match HeightmapFormat::of(&start) {
+    match HeightmapFormat::of(&start, path) {
         Some(HeightmapFormat::Png) => png_rows(file, path, sink),
         Some(HeightmapFormat::Tiff) => tiff_rows(file, path, sink),
-        None if start.starts_with(&[0xFF, 0xD8]) => whole_image_rows(path, sink),
-        None => Err(Error::file(path, "not a PNG, TIFF or JPEG image")),
+        _ if start.starts_with(&[0xFF, 0xD8]) => whole_image_rows(path, ImageFormat::Jpeg, sink),
+        _ => Err(Error::file(path, "not a PNG, TIFF or JPEG image")),
     }
 }
 
-fn whole_image_rows(path: &Path, sink: &mut impl RowSink) -> Result<()> {
-    let picture = super::picture(&crate::file::read_file(path)?, crate::texture::MAX_TEXTURE_SIDE)
-        .in_file(path)?;
+fn whole_image_rows(path: &Path, format: ImageFormat, sink: &mut impl RowSink) -> Result<()> {
+    let picture = super::picture::decode(
+        &crate::file::read_file(path)?,
+        format,
+        crate::texture::MAX_TEXTURE_SIDE,
+    )
+    .in_file(path)?;
     let picture = if picture.color() == image::ColorType::Rgb8 {
         picture
     } else {
@@ -66,7 +71,7 @@ fn png_rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Resu
     check_size(size, MAX_SIDE).in_file(path)?;
     let mut reader = decoder.read_info().map_err(damaged).in_file(path)?;
     if reader.info().interlaced {
-        return whole_image_rows(path, sink);
+        return whole_image_rows(path, ImageFormat::Png, sink);
     }
     let channels = reader.output_color_type().0.samples();
     sink.begin(size)?;

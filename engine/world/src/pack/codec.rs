@@ -2,7 +2,7 @@
 
 use basis_universal::{
     BasisTextureFormat, ColorSpace, Compressor, CompressorParams, TranscodeParameters, Transcoder,
-    TranscoderTextureFormat,
+    TranscoderTextureFormat, sys,
 };
 
 use super::Imagery;
@@ -14,7 +14,14 @@ pub(super) fn encode(pixels: &[[u8; 4]]) -> Result<Vec<u8>, String> {
     assert_eq!(pixels.len(), (SIDE * SIDE) as usize);
     let mut parameters = CompressorParams::new();
     parameters.set_basis_format(BasisTextureFormat::UASTC4x4);
-    parameters.set_uastc_quality_level(basis_universal::UASTC_QUALITY_MIN);
+    // The safe setter can only raise the level, and the default is ten times as slow.
+    // SAFETY: the pointer is that of live parameters, and the call stores one integer in them.
+    unsafe {
+        sys::compressor_params_set_pack_uastc_flags(
+            parameters.0,
+            sys::UastcPackFlags_PackUASTCLevelFastest,
+        )
+    };
     parameters.set_color_space(ColorSpace::Srgb);
     parameters.set_print_status_to_stdout(false);
     parameters.source_image_mut(0).init(pixels.as_flattened(), SIDE, SIDE, 4);

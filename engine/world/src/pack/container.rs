@@ -89,6 +89,10 @@ impl Pack {
         &self.path
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         let extent = self
             .entries

@@ -10,8 +10,8 @@ use super::imagery::SIZE_ENTRY;
 use super::{Imagery, ImageryPage, codec};
 use crate::error::{InFile, Result};
 use crate::import::{RowSink, read_rows};
+use crate::mips::{Content, average};
 use crate::progress::Progress;
-use crate::texture::{linear_to_srgb, srgb_to_linear};
 
 type Row = Vec<[u8; 4]>;
 
@@ -107,19 +107,10 @@ impl Mip {
     }
 }
 
-/// Averages in linear light, giving clear texels no say in the colour.
 fn halve(upper: &Row, lower: &Row) -> Row {
-    let average = |(upper, lower): (&[[u8; 4]], &[[u8; 4]])| {
-        let (mut sum, mut weight, mut alpha) = ([0.0; 3], 0.0, 0);
-        for texel in upper.iter().chain(lower) {
-            let share = f32::from(texel[3]) + 1e-3;
-            sum = std::array::from_fn(|channel| {
-                sum[channel] + share * srgb_to_linear(texel[channel])
-            });
-            (weight, alpha) = (weight + share, alpha + usize::from(texel[3]));
-        }
-        let [red, green, blue] = sum.map(|sum| linear_to_srgb(sum / weight));
-        [red, green, blue, (alpha / (2 * upper.len())) as u8]
-    };
-    upper.chunks(2).zip(lower.chunks(2)).map(average).collect()
+    upper
+        .chunks(2)
+        .zip(lower.chunks(2))
+        .map(|(upper, lower)| average(upper.iter().chain(lower), Content::Translucent))
+        .collect()
 }

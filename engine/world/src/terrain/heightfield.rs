@@ -7,7 +7,7 @@ use glam::{DVec2, UVec2, Vec2, Vec4};
 use super::bounds::{Bounds, BoundsPyramid};
 use crate::area::Area;
 
-pub(crate) const MAX_HEIGHTMAP_SIDE: u32 = 16_385;
+pub(crate) const MAX_HEIGHTMAP_SIDE: u32 = 32_769;
 /// In metres.
 pub(crate) const HEIGHTS: RangeInclusive<f64> = -100_000.0..=100_000.0;
 /// In metres.

@@ -32,6 +32,10 @@ fn the_samples_of_format_1_open_whole() {
         assert_eq!((decals(25.0, 20.0), decals(80.0, 20.0)), (2, 0));
         assert!(decals(50.0, 60.0) >= 2 && (100..160).contains(&decals(145.0, 71.0)));
 
+        let (_, wedge) = scene(&world).objects.iter().next().unwrap();
+        assert_eq!((wedge.centre.y, wedge.half_size.y, wedge.ground_blend), (223.0, 1.0, 0.25));
+        assert!(wedge.flags.contains(rainshadow_world::Flags::DRY) && !wedge.casts_shadow);
+
         let settings = world.settings();
         assert_eq!(
             (settings.anisotropy, settings.shadows.cascades, settings.shadows.distance),
@@ -90,7 +94,7 @@ fn mistakes_name_their_line_key_and_cause() {
         ("[terrain]\nsize = [1e12, 5]", &["terrain.size[0]", "out of range"]),
         ("[terrain]\nsize = 'big'", &["expected a list of 2 numbers"]),
         ("[terrain]\nheightmap = 'absent.png'", &[":3:", "terrain.heightmap", "absent.png"]),
-        ("[terrain]\nheightmap = 'wedge.bin'", &["wedge.bin", "not a PNG or TIFF"]),
+        ("[terrain]\nheightmap = 'wedge.bin'", &["wedge.bin", "not a GeoTIFF"]),
         ("[[terrain.layers]]\nalbedo = '#12345'", &["#12345", "not a colour"]),
         ("[[terrain.layers]]\nslope = [40, 10]", &["40 is greater than 10"]),
         ("[[terrain.layers]]\nmaterial = 'builtin:gras'", &["did you mean `grass`"]),
@@ -102,7 +106,7 @@ fn mistakes_name_their_line_key_and_cause() {
         ("[sky]\nweather = 'cleer'", &["did you mean `clear`"]),
         ("[render.vt]\ncache_mib = 1e9", &["cache_mib", "out of range (1 to 4096)"]),
         ("[render.vt]\ncompression = 'astc'", &["auto, bc, none"]),
-        ("[[objects]]", &["objects", "does not draw"]),
+        ("[[foliage]]", &["foliage", "does not draw"]),
         (
             "[[terrain.layers]]\n[[splines]]\npoints = [[1, 1], [1, 1]]",
             &[":3:", "splines[0]", "two different points"],

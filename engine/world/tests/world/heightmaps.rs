@@ -1,19 +1,19 @@
-//! PNG and GeoTIFF heightmaps.
+//! Heightmaps in every format.
 
 use std::path::Path;
 
 use rainshadow_world::glam::DVec2;
-use rainshadow_world::{Error, OpenOptions, World};
+use rainshadow_world::{Error, FileInfo, FileKind, OpenOptions, World};
 use tiff::encoder::{TiffEncoder, colortype::Gray32Float};
 use tiff::tags::Tag;
 
-use crate::{assert_refused, sample};
+use crate::{assert_refused, assert_survives_damage, inspect, sample};
 
 fn open(path: &Path) -> Result<World, Error> {
     OpenOptions::new().set("terrain.layers=[{}]").open(path)
 }
 
-/// A 5 × 3 ramp with pixels of 2 × 3 units, whose corner is at 10 east, 63 north.
+/// A 5 × 3 ramp with pixels of 2 × 3 units, whose corner is at 10 east, 64.5 north.
 fn geotiff(keys: &[[u16; 2]], middle: f32) -> Result<World, Error> {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut encoder = TiffEncoder::new(file.as_file()).unwrap();
@@ -24,7 +24,7 @@ fn geotiff(keys: &[[u16; 2]], middle: f32) -> Result<World, Error> {
     image.encoder().write_tag(Tag::ModelPixelScaleTag, &[2.0, 3.0, 0.0][..]).unwrap();
     image
         .encoder()
-        .write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, 10.0, 63.0, 0.0][..])
+        .write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, 10.0, 64.5, 0.0][..])
         .unwrap();
     image
         .encoder()
@@ -54,13 +54,13 @@ fn a_geotiff_gives_its_scale_in_metres_feet_or_degrees() {
             .size()
             .abs_diff_eq(DVec2::new(8.0, 6.0) * 0.3048, 1e-9)
     );
-    // At 60° north a degree of longitude is half of one of latitude.
+    // The lengths of a degree at 60° north, on WGS 84.
     assert!(
         geotiff(&[[1024, 2]], 0.0)
             .unwrap()
             .terrain()
             .size()
-            .abs_diff_eq(DVec2::new(4.0, 6.0) * 111_195.0, 1.0)
+            .abs_diff_eq(DVec2::new(8.0 * 55_800.0, 6.0 * 111_412.0), 50.0)
     );
     assert_refused(geotiff(&[[3076, 9036]], 0.0), &["EPSG 9036"]);
 }
@@ -97,5 +97,111 @@ fn a_header_that_claims_a_huge_size_is_refused() {
     bytes[29..33].copy_from_slice(&checksum.to_be_bytes());
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(file.path(), bytes).unwrap();
-    assert_refused(open(file.path()), &["900000×900000", "16385"]);
+    assert_refused(open(file.path()), &["900000×900000", "32769"]);
+}
+
+fn world_of(name: &str, bytes: &[u8], keys: &str) -> Result<World, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    OpenOptions::new().parse(
+        &format!("format = 1\n[terrain]\nheightmap = '{name}'\n{keys}{}", crate::PLAIN),
+        folder.path(),
+    )
+}
+
+fn corners(world: &World) -> [f64; 3] {
+    let size = world.terrain().size();
+    [(0.0, 0.0), (size.x, 0.0), (0.0, size.y)].map(|(x, z)| world.terrain().height_at(x, z))
+}
+
+const GRID: &str = "ncols 3\nnrows 2\nxllcorner 500000\nyllcorner 4000000\ncellsize 10\nNODATA_value -9999\n1.5 2 3\n4 -9999 6\n";
+
+#[test]
+fn an_ascii_grid_reads_the_same_however_it_was_saved() {
+    let wide = Vec::from_iter(format!("\u{feff}{GRID}").encode_utf16().flat_map(u16::to_le_bytes));
+    let saved = [
+        GRID.to_uppercase(),
+        format!("\u{feff}{}", GRID.replace('\n', "\r\n")),
+        GRID.replace('\n', "\r"),
+        GRID.replace(' ', "\t "),
+        GRID.replace("3\n4", "3 4"),
+        GRID.replace("cellsize 10", "dx 10\n\ndy 1e1"),
+    ];
+    for bytes in saved.map(String::into_bytes).into_iter().chain([wide]) {
+        let world = world_of("GRID.ASC", &bytes, "").unwrap();
+        assert_eq!(
+            (world.terrain().size(), corners(&world)),
+            (DVec2::new(20.0, 10.0), [1.5, 3.0, 4.0])
+        );
+        assert!((1.5..6.0).contains(&world.terrain().height_at(10.0, 10.0)));
+    }
+    assert_refused(
+        world_of("grid.asc", GRID.replace("1.5", "1,5").as_bytes(), ""),
+        &["line 7", "`1,5`", "point"],
+    );
+    assert_refused(
+        world_of("grid.asc", GRID.replace("nrows 2", "nrows 1").as_bytes(), ""),
+        &["line 8", "more than"],
+    );
+    assert_refused(
+        world_of("grid.asc", GRID.replace("ncols 3", "ncols 3000000").as_bytes(), ""),
+        &["out of range"],
+    );
+    let in_degrees = GRID
+        .replace("500000", "10")
+        .replace("4000000", "60")
+        .replace("cellsize 10", "cellsize 0.001");
+    assert!(
+        world_of("grid.asc", in_degrees.as_bytes(), "")
+            .unwrap()
+            .terrain()
+            .size()
+            .abs_diff_eq(DVec2::new(111.6, 111.4), 0.1)
+    );
+}
+
+#[test]
+fn raw_files_take_their_size_type_and_byte_order_from_the_world_file() {
+    let words = [100u16, 200, 300, 400];
+    let (little, big) = (words.map(u16::to_le_bytes), words.map(u16::to_be_bytes));
+    let floats = [100f32, 200.0, 300.0, 400.0].map(f32::to_le_bytes);
+    let cases = [
+        ("a.r16", little.as_flattened(), ""),
+        ("a.RAW", big.as_flattened(), "raw.byte_order = 'big'"),
+        ("a.r32", floats.as_flattened(), ""),
+        ("a.raw", floats.as_flattened(), "raw = { type = 'f32', size = [2, 2] }"),
+        ("S34E151.hgt", big.as_flattened(), ""),
+    ];
+    for (name, bytes, keys) in cases {
+        assert_eq!(corners(&world_of(name, bytes, keys).unwrap()), [100.0, 200.0, 300.0], "{name}");
+    }
+    assert_refused(world_of("a.r16", &[0; 12], ""), &["a.r16", "terrain.raw.size"]);
+    let FileInfo::Heightmap { location, .. } =
+        inspect("S34E151.hgt", big.as_flattened(), FileKind::Heightmap).unwrap()
+    else {
+        panic!()
+    };
+    assert_eq!(location, Some([-33.5, 151.5]));
+}
+
+#[test]
+fn an_exr_of_luminance_alone_keeps_its_floats() {
+    use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
+    let channels = SpecificChannels::build()
+        .with_channel("Y")
+        .with_pixel_fn(|Vec2(x, y)| (1000.125 + (x + 10 * y) as f32,));
+    let mut file = std::io::Cursor::new(Vec::new());
+    Image::from_channels((3, 2), channels).write().to_buffered(&mut file).unwrap();
+    assert_eq!(
+        corners(&world_of("a.exr", file.get_ref(), "size = 2").unwrap()),
+        [1000.125, 1002.125, 1010.125]
+    );
+    assert_survives_damage("a.exr", file.get_ref(), FileKind::Heightmap, 200);
+}
+
+#[test]
+fn damaged_grids_never_panic() {
+    assert_survives_damage("grid.asc", GRID.as_bytes(), FileKind::Heightmap, 500);
+    assert_survives_damage("N10E010.hgt", &[1; 200], FileKind::Heightmap, 50);
+    assert_survives_damage("grid.r32", &[1; 400], FileKind::Heightmap, 50);
 }

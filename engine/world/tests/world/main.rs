@@ -3,7 +3,10 @@
 mod edits;
 mod files;
 mod heightmaps;
+mod models;
 mod packs;
+mod real_data;
+mod textures;
 
 use std::path::{Path, PathBuf};
 
@@ -39,4 +42,32 @@ fn assert_refused<T: std::fmt::Debug>(outcome: Result<T, Error>, words: &[&str])
 fn seeded() -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
     proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+/// Reads `bytes` as a file called `name`.
+fn inspect(
+    name: &str,
+    bytes: &[u8],
+    kind: rainshadow_world::FileKind,
+) -> Result<rainshadow_world::FileInfo, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    OpenOptions::new().inspect(folder.path().join(name), Some(kind))
+}
+
+/// Cuts and overwrites `bytes` in seeded ways. Every cut must be refused, and every error must name the file.
+fn assert_survives_damage(name: &str, bytes: &[u8], kind: rainshadow_world::FileKind, rounds: u32) {
+    use proptest::prelude::*;
+    inspect(name, bytes, kind).unwrap();
+    for length in [0, 5, bytes.len() / 3, bytes.len() * 9 / 10] {
+        assert_refused(inspect(name, &bytes[..length], kind), &[name]);
+    }
+    // Most of what can go wrong is in headers.
+    let place = prop_oneof![0..bytes.len(), 0..bytes.len().min(200)];
+    let value = prop_oneof![any::<u8>(), prop::sample::select(b"0129-\xff\x00")];
+    proptest!(ProptestConfig { cases: rounds, ..seeded() }, |(damage in prop::collection::vec((place, value), 1..4))| {
+        let mut damaged = bytes.to_vec();
+        damage.into_iter().for_each(|(place, byte)| damaged[place] = byte);
+        prop_assert!(inspect(name, &damaged, kind).err().is_none_or(|error| error.to_string().contains(name)));
+    });
 }

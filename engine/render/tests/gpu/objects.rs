@@ -1,0 +1,271 @@
+//! Objects, against their geometry and the glTF specification.
+
+use rainshadow::glam::{DQuat, DVec3, Vec3};
+use rainshadow::{Camera, Flags, Model, Object, Output, Transform};
+
+use crate::rig::{Files, GREY, Rig, above, assert_near, flat, looking, real_data, rgb, soil};
+
+/// A 2 m square of `side`² quads that faces up, with its image's top to the north, bulging by `bulge`.
+fn sheet(files: &Files, side: u16, bulge: f32, material: &str) -> Model {
+    let places = Vec::from_iter(
+        (0..=side)
+            .flat_map(|z| (0..=side).map(move |x| [x, z].map(|n| f32::from(n) / f32::from(side)))),
+    );
+    let positions =
+        Vec::from_iter(places.iter().map(|[u, v]| {
+            [2.0 * u - 1.0, bulge * (u * 3.0).sin() * (v * 3.0).sin(), 2.0 * v - 1.0]
+        }));
+    let corners = (0..side).flat_map(|z| (0..side).map(move |x| z * (side + 1) + x));
+    let indices = Vec::from_iter(
+        corners.flat_map(|i| [i, i + side + 1, i + 1, i + 1, i + side + 1, i + side + 2]),
+    );
+    let data: Vec<u8> = [
+        bytemuck::cast_slice(&positions),
+        bytemuck::cast_slice(&places),
+        bytemuck::cast_slice(&indices),
+    ]
+    .concat();
+    std::fs::write(files.path("sheet.bin"), &data).unwrap();
+    let (count, bytes, index_count) = (places.len(), data.len(), indices.len());
+    let json = format!(
+        r#"{{"asset": {{"version": "2.0"}}, "scenes": [{{"nodes": [0]}}], "nodes": [{{"mesh": 0}}], "materials": [{{{material}}}],
+        "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0, "TEXCOORD_0": 1}}, "indices": 2, "material": 0}}]}}],
+        "buffers": [{{"uri": "sheet.bin", "byteLength": {bytes}}}], "bufferViews": [{{"buffer": 0, "byteLength": {bytes}}}],
+        "textures": [{{"source": 0}}], "images": [{{"uri": "map.png"}}], "accessors": [
+        {{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": {count}}},
+        {{"bufferView": 0, "componentType": 5126, "type": "VEC2", "count": {count}, "byteOffset": {}}},
+        {{"bufferView": 0, "componentType": 5123, "type": "SCALAR", "count": {index_count}, "byteOffset": {}}}]}}"#,
+        12 * count,
+        20 * count,
+    );
+    std::fs::write(files.path("sheet.gltf"), json).unwrap();
+    Model::open(files.path("sheet.gltf")).unwrap()
+}
+
+fn plain(colour: [f32; 4], more: &str) -> Model {
+    sheet(
+        &Files::new(),
+        1,
+        0.0,
+        &format!(
+            r#""pbrMetallicRoughness": {{"baseColorFactor": {colour:?}, "metallicFactor": 0}}{more}"#
+        ),
+    )
+}
+
+const RED: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
+
+#[test]
+fn a_roof_from_the_world_file_has_its_place_flags_and_shadow() {
+    let files = Files::new();
+    sheet(&files, 1, 0.0, "");
+    let roof = "[[objects]]\nmodel = 'sheet.gltf'\nposition = [60000, 3, 60000]\nscale = [4, 1, 1]\nrotation = 90\nflags = ['moving', 'host-b']";
+    let mut rig = Rig::new(files.world(
+        &format!("size = 65536{GREY}{roof}"),
+        &["sky.sun={ elevation = 45, azimuth = 90 }"],
+    ));
+    let camera = above(60_000.0, 60_000.0, 20.0);
+    let [height, flags, shadow] =
+        [Output::Height, Output::Flags, Output::Shadow].map(|output| rig.still(&camera, output));
+    for (x, z, expected_height, expected_flags, light) in [
+        (0.0, 3.5, 3.0, Flags::MOVING | Flags::HOST_B, 1.0),
+        (-3.0, 0.0, 0.0, Flags::TERRAIN, 0.0),
+        (3.0, 0.0, 0.0, Flags::TERRAIN, 1.0),
+    ] {
+        let (x, z) = (60_000.0 + x, 60_000.0 + z);
+        assert_near(height.at(x, z), [expected_height; 3], 0.01);
+        assert_near(shadow.at(x, z), [light; 3], 0.02);
+        assert_eq!(Flags::from_byte((flags.at(x, z).x * 255.0).round() as u8), expected_flags);
+    }
+}
+
+#[test]
+fn moving_and_removing_show_at_once_with_motion_vectors() {
+    let (mut rig, camera) = (Rig::new(flat(64.0)), above(30.0, 30.0, 16.0));
+    let empty = rig.still(&camera, Output::Lit);
+    let id =
+        rig.world.add_object(Object::new(plain(RED, ""), Transform::at(30.0, 1.0, 30.0))).unwrap();
+    assert_near(rig.still(&camera, Output::Motion).at(30.0, 30.0), Vec3::ZERO, 0.01);
+
+    // 16 pixels to a metre.
+    rig.world.move_object(id, Transform::at(30.5, 1.0, 29.75)).unwrap();
+    let panned = above(30.25, 30.0, 16.0);
+    rig.frame(&panned);
+    assert_near(rig.picture(&panned).at(30.5, 29.75), [4.0, -4.0, 0.0], 0.02);
+    assert_near(rig.picture(&panned).at(25.0, 30.0), [-4.0, 0.0, 0.0], 0.02);
+
+    rig.world.remove_object(id).unwrap();
+    assert_eq!(rig.still(&camera, Output::Lit).largest_difference(&empty), 0.0);
+    assert!(rig.world.move_object(id, Transform::at(0.0, 0.0, 0.0)).is_err());
+}
+
+#[test]
+fn objects_are_instanced_culled_and_simplified_with_distance() {
+    let (mut rig, dome) = (Rig::new(flat(4096.0)), sheet(&Files::new(), 40, 1.0, ""));
+    for index in 0..400 {
+        rig.world
+            .add_object(Object::new(
+                dome.clone(),
+                Transform::at(
+                    2000.0 + f64::from(index % 20) * 3.0,
+                    0.0,
+                    2000.0 + f64::from(index / 20) * 3.0,
+                ),
+            ))
+            .unwrap();
+    }
+    let [near, far, away] =
+        [above(2000.0, 2000.0, 0.5), above(2030.0, 2030.0, 120.0), above(100.0, 100.0, 120.0)]
+            .map(|camera| rig.frame(&camera));
+    assert_eq!([near.object_draws, far.object_draws, away.object_draws], [1, 1, 0]);
+    assert!(
+        (1000..=3200).contains(&near.object_triangles)
+            && (400..400 * 100).contains(&far.object_triangles),
+        "{near:?} {far:?}"
+    );
+    let heights = rig.still(&above(2000.0, 2000.0, 12.0), Output::Height);
+    assert_near(heights.at(2000.0, 2000.0), [1.0; 3], 0.06);
+}
+
+#[test]
+fn backs_show_only_if_double_sided_and_mirroring_keeps_the_front() {
+    let (mut rig, camera) = (Rig::new(flat(64.0)), above(15.0, 10.0, 16.0));
+    let upside_down = DQuat::from_rotation_z(std::f64::consts::PI);
+    let cases = [
+        ("", Transform::at(10.0, 1.0, 10.0).with_rotation(upside_down), false),
+        (
+            r#", "doubleSided": true"#,
+            Transform::at(13.0, 1.0, 10.0).with_rotation(upside_down),
+            true,
+        ),
+        ("", Transform::at(16.0, 1.0, 10.0).with_scale(DVec3::new(-1.0, 1.0, 1.0)), true),
+        ("", Transform::at(19.0, 1.0, 10.0).with_scale(DVec3::new(1.0, -1.0, 1.0)), false),
+    ];
+    for (more, transform, _) in cases {
+        rig.world.add_object(Object::new(plain(RED, more), transform)).unwrap();
+    }
+    let (albedo, normals) = (rig.albedo(&camera), rig.normals(&camera));
+    for (_, transform, shows) in cases {
+        assert_eq!(albedo.at(transform.position.x, 10.0).x > 250.0, shows, "{transform:?}");
+        assert_near(normals.at(transform.position.x, 10.0), Vec3::Y, 0.01);
+    }
+}
+
+#[test]
+fn textures_are_the_right_way_up_and_survive_compression() {
+    let files = Files::new().image("map.png", [254, 254], soil);
+    let model =
+        sheet(&files, 1, 0.0, r#""pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}"#);
+    for (compression, least) in [("none", 45.0), ("bc", 30.0)] {
+        let mut rig = Rig::new(files.world(
+            &format!("size = 64{GREY}"),
+            &[&format!("render.vt.compression={compression}")],
+        ));
+        rig.world.add_object(Object::new(model.clone(), Transform::at(10.0, 1.0, 10.0))).unwrap();
+        let picture = rig.albedo(&above(10.0, 10.0, 2.0 * 256.0 / 254.0));
+        let expected = picture
+            .expected(|at| rgb(soil(((at.x - 9.0) * 127.0) as u32, ((at.y - 9.0) * 127.0) as u32)));
+        let inner = |picture: crate::rig::Picture| crate::rig::Picture {
+            pixels: picture.pixels.chunks(256).flat_map(|row| row[2..254].to_vec()).collect(),
+            ..picture
+        };
+        let psnr = inner(picture).psnr(&inner(expected));
+        assert!(psnr > least, "{psnr} dB with {compression}");
+        assert_near(
+            rig.albedo(&above(10.0, 10.0, 60.0)).at(10.0, 10.0),
+            [160.0, 135.0, 105.0],
+            12.0,
+        );
+    }
+}
+
+#[test]
+fn a_normal_map_needs_no_tangents() {
+    let files = Files::new().image("map.png", [2, 2], |_, _| [160, 191, 233, 255]);
+    let (mut rig, model) =
+        (Rig::new(flat(64.0)), sheet(&files, 1, 0.0, r#""normalTexture": {"index": 0}"#));
+    for (x, mirror) in [(10.0, 1.0), (13.0, -1.0)] {
+        rig.world
+            .add_object(Object::new(
+                model.clone(),
+                Transform::at(x, 1.0, 10.0).with_scale(DVec3::new(mirror, 1.0, 1.0)),
+            ))
+            .unwrap();
+        assert_near(
+            rig.normals(&above(x, 10.0, 1.0)).mean(),
+            [0.252 * mirror as f32, 0.831, -0.496],
+            0.01,
+        );
+    }
+}
+
+#[test]
+fn alpha_cuts_out_or_blends_from_far_to_near_and_emission_glows() {
+    let mut rig = Rig::new(Files::new().world(
+        "size = 64\n[[terrain.layers]]\nalbedo = '#000000'",
+        &["sky.sun={ elevation = -30 }"],
+    ));
+    let glowing = |alpha: f32, mode: &str, light: [f32; 3]| {
+        plain(
+            [0.0, 0.0, 0.0, alpha],
+            &format!(r#", "alphaMode": "{mode}", "emissiveFactor": {light:?}"#),
+        )
+    };
+    let objects = [
+        (glowing(0.4, "MASK", [1.0; 3]), 10.0, 1.0),
+        (glowing(0.6, "MASK", [0.0, 1.0, 0.0]), 13.0, 1.0),
+        (glowing(0.5, "BLEND", [1.0, 0.0, 0.0]), 16.0, 2.0),
+        (glowing(0.5, "BLEND", [0.0, 0.0, 1.0]), 16.0, 1.0),
+    ];
+    for (model, x, y) in objects {
+        rig.world.add_object(Object::new(model, Transform::at(x, y, 10.0))).unwrap();
+    }
+    let picture = rig.still(&above(13.0, 10.0, 10.0), Output::Radiance);
+    let full = picture.at(13.0, 10.0).y;
+    assert_near(picture.at(10.0, 10.0) / full, Vec3::ZERO, 0.01);
+    assert_near(picture.at(16.0, 10.0) / full, [0.5, 0.0, 0.25], 0.01);
+}
+
+#[test]
+fn a_base_blends_into_the_ground_with_or_without_pages() {
+    for enabled in [true, false] {
+        let mut rig = Rig::new(Files::new().world(
+            "size = 64\n[[terrain.layers]]\nalbedo = '#00ff00'",
+            &[&format!("render.vt.enabled={enabled}")],
+        ));
+        let wall = Transform::at(30.0, 1.0, 30.0)
+            .with_rotation(DQuat::from_rotation_x(std::f64::consts::FRAC_PI_2));
+        rig.world.add_object(Object::new(plain(RED, ""), wall).ground_blend(1.0)).unwrap();
+        for (height, colour) in
+            [(0.05, [0.0, 1.0, 0.0]), (0.5, [0.5, 0.5, 0.0]), (1.2, [1.0, 0.0, 0.0])]
+        {
+            let camera: Camera = looking([30.0, height, 33.0], [30.0, height, 30.0]).with_fov(1.0);
+            assert_near(rig.still(&camera, Output::Albedo).mean(), colour, 0.03);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs real textures in RAINSHADOW_TEST_DATA"]
+fn real_textures_on_the_ground_resemble_their_sources_the_right_way_up() {
+    let table = std::fs::read_to_string(real_data("expected-textures.tsv")).unwrap();
+    let rows = Vec::from_iter(
+        table
+            .lines()
+            .skip(1)
+            .map(|row| Vec::from_iter(row.split('\t')))
+            .filter(|row| !row[8].is_empty()),
+    );
+    let flipped_pair = ["ktx2/orient-up-metadata-u.ktx2", "ktx2/orient-down-metadata-u.ktx2"];
+    assert!(rows.len() >= 8);
+    for pair in rows.iter().map(|row| [row[0], row[8]]).chain([flipped_pair]) {
+        let [encoded, source] = pair.map(|name| {
+            let decal = format!(
+                "size = 64{GREY}[[decals]]\nalbedo = {:?}\nposition = [30, 30]\nsize = [16, 9]",
+                real_data(name)
+            );
+            Rig::new(Files::new().world(&decal, &[])).albedo(&above(30.0, 30.0, 16.0))
+        });
+        assert!(encoded.psnr(&source) > 25.0, "{} dB for {pair:?}", encoded.psnr(&source));
+    }
+}

@@ -1,0 +1,114 @@
+//! The keys that layers, decals, splines and scatter rules share.
+
+use super::field::{Field, Table};
+use super::folder::{Role, role};
+use super::library::{BUILT_IN, Library};
+use crate::error::Result;
+use crate::material::{Channel, Maps, Material};
+use crate::texture::Texture;
+
+pub(super) const MATERIAL_KEYS: &[&str] =
+    &["material", "albedo", "normal", "normal_convention", "roughness", "height"];
+
+/// Reads [`MATERIAL_KEYS`] and `opacity`. Maps named beside `material` replace its own.
+pub(super) fn read(table: &Table<'_>, library: &mut Library<'_>) -> Result<Material> {
+    let conventions = [("opengl", false), ("directx", true)];
+    let is_directx =
+        table.read("normal_convention", |field| field.choice(&conventions))?.unwrap_or(false);
+    let mut maps = match table.get("material") {
+        Some(field) if field.text()?.starts_with(BUILT_IN) => library.built_in_material(&field)?.0,
+        Some(field) => from_folder(&field, is_directx, library)?,
+        None => Maps::default(),
+    };
+    if let Some(field) = table.get("albedo") {
+        let name = field.text()?;
+        maps.albedo = Some(if name.starts_with('#') {
+            Texture::new([1, 1], vec![colour(&field)?])
+        } else {
+            library.texture(&field, name, None)?.as_colour()
+        });
+    }
+    maps.normal = table
+        .read("normal", |field| library.texture(field, field.text()?, is_directx.then_some(1)))?
+        .or(maps.normal);
+    maps.roughness = table.read("roughness", |field| scalar(field, library))?.or(maps.roughness);
+    maps.height = table.read("height", |field| scalar(field, library))?.or(maps.height);
+    maps.opacity = table.read("opacity", |field| scalar(field, library))?.or(maps.opacity);
+    Ok(Material(maps))
+}
+
+/// A number from 0 to 1, a grey image, or `{ file, channel, invert }`.
+fn scalar(field: &Field<'_>, library: &mut Library<'_>) -> Result<Channel> {
+    if field.is_number() {
+        return Ok(Channel::red(Texture::value(field.number(0.0..=1.0)? as f32)));
+    }
+    if let Ok(name) = field.text() {
+        return Ok(Channel::red(library.texture(field, name, None)?));
+    }
+    let table = field.table(&["file", "channel", "invert"])?;
+    let index = table
+        .read("channel", |field| field.choice(&[("r", 0), ("g", 1), ("b", 2), ("a", 3)]))?
+        .unwrap_or(0);
+    let (file, invert) =
+        (table.require("file")?, table.read("invert", Field::boolean)?.unwrap_or(false));
+    Ok(Channel { texture: library.texture(&file, file.text()?, invert.then_some(index))?, index })
+}
+
+fn from_folder(field: &Field<'_>, is_directx: bool, library: &mut Library<'_>) -> Result<Maps> {
+    let names = library.files_in(field)?;
+    // The first of `roles` that a file has, each with the channel to read.
+    let mut find = |roles: &[(Role, usize)]| -> Result<Option<Channel>> {
+        let with_role = |wanted| {
+            names.iter().find(|name| role(name.rsplit('/').next().unwrap_or(name)) == Some(wanted))
+        };
+        let Some((name, role, index)) =
+            roles.iter().find_map(|(role, index)| Some((with_role(*role)?, *role, *index)))
+        else {
+            return Ok(None);
+        };
+        let flips_green = role == Role::DirectXNormal
+            || (is_directx
+                && index == 0
+                && matches!(role, Role::Normal | Role::NormalAndRoughness)
+                && !name.to_lowercase().contains("gl"));
+        Ok(Some(Channel {
+            texture: library.texture(field, name, flips_green.then_some(1))?,
+            index,
+        }))
+    };
+    let albedo = find(&[(Role::Albedo, 0), (Role::AlbedoAndHeight, 0)])?
+        .map(|channel| channel.texture.as_colour());
+    if albedo.is_none() {
+        return Err(field.error("no file in the folder is named as an albedo, as in `Rock_Color.jpg` or `rock_diff_2k.jpg`"));
+    }
+    Ok(Maps {
+        albedo,
+        normal: find(&[
+            (Role::Normal, 0),
+            (Role::DirectXNormal, 0),
+            (Role::NormalAndRoughness, 0),
+        ])?
+        .map(|channel| channel.texture),
+        roughness: find(&[
+            (Role::Roughness, 0),
+            (Role::PackedRoughness, 1),
+            (Role::NormalAndRoughness, 3),
+        ])?,
+        height: find(&[(Role::Height, 0), (Role::AlbedoAndHeight, 3)])?,
+        opacity: find(&[(Role::Opacity, 0)])?,
+    })
+}
+
+/// `#rgb`, `#rrggbb` or `#rrggbbaa`.
+fn colour(field: &Field<'_>) -> Result<[u8; 4]> {
+    let text = field.text()?;
+    let digits: Option<Vec<u8>> =
+        text[1..].chars().map(|c| c.to_digit(16).map(|digit| digit as u8)).collect();
+    match digits.as_deref() {
+        Some(&[r, g, b]) => Ok([r * 17, g * 17, b * 17, 255]),
+        Some(digits) if digits.len() == 6 || digits.len() == 8 => Ok(std::array::from_fn(|i| {
+            digits.get(2 * i..2 * i + 2).map_or(255, |pair| pair[0] * 16 + pair[1])
+        })),
+        _ => Err(field.error(format!("`{text}` is not a colour of the form #rrggbb"))),
+    }
+}

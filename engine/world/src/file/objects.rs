@@ -1,0 +1,69 @@
+//! The `[[objects]]` tables.
+
+use glam::{DQuat, DVec3, EulerRot};
+
+use super::field::{Field, Table};
+use super::library::Library;
+use crate::camera::COORDINATES;
+use crate::error::Result;
+use crate::objects::{Flags, Object, Transform};
+use crate::world::World;
+
+const KEYS: &[&str] = &[
+    "name",
+    "model",
+    "position",
+    "above_ground",
+    "rotation",
+    "scale",
+    "flags",
+    "casts_shadow",
+    "ground_blend",
+];
+const FLAGS: [(&str, Flags); 5] = [
+    ("moving", Flags::MOVING),
+    ("dry", Flags::DRY),
+    ("foliage", Flags::FOLIAGE),
+    ("host-a", Flags::HOST_A),
+    ("host-b", Flags::HOST_B),
+];
+
+pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut World) -> Result<()> {
+    for table in root.tables("objects", KEYS)? {
+        let [x, mut y, z] =
+            table.read("position", |field| field.numbers(COORDINATES))?.unwrap_or([0.0; 3]);
+        if table.read("above_ground", Field::boolean)? == Some(true) {
+            y += world.terrain().height_at(x, z);
+        }
+        let one_or_three = |key, spread: fn(f64) -> [f64; 3]| {
+            table.read(key, |field| {
+                if field.is_number() {
+                    field.number(-1e9..=1e9).map(spread)
+                } else {
+                    field.numbers(-1e9..=1e9)
+                }
+            })
+        };
+        let scale = one_or_three("scale", |all| [all; 3])?.map_or(DVec3::ONE, DVec3::from);
+        let [heading, pitch, roll] = one_or_three("rotation", |heading| [heading, 0.0, 0.0])?
+            .unwrap_or_default()
+            .map(f64::to_radians);
+        let transform = Transform::at(x, y, z).with_scale(scale).with_rotation(DQuat::from_euler(
+            EulerRot::YXZ,
+            -heading,
+            pitch,
+            -roll,
+        ));
+        let flags = table
+            .get("flags")
+            .iter()
+            .flat_map(Field::one_or_more)
+            .try_fold(Flags::NONE, |all, flag| flag.choice(&FLAGS).map(|flag| all | flag))?;
+        let object = Object::new(library.model(&table.require("model")?)?, transform)
+            .flags(flags)
+            .casts_shadow(table.read("casts_shadow", Field::boolean)?.unwrap_or(true))
+            .ground_blend(table.number("ground_blend", 0.0..=1000.0)?.unwrap_or(0.0));
+        world.add_object(object).map_err(|error| table.0.error(error))?;
+    }
+    Ok(())
+}

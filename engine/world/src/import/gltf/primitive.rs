@@ -1,0 +1,69 @@
+//! One primitive's triangles.
+
+use glam::{Vec4, Vec4Swizzles};
+
+use super::accessor;
+use super::document::{Document, Item};
+use crate::import::Result;
+use crate::objects::{Triangles, Vertex};
+
+/// `None` for points and lines.
+pub(super) fn read(document: &Document<'_>, primitive: &Item<'_>) -> Result<Option<Triangles>> {
+    const LIST: usize = 4;
+    const STRIP: usize = 5;
+    const FAN: usize = 6;
+    let (mode, attributes) =
+        (primitive.index("mode")?.unwrap_or(LIST), primitive.require("attributes")?);
+    let Some(positions) =
+        accessor::attribute(document, &attributes, "POSITION")?.filter(|_| mode >= LIST)
+    else {
+        return Ok(None);
+    };
+    let mut vertices: Vec<_> =
+        positions.iter().map(|position| Vertex::at(position.xyz())).collect();
+    let setters: [(&str, fn(&mut Vertex, Vec4)); 5] = [
+        ("NORMAL", |vertex, value| vertex.normal = value.xyz()),
+        ("TANGENT", |vertex, value| vertex.tangent = value.into()),
+        ("TEXCOORD_0", |vertex, value| vertex.uvs[0] = value.xy()),
+        ("TEXCOORD_1", |vertex, value| vertex.uvs[1] = value.xy()),
+        ("COLOR_0", |vertex, value| {
+            vertex.colour = value.to_array().map(|channel| (channel * 65_535.0 + 0.5) as u16)
+        }),
+    ];
+    for (name, set) in setters {
+        let Some(values) = accessor::attribute(document, &attributes, name)? else { continue };
+        if values.len() != vertices.len() {
+            return Err(attributes.fault(format!(
+                "{name} has {} values for {} positions",
+                values.len(),
+                vertices.len()
+            )));
+        }
+        // Exporters leave NaN in the normals and tangents of triangles that have no area.
+        vertices
+            .iter_mut()
+            .zip(values)
+            .filter(|(_, value)| value.is_finite())
+            .for_each(|(vertex, value)| set(vertex, value));
+    }
+
+    let order = match primitive.get("indices") {
+        Some(reference) => accessor::indices(document, &reference)?,
+        None => (0..vertices.len() as u32).collect(),
+    };
+    if let Some(index) = order.iter().find(|index| **index as usize >= vertices.len()) {
+        return Err(
+            primitive.fault(format!("index {index} is beyond its {} vertices", vertices.len()))
+        );
+    }
+    let thirds = 2..order.len();
+    let corners = match mode {
+        LIST => order.as_chunks().0.to_vec(),
+        STRIP => thirds
+            .map(|third| [order[third - 2 + third % 2], order[third - 1 - third % 2], order[third]])
+            .collect(),
+        FAN => thirds.map(|third| [order[0], order[third - 1], order[third]]).collect(),
+        _ => return Err(primitive.fault(format!("{mode} is not a mode"))),
+    };
+    Ok(Some(Triangles { vertices, corners }))
+}

@@ -1,0 +1,196 @@
+//! A model: meshes with their materials and levels of detail.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use glam::{Affine2, DVec3, Vec2, Vec3, Vec4};
+use meshopt::{SimplifyOptions, VertexDataAdapter};
+
+use crate::error::{InFile, Result};
+use crate::file::read_file;
+use crate::texture::Texture;
+
+/// The error allowed in the first simplified level, and in the last, as shares of a model's size.
+const FIRST_ERROR: f32 = 0.0005;
+const LAST_ERROR: f32 = 0.2;
+/// A level is kept only if it has at most this share of the triangles of the one before.
+const WORTHWHILE: f32 = 0.7;
+
+/// The default scene of a glTF file, at rest. Clones share their data, and objects that share a
+/// model are drawn together.
+#[derive(Clone)]
+pub struct Model(pub(crate) Arc<ModelData>);
+
+pub struct ModelData {
+    pub parts: Vec<Part>,
+    pub(crate) bounds: [Vec3; 2],
+}
+
+pub fn model_data(model: &Model) -> &Arc<ModelData> {
+    &model.0
+}
+
+impl Model {
+    /// Reads a glTF or GLB file, whatever its name.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let sibling = |name: &str| read_file(&path.with_file_name(name.replace('\\', "/")));
+        crate::import::model(&read_file(path)?, &path.to_string_lossy(), &sibling).in_file(path)
+    }
+
+    /// How many triangles it has at full detail, counting each instance within it.
+    pub fn triangles(&self) -> u64 {
+        self.0.parts.iter().map(|part| part.indices.len() as u64 / 3).sum()
+    }
+
+    /// The least and greatest corner of the box around it.
+    pub fn bounds(&self) -> [DVec3; 2] {
+        self.0.bounds.map(|corner| corner.as_dvec3())
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("Model")
+            .field("triangles", &self.triangles())
+            .finish_non_exhaustive()
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Vertex {
+    pub position: Vec3,
+    /// Zero for flat shading.
+    pub normal: Vec3,
+    /// Zero to take it from the texture coordinates.
+    pub tangent: [f32; 4],
+    pub uvs: [Vec2; 2],
+    /// Linear.
+    pub colour: [u16; 4],
+}
+
+impl Vertex {
+    pub(crate) fn at(position: Vec3) -> Self {
+        Self { position, colour: [u16::MAX; 4], ..bytemuck::Zeroable::zeroed() }
+    }
+}
+
+/// Triangles with one finish.
+pub struct Part {
+    pub finish: Finish,
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+    /// The middle of its box, by which blended parts are sorted.
+    pub centre: Vec3,
+    pub(super) lods: OnceLock<Vec<Lod>>,
+}
+
+pub struct Lod {
+    /// How far it may lie from the full mesh, in the model's units.
+    pub error: f32,
+    pub indices: Vec<u32>,
+}
+
+impl Part {
+    /// Ever coarser versions, on the same vertices. They are made when first asked for.
+    pub fn lods(&self) -> &[Lod] {
+        self.lods.get_or_init(|| {
+            let vertices = VertexDataAdapter::new(
+                bytemuck::cast_slice(&self.vertices),
+                size_of::<Vertex>(),
+                0,
+            )
+            .expect("the stride is the vertex's size");
+            let size = meshopt::simplify_scale(&vertices);
+            let mut lods = Vec::<Lod>::new();
+            for allowed in std::iter::successors(Some(FIRST_ERROR), |error| {
+                Some(error * 2.0).filter(|error| *error <= LAST_ERROR)
+            }) {
+                let (finer, error_so_far) =
+                    lods.last().map_or((&self.indices, 0.0), |lod| (&lod.indices, lod.error));
+                // From far enough, seams in normals and texture no longer matter.
+                let options = if allowed > 0.01 {
+                    SimplifyOptions::Permissive
+                } else {
+                    SimplifyOptions::None
+                };
+                let mut error = 0.0;
+                let indices =
+                    meshopt::simplify(finer, &vertices, 0, allowed, options, Some(&mut error));
+                if !indices.is_empty() && (indices.len() as f32) <= WORTHWHILE * finer.len() as f32
+                {
+                    // Even a level that keeps the shape loses what the lost vertices held.
+                    lods.push(Lod {
+                        error: error_so_far + error.max(allowed / 2.0) * size,
+                        indices,
+                    });
+                }
+            }
+            lods
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    Opaque,
+    /// Cut out below this alpha.
+    Mask(f32),
+    Blend,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+#[derive(Clone)]
+pub struct Map {
+    pub texture: Texture,
+    pub uv_set: usize,
+    pub transform: Affine2,
+    pub wrap: [Wrap; 2],
+    /// Magnified without filtering.
+    pub is_blocky: bool,
+}
+
+/// glTF's metallic-roughness material. Colours are linear.
+#[derive(Clone)]
+pub struct Finish {
+    pub colour: Vec4,
+    pub metallic: f32,
+    pub roughness: f32,
+    pub emission: Vec3,
+    pub normal_scale: f32,
+    pub alpha: Alpha,
+    pub is_double_sided: bool,
+    pub colour_map: Option<Map>,
+    /// Roughness in green and metalness in blue.
+    pub metal_rough_map: Option<Map>,
+    pub normal_map: Option<Map>,
+    pub emission_map: Option<Map>,
+}
+
+impl Default for Finish {
+    /// For a primitive with no material. glTF's own default is rough metal, which hides vertex
+    /// colours and shape alike, so this is plain matte as modelling programs show it.
+    fn default() -> Self {
+        Self {
+            colour: Vec4::ONE,
+            metallic: 0.0,
+            roughness: 1.0,
+            emission: Vec3::ZERO,
+            normal_scale: 1.0,
+            alpha: Alpha::Opaque,
+            is_double_sided: false,
+            colour_map: None,
+            metal_rough_map: None,
+            normal_map: None,
+            emission_map: None,
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! One model at one place.
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+
+use super::{Flags, Model, ObjectKey};
+use crate::camera::COORDINATES;
+use crate::error::{Error, Result, check_range};
+
+/// Names an object in the world that it was added to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ObjectId {
+    pub(crate) world: u64,
+    pub(crate) key: ObjectKey,
+}
+
+/// Scales a model, then turns it, then puts its origin at a position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Transform {
+    /// Where the model's origin goes.
+    pub position: DVec3,
+    /// A unit quaternion.
+    pub rotation: DQuat,
+    /// Along the model's own axes. A negative scale mirrors it.
+    pub scale: DVec3,
+}
+
+impl Transform {
+    /// Neither scaled nor turned.
+    pub fn at(x: f64, y: f64, z: f64) -> Self {
+        Self { position: DVec3::new(x, y, z), rotation: DQuat::IDENTITY, scale: DVec3::ONE }
+    }
+
+    /// Sets the rotation.
+    #[must_use]
+    pub fn with_rotation(self, rotation: DQuat) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// Sets the scale.
+    #[must_use]
+    pub fn with_scale(self, scale: DVec3) -> Self {
+        Self { scale, ..self }
+    }
+}
+
+/// A model to be added to a world.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Object {
+    model: Model,
+    transform: Transform,
+    flags: Flags,
+    casts_shadow: bool,
+    ground_blend: f64,
+}
+
+impl Object {
+    /// An object with no flags that casts a shadow.
+    pub fn new(model: Model, transform: Transform) -> Self {
+        Self { model, transform, flags: Flags::NONE, casts_shadow: true, ground_blend: 0.0 }
+    }
+
+    /// Sets the flags that its pixels carry in the G-buffer.
+    pub fn flags(self, flags: Flags) -> Self {
+        Self { flags, ..self }
+    }
+
+    /// Sets whether it casts a shadow.
+    pub fn casts_shadow(self, casts_shadow: bool) -> Self {
+        Self { casts_shadow, ..self }
+    }
+
+    /// Fades its surface into the ground's over the lowest `metres` above the terrain.
+    pub fn ground_blend(self, metres: f64) -> Self {
+        Self { ground_blend: metres, ..self }
+    }
+
+    pub(crate) fn place(self) -> Result<Placed> {
+        let Transform { position, rotation, scale } = self.transform;
+        for axis in 0..3 {
+            check_range("object position", position[axis], COORDINATES)?;
+            check_range("object scale, without its sign", scale[axis].abs(), 1e-9..=1e9)?;
+        }
+        if !rotation.is_normalized() {
+            return Err(Error::argument("object rotation", "not a unit quaternion"));
+        }
+        check_range("object ground blend", self.ground_blend, 0.0..=1000.0)?;
+        let world_from_model = DAffine3::from_scale_rotation_translation(scale, rotation, position);
+        let [min, max] = self.model.bounds();
+        let half_size = DMat3::abs(&world_from_model.matrix3) * (max - min) / 2.0;
+        check_range("object size", 2.0 * half_size.max_element(), 0.0..=1e7)?;
+        // Simplifying takes time, which is better spent here than in a frame.
+        self.model.0.parts.iter().for_each(|part| _ = part.lods());
+        Ok(Placed {
+            model: self.model.clone(),
+            world_from_model,
+            centre: world_from_model.transform_point3(min.midpoint(max)),
+            half_size,
+            largest_scale: scale.abs().max_element(),
+            flags: self.flags,
+            casts_shadow: self.casts_shadow,
+            ground_blend: self.ground_blend as f32,
+            source: self,
+        })
+    }
+}
+
+/// A checked object, as the renderer wants it.
+pub struct Placed {
+    pub model: Model,
+    pub world_from_model: DAffine3,
+    /// Of its box in the world.
+    pub centre: DVec3,
+    pub half_size: DVec3,
+    pub largest_scale: f64,
+    pub flags: Flags,
+    pub casts_shadow: bool,
+    pub ground_blend: f32,
+    source: Object,
+}
+
+impl Placed {
+    pub(crate) fn transform(&self) -> Transform {
+        self.source.transform
+    }
+
+    pub(crate) fn moved(&self, transform: Transform) -> Result<Self> {
+        Object { transform, ..self.source.clone() }.place()
+    }
+}

@@ -1,0 +1,103 @@
+//! glTF, on small files made here.
+
+use base64::Engine;
+use rainshadow_world::glam::Vec3;
+use rainshadow_world::internal::model_data;
+use rainshadow_world::{Error, FileKind, Model};
+use serde_json::{Value, json};
+
+use crate::{assert_refused, assert_survives_damage};
+
+/// A unit square in XY as a strip of quantised, padded vertices; then one sparse position.
+fn square() -> Value {
+    let words: [i16; 21] = [
+        0, 0, 0, 9, 32767, 0, 0, 9, 0, 32767, 0, 9, 32767, 32767, 0, 9, 32767, 32767, -32767, 9, 3,
+    ];
+    let data = base64::engine::general_purpose::STANDARD
+        .encode(words.map(i16::to_le_bytes).as_flattened());
+    json!({
+        "asset": { "version": "2.0" }, "extensionsRequired": ["KHR_mesh_quantization"],
+        "scene": 1, "scenes": [{}, { "nodes": [0] }],
+        "nodes": [{ "translation": [10, 0, 0], "children": [1] }, { "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 5 }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5122, "normalized": true, "type": "VEC3", "count": 4 }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 32, "byteStride": 8 }, { "buffer": 0, "byteOffset": 32, "byteLength": 10 }],
+        "buffers": [{ "byteLength": 42, "uri": format!("data:application/octet-stream;base64,{data}") }],
+    })
+}
+
+fn open(change: impl FnOnce(&mut Value)) -> Result<Model, Error> {
+    let (mut json, file) = (square(), tempfile::NamedTempFile::new().unwrap());
+    change(&mut json);
+    std::fs::write(file.path(), json.to_string()).unwrap();
+    Model::open(file.path())
+}
+
+/// The Z of each triangle's front, as its winding gives it.
+fn facings(model: &Model) -> Vec<f32> {
+    let part = &model_data(model).parts[0];
+    let facing = |corners: &[u32; 3]| {
+        let [a, b, c]: [Vec3; 3] = corners.map(|index| part.vertices[index as usize].position);
+        (b - a).cross(c - a).normalize().z
+    };
+    part.indices.as_chunks().0.iter().map(facing).collect()
+}
+
+fn bounds(model: &Model) -> [[f64; 3]; 2] {
+    model.bounds().map(Into::into)
+}
+
+#[test]
+fn strips_fans_and_mirrored_nodes_keep_their_fronts() {
+    let strip = open(|_| ()).unwrap();
+    assert_eq!(
+        (bounds(&strip), facings(&strip)),
+        ([[10.0, 0.0, 0.0], [11.0, 1.0, 0.0]], vec![1.0, 1.0])
+    );
+    assert_eq!(
+        facings(&open(|json| json["meshes"][0]["primitives"][0]["mode"] = 6.into()).unwrap()),
+        [1.0, -1.0]
+    );
+    let mirrored = open(|json| json["nodes"][1]["scale"] = json!([-2, 1, 1])).unwrap();
+    assert_eq!((bounds(&mirrored)[0][0], facings(&mirrored)), (8.0, vec![1.0, 1.0]));
+}
+
+#[test]
+fn sparse_values_and_gpu_instances_are_applied() {
+    let sparse = json!({ "count": 1, "indices": { "bufferView": 1, "byteOffset": 8, "componentType": 5123 }, "values": { "bufferView": 1 } });
+    assert_eq!(
+        bounds(&open(|json| json["accessors"][0]["sparse"] = sparse).unwrap())[0],
+        [10.0, 0.0, -1.0]
+    );
+    let instanced = open(|json| {
+        json["nodes"][1]["extensions"] =
+            json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 0 } } })
+    })
+    .unwrap();
+    assert_eq!((instanced.triangles(), bounds(&instanced)[1]), (8, [12.0, 2.0, 0.0]));
+}
+
+#[test]
+fn faults_name_their_place() {
+    assert_refused(
+        open(|json| json["extensionsRequired"][0] = "KHR_draco_mesh_compression".into()),
+        &["KHR_draco_mesh_compression"],
+    );
+    assert_refused(
+        open(|json| json["nodes"][1]["children"] = json!([0])),
+        &["nodes[0]", "own ancestor"],
+    );
+    assert_refused(
+        open(|json| json["accessors"][0]["count"] = 5.into()),
+        &["accessors[0]", "beyond"],
+    );
+    assert_refused(
+        open(|json| json["accessors"][0]["count"] = 4_000_000_000u32.into()),
+        &["accessors[0]", "more than"],
+    );
+    assert_refused(
+        open(|json| json["nodes"][1]["mesh"] = 7.into()),
+        &["nodes[1].mesh", "meshes[7]"],
+    );
+    assert_survives_damage("square.gltf", square().to_string().as_bytes(), FileKind::Model, 1000);
+}

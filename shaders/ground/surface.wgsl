@@ -1,0 +1,41 @@
+// The ground's surface at a pixel, from its pages or from its layers. Positions are from the camera.
+
+#import rainshadow::common::math::filter_width
+#import rainshadow::common::normals::unpack_upward_normal
+#import rainshadow::common::view::view
+#import rainshadow::gbuffer::surface::{FLAG_TERRAIN, SPECULAR_USUAL, Surface}
+#import rainshadow::ground::bindings::{CAMERA_ANCHOR, ground}
+#import rainshadow::ground::layers::blend_layers
+#import rainshadow::ground::shape::{ground_shape, shape_normal}
+#import rainshadow::ground::tiling::GroundPoint
+#import rainshadow::virtual_texture::sample::{VtLookup, vt_locate_from_focus, vt_plane_c, vt_sample, vt_sampler}
+
+const FLAGS: u32 = SPECULAR_USUAL | FLAG_TERRAIN;
+
+// A triangle seen edge-on would ask for a mip so coarse that its normal is another hill's.
+fn limit_stretch(side: vec3f, relative: vec3f) -> vec3f {
+    const MAX_STRETCH = #{MAX_STRETCH}.0;
+    let pixel = 2.0 * length(view.up) / view.size.y * select(dot(relative, view.forward), 1.0, view.is_orthographic != 0u);
+    return side * min(MAX_STRETCH * pixel * inverseSqrt(max(dot(side, side), 1e-20)), 1.0);
+}
+
+fn surface_from_layers(relative: vec3f, dx: vec3f, dy: vec3f) -> Surface {
+    let footprint = filter_width(dx.xz, dy.xz, ground.anisotropy);
+    let normal = shape_normal(ground_shape(CAMERA_ANCHOR, relative.xz, footprint));
+    let position = relative + vec3f(0.0, view.altitude, 0.0);
+    let blended = blend_layers(GroundPoint(position, CAMERA_ANCHOR, dx, footprint, dy, normal));
+    return Surface(blended.albedo, blended.roughness, blended.normal, 0.0, blended.relief, FLAGS);
+}
+
+fn locate_ground(relative: vec3f, dx: vec3f, dy: vec3f) -> VtLookup {
+    let scale = ground.texels_per_metre;
+    return vt_locate_from_focus(relative.xz * scale, dx.xz * scale, dy.xz * scale);
+}
+
+fn surface_from_pages(lookup: VtLookup) -> Surface {
+    let colour = vt_sample(lookup, 0u);
+    let normal = unpack_upward_normal(vt_sample(lookup, 1u).xy);
+    // Relief is not seen directly, so one tap will do.
+    let relief = textureSampleLevel(vt_plane_c, vt_sampler, lookup.finer.uv, lookup.finer.layer, 0.0).x;
+    return Surface(colour.rgb, colour.a, normal, 0.0, relief, FLAGS);
+}

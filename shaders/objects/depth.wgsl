@@ -1,0 +1,16 @@
+// Objects in a depth-only pass. Only a material with alpha runs the fragment stage.
+
+#import rainshadow::depth::projection::clip_from_relative
+#import rainshadow::objects::model::{ModelVertex, ObjectInstance, ObjectVaryings, base_colour, finish, place_vertex}
+
+@vertex
+fn vertex(in: ModelVertex, instance: ObjectInstance) -> ObjectVaryings {
+    return place_vertex(in, instance, clip_from_relative);
+}
+
+@fragment
+fn fragment(in: ObjectVaryings) {
+    if base_colour(in).a < finish.cutoff {
+        discard;
+    }
+}

@@ -1,0 +1,141 @@
+// A model's vertices and its glTF material, for every pass that draws objects.
+
+#import rainshadow::gbuffer::surface::{SPECULAR_USUAL, Surface}
+
+struct ModelVertex {
+    @location(0) position: vec3f,
+    // Zero for flat shading.
+    @location(1) normal: vec3f,
+    // Zero to take it from the texture coordinates.
+    @location(2) tangent: vec4f,
+    // Two sets.
+    @location(3) uvs: vec4f,
+    @location(4) colour: vec4f,
+}
+
+// The rows of its transform to the camera's position: now, and as it was a frame ago.
+struct ObjectInstance {
+    @location(5) row_x: vec4f,
+    @location(6) row_y: vec4f,
+    @location(7) row_z: vec4f,
+    @location(8) earlier_x: vec4f,
+    @location(9) earlier_y: vec4f,
+    @location(10) earlier_z: vec4f,
+    @location(11) flags: u32,
+    @location(12) ground_blend: f32,
+}
+
+struct ObjectVaryings {
+    // The forward pass must find exactly the depth that the G-buffer pass wrote.
+    @builtin(position) @invariant position: vec4f,
+    @location(0) relative: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) tangent: vec4f,
+    @location(3) uvs: vec4f,
+    @location(4) colour: vec4f,
+    // Metres moved since the last frame.
+    @location(5) moved: vec3f,
+    @location(6) @interpolate(flat) flags: u32,
+    @location(7) @interpolate(flat) ground_blend: f32,
+}
+
+// Takes either set of texture coordinates, through a texture transform.
+struct Mapping {
+    u: vec4f,
+    v: vec4f,
+    offset: vec2f,
+}
+
+struct Finish {
+    colour: vec4f,
+    emission: vec3f,
+    cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    // Zero if there is no normal map.
+    normal_scale: f32,
+    is_blended: u32,
+    // For the four maps, in the order of their bindings.
+    mappings: array<Mapping, 4>,
+}
+
+@group(1) @binding(0) var<uniform> finish: Finish;
+@group(1) @binding(1) var colour_map: texture_2d<f32>;
+@group(1) @binding(2) var rough_metal_map: texture_2d<f32>;
+@group(1) @binding(3) var normal_map: texture_2d<f32>;
+@group(1) @binding(4) var emission_map: texture_2d<f32>;
+@group(1) @binding(5) var colour_sampler: sampler;
+@group(1) @binding(6) var rough_metal_sampler: sampler;
+@group(1) @binding(7) var normal_sampler: sampler;
+@group(1) @binding(8) var emission_sampler: sampler;
+
+fn place_vertex(in: ModelVertex, instance: ObjectInstance, clip_from_relative: mat4x4f) -> ObjectVaryings {
+    let point = vec4f(in.position, 1.0);
+    let relative = point * mat3x4f(instance.row_x, instance.row_y, instance.row_z);
+    let earlier = point * mat3x4f(instance.earlier_x, instance.earlier_y, instance.earlier_z);
+    // Scaled to about one, so that a tiny or a huge model's cofactors stay within range.
+    let unit = 1.0 / length(abs(instance.row_x.xyz) + abs(instance.row_y.xyz) + abs(instance.row_z.xyz));
+    let axes = transpose(mat3x3f(instance.row_x.xyz, instance.row_y.xyz, instance.row_z.xyz)) * unit;
+    let handedness = sign(determinant(axes));
+    let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+    return ObjectVaryings(
+        clip_from_relative * vec4f(relative, 1.0),
+        relative,
+        unit_or(cofactors * in.normal * handedness, vec3f(0.0)),
+        vec4f(unit_or(axes * in.tangent.xyz, vec3f(0.0)), in.tangent.w * handedness),
+        in.uvs,
+        in.colour,
+        relative - earlier,
+        instance.flags,
+        instance.ground_blend,
+    );
+}
+
+fn unit_or(v: vec3f, otherwise: vec3f) -> vec3f {
+    return select(otherwise, normalize(v), dot(v, v) > 1e-36);
+}
+
+fn map_uv(index: u32, in: ObjectVaryings) -> vec2f {
+    let mapping = finish.mappings[index];
+    return vec2f(dot(mapping.u, in.uvs), dot(mapping.v, in.uvs)) + mapping.offset;
+}
+
+fn base_colour(in: ObjectVaryings) -> vec4f {
+    return textureSample(colour_map, colour_sampler, map_uv(0u, in)) * finish.colour * in.colour;
+}
+
+fn emitted(in: ObjectVaryings) -> vec3f {
+    return textureSample(emission_map, emission_sampler, map_uv(3u, in)).rgb * finish.emission;
+}
+
+fn shading_normal(in: ObjectVaryings, is_front: bool) -> vec3f {
+    // The back of a surface has the normals of its front, reversed.
+    let side = select(-1.0, 1.0, is_front);
+    let dx = dpdx(in.relative);
+    let dy = dpdy(in.relative);
+    let normal = unit_or(in.normal, unit_or(cross(dy, dx), vec3f(0.0, 1.0, 0.0)) * side);
+    if finish.normal_scale == 0.0 {
+        return normal * side;
+    }
+    let uv = map_uv(2u, in);
+    let texel = (textureSample(normal_map, normal_sampler, uv).xy * 255.0 - 128.0) / 127.0;
+
+    // With no tangents, the image's right and up come from how its coordinates change (Schüler 2013).
+    let uv_dx = dpdx(uv);
+    let uv_dy = dpdy(uv);
+    let winding = sign(uv_dx.x * uv_dy.y - uv_dx.y * uv_dy.x);
+    var right = (dx * uv_dy.y - dy * uv_dx.y) * winding;
+    var up = (dx * uv_dy.x - dy * uv_dx.x) * winding;
+    if in.tangent.w != 0.0 {
+        right = in.tangent.xyz;
+        up = cross(normal, right) * sign(in.tangent.w);
+    }
+    let along = mat2x3f(unit_or(right - normal * dot(normal, right), vec3f(0.0)), unit_or(up - normal * dot(normal, up), vec3f(0.0)));
+    return normalize(along * texel * finish.normal_scale + normal * sqrt(max(1.0 - dot(texel, texel), 0.01))) * side;
+}
+
+fn object_surface(in: ObjectVaryings, albedo: vec3f, is_front: bool) -> Surface {
+    let rough_metal = textureSample(rough_metal_map, rough_metal_sampler, map_uv(1u, in)).xy;
+    let factors = saturate(rough_metal * vec2f(finish.roughness, finish.metallic));
+    return Surface(saturate(albedo), factors.x, shading_normal(in, is_front), factors.y, 0.5, SPECULAR_USUAL | in.flags);
+}
