@@ -26,12 +26,19 @@ fn skylight(normal: vec3f) -> vec3f {
     return mat3x3f(x.rgb, y.rgb, z.rgb) * (normal * normal);
 }
 
+fn horizon() -> f32 {
+    return horizon_rise(sky.camera_altitude - sky.land_altitude);
+}
+
+fn sunless_sky(direction: vec3f) -> vec3f {
+    return textureSampleLevel(sky_table, sky_sampler, view_table_uv(direction, sky.sun, horizon()), 0.0).rgb;
+}
+
 fn sky_radiance(direction: vec3f) -> vec3f {
     const SUN_RADIUS = 0.00466;
-    let horizon = horizon_rise(sky.camera_altitude - sky.land_altitude);
-    var radiance = textureSampleLevel(sky_table, sky_sampler, view_table_uv(direction, sky.sun, horizon), 0.0).rgb;
+    var radiance = sunless_sky(direction);
     let from_sun = distance(direction, sky.sun) / SUN_RADIUS;
-    if from_sun < 1.1 && direction.y > horizon {
+    if from_sun < 1.1 && direction.y > horizon() {
         let disc = 1.0 - smoothstep(0.9, 1.1, from_sun);
         radiance += disc * sunlight(sky.camera_altitude * 1000.0) / (PI * SUN_RADIUS * SUN_RADIUS);
     }

@@ -13,6 +13,9 @@ struct View {
     forward: vec3f,
     altitude: f32,
     size: vec2f,
+    // The Y of the lowest ground, and its extent in X and Z if holes can show what lies under it.
+    underworld_floor: f32,
+    underworld: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -7,6 +7,7 @@
 struct Varyings {
     @builtin(position) position: vec4f,
     @location(0) @interpolate(flat) stamp: u32,
+    @location(1) uv: vec2f,
 }
 
 // Covers the decal's bounds within the page. Its own corners may lie a million texels away, too
@@ -15,8 +16,10 @@ struct Varyings {
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Varyings {
     let stamp = stamps[instance];
     let bounds = abs(stamp.right) * (stamp.size.x + 1.0) + abs(stamp.right.yx) * (stamp.size.y + 1.0);
-    let corner = stamp.start + (quad_corner(index) - 0.5) * bounds;
-    return Varyings(page_to_clip(clamp(corner, vec2f(0.0), vec2f(f32(PAGE_SIDE))), 0.0), instance);
+    // Whole texels are also what the rasteriser's own grid can hold exactly.
+    let reach = stamp.start + (quad_corner(index) - 0.5) * (bounds + 1.0);
+    let corner = clamp(round(reach), vec2f(0.0), vec2f(f32(PAGE_SIDE)));
+    return Varyings(page_to_clip(corner, 0.0), instance, unrotate(corner - stamp.start, stamp.right) / stamp.size + 0.5);
 }
 
 @fragment
@@ -24,5 +27,5 @@ fn fragment(in: Varyings) -> BakeOutput {
     let stamp = stamps[in.stamp];
     let local = unrotate(page_texel(in.position) - stamp.start, stamp.right);
     let coverage = strip_coverage(local.x, stamp.size.x / 2.0, 1.0) * strip_coverage(local.y, stamp.size.y / 2.0, 1.0);
-    return shade_decal(stamp, in.position, DecalPoint(local / stamp.size + 0.5, stamp.right, vec2f(0.0), 0.0, coverage));
+    return shade_decal(stamp, in.position, DecalPoint(in.uv, stamp.right, vec2f(0.0), 0.0, coverage));
 }

@@ -17,7 +17,7 @@ struct Varyings {
     @location(0) @interpolate(flat) stamp: u32,
     // Texels to the right of the curve, and past its end.
     @location(1) offset: vec2f,
-    @location(2) along: f32,
+    @location(2) uv: vec2f,
     @location(3) right: vec2f,
 }
 
@@ -30,7 +30,8 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     let right = select(stamp.right, stamp.end_right, is_end);
     let position = page_to_clip(select(stamp.start, stamp.end, is_end) + right * across, 0.0);
     let offset = vec2f(across, select(stamp.beyond.x, stamp.beyond.y, is_end));
-    return Varyings(position, instance, offset, select(stamp.along.x, stamp.along.y, is_end), right);
+    let uv = vec2f(0.5 + 0.5 * across / stamp.size.x, -select(stamp.along.x, stamp.along.y, is_end));
+    return Varyings(position, instance, offset, uv, right);
 }
 
 fn depth_inside(stamp: Stamp, in: Varyings) -> f32 {
@@ -46,7 +47,6 @@ fn claim(in: Varyings) -> @builtin(frag_depth) f32 {
 fn fragment(in: Varyings) -> DeepOutput {
     let stamp = stamps[in.stamp];
     let coverage = strip_coverage(length(in.offset), stamp.size.x - stamp.size.y / 2.0, max(stamp.size.y, 1.0));
-    let uv = vec2f(0.5 + 0.5 * in.offset.x / stamp.size.x, -in.along);
-    let shaded = shade_decal(stamp, in.position, DecalPoint(uv, normalize(in.right), vec2f(0.0), 0.0, coverage));
+    let shaded = shade_decal(stamp, in.position, DecalPoint(in.uv, normalize(in.right), vec2f(0.0), 0.0, coverage));
     return with_depth(shaded, depth_inside(stamp, in) + DEPTH_TOLERANCE);
 }

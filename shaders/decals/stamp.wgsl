@@ -55,6 +55,8 @@ fn strip_coverage(distance: f32, half_width: f32, softness: f32) -> f32 {
 }
 
 struct DecalPoint {
+    // It must come from the vertex stage. Mesa 22.3 reads no storage for the unseen pixels of a
+    // quad, so anything worked out from a stamp has wild derivatives along a triangle's edge.
     uv: vec2f,
     // The direction of the image's rows.
     right: vec2f,

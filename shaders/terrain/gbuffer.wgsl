@@ -1,12 +1,14 @@
 // The terrain in the G-buffer.
 //
-//   PAGES   sample the virtual texture; without it, blend the layers at every pixel
-//   CLIFFS  blend the layers where the ground is too steep for pages seen from above
-//   HOLES   cut out holes
+//   PAGES      sample the virtual texture; without it, blend the layers at every pixel
+//   CLIFFS     blend the layers where the ground is too steep for pages seen from above
+//   HOLES      cut out holes
+//   UNDERSIDE  draw the back of the ground black, since holes let it be seen
 
 #import rainshadow::common::view::view
-#import rainshadow::gbuffer::surface::{GBufferOutput, mix_surfaces, pack_surface}
-#import rainshadow::ground::bindings::is_hole
+#import rainshadow::gbuffer::surface::{FLAG_TERRAIN, GBufferOutput, Surface, mix_surfaces, pack_surface}
+#import rainshadow::ground::bindings::{CAMERA_ANCHOR, is_hole}
+#import rainshadow::ground::shape::ground_shape
 #import rainshadow::ground::surface::{limit_stretch, locate_ground, surface_from_layers, surface_from_pages}
 #import rainshadow::terrain::vertex::{PatchInstance, patch_position}
 #import rainshadow::virtual_texture::sample::vt_request
@@ -26,7 +28,7 @@ fn vertex(instance: PatchInstance, @builtin(vertex_index) index: u32) -> Varying
 }
 
 @fragment
-fn fragment(in: Varyings) -> GBufferOutput {
+fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> GBufferOutput {
     let dx = limit_stretch(dpdx(in.relative), in.relative);
     let dy = limit_stretch(dpdy(in.relative), in.relative);
 #ifdef HOLES
@@ -34,15 +36,24 @@ fn fragment(in: Varyings) -> GBufferOutput {
         discard;
     }
 #endif
+#ifdef UNDERSIDE
+    if !is_front {
+        return pack_surface(Surface(vec3f(0.0), 1.0, vec3f(0.0, -1.0, 0.0), 0.0, 0.0, FLAG_TERRAIN), 0u);
+    }
+#endif
 
 #ifdef PAGES
     let lookup = locate_ground(in.relative, dx, dy);
     var surface = surface_from_pages(lookup);
 #ifdef CLIFFS
+    // The triangle's own slope is a cheap first test, but would give the cliff a sawtooth edge.
     let face = cross(dx, dy);
-    let cliff = saturate(length(face.xz) / max(abs(face.y) * CLIFF_STEEPNESS, 1e-20) - 1.0);
-    if cliff > 0.0 {
-        surface = mix_surfaces(surface, surface_from_layers(in.relative, dx, dy), cliff);
+    if length(face.xz) > 0.5 * CLIFF_STEEPNESS * abs(face.y) {
+        let footprint = max(length(dx.xz), length(dy.xz));
+        let cliff = saturate(length(ground_shape(CAMERA_ANCHOR, in.relative.xz, footprint).gradient) / CLIFF_STEEPNESS - 1.0);
+        if cliff > 0.0 {
+            surface = mix_surfaces(surface, surface_from_layers(in.relative, dx, dy), cliff);
+        }
     }
 #endif
     return pack_surface(surface, vt_request(lookup));

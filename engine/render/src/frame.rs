@@ -63,7 +63,7 @@ impl Passes {
         stage.sources.begin_frame(gpu, ground(terrain), camera.xz());
         gpu.write(
             &view.uniform,
-            &viewpoint.uniform(&view.earlier.replace(*viewpoint).unwrap_or(*viewpoint)),
+            &viewpoint.uniform(&view.earlier.replace(*viewpoint).unwrap_or(*viewpoint), terrain),
         );
 
         // Pages: layers, decals, compression.

@@ -1,7 +1,8 @@
 //! A camera and a picture size, worked into the forms that passes need.
 
-use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3};
-use rainshadow_world::{Camera, Projection};
+use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use rainshadow_world::internal::ground;
+use rainshadow_world::{Camera, Projection, Terrain};
 
 use crate::gpu::gpu_struct;
 
@@ -19,7 +20,9 @@ gpu_struct! {
         forward: Vec3,
         altitude: f32,
         size: Vec2,
-        _padding: Vec2,
+        underworld_floor: f32,
+        _padding: f32,
+        underworld: Vec4,
     }
 }
 
@@ -78,8 +81,11 @@ impl Viewpoint {
         2.0 * self.half_extent.y / f64::from(self.size[1])
     }
 
-    pub fn uniform(&self, earlier: &Self) -> ViewUniform {
+    pub fn uniform(&self, earlier: &Self, terrain: &Terrain) -> ViewUniform {
         let axis = |local: DVec3| (self.camera.orientation * local).as_vec3();
+        let corner = -self.camera.position.xz();
+        let far_corner =
+            corner + if ground(terrain).holes.is_some() { terrain.size() } else { DVec2::ZERO };
         ViewUniform {
             clip_from_relative: self.clip_from_relative.as_mat4(),
             earlier_clip_from_relative: (earlier.clip_from_relative
@@ -93,7 +99,9 @@ impl Viewpoint {
             forward: axis(DVec3::NEG_Z),
             altitude: self.camera.position.y as f32,
             size: UVec2::from(self.size).as_vec2(),
-            ..Default::default()
+            underworld_floor: (terrain.height_range()[0] - self.camera.position.y) as f32,
+            underworld: DVec4::from((corner, far_corner)).as_vec4(),
+            _padding: 0.0,
         }
     }
 }

@@ -119,15 +119,12 @@ impl World {
         Ok(shot.camera)
     }
 
-    /// The first shot's camera, or one that frames the whole terrain.
+    /// The first shot's camera, or one that looks over the terrain to its highest ground.
     pub fn default_camera(&self) -> Camera {
         if let Some(shot) = self.0.shots.first() {
             return shot.camera;
         }
-        let (size, [low, high]) = (self.terrain().size(), self.terrain().height_range());
-        let span = size.max_element().max(high - low);
-        let target = DVec3::new(size.x * 0.5, low + (high - low) * 0.25, size.y * 0.5);
-        Camera::look_at(DVec3::new(size.x * 0.5, high + span * 0.13, size.y + span * 0.03), target)
+        self.terrain().overview()
     }
 
     /// The local time.

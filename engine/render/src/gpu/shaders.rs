@@ -120,7 +120,7 @@ impl Shaders {
         self.read_error = None;
         self.reload_users(device, 0, &changed);
         if !changed.is_empty() && self.error().is_none() {
-            log::info!("reloaded {}", Vec::from_iter(changed).join(", "));
+            log::info!("now using the folder's {}", Vec::from_iter(changed).join(", "));
         }
     }
 

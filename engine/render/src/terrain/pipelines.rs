@@ -30,7 +30,7 @@ impl TerrainPipelines {
             let spec = RenderSpec {
                 buffers: vec![PatchInstance::LAYOUT],
                 primitive: wgpu::PrimitiveState {
-                    cull_mode: Some(wgpu::Face::Back),
+                    cull_mode: (!has_holes).then_some(wgpu::Face::Back),
                     ..Default::default()
                 },
                 depth: Some(depth::test(true)),
@@ -41,7 +41,12 @@ impl TerrainPipelines {
         let gbuffer = |cliffs, holes| {
             surface(
                 "terrain/gbuffer.wgsl",
-                &[("PAGES", pages.is_some()), ("CLIFFS", cliffs), ("HOLES", holes)],
+                &[
+                    ("PAGES", pages.is_some()),
+                    ("CLIFFS", cliffs),
+                    ("HOLES", holes),
+                    ("UNDERSIDE", has_holes),
+                ],
             )
         };
         let caster = |holes: bool| {

@@ -266,6 +266,13 @@ fn real_textures_on_the_ground_resemble_their_sources_the_right_way_up() {
             );
             Rig::new(Files::new().world(&decal, &[])).albedo(&above(30.0, 30.0, 16.0))
         });
-        assert!(encoded.psnr(&source) > 25.0, "{} dB for {pair:?}", encoded.psnr(&source));
+        let upside_down = crate::rig::Picture {
+            pixels: source.pixels.rchunks(256).flatten().copied().collect(),
+            ..source.clone()
+        };
+        let [upright, inverted] = [&source, &upside_down].map(|source| encoded.psnr(source));
+        println!("{}: {upright:.1} dB, and {inverted:.1} upside down", pair[0]);
+        // ETC1S gives little more than this on a small image with hard edges.
+        assert!(upright > 22.0 && upright >= inverted - 0.1, "{upright} dB for {pair:?}");
     }
 }

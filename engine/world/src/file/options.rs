@@ -32,6 +32,7 @@ struct Input {
     path: PathBuf,
     text: String,
     source: Source,
+    is_bare: bool,
 }
 
 impl OpenOptions {
@@ -58,7 +59,15 @@ impl OpenOptions {
 
     /// Opens a world file, a pack or a bare heightmap.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<World> {
-        self.build(&Input::open(path.as_ref())?)
+        let (path, input) = (path.as_ref(), Input::open(path.as_ref())?);
+        self.build(&input).map_err(|error| match error {
+            // A bare heightmap has no line or key of the user's to point to.
+            Error::File { cause, .. } if input.is_bare => {
+                let cause = cause.trim_start_matches("terrain.heightmap: ");
+                Error::file(path, cause.trim_start_matches(&format!("{}: ", path.display())))
+            }
+            other => other,
+        })
     }
 
     /// Opens the built-in world.
@@ -140,7 +149,12 @@ impl std::fmt::Debug for OpenOptions {
 
 impl Input {
     fn from_text(path: impl Into<PathBuf>, text: impl Into<String>, folder: &Path) -> Self {
-        Self { path: path.into(), text: text.into(), source: Source::folder(folder) }
+        Self {
+            path: path.into(),
+            text: text.into(),
+            source: Source::folder(folder),
+            is_bare: false,
+        }
     }
 
     fn open(path: &Path) -> Result<Self> {
@@ -148,10 +162,18 @@ impl Input {
         if start == pack::MAGIC {
             let pack = Arc::new(Pack::open(path)?);
             let text = world_text(&pack.read(PACKED_WORLD)?, path)?;
-            return Ok(Self { path: path.join(PACKED_WORLD), text, source: Source::Pack(pack) });
+            return Ok(Self {
+                path: path.join(PACKED_WORLD),
+                text,
+                source: Source::Pack(pack),
+                is_bare: false,
+            });
         }
         if HeightmapFormat::of(&start, path).is_some() {
-            return Ok(Self::from_text(path, bare_heightmap(path)?, folder));
+            return Ok(Self {
+                is_bare: true,
+                ..Self::from_text(path, bare_heightmap(path)?, folder)
+            });
         }
         if path.metadata().in_file(path)?.len() > MAX_WORLD_FILE_BYTES {
             return Err(Error::file(

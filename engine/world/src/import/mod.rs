@@ -27,6 +27,12 @@ fn damaged(error: impl std::fmt::Display) -> String {
     format!("cannot be decoded: {error}")
 }
 
+/// Runs other people's decoders, some of which panic on a damaged file.
+fn guarded<T>(decode: impl FnOnce() -> Result<T> + std::panic::UnwindSafe) -> Result<T> {
+    std::panic::catch_unwind(decode)
+        .unwrap_or_else(|_| Err(damaged("it is damaged in a way that its decoder did not expect")))
+}
+
 /// In lower case, without its dot.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

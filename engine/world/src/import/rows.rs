@@ -16,6 +16,9 @@ const MAX_SIDE: u32 = 262_144;
 /// The most memory that one strip, or one row of tiles, may take.
 const MAX_BAND_BYTES: u64 = 512 << 20;
 
+const TIFF_CURE: &str =
+    "convert it with gdal_translate -ot Byte -co COMPRESS=DEFLATE -co INTERLEAVE=PIXEL";
+
 pub(crate) trait RowSink {
     fn begin(&mut self, size: [u32; 2]) -> Result<()>;
     fn row(&mut self, pixels: Vec<[u8; 4]>) -> Result<()>;
@@ -82,7 +85,12 @@ fn png_rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Resu
 }
 
 fn tiff_rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Result<()> {
-    let fault = |error: tiff::TiffError| Error::file(path, damaged(error));
+    let fault = |error: tiff::TiffError| match error {
+        tiff::TiffError::UnsupportedError(cause) => {
+            Error::file(path, format!("{cause}; {TIFF_CURE}"))
+        }
+        other => Error::file(path, damaged(other)),
+    };
     let mut limits = tiff::decoder::Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) =
         (MAX_BAND_BYTES as usize, MAX_BAND_BYTES as usize);
@@ -96,16 +104,14 @@ fn tiff_rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Res
     let colour = decoder.colortype().map_err(fault)?;
     let channels = match colour {
         ColorType::Gray(8 | 16) => 1,
+        ColorType::Multiband { bit_depth: 8 | 16, num_samples: 2 } if !is_planar => 2,
         ColorType::RGB(8 | 16) if !is_planar => 3,
         ColorType::YCbCr(8) if !is_planar && !is_raw => 3,
         ColorType::RGBA(8 | 16) if !is_planar => 4,
         _ => {
             return Err(Error::file(
                 path,
-                format!(
-                    "imagery is grey, RGB or RGBA with its bands interleaved, but this is {colour:?}{}",
-                    if is_planar { " in planes" } else { "" }
-                ),
+                format!("imagery is grey, RGB or RGBA with its bands interleaved; {TIFF_CURE}"),
             ));
         }
     };
@@ -132,7 +138,7 @@ fn tiff_rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Res
             "its strips are too large; tile it with gdal_translate -co TILED=YES",
         ));
     }
-    let across = width.div_ceil(chunk_width);
+    let (across, mut brightest_word) = (width.div_ceil(chunk_width), 0);
     for band in 0..height.div_ceil(chunk_height) {
         let mut rows = vec![
             Vec::with_capacity(width as usize);
@@ -142,6 +148,7 @@ fn tiff_rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Res
             let mut bytes = match decoder.read_chunk(chunk).map_err(fault)? {
                 DecodingResult::U8(bytes) => bytes,
                 DecodingResult::U16(words) => {
+                    brightest_word = words.iter().copied().fold(brightest_word, u16::max);
                     words.into_iter().map(|word| (word >> 8) as u8).collect()
                 }
                 _ => return Err(Error::file(path, "imagery has unsigned samples of 8 or 16 bits")),
@@ -160,6 +167,12 @@ fn tiff_rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Res
             }
             sink.row(row)?;
         }
+    }
+    if (1..1 << 14).contains(&brightest_word) {
+        log::warn!(
+            "{}: its 16-bit samples reach only {brightest_word}, so it is dark; {TIFF_CURE} -scale",
+            path.display()
+        );
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ use std::collections::HashMap;
 
 use glam::{DVec2, DVec3};
 
+use crate::camera::Camera;
 pub use heightfield::Heightfield;
 pub(crate) use heightfield::{HEIGHTS, MAX_HEIGHTMAP_SIDE, TERRAIN_SIDES};
 pub use layers::{Layer, MAX_LAYERS, Patches, Range};
@@ -63,6 +64,28 @@ impl Terrain {
     pub fn normal_at(&self, x: f64, z: f64) -> DVec3 {
         let gradient = self.0.heights.gradient_at(DVec2::new(x, z)).as_dvec2();
         DVec3::new(-gradient.x, 1.0, -gradient.y).normalize()
+    }
+
+    /// A camera that looks at the highest ground from the side with the most terrain before it.
+    pub(crate) fn overview(&self) -> Camera {
+        const PROBES: u32 = 48;
+        let (size, [low, high]) = (self.size(), self.height_range());
+        let (middle, span) = (size / 2.0, size.max_element());
+        let probe = |index: u32| {
+            (DVec2::new((index % PROBES).into(), (index / PROBES).into()) + 0.5) / f64::from(PROBES)
+                * size
+        };
+        let height = |at: DVec2| self.height_at(at.x, at.y);
+        let peak = (0..PROBES * PROBES)
+            .map(probe)
+            .fold(middle, |best, at| if height(at) > height(best) { at } else { best });
+        let distance = (6.5 * (high - low)).max(0.2 * span).min(0.6 * span + high - low);
+        let eye = peak + (middle - peak + DVec2::Y * 0.05 * span).normalize_or(DVec2::Y) * distance;
+        let target = eye.lerp(peak, 0.8);
+        Camera::look_at(
+            DVec3::new(eye.x, high + 0.08 * distance, eye.y),
+            DVec3::new(target.x, low + 0.3 * (high - low), target.y),
+        )
     }
 
     /// Whether the ground is cut away here.

@@ -7,6 +7,8 @@ use super::document::{Document, Item};
 use crate::import::Result;
 use crate::objects::{Triangles, Vertex};
 
+type Setter = fn(&mut Vertex, Vec4);
+
 /// `None` for points and lines.
 pub(super) fn read(document: &Document<'_>, primitive: &Item<'_>) -> Result<Option<Triangles>> {
     const LIST: usize = 4;
@@ -21,7 +23,7 @@ pub(super) fn read(document: &Document<'_>, primitive: &Item<'_>) -> Result<Opti
     };
     let mut vertices: Vec<_> =
         positions.iter().map(|position| Vertex::at(position.xyz())).collect();
-    let setters: [(&str, fn(&mut Vertex, Vec4)); 5] = [
+    let setters: [(&str, Setter); 5] = [
         ("NORMAL", |vertex, value| vertex.normal = value.xyz()),
         ("TANGENT", |vertex, value| vertex.tangent = value.into()),
         ("TEXCOORD_0", |vertex, value| vertex.uvs[0] = value.xy()),

@@ -13,7 +13,7 @@ use glam::{DVec2, UVec2};
 
 pub(crate) use raw::{RawLayout, RawSample};
 
-use super::{Result, exr, extension, picture};
+use super::{Result, exr, extension, guarded, picture};
 use crate::terrain::MAX_HEIGHTMAP_SIDE;
 
 /// SRTM marks voids so, and files cut from it often fail to declare it.
@@ -99,9 +99,9 @@ pub(crate) fn heightmap(bytes: &[u8], path: &Path, layout: &RawLayout) -> Result
     let unknown = "not a GeoTIFF, PNG, EXR, .hgt, .asc, .r16, .r32 or .raw heightmap";
     let mut map = match HeightmapFormat::of(bytes, path).ok_or(unknown)? {
         HeightmapFormat::Png => png(bytes)?,
-        HeightmapFormat::Tiff => geotiff::read(bytes)?,
+        HeightmapFormat::Tiff => guarded(|| geotiff::read(bytes))?,
         HeightmapFormat::Exr => {
-            let mut floats = exr::decode(bytes, MAX_HEIGHTMAP_SIDE)?;
+            let mut floats = guarded(|| exr::decode(bytes, MAX_HEIGHTMAP_SIDE))?;
             Heightmap::new(floats.size, floats.channels.swap_remove(0), 1.0)
         }
         HeightmapFormat::Srtm => raw::srtm(bytes, path)?,

@@ -9,6 +9,10 @@ use super::{DecodedTexture, basis, flip_rows};
 use crate::import::{Result, check_size, damaged};
 use crate::texture::{MAX_TEXTURE_SIDE, Texture};
 
+/// In an array, a volume or a cube map.
+const MAX_IMAGES: u64 = 2048;
+const MAX_LEVEL_BYTES: u64 = 5 << 30;
+
 #[derive(Clone, Copy)]
 enum Layout {
     /// One byte a channel, and whether blue comes first.
@@ -127,10 +131,13 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DecodedTexture> {
     let header = reader.header();
     let size = [header.pixel_width, header.pixel_height.max(1)];
     check_size(size, MAX_TEXTURE_SIDE)?;
-    if header.pixel_depth > 1 || header.layer_count > 1 || header.face_count > 1 {
-        return Err("it is an array, a volume or a cube map, not one image".into());
+    let images = [header.pixel_depth, header.layer_count, header.face_count]
+        .map(|count| u64::from(count.max(1)));
+    let images = images.into_iter().fold(1, u64::saturating_mul);
+    if images > MAX_IMAGES {
+        return Err(format!("it holds {images} images, and the limit is {MAX_IMAGES}"));
     }
-    let most = u64::from(size[0] + 3) * u64::from(size[1] + 3) * 16;
+    let most = (u64::from(size[0] + 3) * u64::from(size[1] + 3) * 16 * images).min(MAX_LEVEL_BYTES);
     if reader.levels().any(|level| level.uncompressed_byte_length > most) {
         return Err("a level claims more bytes than its size allows".into());
     }
@@ -196,13 +203,13 @@ fn plain(
     let inflate = |stream: &mut dyn Read| {
         let mut data = Vec::new();
         stream
-            .take(expected as u64 + 1)
+            .take(expected as u64)
             .read_to_end(&mut data)
             .map(|_| Cow::Owned(data))
             .map_err(damaged)
     };
     let data = match reader.header().supercompression_scheme {
-        None => Cow::Borrowed(stored),
+        None => Cow::Borrowed(&stored[..expected.min(stored.len())]),
         Some(SupercompressionScheme::Zstandard) => {
             inflate(&mut zstd::Decoder::new(stored).map_err(damaged)?)?
         }

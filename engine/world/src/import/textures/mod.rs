@@ -24,6 +24,10 @@ pub(crate) fn texture(bytes: &[u8], path: &Path) -> Result<Texture> {
 }
 
 pub(crate) fn decode_texture(bytes: &[u8], path: &Path) -> Result<DecodedTexture> {
+    super::guarded(|| decode(bytes, path))
+}
+
+fn decode(bytes: &[u8], path: &Path) -> Result<DecodedTexture> {
     let format = match bytes {
         [0x89, b'P', b'N', b'G', ..] => ImageFormat::Png,
         [0xFF, 0xD8, ..] => ImageFormat::Jpeg,
