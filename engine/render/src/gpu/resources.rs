@@ -135,6 +135,16 @@ impl Gpu {
         self.queue.write_buffer(buffer, 0, bytemuck::bytes_of(value));
     }
 
+    /// Mesa 22's software anisotropic filter blurs even a texture seen head-on; 26's does not.
+    fn anisotropy_blurs(&self) -> bool {
+        let info = self.device.adapter_info();
+        let major = info
+            .driver_info
+            .strip_prefix("Mesa ")
+            .and_then(|version| version.split('.').next()?.parse::<u32>().ok());
+        info.driver == "llvmpipe" && major.is_some_and(|major| major < 25)
+    }
+
     /// A trilinear sampler.
     pub fn sampler(
         &self,
@@ -147,7 +157,7 @@ impl Gpu {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            anisotropy_clamp: anisotropy as u16,
+            anisotropy_clamp: if self.anisotropy_blurs() { 1 } else { anisotropy as u16 },
             ..Default::default()
         })
     }

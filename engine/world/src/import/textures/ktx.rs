@@ -143,7 +143,12 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DecodedTexture> {
     }
     let (mut texels, channels, encoding) = match header.format {
         None => {
-            let basis = basis::transcode(bytes)?;
+            let is_zlib = header.supercompression_scheme == Some(SupercompressionScheme::ZLIB);
+            let basis = if is_zlib {
+                basis::transcode(&without_zlib(&reader, most)?)
+            } else {
+                basis::transcode(bytes)
+            }?;
             (basis.texels, 3 + usize::from(basis.has_alpha), basis.encoding.to_owned())
         }
         Some(format) => {
@@ -189,6 +194,23 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DecodedTexture> {
     let texture =
         if is_linear { Texture::linear(size, texels, None) } else { Texture::new(size, texels) };
     Ok(DecodedTexture { texture, channels, levels: header.level_count.max(1), encoding })
+}
+
+/// The file with only its first level, inflated, since the transcoder does not read zlib.
+fn without_zlib(reader: &Reader<&[u8]>, most: u64) -> Result<Vec<u8>> {
+    const LEVEL_COUNT_AT: usize = 40;
+    const LEVEL_INDEX_AT: usize = 80;
+    let mut file = reader.data().to_vec();
+    let (stored, offset) =
+        (reader.levels().next().ok_or("it has no levels")?.data, file.len() as u64);
+    let length =
+        flate2::read::ZlibDecoder::new(stored).take(most).read_to_end(&mut file).map_err(damaged)?
+            as u64;
+    // One level, and no supercompression.
+    file[LEVEL_COUNT_AT..][..8].copy_from_slice([1u32, 0].map(u32::to_le_bytes).as_flattened());
+    file[LEVEL_INDEX_AT..][..24]
+        .copy_from_slice([offset, length, length].map(u64::to_le_bytes).as_flattened());
+    Ok(file)
 }
 
 fn plain(
