@@ -201,6 +201,11 @@ fn doubtful_heightmaps_are_read_with_a_warning_that_names_the_cure() {
     let files = [
         ("swapped.r16", Vec::from_iter(slope.clone().flat_map(u16::to_be_bytes)), "byte_order"),
         (
+            "gentle.r16",
+            Vec::from_iter(slope.clone().flat_map(|height| (1500 + height / 100).to_be_bytes())),
+            "byte_order",
+        ),
+        (
             "stepped.r16",
             Vec::from_iter(slope.clone().flat_map(|height| (height / 256 * 257).to_le_bytes())),
             "16 bits",

@@ -101,8 +101,10 @@ impl OpenOptions {
         let path = path.as_ref();
         Ok(match kind.map_or_else(|| guess_kind(path), Ok)? {
             FileKind::Heightmap => {
-                let map = import::heightmap(&read_file(path)?, path, &RawLayout::default())
-                    .in_file(path)?;
+                let projection = || read_file(&path.with_extension("prj")).ok();
+                let map =
+                    import::heightmap(&read_file(path)?, path, &RawLayout::default(), projection)
+                        .in_file(path)?;
                 map.doubts.iter().for_each(|doubt| log::warn!("{}: {doubt}", path.display()));
                 let sum: f64 = map
                     .samples

@@ -85,7 +85,7 @@ impl Texture {
         self.0.size == [1, 1]
     }
 
-    fn map_pixels(&self, change: impl Fn([u8; 4]) -> [u8; 4]) -> Self {
+    pub(crate) fn map_pixels(&self, change: impl Fn([u8; 4]) -> [u8; 4]) -> Self {
         Self::new(self.size(), self.0.rgba.iter().copied().map(change).collect())
     }
 

@@ -7,6 +7,9 @@ use toml::de::{DeTable, DeValue};
 
 use crate::error::{Error, Result};
 
+pub(super) const BACKSLASH_HINT: &str =
+    "within double quotes a backslash starts an escape, so write a path with / or in single quotes";
+
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
     Line(usize),
@@ -38,11 +41,13 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Node> {
     let table = DeTable::parse(text).map_err(|error| {
         let line = error.span().map(|span| line(span.start));
         let source = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default().trim();
+        let hint =
+            if source.contains('\\') { format!("; {BACKSLASH_HINT}") } else { String::new() };
         let excerpt: String = source.chars().take(80).collect();
         Error::File {
             path: path.to_owned(),
             line,
-            cause: format!("{}, in `{excerpt}`", error.message()),
+            cause: format!("{}, in `{excerpt}`{hint}", error.message()),
         }
     })?;
     Ok(convert(DeValue::Table(table.into_inner()), 0, &|offset| Origin::Line(line(offset))))

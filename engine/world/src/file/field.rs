@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::document::{Node, Origin, Value};
+use super::document::{BACKSLASH_HINT, Node, Origin, Value};
 use crate::error::{Error, Result, range_fault, unknown};
 
 #[derive(Clone)]
@@ -137,6 +137,9 @@ impl<'a> Field<'a> {
         let Value::Text(text) = &self.node.value else {
             return Err(self.mismatch("text in quotes"));
         };
+        if text.contains(char::is_control) {
+            return Err(self.error(format!("{text:?} holds a control character: {BACKSLASH_HINT}")));
+        }
         Ok(text)
     }
 

@@ -13,7 +13,7 @@ use crate::material::Material;
 use crate::objects::Model;
 use crate::progress::Progress;
 use crate::terrain::Mask;
-use crate::texture::Texture;
+use crate::texture::{Texture, texture_address};
 
 pub(super) const BUILT_IN: &str = "builtin:";
 
@@ -23,6 +23,8 @@ pub(super) struct Library<'a> {
     progress: &'a Progress,
     /// By name, and the channel that was inverted.
     textures: HashMap<(String, Option<usize>), Texture>,
+    /// By the address of a texture above.
+    opaque: HashMap<usize, Texture>,
     materials: HashMap<String, Material>,
     meshes: HashMap<String, Mesh>,
     models: HashMap<String, Model>,
@@ -31,8 +33,18 @@ pub(super) struct Library<'a> {
 
 impl<'a> Library<'a> {
     pub fn new(source: &'a Source, seed: u64, progress: &'a Progress) -> Self {
-        let (textures, materials, meshes, models) = Default::default();
-        Self { source, seed, progress, textures, materials, meshes, models, mountains: None }
+        let (textures, opaque, materials, meshes, models) = Default::default();
+        Self {
+            source,
+            seed,
+            progress,
+            textures,
+            opaque,
+            materials,
+            meshes,
+            models,
+            mountains: None,
+        }
     }
 
     fn decode<T>(
@@ -57,7 +69,9 @@ impl<'a> Library<'a> {
             field.choice(&[("builtin:mountains", ())])?;
             return Ok(self.mountains().heightmap());
         }
-        self.decode(field, field.text()?, |bytes, path| import::heightmap(bytes, path, layout))
+        let name = field.text()?;
+        let projection = || self.source.read(&format!("{}.prj", name.rsplit_once('.')?.0)).ok();
+        self.decode(field, name, |bytes, path| import::heightmap(bytes, path, layout, projection))
     }
 
     pub fn mask(&mut self, field: &Field<'_>) -> Result<Mask> {
@@ -124,6 +138,12 @@ impl<'a> Library<'a> {
             );
         }
         Ok(self.textures[&key].clone())
+    }
+
+    /// One of the library's textures, with its alpha full.
+    pub fn opaque(&mut self, texture: &Texture) -> Texture {
+        let opaque = || texture.map_pixels(|[red, green, blue, _]| [red, green, blue, 255]);
+        self.opaque.entry(texture_address(texture)).or_insert_with(opaque).clone()
     }
 
     pub fn files_in(&self, field: &Field<'_>) -> Result<Vec<String>> {

@@ -5,7 +5,7 @@ use super::folder::{Role, role};
 use super::library::{BUILT_IN, Library};
 use crate::error::Result;
 use crate::material::{Channel, Maps, Material};
-use crate::texture::Texture;
+use crate::texture::{Texture, texture_address};
 
 pub(super) const MATERIAL_KEYS: &[&str] =
     &["material", "albedo", "normal", "normal_convention", "roughness", "height"];
@@ -34,6 +34,15 @@ pub(super) fn read(table: &Table<'_>, library: &mut Library<'_>) -> Result<Mater
     maps.roughness = table.read("roughness", |field| scalar(field, library))?.or(maps.roughness);
     maps.height = table.read("height", |field| scalar(field, library))?.or(maps.height);
     maps.opacity = table.read("opacity", |field| scalar(field, library))?.or(maps.opacity);
+    // An alpha that holds height or roughness is no opacity.
+    let takes_alpha = |albedo: &Texture| {
+        [&maps.height, &maps.roughness].into_iter().flatten().any(|map| {
+            map.index == 3 && texture_address(&map.texture.as_colour()) == texture_address(albedo)
+        })
+    };
+    if let Some(albedo) = maps.albedo.as_ref().filter(|albedo| takes_alpha(albedo)) {
+        maps.albedo = Some(library.opaque(albedo));
+    }
     Ok(Material(maps))
 }
 

@@ -21,7 +21,11 @@ pub(super) fn decode(bytes: &[u8], format: ImageFormat, max_side: u32) -> Result
     reader.no_limits();
     let mut decoder = reader.into_decoder().map_err(damaged)?;
     check_size(decoder.dimensions().into(), max_side)?;
-    if !is_whole {
+    // A JPEG spends at least one bit on each block of 8 × 8.
+    let (width, height) = decoder.dimensions();
+    let is_too_small = format == ImageFormat::Jpeg
+        && (bytes.len() as u64) < u64::from(width) * u64::from(height) / 512;
+    if !is_whole || is_too_small {
         return Err("the file is cut short".into());
     }
     let orientation = decoder.orientation().map_err(damaged)?;

@@ -115,6 +115,8 @@ fn mistakes_name_their_line_key_and_cause() {
             "[[terrain.layers]]\n[[scatter]]\ndensity = 900\nsize = 5",
             &["scatter[0]", "ground layer instead"],
         ),
+        ("terrain.heightmap = \"maps\\north.png\"", &["terrain.heightmap", "single quotes"]),
+        ("terrain.heightmap = \"maps\\dem.png\"", &[":2:", "single quotes"]),
         ("seed = = 1", &[":2:", "seed = = 1"]),
     ];
     for (text, words) in cases {

@@ -205,3 +205,45 @@ fn damaged_grids_never_panic() {
     assert_survives_damage("N10E010.hgt", &[1; 200], FileKind::Heightmap, 50);
     assert_survives_damage("grid.r32", &[1; 400], FileKind::Heightmap, 50);
 }
+
+#[test]
+fn the_strips_that_a_sparse_geotiff_leaves_out_are_voids() {
+    let mut file = std::io::Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut file).unwrap();
+    let mut image = encoder.new_image::<Gray32Float>(5, 3).unwrap();
+    image.rows_per_strip(1).unwrap();
+    image.encoder().write_tag(Tag::GdalNodata, "-9999").unwrap();
+    image.write_data(&[7.0; 15]).unwrap();
+    let (mut bytes, lengths) = (file.into_inner(), [20u32; 3].map(u32::to_ne_bytes));
+    let at = bytes.windows(12).position(|window| window == lengths.as_flattened()).unwrap();
+    bytes[at + 4..at + 8].fill(0);
+    let FileInfo::Heightmap { range, voids, .. } =
+        inspect("a.tif", &bytes, FileKind::Heightmap).unwrap()
+    else {
+        panic!()
+    };
+    assert_eq!((range, voids), ([7.0; 2], 5));
+}
+
+#[test]
+fn a_large_void_in_a_slope_is_filled_with_that_slope() {
+    let is_void =
+        |index: u32| (index % 200).abs_diff(93).pow(2) + (index / 200).abs_diff(104).pow(2) < 3600;
+    let bytes = Vec::from_iter((0..40_000).flat_map(|index| {
+        if is_void(index) { f32::NAN } else { (index % 200) as f32 }.to_le_bytes()
+    }));
+    let world = world_of("a.r32", &bytes, "size = 199").unwrap();
+    assert!((0..200).map(f64::from).all(|x| (world.terrain().height_at(x, 104.0) - x).abs() < 1.0));
+}
+
+#[test]
+fn a_prj_file_gives_an_ascii_grid_its_unit() {
+    let folder = tempfile::tempdir().unwrap();
+    let wkt = r#"PROJCS["P",GEOGCS["G",UNIT["Degree",0.01745]],PROJECTION["Transverse_Mercator"],UNIT["Foot",0.3048]]"#;
+    std::fs::write(folder.path().join("a.prj"), wkt).unwrap();
+    std::fs::write(folder.path().join("a.asc"), GRID).unwrap();
+    assert_eq!(
+        open(&folder.path().join("a.asc")).unwrap().terrain().size(),
+        DVec2::new(20.0, 10.0) * 0.3048
+    );
+}

@@ -137,8 +137,11 @@ fn every_file_survives_being_cut_or_damaged() {
         ("expected-textures.tsv", FileKind::Texture),
         ("expected-gltf.tsv", FileKind::Model),
     ] {
-        // A .gltf is no use without the files beside it.
-        for row in rows(table).iter().filter(|row| !row.0["file"].ends_with(".gltf")) {
+        // These are no use without the files beside them.
+        for row in rows(table)
+            .iter()
+            .filter(|row| ![".gltf", "kenney/"].iter().any(|part| row.0["file"].contains(part)))
+        {
             let bytes = std::fs::read(row.path()).unwrap();
             let rounds = if bytes.len() < 50_000 { 150 } else { 4 };
             assert_survives_damage(

@@ -107,3 +107,15 @@ fn a_folder_and_packed_channels_find_their_maps_in_a_pack_too() {
         );
     }
 }
+
+#[test]
+fn an_alpha_that_holds_height_is_no_opacity() {
+    let folder = tempfile::tempdir().unwrap();
+    RgbaImage::from_pixel(2, 1, Rgba([1, 2, 3, 90]))
+        .save(folder.path().join("rock_alb_ht.png"))
+        .unwrap();
+    let world = OpenOptions::new()
+        .parse("format = 1\n[[terrain.layers]]\nmaterial = '.'", folder.path())
+        .unwrap();
+    assert_eq!(packed(&world).map(|image| image[0][3]), [255, 90]);
+}

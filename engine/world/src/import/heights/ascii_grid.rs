@@ -33,7 +33,8 @@ fn number(word: &str, line: usize) -> Result<f64> {
     })
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Heightmap> {
+/// `wkt` is the text of the `.prj` file beside it, or empty.
+pub(super) fn read(bytes: &[u8], wkt: &str) -> Result<Heightmap> {
     let text = crate::file::decode_text(bytes)
         .map_err(|line| format!("line {line}: it is not UTF-8 or UTF-16 text"))?;
     let lines = (1..).zip(text.lines().map(str::split_whitespace));
@@ -107,10 +108,14 @@ pub(super) fn read(bytes: &[u8]) -> Result<Heightmap> {
         first("xllcenter", "xllcorner", cell.x),
         first("yllcenter", "yllcorner", cell.y),
     ) + extent / 2.0;
-    map.size = Some(extent);
-    if place::looks_like_degrees(cell, middle) {
+    let unit = place::projected_unit(wkt);
+    map.size = Some(extent * unit.unwrap_or(1.0));
+    map.doubts
+        .extend(unit.filter(|unit| (unit - 0.3048).abs() < 1e-4).map(|_| place::FEET_DOUBT.into()));
+    let says_degrees = wkt.trim_start().starts_with("GEOGCS");
+    if says_degrees || (unit.is_none() && place::looks_like_degrees(cell, middle)) {
         (map.size, map.location) = place::from_degrees(extent, middle)?;
-        map.doubts.push(place::degrees_doubt(cell));
+        map.doubts.extend((!says_degrees).then(|| place::degrees_doubt(cell)));
     }
     Ok(map)
 }

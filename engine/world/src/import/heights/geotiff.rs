@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use glam::{DVec2, UVec2};
-use tiff::decoder::{Decoder, DecodingResult, Limits};
+use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
 use super::{Heightmap, place};
@@ -14,6 +14,9 @@ const MODEL_TYPE_KEY: u16 = 1024;
 const GEOGRAPHIC_MODEL: u16 = 2;
 const PROJECTION_KEY: u16 = 3072;
 const LINEAR_UNITS_KEY: u16 = 3076;
+const VERTICAL_SYSTEM_KEY: u16 = 4096;
+/// The EPSG codes of the American vertical systems that count in feet.
+const HEIGHTS_IN_FEET: [u16; 4] = [5702, 6360, 8228, 6358];
 const VERTICAL_UNITS_KEY: u16 = 4099;
 const GDAL_METADATA: Tag = Tag::Unknown(42_112);
 
@@ -21,13 +24,13 @@ type Reader<'a> = Decoder<Cursor<&'a [u8]>>;
 
 /// Reads the first band of the first image; any that follow are its overviews.
 pub(super) fn read(bytes: &[u8]) -> Result<Heightmap> {
-    let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(unreadable)?;
     let count = UVec2::from(decoder.dimensions().map_err(damaged)?);
     check_size(count.into(), MAX_HEIGHTMAP_SIDE)?;
-    let colour = decoder.colortype().map_err(damaged)?;
-    if colour.bit_depth() < 8 || colour.num_samples() > 4 {
+    let colour = decoder.colortype().map_err(unreadable)?;
+    if !colour.bit_depth().is_multiple_of(8) || colour.num_samples() > 4 {
         return Err(format!(
-            "a heightmap has up to four bands of 8 bits or more, but this is {colour:?}"
+            "a heightmap has up to four bands of whole bytes, not {colour:?}; convert it with gdal_translate -b 1 -ot Float32"
         ));
     }
     let mut limits = Limits::default();
@@ -47,11 +50,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Heightmap> {
         text(Tag::GdalNodata)?.trim().parse::<f64>().ok().map(|value| value as f32),
         text(GDAL_METADATA)?,
     );
-    let (mut samples, full_scale) = to_floats(decoder.read_image().map_err(damaged)?);
-    let bands = samples.len() / count.element_product() as usize;
-    if bands > 1 {
-        samples = samples.into_iter().step_by(bands).collect();
-    }
+    let (mut samples, full_scale) = first_band(&mut decoder, count, nodata.unwrap_or(0.0))?;
     let item = |role: &str| {
         metadata
             .split_once(&format!("role=\"{role}\">"))?
@@ -69,6 +68,55 @@ pub(super) fn read(bytes: &[u8]) -> Result<Heightmap> {
     let mut map = Heightmap::new(count, samples, full_scale);
     georeference(&mut decoder, &mut map)?;
     Ok(map)
+}
+
+/// A strip or tile that a sparse file leaves out holds `absent`. A clear sample is a void.
+fn first_band(decoder: &mut Reader<'_>, count: UVec2, absent: f32) -> Result<(Vec<f32>, f64)> {
+    let tag = if decoder.get_chunk_type() == ChunkType::Tile {
+        Tag::TileByteCounts
+    } else {
+        Tag::StripByteCounts
+    };
+    let lengths = decoder.get_tag_u64_vec(tag).map_err(damaged)?;
+    let extras: Vec<u16> =
+        decoder.find_tag_unsigned_vec(Tag::ExtraSamples).map_err(damaged)?.unwrap_or_default();
+    let ends_in_alpha = matches!(extras.last(), Some(1 | 2));
+    let chunk_size = UVec2::from(decoder.chunk_dimensions()).clamp(UVec2::ONE, count);
+    let chunks = (count + chunk_size - 1) / chunk_size;
+    let (mut samples, mut full_scale) = (vec![absent; count.element_product() as usize], 1.0);
+    for chunk in 0..chunks.element_product() {
+        if *lengths.get(chunk as usize).ok_or("it lists too few strips or tiles")? == 0 {
+            continue;
+        }
+        let values;
+        (values, full_scale) = to_floats(decoder.read_chunk(chunk).map_err(unreadable)?);
+        let (width, height) = decoder.chunk_data_dimensions(chunk);
+        let bands = (values.len() / (width as usize * height as usize)).max(1);
+        let corner = UVec2::new(chunk % chunks.x, chunk / chunks.x) * chunk_size;
+        for (row, values) in samples
+            .chunks_mut(count.x as usize)
+            .skip(corner.y as usize)
+            .zip(values.chunks(width as usize * bands))
+        {
+            for (sample, bands) in row[corner.x as usize..].iter_mut().zip(values.chunks(bands)) {
+                *sample = if ends_in_alpha && bands[1..].last() == Some(&0.0) {
+                    f32::NAN
+                } else {
+                    bands[0]
+                };
+            }
+        }
+    }
+    Ok((samples, full_scale))
+}
+
+fn unreadable(error: tiff::TiffError) -> String {
+    match error {
+        tiff::TiffError::UnsupportedError(cause) => {
+            format!("{cause}; convert it with gdal_translate -ot Float32 -co COMPRESS=DEFLATE")
+        }
+        other => damaged(other),
+    }
 }
 
 /// A file can be cut short in its overviews and still have all of its first image.
@@ -168,21 +216,31 @@ fn georeference(decoder: &mut Reader<'_>, map: &mut Heightmap) -> Result<()> {
         Some(9003) => Ok(1200.0 / 3937.0),
         Some(code) => Err(format!("its unit of length (EPSG {code}) is not metres or feet")),
     };
-    map.unit = Some(metres_per_unit(VERTICAL_UNITS_KEY)?);
+    let has_feet = key(VERTICAL_SYSTEM_KEY).is_some_and(|epsg| HEIGHTS_IN_FEET.contains(&epsg));
+    map.unit = Some(if has_feet { 0.3048 } else { metres_per_unit(VERTICAL_UNITS_KEY)? });
     let is_guessed = key(MODEL_TYPE_KEY).is_none() && place::looks_like_degrees(cell, middle);
     if is_guessed || key(MODEL_TYPE_KEY) == Some(GEOGRAPHIC_MODEL) {
         (map.size, map.location) = place::from_degrees(extent, middle)?;
         map.doubts.extend(is_guessed.then(|| place::degrees_doubt(cell)));
         return Ok(());
     }
-    let unit = metres_per_unit(LINEAR_UNITS_KEY)?;
+    let mut unit = metres_per_unit(LINEAR_UNITS_KEY)?;
+    // GeoTIFF 1.1 may leave the unit to a code that only the EPSG's database explains.
+    let unexplained = key(PROJECTION_KEY).filter(|epsg| {
+        key(LINEAR_UNITS_KEY).is_none() && place::unproject(*epsg, middle).is_none()
+    });
+    if let Some(epsg) = unexplained {
+        unit = map.unit.unwrap_or(unit);
+        let name = if unit == 1.0 { "metres" } else { "feet, like its heights" };
+        map.doubts.push(format!("it does not give the unit of EPSG:{epsg}, which is taken to be {name}; if it is not, set terrain.size"));
+    }
     map.location = key(PROJECTION_KEY).and_then(|epsg| place::unproject(epsg, middle * unit));
     // Mercator's metres are true only at the equator.
     let stretch = map.location.filter(|_| key(PROJECTION_KEY) == Some(place::WEB_MERCATOR));
     map.size =
         Some(extent * unit * stretch.map_or(1.0, |[latitude, _]| latitude.to_radians().cos()));
-    if unit != 1.0 && key(VERTICAL_UNITS_KEY).is_none() {
-        map.doubts.push("its grid is in feet, but its heights are taken for metres; if they are feet too, set terrain.height_unit = \"feet\"".into());
+    if unit != 1.0 && key(VERTICAL_UNITS_KEY).or(key(VERTICAL_SYSTEM_KEY)).is_none() {
+        map.doubts.push(place::FEET_DOUBT.into());
     }
     if place::looks_like_degrees(cell, middle) {
         map.doubts.push(format!("its cell size of {} looks like degrees, though it says that it is not; set terrain.size", cell.x));

@@ -94,8 +94,13 @@ impl HeightmapFormat {
     }
 }
 
-/// `path` is only for its name.
-pub(crate) fn heightmap(bytes: &[u8], path: &Path, layout: &RawLayout) -> Result<Heightmap> {
+/// `path` is only for its name. `projection` reads the `.prj` file of that name, if there is one.
+pub(crate) fn heightmap(
+    bytes: &[u8],
+    path: &Path,
+    layout: &RawLayout,
+    projection: impl FnOnce() -> Option<Vec<u8>>,
+) -> Result<Heightmap> {
     let unknown = "not a GeoTIFF, PNG, EXR, .hgt, .asc, .r16, .r32 or .raw heightmap";
     let mut map = match HeightmapFormat::of(bytes, path).ok_or(unknown)? {
         HeightmapFormat::Png => png(bytes)?,
@@ -105,7 +110,9 @@ pub(crate) fn heightmap(bytes: &[u8], path: &Path, layout: &RawLayout) -> Result
             Heightmap::new(floats.size, floats.channels.swap_remove(0), 1.0)
         }
         HeightmapFormat::Srtm => raw::srtm(bytes, path)?,
-        HeightmapFormat::AsciiGrid => ascii_grid::read(bytes)?,
+        HeightmapFormat::AsciiGrid => {
+            ascii_grid::read(bytes, &String::from_utf8_lossy(&projection().unwrap_or_default()))?
+        }
         HeightmapFormat::Raw(usual) => raw::read(bytes, usual, layout)?,
     };
     if map.count.min_element() < 2 {

@@ -54,6 +54,22 @@ pub(super) fn unproject(epsg: u16, point: DVec2) -> Option<[f64; 2]> {
     (foot.abs() < 90.0 && longitude.is_finite()).then_some([latitude, longitude])
 }
 
+/// The metres in a unit of the projection that a `.prj` file describes, if it describes one.
+pub(super) fn projected_unit(wkt: &str) -> Option<f64> {
+    let projection = wkt.split_once("PROJECTION[")?.1;
+    projection
+        .split_once("UNIT[")?
+        .1
+        .split([',', ']'])
+        .nth(1)?
+        .trim()
+        .parse()
+        .ok()
+        .filter(|unit| *unit > 0.0)
+}
+
+pub(super) const FEET_DOUBT: &str = "its grid is in feet, but its heights are taken for metres; if they are feet too, set terrain.height_unit = \"feet\"";
+
 pub(super) const WEB_MERCATOR: u16 = 3857;
 
 /// Whether a grid that does not say its unit must be in degrees: no survey has cells of a

@@ -87,7 +87,7 @@ pub(super) fn read(bytes: &[u8], usual: RawSample, layout: &RawLayout) -> Result
         Heightmap::new(count, sample.decode(bytes, is_big_endian).collect(), sample.full_scale());
     if doubts::is_rougher(map.samples.iter().copied(), sample.decode(bytes, !is_big_endian)) {
         let other = if is_big_endian { "little" } else { "big" };
-        map.doubts.push(format!("it reads as noise, so its byte order is likely wrong; set terrain.raw.byte_order = \"{other}\""));
+        map.doubts.push(format!("it reads far smoother swapped, so its byte order is likely wrong; set terrain.raw.byte_order = \"{other}\""));
     }
     Ok(map)
 }

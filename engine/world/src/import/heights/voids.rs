@@ -2,6 +2,9 @@
 
 use glam::{UVec2, Vec2};
 
+/// In samples visited, for each level.
+const RELAXATION_WORK: usize = 20_000_000;
+
 /// Replaces each NaN from a half-sized copy, itself filled the same way (push-pull, Gortler 1996).
 /// At least one sample is not NaN.
 pub(super) fn fill(samples: &mut [f32], count: UVec2) {
@@ -18,12 +21,26 @@ pub(super) fn fill(samples: &mut [f32], count: UVec2) {
     let mut coarse: Vec<f32> = sums.into_iter().map(|sum| sum.x / sum.y).collect();
     fill(&mut coarse, half);
 
-    for (index, sample) in samples.iter_mut().enumerate().filter(|(_, sample)| sample.is_nan()) {
+    let voids =
+        Vec::from_iter((0..samples.len() as u32).filter(|index| samples[*index as usize].is_nan()));
+    for index in voids.iter().map(|index| *index as usize) {
         let grid = ((place(index).as_vec2() - 0.5) / 2.0).max(Vec2::ZERO);
         let (first, within) = (grid.as_uvec2(), grid.fract());
         let second = (first + 1).min(half - 1);
         let at = |x: u32, y: u32| coarse[(y * half.x + x) as usize];
         let row = |y| at(first.x, y) + (at(second.x, y) - at(first.x, y)) * within.x;
-        *sample = row(first.y) + (row(second.y) - row(first.y)) * within.y;
+        samples[index] = row(first.y) + (row(second.y) - row(first.y)) * within.y;
+    }
+    // Relaxing towards the mean of the neighbours takes out the step at the rim. Coarse levels are
+    // cheap and set the overall shape, so they get more rounds.
+    for _ in 0..(RELAXATION_WORK / voids.len()).clamp(4, 64) {
+        for index in voids.iter().map(|index| *index as usize) {
+            let (before, after) =
+                (place(index).saturating_sub(UVec2::ONE), (place(index) + 1).min(count - 1));
+            let (UVec2 { x, y }, at) =
+                (place(index), |x: u32, y: u32| samples[(y * count.x + x) as usize]);
+            samples[index] =
+                (at(before.x, y) + at(after.x, y) + at(x, before.y) + at(x, after.y)) / 4.0;
+        }
     }
 }
