@@ -55,3 +55,9 @@ pub use {glam, wgpu};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct EmbeddingGuide;
+
+// Hosts keep these in shared state and send them to other threads.
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<(Renderer, View, World, VirtualTexture, Error)>();
+};

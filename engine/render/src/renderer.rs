@@ -1,8 +1,9 @@
 //! The host's way in.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 use rainshadow_world::internal::{check_settings, scene};
 use rainshadow_world::{Camera, Settings, World};
@@ -16,7 +17,8 @@ use crate::stats::{FrameStats, Measurements};
 use crate::view::{Targets, View};
 use crate::viewpoint::Viewpoint;
 
-/// A view keeps its share of the page cache until this many frames have been drawn without it.
+/// A view keeps its share of the page cache until it is dropped, or this many frames have been
+/// drawn without it.
 const VIEW_MEMORY: usize = 16;
 /// Far more frames than the largest cache takes to fill at one page a frame.
 const MAX_SETTLING_FRAMES: u32 = 100_000;
@@ -56,7 +58,7 @@ pub struct Renderer {
     passes: Passes,
     stage: Option<Stage>,
     /// The views of the latest frames.
-    recent_views: VecDeque<u64>,
+    recent_views: VecDeque<Weak<()>>,
 }
 
 impl Renderer {
@@ -141,8 +143,9 @@ impl Renderer {
         let has_reloaded = gpu.shaders().poll(&gpu.device);
 
         self.recent_views.truncate(VIEW_MEMORY - 1);
-        self.recent_views.push_front(view.id);
-        let views = std::collections::BTreeSet::from_iter(&self.recent_views).len();
+        self.recent_views.retain(|identity| identity.strong_count() > 0);
+        self.recent_views.push_front(Arc::downgrade(&view.identity));
+        let views = BTreeSet::from_iter(self.recent_views.iter().map(Weak::as_ptr)).len();
         let subject = Subject {
             world,
             viewpoint: Viewpoint::new(camera, view.size(), world.bounds()),

@@ -1,5 +1,7 @@
 //! A picture being drawn, frame after frame.
 
+use std::sync::Arc;
+
 use rainshadow_world::ShadowSettings;
 
 use crate::atmosphere::Sky;
@@ -14,7 +16,8 @@ use crate::viewpoint::{ViewUniform, Viewpoint};
 
 /// The targets and the history of one picture. Views of one renderer share its page cache.
 pub struct View {
-    pub(crate) id: u64,
+    /// Its address tells views apart, and its end gives the view's share of the cache back.
+    pub(crate) identity: Arc<()>,
     pub(crate) renderer: u64,
     pub(crate) format: wgpu::TextureFormat,
     pub(crate) output: Output,
@@ -71,7 +74,7 @@ impl View {
     ) -> Self {
         let uniform = gpu.uniform::<ViewUniform>("view");
         Self {
-            id: crate::renderer::unique_id(),
+            identity: Arc::new(()),
             renderer,
             format,
             output: Output::default(),

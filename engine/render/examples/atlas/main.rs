@@ -8,31 +8,44 @@ use rainshadow::{Error, Region, VirtualTexture, VirtualTextureDescriptor};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 const PICTURE: [u32; 2] = [960, 540];
-/// Each texture's side as a power of two of pages, largest first.
-const TEXTURES: [u32; 6] = [3, 2, 2, 1, 1, 0];
-/// Its address space costs no memory.
-const ATLAS_SIDE: u32 = 16_384;
+/// From one page to the next: a page without its borders, at the default anisotropy.
+const STRIDE: u32 = 248;
+const ATLAS: [u32; 2] = [16 * STRIDE, 8 * STRIDE];
+/// Each texture's column, row and side, in pages.
+const TEXTURES: [[u32; 3]; 11] = [
+    [0, 0, 8],
+    [8, 0, 4],
+    [12, 0, 4],
+    [8, 4, 4],
+    [12, 4, 2],
+    [14, 4, 2],
+    [12, 6, 2],
+    [14, 6, 1],
+    [15, 6, 1],
+    [14, 7, 1],
+    [15, 7, 1],
+];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let instance = wgpu::Instance::default();
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
-    let mut atlas = VirtualTexture::new(
-        &device,
-        &queue,
-        &VirtualTextureDescriptor::new([ATLAS_SIDE; 2], &[FORMAT]),
-    )?;
+    let mut atlas =
+        VirtualTexture::new(&device, &queue, &VirtualTextureDescriptor::new(ATLAS, &[FORMAT]))?;
 
-    // In a row, largest first, each texture starts on a page of every mip that it fills.
-    let (mut cards, mut left) = (Vec::new(), 0);
-    for (index, mips) in TEXTURES.into_iter().enumerate() {
-        let side = atlas.page_stride() << mips;
-        add_texture(&mut atlas, index, left, mips)?;
-        let region = [left, 0, side, side].map(|texels| texels as f32 / ATLAS_SIDE as f32);
-        for (top, height) in [(0.08, 0.27), (0.42, 0.2), (0.7, 0.14)] {
-            cards.push([[0.01 + index as f32 * 0.165, top, height * 9.0 / 16.0, height], region]);
+    let mut cards = Vec::new();
+    for (index, pages) in TEXTURES.into_iter().enumerate() {
+        let [left, top, side] = pages.map(|count| count * STRIDE);
+        add_texture(&mut atlas, index, [left, top], side)?;
+        let region = [(left, 0), (top, 1), (side, 0), (side, 1)]
+            .map(|(texels, axis)| texels as f32 / ATLAS[axis] as f32);
+        let (x, y) = (0.02 + (index % 4) as f32 * 0.245, 0.03 + (index / 4) as f32 * 0.32);
+        for (shift, height) in [(0.0, 0.28), (0.165, 0.1)] {
+            cards.push([[x + shift, y, height * 9.0 / 16.0, height], region]);
         }
-        left += side;
+    }
+    for mip in 1..atlas.mip_count() {
+        atlas.pages(Region::new([0, 0], ATLAS).mip(mip)).try_for_each(|page| atlas.merge(page))?;
     }
 
     let pixels = draw(&device, &queue, &atlas, &cards)?;
@@ -48,25 +61,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn add_texture(
     atlas: &mut VirtualTexture,
     index: usize,
-    left: u32,
-    mips: u32,
+    corner: [u32; 2],
+    side: u32,
 ) -> Result<(), Error> {
-    let side = atlas.page_stride() << mips;
-    let region = Region::new([left, 0], [side; 2]);
-    atlas.map_region(region.mip(0), |page| {
-        let ([x, y], page_side) = (page.origin(), i64::from(VirtualTexture::PAGE_SIDE));
-        let texel =
-            |n| rings(index, [x - i64::from(left) + n % page_side, y + n / page_side], side);
+    atlas.map_region(Region::new(corner, [side; 2]).mip(0), |page| {
+        let [x, y] = [0, 1].map(|axis| page.origin()[axis] - i64::from(corner[axis]));
+        let page_side = i64::from(VirtualTexture::PAGE_SIDE);
+        let texel = |n| rings(index, [x + n % page_side, y + n / page_side], side);
         page.write(0, &Vec::from_iter((0..page_side * page_side).flat_map(texel)))
-    })?;
-    (1..=mips)
-        .try_for_each(|mip| atlas.pages(region.mip(mip)).try_for_each(|page| atlas.merge(page)))
+    })
 }
 
-/// A texture whose rings are 60 texels apart, so that its size shows.
+/// A texture whose rings are 120 texels apart, so that its size shows.
 fn rings(index: usize, texel: [i64; 2], side: u32) -> [u8; 4] {
     let [x, y] = texel.map(|coordinate| coordinate as f32 - side as f32 / 2.0);
-    let light = if x.hypot(y) % 60.0 < 30.0 { 1.0 } else { 0.45 };
+    let light = if x.hypot(y) % 120.0 < 60.0 { 1.0 } else { 0.45 };
     let [red, green, blue] =
         [0.0, 2.1, 4.2].map(|phase| (light * (160.0 + 90.0 * (index as f32 - phase).cos())) as u8);
     [red, green, blue, 255]

@@ -197,6 +197,10 @@ fn two_views_share_a_small_cache_without_thrashing() {
         other.pages.unwrap().baked + rig.frame(&here).pages.unwrap().baked
     }));
     assert_eq!(baked[12..], [0; 8]);
+
+    let shared_bias = rig.frame(&here).pages.unwrap().mip_bias;
+    drop(second);
+    assert!(rig.frame(&here).pages.unwrap().mip_bias < shared_bias);
 }
 
 #[test]
