@@ -171,10 +171,14 @@ fn textures_are_the_right_way_up_and_survive_compression() {
         };
         let psnr = inner(picture).psnr(&inner(expected));
         assert!(psnr > least, "{psnr} dB with {compression}");
+        // At 8 × 8 pixels it comes from a coarse mip, which must keep the texture's mean.
+        let small = rig.albedo(&above(10.0, 10.0, 64.0));
+        let on_it = small.places().filter(|(at, _)| (at - 10.0).abs().max_element() < 1.0);
+        let texels = (0..254 * 254).map(|index| rgb(soil(index % 254, index / 254)));
         assert_near(
-            rig.albedo(&above(10.0, 10.0, 60.0)).at(10.0, 10.0),
-            [160.0, 135.0, 105.0],
-            12.0,
+            on_it.map(|(_, pixel)| pixel).sum::<Vec3>() / 64.0,
+            texels.sum::<Vec3>() / (254.0 * 254.0),
+            4.0,
         );
     }
 }
