@@ -112,8 +112,8 @@ impl OpenOptions {
                     .filter(|sample| !sample.is_nan())
                     .map(|sample| f64::from(*sample))
                     .sum();
-                let (mean, voids) =
-                    (sum / (map.samples.len() - map.voids()) as f64, map.voids() as u64);
+                let voids = map.voids() as u64;
+                let mean = sum / (map.samples.len() as u64 - voids) as f64;
                 FileInfo::Heightmap {
                     size: map.count.into(),
                     range: map.range().map(f64::from),

@@ -57,7 +57,6 @@ pub mod internal {
     };
     pub use crate::pack::{Imagery, ImageryLoader, ImageryPage};
     pub use crate::settings::check_settings;
-    pub use crate::sky::sunlight_lux;
     pub use crate::terrain::{Ground, Heightfield, Layer, MAX_LAYERS, Mask, Range, ground};
     pub use crate::texture::{srgb_to_linear, texture_address};
     pub use crate::world::{Scene, scene};

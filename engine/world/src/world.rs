@@ -188,7 +188,7 @@ impl World {
 
     /// Where an object is.
     pub fn object_transform(&self, id: ObjectId) -> Result<Transform> {
-        Ok(self.object(id)?.transform())
+        Ok(self.object(id)?.transform)
     }
 
     /// Moves, turns and scales an object.

@@ -27,6 +27,14 @@ fn damaged(error: impl std::fmt::Display) -> String {
     format!("cannot be decoded: {error}")
 }
 
+/// `cure` is offered for a sound file of a kind that the decoder lacks.
+fn tiff_fault(error: tiff::TiffError, cure: &str) -> String {
+    match error {
+        tiff::TiffError::UnsupportedError(cause) => format!("{cause}; {cure}"),
+        other => damaged(other),
+    }
+}
+
 /// Runs other people's decoders, some of which panic on a damaged file.
 fn guarded<T>(decode: impl FnOnce() -> Result<T> + std::panic::UnwindSafe) -> Result<T> {
     std::panic::catch_unwind(decode)

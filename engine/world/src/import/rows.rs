@@ -9,7 +9,7 @@ use tiff::ColorType;
 use tiff::decoder::{ChunkType, Decoder, DecodingResult};
 use tiff::tags::Tag;
 
-use super::{HeightmapFormat, check_size, damaged};
+use super::{HeightmapFormat, check_size, damaged, tiff_fault};
 use crate::error::{Error, InFile, Result};
 
 const MAX_SIDE: u32 = 262_144;
@@ -26,10 +26,8 @@ pub(crate) trait RowSink {
 
 /// Hands over each row, top first. A JPEG or an interlaced PNG has to be decoded whole.
 pub(crate) fn read_rows(path: &Path, sink: &mut impl RowSink) -> Result<()> {
-    let mut file = BufReader::new(File::open(path).in_file(path)?);
-    let mut start = Vec::new();
-    file.by_ref().take(4).read_to_end(&mut start).in_file(path)?;
-    file.rewind().in_file(path)?;
+    let start = crate::file::read_start(path, 4)?;
+    let file = BufReader::new(File::open(path).in_file(path)?);
     match HeightmapFormat::of(&start, path) {
         Some(HeightmapFormat::Png) => png_rows(file, path, sink),
         Some(HeightmapFormat::Tiff) => tiff_rows(file, path, sink),
@@ -85,12 +83,7 @@ fn png_rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Resu
 }
 
 fn tiff_rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Result<()> {
-    let fault = |error: tiff::TiffError| match error {
-        tiff::TiffError::UnsupportedError(cause) => {
-            Error::file(path, format!("{cause}; {TIFF_CURE}"))
-        }
-        other => Error::file(path, damaged(other)),
-    };
+    let fault = |error| Error::file(path, tiff_fault(error, TIFF_CURE));
     let mut limits = tiff::decoder::Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) =
         (MAX_BAND_BYTES as usize, MAX_BAND_BYTES as usize);

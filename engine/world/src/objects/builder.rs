@@ -48,8 +48,8 @@ impl ModelBuilder {
         if finish.alpha == Alpha::Blend && self.parts.len() < SORTED_PARTS {
             self.open.remove(&key);
         }
-        let (linear, handedness) =
-            (DMat3::from_mat4(transform), DMat3::from_mat4(transform).determinant().signum());
+        let linear = DMat3::from_mat4(transform);
+        let handedness = linear.determinant().signum();
         // The cofactors turn normals, and unlike the inverse they exist for a flattened node.
         let cofactors = DMat3::from_cols(
             linear.y_axis.cross(linear.z_axis),

@@ -93,7 +93,7 @@ impl Object {
         // Simplifying takes time, which is better spent here than in a frame.
         self.model.0.parts.iter().for_each(|part| _ = part.lods());
         Ok(Placed {
-            model: self.model.clone(),
+            model: self.model,
             world_from_model,
             centre: world_from_model.transform_point3(min.midpoint(max)),
             half_size,
@@ -101,7 +101,7 @@ impl Object {
             flags: self.flags,
             casts_shadow: self.casts_shadow,
             ground_blend: self.ground_blend as f32,
-            source: self,
+            transform: self.transform,
         })
     }
 }
@@ -117,15 +117,13 @@ pub struct Placed {
     pub flags: Flags,
     pub casts_shadow: bool,
     pub ground_blend: f32,
-    source: Object,
+    pub(crate) transform: Transform,
 }
 
 impl Placed {
-    pub(crate) fn transform(&self) -> Transform {
-        self.source.transform
-    }
-
     pub(crate) fn moved(&self, transform: Transform) -> Result<Self> {
-        Object { transform, ..self.source.clone() }.place()
+        let Self { flags, casts_shadow, .. } = *self;
+        let (model, ground_blend) = (self.model.clone(), self.ground_blend.into());
+        Object { model, transform, flags, casts_shadow, ground_blend }.place()
     }
 }

@@ -18,7 +18,7 @@ fn extinction(altitude: f64) -> DVec3 {
 }
 
 /// Direct illuminance in red, green and blue at `altitude` metres.
-pub fn sunlight_lux(sun: &Sun, altitude: f64) -> DVec3 {
+pub(super) fn sunlight_lux(sun: &Sun, altitude: f64) -> DVec3 {
     const STEPS: u32 = 64;
     let radius = GROUND_RADIUS + altitude.clamp(0.0, TOP_RADIUS - GROUND_RADIUS - 1.0);
     let horizon = -(GROUND_RADIUS / radius).acos().to_degrees();

@@ -4,7 +4,6 @@ mod air;
 mod calendar;
 mod sun;
 
-pub use air::sunlight_lux;
 pub(crate) use calendar::Date;
 pub use calendar::TimeOfDay;
 pub use sun::Sun;

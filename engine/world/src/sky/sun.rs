@@ -47,6 +47,6 @@ impl Sun {
 
     /// Direct sunlight on a surface that faces the sun at `altitude` metres, in lux.
     pub fn illuminance(&self, altitude: f64) -> f64 {
-        super::sunlight_lux(self, altitude).dot(DVec3::new(0.2126, 0.7152, 0.0722))
+        super::air::sunlight_lux(self, altitude).dot(DVec3::new(0.2126, 0.7152, 0.0722))
     }
 }

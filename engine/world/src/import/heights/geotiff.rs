@@ -7,7 +7,7 @@ use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
 use super::{Heightmap, place};
-use crate::import::{Result, check_size, damaged};
+use crate::import::{Result, check_size, damaged, tiff_fault};
 use crate::terrain::MAX_HEIGHTMAP_SIDE;
 
 const MODEL_TYPE_KEY: u16 = 1024;
@@ -111,12 +111,7 @@ fn first_band(decoder: &mut Reader<'_>, count: UVec2, absent: f32) -> Result<(Ve
 }
 
 fn unreadable(error: tiff::TiffError) -> String {
-    match error {
-        tiff::TiffError::UnsupportedError(cause) => {
-            format!("{cause}; convert it with gdal_translate -ot Float32 -co COMPRESS=DEFLATE")
-        }
-        other => damaged(other),
-    }
+    tiff_fault(error, "convert it with gdal_translate -ot Float32 -co COMPRESS=DEFLATE")
 }
 
 /// A file can be cut short in its overviews and still have all of its first image.

@@ -126,7 +126,7 @@ pub(crate) fn heightmap(
     {
         *sample = f32::NAN;
     }
-    if map.voids() == map.samples.len() {
+    if map.samples.iter().all(|sample| sample.is_nan()) {
         return Err("every sample is a void".into());
     }
     map.doubts.extend(doubts::terracing(&map));
