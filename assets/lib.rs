@@ -5,3 +5,15 @@ pub const WORLD: &str = include_str!("world.toml");
 
 /// The layers of a terrain that lists none.
 pub const DEFAULT_LAYERS: &str = include_str!("default-layers.toml");
+
+macro_rules! weathers {
+    ($($name:literal)*) => {
+        &[$(($name, include_str!(concat!("weathers/", $name, ".toml")))),*]
+    };
+}
+
+/// The name and the file of each built-in weather.
+pub const WEATHERS: &[(&str, &str)] = weathers!(
+    "clear" "cloudy" "high-cloud" "overcast" "mist" "fog" "windy" "drizzle" "light-rain" "heavy-rain"
+    "thunderstorm" "sun-shower" "snow" "blizzard" "sandstorm"
+);

@@ -1,7 +1,7 @@
 //! `rainshadow bench`: settle, then time frames.
 
 use std::io::Write;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rainshadow::glam::DVec3;
 use rainshadow::wgpu::TextureFormat;
@@ -37,9 +37,9 @@ fn tour(offscreen: &mut Offscreen, arguments: &BenchArguments) -> Result<Vec<Fra
     let mut shots: Vec<_> =
         offscreen.world.shots().iter().map(|shot| Some(shot.name.clone())).collect();
     shots.resize(shots.len().clamp(1, arguments.frames as usize), None);
-    let (mut frames, time) = (Vec::new(), offscreen.world.time());
+    let (mut frames, start) = (Vec::new(), offscreen.world.save_weather());
     for (index, shot) in shots.iter().enumerate() {
-        offscreen.world.set_time(time);
+        offscreen.world.restore_weather(&start)?;
         offscreen.camera = scene::frame(&mut offscreen.world, &arguments.scene, shot.as_deref())?;
         let count = arguments.frames as usize * (index + 1) / shots.len() - frames.len();
         let velocity =
@@ -64,6 +64,7 @@ fn fly(
                 - offscreen.world.terrain().height_at(from.x, from.z);
         }
         offscreen.camera.position = to;
+        offscreen.world.advance(Duration::from_secs_f64(FRAME_SECONDS), &[to])?;
         offscreen.draw()
     };
     (0..count).map(step).collect()

@@ -1,6 +1,7 @@
 //! The command line. `docs/command-line.md` is its manual.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use rainshadow::glam::DVec3;
@@ -86,9 +87,12 @@ pub struct SceneArguments {
     /// The local time
     #[arg(long, value_name = "HH:MM[:SS]")]
     pub time: Option<TimeOfDay>,
-    /// The weather; the only one is `clear`
+    /// A weather, such as cloudy or heavy-rain, or a .toml file that describes one
     #[arg(long, value_name = "NAME")]
     pub weather: Option<String>,
+    /// The time since the weather began on dry ground [default: fully developed]
+    #[arg(long, value_name = "S", value_parser = seconds, allow_hyphen_values = true)]
+    pub seconds: Option<Duration>,
     /// A preset for the world's [render] table
     #[arg(long, value_enum, default_value = "medium")]
     pub quality: Quality,
@@ -164,6 +168,9 @@ pub enum ViewName {
     Depth,
     Shadow,
     Motion,
+    CloudOpacity,
+    RainExposure,
+    Wetness,
     VtMip,
     VtCache,
     Lod,
@@ -183,6 +190,9 @@ impl From<ViewName> for Output {
             ViewName::Shadow => Self::Shadow,
             ViewName::Metallic => Self::Metallic,
             ViewName::Motion => Self::Motion,
+            ViewName::CloudOpacity => Self::CloudOpacity,
+            ViewName::RainExposure => Self::RainExposure,
+            ViewName::Wetness => Self::Wetness,
             ViewName::VtMip => Self::VtMip,
             ViewName::VtCache => Self::VtCache,
             ViewName::Lod => Self::Lod,
@@ -204,6 +214,12 @@ fn triple(text: &str) -> Result<DVec3, &'static str> {
         .filter(|numbers| numbers.len() == 3)
         .map(|numbers| DVec3::from_slice(&numbers))
         .ok_or("expected three numbers with commas between")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds =
+        text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("expected a number of seconds, 0 or more")
 }
 
 fn assignment(text: &str) -> Result<String, &'static str> {

@@ -32,6 +32,7 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
         passes.entry(*name).or_insert_with(|| percentile(frames.iter().map(time_in), 50).into());
     }
     let (sun, pages) = (offscreen.world.sun(), last.pages.unwrap_or_default());
+    let (moon, weather) = (offscreen.world.moon(), offscreen.world.weather());
     let mut report = json!({
         "adapter": {
             "name": adapter.name,
@@ -46,6 +47,7 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
             "total": offscreen.device.device.generate_allocator_report().map(|report| report.total_allocated_bytes),
             "vt_cache": pages.cache_bytes,
             "vt_page_table": pages.table_bytes,
+            "clouds": last.cloud_bytes,
         },
         "terrain": { "triangles": last.terrain_triangles, "draws": last.terrain_draws },
         "objects": { "triangles": last.object_triangles, "draws": last.object_draws },
@@ -53,6 +55,14 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
             "elevation": sun.elevation,
             "azimuth": sun.azimuth,
             "illuminance_lux": sun.illuminance(offscreen.camera.position.y),
+        },
+        "moon": { "elevation": moon.elevation, "azimuth": moon.azimuth, "lit": moon.lit },
+        "weather": {
+            "name": weather.name,
+            "wetness": weather.wetness,
+            "puddles": weather.puddles,
+            "flow": weather.flow,
+            "snow": weather.snow,
         },
     });
     if last.pages.is_some() {

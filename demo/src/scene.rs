@@ -35,7 +35,9 @@ pub fn frame(world: &mut World, arguments: &SceneArguments, shot: Option<&str>) 
         world.set_time(time);
     }
     if let Some(weather) = &arguments.weather {
-        world.set_weather(weather, Duration::ZERO)?;
+        let is_file = crate::output::has_extension(weather.as_ref(), "toml");
+        let name = if is_file { world.load_weather(weather)? } else { weather.clone() };
+        world.set_weather(&name, Duration::ZERO)?;
     }
 
     let shot_fov = match camera.projection {
@@ -59,5 +61,10 @@ pub fn frame(world: &mut World, arguments: &SceneArguments, shot: Option<&str>) 
         camera = arguments.fov.or(shot_fov).map_or(camera, |fov| camera.with_fov(fov));
     }
     camera.validate()?;
+    // A camera that starts in a region has its weather.
+    world.advance(Duration::ZERO, &[camera.position])?;
+    if let Some(age) = arguments.seconds {
+        world.restart_weather(age).map_err(|error| format!("--seconds: {error}"))?;
+    }
     Ok(camera)
 }

@@ -5,26 +5,32 @@
 
 const GROUND_RADIUS: f32 = 6360.0;
 const AIR_DEPTH: f32 = 100.0;
-// Kilolux. The tables hold kcd/m², which keeps noon within half precision.
-const SOLAR_ILLUMINANCE: f32 = 128.0;
-// Of the land beyond the terrain, which also lights the air and the undersides of things.
-const LAND_ALBEDO: vec3f = vec3f(0.105, 0.13, 0.045);
+// The lowest that the tables reach, below sea level.
+const LOWEST_ALTITUDE: f32 = -0.5;
 const AERIAL_REACH: f32 = 250.0;
+const SUN_RADIUS: f32 = 0.00466;
 
-struct SkyInputs {
+// All that the tables depend on. Light is pre-exposed, so that half precision serves day and night.
+struct Air {
     sun: vec3f,
     camera_altitude: f32,
+    moon: vec3f,
     // Of the land beyond the terrain.
     land_altitude: f32,
-    // At which the terrain's ambient light is measured.
+    // Illuminance above the air.
+    sunlight: vec3f,
+    // From which the terrain sees the sky that lights it.
     terrain_altitude: f32,
-}
-
-struct SkyLight {
-    // kilolux on surfaces that face +X, -X, +Y, -Y, +Z and -Z.
-    irradiance: array<vec4f, 6>,
-    // From kcd/m² to the units of the HDR target.
-    exposure: f32,
+    moonlight: vec3f,
+    // The base of the clouds.
+    deck_altitude: f32,
+    land_albedo: vec3f,
+    // The share of the air below the clouds that lies in their shadow.
+    overcast: f32,
+    // The radiance of airglow and faint stars.
+    night_glow: vec3f,
+    // The share of light that diffuses through the clouds.
+    deck_transmittance: f32,
 }
 
 struct Medium {
@@ -34,9 +40,9 @@ struct Medium {
 }
 
 fn medium_at(altitude: f32) -> Medium {
-    let rayleigh = vec3f(5.802e-3, 13.558e-3, 33.1e-3) * exp(-max(altitude, -0.5) / 8.0);
+    let rayleigh = vec3f(5.802e-3, 13.558e-3, 33.1e-3) * exp(-max(altitude, LOWEST_ALTITUDE) / 8.0);
     // Fourteen times the paper's, whose air is clearer than a summer day's.
-    let mie = 62.0e-3 * exp(-max(altitude, -0.5) / 1.2);
+    let mie = 62.0e-3 * exp(-max(altitude, LOWEST_ALTITUDE) / 1.2);
     let ozone = vec3f(0.650e-3, 1.881e-3, 0.085e-3) * max(1.0 - abs(altitude - 25.0) / 15.0, 0.0);
     return Medium(rayleigh, 0.9 * mie, rayleigh + mie + ozone);
 }
@@ -45,19 +51,18 @@ fn rayleigh_phase(cosine: f32) -> f32 {
     return 3.0 / (16.0 * PI) * (1.0 + cosine * cosine);
 }
 
-// Henyey and Greenstein's.
-fn mie_phase(cosine: f32) -> f32 {
-    const G = 0.72;
-    return (1.0 - G * G) / (4.0 * PI * pow(1.0 + G * G - 2.0 * G * cosine, 1.5));
-}
-
-// The distance from `altitude`, along a ray whose Y is `rise`, to the shell at `shell`; negative
-// if there is none ahead.
-fn distance_to_shell(altitude: f32, rise: f32, shell: f32) -> f32 {
+// The distances from `altitude`, along a line whose Y is `rise`, at which it enters and leaves the
+// sphere at `shell`. Both are negative if it misses.
+fn shell_crossings(altitude: f32, rise: f32, shell: f32) -> vec2f {
     let b = (GROUND_RADIUS + altitude) * rise;
     let discriminant = b * b + (shell - altitude) * (2.0 * GROUND_RADIUS + shell + altitude);
-    let root = sqrt(max(discriminant, 0.0));
-    return select(-1.0, select(-b - root, -b + root, shell > altitude), discriminant >= 0.0);
+    return select(vec2f(-1.0), vec2f(-1.0, 1.0) * sqrt(max(discriminant, 0.0)) - b, discriminant >= 0.0);
+}
+
+// Negative if the shell does not lie ahead.
+fn distance_to_shell(altitude: f32, rise: f32, shell: f32) -> f32 {
+    let crossings = shell_crossings(altitude, rise, shell);
+    return select(crossings.x, crossings.y, shell > altitude);
 }
 
 // The Y of the direction to the horizon of land `height` below.
@@ -76,21 +81,33 @@ fn unspread(place: f32) -> f32 {
 
 // The tables of sunlight and of multiple scattering, by the sun's Y and the altitude.
 fn sun_table_uv(altitude: f32, sun_rise: f32) -> vec2f {
-    return vec2f(spread(sun_rise), sqrt(saturate(altitude / AIR_DEPTH)));
+    return vec2f(spread(sun_rise), sqrt(saturate((altitude - LOWEST_ALTITUDE) / AIR_DEPTH)));
 }
 
-// The tables of the view, by the angle from the sun's azimuth and the Y above `horizon`.
-fn view_table_uv(direction: vec3f, sun: vec3f, horizon: f32) -> vec2f {
-    let cosine = dot(direction.xz, sun.xz) * inverseSqrt(max(dot(direction.xz, direction.xz) * dot(sun.xz, sun.xz), 1e-12));
+fn sun_table_altitude(v: f32) -> f32 {
+    return v * v * AIR_DEPTH + LOWEST_ALTITUDE;
+}
+
+// The mean radiance from all around, of sun and moon. The table holds logarithms, since twilight
+// fades by orders of magnitude from one texel to the next.
+fn diffuse_light(air: Air, table: texture_2d<f32>, clamping: sampler, altitude: f32, up: vec3f) -> vec3f {
+    let of_sun = textureSampleLevel(table, clamping, sun_table_uv(altitude, dot(up, air.sun)), 0.0).rgb;
+    let of_moon = textureSampleLevel(table, clamping, sun_table_uv(altitude, dot(up, air.moon)), 0.0).rgb;
+    return air.sunlight * exp2(of_sun) + air.moonlight * exp2(of_moon) + 0.5 * air.night_glow;
+}
+
+// The tables of the view, by the way round a diamond, which needs no arctangent, and the Y above
+// `horizon`. U wraps.
+fn view_table_uv(direction: vec3f, horizon: f32) -> vec2f {
+    let quarter = 0.25 - 0.25 * direction.x / max(abs(direction.x) + abs(direction.z), 1e-9);
     let above = (direction.y - horizon) / select(1.0 + horizon, 1.0 - horizon, direction.y > horizon);
-    return vec2f(sqrt(saturate(0.5 - 0.5 * cosine)), spread(above));
+    return vec2f(select(quarter, 1.0 - quarter, direction.z < 0.0), clamp(spread(above), 0.016, 0.984));
 }
 
-// The inverse, with the sun's azimuth along +X.
 fn view_table_direction(uv: vec2f, horizon: f32) -> vec3f {
-    let cosine = 1.0 - 2.0 * uv.x * uv.x;
+    let x = abs(4.0 * uv.x - 2.0) - 1.0;
     let above = unspread(uv.y);
     let rise = horizon + above * select(1.0 + horizon, 1.0 - horizon, above > 0.0);
-    let level = sqrt(max(1.0 - rise * rise, 0.0));
-    return vec3f(cosine * level, rise, sqrt(max(1.0 - cosine * cosine, 0.0)) * level);
+    let level = normalize(vec2f(x, (1.0 - abs(x)) * sign(0.5 - uv.x))) * sqrt(max(1.0 - rise * rise, 0.0));
+    return vec3f(level.x, rise, level.y);
 }

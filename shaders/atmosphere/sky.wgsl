@@ -1,21 +1,104 @@
-// Reading the sky's tables. Lengths are metres, and light is in kilolux and kcd/m².
+// The light of the sun, the moon and the sky. Lengths are metres, and light is pre-exposed.
 
-#import rainshadow::atmosphere::air::{
-    AERIAL_REACH, SOLAR_ILLUMINANCE, SkyInputs, SkyLight, horizon_rise, sun_table_uv, view_table_uv,
+#import rainshadow::atmosphere::air::{Air, horizon_rise, sun_table_uv}
+#import rainshadow::common::normals::pack_upward_normal
+#import rainshadow::common::view::view
+
+struct Fog {
+    albedo: vec3f,
+    // Per metre, at the altitude `floor`. It thins by e with every `height` above.
+    density: f32,
+    floor: f32,
+    height: f32,
 }
-#import rainshadow::common::math::PI
 
-@group(2) @binding(0) var<uniform> sky: SkyInputs;
+struct CloudShadow {
+    // The map's coordinates at the camera.
+    origin: vec2f,
+    // Metres towards the light for each metre up.
+    slant: vec2f,
+    // The altitudes between which the clouds lie.
+    bottom: f32,
+    top: f32,
+    // The map's coordinates per metre, or 0 if there is none.
+    scale: f32,
+}
+
+struct Flash {
+    towards: vec3f,
+    // The illuminance near the camera, after exposure.
+    light: f32,
+    // Where it lights the cloud, relative to the camera.
+    origin: vec3f,
+    glow: f32,
+}
+
+struct Sky {
+    air: Air,
+    stars_from_world: mat4x4f,
+    fog: Fog,
+    cloud_shadow: CloudShadow,
+    flash: Flash,
+    // Towards the light that casts shadows: the sun, or by night the moon.
+    key: vec3f,
+    // From cd/m² to the units of the HDR targets.
+    exposure: f32,
+    key_light: vec3f,
+    // In radians.
+    moon_radius: f32,
+    // Towards the sun that lights the moon.
+    true_sun: vec3f,
+    // What the user has set in place of `SkyLight::adaptation`, or 0.
+    fixed_adaptation: f32,
+}
+
+struct SkyLight {
+    // On surfaces that face +X, -X, +Y, -Y, +Z and -Z.
+    irradiance: array<vec4f, 6>,
+    // The radiance of thick fog.
+    fog: vec3f,
+    // From pre-exposed light to exposed, by an incident-light meter.
+    adaptation: f32,
+    // The key light's illuminance, on average under the clouds.
+    mean_key_light: vec3f,
+    // How bright a picture should be in this light: 1 at noon.
+    mood: f32,
+}
+
+@group(2) @binding(0) var<uniform> sky: Sky;
 @group(2) @binding(1) var<uniform> sky_light: SkyLight;
 @group(2) @binding(2) var sky_sampler: sampler;
-@group(2) @binding(3) var sunlight_table: texture_2d<f32>;
-@group(2) @binding(4) var sky_table: texture_2d<f32>;
-@group(2) @binding(5) var aerial_table: texture_3d<f32>;
+@group(2) @binding(3) var wrapping_sampler: sampler;
+@group(2) @binding(4) var sunlight_table: texture_2d<f32>;
+@group(2) @binding(5) var sky_table: texture_2d<f32>;
+@group(2) @binding(6) var aerial_table: texture_3d<f32>;
+// The upper half of the sky as the terrain sees it, clouds included.
+@group(2) @binding(7) var dome: texture_2d<f32>;
+@group(2) @binding(8) var cloud_shadow_map: texture_2d<f32>;
 
-// On a surface that faces the sun.
-fn sunlight(altitude: f32) -> vec3f {
-    let uv = sun_table_uv(altitude / 1000.0, sky.sun.y);
-    return SOLAR_ILLUMINANCE * textureSampleLevel(sunlight_table, sky_sampler, uv, 0.0).rgb;
+// The share of light from space that reaches an altitude along a ray whose Y is `rise`.
+fn from_space(altitude: f32, rise: f32) -> vec3f {
+    return textureSampleLevel(sunlight_table, sky_sampler, sun_table_uv(altitude / 1000.0, rise), 0.0).rgb;
+}
+
+// On a surface that faces it, under a clear sky.
+fn key_light(altitude: f32) -> vec3f {
+    return sky.key_light * from_space(altitude, sky.key.y);
+}
+
+// The share of the key light that the clouds let through to a point.
+fn through_clouds(position: vec3f) -> f32 {
+    let shadow = sky.cloud_shadow;
+    if shadow.scale == 0.0 {
+        return 1.0;
+    }
+    let altitude = view.altitude + position.y;
+    let uv = shadow.origin + (position.xz + shadow.slant * (shadow.bottom - altitude)) * shadow.scale;
+    return mix(textureSampleLevel(cloud_shadow_map, wrapping_sampler, uv, 0.0).r, 1.0, above_clouds(altitude));
+}
+
+fn above_clouds(altitude: f32) -> f32 {
+    return smoothstep(0.4, 1.0, (altitude - sky.cloud_shadow.bottom) / max(sky.cloud_shadow.top - sky.cloud_shadow.bottom, 1.0));
 }
 
 // From the sky and the land, as an ambient cube (Mitchell et al. 2006).
@@ -26,37 +109,10 @@ fn skylight(normal: vec3f) -> vec3f {
     return mat3x3f(x.rgb, y.rgb, z.rgb) * (normal * normal);
 }
 
+fn dome_radiance(direction: vec3f) -> vec3f {
+    return textureSampleLevel(dome, sky_sampler, pack_upward_normal(direction), 0.0).rgb;
+}
+
 fn horizon() -> f32 {
-    return horizon_rise(sky.camera_altitude - sky.land_altitude);
-}
-
-fn sunless_sky(direction: vec3f) -> vec3f {
-    return textureSampleLevel(sky_table, sky_sampler, view_table_uv(direction, sky.sun, horizon()), 0.0).rgb;
-}
-
-fn sky_radiance(direction: vec3f) -> vec3f {
-    const SUN_RADIUS = 0.00466;
-    var radiance = sunless_sky(direction);
-    let from_sun = distance(direction, sky.sun) / SUN_RADIUS;
-    if from_sun < 1.1 && direction.y > horizon() {
-        let disc = 1.0 - smoothstep(0.9, 1.1, from_sun);
-        radiance += disc * sunlight(sky.camera_altitude * 1000.0) / (PI * SUN_RADIUS * SUN_RADIUS);
-    }
-    return radiance;
-}
-
-// The light of `metres` of air, and in alpha the share that it lets through.
-fn air_between(direction: vec3f, metres: f32) -> vec4f {
-    let slices = f32(textureDimensions(aerial_table).z);
-    // Slices lie at squares, but haze grows evenly with distance, so blend by the distance.
-    let squared = min(metres / (1000.0 * AERIAL_REACH), 1.0) * (slices - 1.0) * (slices - 1.0);
-    let nearer = floor(sqrt(squared));
-    let slice = nearer + (squared - nearer * nearer) / (2.0 * nearer + 1.0);
-    let place = vec3f(view_table_uv(direction, sky.sun, 0.0), (slice + 0.5) / slices);
-    return textureSampleLevel(aerial_table, sky_sampler, place, 0.0);
-}
-
-fn through_air(radiance: vec3f, direction: vec3f, metres: f32) -> vec3f {
-    let air = air_between(direction, metres);
-    return radiance * air.a + air.rgb;
+    return horizon_rise(sky.air.camera_altitude - sky.air.land_altitude);
 }

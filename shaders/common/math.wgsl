@@ -47,3 +47,33 @@ fn filter_width(dx: vec2f, dy: vec2f, anisotropy: f32) -> f32 {
     let lengths = vec2f(length(dx), length(dy));
     return max(min(lengths.x, lengths.y), max(lengths.x, lengths.y) / anisotropy);
 }
+
+// Henyey and Greenstein's phase function. `g` is the mean cosine of the scattering angle.
+fn phase(cosine: f32, g: f32) -> f32 {
+    let spread = 1.0 + g * g - 2.0 * g * cosine;
+    return (1.0 - g * g) / (4.0 * PI * spread * sqrt(spread));
+}
+
+// Evenly spread over the sphere, from the top down.
+fn spiral_direction(index: u32, count: u32) -> vec3f {
+    let rise = 1.0 - (2.0 * f32(index) + 1.0) / f32(count);
+    let angle = f32(index) * PI * (3.0 - sqrt(5.0));
+    return vec3f(cos(angle), 0.0, sin(angle)) * sqrt(1.0 - rise * rise) + vec3f(0.0, rise, 0.0);
+}
+
+// Keeps light within what a half-precision target holds.
+fn storable(light: vec3f) -> vec3f {
+    return clamp(light, vec3f(0.0), vec3f(60000.0));
+}
+
+// For baking one slice of a texture with each draw, whose instance names the slice.
+struct Slice {
+    @builtin(position) position: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat) index: u32,
+}
+
+fn fullscreen_slice(vertex: u32, index: u32) -> Slice {
+    let position = fullscreen_position(vertex);
+    return Slice(position, position.xy * vec2f(0.5, -0.5) + 0.5, index);
+}

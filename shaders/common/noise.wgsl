@@ -42,3 +42,9 @@ fn fractal_noise(position: vec2f, size: f32, octaves: u32, gain: vec4f, footprin
     }
     return sum * inverseSqrt(energy);
 }
+
+// From 0 to 1, evenly spread over neighbouring pixels (Jimenez 2014) and over successive frames.
+fn pixel_noise(pixel: vec2f, frame: u32) -> f32 {
+    const GOLDEN_RATIO = 0.618034;
+    return fract(52.982918 * fract(dot(floor(pixel), vec2f(0.06711056, 0.00583715))) + f32(frame % 256u) * GOLDEN_RATIO);
+}

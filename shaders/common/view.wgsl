@@ -15,7 +15,13 @@ struct View {
     size: vec2f,
     // The Y of the lowest ground, and its extent in X and Z if holes can show what lies under it.
     underworld_floor: f32,
+    // From the last frame's pre-exposed light to this frame's.
+    history_gain: f32,
     underworld: vec4f,
+    // Where within its pixel, from the centre, this frame samples the scene.
+    jitter: vec2f,
+    // Counts frames for noise that is averaged over time. It stays 0 if nothing would average it.
+    noise_frame: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
@@ -26,17 +32,26 @@ fn linear_depth(depth: f32) -> f32 {
 }
 
 fn relative_position(pixel: vec2f, linear: f32) -> vec3f {
-    let place = pixel / view.size * 2.0 - 1.0;
+    let place = (pixel + view.jitter) / view.size * 2.0 - 1.0;
     let sideways = view.right * place.x - view.up * place.y;
     return view.forward * linear + sideways * select(linear, 1.0, view.is_orthographic != 0u);
 }
 
 // Where the last frame showed a point.
 fn earlier_pixel(relative: vec3f) -> vec2f {
-    let clip = view.earlier_clip_from_relative * vec4f(relative, 1.0);
+    return pixel_of(view.earlier_clip_from_relative * vec4f(relative, 1.0));
+}
+
+// Through the pixel's centre, whatever the jitter.
+fn view_direction(pixel: vec2f) -> vec3f {
+    return select(normalize(relative_position(pixel - view.jitter, 1.0)), view.forward, view.is_orthographic != 0u);
+}
+
+fn pixel_of(clip: vec4f) -> vec2f {
     return (clip.xy / max(clip.w, 1e-3) * vec2f(0.5, -0.5) + 0.5) * view.size;
 }
 
-fn view_direction(pixel: vec2f) -> vec3f {
-    return select(normalize(relative_position(pixel, 1.0)), view.forward, view.is_orthographic != 0u);
+// The metres that a pixel spans at a view depth.
+fn pixel_metres(depth: f32) -> f32 {
+    return 2.0 * length(view.up) / view.size.y * select(depth, 1.0, view.is_orthographic != 0u);
 }

@@ -6,6 +6,8 @@
 const SPECULAR_MASK: u32 = #{SPECULAR_MASK}u;
 const SPECULAR_USUAL: u32 = #{SPECULAR_USUAL}u;
 const FLAG_MOVING: u32 = #{FLAG_MOVING}u;
+const FLAG_DRY: u32 = #{FLAG_DRY}u;
+const FLAG_FOLIAGE: u32 = #{FLAG_FOLIAGE}u;
 const FLAG_TERRAIN: u32 = #{FLAG_TERRAIN}u;
 
 struct Surface {
@@ -19,6 +21,7 @@ struct Surface {
 }
 
 struct GBufferOutput {
+    // The rain pass puts wetness in albedo.a, and exposure to rain in normal.z.
     @location(0) albedo: vec4f,
     @location(1) normal: vec4f,
     @location(2) material: vec4f,
@@ -30,7 +33,7 @@ struct GBufferOutput {
 
 fn pack_surface(surface: Surface, page_request: u32) -> GBufferOutput {
     return GBufferOutput(
-        vec4f(surface.albedo, 1.0),
+        vec4f(surface.albedo, 0.0),
         vec4f(pack_normal(surface.normal), 0.0, 0.0),
         vec4f(surface.roughness, surface.metallic, surface.relief, f32(surface.flags) / 255.0),
         page_request,

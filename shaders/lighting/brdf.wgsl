@@ -36,3 +36,8 @@ fn reflect_direct(surface: Surface, to_eye: vec3f, n_dot_v: f32, to_light: vec3f
     let fresnel = mix(head_on, grazing, pow(1.0 - saturate(dot(halfway, to_eye)), 5.0));
     return (diffuse_albedo(surface, n_dot_v) / PI + distribution * visibility * fresnel) * n_dot_l;
 }
+
+// The cosine of the angle to the eye. A bump can face away from it and still be seen.
+fn facing(surface: Surface, direction: vec3f) -> f32 {
+    return clamp(dot(surface.normal, -direction), 0.05, 1.0);
+}

@@ -1,10 +1,13 @@
 // Lights the G-buffer, and fills the rest with sky.
 
-#import rainshadow::atmosphere::sky::sky_radiance
-#import rainshadow::common::math::fullscreen_position
+#import rainshadow::atmosphere::haze::fog_before_sky
+#import rainshadow::atmosphere::heavens::sky_radiance
+#import rainshadow::atmosphere::sky::sky_sampler
+#import rainshadow::clouds::composite::cloud_before
+#import rainshadow::common::math::{fullscreen_position, storable}
 #import rainshadow::common::view::{linear_depth, relative_position, view, view_direction}
 #import rainshadow::gbuffer::read::{load_depth, load_surface}
-#import rainshadow::lighting::shade::{expose, shade}
+#import rainshadow::lighting::shade::{cloud_picture, occlusion, shade}
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -19,12 +22,34 @@ fn looks_underground(pixel: vec2f, direction: vec3f) -> bool {
     return distance > 0.0 && all(place > view.underworld.xy) && all(place < view.underworld.zw);
 }
 
+// The mean of the four nearest texels of ambient occlusion, less those on another surface.
+fn openness(pixel: vec2f, depth: f32) -> f32 {
+    let size = vec2f(textureDimensions(occlusion));
+    if size.x == 1.0 {
+        return 1.0;
+    }
+    let uv = pixel / (2.0 * size);
+    let misfit = abs(textureGather(1, occlusion, sky_sampler, uv) / depth - 1.0);
+    let weights = 1.0 / (0.02 + misfit * misfit * 50.0);
+    return 1.0 - dot(textureGather(0, occlusion, sky_sampler, uv), weights) / (dot(weights, vec4f(1.0)) + 1.0);
+}
+
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let direction = view_direction(pixel.xy);
     let depth = load_depth(pixel.xy);
-    if depth == 0.0 {
-        return vec4f(expose(sky_radiance(direction)) * f32(!looks_underground(pixel.xy, direction)), 1.0);
+    var lit: vec4f;
+    var metres = 1e9;
+    if depth > 0.0 {
+        let position = relative_position(pixel.xy, linear_depth(depth));
+        lit = shade(load_surface(pixel.xy), position, direction, openness(pixel.xy, max(linear_depth(depth), 1e-3)));
+        metres = length(position);
+    } else if looks_underground(pixel.xy, direction) {
+        return vec4f(0.0, 0.0, 0.0, 1.0);
+    } else {
+        let fog = fog_before_sky(direction);
+        lit = vec4f(sky_radiance(direction) * fog.a + fog.rgb, 1.0);
     }
-    return shade(load_surface(pixel.xy), relative_position(pixel.xy, linear_depth(depth)), direction);
+    let cloud = cloud_before(cloud_picture, pixel.xy, metres);
+    return vec4f(storable(lit.rgb * cloud.a + cloud.rgb), lit.a);
 }

@@ -1,44 +1,46 @@
-// The light that a surface sends to the camera, from the sun and the sky and through the air.
+// The light that a surface sends to the camera: from the sun or moon, the sky and lamps, through the haze.
 
-#import rainshadow::atmosphere::sky::{sky, sky_light, skylight, sunless_sky, sunlight, through_air}
-#import rainshadow::common::math::PI
+#import rainshadow::atmosphere::haze::{fog_above, haze_before}
+#import rainshadow::atmosphere::sky::{key_light, sky, through_clouds}
 #import rainshadow::common::view::view
 #import rainshadow::gbuffer::surface::Surface
-#import rainshadow::lighting::brdf::{diffuse_albedo, reflect_direct, specular_albedo}
-#import rainshadow::lighting::shadows::sun_visibility
+#import rainshadow::lighting::ambient::{ambient_radiance, mirrored_sky}
+#import rainshadow::lighting::brdf::{diffuse_albedo, facing, reflect_direct, specular_albedo}
+#import rainshadow::lighting::lamps::{lamp_cell, lamp_light, lamp_words, lamps_in}
+#import rainshadow::lighting::shadows::light_visibility
 
-// Below this, a surface mirrors the sky itself and not only its blur.
-const SHARP_REFLECTION_ROUGHNESS: f32 = 0.5;
+// At half size: how much of the sky is hidden, and the view depth.
+@group(3) @binding(3) var occlusion: texture_2d<f32>;
+@group(3) @binding(4) var cloud_picture: texture_2d_array<f32>;
 
-// From kcd/m² to the HDR target.
-fn expose(radiance: vec3f) -> vec3f {
-    const LARGEST_HALF_FLOAT = 65000.0;
-    return min(radiance * sky_light.exposure, vec3f(LARGEST_HALF_FLOAT));
-}
+// The colour, and in alpha the sun's visibility. `direction` is from the camera, and `openness` is
+// the share of the sky that the surface sees.
+fn shade(surface: Surface, position: vec3f, direction: vec3f, openness: f32) -> vec4f {
+    let n_dot_v = facing(surface, direction);
+    let altitude = view.altitude + position.y;
+    let fog = fog_above(altitude);
+    var radiance = openness * diffuse_albedo(surface, n_dot_v) * ambient_radiance(surface.normal, fog)
+        + specular_albedo(surface, n_dot_v) * mirrored_sky(surface, direction, fog) * mix(1.0, openness, saturate(2.0 * surface.roughness));
 
-// Metres of air before a point. An orthographic picture is a map, and how far off its camera stands
-// means nothing.
-fn air_before(position: vec3f) -> f32 {
-    return select(length(position), 0.0, view.is_orthographic != 0u);
-}
-
-// The pre-exposed colour, and in alpha the sun's visibility. `direction` is from the camera.
-fn shade(surface: Surface, position: vec3f, direction: vec3f) -> vec4f {
-    // A bump can face away from the eye and still be seen.
-    let n_dot_v = clamp(dot(surface.normal, -direction), 0.05, 1.0);
-    let mirrored = mix(reflect(direction, surface.normal), surface.normal, surface.roughness * surface.roughness);
-    let towards = normalize(mirrored + surface.normal * 1e-3);
-    var reflected = skylight(towards) / PI;
-    if surface.roughness < SHARP_REFLECTION_ROUGHNESS {
-        reflected = mix(sunless_sky(towards), reflected, smoothstep(0.0, SHARP_REFLECTION_ROUGHNESS, surface.roughness));
-    }
-    var radiance = diffuse_albedo(surface, n_dot_v) * skylight(surface.normal) / PI + specular_albedo(surface, n_dot_v) * reflected;
-
-    let sun = sunlight(view.altitude + position.y);
     var visibility = 0.0;
-    if dot(surface.normal, sky.sun) > 0.0 && sun.r > 0.0 {
-        visibility = sun_visibility(position, surface.normal, dot(position, view.forward));
-        radiance += visibility * sun * reflect_direct(surface, -direction, n_dot_v, sky.sun);
+    if dot(surface.normal, sky.key) > 0.0 {
+        let key = key_light(altitude);
+        visibility = through_clouds(position) * f32(key.r > 0.0);
+        if visibility > 0.0 {
+            visibility *= light_visibility(position, surface.normal, dot(position, view.forward));
+            radiance += visibility * exp(-0.5 * fog / max(sky.key.y, 0.1)) * key * reflect_direct(surface, -direction, n_dot_v, sky.key);
+        }
     }
-    return vec4f(expose(through_air(radiance, direction, air_before(position))), visibility);
+
+    if lamp_words() > 0u {
+        let cell = lamp_cell(position);
+        for (var word = 0u; word < lamp_words(); word++) {
+            for (var bits = lamps_in(cell, word); bits != 0u; bits &= bits - 1u) {
+                let lamp = lamp_light(word * 32u + firstTrailingBit(bits), position);
+                radiance += lamp.illuminance * reflect_direct(surface, -direction, n_dot_v, lamp.towards);
+            }
+        }
+    }
+    let haze = haze_before(direction, position);
+    return vec4f(radiance * haze.a + haze.rgb, visibility * f32(all(sky.key == sky.air.sun)));
 }

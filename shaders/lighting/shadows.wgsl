@@ -1,4 +1,4 @@
-// Reading the sun's cascaded shadow maps.
+// Reading the cascaded shadow maps of a far light: the sun, the moon or lightning.
 
 const MAX_CASCADES: u32 = #{MAX_CASCADES}u;
 // The last share of a cascade's depth, over which the next takes over.
@@ -47,8 +47,8 @@ fn cascade_light(index: u32, position: vec3f, normal: vec3f) -> f32 {
     return dot(lit, vec4f(columns * low_weight.y, columns * high_weight.y)) / 16.0;
 }
 
-// 1 in sunlight and 0 in shadow, for a point relative to the camera at the view depth `depth`.
-fn sun_visibility(position: vec3f, normal: vec3f, depth: f32) -> f32 {
+// 1 in the light and 0 in shadow, for a point relative to the camera at the view depth `depth`.
+fn light_visibility(position: vec3f, normal: vec3f, depth: f32) -> f32 {
     var index = shadows.first;
     while index < shadows.count && depth >= shadows.cascades[index].end {
         index++;

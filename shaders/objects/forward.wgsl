@@ -1,8 +1,11 @@
 // What the G-buffer cannot hold, drawn over the lit picture: blended surfaces, and emitted light.
 
-#import rainshadow::atmosphere::sky::air_between
+#import rainshadow::atmosphere::haze::haze_before
+#import rainshadow::atmosphere::sky::sky_light
+#import rainshadow::clouds::composite::cloud_before
+#import rainshadow::common::math::storable
 #import rainshadow::common::view::{view, view_direction}
-#import rainshadow::lighting::shade::{air_before, shade}
+#import rainshadow::lighting::shade::{cloud_picture, shade}
 #import rainshadow::objects::model::{
     ModelVertex, ObjectInstance, ObjectVaryings, base_colour, emitted, finish, object_surface, place_vertex,
 }
@@ -18,9 +21,11 @@ fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> @locat
     let direction = view_direction(in.position.xy);
     let colour = base_colour(in);
     // Emission is relative to the exposure, as in modelling programs: 1 is bright at any hour.
-    let glow = min(emitted(in), vec3f(1e4)) * air_between(direction, air_before(in.relative)).a;
+    let cloud = cloud_before(cloud_picture, in.position.xy, length(in.relative));
+    let glow = emitted(in) / sky_light.adaptation * haze_before(direction, in.relative).a * cloud.a;
     if finish.is_blended == 0u {
-        return vec4f(glow * f32(colour.a >= finish.cutoff), 0.0);
+        return vec4f(min(glow, vec3f(5000.0)) * f32(colour.a >= finish.cutoff), 0.0);
     }
-    return vec4f(shade(object_surface(in, colour.rgb, is_front), in.relative, direction).rgb + glow, 1.0) * saturate(colour.a);
+    let lit = shade(object_surface(in, colour.rgb, is_front), in.relative, direction, 1.0).rgb;
+    return vec4f(storable(lit * cloud.a + cloud.rgb + glow), 1.0) * saturate(colour.a);
 }

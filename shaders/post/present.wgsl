@@ -4,12 +4,14 @@
 //   SRGB_TARGET  the target encodes to sRGB by itself
 //   RAW_TARGET   the target holds floats, so values go in unscaled and linear
 
-#import rainshadow::atmosphere::sky::sky_light
+#import rainshadow::atmosphere::sky::{sky, sky_sampler}
+#import rainshadow::clouds::composite::cloud_before
 #import rainshadow::common::math::{fullscreen_position, linear_to_srgb, srgb_to_linear}
 #import rainshadow::common::noise::hash_cell
 #import rainshadow::common::view::{linear_depth, relative_position, view}
-#import rainshadow::gbuffer::read::{load_depth, load_motion, load_page_request, load_surface}
-#import rainshadow::post::tone_map::tone_map
+#import rainshadow::gbuffer::read::{load_depth, load_motion, load_page_request, load_rain, load_surface}
+#import rainshadow::post::exposure::Exposure
+#import rainshadow::post::tone_map::{night_vision, tone_map}
 #import rainshadow::virtual_texture::request::{REQUEST_SHARP, request_lod, request_page}
 
 struct Present {
@@ -19,12 +21,20 @@ struct Present {
     far: f32,
     // WGSL has no way to write a NaN, so it is handed one.
     not_a_number: f32,
+    // The share of the light that the lens spreads.
+    bloom: f32,
+    // In steps of an 8-bit target.
+    dither: f32,
+    has_tone_map: u32,
 }
 
 @group(3) @binding(0) var<uniform> present: Present;
 @group(3) @binding(1) var lit: texture_2d<f32>;
 // The terrain's page cache: albedo, in slots of two pages or more a layer.
 @group(3) @binding(2) var cache: texture_2d_array<f32>;
+@group(3) @binding(3) var<uniform> exposure: Exposure;
+@group(3) @binding(4) var bloom: texture_2d<f32>;
+@group(3) @binding(5) var cloud_picture: texture_2d_array<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -84,9 +94,25 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = position.xy;
 #ifdef OUTPUT_LIT
     let dither = hash_cell(vec2i(pixel), 0u);
-    return colour(tone_map(textureLoad(lit, vec2u(pixel), 0).rgb), dither.x - dither.y);
+    var light = textureLoad(lit, vec2u(pixel), 0).rgb;
+    if present.bloom > 0.0 {
+        light = mix(light, textureSampleLevel(bloom, sky_sampler, pixel / view.size, 0.0).rgb, present.bloom);
+    }
+    if present.has_tone_map != 0u {
+        light = tone_map(night_vision(light, sky.exposure) * exposure.gain);
+    } else {
+        light *= exposure.gain;
+    }
+    return colour(light, present.dither * (dither.x - dither.y));
 #else ifdef OUTPUT_RADIANCE
-    return data(textureLoad(lit, vec2u(pixel), 0).rgb * 1000.0 / sky_light.exposure);
+    return data(textureLoad(lit, vec2u(pixel), 0).rgb / sky.exposure);
+#else ifdef OUTPUT_CLOUD_OPACITY
+    let metres = length(relative_position(pixel, linear_depth(max(load_depth(pixel), 1e-9))));
+    return data(vec3f(1.0 - cloud_before(cloud_picture, pixel, metres).a));
+#else ifdef OUTPUT_WETNESS
+    return data(load_rain(pixel).xxx);
+#else ifdef OUTPUT_RAIN_EXPOSURE
+    return data(load_rain(pixel).yyy);
 #else ifdef OUTPUT_SHADOW
     return data(textureLoad(lit, vec2u(pixel), 0).aaa);
 #else ifdef OUTPUT_ALBEDO

@@ -12,3 +12,11 @@ fn tone_map(exposed: vec3f) -> vec3f {
     let response = pow(max(leaked, vec3f(1e-8)) / MIDDLE_GREY, vec3f(CONTRAST));
     return response / (response + (1.0 - MIDDLE_GREY) / MIDDLE_GREY);
 }
+
+// In dim light the eye's rods take over. They see no colour, and favour blue (Jensen et al. 2000).
+fn night_vision(light: vec3f, pre_exposure: f32) -> vec3f {
+    const ROD_TINT = vec3f(0.66, 0.98, 1.6);
+    const HALF_WAY_CANDELAS = 0.06;
+    let rods = 0.75 / (1.0 + luminance(light) / (pre_exposure * HALF_WAY_CANDELAS));
+    return mix(light, ROD_TINT * dot(light, vec3f(0.15, 0.6, 0.25)), rods);
+}

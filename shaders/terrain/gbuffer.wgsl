@@ -42,8 +42,10 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> GBufferOutpu
     }
 #endif
 
+    // The ground's texture is filtered already, and averaging it over the jitter would only blur it.
+    let position = in.relative - dx * view.jitter.x - dy * view.jitter.y;
 #ifdef PAGES
-    let lookup = locate_ground(in.relative, dx, dy);
+    let lookup = locate_ground(position, dx, dy);
     var surface = surface_from_pages(lookup);
 #ifdef CLIFFS
     // The triangle's own slope is a cheap first test, but would give the cliff a sawtooth edge.
@@ -52,12 +54,12 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> GBufferOutpu
         let footprint = max(length(dx.xz), length(dy.xz));
         let cliff = saturate(length(ground_shape(CAMERA_ANCHOR, in.relative.xz, footprint).gradient) / CLIFF_STEEPNESS - 1.0);
         if cliff > 0.0 {
-            surface = mix_surfaces(surface, surface_from_layers(in.relative, dx, dy), cliff);
+            surface = mix_surfaces(surface, surface_from_layers(position, dx, dy), cliff);
         }
     }
 #endif
     return pack_surface(surface, vt_request(lookup));
 #else
-    return pack_surface(surface_from_layers(in.relative, dx, dy), 0u);
+    return pack_surface(surface_from_layers(position, dx, dy), 0u);
 #endif
 }

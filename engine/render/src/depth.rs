@@ -68,6 +68,11 @@ impl DepthProjection {
         }
     }
 
+    /// The metres from its near plane to its far one, along the rays.
+    pub fn through(&self) -> DVec3 {
+        self.map_from_world.inverse() * DVec3::NEG_Z * (self.depths[1] - self.depths[0])
+    }
+
     /// For positions relative to `origin`.
     pub fn clip_from_relative(&self, origin: DVec3) -> DMat4 {
         let [near, far] = self.depths;

@@ -1,48 +1,64 @@
 //! The frame, from top to bottom. Only this file connects one feature to another.
 
-use glam::{DMat4, Vec3Swizzles};
-use rainshadow_world::World;
-use rainshadow_world::internal::{Scene, ground, scene};
+use glam::Vec3Swizzles;
+use rainshadow_world::internal::{ground, scene};
+use rainshadow_world::{Settings, World};
+use wgpu::TextureView;
 
 use crate::atmosphere::Atmosphere;
+use crate::canvas::{Canvas, Effects};
+use crate::clouds::{self, CloudNoise, Clouds};
 use crate::error::Result;
-use crate::gpu::{Gpu, MipMaker, Recorder, RenderPipeline, colour_target};
+use crate::gpu::{Gpu, MipMaker, Recorder, colour_target};
 use crate::ground::GroundSources;
-use crate::lighting;
+use crate::lighting::{self, LIGHTING};
+use crate::lightning::{self, Lightning};
+use crate::moment::Moment;
 use crate::objects::ObjectList;
-use crate::present::{Output, Presenter};
+use crate::post::{Antialiasing, Bloom, Output, Presenter, Sources};
+use crate::rain::{self, Rain};
+use crate::selection::{Seen, Selection};
 use crate::stage::Stage;
 use crate::stats::FrameStats;
-use crate::terrain::DrawList;
+use crate::temporal::{Beat, Phase, Signature};
 use crate::view::View;
 use crate::viewpoint::Viewpoint;
 use crate::virtual_texture::FeedbackPass;
+
+/// The Y of a light's direction below which it reaches no mountain top.
+const LOWEST_LIGHT: f64 = -0.07;
 
 /// The passes that do not depend on the world.
 pub(crate) struct Passes {
     pub mips: MipMaker,
     pub atmosphere: Atmosphere,
     pub presenter: Presenter,
+    pub cloud_noise: Option<CloudNoise>,
     feedback: FeedbackPass,
-    lighting: RenderPipeline,
+    effects: Effects,
 }
 
 /// What one frame draws.
 pub(crate) struct Subject<'a> {
     pub world: &'a World,
+    pub settings: &'a Settings,
     pub viewpoint: Viewpoint,
+    pub moment: Moment,
     /// How many views share the page cache.
     pub views: usize,
 }
 
 impl Passes {
     pub fn new(gpu: &Gpu) -> Result<Self> {
+        let mut effects = Effects::default();
+        effects.prepare(gpu, &LIGHTING)?;
         Ok(Self {
             mips: MipMaker::new(gpu),
             atmosphere: Atmosphere::new(gpu)?,
-            presenter: Presenter::new(gpu, View::layout(gpu), Atmosphere::layout(gpu)),
+            presenter: Presenter::new(gpu),
+            cloud_noise: None,
             feedback: FeedbackPass::new(gpu)?,
-            lighting: lighting::pipeline(gpu, &View::layout(gpu), &Atmosphere::layout(gpu))?,
+            effects,
         })
     }
 
@@ -52,107 +68,116 @@ impl Passes {
         stage: &mut Stage,
         view: &mut View,
         subject: &Subject<'_>,
-        target: &wgpu::TextureView,
+        target: &TextureView,
     ) -> Result<FrameStats> {
-        let Subject { world, viewpoint, .. } = subject;
+        let Subject { world, settings, viewpoint, moment, .. } = subject;
         let (scene, terrain, camera) = (scene(world), world.terrain(), viewpoint.camera.position);
+        let output = view.output;
+        let is_wet = rain::lies_on_surfaces(moment) || output == Output::RainExposure;
+        let has_clouds = clouds::are_present(moment) && output.needs_light();
         let mut recorder = Recorder::new(gpu, view.timer.as_ref());
 
         // Uploads.
         stage.follow_edits(gpu, &mut self.mips, scene)?;
         stage.sources.begin_frame(gpu, ground(terrain), camera.xz());
-        gpu.write(
-            &view.uniform,
-            &viewpoint.uniform(&view.earlier.replace(*viewpoint).unwrap_or(*viewpoint), terrain),
-        );
+        let lamps = scene.lights.values().filter(|_| settings.lights);
+        view.lamps.upload(gpu, lamps, viewpoint, moment.pre_exposure());
+        let versions = [scene.revision(), stage.shape_version];
+        let signature =
+            Signature { viewpoint: *viewpoint, moment: *moment, output, stage: stage.id, versions };
 
         // Pages: layers, decals, compression.
-        self.bake_pages(gpu, &mut recorder, stage, view, subject, scene)?;
+        self.bake_pages(gpu, &mut recorder, stage, view, subject, &signature)?;
 
-        // Sky tables.
-        self.atmosphere.record(
+        // Shadows and shelter, where their maps are out of date.
+        let (seen, are_shadows_settled) = draw_depth_maps(
             gpu,
             &mut recorder,
-            &mut view.sky,
-            world.sun(),
-            camera.y,
-            terrain.height_range(),
-        );
-
-        // What the view sees, and what casts into each shadow map that is out of date.
-        let Selection { patches, solid, forward, casters } = select(gpu, stage, view, subject)?;
-
-        // Shadows.
-        for Casters { layer, clip_from_relative, patches, objects } in &casters {
-            let mut pass =
-                view.shadows.maps.begin(gpu, &mut recorder, "shadows", *layer, *clip_from_relative);
-            pass.set_bind_group(3, &stage.sources.group, &[]);
-            stage.mesh.draw(&mut pass, patches, stage.pipelines.depth());
-            stage.objects.draw(&mut pass, objects);
-        }
+            stage,
+            view,
+            subject,
+            is_wet || rain::falls(moment),
+        )?;
+        let is_streamed =
+            are_shadows_settled && stage.pages.as_ref().is_none_or(|pages| pages.is_settled);
+        let is_antialiased = settings.taa && output.is_picture();
+        let beat =
+            view.timeline.next(signature, terrain, is_streamed, [is_antialiased, has_clouds]);
+        gpu.write(&view.uniform, &viewpoint.uniform(&beat, moment, terrain));
 
         // G-buffer, and the pages that it asks for.
-        let gbuffer = &view.targets.gbuffer;
-        let mut pass = gbuffer.begin(&mut recorder);
-        pass.set_bind_group(0, &view.group, &[]);
-        pass.set_bind_group(2, view.viewer.as_ref().map(|(_, viewer)| &viewer.table.group), &[]);
-        pass.set_bind_group(3, &stage.sources.group, &[]);
-        let pipelines = if view.output == Output::Lod {
-            [&stage.pipelines.lod; 3]
-        } else {
-            stage.pipelines.gbuffer()
-        };
-        // Objects go first, as they hide more of the costly ground than it hides of them.
-        stage.objects.draw(&mut pass, &solid);
-        let terrain_draws = stage.mesh.draw(&mut pass, &patches, pipelines);
-        drop(pass);
-        if let Some((_, viewer)) = &mut view.viewer {
-            viewer.record_feedback(gpu, &mut recorder, &self.feedback, gbuffer.page_requests());
+        let terrain_draws = draw_gbuffer(&mut recorder, stage, view, &seen);
+        if let (Some((_, viewer)), Phase::Cut | Phase::Live | Phase::Final) =
+            (&mut view.viewer, beat.phase)
+        {
+            viewer.record_feedback(
+                gpu,
+                &mut recorder,
+                &self.feedback,
+                view.targets.gbuffer.page_requests(),
+            );
         }
 
-        // Lighting and sky.
-        let groups = [&view.group, &gbuffer.group, &view.sky.group, &view.shadows.group];
-        recorder.fullscreen_pass("lighting", &view.targets.lit, &self.lighting, &groups);
+        // Sky tables.
+        let flash = moment.flash.map(|flash| lightning::light(flash, camera)).unwrap_or_default();
+        let lights = (clouds::shadow(moment, camera), flash);
+        view.sky.update((gpu, &mut recorder, &self.atmosphere), settings, moment, camera, lights);
+        let mut canvas = Canvas {
+            gpu,
+            recorder,
+            effects: &mut self.effects,
+            view: view.group.clone(),
+            subject: view.targets.gbuffer.group.clone(),
+            sky: view.sky.clear_group.clone(),
+        };
 
-        // Emitted light and blended objects.
-        if forward.draws() > 0 {
-            let mut pass = recorder.render_pass(
-                "forward",
-                &[colour_target(&view.targets.lit, false)],
-                gbuffer.depth_test(),
-            );
-            [0, 2, 3]
-                .into_iter()
-                .for_each(|index| pass.set_bind_group(index, groups[index as usize], &[]));
-            stage.objects.draw(&mut pass, &forward);
+        // Rain on surfaces.
+        if let Some(rain) = view.rain.as_mut().filter(|_| is_wet) {
+            rain.wet_surfaces(&mut canvas, &mut view.targets.gbuffer)?;
+        }
+
+        // Clouds, and the ambient light.
+        let noise =
+            has_clouds.then(|| self.cloud_noise.get_or_insert_with(|| CloudNoise::new(gpu)));
+        let clouds = draw_clouds(&mut canvas, view, subject, &beat, noise)?;
+
+        if output.needs_light() {
+            light(&mut canvas, stage, view, settings, &clouds, &seen.forward, moment)?;
+        }
+        let (mut picture, mut bloom) = (view.targets.lit.clone(), None);
+        if output.is_picture() {
+            picture = finish_picture(&mut canvas, view, subject, &beat)?;
+        }
+        if output == Output::Lit {
+            view.meter.measure(&mut canvas, moment, &beat, &picture)?;
+            if settings.bloom {
+                let chain =
+                    view.targets.bloom.get_or_insert_with(|| Bloom::new(gpu, viewpoint.size));
+                bloom = Some(chain.draw(&mut canvas, &picture)?);
+            }
         }
 
         // Tone mapping, or a data view.
-        let cache = stage.pages.as_ref().map(|pages| pages.albedo_plane());
-        let own = self.presenter.bind(
-            gpu,
-            &view.targets.lit,
-            cache,
-            terrain.height_range(),
-            viewpoint.world_depths[1],
-        );
-        let pipeline = self.presenter.pipeline(gpu, view.output, view.format)?;
-        recorder.fullscreen_pass(
-            "present",
-            target,
-            pipeline,
-            &[&view.group, &gbuffer.group, &view.sky.group, &own],
-        );
+        let sources = Sources {
+            lit: &picture,
+            cache: stage.pages.as_ref().map(|pages| pages.albedo_plane()),
+            exposure: &view.meter.exposure,
+            bloom,
+            clouds: &clouds,
+            heights: moment.heights,
+            far: viewpoint.world_depths[1],
+        };
+        self.presenter.draw(&mut canvas, settings, (output, view.format, target), &sources)?;
 
-        recorder.submit(gpu, view.timer.as_mut());
+        canvas.recorder.submit(gpu, view.timer.as_mut());
         Ok(FrameStats {
-            is_settled: view.shadows.is_settled()
-                && stage.pages.as_ref().is_none_or(|pages| pages.is_settled),
+            is_settled: beat.is_settled(),
             pages: stage.pages.as_ref().map(|pages| pages.stats),
-            terrain_triangles: patches.triangles(),
+            terrain_triangles: seen.patches.triangles(),
             terrain_draws,
-            object_triangles: solid.triangles() + forward.triangles(),
-            object_draws: solid.draws() + forward.draws(),
+            object_triangles: seen.solid.triangles() + seen.forward.triangles(),
+            object_draws: seen.solid.draws() + seen.forward.draws(),
+            cloud_bytes: view.targets.clouds.as_ref().map_or(0, |clouds| clouds.bytes),
         })
     }
 
@@ -163,13 +188,16 @@ impl Passes {
         stage: &mut Stage,
         view: &mut View,
         subject: &Subject<'_>,
-        scene: &Scene,
+        signature: &Signature,
     ) -> Result<()> {
+        let scene = scene(subject.world);
         let Stage { pages: Some(pages), sources, decals, .. } = stage else { return Ok(()) };
         view.viewer.take_if(|(owner, _)| *owner != stage.id);
         let (_, viewer) = view.viewer.get_or_insert_with(|| (stage.id, pages.create_viewer(gpu)));
         let shape_version = [stage.shape_version, scene.objects.revision()];
-        if std::mem::replace(&mut view.shape_version, shape_version) != shape_version {
+        if std::mem::replace(&mut view.shape_version, shape_version) != shape_version
+            || view.timeline.comes_to_rest(signature)
+        {
             viewer.scene_changed();
         }
         pages.follow_shaders(decals.version());
@@ -191,67 +219,137 @@ impl Passes {
     }
 }
 
-struct Selection {
-    patches: DrawList,
-    solid: ObjectList,
-    forward: ObjectList,
-    casters: Vec<Casters>,
-}
-
-struct Casters {
-    layer: usize,
-    clip_from_relative: DMat4,
-    patches: DrawList,
-    objects: ObjectList,
-}
-
-/// Culls the terrain and the objects for every pass of the frame, and uploads their instances.
-fn select(
+/// Returns what the camera sees, and whether the shadows are those of a camera at rest.
+fn draw_depth_maps(
     gpu: &Gpu,
+    recorder: &mut Recorder,
     stage: &mut Stage,
     view: &mut View,
-    Subject { world, viewpoint, .. }: &Subject<'_>,
-) -> Result<Selection> {
-    let (ground, objects, camera) =
-        (ground(world.terrain()), &scene(world).objects, viewpoint.camera.position);
-    let detail = stage.mesh.begin_frame(ground, viewpoint);
-    stage.objects.begin_frame(objects);
-    let patches = stage.mesh.select(ground, &detail, camera, viewpoint.clip_from_relative);
-    let [solid, forward] = stage.objects.select_seen(gpu, objects, viewpoint, &mut view.objects)?;
-
-    let nearest = objects.bounds().map_or(detail.clearance, |[min, max]| {
-        camera.distance(camera.clamp(min, max)).min(detail.clearance)
-    });
-    let caster_version = [stage.shape_version, objects.revision()];
-    let mut casters = Vec::new();
-    for cascade in view.shadows.prepare(
-        gpu,
-        viewpoint,
-        world.bounds(),
-        world.sun().direction(),
-        nearest,
-        caster_version,
-    ) {
-        let clip_from_relative = cascade.projection.clip_from_relative(camera);
-        casters.push(Casters {
-            layer: cascade.layer,
-            clip_from_relative,
-            patches: stage.mesh.select(
-                ground,
-                &detail.no_finer_than_at(cascade.start / 2.0),
-                camera,
-                clip_from_relative,
-            ),
-            objects: stage.objects.select_casters(
-                gpu,
-                objects,
-                viewpoint,
-                clip_from_relative,
-                cascade.projection.texel,
-            )?,
-        });
+    subject: &Subject<'_>,
+    needs_shelter: bool,
+) -> Result<(Seen, bool)> {
+    let Subject { settings, viewpoint, moment, .. } = subject;
+    let mut selection = Selection::new(gpu, stage, subject, &mut view.objects)?;
+    let key = Some(moment.key_light().0).filter(|direction| direction.y > LOWEST_LIGHT);
+    let mut is_settled = selection.add_shadows(stage, &mut view.shadows, key)?;
+    if let Some(flash) = moment.flash {
+        let lightning =
+            view.lightning.get_or_insert_with(|| Lightning::new(gpu, &settings.shadows));
+        let direction = lightning::direction(&flash.strike, viewpoint.camera.position);
+        is_settled &= selection.add_shadows(stage, &mut lightning.shadows, Some(direction))?;
     }
-    stage.mesh.upload(gpu, camera);
-    stage.objects.upload(gpu);
-    Ok(Selection { patches, solid, forward, casters })
+    if needs_shelter {
+        selection.add_shelter(stage, view.rain.get_or_insert_with(|| Rain::new(gpu)))?;
+    }
+    Ok((selection.draw_depth_maps(recorder, stage), is_settled))
+}
+
+/// Returns the terrain's draw calls.
+fn draw_gbuffer(recorder: &mut Recorder, stage: &Stage, view: &View, seen: &Seen) -> u32 {
+    let mut pass = view.targets.gbuffer.begin(recorder);
+    pass.set_bind_group(0, &view.group, &[]);
+    pass.set_bind_group(2, view.viewer.as_ref().map(|(_, viewer)| &viewer.table.group), &[]);
+    pass.set_bind_group(3, &stage.sources.group, &[]);
+    let pipelines = if view.output == Output::Lod {
+        [&stage.pipelines.lod; 3]
+    } else {
+        stage.pipelines.gbuffer()
+    };
+    // Objects go first, as they hide more of the costly ground than it hides of them.
+    stage.objects.draw(&mut pass, &seen.solid);
+    stage.mesh.draw(&mut pass, &seen.patches, pipelines)
+}
+
+/// Finishes the sky, and returns the picture of the clouds. Without `noise` there are none.
+fn draw_clouds(
+    canvas: &mut Canvas<'_>,
+    View { targets, sky, .. }: &mut View,
+    Subject { settings, viewpoint, moment, .. }: &Subject<'_>,
+    beat: &Beat,
+    noise: Option<&mut CloudNoise>,
+) -> Result<TextureView> {
+    let gpu = canvas.gpu;
+    let Some(noise) = noise else {
+        targets.clouds = None;
+        sky.finish(canvas, None)?;
+        return Ok(gpu.blank_array.clone());
+    };
+    noise.bake(canvas, moment.cloud_altitudes().is_some())?;
+    let clouds = targets.clouds.get_or_insert_with(|| {
+        Clouds::new(gpu, settings, targets.size, noise, sky.scattering_table())
+    });
+    let maps = clouds.surround(canvas, settings, (moment, beat), viewpoint.camera.position)?;
+    sky.finish(canvas, Some(maps))?;
+    if viewpoint.is_orthographic {
+        return Ok(gpu.blank_array.clone());
+    }
+    clouds.draw(canvas, beat, &targets.gbuffer.depth)
+}
+
+/// Ambient occlusion, lighting and sky, lightning, emitted light and blended objects, reflections.
+fn light(
+    canvas: &mut Canvas<'_>,
+    stage: &Stage,
+    View { targets, shadows, lightning, .. }: &mut View,
+    settings: &Settings,
+    clouds: &TextureView,
+    forward: &ObjectList,
+    moment: &Moment,
+) -> Result<()> {
+    let gpu = canvas.gpu;
+    let occlusion = if settings.ao {
+        targets.screen_lighting.occlusion(canvas, targets.size)?
+    } else {
+        gpu.blank.clone()
+    };
+    let inputs = lighting::inputs(shadows, &occlusion, clouds);
+    canvas.draw(&LIGHTING, &[&targets.lit], &inputs)?;
+    if let (Some(lightning), Some(_)) = (lightning, moment.flash) {
+        lightning.add_light(canvas, &targets.lit, clouds)?;
+    }
+    if forward.draws() > 0 {
+        let lit = [colour_target(&targets.lit, false)];
+        let mut pass = canvas.recorder.render_pass("forward", &lit, targets.gbuffer.depth_test());
+        pass.set_bind_group(0, &canvas.view, &[]);
+        pass.set_bind_group(2, &canvas.sky, &[]);
+        pass.set_bind_group(3, &gpu.bind(&LIGHTING.layout(gpu), &inputs), &[]);
+        stage.objects.draw(&mut pass, forward);
+    }
+    if settings.reflections {
+        targets.screen_lighting.add_reflections(canvas, targets.size, &mut targets.lit)?;
+    }
+    Ok(())
+}
+
+/// Anti-aliasing, and then what is too thin and quick for it: falling rain, and the bolt.
+fn finish_picture(
+    canvas: &mut Canvas<'_>,
+    View { targets, rain, lightning, .. }: &mut View,
+    Subject { settings, viewpoint, moment, .. }: &Subject<'_>,
+    beat: &Beat,
+) -> Result<TextureView> {
+    let rain = rain.as_ref().filter(|_| rain::falls(moment) && !viewpoint.is_orthographic);
+    if settings.taa {
+        let antialiasing =
+            targets.antialiasing.get_or_insert_with(|| Antialiasing::new(canvas.gpu, targets.size));
+        let is_flashing = moment.flash.or(beat.earlier.moment.flash).is_some();
+        let smooth = antialiasing.draw(canvas, beat, &targets.lit, is_flashing)?;
+        if rain.is_none() && moment.flash.is_none() {
+            return Ok(smooth.clone());
+        }
+        canvas.copy(smooth, &targets.lit);
+    }
+    if let (Some(lightning), Some(flash)) = (lightning, moment.flash) {
+        lightning.draw_bolt(
+            canvas,
+            &targets.gbuffer,
+            &targets.lit,
+            flash,
+            viewpoint.camera.position,
+        )?;
+    }
+    if let Some(rain) = rain {
+        rain.draw_falling(canvas, &targets.gbuffer, &targets.lit)?;
+    }
+    Ok(targets.lit.clone())
 }

@@ -20,7 +20,9 @@ pub(crate) const SPECULAR_USUAL: u32 = 2;
 
 pub(crate) struct GBuffer {
     targets: [wgpu::TextureView; 5],
-    depth: wgpu::TextureView,
+    pub depth: wgpu::TextureView,
+    /// Albedo, normal and material again, and the group that reads them in place of the first.
+    second: Option<([wgpu::TextureView; 3], wgpu::BindGroup)>,
     /// For `gbuffer/read.wgsl`.
     pub group: wgpu::BindGroup,
 }
@@ -49,7 +51,24 @@ impl GBuffer {
         let [albedo, normal, material, page_request, motion] = &targets;
         let group =
             gpu.bind(&Self::layout(gpu), &[albedo, normal, material, page_request, motion, &depth]);
-        Self { targets, depth, group }
+        Self { targets, depth, second: None, group }
+    }
+
+    /// The targets for a pass that rewrites the surfaces, and the group that reads its result.
+    pub fn second(&mut self, gpu: &Gpu) -> &([wgpu::TextureView; 3], wgpu::BindGroup) {
+        self.second.get_or_insert_with(|| {
+            let size = [self.depth.texture().width(), self.depth.texture().height()];
+            let targets = [0, 1, 2].map(|index| {
+                gpu.texture_view("wet G-buffer", TextureSpec::target(size, FORMATS[index]))
+            });
+            let ([albedo, normal, material], [.., page_request, motion]) =
+                (&targets, &self.targets);
+            let group = gpu.bind(
+                &Self::layout(gpu),
+                &[albedo, normal, material, page_request, motion, &self.depth],
+            );
+            (targets, group)
+        })
     }
 
     pub fn page_requests(&self) -> &wgpu::TextureView {

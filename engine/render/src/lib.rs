@@ -19,6 +19,8 @@
 #![warn(missing_docs)]
 
 mod atmosphere;
+mod canvas;
+mod clouds;
 mod decals;
 mod depth;
 mod error;
@@ -27,24 +29,30 @@ mod gbuffer;
 mod gpu;
 mod ground;
 mod lighting;
+mod lightning;
+mod moment;
 mod objects;
-mod present;
+mod post;
+mod rain;
 mod renderer;
+mod selection;
 mod shader_constants;
 mod stage;
 mod stats;
+mod temporal;
 mod terrain;
 mod view;
 mod viewpoint;
 mod virtual_texture;
 
 pub use error::Error;
-pub use present::Output;
+pub use post::Output;
 pub use rainshadow_world::{
-    Camera, Compression, Decal, DecalId, Error as WorldError, FileInfo, FileKind, Flags, Material,
-    Mesh, Model, Object, ObjectId, OpenOptions, Projection, Quality, RayHit, Scatter, Settings,
-    ShadowSettings, Shot, Spline, Sun, Terrain, Texture, TimeOfDay, Transform,
-    VirtualTextureSettings, World,
+    Camera, Compression, Decal, DecalId, Error as WorldError, Event, FileInfo, FileKind, Flags,
+    Light, LightId, Material, Mesh, Model, Moon, Object, ObjectId, OpenOptions, Projection,
+    Quality, RayHit, Scatter, Settings, ShadowSettings, Shot, Spline, Strike, StrikeKind, Sun,
+    Terrain, Texture, Thunder, ThunderKind, TimeOfDay, Transform, VirtualTextureSettings, Weather,
+    World,
 };
 pub use renderer::{Renderer, Requirements};
 pub use stats::{FrameStats, Measurements, PageStats};

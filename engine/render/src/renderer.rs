@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::frame::{Passes, Subject};
 use crate::gpu::{Gpu, TextureSpec, checked};
 use crate::ground::GroundPages;
+use crate::moment::Moment;
 use crate::stage::Stage;
 use crate::stats::{FrameStats, Measurements};
 use crate::view::{Targets, View};
@@ -98,14 +99,7 @@ impl Renderer {
         let targets = Targets::new(gpu, size)?;
         checked(&gpu.device, || {
             self.passes.presenter.pipeline(gpu, crate::Output::Lit, format)?;
-            Ok(View::new(
-                gpu,
-                self.id,
-                targets,
-                format,
-                self.passes.atmosphere.create_sky(gpu),
-                &self.settings.shadows,
-            ))
+            Ok(View::new(gpu, self.id, targets, format, &self.passes.atmosphere, &self.settings))
         })
     }
 
@@ -114,6 +108,7 @@ impl Renderer {
         self.check_view(view)?;
         if size != view.size() {
             view.targets = Targets::new(&self.gpu, size)?;
+            view.timeline = Default::default();
         }
         Ok(())
     }
@@ -150,6 +145,8 @@ impl Renderer {
             world,
             viewpoint: Viewpoint::new(camera, view.size(), world.bounds()),
             views,
+            moment: Moment::new(scene(world), &self.settings),
+            settings: &self.settings,
         };
 
         // A frame that fails may leave pages mapped but not baked, so its stage is not kept.
@@ -165,7 +162,10 @@ impl Renderer {
             let stats = self.passes.draw(gpu, &mut stage, view, &subject, target)?;
             Ok((stage, stats))
         })
-        .inspect_err(|_| view.forget_history(gpu))?;
+        .inspect_err(|_| {
+            view.forget_history(gpu);
+            self.passes.cloud_noise = None;
+        })?;
         self.stage = Some(stage);
         Ok(stats)
     }

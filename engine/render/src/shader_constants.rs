@@ -3,12 +3,14 @@
 use rainshadow_world::Flags;
 use rainshadow_world::internal::MAX_LAYERS;
 
-use crate::{gbuffer, ground, lighting, terrain, virtual_texture};
+use crate::{clouds, gbuffer, ground, lighting, rain, terrain, virtual_texture};
 
 pub(crate) const ALL: &[(&str, u32)] = &[
     ("SPECULAR_MASK", gbuffer::SPECULAR_MASK),
     ("SPECULAR_USUAL", gbuffer::SPECULAR_USUAL),
     ("FLAG_MOVING", Flags::MOVING.bits() as u32),
+    ("FLAG_DRY", Flags::DRY.bits() as u32),
+    ("FLAG_FOLIAGE", Flags::FOLIAGE.bits() as u32),
     ("FLAG_TERRAIN", Flags::TERRAIN.bits() as u32),
     ("PAGE_SIDE", virtual_texture::PAGE_SIDE),
     ("WINDOW", virtual_texture::WINDOW as u32),
@@ -24,4 +26,13 @@ pub(crate) const ALL: &[(&str, u32)] = &[
     ("PATCH_QUADS", terrain::PATCH_QUADS),
     ("CLIFF_STEEPNESS", terrain::CLIFF_STEEPNESS),
     ("MAX_CASCADES", lighting::MAX_CASCADES as u32),
+    ("LAMP_BANDS", lighting::LAMP_BANDS as u32),
+    ("CLOUD_PERIOD", clouds::PERIOD),
+    ("CLOUD_SHAPE_SIDE", clouds::SHAPE_SIDE),
+    ("CLOUD_DETAIL_SIDE", clouds::DETAIL_SIDE),
+    ("RAIN_PERIOD", rain::PERIOD),
+    ("RIPPLE_FRAMES", rain::RIPPLE_FRAMES),
+    ("SWARMS", rain::SWARMS as u32),
+    ("SWARM_LIMIT", rain::SWARM_LIMIT),
+    ("SPLASH_CELLS", rain::SPLASH_CELLS),
 ];

@@ -3,12 +3,13 @@
 use rainshadow_world::Settings;
 use rainshadow_world::internal::{Area, Change, ChangeKind, Scene, ground};
 
-use crate::atmosphere::Atmosphere;
+use crate::atmosphere::Sky;
+use crate::canvas::HDR_FORMAT;
 use crate::decals::DecalPass;
 use crate::error::Result;
 use crate::gpu::{Gpu, MipMaker};
 use crate::ground::{GroundPages, GroundSources};
-use crate::lighting::{HDR_FORMAT, Shadows};
+use crate::lighting::LIGHTING;
 use crate::objects::{Layouts, ObjectPass};
 use crate::renderer::unique_id;
 use crate::terrain::{TerrainMesh, TerrainPipelines};
@@ -44,8 +45,8 @@ impl Stage {
             view: View::layout(gpu),
             pages: table.clone(),
             ground: GroundSources::layout(gpu),
-            sky: Atmosphere::layout(gpu),
-            shadows: Shadows::layout(gpu),
+            sky: Sky::layout(gpu),
+            lighting: LIGHTING.layout(gpu),
             lit_format: HDR_FORMAT,
         };
         // Imagery exists only in pages, so its cliffs have to come from them too.

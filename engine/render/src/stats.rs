@@ -18,6 +18,8 @@ pub struct FrameStats {
     pub object_triangles: u64,
     /// The draw calls that they took.
     pub object_draws: u32,
+    /// The clouds' noise, maps and working targets, apart from their history.
+    pub cloud_bytes: u64,
 }
 
 /// The state of the terrain's virtual texture.

@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
-use rainshadow_world::ShadowSettings;
+use rainshadow_world::Settings;
 
-use crate::atmosphere::Sky;
+use crate::atmosphere::{Atmosphere, Sky};
+use crate::canvas::HDR_FORMAT;
+use crate::clouds::Clouds;
 use crate::error::{Error, Result};
 use crate::gbuffer::GBuffer;
 use crate::gpu::{Gpu, Slot, TextureSpec, Timer, checked};
 use crate::ground::Viewer;
-use crate::lighting::{HDR_FORMAT, Shadows};
+use crate::lighting::{Lamps, ScreenLighting, Shadows};
+use crate::lightning::Lightning;
 use crate::objects::ObjectHistory;
-use crate::present::Output;
-use crate::viewpoint::{ViewUniform, Viewpoint};
+use crate::post::{Antialiasing, Bloom, Meter, Output};
+use crate::rain::Rain;
+use crate::temporal::Timeline;
+use crate::viewpoint::ViewUniform;
 
 /// The targets and the history of one picture. Views of one renderer share its page cache.
 pub struct View {
@@ -23,24 +28,34 @@ pub struct View {
     pub(crate) output: Output,
     pub(crate) targets: Targets,
     pub(crate) uniform: wgpu::Buffer,
-    /// For `common/view.wgsl`.
+    /// For `common/view.wgsl` and `lighting/lamps.wgsl`.
     pub(crate) group: wgpu::BindGroup,
     pub(crate) sky: Sky,
     pub(crate) shadows: Shadows,
+    pub(crate) lamps: Lamps,
+    pub(crate) meter: Meter,
+    /// These are made when the weather first calls for them.
+    pub(crate) rain: Option<Rain>,
+    pub(crate) lightning: Option<Lightning>,
     pub(crate) timer: Option<Timer>,
     /// With the id of the stage whose page cache it looks into.
     pub(crate) viewer: Option<(u64, Viewer)>,
     /// The versions of the terrain and of the objects when the view was last drawn.
     pub(crate) shape_version: [u64; 2],
-    /// The last frame's, for motion vectors.
-    pub(crate) earlier: Option<Viewpoint>,
+    pub(crate) timeline: Timeline,
     pub(crate) objects: ObjectHistory,
 }
 
+/// All that has the picture's size.
 pub(crate) struct Targets {
     pub size: [u32; 2],
     pub gbuffer: GBuffer,
     pub lit: wgpu::TextureView,
+    pub screen_lighting: ScreenLighting,
+    /// These are made when they are first drawn.
+    pub clouds: Option<Clouds>,
+    pub antialiasing: Option<Antialiasing>,
+    pub bloom: Option<Bloom>,
 }
 
 impl Targets {
@@ -52,16 +67,28 @@ impl Targets {
                 size[0], size[1]
             )));
         }
-        let lit = TextureSpec::new(size, HDR_FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT);
+
         checked(&gpu.device, || {
-            Ok(Self { size, gbuffer: GBuffer::new(gpu, size), lit: gpu.texture_view("lit", lit) })
+            Ok(Self {
+                size,
+                gbuffer: GBuffer::new(gpu, size),
+                lit: gpu.texture_view("lit", TextureSpec::target(size, HDR_FORMAT)),
+                screen_lighting: ScreenLighting::default(),
+                clouds: None,
+                antialiasing: None,
+                bloom: None,
+            })
         })
     }
 }
 
 impl View {
     pub(crate) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        gpu.layout("view", wgpu::ShaderStages::VERTEX_FRAGMENT, &[Slot::Uniform])
+        gpu.layout(
+            "view",
+            wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE,
+            &[Slot::Uniform, Slot::Storage, Slot::Storage],
+        )
     }
 
     pub(crate) fn new(
@@ -69,24 +96,28 @@ impl View {
         renderer: u64,
         targets: Targets,
         format: wgpu::TextureFormat,
-        sky: Sky,
-        shadows: &ShadowSettings,
+        atmosphere: &Atmosphere,
+        settings: &Settings,
     ) -> Self {
-        let uniform = gpu.uniform::<ViewUniform>("view");
+        let (uniform, lamps) = (gpu.uniform::<ViewUniform>("view"), Lamps::new(gpu));
         Self {
             identity: Arc::new(()),
             renderer,
             format,
             output: Output::default(),
             targets,
-            group: gpu.bind(&Self::layout(gpu), &[&uniform]),
+            group: gpu.bind(&Self::layout(gpu), &[&uniform, &lamps.list, &lamps.masks]),
             uniform,
-            sky,
-            shadows: Shadows::new(gpu, shadows),
+            sky: Sky::new(gpu, atmosphere),
+            shadows: Shadows::new(gpu, &settings.shadows),
+            lamps,
+            meter: Meter::new(gpu),
+            rain: None,
+            lightning: None,
             timer: Timer::new(gpu),
             viewer: None,
             shape_version: [0; 2],
-            earlier: None,
+            timeline: Timeline::default(),
             objects: ObjectHistory::default(),
         }
     }
@@ -118,6 +149,7 @@ impl View {
     /// After a failed frame, nothing that it was to draw or read back can be counted on.
     pub(crate) fn forget_history(&mut self, gpu: &Gpu) {
         self.sky.forget();
+        (self.rain, self.targets.clouds) = (None, None);
         self.timer = Timer::new(gpu);
     }
 

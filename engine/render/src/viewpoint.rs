@@ -5,9 +5,15 @@ use rainshadow_world::internal::ground;
 use rainshadow_world::{Camera, Projection, Terrain};
 
 use crate::gpu::gpu_struct;
+use crate::moment::Moment;
+use crate::temporal::Beat;
 
 /// In metres. With reversed, infinite depth it costs no precision.
 const NEAR_PLANE: f64 = 0.05;
+/// A camera has jumped if it turns by this many radians in a frame, or moves by this many metres
+/// more than its height above the ground.
+const JUMP_ANGLE: f64 = 0.5;
+const JUMP_METRES: f64 = 10.0;
 
 gpu_struct! {
     pub(crate) struct ViewUniform = "View" in "common/view.wgsl" {
@@ -21,8 +27,11 @@ gpu_struct! {
         altitude: f32,
         size: Vec2,
         underworld_floor: f32,
-        _padding: f32,
+        history_gain: f32,
         underworld: Vec4,
+        jitter: Vec2,
+        noise_frame: u32,
+        _padding: f32,
     }
 }
 
@@ -81,13 +90,30 @@ impl Viewpoint {
         2.0 * self.half_extent.y / f64::from(self.size[1])
     }
 
-    pub fn uniform(&self, earlier: &Self, terrain: &Terrain) -> ViewUniform {
+    pub fn has_jumped_from(&self, earlier: &Self, terrain: &Terrain) -> bool {
+        let (before, now) = (earlier.camera, self.camera);
+        let reach = if self.is_orthographic {
+            self.half_extent.y
+        } else {
+            JUMP_METRES + (now.position.y - terrain.height_at(now.position.x, now.position.z)).abs()
+        };
+        !(0.5..2.0).contains(&(earlier.pixel_size() / self.pixel_size()))
+            || before.position.distance(now.position) > reach
+            || before.orientation.angle_between(now.orientation) > JUMP_ANGLE
+    }
+
+    pub fn uniform(&self, beat: &Beat, moment: &Moment, terrain: &Terrain) -> ViewUniform {
+        let earlier = &beat.earlier.viewpoint;
+        let shift =
+            beat.jitter.as_dvec2() * DVec2::new(-2.0, 2.0) / UVec2::from(self.size).as_dvec2();
         let axis = |local: DVec3| (self.camera.orientation * local).as_vec3();
         let corner = -self.camera.position.xz();
         let far_corner =
             corner + if ground(terrain).holes.is_some() { terrain.size() } else { DVec2::ZERO };
         ViewUniform {
-            clip_from_relative: self.clip_from_relative.as_mat4(),
+            clip_from_relative: (DMat4::from_translation(shift.extend(0.0))
+                * self.clip_from_relative)
+                .as_mat4(),
             earlier_clip_from_relative: (earlier.clip_from_relative
                 * DMat4::from_translation(self.camera.position - earlier.camera.position))
             .as_mat4(),
@@ -101,6 +127,9 @@ impl Viewpoint {
             size: UVec2::from(self.size).as_vec2(),
             underworld_floor: (terrain.height_range()[0] - self.camera.position.y) as f32,
             underworld: DVec4::from((corner, far_corner)).as_vec4(),
+            history_gain: (moment.pre_exposure() / beat.earlier.moment.pre_exposure()) as f32,
+            jitter: beat.jitter,
+            noise_frame: beat.noise_frame,
             _padding: 0.0,
         }
     }

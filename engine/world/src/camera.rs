@@ -98,7 +98,7 @@ impl Camera {
     }
 }
 
-/// A camera and a time of day, named in the world file.
+/// A camera, a time of day and a weather, named in the world file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Shot {
@@ -110,6 +110,8 @@ pub struct Shot {
     pub time: Option<TimeOfDay>,
     /// Its weather, unless it keeps the world's.
     pub weather: Option<String>,
+    /// How long ago its weather began on dry ground, unless that is fully developed.
+    pub seconds: Option<std::time::Duration>,
 }
 
 #[cfg(test)]

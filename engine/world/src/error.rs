@@ -28,8 +28,8 @@ pub enum Error {
         /// What is wrong.
         cause: String,
     },
-    /// The handle's decal or object was removed, or belongs to another world.
-    #[error("the decal or object was removed, or belongs to another world")]
+    /// The handle's decal, object or light was removed, or belongs to another world.
+    #[error("the decal, object or light was removed, or belongs to another world")]
     StaleHandle,
 }
 

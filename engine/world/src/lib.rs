@@ -1,4 +1,4 @@
-//! What a Rainshadow world is: terrain, materials, decals, objects and sky.
+//! What a Rainshadow world is: terrain, materials, decals, objects, sky and weather.
 //!
 //! This crate has no GPU code, so a server or a tool can link it alone. The `rainshadow` crate
 //! draws a [`World`] and re-exports everything here.
@@ -15,6 +15,7 @@ mod file;
 mod generate;
 mod import;
 mod inspect;
+mod lights;
 mod material;
 mod math;
 mod mips;
@@ -22,11 +23,11 @@ mod objects;
 mod output;
 mod pack;
 mod progress;
-
 mod settings;
 mod sky;
 mod terrain;
 mod texture;
+mod weather;
 mod world;
 
 pub use camera::{Camera, Projection, Shot};
@@ -35,12 +36,14 @@ pub use error::Error;
 pub use file::OpenOptions;
 pub use glam;
 pub use inspect::{FileInfo, FileKind};
+pub use lights::{Light, LightId};
 pub use material::Material;
 pub use objects::{Flags, Model, Object, ObjectId, Transform};
 pub use settings::{Compression, Quality, Settings, ShadowSettings, VirtualTextureSettings};
-pub use sky::{Sun, TimeOfDay};
+pub use sky::{Moon, Sun, TimeOfDay};
 pub use terrain::{RayHit, Terrain};
 pub use texture::Texture;
+pub use weather::{Event, Strike, StrikeKind, Thunder, ThunderKind, Weather};
 pub use world::World;
 
 /// What the renderer reads. It is no part of the supported API and changes with any release.
@@ -49,6 +52,7 @@ pub mod internal {
     pub use crate::area::Area;
     pub use crate::changes::{Change, ChangeKind};
     pub use crate::decals::{Geometry, MeshData, Piece, Placement, Station, mesh_data};
+    pub use crate::lights::Lamp;
     pub use crate::material::{Constants, Maps, MapsKey, MapsWatch, maps};
     pub use crate::mips::{Content, mip_chain};
     pub use crate::objects::{
@@ -57,7 +61,9 @@ pub mod internal {
     };
     pub use crate::pack::{Imagery, ImageryLoader, ImageryPage};
     pub use crate::settings::check_settings;
+    pub use crate::sky::Heavens;
     pub use crate::terrain::{Ground, Heightfield, Layer, MAX_LAYERS, Mask, Range, ground};
     pub use crate::texture::{srgb_to_linear, texture_address};
+    pub use crate::weather::{CloudLayer, Conditions, Course, Flash, Segment, bolt};
     pub use crate::world::{Scene, scene};
 }

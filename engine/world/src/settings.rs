@@ -11,6 +11,10 @@ pub(crate) const SHADOW_DISTANCE: RangeInclusive<f64> = 1.0..=1e6;
 pub(crate) const TEXELS_PER_METRE: RangeInclusive<f64> = 0.01..=4096.0;
 pub(crate) const CACHE_MIB: RangeInclusive<f64> = 1.0..=4096.0;
 pub(crate) const PAGES_PER_FRAME: RangeInclusive<f64> = 1.0..=1024.0;
+pub(crate) const CLOUD_STEPS: RangeInclusive<f64> = 16.0..=1024.0;
+pub(crate) const CLOUD_PIXEL: RangeInclusive<f64> = 1.0..=4.0;
+pub(crate) const EXPOSURE: RangeInclusive<f64> = -20.0..=24.0;
+pub(crate) const SHARE: RangeInclusive<f64> = 0.0..=1.0;
 
 /// A preset for [`Settings`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,7 +48,34 @@ pub enum Compression {
 pub struct Settings {
     /// The most texture taps along a slanted surface, 1 to 16.
     pub anisotropy: u32,
-    /// The sun's shadows.
+    /// Temporal anti-aliasing.
+    pub taa: bool,
+    /// The glow around bright things.
+    pub bloom: bool,
+    /// Ambient occlusion.
+    pub ao: bool,
+    /// Screen-space reflections. Without them, smooth things mirror only the sky.
+    pub reflections: bool,
+    /// Clouds, with their shadows.
+    pub clouds: bool,
+    /// The most steps along a ray through cloud, 16 to 1,024.
+    pub cloud_steps: u32,
+    /// The side of the clouds' pixels in the picture's, 1 to 4.
+    pub cloud_pixel: u32,
+    /// The weather's fog and haze.
+    pub fog: bool,
+    /// Point and spot lights.
+    pub lights: bool,
+    /// A fixed exposure value at ISO 100, where noon wants about 15. `None` is automatic.
+    pub exposure: Option<f64>,
+    /// The film-like curve. Without it, light is linear and may exceed 1.
+    pub tone_map: bool,
+    /// Noise that hides the steps of an 8-bit target.
+    pub dither: bool,
+    /// How sharply lightning flashes, 0 to 1. At 0 a strike is one dim, slow swell, for people who
+    /// are sensitive to flicker.
+    pub flashes: f64,
+    /// The shadows of the sun and the moon.
     pub shadows: ShadowSettings,
     /// The terrain's virtual texture.
     pub vt: VirtualTextureSettings,
@@ -58,8 +89,10 @@ pub struct ShadowSettings {
     pub cascades: u32,
     /// Texels along the side of each, 64 to 8,192.
     pub resolution: u32,
-    /// How far from the camera shadows reach, in metres. `None` is across the whole terrain.
+    /// How far from the camera the cascades reach, in metres. `None` is across the whole terrain.
     pub distance: Option<f64>,
+    /// Whether one more map holds the terrain's own shadows beyond `distance`.
+    pub far: bool,
 }
 
 /// The terrain's virtual texture.
@@ -86,9 +119,27 @@ impl Settings {
             Quality::Medium => (4, 4, 2048, 96, 16),
             Quality::High => (8, 4, 4096, 384, 32),
         };
+        let (cloud_steps, cloud_pixel) = match quality {
+            Quality::Low => (96, 3),
+            Quality::Medium => (160, 2),
+            Quality::High => (256, 2),
+        };
         Self {
             anisotropy,
-            shadows: ShadowSettings { cascades, resolution, distance: None },
+            taa: true,
+            bloom: true,
+            ao: quality != Quality::Low,
+            reflections: quality != Quality::Low,
+            clouds: true,
+            cloud_steps,
+            cloud_pixel,
+            fog: true,
+            lights: true,
+            exposure: None,
+            tone_map: true,
+            dither: true,
+            flashes: 1.0,
+            shadows: ShadowSettings { cascades, resolution, distance: None, far: true },
             vt: VirtualTextureSettings {
                 enabled: true,
                 texels_per_metre: 1024.0,
@@ -108,7 +159,11 @@ impl Default for Settings {
 
 /// Holds settings made in code to the limits of the world file.
 pub fn check_settings(settings: &Settings) -> Result<()> {
-    let Settings { anisotropy, shadows, vt } = settings;
+    let Settings { anisotropy, shadows, vt, .. } = settings;
+    check_range("cloud_steps", settings.cloud_steps.into(), CLOUD_STEPS)?;
+    check_range("cloud_pixel", settings.cloud_pixel.into(), CLOUD_PIXEL)?;
+    check_range("exposure", settings.exposure.unwrap_or_default(), EXPOSURE)?;
+    check_range("flashes", settings.flashes, SHARE)?;
     check_range("anisotropy", (*anisotropy).into(), ANISOTROPY)?;
     check_range("shadows.cascades", shadows.cascades.into(), CASCADES)?;
     check_range("shadows.resolution", shadows.resolution.into(), SHADOW_RESOLUTION)?;

@@ -13,12 +13,14 @@ mod watcher;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub(crate) use bindings::Slot;
+pub(crate) use bindings::{Bindable, Slot};
 pub(crate) use mips::MipMaker;
 pub(crate) use pipeline::{ComputePipeline, RenderPipeline, RenderSpec};
 pub(crate) use readback::Readback;
 pub(crate) use recorder::{Recorder, Timer, colour_target, depth_target};
-pub(crate) use resources::{GrowingBuffer, TextureSpec, array_view, extent, layer_view, place_in};
+pub(crate) use resources::{
+    GrowingBuffer, TextureSpec, array_view, bytes_of, extent, layer_view, place_in,
+};
 pub(crate) use shaders::Shaders;
 pub(crate) use twin::gpu_struct;
 
@@ -27,6 +29,9 @@ use crate::error::{Error, Result};
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// One black texel, to bind in place of a texture that a frame does without.
+    pub blank: wgpu::TextureView,
+    pub blank_array: wgpu::TextureView,
     shaders: Mutex<Shaders>,
 }
 
@@ -36,7 +41,12 @@ impl Gpu {
         queue: &wgpu::Queue,
         constants: &'static [(&'static str, u32)],
     ) -> Self {
+        let (format, usage) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty());
+        let blank =
+            device.create_texture(&TextureSpec::new([1, 1], format, usage).descriptor("blank"));
         Self {
+            blank: blank.create_view(&Default::default()),
+            blank_array: array_view(&blank),
             device: device.clone(),
             queue: queue.clone(),
             shaders: Mutex::new(Shaders::new(constants)),

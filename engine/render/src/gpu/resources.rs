@@ -23,6 +23,31 @@ impl TextureSpec {
         Self { size, layers: 1, mips: 1, format, usage, dimension: wgpu::TextureDimension::D2 }
     }
 
+    /// One that is drawn to, and copied.
+    pub fn target(size: [u32; 2], format: wgpu::TextureFormat) -> Self {
+        let copies = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        Self::new(size, format, TextureUsages::RENDER_ATTACHMENT | copies)
+    }
+
+    /// A 3D texture, or a 2D one if it is one texel deep.
+    pub fn volume([x, y, z]: [u32; 3], format: wgpu::TextureFormat, usage: TextureUsages) -> Self {
+        let flat = Self::new([x, y], format, usage);
+        if z > 1 { Self { layers: z, dimension: wgpu::TextureDimension::D3, ..flat } } else { flat }
+    }
+
+    pub(super) fn descriptor(self, label: &str) -> wgpu::TextureDescriptor<'_> {
+        wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { depth_or_array_layers: self.layers, ..extent(self.size) },
+            mip_level_count: self.mips,
+            sample_count: 1,
+            dimension: self.dimension,
+            format: self.format,
+            usage: self.usage,
+            view_formats: &[],
+        }
+    }
+
     /// A texture that is uploaded and then given all its mips by a [`MipMaker`](super::MipMaker).
     pub fn mipmapped(size: [u32; 2], format: wgpu::TextureFormat) -> Self {
         let usage = TextureUsages::COPY_DST | TextureUsages::RENDER_ATTACHMENT;
@@ -40,6 +65,11 @@ pub(crate) fn place_in(
     [x, y, z]: [u32; 3],
 ) -> wgpu::TexelCopyTextureInfo<'_> {
     wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..texture.as_image_copy() }
+}
+
+/// Of the first mip.
+pub(crate) fn bytes_of(view: &wgpu::TextureView) -> u64 {
+    view.texture().format().theoretical_memory_footprint(view.texture().size())
 }
 
 pub(crate) fn array_view(texture: &wgpu::Texture) -> wgpu::TextureView {
@@ -60,16 +90,7 @@ pub(crate) fn layer_view(texture: &wgpu::Texture, layer: u32, mip: u32) -> wgpu:
 
 impl Gpu {
     pub fn texture(&self, label: &str, spec: TextureSpec) -> wgpu::Texture {
-        self.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some(label),
-            size: wgpu::Extent3d { depth_or_array_layers: spec.layers, ..extent(spec.size) },
-            mip_level_count: spec.mips,
-            sample_count: 1,
-            dimension: spec.dimension,
-            format: spec.format,
-            usage: spec.usage,
-            view_formats: &[],
-        })
+        self.device.create_texture(&spec.descriptor(label))
     }
 
     pub fn texture_view(&self, label: &str, spec: TextureSpec) -> wgpu::TextureView {
@@ -145,6 +166,16 @@ impl Gpu {
         info.driver == "llvmpipe" && major.is_some_and(|major| major < 25)
     }
 
+    /// For reversed depth: it passes where the reference is the nearer.
+    pub fn comparison_sampler(&self) -> wgpu::Sampler {
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        })
+    }
+
     /// A trilinear sampler.
     pub fn sampler(
         &self,
@@ -154,6 +185,7 @@ impl Gpu {
         self.device.create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u,
             address_mode_v,
+            address_mode_w: address_mode_v,
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,

@@ -10,10 +10,6 @@ use crate::virtual_texture::{Feedback, FeedbackPass, PageCache, PageTable, Plan,
 
 /// Pages are baked for where the camera will be this many frames on. Feedback is two or three late.
 const LOOK_AHEAD_FRAMES: f64 = 6.0;
-/// A camera has jumped if it turns by this many radians in a frame, or moves by this many metres
-/// more than its height above the ground.
-const JUMP_ANGLE: f64 = 0.5;
-const JUMP_METRES: f64 = 10.0;
 
 pub(crate) struct Viewer {
     pub table: PageTable,
@@ -79,7 +75,7 @@ impl Viewer {
         let mut foreseen = Vec::new();
         if previous != Some(*viewpoint) {
             self.epoch += 1;
-            match previous.filter(|previous| !has_jumped(previous, viewpoint, terrain)) {
+            match previous.filter(|previous| !viewpoint.has_jumped_from(previous, terrain)) {
                 Some(previous) => {
                     foreseen = predict(extrapolate(&previous.camera, &viewpoint.camera))
                 }
@@ -106,18 +102,6 @@ impl Viewer {
     ) {
         self.feedback.record(gpu, recorder, pass, requests, self.table.focus_page, self.epoch);
     }
-}
-
-fn has_jumped(from: &Viewpoint, to: &Viewpoint, terrain: &Terrain) -> bool {
-    let (before, now) = (from.camera, to.camera);
-    let reach = if to.is_orthographic {
-        to.half_extent.y
-    } else {
-        JUMP_METRES + (now.position.y - terrain.height_at(now.position.x, now.position.z)).abs()
-    };
-    !(0.5..2.0).contains(&(from.pixel_size() / to.pixel_size()))
-        || before.position.distance(now.position) > reach
-        || before.orientation.angle_between(now.orientation) > JUMP_ANGLE
 }
 
 fn extrapolate(before: &Camera, now: &Camera) -> Camera {

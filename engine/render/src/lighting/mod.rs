@@ -1,22 +1,64 @@
 //! Lighting the G-buffer.
 
+mod lamps;
 mod shadows;
 
-pub(crate) use shadows::{MAX_CASCADES, Shadows};
+use wgpu::TextureView;
 
+pub(crate) use lamps::{LAMP_BANDS, Lamps};
+pub(crate) use shadows::{Cascade, MAX_CASCADES, Shadows};
+
+use crate::canvas::{Canvas, Effect, HDR_FORMAT};
 use crate::error::Result;
-use crate::gbuffer::GBuffer;
-use crate::gpu::{Gpu, RenderPipeline, RenderSpec};
+use crate::gpu::{Bindable, Slot, TextureSpec};
 
-/// Pre-exposed light, with the sun's visibility in alpha.
-pub(crate) const HDR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+pub(crate) const LIGHTING: Effect = Effect::new(
+    "lighting",
+    "lighting/deferred.wgsl",
+    &[Slot::Uniform, Slot::DepthArray, Slot::ComparisonSampler, Slot::Texture, Slot::TextureArray],
+);
+const OCCLUSION: Effect = Effect {
+    formats: &[wgpu::TextureFormat::Rg16Float],
+    ..Effect::new("ao", "lighting/occlusion.wgsl", &[])
+};
+const REFLECTIONS: Effect =
+    Effect::new("reflections", "lighting/reflections.wgsl", &[Slot::Texture]);
 
-/// Its groups are the view, the G-buffer, the sky and the shadows.
-pub(crate) fn pipeline(
-    gpu: &Gpu,
-    view: &wgpu::BindGroupLayout,
-    sky: &wgpu::BindGroupLayout,
-) -> Result<RenderPipeline> {
-    let groups = [view, &GBuffer::layout(gpu), sky, &Shadows::layout(gpu)];
-    gpu.render_pipeline(RenderSpec::new("lighting/deferred.wgsl", &[HDR_FORMAT]), &groups.map(Some))
+/// The last group of [`LIGHTING`], and of whatever else imports `lighting/shade.wgsl`.
+pub(crate) fn inputs<'a>(
+    shadows: &'a Shadows,
+    occlusion: &'a TextureView,
+    clouds: &'a TextureView,
+) -> [&'a dyn Bindable; 5] {
+    [&shadows.uniform, &shadows.maps.array, &shadows.sampler, occlusion, clouds]
+}
+
+/// The targets of the lighting that is worked out from the picture, each made when first drawn.
+#[derive(Default)]
+pub(crate) struct ScreenLighting {
+    occlusion: Option<TextureView>,
+    spare: Option<TextureView>,
+}
+
+impl ScreenLighting {
+    pub fn occlusion(&mut self, canvas: &mut Canvas<'_>, size: [u32; 2]) -> Result<TextureView> {
+        let spec = TextureSpec::target(size.map(|side| side.div_ceil(2)), OCCLUSION.formats[0]);
+        let target =
+            self.occlusion.get_or_insert_with(|| canvas.gpu.texture_view("occlusion", spec));
+        canvas.draw(&OCCLUSION, &[target], &[])?;
+        Ok(target.clone())
+    }
+
+    /// Replaces `lit` with a picture that has them.
+    pub fn add_reflections(
+        &mut self,
+        canvas: &mut Canvas<'_>,
+        size: [u32; 2],
+        lit: &mut TextureView,
+    ) -> Result<()> {
+        let spec = TextureSpec::target(size, HDR_FORMAT);
+        let spare = self.spare.get_or_insert_with(|| canvas.gpu.texture_view("lit", spec));
+        std::mem::swap(lit, spare);
+        canvas.draw(&REFLECTIONS, &[lit], &[&*spare])
+    }
 }

@@ -1,4 +1,4 @@
-//! The sun's cascaded shadow maps.
+//! The cascaded shadow maps of a far light: the sun, the moon or lightning.
 //!
 //! Each cascade covers a sphere around its slice of the view, so turning does not resize it, and
 //! moves by whole texels, so edges stay still. A map is kept until the camera has moved on.
@@ -7,10 +7,11 @@ use glam::{DVec3, Mat4};
 use rainshadow_world::ShadowSettings;
 
 use crate::depth::{DepthMaps, DepthProjection};
-use crate::gpu::{Gpu, Slot, gpu_struct};
+use crate::gpu::{Gpu, gpu_struct};
 use crate::viewpoint::{Viewpoint, depth_range};
 
-pub(crate) const MAX_CASCADES: usize = 4;
+/// Four, and one for the terrain beyond them.
+pub(crate) const MAX_CASCADES: usize = 5;
 /// The first cascade reaches this far, in metres, unless the last ends soon after.
 const FIRST_REACH: f64 = 40.0;
 /// A map covers this much more than its slice, so that it serves while the camera moves a little.
@@ -46,7 +47,7 @@ pub(crate) struct Cascade {
     radius: f64,
     /// What it was drawn for.
     viewpoint: Viewpoint,
-    sun: DVec3,
+    light: DVec3,
     caster_version: [u64; 2],
 }
 
@@ -55,32 +56,22 @@ pub(crate) struct Shadows {
     pub maps: DepthMaps,
     drawn: [Option<Cascade>; MAX_CASCADES],
     previous: Option<Viewpoint>,
-    uniform: wgpu::Buffer,
-    /// For `lighting/shadows.wgsl`.
-    pub group: wgpu::BindGroup,
+    pub(super) uniform: wgpu::Buffer,
+    pub(super) sampler: wgpu::Sampler,
 }
 
 impl Shadows {
-    pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        gpu.layout(
-            "shadows",
-            wgpu::ShaderStages::FRAGMENT,
-            &[Slot::Uniform, Slot::DepthArray, Slot::ComparisonSampler],
-        )
-    }
-
     pub fn new(gpu: &Gpu, settings: &ShadowSettings) -> Self {
         let resolution = if settings.cascades == 0 { 1 } else { settings.resolution };
-        let maps = DepthMaps::new(gpu, "shadow maps", resolution, settings.cascades.max(1));
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(wgpu::CompareFunction::GreaterEqual),
-            ..Default::default()
-        });
-        let uniform = gpu.uniform::<ShadowUniform>("shadows");
-        let group = gpu.bind(&Self::layout(gpu), &[&uniform, &maps.array, &sampler]);
-        Self { settings: settings.clone(), maps, drawn: [None; _], previous: None, uniform, group }
+        let layers = settings.cascades.max(1) + u32::from(has_far_map(settings));
+        Self {
+            settings: settings.clone(),
+            maps: DepthMaps::new(gpu, "shadow maps", resolution, layers),
+            drawn: [None; _],
+            previous: None,
+            uniform: gpu.uniform::<ShadowUniform>("shadows"),
+            sampler: gpu.comparison_sampler(),
+        }
     }
 
     /// Returns the cascades that have to be drawn. Nothing is nearer than `clearance`, and
@@ -90,14 +81,15 @@ impl Shadows {
         gpu: &Gpu,
         viewpoint: &Viewpoint,
         bounds: [DVec3; 2],
-        sun: DVec3,
+        light: Option<DVec3>,
         clearance: f64,
         caster_version: [u64; 2],
     ) -> Vec<Cascade> {
         // Once the camera rests, every map is redrawn for it, so the picture owes nothing to the past.
         let is_moving = self.previous.replace(*viewpoint) != Some(*viewpoint);
         let (mut uniform, mut outdated) = (ShadowUniform::default(), Vec::new());
-        let ends = self.ends(viewpoint, bounds);
+        let ends = light.map_or_else(Vec::new, |_| self.ends(viewpoint, bounds));
+        let light = light.unwrap_or_default();
         uniform.count = ends.len() as u32;
         self.drawn[ends.len()..].fill(None);
         // Ground at the picture's corner lies at a smaller depth than its distance.
@@ -118,15 +110,15 @@ impl Shadows {
                     old.radius == radius && old.centre.distance(centre) <= MARGIN * radius;
                 let is_near = old.viewpoint.camera.position.distance(viewpoint.camera.position)
                     <= DETAIL_DRIFT * start;
-                (old.sun, old.caster_version) == (sun, caster_version)
+                (old.light, old.caster_version) == (light, caster_version)
                     && (old.viewpoint == *viewpoint || is_moving && has_room && is_near)
             };
             let cascade = self.drawn[layer].filter(still_serves).unwrap_or_else(|| {
-                let depths = depth_range(bounds, DVec3::ZERO, -sun);
+                let depths = depth_range(bounds, DVec3::ZERO, -light);
                 let projection = DepthProjection::around(
                     centre,
                     radius * (1.0 + MARGIN),
-                    -sun,
+                    -light,
                     depths,
                     self.settings.resolution,
                 );
@@ -137,7 +129,7 @@ impl Shadows {
                     centre,
                     radius,
                     viewpoint: *viewpoint,
-                    sun,
+                    light,
                     caster_version,
                 };
                 outdated.push(cascade);
@@ -175,8 +167,13 @@ impl Shadows {
         if let (Some(last), None) = (ends.last_mut(), self.settings.distance) {
             *last = UNLIMITED;
         }
+        ends.extend(has_far_map(&self.settings).then_some(UNLIMITED));
         ends
     }
+}
+
+fn has_far_map(settings: &ShadowSettings) -> bool {
+    settings.far && settings.cascades > 0 && settings.distance.is_some()
 }
 
 /// The smallest sphere around a slice of the view, or around the world if that is smaller.

@@ -162,11 +162,12 @@ impl ObjectPass {
         viewpoint: &Viewpoint,
         clip_from_relative: DMat4,
         texel: f64,
+        casts: fn(&Placed) -> bool,
     ) -> Result<ObjectList> {
         let mut items = Vec::new();
         for (_, object, tolerance) in
             in_frustum(objects, viewpoint, clip_from_relative, texel / 2.0)
-                .filter(|(_, object, _)| object.casts_shadow)
+                .filter(|(_, object, _)| casts(object))
         {
             let instance =
                 Instance::new(object, &object.world_from_model, viewpoint.camera.position);

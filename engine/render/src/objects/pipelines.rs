@@ -31,7 +31,7 @@ pub(crate) struct Layouts {
     pub pages: Option<wgpu::BindGroupLayout>,
     pub ground: wgpu::BindGroupLayout,
     pub sky: wgpu::BindGroupLayout,
-    pub shadows: wgpu::BindGroupLayout,
+    pub lighting: wgpu::BindGroupLayout,
     pub lit_format: wgpu::TextureFormat,
 }
 
@@ -54,7 +54,7 @@ impl Pipelines {
         if self.made.contains_key(&key) {
             return Ok(());
         }
-        let (Layouts { view, pages, ground, sky, shadows, lit_format }, finish) =
+        let (Layouts { view, pages, ground, sky, lighting, lit_format }, finish) =
             (&self.layouts, Some(&self.finish));
         let primitive = wgpu::PrimitiveState {
             front_face: if key.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
@@ -97,7 +97,7 @@ impl Pipelines {
                 })];
                 let spec =
                     RenderSpec { targets, ..spec("objects/forward.wgsl", &[], depth::test(false)) };
-                gpu.render_pipeline(spec, &[Some(view), finish, Some(sky), Some(shadows)])
+                gpu.render_pipeline(spec, &[Some(view), finish, Some(sky), Some(lighting)])
             }
         };
         self.made.insert(key, pipeline?);

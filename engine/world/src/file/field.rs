@@ -6,6 +6,8 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::document::{BACKSLASH_HINT, Node, Origin, Value};
+use crate::area::Area;
+use crate::camera::COORDINATES;
 use crate::error::{Error, Result, range_fault, unknown};
 
 #[derive(Clone)]
@@ -32,6 +34,14 @@ impl<'a> Field<'a> {
                 Error::File { path: self.file.to_owned(), line: Some(*line), cause }
             }
             Origin::Override(assignment) => Error::argument(format!("`{assignment}`"), cause),
+        }
+    }
+
+    /// Unless it comes from an override.
+    pub fn line(&self) -> Option<usize> {
+        match self.node.origin {
+            Origin::Line(line) => Some(line),
+            Origin::Override(_) => None,
         }
     }
 
@@ -130,6 +140,37 @@ impl<'a> Field<'a> {
             Ok([min, max])
         } else {
             Err(self.error(format!("{min} is greater than {max}")))
+        }
+    }
+
+    /// `[X0, Z0, X1, Z1]`.
+    pub fn area(&self) -> Result<Area> {
+        let [x0, z0, x1, z1] = self.numbers(COORDINATES)?;
+        if x0 >= x1 || z0 >= z1 {
+            return Err(self.error("expected [X0, Z0, X1, Z1], with the lesser corner first"));
+        }
+        Ok(Area::between([x0, z0].into(), [x1, z1].into()))
+    }
+
+    /// An sRGB colour, as `#rrggbb`.
+    pub fn colour(&self) -> Result<[u8; 3]> {
+        self.colour_with_alpha().map(|[colour @ .., _]| colour)
+    }
+
+    /// `#rgb`, `#rrggbb` or `#rrggbbaa`.
+    pub fn colour_with_alpha(&self) -> Result<[u8; 4]> {
+        let text = self.text()?;
+        let digits: Option<Vec<u8>> = text.strip_prefix('#').and_then(|digits| {
+            digits.chars().map(|c| c.to_digit(16).map(|digit| digit as u8)).collect()
+        });
+        match digits.as_deref() {
+            Some(&[r, g, b]) => Ok([r * 17, g * 17, b * 17, 255]),
+            Some(digits) if digits.len() == 6 || digits.len() == 8 => {
+                Ok(std::array::from_fn(|i| {
+                    digits.get(2 * i..2 * i + 2).map_or(255, |pair| pair[0] * 16 + pair[1])
+                }))
+            }
+            _ => Err(self.error(format!("`{text}` is not a colour of the form #rrggbb"))),
         }
     }
 

@@ -23,7 +23,7 @@ pub(super) fn read(table: &Table<'_>, library: &mut Library<'_>) -> Result<Mater
     if let Some(field) = table.get("albedo") {
         let name = field.text()?;
         maps.albedo = Some(if name.starts_with('#') {
-            Texture::new([1, 1], vec![colour(&field)?])
+            Texture::new([1, 1], vec![field.colour_with_alpha()?])
         } else {
             library.texture(&field, name, None)?.as_colour()
         });
@@ -106,18 +106,4 @@ fn from_folder(field: &Field<'_>, is_directx: bool, library: &mut Library<'_>) -
         height: find(&[(Role::Height, 0), (Role::AlbedoAndHeight, 3)])?,
         opacity: find(&[(Role::Opacity, 0)])?,
     })
-}
-
-/// `#rgb`, `#rrggbb` or `#rrggbbaa`.
-fn colour(field: &Field<'_>) -> Result<[u8; 4]> {
-    let text = field.text()?;
-    let digits: Option<Vec<u8>> =
-        text[1..].chars().map(|c| c.to_digit(16).map(|digit| digit as u8)).collect();
-    match digits.as_deref() {
-        Some(&[r, g, b]) => Ok([r * 17, g * 17, b * 17, 255]),
-        Some(digits) if digits.len() == 6 || digits.len() == 8 => Ok(std::array::from_fn(|i| {
-            digits.get(2 * i..2 * i + 2).map_or(255, |pair| pair[0] * 16 + pair[1])
-        })),
-        _ => Err(field.error(format!("`{text}` is not a colour of the form #rrggbb"))),
-    }
 }

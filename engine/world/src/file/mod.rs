@@ -6,6 +6,7 @@ mod field;
 mod folder;
 mod heights;
 mod library;
+mod lights;
 mod materials;
 mod objects;
 mod options;
@@ -13,9 +14,12 @@ mod settings;
 mod sky;
 mod source;
 mod terrain;
+mod weather;
+mod weather_file;
 
 pub use options::OpenOptions;
 pub(crate) use source::{decode_text, read_file, read_start};
+pub(crate) use weather_file::open as open_weather;
 
 use crate::error::Result;
 use crate::settings::Quality;
@@ -29,22 +33,25 @@ const FORMAT: u32 = 1;
 
 const KEYS: &[&str] = &[
     "format", "seed", "terrain", "decals", "splines", "scatter", "objects", "sky", "shots",
-    "render",
+    "render", "lights", "weather",
 ];
 /// Tables that later releases will read. Passing over one would draw a world with parts missing.
 const RESERVED_KEYS: &[&str] = &["foliage", "streaming"];
 
-/// Builds the world of a document. Its imagery is left to the caller, who may want to pack it.
-fn read_world<'a>(root: &Field<'a>, source: &Source, options: &OpenOptions) -> Result<Parts<'a>> {
-    // The version comes first: a newer file's keys are not mistakes.
-    if let Some(format) = root.peek("format") {
-        let version = format.integer(1.0..=f64::from(u32::MAX))? as u32;
-        if version > FORMAT {
-            return Err(
-                format.error(format!("this release reads formats up to {FORMAT}, not {version}"))
-            );
+/// The version comes before all else: a newer file's keys are not mistakes.
+fn check_format(root: &Field<'_>, newest: u32) -> Result<()> {
+    let Some(format) = root.peek("format") else { return Ok(()) };
+    match format.integer(1.0..=f64::from(u32::MAX))? as u32 {
+        version if version <= newest => Ok(()),
+        version => {
+            Err(format.error(format!("this release reads formats up to {newest}, not {version}")))
         }
     }
+}
+
+/// Builds the world of a document. Its imagery is left to the caller, who may want to pack it.
+fn read_world<'a>(root: &Field<'a>, source: &Source, options: &OpenOptions) -> Result<Parts<'a>> {
+    check_format(root, FORMAT)?;
     if let Some(reserved) = RESERVED_KEYS.iter().find_map(|key| root.peek(key)) {
         return Err(reserved.error("this release does not draw this part of a world"));
     }
@@ -53,16 +60,19 @@ fn read_world<'a>(root: &Field<'a>, source: &Source, options: &OpenOptions) -> R
     let seed = root.read("seed", Field::seed)?.unwrap_or(0);
     let settings = settings::read(&root, options.quality.unwrap_or(Quality::Medium))?;
     let mut sky = sky::read(&root)?;
+    let (catalogue, plan) = weather::read(&root, source)?;
+    let weather = sky::start(&root, seed, catalogue, plan)?;
 
     let mut library = Library::new(source, seed, &options.progress);
     let ground = terrain::read(&root, &mut library)?;
     if let Some([latitude, longitude]) = ground.location {
         sky::locate(&root, &mut sky, latitude, longitude);
     }
-    let mut world = World::new(seed, ground.terrain, sky, settings);
+    let mut world = World::new(seed, ground.terrain, sky, weather, settings);
     decals::read(&root, &mut library, &mut world)?;
     objects::read(&root, &mut library, &mut world)?;
-    let shots = sky::read_shots(&root, world.terrain())?;
+    lights::read(&root, &mut world)?;
+    let shots = sky::read_shots(&root, &world)?;
     Ok(Parts { world, shots, imagery: ground.imagery })
 }
 

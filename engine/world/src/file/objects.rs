@@ -7,6 +7,7 @@ use super::library::Library;
 use crate::camera::COORDINATES;
 use crate::error::Result;
 use crate::objects::{Flags, Object, Transform};
+use crate::terrain::Terrain;
 use crate::world::World;
 
 const KEYS: &[&str] = &[
@@ -18,6 +19,7 @@ const KEYS: &[&str] = &[
     "scale",
     "flags",
     "casts_shadow",
+    "blocks_rain",
     "ground_blend",
 ];
 const FLAGS: [(&str, Flags); 5] = [
@@ -28,13 +30,16 @@ const FLAGS: [(&str, Flags); 5] = [
     ("host-b", Flags::HOST_B),
 ];
 
+/// From the keys `position` and `above_ground`.
+pub(super) fn position(table: &Table<'_>, terrain: &Terrain) -> Result<DVec3> {
+    let [x, y, z] = table.read("position", |field| field.numbers(COORDINATES))?.unwrap_or([0.0; 3]);
+    let is_above_ground = table.read("above_ground", Field::boolean)? == Some(true);
+    Ok(DVec3::new(x, y + if is_above_ground { terrain.height_at(x, z) } else { 0.0 }, z))
+}
+
 pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut World) -> Result<()> {
     for table in root.tables("objects", KEYS)? {
-        let [x, mut y, z] =
-            table.read("position", |field| field.numbers(COORDINATES))?.unwrap_or([0.0; 3]);
-        if table.read("above_ground", Field::boolean)? == Some(true) {
-            y += world.terrain().height_at(x, z);
-        }
+        let [x, y, z] = position(&table, world.terrain())?.into();
         let one_or_three = |key, spread: fn(f64) -> [f64; 3]| {
             table.read(key, |field| {
                 if field.is_number() {
@@ -62,6 +67,7 @@ pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut Worl
         let object = Object::new(library.model(&table.require("model")?)?, transform)
             .flags(flags)
             .casts_shadow(table.read("casts_shadow", Field::boolean)?.unwrap_or(true))
+            .blocks_rain(table.read("blocks_rain", Field::boolean)?.unwrap_or(true))
             .ground_blend(table.number("ground_blend", 0.0..=1000.0)?.unwrap_or(0.0));
         world.add_object(object).map_err(|error| table.0.error(error))?;
     }

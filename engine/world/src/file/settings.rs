@@ -4,13 +4,28 @@ use super::field::{Field, Table};
 use crate::error::Result;
 use crate::settings::{self, Compression, Quality, Settings};
 
-/// Effects that this release does not draw. A world that names one still shows all of itself.
-const ABSENT_EFFECTS: [&str; 5] = ["taa", "bloom", "ao", "reflections", "clouds"];
+const KEYS: &[&str] = &[
+    "anisotropy",
+    "shadows",
+    "vt",
+    "taa",
+    "bloom",
+    "ao",
+    "reflections",
+    "clouds",
+    "cloud_steps",
+    "cloud_pixel",
+    "fog",
+    "lights",
+    "exposure",
+    "tone_map",
+    "dither",
+    "flashes",
+];
 
 pub(super) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
     let mut settings = Settings::preset(quality);
-    let keys = [&["anisotropy", "shadows", "vt"], &ABSENT_EFFECTS[..]].concat();
-    let Some(render) = root.table("render", &keys)? else { return Ok(settings) };
+    let Some(render) = root.table("render", KEYS)? else { return Ok(settings) };
     let count = |table: &Table<'_>, key, range, value: &mut u32| -> Result<()> {
         *value =
             table.read(key, |field| field.integer(range))?.map_or(*value, |count| count as u32);
@@ -18,15 +33,32 @@ pub(super) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
     };
 
     count(&render, "anisotropy", settings::ANISOTROPY, &mut settings.anisotropy)?;
-    for effect in ABSENT_EFFECTS {
-        if render.read(effect, Field::boolean)? == Some(true) {
-            log::warn!("render.{effect} has no effect in this release");
-        }
+    count(&render, "cloud_steps", settings::CLOUD_STEPS, &mut settings.cloud_steps)?;
+    count(&render, "cloud_pixel", settings::CLOUD_PIXEL, &mut settings.cloud_pixel)?;
+    for (key, is_on) in [
+        ("taa", &mut settings.taa),
+        ("bloom", &mut settings.bloom),
+        ("ao", &mut settings.ao),
+        ("reflections", &mut settings.reflections),
+        ("clouds", &mut settings.clouds),
+        ("fog", &mut settings.fog),
+        ("lights", &mut settings.lights),
+        ("tone_map", &mut settings.tone_map),
+        ("dither", &mut settings.dither),
+    ] {
+        *is_on = render.read(key, Field::boolean)?.unwrap_or(*is_on);
     }
-    if let Some(table) = render.table("shadows", &["cascades", "resolution", "distance"])? {
+    settings.flashes = render.number("flashes", settings::SHARE)?.unwrap_or(settings.flashes);
+    settings.exposure = match render.get("exposure") {
+        Some(field) if field.is_number() => Some(field.number(settings::EXPOSURE)?),
+        Some(field) => field.choice(&[("auto", None)])?,
+        None => None,
+    };
+    if let Some(table) = render.table("shadows", &["cascades", "resolution", "distance", "far"])? {
         let shadows = &mut settings.shadows;
         count(&table, "cascades", settings::CASCADES, &mut shadows.cascades)?;
         count(&table, "resolution", settings::SHADOW_RESOLUTION, &mut shadows.resolution)?;
+        shadows.far = table.read("far", Field::boolean)?.unwrap_or(shadows.far);
         shadows.distance = table.number("distance", settings::SHADOW_DISTANCE)?;
     }
     let keys = ["enabled", "texels_per_metre", "cache_mib", "compression", "pages_per_frame"];

@@ -1,12 +1,18 @@
 //! The `[sky]` table and the `[[shots]]`.
 
+use std::time::Duration;
+
 use glam::DVec3;
 
 use super::field::{Field, Table};
 use crate::camera::{COORDINATES, Camera, FIELDS_OF_VIEW, Shot};
 use crate::error::Result;
-use crate::sky::{Date, Sky, Sun, TimeOfDay, check_weather};
-use crate::terrain::Terrain;
+use crate::sky::{DAY_SPEEDS, Date, Sky, Sun, TimeOfDay};
+use crate::weather::{Catalogue, Course, LONGEST_STEP, Plan};
+use crate::world::World;
+
+const KEYS: &[&str] =
+    &["latitude", "longitude", "date", "utc_offset", "time", "time_scale", "weather", "sun"];
 
 pub(super) fn read(root: &Table<'_>) -> Result<Sky> {
     let mut sky = Sky {
@@ -14,17 +20,13 @@ pub(super) fn read(root: &Table<'_>) -> Result<Sky> {
         longitude: 0.0,
         date: Date::MIDSUMMER,
         utc_offset: 0.0,
-        time: TimeOfDay::from_hours(8.0),
         fixed_sun: None,
     };
-    let keys = ["latitude", "longitude", "date", "utc_offset", "time", "weather", "sun"];
-    let Some(table) = root.table("sky", &keys)? else { return Ok(sky) };
+    let Some(table) = root.table("sky", KEYS)? else { return Ok(sky) };
     sky.latitude = table.number("latitude", -90.0..=90.0)?.unwrap_or(sky.latitude);
     sky.longitude = table.number("longitude", -180.0..=180.0)?.unwrap_or(sky.longitude);
     sky.utc_offset = table.number("utc_offset", -14.0..=14.0)?.unwrap_or(time_zone(sky.longitude));
     sky.date = table.read("date", Field::parse)?.unwrap_or(sky.date);
-    sky.time = table.read("time", Field::parse)?.unwrap_or(sky.time);
-    table.read("weather", weather)?;
     if let Some(sun) = table.table("sun", &["elevation", "azimuth"])? {
         sky.fixed_sun = Some(Sun {
             elevation: sun.number("elevation", -90.0..=90.0)?.unwrap_or(45.0),
@@ -32,6 +34,24 @@ pub(super) fn read(root: &Table<'_>) -> Result<Sky> {
         });
     }
     Ok(sky)
+}
+
+/// The time and the weather that the world starts with.
+pub(super) fn start(
+    root: &Table<'_>,
+    seed: u64,
+    catalogue: Catalogue,
+    plan: Plan,
+) -> Result<Course> {
+    let key = |key| root.get("sky").and_then(|table| table.peek(key));
+    let weather =
+        key("weather").map(|field| super::weather::find(&field, &catalogue)).transpose()?;
+    let time = key("time").map(|field| field.parse()).transpose()?;
+    let speed = key("time_scale").map(|field| field.number(DAY_SPEEDS)).transpose()?;
+    // The first of the built-in weathers is `clear`.
+    let mut course = Course::new(seed, catalogue, plan, weather.unwrap_or(0));
+    course.set_day(time.map_or(8.0, TimeOfDay::hours), speed.unwrap_or(0.0));
+    Ok(course)
 }
 
 /// Moves the sky to a heightmap's place, in whatever the world file leaves unsaid.
@@ -52,14 +72,9 @@ fn time_zone(longitude: f64) -> f64 {
     (longitude / 15.0).round()
 }
 
-fn weather(field: &Field<'_>) -> Result<String> {
-    let name = field.text()?;
-    check_weather(name).map_err(|cause| field.error(cause))?;
-    Ok(name.to_owned())
-}
-
-pub(super) fn read_shots(root: &Table<'_>, terrain: &Terrain) -> Result<Vec<Shot>> {
-    let keys = ["name", "camera", "look_at", "above_ground", "fov", "time", "weather"];
+pub(super) fn read_shots(root: &Table<'_>, world: &World) -> Result<Vec<Shot>> {
+    let (terrain, catalogue) = (world.terrain(), &crate::world::scene(world).weather.catalogue);
+    let keys = ["name", "camera", "look_at", "above_ground", "fov", "time", "weather", "seconds"];
     let mut shots = Vec::<Shot>::new();
     for table in root.tables("shots", &keys)? {
         let name = table.require("name")?.text()?.to_owned();
@@ -82,8 +97,14 @@ pub(super) fn read_shots(root: &Table<'_>, terrain: &Terrain) -> Result<Vec<Shot
         let camera = Camera::look_at(position, target);
         let camera =
             table.number("fov", FIELDS_OF_VIEW)?.map_or(camera, |fov| camera.with_fov(fov));
-        let (time, weather) = (table.read("time", Field::parse)?, table.read("weather", weather)?);
-        shots.push(Shot { name, camera, time, weather });
+        let weather = table.read("weather", |field| super::weather::find(field, catalogue))?;
+        shots.push(Shot {
+            name,
+            camera,
+            time: table.read("time", Field::parse)?,
+            weather: weather.map(|index| catalogue.name(index).to_owned()),
+            seconds: table.number("seconds", 0.0..=LONGEST_STEP)?.map(Duration::from_secs_f64),
+        });
     }
     Ok(shots)
 }

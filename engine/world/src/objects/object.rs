@@ -52,13 +52,21 @@ pub struct Object {
     transform: Transform,
     flags: Flags,
     casts_shadow: bool,
+    blocks_rain: bool,
     ground_blend: f64,
 }
 
 impl Object {
     /// An object with no flags that casts a shadow.
     pub fn new(model: Model, transform: Transform) -> Self {
-        Self { model, transform, flags: Flags::NONE, casts_shadow: true, ground_blend: 0.0 }
+        Self {
+            model,
+            transform,
+            flags: Flags::NONE,
+            casts_shadow: true,
+            blocks_rain: true,
+            ground_blend: 0.0,
+        }
     }
 
     /// Sets the flags that its pixels carry in the G-buffer.
@@ -69,6 +77,11 @@ impl Object {
     /// Sets whether it casts a shadow.
     pub fn casts_shadow(self, casts_shadow: bool) -> Self {
         Self { casts_shadow, ..self }
+    }
+
+    /// Sets whether it keeps rain and snow off what is under it, as it does unless told.
+    pub fn blocks_rain(self, blocks_rain: bool) -> Self {
+        Self { blocks_rain, ..self }
     }
 
     /// Fades its surface into the ground's over the lowest `metres` above the terrain.
@@ -100,6 +113,7 @@ impl Object {
             largest_scale: scale.abs().max_element(),
             flags: self.flags,
             casts_shadow: self.casts_shadow,
+            blocks_rain: self.blocks_rain,
             ground_blend: self.ground_blend as f32,
             transform: self.transform,
         })
@@ -116,14 +130,15 @@ pub struct Placed {
     pub largest_scale: f64,
     pub flags: Flags,
     pub casts_shadow: bool,
+    pub blocks_rain: bool,
     pub ground_blend: f32,
     pub(crate) transform: Transform,
 }
 
 impl Placed {
     pub(crate) fn moved(&self, transform: Transform) -> Result<Self> {
-        let Self { flags, casts_shadow, .. } = *self;
+        let Self { flags, casts_shadow, blocks_rain, .. } = *self;
         let (model, ground_blend) = (self.model.clone(), self.ground_blend.into());
-        Object { model, transform, flags, casts_shadow, ground_blend }.place()
+        Object { model, transform, flags, casts_shadow, blocks_rain, ground_blend }.place()
     }
 }

@@ -20,8 +20,8 @@ fn extinction(altitude: f64) -> DVec3 {
 /// Direct illuminance in red, green and blue at `altitude` metres.
 pub(super) fn sunlight_lux(sun: &Sun, altitude: f64) -> DVec3 {
     const STEPS: u32 = 64;
-    let radius = GROUND_RADIUS + altitude.clamp(0.0, TOP_RADIUS - GROUND_RADIUS - 1.0);
-    let horizon = -(GROUND_RADIUS / radius).acos().to_degrees();
+    let radius = GROUND_RADIUS + altitude.clamp(-500.0, TOP_RADIUS - GROUND_RADIUS - 1.0);
+    let horizon = -(GROUND_RADIUS / radius).min(1.0).acos().to_degrees();
     let risen = ((sun.elevation - horizon) / (2.0 * SUN_RADIUS_DEGREES) + 0.5).clamp(0.0, 1.0);
     let rise = radius * sun.elevation.max(horizon).to_radians().sin();
     let length = (rise * rise + TOP_RADIUS * TOP_RADIUS - radius * radius).sqrt() - rise;

@@ -1,12 +1,20 @@
-//! The place and time under the sky, and the sun that follows from them.
+//! The place under the sky, and the sun, moon and stars that follow from it and the time.
 
 mod air;
 mod calendar;
+mod moon;
+mod sphere;
 mod sun;
+
+use glam::{DMat3, DVec3};
 
 pub(crate) use calendar::Date;
 pub use calendar::TimeOfDay;
+pub use moon::Moon;
 pub use sun::Sun;
+
+/// Seconds of the day for each of the clock.
+pub(crate) const DAY_SPEEDS: std::ops::RangeInclusive<f64> = 0.0..=86_400.0;
 
 pub(crate) struct Sky {
     pub latitude: f64,
@@ -14,21 +22,33 @@ pub(crate) struct Sky {
     pub date: Date,
     /// Hours by which local time is ahead of UTC.
     pub utc_offset: f64,
-    pub time: TimeOfDay,
     pub fixed_sun: Option<Sun>,
 }
 
-impl Sky {
-    pub fn sun(&self) -> Sun {
-        self.fixed_sun.unwrap_or_else(|| {
-            let days = self.date.days_since_2000() + (self.time.hours() - self.utc_offset) / 24.0;
-            Sun::at(days - 0.5, self.latitude, self.longitude)
-        })
-    }
+/// Everything beyond the air, at one moment.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Heavens {
+    pub sun: Sun,
+    pub moon: Moon,
+    /// Above the air.
+    pub moon_lux: f64,
+    /// Towards the sun that lights the moon, which a fixed sun does not replace.
+    pub true_sun: DVec3,
+    /// From axes in which the stars stand still, with Z at the celestial pole.
+    pub world_from_stars: DMat3,
 }
 
-pub(crate) fn check_weather(name: &str) -> Result<(), String> {
-    if name == "clear" { Ok(()) } else { Err(crate::error::unknown("weather", name, &["clear"])) }
+impl Sky {
+    /// `hours` count from the start of the date, in local time.
+    pub fn at(&self, hours: f64) -> Heavens {
+        let days = self.date.days_since_2000() + (hours - self.utc_offset) / 24.0 - 0.5;
+        let world_from_stars = sphere::world_from_equator(days, self.latitude, self.longitude);
+        let true_sun = world_from_stars * sun::on_sphere(days);
+        let (elevation, azimuth) = sphere::angles(true_sun);
+        let moon = Moon::at(days, world_from_stars);
+        let sun = self.fixed_sun.unwrap_or(Sun { elevation, azimuth });
+        Heavens { sun, moon, moon_lux: moon.lux(), true_sun, world_from_stars }
+    }
 }
 
 #[cfg(test)]
@@ -42,10 +62,9 @@ mod tests {
             longitude: -105.1786,
             date: "2003-10-17".parse().unwrap(),
             utc_offset: -7.0,
-            time: "12:30:30".parse().unwrap(),
             fixed_sun: None,
         };
-        let sun = sky.sun();
+        let sun = sky.at("12:30:30".parse::<TimeOfDay>().unwrap().hours()).sun;
         assert!((sun.azimuth - 194.340).abs() < 0.02, "{sun:?}");
         assert!((sun.elevation - 39.872).abs() < 0.02, "{sun:?}");
     }

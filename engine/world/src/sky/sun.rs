@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use super::sphere;
+
 /// Where the sun stands, without refraction.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -12,37 +14,19 @@ pub struct Sun {
     pub azimuth: f64,
 }
 
+/// Towards the sun in the equator's axes, by the Astronomical Almanac's low-precision formulas. They
+/// are good to about 0.01° from 1950 to 2050.
+pub(super) fn on_sphere(days: f64) -> DVec3 {
+    let anomaly = (357.528 + 0.985_600_3 * days).to_radians();
+    let mean_longitude = 280.460 + 0.985_647_4 * days;
+    let longitude = mean_longitude + 1.915 * anomaly.sin() + 0.020 * (2.0 * anomaly).sin();
+    sphere::from_ecliptic(days, longitude, 0.0)
+}
+
 impl Sun {
-    /// The Astronomical Almanac's low-precision formulas, good to about 0.01° from 1950 to 2050.
-    /// `days` count from noon UTC on 1 January 2000.
-    pub(crate) fn at(days: f64, latitude: f64, longitude: f64) -> Self {
-        let anomaly = (357.528 + 0.985_600_3 * days).to_radians();
-        let mean_longitude = 280.460 + 0.985_647_4 * days;
-        let ecliptic_longitude =
-            (mean_longitude + 1.915 * anomaly.sin() + 0.020 * (2.0 * anomaly).sin()).to_radians();
-        let obliquity = (23.439 - 4e-7 * days).to_radians();
-        let right_ascension =
-            (obliquity.cos() * ecliptic_longitude.sin()).atan2(ecliptic_longitude.cos());
-        let declination = (obliquity.sin() * ecliptic_longitude.sin()).asin();
-
-        let sidereal_time = (280.460_618_37 + 360.985_647_366_29 * days + longitude).to_radians();
-        let hour_angle = sidereal_time - right_ascension;
-        let (sin_latitude, cos_latitude) = latitude.to_radians().sin_cos();
-        let meridian = declination.cos() * hour_angle.cos();
-        let up = sin_latitude * declination.sin() + cos_latitude * meridian;
-        let north = cos_latitude * declination.sin() - sin_latitude * meridian;
-        let east = -declination.cos() * hour_angle.sin();
-        Self {
-            elevation: up.clamp(-1.0, 1.0).asin().to_degrees(),
-            azimuth: east.atan2(north).to_degrees().rem_euclid(360.0),
-        }
-    }
-
     /// The unit vector towards the sun.
     pub fn direction(&self) -> DVec3 {
-        let (up, level) = self.elevation.to_radians().sin_cos();
-        let (east, north) = self.azimuth.to_radians().sin_cos();
-        DVec3::new(level * east, up, -level * north)
+        sphere::direction(self.elevation, self.azimuth)
     }
 
     /// Direct sunlight on a surface that faces the sun at `altitude` metres, in lux.

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use glam::Vec2;
-use wgpu::TextureFormat;
+use rainshadow_world::Settings;
+use wgpu::{TextureFormat, TextureView};
 
+use crate::canvas::{Canvas, Effect};
 use crate::error::Result;
-use crate::gbuffer::GBuffer;
-use crate::gpu::{Gpu, RenderPipeline, RenderSpec, Slot, TextureSpec, array_view, gpu_struct};
+use crate::gpu::{Gpu, RenderPipeline, RenderSpec, Slot, gpu_struct};
 
 /// What a view shows. A single value is repeated in red, green and blue.
 ///
@@ -48,9 +49,24 @@ pub enum Output {
     VtCache,
     /// The terrain's mesh, with a hue for each level of detail.
     Lod,
+    /// 0 for clear sky and 1 for opaque cloud.
+    CloudOpacity,
+    /// 1 where rain reaches, and 0 under shelter.
+    RainExposure,
+    /// How wet the surface is, 0 to 1.
+    Wetness,
 }
 
 impl Output {
+    /// Whether it is the picture, and not a view of data.
+    pub(crate) fn is_picture(self) -> bool {
+        matches!(self, Self::Lit | Self::Radiance)
+    }
+
+    pub(crate) fn needs_light(self) -> bool {
+        self.is_picture() || matches!(self, Self::Shadow | Self::CloudOpacity)
+    }
+
     fn define(self) -> &'static str {
         match self {
             Self::Lit => "OUTPUT_LIT",
@@ -68,6 +84,9 @@ impl Output {
             Self::VtMip => "OUTPUT_VT_MIP",
             Self::VtCache => "OUTPUT_VT_CACHE",
             Self::Lod => "OUTPUT_LOD",
+            Self::CloudOpacity => "OUTPUT_CLOUD_OPACITY",
+            Self::RainExposure => "OUTPUT_RAIN_EXPOSURE",
+            Self::Wetness => "OUTPUT_WETNESS",
         }
     }
 }
@@ -77,7 +96,39 @@ gpu_struct! {
         height_range: Vec2,
         far: f32,
         not_a_number: f32,
+        bloom: f32,
+        dither: f32,
+        has_tone_map: u32,
+        _padding: f32,
     }
+}
+
+const PRESENT: Effect = Effect::new(
+    "present",
+    "post/present.wgsl",
+    &[
+        Slot::Uniform,
+        Slot::Texture,
+        Slot::TextureArray,
+        Slot::Uniform,
+        Slot::Texture,
+        Slot::TextureArray,
+    ],
+);
+/// The share of the light that bloom spreads.
+const BLOOM: f32 = 0.045;
+
+/// What the pass may show, besides the G-buffer.
+#[derive(Clone, Copy)]
+pub(crate) struct Sources<'a> {
+    pub lit: &'a TextureView,
+    pub cache: Option<&'a TextureView>,
+    pub exposure: &'a wgpu::Buffer,
+    pub bloom: Option<&'a TextureView>,
+    pub clouds: &'a TextureView,
+    /// These two scale the views of height and depth.
+    pub heights: [f64; 2],
+    pub far: f64,
 }
 
 pub(crate) struct Presenter {
@@ -85,25 +136,14 @@ pub(crate) struct Presenter {
     layouts: [wgpu::BindGroupLayout; 4],
     pipelines: HashMap<(Output, TextureFormat), RenderPipeline>,
     uniform: wgpu::Buffer,
-    no_cache: wgpu::TextureView,
 }
 
 impl Presenter {
-    pub fn new(gpu: &Gpu, view: wgpu::BindGroupLayout, sky: wgpu::BindGroupLayout) -> Self {
-        let own = gpu.layout(
-            "present",
-            wgpu::ShaderStages::FRAGMENT,
-            &[Slot::Uniform, Slot::Texture, Slot::TextureArray],
-        );
-        let no_cache = gpu.texture(
-            "no cache",
-            TextureSpec::new([1, 1], TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty()),
-        );
+    pub fn new(gpu: &Gpu) -> Self {
         Self {
-            layouts: [view, GBuffer::layout(gpu), sky, own],
+            layouts: PRESENT.layouts(gpu),
             pipelines: HashMap::new(),
             uniform: gpu.uniform::<PresentUniform>("present"),
-            no_cache: array_view(&no_cache),
         }
     }
 
@@ -131,25 +171,39 @@ impl Presenter {
         ];
         let spec = RenderSpec {
             defines: defines.into_iter().flatten().collect(),
-            ..RenderSpec::new("post/present.wgsl", &[format])
+            ..RenderSpec::new(PRESENT.file, &[format])
         };
         Ok(entry.insert(gpu.render_pipeline(spec, &self.layouts.each_ref().map(Some))?))
     }
 
-    /// The pass's last group. `heights` and `far` scale the views of height and depth.
-    pub fn bind(
-        &self,
-        gpu: &Gpu,
-        lit: &wgpu::TextureView,
-        cache: Option<&wgpu::TextureView>,
-        heights: [f64; 2],
-        far: f64,
-    ) -> wgpu::BindGroup {
-        let height_range = heights.map(|height| height as f32).into();
-        gpu.write(
-            &self.uniform,
-            &PresentUniform { height_range, far: far as f32, not_a_number: f32::NAN },
+    pub fn draw(
+        &mut self,
+        canvas: &mut Canvas<'_>,
+        settings: &Settings,
+        (output, format, target): (Output, TextureFormat, &TextureView),
+        sources: &Sources<'_>,
+    ) -> Result<()> {
+        let (gpu, Sources { lit, cache, exposure, bloom, clouds, heights, far }) =
+            (canvas.gpu, *sources);
+        let uniform = PresentUniform {
+            height_range: heights.map(|height| height as f32).into(),
+            far: far as f32,
+            not_a_number: f32::NAN,
+            bloom: bloom.map_or(0.0, |_| BLOOM),
+            dither: settings.dither.into(),
+            has_tone_map: settings.tone_map.into(),
+            _padding: 0.0,
+        };
+        gpu.write(&self.uniform, &uniform);
+        let (cache, bloom) = (cache.unwrap_or(&gpu.blank_array), bloom.unwrap_or(&gpu.blank));
+        let own = gpu.bind(&self.layouts[3], &[&self.uniform, lit, cache, exposure, bloom, clouds]);
+        let groups = [&canvas.view, &canvas.subject, &canvas.sky, &own];
+        canvas.recorder.fullscreen_pass(
+            PRESENT.name,
+            target,
+            self.pipeline(gpu, output, format)?,
+            &groups,
         );
-        gpu.bind(&self.layouts[3], &[&self.uniform, lit, cache.unwrap_or(&self.no_cache)])
+        Ok(())
     }
 }

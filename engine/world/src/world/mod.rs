@@ -1,10 +1,14 @@
 //! The world: what is drawn, and every way to edit it.
 
+mod lights;
+mod time;
+
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec2, DVec3};
+use slotmap::SlotMap;
 
 use crate::area::Area;
 use crate::camera::{COORDINATES, Camera, Shot};
@@ -12,11 +16,13 @@ use crate::changes::{ChangeKind, ChangeLog};
 use crate::decals::{Decal, DecalId, DecalSet, Entry, Piece, Scatter, Spline};
 use crate::error::{Error, Result, check_range, unknown};
 use crate::file::OpenOptions;
+use crate::lights::{Lamp, LightKey};
 use crate::objects::{Object, ObjectId, ObjectSet, Placed, Transform};
 use crate::pack::Imagery;
 use crate::settings::Settings;
-use crate::sky::{Sky, Sun, TimeOfDay, check_weather};
+use crate::sky::{Heavens, Sky};
 use crate::terrain::Terrain;
+use crate::weather::Course;
 
 /// A terrain with its decals, objects and sky. A renderer follows edits by itself, and bakes again only the
 /// ground that they touch.
@@ -30,6 +36,9 @@ pub struct Scene {
     pub imagery: Option<Arc<Imagery>>,
     pub changes: ChangeLog,
     pub objects: ObjectSet,
+    pub lights: SlotMap<LightKey, Lamp>,
+    lights_revision: u64,
+    pub weather: Course,
     decals: DecalSet,
     sky: Sky,
     shots: Vec<Shot>,
@@ -41,6 +50,15 @@ pub fn scene(world: &World) -> &Scene {
 }
 
 impl Scene {
+    pub fn heavens(&self) -> Heavens {
+        self.sky.at(self.weather.hours())
+    }
+
+    /// Rises with every edit.
+    pub fn revision(&self) -> u64 {
+        self.changes.revision() + self.objects.revision() + self.lights_revision
+    }
+
     pub fn decal_count(&self) -> usize {
         self.decals.count()
     }
@@ -62,7 +80,13 @@ impl World {
         OpenOptions::new().built_in()
     }
 
-    pub(crate) fn new(seed: u64, terrain: Terrain, sky: Sky, settings: Settings) -> Self {
+    pub(crate) fn new(
+        seed: u64,
+        terrain: Terrain,
+        sky: Sky,
+        weather: Course,
+        settings: Settings,
+    ) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         Self(Scene {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -71,6 +95,9 @@ impl World {
             imagery: None,
             changes: ChangeLog::default(),
             objects: ObjectSet::default(),
+            lights: SlotMap::default(),
+            lights_revision: 0,
+            weather,
             decals: DecalSet::default(),
             sky,
             shots: Vec::new(),
@@ -115,8 +142,15 @@ impl World {
             let names: Vec<_> = self.0.shots.iter().map(|shot| shot.name.as_str()).collect();
             return Err(Error::argument("shot", unknown("shot", name, &names)));
         };
-        self.0.sky.time = shot.time.unwrap_or(self.0.sky.time);
-        Ok(shot.camera)
+        let Shot { camera, time, weather, seconds, .. } = shot.clone();
+        if let Some(time) = time {
+            self.set_time(time);
+        }
+        if let Some(weather) = weather {
+            self.set_weather(&weather, std::time::Duration::ZERO)?;
+        }
+        seconds.map_or(Ok(()), |age| self.restart_weather(age))?;
+        Ok(camera)
     }
 
     /// The first shot's camera, or one that looks over the terrain to its highest ground.
@@ -125,26 +159,6 @@ impl World {
             return shot.camera;
         }
         self.terrain().overview()
-    }
-
-    /// The local time.
-    pub fn time(&self) -> TimeOfDay {
-        self.0.sky.time
-    }
-
-    /// Sets the local time, which moves the sun unless the world file fixes it.
-    pub fn set_time(&mut self, time: TimeOfDay) {
-        self.0.sky.time = time;
-    }
-
-    /// Where the sun stands.
-    pub fn sun(&self) -> Sun {
-        self.0.sky.sun()
-    }
-
-    /// Changes to a named weather over `transition`. The only weather is `clear`.
-    pub fn set_weather(&mut self, name: &str, _transition: std::time::Duration) -> Result<()> {
-        check_weather(name).map_err(|cause| Error::argument("weather", cause))
     }
 
     /// Adds a flat or mesh decal.

@@ -1,0 +1,12 @@
+//! From the lit picture to the host's target.
+
+mod antialiasing;
+mod bloom;
+mod meter;
+mod present;
+
+pub(crate) use antialiasing::Antialiasing;
+pub(crate) use bloom::Bloom;
+pub(crate) use meter::Meter;
+pub use present::Output;
+pub(crate) use present::{Presenter, Sources};

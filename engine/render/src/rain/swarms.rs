@@ -1,0 +1,60 @@
+//! What falls, in swarms of particles that share a size and a velocity.
+
+use glam::{DVec3, Vec3, Vec3Swizzles};
+
+use super::PERIOD;
+use crate::gpu::gpu_struct;
+use crate::moment::Moment;
+
+/// Four sizes of raindrop, snow and dust.
+pub(crate) const SWARMS: usize = 6;
+/// The most particles in one.
+pub(crate) const SWARM_LIMIT: u32 = 1 << 16;
+/// Diameters in mm, with their terminal speeds in m/s (Gunn and Kinzer 1949).
+const DROPS: [(f32, f64); 4] = [(0.5, 2.06), (1.0, 4.03), (2.0, 6.49), (3.0, 8.06)];
+
+gpu_struct! {
+    pub(super) struct Swarm = "Swarm" in "rain/shelter.wgsl" {
+        offset: Vec3,
+        width: f32,
+        velocity: Vec3,
+        opacity: f32,
+        albedo: Vec3,
+        flutter: f32,
+    }
+}
+
+/// Each swarm, with how many of its particles show.
+pub(super) fn swarms(moment: &Moment, camera: DVec3) -> [(Swarm, u32); SWARMS] {
+    /// Near the ground, where they are seen, the wind is weaker than at the 10 m that it is given for.
+    const WIND_SHARE: f64 = 0.7;
+    let weather = &moment.weather;
+    // Gusts push everything to and fro, by a distance whose rate of change is known.
+    let gust = 0.25 * f64::from(weather.gusts) * weather.wind.as_dvec2().perp();
+    let blown = (moment.drift + gust * moment.clock.sin()) * WIND_SHARE;
+    let wind = (weather.wind.as_dvec2() + gust * moment.clock.cos()) * WIND_SHARE;
+    let swarm = |fall_speed: f64, count: f32, look: Swarm| {
+        let travelled = blown.extend(-fall_speed * moment.clock).xzy();
+        let offset = (travelled - camera).rem_euclid(DVec3::splat(PERIOD.into())).as_vec3();
+        let velocity = wind.extend(-fall_speed).xzy().as_vec3();
+        (Swarm { offset, velocity, ..look }, (count as u32).min(SWARM_LIMIT))
+    };
+    let look = |width, opacity, albedo, flutter| Swarm {
+        width,
+        opacity,
+        albedo,
+        flutter,
+        ..Swarm::default()
+    };
+    let [drizzle, small, middling, large] = DROPS.map(|(diameter, speed)| {
+        // The share of the water's surface that lies in drops of this size (Marshall and Palmer 1948).
+        let slope = 4.1 * weather.rainfall.max(1e-6).powf(-0.21);
+        let amount = diameter.powi(3) * (-slope * diameter).exp() * weather.rainfall.min(1.0);
+        // Each is drawn wider than it is, as it stands for many.
+        swarm(speed, 190_000.0 * amount, look(0.002 + 0.0012 * diameter, 0.3, Vec3::ONE, 0.0))
+    });
+    let snow =
+        swarm(1.0, 22_000.0 * weather.snowfall.sqrt(), look(0.014, 0.9, Vec3::splat(1.15), 0.25));
+    let dust = swarm(0.1, 20_000.0 * weather.dust, look(0.006, 0.3, weather.fog_colour * 0.6, 0.3));
+    [drizzle, small, middling, large, snow, dust]
+}

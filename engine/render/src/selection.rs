@@ -1,0 +1,173 @@
+//! Culling the terrain and the objects for every pass of a frame.
+
+use glam::{DMat4, DVec3};
+use rainshadow_world::internal::{Placed, ground, scene};
+
+use crate::depth::{DepthMaps, DepthProjection};
+use crate::error::Result;
+use crate::frame::Subject;
+use crate::gpu::{Gpu, Recorder};
+use crate::lighting::{Cascade, Shadows};
+use crate::objects::{ObjectHistory, ObjectList};
+use crate::rain::Rain;
+use crate::stage::Stage;
+use crate::terrain::{Detail, DrawList};
+
+/// What is drawn into one layer of a depth map.
+struct Casters<'a> {
+    name: &'static str,
+    maps: &'a DepthMaps,
+    layer: usize,
+    clip_from_relative: DMat4,
+    patches: Option<DrawList>,
+    objects: ObjectList,
+}
+
+pub(crate) struct Selection<'a> {
+    gpu: &'a Gpu,
+    subject: &'a Subject<'a>,
+    detail: Detail,
+    casters: Vec<Casters<'a>>,
+    seen: Seen,
+}
+
+/// What the camera sees.
+pub(crate) struct Seen {
+    pub patches: DrawList,
+    pub solid: ObjectList,
+    pub forward: ObjectList,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(
+        gpu: &'a Gpu,
+        stage: &mut Stage,
+        subject: &'a Subject<'a>,
+        history: &mut ObjectHistory,
+    ) -> Result<Self> {
+        let Subject { world, viewpoint, .. } = subject;
+        let (ground, objects) = (ground(world.terrain()), &scene(world).objects);
+        let detail = stage.mesh.begin_frame(ground, viewpoint);
+        stage.objects.begin_frame(objects);
+        let patches = stage.mesh.select(
+            ground,
+            &detail,
+            viewpoint.camera.position,
+            viewpoint.clip_from_relative,
+        );
+        let [solid, forward] = stage.objects.select_seen(gpu, objects, viewpoint, history)?;
+        Ok(Self {
+            gpu,
+            subject,
+            detail,
+            casters: Vec::new(),
+            seen: Seen { patches, solid, forward },
+        })
+    }
+
+    fn caster_version(&self, stage: &Stage) -> [u64; 2] {
+        [stage.shape_version, scene(self.subject.world).objects.revision()]
+    }
+
+    /// `terrain` is the distance within which it needs no finer detail, if it is drawn at all.
+    fn add(
+        &mut self,
+        stage: &mut Stage,
+        (name, maps, layer): (&'static str, &'a DepthMaps, usize),
+        projection: DepthProjection,
+        terrain: Option<f64>,
+        casts: fn(&Placed) -> bool,
+    ) -> Result<()> {
+        let Subject { world, viewpoint, .. } = self.subject;
+        let camera = viewpoint.camera.position;
+        let clip_from_relative = projection.clip_from_relative(camera);
+        let patches = terrain.map(|distance| {
+            stage.mesh.select(
+                ground(world.terrain()),
+                &self.detail.no_finer_than_at(distance),
+                camera,
+                clip_from_relative,
+            )
+        });
+        let objects = stage.objects.select_casters(
+            self.gpu,
+            &scene(world).objects,
+            viewpoint,
+            clip_from_relative,
+            projection.texel,
+            casts,
+        )?;
+        self.casters.push(Casters { name, maps, layer, clip_from_relative, patches, objects });
+        Ok(())
+    }
+
+    /// Adds the cascades that are out of date for a light from `direction`.
+    pub fn add_shadows(
+        &mut self,
+        stage: &mut Stage,
+        shadows: &'a mut Shadows,
+        direction: Option<DVec3>,
+    ) -> Result<bool> {
+        let Subject { world, viewpoint, .. } = self.subject;
+        let (camera, clearance) = (viewpoint.camera.position, self.detail.clearance);
+        let bounds = scene(world).objects.bounds();
+        let nearest = bounds
+            .map_or(clearance, |[min, max]| camera.distance(camera.clamp(min, max)).min(clearance));
+        let outdated = shadows.prepare(
+            self.gpu,
+            viewpoint,
+            world.bounds(),
+            direction,
+            nearest,
+            self.caster_version(stage),
+        );
+        let shadows = &*shadows;
+        for Cascade { layer, projection, start, .. } in outdated {
+            self.add(
+                stage,
+                ("shadows", &shadows.maps, layer),
+                projection,
+                Some(start / 2.0),
+                |object| object.casts_shadow,
+            )?;
+        }
+        Ok(shadows.is_settled())
+    }
+
+    /// Adds the shelter maps that are out of date.
+    pub fn add_shelter(&mut self, stage: &mut Stage, rain: &'a mut Rain) -> Result<()> {
+        /// From higher than this many metres, the ground's shelter matters more than the air's.
+        const HIGHEST_CENTRE: f64 = 12.0;
+        let Subject { world, viewpoint, moment, .. } = self.subject;
+        let camera = viewpoint.camera.position;
+        let centre = camera
+            .with_y(camera.y.min(world.terrain().height_at(camera.x, camera.z) + HIGHEST_CENTRE));
+        let [(near, is_near_old), (far, is_far_old)] =
+            rain.shelter.prepare(moment, centre, world.bounds(), self.caster_version(stage));
+        rain.upload(self.gpu, moment, [camera, centre], [near, far]);
+        let [near_maps, far_map] = &rain.shelter.maps;
+        if is_near_old {
+            self.add(stage, ("shelter", near_maps, 0), near, None, |object| object.blocks_rain)?;
+            self.add(stage, ("shelter", near_maps, 1), near, Some(0.0), |_| false)?;
+        }
+        if is_far_old {
+            self.add(stage, ("shelter", far_map, 0), far, None, |object| object.blocks_rain)?;
+        }
+        Ok(())
+    }
+
+    /// Uploads every pass's instances, and draws the depth maps.
+    pub fn draw_depth_maps(self, recorder: &mut Recorder, stage: &mut Stage) -> Seen {
+        stage.mesh.upload(self.gpu, self.subject.viewpoint.camera.position);
+        stage.objects.upload(self.gpu);
+        for Casters { name, maps, layer, clip_from_relative, patches, objects } in self.casters {
+            let mut pass = maps.begin(self.gpu, recorder, name, layer, clip_from_relative);
+            pass.set_bind_group(3, &stage.sources.group, &[]);
+            if let Some(patches) = patches {
+                stage.mesh.draw(&mut pass, &patches, stage.pipelines.depth());
+            }
+            stage.objects.draw(&mut pass, &objects);
+        }
+        self.seen
+    }
+}

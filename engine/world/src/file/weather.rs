@@ -1,0 +1,92 @@
+//! The `[weather]` table: the user's own weathers, regions and the schedule.
+
+use std::time::Duration;
+
+use glam::DVec2;
+
+use super::field::{Field, Table};
+use super::source::Source;
+use super::weather_file;
+use crate::area::Area;
+use crate::camera::COORDINATES;
+use crate::error::Result;
+use crate::weather::{Catalogue, LONGEST_STEP, Plan, Region, Schedule};
+
+pub(super) fn read(root: &Table<'_>, source: &Source) -> Result<(Catalogue, Plan)> {
+    let Some(table) = root.table("weather", &["folder", "regions", "schedule"])? else {
+        return Ok((weather_file::built_in().clone(), Plan::default()));
+    };
+    let mut own = Vec::new();
+    if let Some(folder) = table.get("folder") {
+        let names = source.files_in(folder.text()?).map_err(|error| folder.error(error))?;
+        let is_weather = |name: &&String| {
+            name.to_lowercase().ends_with(".toml") && !name.contains("/._") && !name.contains("/.#")
+        };
+        for name in names.iter().filter(is_weather) {
+            own.push(weather_file::parse(&source.read(name)?, &source.path(name))?);
+        }
+        if own.is_empty() {
+            return Err(folder.error("the folder holds no .toml file"));
+        }
+    }
+    let catalogue = weather_file::built_in().with(own)?;
+
+    let keys =
+        ["name", "weather", "area", "centre", "radius", "priority", "strength", "transition"];
+    let mut regions = Vec::new();
+    for region in table.tables("regions", &keys)? {
+        let priority = region.number("priority", -1e6..=1e6)?.unwrap_or(0.0);
+        regions.push((priority, read_region(&region, &catalogue)?));
+    }
+    regions.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let schedule = table.table("schedule", &["weathers", "period", "transition"])?;
+    let plan = Plan {
+        regions: regions.into_iter().map(|(_, region)| region).collect(),
+        schedule: schedule.map(|table| read_schedule(&table, &catalogue)).transpose()?,
+    };
+    Ok((catalogue, plan))
+}
+
+/// The weather that a field names.
+pub(super) fn find(field: &Field<'_>, catalogue: &Catalogue) -> Result<usize> {
+    catalogue.find(field.text()?).map_err(|cause| field.error(cause))
+}
+
+fn transition(table: &Table<'_>, usual: f64) -> Result<Duration> {
+    Ok(Duration::from_secs_f64(table.number("transition", 0.1..=LONGEST_STEP)?.unwrap_or(usual)))
+}
+
+fn read_region(table: &Table<'_>, catalogue: &Catalogue) -> Result<Region> {
+    let (area, radius) = match table.read("area", Field::area)? {
+        Some(_) if table.get("centre").is_some() => {
+            return Err(table.0.error("give either `area` or `centre`, not both"));
+        }
+        Some(area) => (area, table.number("radius", 0.0..=1e7)?.unwrap_or(0.0)),
+        None => {
+            let centre = DVec2::from(table.require("centre")?.numbers(COORDINATES)?);
+            (Area::between(centre, centre), table.require("radius")?.number(0.0..=1e7)?)
+        }
+    };
+    Ok(Region {
+        area,
+        radius,
+        weather: find(&table.require("weather")?, catalogue)?,
+        strength: table.number("strength", 0.0..=1.0)?.unwrap_or(1.0) as f32,
+        transition: transition(table, 20.0)?,
+    })
+}
+
+fn read_schedule(table: &Table<'_>, catalogue: &Catalogue) -> Result<Schedule> {
+    let names = Vec::from_iter(catalogue.names());
+    let weights = table.require("weathers")?.table(&names)?;
+    let mut choices = Vec::new();
+    for (weather, name) in names.iter().enumerate() {
+        let weight = weights.number(name, 0.0..=1e6)?.map(|weight| weight as f32);
+        choices.extend(weight.filter(|weight| *weight > 0.0).map(|weight| (weather, weight)));
+    }
+    if choices.is_empty() {
+        return Err(weights.0.error("no weather has a weight above 0"));
+    }
+    let period = table.read("period", |field| field.integer(1.0..=1e9))?.unwrap_or(600) as u64;
+    Ok(Schedule { choices, period, transition: transition(table, 60.0)? })
+}

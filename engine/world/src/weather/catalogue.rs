@@ -1,0 +1,146 @@
+//! The weathers that a world knows, and what each inherits.
+
+use std::path::PathBuf;
+
+use glam::Vec2;
+
+use super::conditions::{Conditions, Kind, PROPERTIES, Values};
+use super::curve::Curve;
+use crate::error::{Error, Result, unknown};
+
+/// A weather as its file gives it.
+#[derive(Clone)]
+pub(crate) struct Definition {
+    pub name: String,
+    pub path: PathBuf,
+    /// With the line that names it.
+    pub parent: Option<(String, Option<usize>)>,
+    /// By their places among the values.
+    pub curves: Vec<(usize, Curve)>,
+}
+
+/// A weather with a curve for every value.
+#[derive(Clone)]
+pub(crate) struct Recipe(Vec<Curve>);
+
+#[derive(Clone, Default)]
+pub(crate) struct Catalogue {
+    definitions: Vec<Definition>,
+    recipes: Vec<Recipe>,
+}
+
+impl Catalogue {
+    /// One with the name of a known weather replaces it, for its children too. Earlier weathers
+    /// keep their places.
+    pub fn with(&self, added: impl IntoIterator<Item = Definition>) -> Result<Self> {
+        let mut next = Self { definitions: self.definitions.clone(), recipes: Vec::new() };
+        let mut first_added = usize::MAX;
+        for definition in added {
+            let index = next.find(&definition.name).unwrap_or(next.definitions.len());
+            next.definitions.splice(index..next.definitions.len().min(index + 1), [definition]);
+            first_added = first_added.min(index);
+        }
+        // A fault is the new files', so they are the ones to be named.
+        (first_added..next.definitions.len())
+            .try_for_each(|index| next.resolve(index).map(drop))?;
+        next.recipes =
+            (0..next.definitions.len()).map(|index| next.resolve(index)).collect::<Result<_>>()?;
+        Ok(next)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.definitions.iter().map(|definition| definition.name.as_str())
+    }
+
+    pub fn name(&self, index: usize) -> &str {
+        &self.definitions[index].name
+    }
+
+    pub fn find(&self, name: &str) -> std::result::Result<usize, String> {
+        self.names()
+            .position(|known| known == name)
+            .ok_or_else(|| unknown("weather", name, &Vec::from_iter(self.names())))
+    }
+
+    pub fn recipe(&self, index: usize) -> &Recipe {
+        &self.recipes[index]
+    }
+
+    fn resolve(&self, index: usize) -> Result<Recipe> {
+        let mut line = vec![index];
+        while let Definition { parent: Some((parent, at)), path, .. } =
+            &self.definitions[line[line.len() - 1]]
+        {
+            let fault = |cause| Error::File {
+                path: path.clone(),
+                line: *at,
+                cause: format!("inherits: {cause}"),
+            };
+            let next = self.find(parent).map_err(fault)?;
+            if let Some(start) = line.iter().position(|earlier| *earlier == next) {
+                let names = Vec::from_iter(line[start..].iter().map(|index| self.name(*index)));
+                return Err(fault(format!("a cycle: {} → {parent}", names.join(" → "))));
+            }
+            line.push(next);
+        }
+        let mut curves: Vec<_> = PROPERTIES
+            .iter()
+            .flat_map(|property| property.places().map(|_| Curve::constant(property.default)))
+            .collect();
+        for (place, curve) in line.iter().rev().flat_map(|index| &self.definitions[*index].curves) {
+            curves[*place] = curve.clone();
+        }
+        Ok(Recipe(curves))
+    }
+}
+
+/// How far a change of weather has come.
+pub(crate) struct Progress {
+    /// Seconds since it began.
+    pub age: f64,
+    /// Seconds that the sky takes to change.
+    pub transition: f64,
+}
+
+impl Recipe {
+    /// With everything built up.
+    pub fn developed(&self, hour: f64) -> Conditions {
+        let mut values: Values = std::array::from_fn(|place| self.0[place].at_hour(hour));
+        for property in PROPERTIES.iter().filter(|property| property.builds_up()) {
+            values[property.index] = self.0[property.index].end();
+        }
+        let conditions = Conditions::from_values(values);
+        let [speed, from] = conditions.wind.into();
+        let (east, north) = from.to_radians().sin_cos();
+        Conditions { wind: Vec2::new(-east, north) * speed, ..conditions }
+    }
+
+    /// On the way from `snapshot`. At the age of 0 it is the snapshot, unless there is no transition.
+    pub fn after(&self, snapshot: Conditions, progress: &Progress, hour: f64) -> Conditions {
+        let Progress { age, transition } = *progress;
+        let share = if age < transition {
+            crate::math::smoothstep(0.0, 1.0, (age / transition) as f32)
+        } else {
+            1.0
+        };
+        let (before, mut values) =
+            (snapshot.values(), snapshot.lerp(self.developed(hour), share).values());
+        // The day's mean, as a rate that varied would make the state depend on the steps taken.
+        let drying = || {
+            let curve = &self.0[std::mem::offset_of!(Conditions, drying) / 4];
+            (0..24).map(|hour| curve.at_hour(hour.into())).sum::<f32>() / 24.0
+        };
+        for property in PROPERTIES.iter().filter(|property| property.builds_up()) {
+            let (curve, start) = (&self.0[property.index], before[property.index]);
+            if start <= curve.end() {
+                // The curve is joined where it has the present value.
+                values[property.index] =
+                    start + (curve.at(curve.time_of(start) + age) - start) * share;
+            } else if let Kind::Lying(seconds) = property.kind {
+                let dried = (age - transition).max(0.0) as f32 * drying() / seconds;
+                values[property.index] = (start - dried).max(curve.end());
+            }
+        }
+        Conditions::from_values(values)
+    }
+}

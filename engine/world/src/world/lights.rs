@@ -1,0 +1,35 @@
+//! Adding, changing and removing lights.
+
+use super::World;
+use crate::error::{Error, Result};
+use crate::lights::{Light, LightId};
+
+impl World {
+    /// Adds a light. Of those in view, the nearest 1,024 shine.
+    pub fn add_light(&mut self, light: Light) -> Result<LightId> {
+        let key = self.0.lights.insert(light.checked()?);
+        self.0.lights_revision += 1;
+        Ok(LightId { world: self.0.id, key })
+    }
+
+    /// Replaces a light, to move it or make it flicker.
+    pub fn set_light(&mut self, id: LightId, light: Light) -> Result<()> {
+        self.check_light(id)?;
+        self.0.lights[id.key] = light.checked()?;
+        self.0.lights_revision += 1;
+        Ok(())
+    }
+
+    /// Removes a light.
+    pub fn remove_light(&mut self, id: LightId) -> Result<()> {
+        self.check_light(id)?;
+        self.0.lights.remove(id.key);
+        self.0.lights_revision += 1;
+        Ok(())
+    }
+
+    fn check_light(&self, id: LightId) -> Result<()> {
+        let is_here = id.world == self.0.id && self.0.lights.contains_key(id.key);
+        is_here.then_some(()).ok_or(Error::StaleHandle)
+    }
+}

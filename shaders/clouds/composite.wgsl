@@ -1,0 +1,29 @@
+// Reading the picture of the clouds at full size.
+
+#import rainshadow::atmosphere::sky::sky_sampler
+#import rainshadow::common::view::view
+
+// The light of the clouds within `metres`, and in alpha the share that they let through.
+fn cloud_before(picture: texture_2d_array<f32>, pixel: vec2f, metres: f32) -> vec4f {
+    const NONE = vec4f(0.0, 0.0, 0.0, 1.0);
+    // Farther than any cloud.
+    const SKY = 1e6;
+    // A picture of one layer stands for none.
+    if textureNumLayers(picture) == 1u {
+        return NONE;
+    }
+    let uv = pixel / view.size;
+    var share = 1.0;
+    if metres < SKY {
+        // A texel on a ridge was marched to what lies behind it.
+        let distances = textureSampleLevel(picture, sky_sampler, uv, 1, 0.0).xyz * 1000.0;
+        let last = min(distances.y, 0.9 * distances.z);
+        let first = min(distances.x, 0.8 * distances.z);
+        share = saturate((metres - first) / max(last - first, 0.1 * first + 1.0));
+        if share == 0.0 {
+            return NONE;
+        }
+    }
+    let cloud = textureSampleLevel(picture, sky_sampler, uv, 0, 0.0);
+    return mix(NONE, cloud, share);
+}

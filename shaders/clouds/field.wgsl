@@ -1,0 +1,103 @@
+// The clouds' density at a point. Lengths are kilometres. X and Z move with the wind, and Y is altitude.
+
+#import rainshadow::atmosphere::sky::{sky_sampler, wrapping_sampler}
+
+// The sides over which the textures repeat. The others divide the first.
+const COVERAGE_SIDE: f32 = #{CLOUD_PERIOD}.0;
+const SHAPE_SIDE: f32 = 4.0;
+const DETAIL_SIDE: f32 = 0.48;
+// How quickly density rises inside the surface.
+const SHARPNESS: f32 = 7.0;
+
+struct Layer {
+    cover: f32,
+    base: f32,
+    depth: f32,
+    // Extinction per kilometre.
+    density: f32,
+}
+
+struct Clouds {
+    stratus: Layer,
+    cumulus: Layer,
+    // The key light's illuminance above the air.
+    light: vec3f,
+    erosion: f32,
+    camera: vec3f,
+    // How far the noise has risen through the clouds, which reshapes them.
+    churn: f32,
+    // The metres that they have blown since the last frame.
+    blown: vec3f,
+    steps: f32,
+    cirrus_camera: vec2f,
+    cirrus_cover: f32,
+    cirrus_altitude: f32,
+    // The altitudes that hold both volumes. They are equal if there is none.
+    bottom: f32,
+    top: f32,
+    // Which texel of each four is marched in this frame.
+    turn: vec2f,
+    // The middle of the shadow map.
+    shadow_centre: vec2f,
+    // If above 0, every texel is marched, and counts for this share.
+    whole_share: f32,
+    noise_frame: u32,
+}
+
+@group(1) @binding(0) var<uniform> clouds: Clouds;
+@group(1) @binding(1) var coverage_map: texture_2d<f32>;
+@group(1) @binding(2) var height_curves: texture_2d<f32>;
+@group(1) @binding(3) var shape_noise: texture_3d<f32>;
+@group(1) @binding(4) var detail_noise: texture_3d<f32>;
+@group(1) @binding(5) var scattering_table: texture_2d<f32>;
+
+// The cloud before it is eroded. Erosion only takes away, so where `mass` is 0 or less there is none.
+struct Body {
+    mass: f32,
+    density: f32,
+    // Within its layer, 0 to 1.
+    height: f32,
+}
+
+fn curves_at(height: f32) -> vec2f {
+    return textureSampleLevel(height_curves, sky_sampler, vec2f(height, 0.5), 0.0).xy;
+}
+
+fn cloud_body(point: vec3f) -> Body {
+    let coverage = textureSampleLevel(coverage_map, wrapping_sampler, point.xz / COVERAGE_SIDE, 0.0);
+    var body = Body(0.0, 0.0, 0.0);
+
+    let heap = (coverage.x - 0.95 + 0.95 * clouds.cumulus.cover) * 2.6 + 0.25;
+    let in_cumulus = (point.y - clouds.cumulus.base) / clouds.cumulus.depth;
+    if clouds.cumulus.cover > 0.0 && heap > 0.0 && abs(in_cumulus - 0.5) < 0.5 {
+        body = Body(min(heap, 1.1) * saturate(clouds.cumulus.cover * 8.0) * curves_at(in_cumulus).x, clouds.cumulus.density, in_cumulus);
+    }
+    let in_stratus = (point.y - clouds.stratus.base) / clouds.stratus.depth;
+    if clouds.stratus.cover > 0.0 && abs(in_stratus - 0.5) < 0.5 {
+        let cover = clouds.stratus.cover;
+        let sheet = min((coverage.y - 0.5) * mix(2.2, 0.55, cover * cover) + 1.05 * cover, 3.0 * cover) * curves_at(in_stratus).y;
+        if sheet > body.mass {
+            body = Body(sheet, clouds.stratus.density, in_stratus);
+        }
+    }
+    // The noise is remapped so that only its peaks show where the curves and the coverage are low.
+    body.mass -= 1.0;
+    if body.mass > -0.97 {
+        body.mass += textureSampleLevel(shape_noise, wrapping_sampler, (point - vec3f(0.0, clouds.churn, 0.0)) / SHAPE_SIDE, 0.0).x;
+    }
+    return body;
+}
+
+fn extinction_of(body: Body, detail: f32) -> f32 {
+    return body.density * saturate((body.mass - 0.5 * clouds.erosion * (1.0 - detail)) * SHARPNESS);
+}
+
+// With the detail at its mean, for light that has far to go.
+fn rough_extinction(point: vec3f) -> f32 {
+    return extinction_of(cloud_body(point), 0.5);
+}
+
+fn fine_extinction(point: vec3f, body: Body) -> f32 {
+    let place = (point - vec3f(0.0, 3.0 * clouds.churn, 0.0)) / DETAIL_SIDE;
+    return extinction_of(body, textureSampleLevel(detail_noise, wrapping_sampler, place, 0.0).x);
+}

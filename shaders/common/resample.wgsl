@@ -1,0 +1,22 @@
+// Resampling a history without blurring it.
+
+// Catmull and Rom's filter from five bilinear taps; the four corners weigh next to nothing
+// (Jimenez 2016). `place` is in texels.
+fn sample_sharply(image: texture_2d_array<f32>, bilinear: sampler, place: vec2f) -> vec4f {
+    let centre = floor(place - 0.5) + 0.5;
+    let t = place - centre;
+    let before = t * (t * (1.0 - 0.5 * t) - 0.5);
+    let after = t * t * (0.5 * t - 0.5);
+    let middle = 1.0 - before - after;
+    let texel = 1.0 / vec2f(textureDimensions(image));
+    let uv = (centre + t * (0.5 + t * (2.0 - 1.5 * t)) / middle) * texel;
+    let low = (centre - 1.0) * texel;
+    let high = (centre + 2.0) * texel;
+    let arms = vec4f(before.x, after.x, before.y, after.y) * middle.yyxx;
+    let sum = textureSampleLevel(image, bilinear, uv, 0, 0.0) * middle.x * middle.y
+        + textureSampleLevel(image, bilinear, vec2f(low.x, uv.y), 0, 0.0) * arms.x
+        + textureSampleLevel(image, bilinear, vec2f(high.x, uv.y), 0, 0.0) * arms.y
+        + textureSampleLevel(image, bilinear, vec2f(uv.x, low.y), 0, 0.0) * arms.z
+        + textureSampleLevel(image, bilinear, vec2f(uv.x, high.y), 0, 0.0) * arms.w;
+    return sum / (middle.x * middle.y + dot(arms, vec4f(1.0)));
+}

@@ -1,0 +1,102 @@
+// Where rain reaches. Positions are relative to the camera.
+
+// Particles that share a size and a velocity.
+struct Swarm {
+    // How far they have gone, less the camera's position.
+    offset: vec3f,
+    // In metres.
+    width: f32,
+    velocity: vec3f,
+    opacity: f32,
+    albedo: vec3f,
+    // The metres that each strays from its course.
+    flutter: f32,
+}
+
+struct Rain {
+    // To texture coordinates and depth.
+    near_from_relative: mat4x4f,
+    far_from_relative: mat4x4f,
+    swarms: array<Swarm, #{SWARMS}>,
+    // Along the near map's rays, from its greatest depth value to its least.
+    through_near: vec3f,
+    // In mm/h.
+    rainfall: f32,
+    // The camera's position and the clock. Both wrap at a period that every pattern divides.
+    anchor: vec3f,
+    seconds: f32,
+    wetness: f32,
+    puddles: f32,
+    flow: f32,
+    snow: f32,
+    // Metres a texel, near and far.
+    texels: vec2f,
+    // The Y at which the near map is centred on the camera.
+    level: f32,
+}
+
+const OBJECTS: i32 = 0;
+const TERRAIN: i32 = 1;
+
+@group(3) @binding(0) var<uniform> rain: Rain;
+// The terrain has a layer of its own, so that no slope shelters itself.
+@group(3) @binding(1) var near_maps: texture_depth_2d_array;
+@group(3) @binding(2) var far_map: texture_depth_2d_array;
+@group(3) @binding(3) var shelter_sampler: sampler_comparison;
+// A flipbook of ripples in red and green, and two noises in blue and alpha.
+@group(3) @binding(4) var patterns: texture_2d_array<f32>;
+
+fn in_near_map(position: vec3f) -> vec3f {
+    return (rain.near_from_relative * vec4f(position, 1.0)).xyz;
+}
+
+// Falls to 0 towards a map's edge.
+fn map_share(place: vec3f) -> f32 {
+    return saturate((0.48 - max(abs(place.x - 0.5), abs(place.y - 0.5))) * 12.0);
+}
+
+// Four bilinear comparisons, `spread` texels each way.
+fn open_in(maps: texture_depth_2d_array, place: vec3f, spread: f32) -> f32 {
+    let offset = spread / vec2f(textureDimensions(maps));
+    var open = 0.0;
+    for (var corner = 0u; corner < 4u; corner++) {
+        let side = vec2f(vec2u(corner & 1u, corner >> 1u)) * 2.0 - 1.0;
+        open += 0.25 * textureSampleCompareLevel(maps, shelter_sampler, place.xy + side * offset, OBJECTS, place.z);
+    }
+    return open;
+}
+
+// 1 where rain reaches a surface, and 0 under shelter.
+fn rain_exposure(position: vec3f, normal: vec3f, is_terrain: bool) -> f32 {
+    // Lifting the point off its surface by the filter's reach stops a roof sheltering itself.
+    let near = in_near_map(position + normal * 1.5 * rain.texels.x);
+    let near_share = map_share(near);
+    var exposure = 0.0;
+    if near_share > 0.0 {
+        exposure = near_share * open_in(near_maps, near, 0.5);
+        if !is_terrain {
+            const CAVE_ROOF_METRES = 1.5;
+            exposure *= textureSampleCompareLevel(near_maps, shelter_sampler, near.xy, TERRAIN, near.z + CAVE_ROOF_METRES / length(rain.through_near));
+        }
+    }
+    if near_share < 1.0 {
+        let far = (rain.far_from_relative * vec4f(position + normal * select(0.6, 0.1, is_terrain) * rain.texels.y, 1.0)).xyz;
+        var open = 1.0;
+        if map_share(far) > 0.0 {
+            open = mix(1.0, textureSampleCompareLevel(far_map, shelter_sampler, far.xy, OBJECTS, far.z), map_share(far));
+        }
+        exposure += (1.0 - near_share) * open;
+    }
+    return exposure;
+}
+
+// The metres that a drop has left to fall; negative once it has landed.
+fn fall_left(position: vec3f) -> f32 {
+    let near = in_near_map(position);
+    if any(near.xy != saturate(near.xy)) {
+        let far = (rain.far_from_relative * vec4f(position, 1.0)).xyz;
+        return select(-1e4, 1e4, textureSampleCompareLevel(far_map, shelter_sampler, far.xy, OBJECTS, far.z) > 0.99);
+    }
+    let texel = vec2u(near.xy * (vec2f(textureDimensions(near_maps)) - 0.01));
+    return (near.z - max(textureLoad(near_maps, texel, OBJECTS, 0), textureLoad(near_maps, texel, TERRAIN, 0))) * length(rain.through_near);
+}

@@ -1,0 +1,44 @@
+// What falling rain and its splashes share: how they are scattered, and how they are lit.
+
+#import rainshadow::atmosphere::haze::fog_above
+#import rainshadow::atmosphere::sky::{key_light, sky, sky_light, through_clouds}
+#import rainshadow::common::math::{PI, phase}
+#import rainshadow::common::view::view
+#import rainshadow::lighting::ambient::ambient_radiance
+#import rainshadow::lighting::lamps::{lamp_cell, lamp_light, lamp_words, lamps_in}
+
+struct Sprite {
+    @builtin(position) position: vec4f,
+    // From -1 to 1 across and along.
+    @location(0) place: vec2f,
+    @location(1) @interpolate(flat) light: vec3f,
+    @location(2) @interpolate(flat) opacity: f32,
+    @location(3) @interpolate(flat) age: f32,
+}
+
+fn no_sprite() -> Sprite {
+    return Sprite(vec4f(2.0, 2.0, 2.0, 1.0), vec2f(0.0), vec3f(0.0), 0.0, 0.0);
+}
+
+fn is_in_view(position: vec3f) -> bool {
+    let clip = view.clip_from_relative * vec4f(position, 1.0);
+    return clip.w > 0.25 && all(abs(clip.xy) < vec2f(1.1 * clip.w + 0.3));
+}
+
+// A drop is a wide-angle lens: it shows most of the sky, and glints against a light.
+fn drop_radiance(position: vec3f) -> vec3f {
+    const ASYMMETRY = 0.55;
+    let direction = normalize(position);
+    let altitude = view.altitude + position.y;
+    let fog = fog_above(altitude);
+    var radiance = ambient_radiance(vec3f(0.0, 1.0, 0.0), fog) + sky.flash.light / (PI * sky_light.adaptation)
+        + key_light(altitude) * through_clouds(position) * exp(-0.5 * fog / max(sky.key.y, 0.1)) * (0.05 + phase(dot(direction, sky.key), ASYMMETRY));
+    let cell = lamp_cell(position);
+    for (var word = 0u; word < lamp_words(); word++) {
+        for (var bits = lamps_in(cell, word); bits != 0u; bits &= bits - 1u) {
+            let lamp = lamp_light(word * 32u + firstTrailingBit(bits), position);
+            radiance += lamp.illuminance * phase(dot(direction, lamp.towards), ASYMMETRY);
+        }
+    }
+    return min(radiance, vec3f(5000.0));
+}

@@ -1,0 +1,150 @@
+// Rewrites the G-buffer for rain and snow (after Lagarde 2013). The flags pass through unchanged.
+
+#import rainshadow::atmosphere::sky::wrapping_sampler
+#import rainshadow::common::math::fullscreen_position
+#import rainshadow::common::normals::{lean_normal, pack_normal, unpack_normal}
+#import rainshadow::common::view::{linear_depth, relative_position}
+#import rainshadow::gbuffer::read::{gbuffer_albedo, gbuffer_material, gbuffer_normal, load_depth}
+#import rainshadow::gbuffer::surface::{FLAG_DRY, FLAG_FOLIAGE, FLAG_MOVING, FLAG_TERRAIN, Surface}
+#import rainshadow::rain::shelter::{patterns, rain, rain_exposure}
+
+const PERIOD: f32 = #{RAIN_PERIOD}.0;
+const WATER_ROUGHNESS: f32 = 0.04;
+const UP: vec3f = vec3f(0.0, 1.0, 0.0);
+
+struct Rewritten {
+    @location(0) albedo: vec4f,
+    @location(1) normal: vec4f,
+    @location(2) material: vec4f,
+}
+
+// Where a pixel lies.
+struct Spot {
+    // In the world, but for whole periods.
+    place: vec3f,
+    // Of the geometry, without its bumps.
+    face: vec3f,
+    // The metres across it. Patterns fade as it outgrows them.
+    footprint: f32,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return fullscreen_position(index);
+}
+
+// `repeats` is in each period, and whole. The result is from -1 to 1.
+fn pattern(place: vec2f, repeats: f32, frame: u32) -> vec4f {
+    return textureSampleLevel(patterns, wrapping_sampler, place * repeats / PERIOD, frame, 0.0) * 2.0 - 1.0;
+}
+
+// The lie of the ground at three scales: low in hollows and cracks.
+fn hollowness(surface: Surface, spot: Spot) -> f32 {
+    let dips = pattern(spot.place.xz, 7.0, 0u).b + 0.45 * pattern(spot.place.zx, 29.0, 0u).b;
+    return 0.5 + 0.5 * dips * saturate(2.0 - spot.footprint) + 0.45 * (surface.relief - 0.5);
+}
+
+// Water in the pores traps light. Rough things are porous, and metals are not.
+fn soak(surface: Surface, wetness: f32) -> Surface {
+    const SOAKED_ALBEDO = 0.2;
+    const MOST_POROUS = 0.68;
+    let porosity = MOST_POROUS * saturate((surface.roughness - 0.2) / 0.5) * (1.0 - surface.metallic);
+    var wet = surface;
+    wet.albedo *= mix(1.0, SOAKED_ALBEDO, porosity * wetness);
+    wet.roughness = mix(surface.roughness, min(surface.roughness, 0.08 + 0.5 * surface.roughness * surface.roughness), wetness);
+    return wet;
+}
+
+fn ripples(spot: Spot) -> vec3f {
+    const TURNS_PER_SECOND = 1.5;
+    let strength = saturate(sqrt(rain.rainfall / 12.0)) * saturate(1.5 - 30.0 * spot.footprint);
+    if strength == 0.0 {
+        return vec3f(0.0);
+    }
+    let frames = textureNumLayers(patterns);
+    let frame = fract(rain.seconds * TURNS_PER_SECOND) * f32(frames);
+    let slope = mix(pattern(spot.place.xz, 230.0, u32(frame)).xy, pattern(spot.place.xz, 230.0, (u32(frame) + 1u) % frames).xy, fract(frame));
+    return 0.3 * strength * vec3f(slope.x, 0.0, slope.y);
+}
+
+fn add_puddles(surface: Surface, spot: Spot, exposure: f32) -> Surface {
+    let level = rain.puddles * exposure * smoothstep(0.955, 0.992, spot.face.y);
+    if level == 0.0 {
+        return surface;
+    }
+    let depth = 0.46 * level - hollowness(surface, spot);
+    let water = smoothstep(0.0, 0.05, depth) * saturate(8.0 * level);
+    var wet = surface;
+    // A rim of ground is glazed before it goes under.
+    wet.roughness = mix(surface.roughness, min(surface.roughness, WATER_ROUGHNESS), max(water, 0.5 * level * smoothstep(-0.12, 0.0, depth)));
+    if water > 0.0 {
+        wet.albedo *= 1.0 - 0.3 * water;
+        wet.normal = normalize(mix(surface.normal, lean_normal(UP, ripples(spot)), water));
+    }
+    return wet;
+}
+
+// Streaks slide down two upright planes, and the one that the surface faces most shows most.
+fn add_flow(surface: Surface, spot: Spot, exposure: f32) -> Surface {
+    const METRES_PER_SECOND = 0.75;
+    let flow = rain.flow * exposure * smoothstep(0.99, 0.9, spot.face.y) * saturate(1.0 + 5.0 * spot.face.y) * saturate(1.5 - 20.0 * spot.footprint);
+    if flow == 0.0 {
+        return surface;
+    }
+    let shares = spot.face.xz * spot.face.xz / max(dot(spot.face.xz, spot.face.xz), 1e-6);
+    let down = spot.place.y + rain.seconds * METRES_PER_SECOND;
+    let streaks = vec2f(pattern(vec2f(spot.place.z, down), 96.0, 0u).a, pattern(vec2f(spot.place.x, down), 96.0, 0u).a) * shares;
+    let film = flow * smoothstep(0.0, 0.4, streaks.x + streaks.y + 0.5 * (0.5 - surface.relief));
+    var wet = surface;
+    wet.albedo *= 1.0 - 0.15 * film;
+    wet.roughness = mix(surface.roughness, min(surface.roughness, 0.14), 0.8 * film);
+    wet.normal = lean_normal(surface.normal, 0.15 * flow * vec3f(streaks.y, 0.0, streaks.x));
+    return wet;
+}
+
+// Snow fills the hollows first, and slides off whatever is steep.
+fn add_snow(surface: Surface, hollowness: f32, exposure: f32) -> Surface {
+    const SNOW_ALBEDO = vec3f(0.8, 0.82, 0.86);
+    let lying = rain.snow * exposure * smoothstep(0.45, 0.85, surface.normal.y);
+    let cover = saturate((1.5 * lying - hollowness) / 0.35 + 0.3) * saturate(6.0 * lying);
+    let normal = normalize(surface.normal + UP * 0.8 * cover);
+    return Surface(mix(surface.albedo, SNOW_ALBEDO, cover), mix(surface.roughness, 0.7, cover), normal, surface.metallic * (1.0 - cover), surface.relief, surface.flags);
+}
+
+@fragment
+fn fragment(@builtin(position) pixel: vec4f) -> Rewritten {
+    let depth = load_depth(pixel.xy);
+    let position = relative_position(pixel.xy, linear_depth(max(depth, 1e-7)));
+    let across = cross(dpdy(position), dpdx(position));
+    let dry = Rewritten(textureLoad(gbuffer_albedo, vec2u(pixel.xy), 0), textureLoad(gbuffer_normal, vec2u(pixel.xy), 0), textureLoad(gbuffer_material, vec2u(pixel.xy), 0));
+    if depth == 0.0 {
+        return dry;
+    }
+    let flags = u32(dry.material.w * 255.0 + 0.5);
+    var surface = Surface(dry.albedo.rgb, dry.material.x, unpack_normal(dry.normal.xy), dry.material.y, dry.material.z, flags);
+    let exposure = rain_exposure(position, surface.normal, (flags & FLAG_TERRAIN) != 0u);
+    if (flags & FLAG_DRY) != 0u || exposure == 0.0 {
+        return Rewritten(dry.albedo, vec4f(dry.normal.xy, exposure, 0.0), dry.material);
+    }
+
+    // At a silhouette, the derivatives span two surfaces.
+    var face = across / max(length(across), 1e-20);
+    face = select(surface.normal, face, dot(face, surface.normal) > 0.6);
+    let spot = Spot(position + rain.anchor, face, sqrt(length(across)));
+    // Undersides stay dry.
+    let wetness = rain.wetness * exposure * saturate(1.0 + 1.5 * face.y);
+    surface = soak(surface, wetness);
+    // Patterns are fixed in the world, and would swim over whatever moves.
+    let has_patterns = (flags & (FLAG_MOVING | FLAG_FOLIAGE)) == 0u;
+    if has_patterns {
+        surface = add_flow(add_puddles(surface, spot, exposure), spot, exposure);
+    }
+    if rain.snow > 0.0 {
+        surface = add_snow(surface, select(0.8, hollowness(surface, spot), has_patterns), exposure);
+    }
+    return Rewritten(
+        vec4f(surface.albedo, wetness),
+        vec4f(select(dry.normal.xy, pack_normal(surface.normal), has_patterns), exposure, 0.0),
+        vec4f(surface.roughness, surface.metallic, dry.material.zw),
+    );
+}
