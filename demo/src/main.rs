@@ -1,5 +1,7 @@
 //! The `rainshadow` command: fly over, render, benchmark and pack worlds.
 
+#[cfg(feature = "audio")]
+mod audio;
 mod bench;
 mod cli;
 mod console;
@@ -12,6 +14,8 @@ mod output;
 mod render;
 mod report;
 mod scene;
+#[cfg(any(feature = "audio", test))]
+mod synth;
 mod window;
 
 use std::process::ExitCode;

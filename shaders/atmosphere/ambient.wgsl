@@ -46,13 +46,17 @@ fn ambient(@builtin(local_invocation_index) index: u32) {
         unshadowed += sample.a;
     }
     let key = key_light(1000.0 * sky.air.terrain_altitude);
-    let mean_key = key * select(unshadowed, 1.0, sky.cloud_shadow.scale == 0.0);
+    let sunlit = select(unshadowed, 1.0, sky.cloud_shadow.scale == 0.0);
+    let mean_key = key * sunlit;
     let on_land = level + mean_key * max(sky.key.y, 0.0);
     result.irradiance[index] = vec4f(own + sky.air.land_albedo * on_land * (0.5 - 0.5 * normal.y), 0.0);
     if index == 0u {
         result.fog = sky.fog.albedo * mix(level, on_land, 0.5) * 0.8 / PI;
         result.mean_key_light = mean_key;
-        let at_camera = mix(mean_key, key_light(min(view.altitude, 1e4)), above_clouds(view.altitude) * f32(view.is_orthographic == 0u && sky.cloud_shadow.scale > 0.0));
-        meter(luminance(level + at_camera * mix(0.25, 0.9, saturate(sky.key.y))) / sky.exposure);
+        // At sunset the peaks and the clouds still have the sun, and the picture is exposed for them.
+        let is_above = above_clouds(view.altitude) * f32(view.is_orthographic == 0u);
+        let at_camera = key_light(1000.0 * sky.air.terrain_altitude + 2500.0) * mix(sunlit, 1.0, is_above);
+        // The sky counts for more than its share, since it is in the picture and must not burn out.
+        meter(luminance(2.0 * level + at_camera * mix(0.32, 0.72, saturate(sky.key.y))) / sky.exposure);
     }
 }

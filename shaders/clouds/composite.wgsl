@@ -1,6 +1,7 @@
 // Reading the picture of the clouds at full size.
 
 #import rainshadow::atmosphere::sky::sky_sampler
+#import rainshadow::common::resample::sample_sharply
 #import rainshadow::common::view::view
 
 // The light of the clouds within `metres`, and in alpha the share that they let through.
@@ -24,6 +25,6 @@ fn cloud_before(picture: texture_2d_array<f32>, pixel: vec2f, metres: f32) -> ve
             return NONE;
         }
     }
-    let cloud = textureSampleLevel(picture, sky_sampler, uv, 0, 0.0);
-    return mix(NONE, cloud, share);
+    let cloud = sample_sharply(picture, sky_sampler, uv * vec2f(textureDimensions(picture)));
+    return mix(NONE, vec4f(max(cloud.rgb, vec3f(0.0)), saturate(cloud.a)), share);
 }

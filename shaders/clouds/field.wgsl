@@ -7,7 +7,7 @@ const COVERAGE_SIDE: f32 = #{CLOUD_PERIOD}.0;
 const SHAPE_SIDE: f32 = 4.0;
 const DETAIL_SIDE: f32 = 0.48;
 // How quickly density rises inside the surface.
-const SHARPNESS: f32 = 7.0;
+const SHARPNESS: f32 = 5.5;
 
 struct Layer {
     cover: f32,
@@ -67,8 +67,9 @@ fn cloud_body(point: vec3f) -> Body {
     let coverage = textureSampleLevel(coverage_map, wrapping_sampler, point.xz / COVERAGE_SIDE, 0.0);
     var body = Body(0.0, 0.0, 0.0);
 
-    let heap = (coverage.x - 0.95 + 0.95 * clouds.cumulus.cover) * 2.6 + 0.25;
-    let in_cumulus = (point.y - clouds.cumulus.base) / clouds.cumulus.depth;
+    let heap = (coverage.x - 0.95 + 0.95 * clouds.cumulus.cover) * 2.6 + 0.32;
+    // Only the broad heaps tower.
+    let in_cumulus = (point.y - clouds.cumulus.base) / (clouds.cumulus.depth * clamp(heap * 0.9, 0.15, 1.0));
     if clouds.cumulus.cover > 0.0 && heap > 0.0 && abs(in_cumulus - 0.5) < 0.5 {
         body = Body(min(heap, 1.1) * saturate(clouds.cumulus.cover * 8.0) * curves_at(in_cumulus).x, clouds.cumulus.density, in_cumulus);
     }
@@ -82,14 +83,14 @@ fn cloud_body(point: vec3f) -> Body {
     }
     // The noise is remapped so that only its peaks show where the curves and the coverage are low.
     body.mass -= 1.0;
-    if body.mass > -0.97 {
-        body.mass += textureSampleLevel(shape_noise, wrapping_sampler, (point - vec3f(0.0, clouds.churn, 0.0)) / SHAPE_SIDE, 0.0).x;
+    if body.mass > -0.9 {
+        body.mass += 0.1 + 0.75 * textureSampleLevel(shape_noise, wrapping_sampler, (point - vec3f(0.0, clouds.churn, 0.0)) / SHAPE_SIDE, 0.0).x;
     }
     return body;
 }
 
 fn extinction_of(body: Body, detail: f32) -> f32 {
-    return body.density * saturate((body.mass - 0.5 * clouds.erosion * (1.0 - detail)) * SHARPNESS);
+    return body.density * saturate((body.mass - 0.62 * clouds.erosion * (1.0 - detail)) * SHARPNESS);
 }
 
 // With the detail at its mean, for light that has far to go.
@@ -99,5 +100,8 @@ fn rough_extinction(point: vec3f) -> f32 {
 
 fn fine_extinction(point: vec3f, body: Body) -> f32 {
     let place = (point - vec3f(0.0, 3.0 * clouds.churn, 0.0)) / DETAIL_SIDE;
-    return extinction_of(body, textureSampleLevel(detail_noise, wrapping_sampler, place, 0.0).x);
+    let billows = textureSampleLevel(detail_noise, wrapping_sampler, place, 0.0).x;
+    // The same noise again, smaller and dragged about by the first, frays the billows.
+    let wisps = textureSampleLevel(detail_noise, wrapping_sampler, 3.0 * place.zxy + 0.2 * billows, 0.0).x;
+    return extinction_of(body, saturate(billows + 0.55 * (wisps - 0.5)));
 }

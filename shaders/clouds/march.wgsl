@@ -11,7 +11,7 @@ const CLOUD_REACH: f32 = 200.0;
 const SKIPS_EMPTY_SPACE: bool = true;
 // Empty space is crossed this many steps at a time, until the body's mass comes within the margin.
 const STRIDE: f32 = 3.0;
-const STRIDE_MARGIN: f32 = -0.06;
+const STRIDE_MARGIN: f32 = -0.1;
 const OPAQUE: f32 = 0.02;
 
 struct Ray {
@@ -80,8 +80,8 @@ fn depth_towards_light(point: vec3f, noise: f32) -> f32 {
 // silver. The last has lost its direction, and fades as slowly as diffusion does.
 fn scattered(depth: f32, phases: vec2f, body: Body) -> f32 {
     // Near the surface, most of that light has leaked out.
-    let held = mix(0.55, 1.0, saturate(body.mass * 3.0 + depth * 0.15));
-    return phases.x * exp(-depth) + phases.y * exp(-0.3 * depth) + held * 0.17 / (1.0 + 0.14 * depth);
+    let held = mix(0.6, 1.0, saturate(body.mass * 3.0 + depth * 0.15)) * mix(0.75, 1.0, saturate(2.0 * body.height));
+    return phases.x * exp(-depth) + phases.y * exp(-0.3 * depth) + held * (0.09 * exp(-0.4 * depth) + 0.075 / (1.0 + 0.16 * depth));
 }
 
 // Steps grow with distance, on a lattice that skipping does not move. `noise` shifts it.
@@ -92,7 +92,7 @@ fn march_volumes(ray: Ray, limit: f32, steps: f32, noise: f32) -> Found {
     if end <= ray.span.x {
         return found;
     }
-    let growth = max(log2((ray.span.y + NEAR) / (ray.span.x + NEAR)), 2.4) / steps;
+    let growth = max(log2((ray.span.y + NEAR) / (ray.span.x + NEAR)), 1.6) / steps;
     let count = log2((end + NEAR) / (ray.span.x + NEAR)) / growth;
     let cosine = dot(ray.direction, sky.key);
     let phases = vec2f(0.55 * phase(cosine, 0.82) + 0.45 * phase(cosine, -0.2), 0.6 * phase(cosine, 0.45));
@@ -119,7 +119,7 @@ fn march_volumes(ray: Ray, limit: f32, steps: f32, noise: f32) -> Found {
             let extinction = fine_extinction(point, body);
             if extinction > 0.0 {
                 let hidden = found.through * (1.0 - exp(-extinction * (distance + NEAR) * growth * log(2.0)));
-                let open = mix(0.3, 1.0, sqrt(body.height)) / (1.0 + 0.08 * deck_above(point.y));
+                let open = mix(0.4, 1.1, body.height) / (1.0 + 0.04 * deck_above(point.y));
                 lit += hidden * vec2f(scattered(depth_towards_light(point, noise), phases, body), open);
                 altitude += hidden * point.y;
                 found = Found(found.light, found.through - hidden, min(found.first, distance), distance, found.weighted + hidden * distance);

@@ -17,7 +17,7 @@ fn billow_octaves(place: vec3f, cells: vec3f, seed: u32) -> f32 {
 fn shape(in: Slice) -> @location(0) vec4f {
     let place = vec3f(in.uv, (f32(in.index) + 0.5) / #{CLOUD_SHAPE_SIDE}.0);
     let masses = 0.5 + 0.5 * perlin_octaves(place, vec3f(4.0), 2u, 0.5, 1u);
-    return vec4f(mix(billow_octaves(place, vec3f(7.0), 10u), masses, 0.3) * 2.2 - 0.55);
+    return vec4f(mix(billow_octaves(place, vec3f(6.0), 10u), masses, 0.35) * 2.2 - 0.55);
 }
 
 @fragment
@@ -33,8 +33,8 @@ fn sheet(place: vec2f, cells: vec2f, octaves: u32, gain: f32, seed: u32) -> f32 
 // Where cumulus, stratus and cirrus lie, and in alpha the fibres of cirrus.
 @fragment
 fn coverage(in: Slice) -> @location(0) vec4f {
-    let heaps = billows(vec3f(in.uv, 0.5), vec3f(17.0, 17.0, 1.0), 30u) - 0.5;
-    let cumulus = 0.5 + 0.75 * heaps + 0.24 * sheet(in.uv, vec2f(22.0), 3u, 0.55, 31u) + 0.2 * sheet(in.uv, vec2f(5.0), 1u, 0.5, 35u);
+    let heaps = billows(vec3f(in.uv, 0.5), vec3f(21.0, 21.0, 1.0), 30u) - 0.5;
+    let cumulus = 0.5 + 0.75 * heaps + 0.24 * sheet(in.uv, vec2f(22.0), 3u, 0.55, 31u) + 0.1 * sheet(in.uv, vec2f(5.0), 1u, 0.5, 35u);
     let stratus = 0.5 + 0.42 * sheet(in.uv, vec2f(9.0, 12.0), 4u, 0.6, 40u);
     let cirrus = 0.5 + 0.5 * sheet(in.uv, vec2f(4.0, 6.0), 4u, 0.55, 50u);
     let swept = in.uv + vec2f(0.0, 0.045 * sheet(in.uv, vec2f(3.0), 3u, 0.5, 60u));

@@ -85,7 +85,7 @@ fn march(@builtin(position) position: vec4f) -> Texel {
 
 @fragment
 fn reconstruct(@builtin(position) position: vec4f) -> Texel {
-    const FRESH_SHARE = 0.3;
+    const FRESH_SHARE = 0.25;
     let texel = floor(position.xy);
     let ray = ray_through(texel);
     if misses(ray) {

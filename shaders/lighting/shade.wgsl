@@ -2,16 +2,29 @@
 
 #import rainshadow::atmosphere::haze::{fog_above, haze_before}
 #import rainshadow::atmosphere::sky::{key_light, sky, through_clouds}
-#import rainshadow::common::view::view
+#import rainshadow::common::noise::pixel_noise
+#import rainshadow::common::view::{pixel_of, view}
 #import rainshadow::gbuffer::surface::Surface
 #import rainshadow::lighting::ambient::{ambient_radiance, mirrored_sky}
 #import rainshadow::lighting::brdf::{diffuse_albedo, facing, reflect_direct, specular_albedo}
 #import rainshadow::lighting::lamps::{lamp_cell, lamp_light, lamp_words, lamps_in}
-#import rainshadow::lighting::shadows::light_visibility
+#import rainshadow::lighting::shadows::{air_visibility, light_visibility}
 
 // At half size: how much of the sky is hidden, and the view depth.
 @group(3) @binding(3) var occlusion: texture_2d<f32>;
 @group(3) @binding(4) var cloud_picture: texture_2d_array<f32>;
+
+// Towards the light haze glows, but not in the shadow of a mountain, where only the sky lights it.
+fn shadowed_haze(direction: vec3f, position: vec3f) -> vec4f {
+    let haze = haze_before(direction, position);
+    let matters = saturate(2.0 * dot(direction, sky.key) - 0.4) * saturate((1.0 - haze.a) * 200.0 - 1.0);
+    if matters == 0.0 {
+        return haze;
+    }
+    let noise = pixel_noise(pixel_of(view.clip_from_relative * vec4f(position, 1.0)), view.noise_frame);
+    let shaded = min(haze.rgb, 1.2 * ambient_radiance(vec3f(0.0, 1.0, 0.0), 0.0) * (1.0 - haze.a));
+    return vec4f(mix(haze.rgb, shaded, matters * (1.0 - air_visibility(position, noise))), haze.a);
+}
 
 // The colour, and in alpha the sun's visibility. `direction` is from the camera, and `openness` is
 // the share of the sky that the surface sees.
@@ -41,6 +54,6 @@ fn shade(surface: Surface, position: vec3f, direction: vec3f, openness: f32) -> 
             }
         }
     }
-    let haze = haze_before(direction, position);
+    let haze = shadowed_haze(direction, position);
     return vec4f(radiance * haze.a + haze.rgb, visibility * f32(all(sky.key == sky.air.sun)));
 }

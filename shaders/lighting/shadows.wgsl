@@ -47,6 +47,21 @@ fn cascade_light(index: u32, position: vec3f, normal: vec3f) -> f32 {
     return dot(lit, vec4f(columns * low_weight.y, columns * high_weight.y)) / 16.0;
 }
 
+// The share of the air before a point that is in the light, from a few places in the widest map.
+fn air_visibility(position: vec3f, noise: f32) -> f32 {
+    const SAMPLES = 3.0;
+    if shadows.count == 0u {
+        return 1.0;
+    }
+    let last = shadows.count - 1u;
+    var light = 0.0;
+    for (var sample = noise; sample < SAMPLES; sample += 1.0) {
+        let place = (shadows.cascades[last].map_from_relative * vec4f(position * sample / SAMPLES, 1.0)).xyz;
+        light += textureSampleCompareLevel(shadow_maps, shadow_sampler, place.xy, last, max(place.z, 0.0));
+    }
+    return light / SAMPLES;
+}
+
 // 1 in the light and 0 in shadow, for a point relative to the camera at the view depth `depth`.
 fn light_visibility(position: vec3f, normal: vec3f, depth: f32) -> f32 {
     var index = shadows.first;

@@ -23,12 +23,12 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
         return no_sprite();
     }
     let trail = -swarm.velocity * SHUTTER_SECONDS;
-    if min(fall_left(head), fall_left(head + trail)) < 0.0 {
-        return no_sprite();
-    }
     // One that is thinner than a pixel is drawn wider and fainter.
     let own_width = swarm.width * (0.7 + 0.6 * random.w) * select(1.0, 1.6, side == BOX_SIDES.y);
     let width = max(own_width, 1.5 * pixel_metres(dot(head, view.forward)));
+    if min(fall_left(head), fall_left(head + trail)) < width {
+        return no_sprite();
+    }
     let across = normalize(cross(trail, head) + vec3f(1e-9, 0.0, 0.0));
     let along = normalize(cross(head, across));
     let place = quad_corner(index) * 2.0 - 1.0;

@@ -93,10 +93,19 @@ fn rain_exposure(position: vec3f, normal: vec3f, is_terrain: bool) -> f32 {
 // The metres that a drop has left to fall; negative once it has landed.
 fn fall_left(position: vec3f) -> f32 {
     let near = in_near_map(position);
-    if any(near.xy != saturate(near.xy)) {
+    if map_share(near) == 0.0 {
         let far = (rain.far_from_relative * vec4f(position, 1.0)).xyz;
         return select(-1e4, 1e4, textureSampleCompareLevel(far_map, shelter_sampler, far.xy, OBJECTS, far.z) > 0.99);
     }
-    let texel = vec2u(near.xy * (vec2f(textureDimensions(near_maps)) - 0.01));
-    return (near.z - max(textureLoad(near_maps, texel, OBJECTS, 0), textureLoad(near_maps, texel, TERRAIN, 0))) * length(rain.through_near);
+    let place = near.xy * vec2f(textureDimensions(near_maps));
+    let texel = vec2i(place);
+    let layer = select(TERRAIN, OBJECTS, textureLoad(near_maps, texel, OBJECTS, 0) > textureLoad(near_maps, texel, TERRAIN, 0));
+    let depth = textureLoad(near_maps, texel, layer, 0);
+    let before = depth - vec2f(textureLoad(near_maps, texel - vec2i(1, 0), layer, 0), textureLoad(near_maps, texel - vec2i(0, 1), layer, 0));
+    let after = vec2f(textureLoad(near_maps, texel + vec2i(1, 0), layer, 0), textureLoad(near_maps, texel + vec2i(0, 1), layer, 0)) - depth;
+    // The gentler side is the surface's own; the other may be an edge.
+    let slope = select(after, before, abs(before) < abs(after));
+    // The map was drawn pushed back by its slope, which is undone here.
+    let surface = depth + dot(slope, fract(place) - 0.5) + #{CASTER_BIAS_TEXELS}.0 * max(abs(slope.x), abs(slope.y));
+    return (near.z - surface) * length(rain.through_near);
 }

@@ -20,7 +20,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     }
     let level = (vec2f(cell) + random.xy) * CELL_SIDE - rain.anchor.xz;
     let start = vec3f(level.x, rain.level, level.y);
-    let foot = start + normalize(rain.through_near) * fall_left(start);
+    let foot = start + normalize(rain.through_near) * (fall_left(start) - 0.01);
     if !is_in_view(foot) {
         return no_sprite();
     }

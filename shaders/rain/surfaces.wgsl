@@ -41,7 +41,7 @@ fn pattern(place: vec2f, repeats: f32, frame: u32) -> vec4f {
 // The lie of the ground at three scales: low in hollows and cracks.
 fn hollowness(surface: Surface, spot: Spot) -> f32 {
     let dips = pattern(spot.place.xz, 7.0, 0u).b + 0.45 * pattern(spot.place.zx, 29.0, 0u).b;
-    return 0.5 + 0.5 * dips * saturate(2.0 - spot.footprint) + 0.45 * (surface.relief - 0.5);
+    return 0.5 + 0.5 * dips * saturate(1.5 - 2.5 * spot.footprint) + 0.45 * (surface.relief - 0.5);
 }
 
 // Water in the pores traps light. Rough things are porous, and metals are not.
@@ -72,7 +72,8 @@ fn add_puddles(surface: Surface, spot: Spot, exposure: f32) -> Surface {
     if level == 0.0 {
         return surface;
     }
-    let depth = 0.46 * level - hollowness(surface, spot);
+    // Rough ground drinks more, and hides the rest among its stalks and stones.
+    let depth = mix(0.44, 0.2, smoothstep(0.36, 0.46, surface.roughness)) * level - hollowness(surface, spot);
     let water = smoothstep(0.0, 0.05, depth) * saturate(8.0 * level);
     var wet = surface;
     // A rim of ground is glazed before it goes under.

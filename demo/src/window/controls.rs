@@ -1,5 +1,7 @@
 //! What the mouse and the keys do.
 
+use std::time::Duration;
+
 use clap::ValueEnum;
 use rainshadow::glam::DVec2;
 use rainshadow::{Camera, Decal, DecalId, Material, TimeOfDay, World};
@@ -13,12 +15,18 @@ use crate::flight::Flight;
 pub const HELP: &str = "\
 W A S D  fly       Q E  down, up     Shift  faster    wheel, - =  speed
 drag or arrows  look                 click  stamp a decal    Z  take it back
-1-9  shots         [ ]  time         V  next view     Esc  quit";
+1-9  shots         [ ]  time         V  next view     Esc  quit
+R  next weather    L  lightning      T  run the day";
 
 /// A press that moves no further than this many pixels is a click.
 const CLICK_PIXELS: f64 = 4.0;
 const HOURS_PER_PRESS: f64 = 0.25;
 const PIXELS_PER_NOTCH: f64 = 40.0;
+const WEATHER_TRANSITION: Duration = Duration::from_secs(12);
+/// In metres, of lightning that is asked for.
+const STRIKE_DISTANCE: f64 = 1500.0;
+/// A running day takes four minutes.
+const DAY_SPEED: f64 = 360.0;
 
 pub struct Controls {
     pub world: World,
@@ -30,6 +38,9 @@ pub struct Controls {
     dragged: Option<f64>,
     scorch: Option<Material>,
     stamped: Vec<DecalId>,
+    is_day_running: bool,
+    #[cfg(feature = "audio")]
+    speaker: Option<crate::audio::Speaker>,
 }
 
 impl Controls {
@@ -44,20 +55,34 @@ impl Controls {
             dragged: None,
             scorch: None,
             stamped: Vec::new(),
+            is_day_running: false,
+            #[cfg(feature = "audio")]
+            speaker: crate::audio::Speaker::open(),
         }
+    }
+
+    /// Moves the camera and the world on.
+    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        self.flight.advance(seconds, self.world.terrain());
+        let _events =
+            self.world.advance(Duration::from_secs_f64(seconds), &[self.flight.camera.position])?;
+        #[cfg(feature = "audio")]
+        self.speaker.iter().for_each(|speaker| speaker.play(&self.world.weather(), &_events));
+        Ok(())
     }
 
     pub fn status(&self) -> String {
         let (position, minutes) =
             (self.flight.camera.position, (self.world.time().hours() * 60.0).round() as u32);
         format!(
-            "{:.0},{:.0},{:.0} | {:.0} m/s | {:02}:{:02}",
+            "{:.0},{:.0},{:.0} | {:.0} m/s | {:02}:{:02} | {}",
             position.x,
             position.y,
             position.z,
             self.flight.speed,
             minutes / 60,
-            minutes % 60
+            minutes % 60,
+            self.world.weather().name
         )
     }
 
@@ -109,6 +134,24 @@ impl Controls {
             KeyCode::KeyV => {
                 self.view = ViewName::value_variants()
                     [(self.view as usize + 1) % ViewName::value_variants().len()]
+            }
+            KeyCode::KeyR => {
+                let (names, now) =
+                    (Vec::from_iter(self.world.weathers()), self.world.weather().name);
+                let next = names.iter().position(|name| *name == now).map_or(0, |index| index + 1);
+                let next = names[next % names.len()].to_owned();
+                self.world.set_weather(&next, WEATHER_TRANSITION)?;
+            }
+            KeyCode::KeyT => {
+                self.is_day_running ^= true;
+                self.world.set_time_scale(if self.is_day_running { DAY_SPEED } else { 0.0 })?;
+            }
+            KeyCode::KeyL => {
+                let Camera { position, .. } = self.flight.camera;
+                let ahead = position + self.flight.camera.forward().with_y(0.0) * STRIKE_DISTANCE;
+                self.world.strike_lightning(
+                    ahead.with_y(self.world.terrain().height_at(ahead.x, ahead.z)),
+                )?;
             }
             KeyCode::KeyZ => {
                 self.stamped.pop().map_or(Ok(()), |decal| self.world.remove_decal(decal))?

@@ -94,7 +94,7 @@ impl Screen {
     pub fn draw(&mut self, controls: &mut Controls) -> Result<()> {
         let seconds =
             std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
-        controls.flight.advance(seconds.min(LONGEST_STEP), controls.world.terrain());
+        controls.advance(seconds.min(LONGEST_STEP))?;
         let size: [u32; 2] = self.window.inner_size().into();
         if size.contains(&0) {
             return Ok(());

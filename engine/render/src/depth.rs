@@ -7,6 +7,8 @@ use crate::gpu::{Gpu, Recorder, Slot, TextureSpec, array_view, depth_target, lay
 
 pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+pub(crate) const CASTER_BIAS_TEXELS: u32 = 2;
+
 /// Depth is reversed, so the greater is the nearer.
 pub(crate) fn test(write: bool) -> wgpu::DepthStencilState {
     wgpu::DepthStencilState {
@@ -21,7 +23,11 @@ pub(crate) fn test(write: bool) -> wgpu::DepthStencilState {
 /// The state with which casters are drawn: pushed back by their slope over a filter's reach.
 pub(crate) fn caster_test() -> wgpu::DepthStencilState {
     wgpu::DepthStencilState {
-        bias: wgpu::DepthBiasState { constant: -4, slope_scale: -2.0, clamp: 0.0 },
+        bias: wgpu::DepthBiasState {
+            constant: -4,
+            slope_scale: -(CASTER_BIAS_TEXELS as f32),
+            clamp: 0.0,
+        },
         ..test(true)
     }
 }

@@ -40,12 +40,15 @@ gpu_struct! {
 /// Towards the middle of the channel.
 pub(crate) fn direction(strike: &Strike, camera: DVec3) -> DVec3 {
     let middle = strike.position.lerp(strike.origin, 0.6);
-    (middle - (camera / CAMERA_STEP).round() * CAMERA_STEP).normalize_or(DVec3::Y)
+    // It lights the ground from above, however high the camera is.
+    let ground = camera.with_y(camera.y.min(middle.y - 200.0));
+    (middle - (ground / CAMERA_STEP).round() * CAMERA_STEP).normalize_or(DVec3::Y)
 }
 
 pub(crate) fn light(Flash { strike, brightness, .. }: Flash, camera: DVec3) -> FlashLight {
     let (light, glow) = if strike.kind == StrikeKind::Ground { (14.0, 1.0) } else { (2.5, 1.5) };
-    let nearness = 1.0 / (1.0 + strike.position.distance_squared(camera) / (REACH * REACH));
+    let nearness =
+        1.0 / (1.0 + (strike.position - camera).with_y(0.0).length_squared() / (REACH * REACH));
     FlashLight {
         towards: direction(&strike, camera).as_vec3(),
         light: light * brightness * nearness as f32,

@@ -3,7 +3,7 @@
 use rainshadow_world::Flags;
 use rainshadow_world::internal::MAX_LAYERS;
 
-use crate::{clouds, gbuffer, ground, lighting, rain, terrain, virtual_texture};
+use crate::{clouds, depth, gbuffer, ground, lighting, rain, terrain, virtual_texture};
 
 pub(crate) const ALL: &[(&str, u32)] = &[
     ("SPECULAR_MASK", gbuffer::SPECULAR_MASK),
@@ -26,6 +26,7 @@ pub(crate) const ALL: &[(&str, u32)] = &[
     ("PATCH_QUADS", terrain::PATCH_QUADS),
     ("CLIFF_STEEPNESS", terrain::CLIFF_STEEPNESS),
     ("MAX_CASCADES", lighting::MAX_CASCADES as u32),
+    ("CASTER_BIAS_TEXELS", depth::CASTER_BIAS_TEXELS),
     ("LAMP_BANDS", lighting::LAMP_BANDS as u32),
     ("CLOUD_PERIOD", clouds::PERIOD),
     ("CLOUD_SHAPE_SIDE", clouds::SHAPE_SIDE),

@@ -9,16 +9,17 @@ use crate::moment::Moment;
 use crate::post::Output;
 use crate::viewpoint::Viewpoint;
 
-/// Halton's sequence in bases 2 and 3, moved to a mean of zero, in pixels.
+/// In pixels: seven around the centre, with no two in one row or column. The centre comes last, so
+/// that what is drawn over a finished still lies where it will in later frames.
 const JITTERS: [[f32; 2]; 8] = [
-    [0.055, -0.167],
-    [-0.195, 0.167],
-    [0.305, -0.389],
-    [-0.320, -0.056],
-    [0.180, 0.278],
-    [-0.070, -0.278],
-    [0.430, 0.056],
-    [-0.383, 0.389],
+    [0.30, 0.44],
+    [-0.44, -0.19],
+    [0.19, -0.44],
+    [-0.31, 0.19],
+    [0.44, 0.06],
+    [-0.12, -0.35],
+    [-0.06, 0.29],
+    [0.0, 0.0],
 ];
 /// The sun has jumped if it moves by this many radians in a frame.
 const SUN_JUMP: f64 = 0.03;

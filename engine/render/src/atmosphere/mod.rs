@@ -18,7 +18,7 @@ const AMBIENT: Effect = Effect {
     entry: "ambient",
     formats: &[],
     ..Effect::new(
-        "sky",
+        "ambient",
         "atmosphere/ambient.wgsl",
         &[Slot::Texture, Slot::Texture, Slot::WritableStorage],
     )

@@ -3,11 +3,7 @@
 use rainshadow::Output;
 use rainshadow::glam::Vec3;
 
-use crate::rig::{Files, GREY, Picture, Rig, above, hills, looking};
-
-fn luminance(picture: &Picture) -> f32 {
-    picture.mean().dot(Vec3::new(0.2126, 0.7152, 0.0722))
-}
+use crate::rig::{Files, GREY, Rig, above, hills, looking, luminance};
 
 /// A plain with a wall 20 m high along X = 200.
 fn wall(overrides: &[&str]) -> Rig {
@@ -77,7 +73,7 @@ fn level_ground_is_as_bright_as_the_ies_averages_say() {
     let mut rig = wall(&[]);
     let to_lux = std::f32::consts::PI / 0.216;
     let [sunny, shaded] = [100.0, 185.0]
-        .map(|x| luminance(&rig.still(&above(x, 200.0, 8.0), Output::Radiance)) * to_lux);
+        .map(|x| luminance(rig.still(&above(x, 200.0, 8.0), Output::Radiance).mean()) * to_lux);
     let direct = rig.world.sun().illuminance(0.0) as f32 / 2.0;
     assert!(
         ((sunny - shaded) / direct - 1.0).abs() < 0.1,
@@ -87,23 +83,61 @@ fn level_ground_is_as_bright_as_the_ies_averages_say() {
 }
 
 #[test]
-fn the_picture_is_finite_by_day_and_night_from_any_height() {
-    let mut rig = Rig::new(crate::rig::flat(2000.0));
-    rig.view.set_output(Output::Radiance);
-    for (hour, altitude) in
-        [(0.0, 2.0), (4.2, -400.0), (6.0, 2.0), (12.0, 20_000.0), (19.8, 3000.0), (15.0, 500_000.0)]
-    {
-        rig.world.set_time(rainshadow::TimeOfDay::from_hours(hour));
-        let position = [1000.0, altitude, 1000.0].into();
-        let camera = rainshadow::Camera::look_at(position, position + rig.world.sun().direction())
-            .with_fov(160.0);
-        rig.frame(&camera);
-        assert!(
-            rig.picture(&camera)
-                .pixels
-                .iter()
-                .all(|pixel| pixel.is_finite() && pixel.min_element() >= 0.0),
-            "at {hour} h"
-        );
+fn a_mountain_shadows_its_valley_beyond_the_cascades() {
+    let camera = looking([100.0, 60.0, 390.0], [180.0, 0.0, 100.0]);
+    let [with, without] = [true, false].map(|far| {
+        let mut rig = wall(&["render.shadows.distance=50", &format!("render.shadows.far={far}")]);
+        rig.still(&camera, Output::Shadow).towards([182.0, 0.0, 150.0]).x
+    });
+    assert!(with < 0.05 && without > 0.95, "{with} and {without}");
+}
+
+#[test]
+fn the_foot_of_a_wall_is_occluded_and_open_ground_is_not() {
+    let camera = looking([190.0, 4.0, 200.0], [199.0, 0.0, 200.0]);
+    let [with, without] = ["render.ao=true", "render.ao=false"]
+        .map(|ao| wall(&[ao]).still(&camera, Output::Radiance));
+    let share = |x: f64| with.towards([x, 0.0, 200.0]).y / without.towards([x, 0.0, 200.0]).y;
+    assert!(share(198.9) < 0.85 && share(195.0) > 0.98, "{} and {}", share(198.9), share(195.0));
+}
+
+/// Each pixel is one material at one angle, under even light from all around.
+const FURNACE: &str = "
+    let surface = Surface(vec3f(1.0), pixel.x / view.size.x, vec3f(0.0, 1.0, 0.0), f32(u32(pixel.y) % 3u) / 2.0, 0.5, u32(pixel.x) % 4u);
+    let n_dot_v = mix(0.05, 1.0, pixel.y / view.size.y);
+    let to_eye = vec3f(sqrt(1.0 - n_dot_v * n_dot_v), n_dot_v, 0.0);
+    // The halfway vector is drawn from a mix of a wide lobe and one as narrow as the material's.
+    let alpha = max(surface.roughness * surface.roughness, 0.004);
+    var sum = 0.0;
+    for (var index = 0u; index < 2048u; index++) {
+        let even = spiral_direction(index, 4096u);
+        let width = select(alpha, 1.0, index % 2u == 1u);
+        let halfway = normalize(vec3f(even.x, 0.0, even.z) / length(even.xz) * width * sqrt(1.0 / even.y - 1.0) + surface.normal);
+        let spread = alpha / (1.0 + halfway.y * halfway.y * (alpha * alpha - 1.0));
+        let chance = 0.5 * (spread * spread + 1.0) * halfway.y / (3.14159265 * 4.0 * abs(dot(halfway, to_eye)));
+        let to_light = reflect(-to_eye, halfway);
+        if to_light.y > 0.0 {
+            sum += reflect_direct(surface, to_eye, n_dot_v, to_light).x / (chance * 2048.0);
+        }
     }
+    return vec4f(sum, (diffuse_albedo(surface, n_dot_v) + specular_albedo(surface, n_dot_v)).x, 0.0, 1.0);
+}";
+
+#[test]
+fn a_white_furnace_gains_no_energy() {
+    let mut rig = Rig::on(crate::rig::device(), crate::rig::flat(64.0), [32, 48]);
+    let source =
+        rainshadow_shaders::FILES.iter().find(|file| file.0 == "post/present.wgsl").unwrap().1;
+    let imports = "#import rainshadow::common::math::{fullscreen_position, spiral_direction}
+#import rainshadow::common::view::view
+#import rainshadow::gbuffer::surface::Surface
+#import rainshadow::lighting::brdf::{diffuse_albedo, reflect_direct, specular_albedo}
+@vertex fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f { return fullscreen_position(index); }
+@fragment fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {";
+    let _files = rig.edit_shader("post/present.wgsl", source, &format!("{imports}{FURNACE}"));
+    let reflected = rig.still(&above(30.0, 30.0, 10.0), Output::Lit);
+    let most = reflected.pixels.iter().copied().fold(Vec3::ZERO, Vec3::max);
+    // The sum's own error is about 1%.
+    assert!(most.x < 1.015 && most.y <= 1.0001, "{most}");
+    assert!(reflected.mean().x > 0.75 && reflected.mean().y > 0.8, "{}", reflected.mean());
 }

@@ -1,13 +1,18 @@
 //! Tests that draw. They share one binary and one device; with no adapter they fail.
 
+mod clouds;
 mod decals;
 mod ground;
 mod host_texture;
 mod imagery;
+mod lamps;
 mod lighting;
 mod objects;
 mod pages;
+mod post;
+mod rain;
 mod rig;
 mod shaders;
+mod sky;
 mod splines;
 mod terrain;

@@ -42,7 +42,7 @@ fn sheet(files: &Files, side: u16, bulge: f32, material: &str) -> Model {
     Model::open(files.path("sheet.gltf")).unwrap()
 }
 
-fn plain(colour: [f32; 4], more: &str) -> Model {
+pub fn plain(colour: [f32; 4], more: &str) -> Model {
     sheet(
         &Files::new(),
         1,

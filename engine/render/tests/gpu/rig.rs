@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use image::{ImageBuffer, Luma, Rgba, RgbaImage};
 use rainshadow::glam::{DVec2, DVec3, Vec3};
@@ -113,6 +114,11 @@ pub fn flat(side: f64) -> World {
     Files::new().world(&format!("size = {side}{GREY}"), &[])
 }
 
+/// 2 km square, with its middle at 1000, 1000.
+pub fn plain_with(overrides: &[&str]) -> Rig {
+    Rig::new(Files::new().world(&format!("size = 2000{GREY}"), overrides))
+}
+
 pub fn above(x: f64, z: f64, width: f64) -> Camera {
     Camera::top_down(DVec3::new(x, 5000.0, z), width)
 }
@@ -137,6 +143,34 @@ impl Rig {
         let mut renderer = Renderer::new(device, queue, world.settings().clone()).unwrap();
         let view = renderer.create_view(size, wgpu::TextureFormat::Rgba32Float).unwrap();
         Self { target: renderer.create_target(&view).unwrap(), world, renderer, view }
+    }
+
+    /// Edits a shader, for as long as the result is kept.
+    pub fn edit_shader(&mut self, file: &str, from: &str, to: &str) -> Files {
+        let original = rainshadow_shaders::FILES.iter().find(|(name, _)| *name == file).unwrap().1;
+        assert!(original.contains(from), "{file} lacks {from}");
+        let files = Files::new();
+        std::fs::create_dir(files.path(file).parent().unwrap()).unwrap();
+        std::fs::write(files.path(file), original.replace(from, to)).unwrap();
+        self.renderer.watch_shaders(files.0.path()).unwrap();
+        assert_eq!(self.renderer.shader_error(), None);
+        files
+    }
+
+    /// Moves the clock on by 1/60 s and draws.
+    pub fn step(&mut self, camera: &Camera) -> FrameStats {
+        self.world.advance(Duration::from_secs(1) / 60, &[camera.position]).unwrap();
+        self.frame(camera)
+    }
+
+    /// The names of the last frame's passes.
+    pub fn passes(&mut self) -> Vec<&'static str> {
+        self.renderer.measure(&mut self.view).unwrap().passes.iter().map(|pass| pass.0).collect()
+    }
+
+    /// sRGB-encoded, from 0 to 255.
+    pub fn lit(&mut self, camera: &Camera) -> Picture {
+        self.still(camera, Output::Lit).encoded()
     }
 
     /// Draws one frame and waits for it.
@@ -170,7 +204,7 @@ impl Rig {
 
     /// sRGB-encoded, from 0 to 255.
     pub fn albedo(&mut self, camera: &Camera) -> Picture {
-        self.still(camera, Output::Albedo).map(|linear| linear.map(encode))
+        self.still(camera, Output::Albedo).encoded()
     }
 
     pub fn normals(&mut self, camera: &Camera) -> Picture {
@@ -199,6 +233,24 @@ impl Picture {
     pub fn map(mut self, change: impl Fn(Vec3) -> Vec3) -> Self {
         self.pixels.iter_mut().for_each(|pixel| *pixel = change(*pixel));
         self
+    }
+
+    pub fn encoded(self) -> Self {
+        self.map(|linear| linear.map(encode))
+    }
+
+    /// The share of pixels for which `is_counted` holds.
+    pub fn share(&self, is_counted: impl Fn(Vec3) -> bool) -> f64 {
+        self.pixels.iter().filter(|pixel| is_counted(**pixel)).count() as f64
+            / self.pixels.len() as f64
+    }
+
+    /// The pixel that shows a point.
+    pub fn towards(&self, point: impl Into<DVec3>) -> Vec3 {
+        let point = point.into();
+        let miss =
+            |(origin, direction): (DVec3, DVec3)| (point - origin).normalize().distance(direction);
+        self.rays().min_by(|a, b| miss(a.0).total_cmp(&miss(b.0))).unwrap().1
     }
 
     /// Each pixel with the origin and direction of its ray.
@@ -264,6 +316,10 @@ impl Picture {
         };
         Self { size, camera: self.camera, pixels: (0..size[0] * size[1]).map(mean).collect() }
     }
+}
+
+pub fn luminance(light: Vec3) -> f32 {
+    light.dot(Vec3::new(0.2126, 0.7152, 0.0722))
 }
 
 pub fn rgb(texel: [u8; 4]) -> Vec3 {

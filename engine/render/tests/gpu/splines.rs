@@ -92,7 +92,8 @@ fn a_line_thinner_than_a_texel_keeps_its_share_of_the_light() {
 fn a_road_levels_the_ground_until_it_is_removed() {
     let (files, terrain) = hills();
     let (mut rig, camera) = (
-        Rig::new(files.world(&format!("{terrain}{GREY}"), &[])),
+        // Jittered samples may touch a page that is resident only by chance.
+        Rig::new(files.world(&format!("{terrain}{GREY}"), &["render.taa=false"])),
         looking([150.0, 70.0, 180.0], [150.0, 0.0, 100.0]),
     );
     let first = rig.still(&camera, Output::Lit);

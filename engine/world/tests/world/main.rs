@@ -7,6 +7,7 @@ mod models;
 mod packs;
 mod real_data;
 mod textures;
+mod weather;
 
 use std::path::{Path, PathBuf};
 
