@@ -17,3 +17,14 @@ pub const WEATHERS: &[(&str, &str)] = weathers!(
     "clear" "cloudy" "high-cloud" "overcast" "mist" "fog" "windy" "drizzle" "light-rain" "heavy-rain"
     "thunderstorm" "sun-shower" "snow" "blizzard" "sandstorm"
 );
+
+macro_rules! biomes {
+    ($($name:literal)*) => {
+        &[$((concat!("builtin:", $name), include_str!(concat!("biomes/", $name, ".toml")))),*]
+    };
+}
+
+/// The name and the file of each built-in biome.
+pub const BIOMES: &[(&str, &str)] = biomes!(
+    "plains" "swamp" "rainforest" "desert" "conifer-forest" "broadleaf-forest" "alpine" "snow"
+);

@@ -15,6 +15,7 @@ Examples:
   rainshadow inspect survey.tif                  describe a file
   rainshadow render --shot road -o road.png      draw one picture
   rainshadow bench --tour --report tour.json     time the world's shots
+  rainshadow scatter --area 4000,5800,4050,5850  list the plants of an area
   rainshadow pack world.toml -o world.pack       make one streamable file";
 
 /// An open-world renderer. WORLD is a world file, a pack or a heightmap.
@@ -46,6 +47,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// List the plants of an area as CSV
+    Scatter(ScatterArguments),
     /// Write a small commented world to start from
     New {
         /// The folder to write it in
@@ -140,6 +143,21 @@ pub struct BenchArguments {
     pub report: Option<PathBuf>,
 }
 
+#[derive(Args)]
+pub struct ScatterArguments {
+    /// A world file or a pack [default: the built-in world]
+    pub world: Option<PathBuf>,
+    /// Two corners, in metres east and south [default: the whole terrain]
+    #[arg(long, value_name = "X0,Z0,X1,Z1", value_parser = corners, allow_hyphen_values = true)]
+    pub area: Option<[f64; 4]>,
+    /// Prints only how many there are of each species
+    #[arg(long)]
+    pub count: bool,
+    /// Overrides a key of the world file, as in foliage.grass.density=4; repeatable
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub set: Vec<String>,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Kind {
     Heightmap,
@@ -207,13 +225,18 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
     sides.ok_or("expected a width and a height, as in 1280x720")
 }
 
-fn triple(text: &str) -> Result<DVec3, &'static str> {
+fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
     let numbers: Option<Vec<f64>> =
         text.split(',').map(|number| number.trim().parse().ok()).collect();
-    numbers
-        .filter(|numbers| numbers.len() == 3)
-        .map(|numbers| DVec3::from_slice(&numbers))
-        .ok_or("expected three numbers with commas between")
+    numbers?.try_into().ok()
+}
+
+fn triple(text: &str) -> Result<DVec3, &'static str> {
+    numbers(text).map(DVec3::from_array).ok_or("expected three numbers with commas between")
+}
+
+fn corners(text: &str) -> Result<[f64; 4], &'static str> {
+    numbers(text).ok_or("expected four numbers with commas between")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -13,6 +13,7 @@ mod offscreen;
 mod output;
 mod render;
 mod report;
+mod scatter;
 mod scene;
 #[cfg(any(feature = "audio", test))]
 mod synth;
@@ -37,6 +38,7 @@ fn main() -> ExitCode {
         Command::Render(arguments) => render::run(&arguments, started),
         Command::Bench(arguments) => bench::run(&arguments, started),
         Command::Inspect { file, kind, json } => inspect::run(&file, kind, json),
+        Command::Scatter(arguments) => scatter::run(&arguments),
         Command::New { folder } => new::run(&folder),
         Command::Pack { world, output } => {
             console::open_options().pack(world, output).map_err(Into::into)

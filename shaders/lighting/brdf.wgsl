@@ -41,3 +41,10 @@ fn reflect_direct(surface: Surface, to_eye: vec3f, n_dot_v: f32, to_light: vec3f
 fn facing(surface: Surface, direction: vec3f) -> f32 {
     return clamp(dot(surface.normal, -direction), 0.05, 1.0);
 }
+
+// The radiance that comes through a leaf for each unit of illuminance, yellowed by its passage.
+fn through_leaf(surface: Surface, direction: vec3f, to_light: vec3f) -> vec3f {
+    const TRANSMITTED = vec3f(0.8, 0.85, 0.35);
+    let against = saturate(dot(direction, to_light));
+    return surface.albedo * TRANSMITTED * (0.6 * saturate(0.4 - dot(surface.normal, to_light)) + 0.5 * against * against * against) / PI;
+}

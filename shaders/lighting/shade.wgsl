@@ -4,9 +4,9 @@
 #import rainshadow::atmosphere::sky::{key_light, sky, through_clouds}
 #import rainshadow::common::noise::pixel_noise
 #import rainshadow::common::view::{pixel_of, view}
-#import rainshadow::gbuffer::surface::Surface
+#import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, Surface}
 #import rainshadow::lighting::ambient::{ambient_radiance, mirrored_sky}
-#import rainshadow::lighting::brdf::{diffuse_albedo, facing, reflect_direct, specular_albedo}
+#import rainshadow::lighting::brdf::{diffuse_albedo, facing, reflect_direct, specular_albedo, through_leaf}
 #import rainshadow::lighting::lamps::{lamp_cell, lamp_light, lamp_words, lamps_in}
 #import rainshadow::lighting::shadows::{air_visibility, light_visibility}
 
@@ -36,12 +36,21 @@ fn shade(surface: Surface, position: vec3f, direction: vec3f, openness: f32) -> 
         + specular_albedo(surface, n_dot_v) * mirrored_sky(surface, direction, fog) * mix(1.0, openness, saturate(2.0 * surface.roughness));
 
     var visibility = 0.0;
-    if dot(surface.normal, sky.key) > 0.0 {
+    let is_leaf = (surface.flags & FLAG_FOLIAGE) != 0u;
+    if dot(surface.normal, sky.key) > 0.0 || is_leaf {
         let key = key_light(altitude);
         visibility = through_clouds(position) * f32(key.r > 0.0);
         if visibility > 0.0 {
-            visibility *= light_visibility(position, surface.normal, dot(position, view.forward));
-            radiance += visibility * exp(-0.5 * fog / max(sky.key.y, 0.1)) * key * reflect_direct(surface, -direction, n_dot_v, sky.key);
+            var reflected = reflect_direct(surface, -direction, n_dot_v, sky.key);
+            var lifted = position;
+            if is_leaf {
+                // Light gets some way into a crown.
+                const LEAF_DEPTH = 0.35;
+                reflected += through_leaf(surface, direction, sky.key);
+                lifted += sky.key * LEAF_DEPTH;
+            }
+            visibility *= light_visibility(lifted, surface.normal, dot(position, view.forward));
+            radiance += visibility * exp(-0.5 * fog / max(sky.key.y, 0.1)) * key * reflected;
         }
     }
 

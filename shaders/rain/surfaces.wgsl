@@ -6,6 +6,7 @@
 #import rainshadow::common::view::{linear_depth, relative_position}
 #import rainshadow::gbuffer::read::{gbuffer_albedo, gbuffer_material, gbuffer_normal, load_depth}
 #import rainshadow::gbuffer::surface::{FLAG_DRY, FLAG_FOLIAGE, FLAG_MOVING, FLAG_TERRAIN, Surface}
+#import rainshadow::rain::ripples::{RIPPLE_TILE, RIPPLE_TURNS, ripple_strength}
 #import rainshadow::rain::shelter::{patterns, rain, rain_exposure}
 
 const PERIOD: f32 = #{RAIN_PERIOD}.0;
@@ -56,15 +57,14 @@ fn soak(surface: Surface, wetness: f32) -> Surface {
 }
 
 fn ripples(spot: Spot) -> vec3f {
-    const TURNS_PER_SECOND = 1.5;
-    let strength = saturate(sqrt(rain.rainfall / 12.0)) * saturate(1.5 - 30.0 * spot.footprint);
+    let strength = ripple_strength(rain.rainfall, spot.footprint);
     if strength == 0.0 {
         return vec3f(0.0);
     }
     let frames = textureNumLayers(patterns);
-    let frame = fract(rain.seconds * TURNS_PER_SECOND) * f32(frames);
-    let slope = mix(pattern(spot.place.xz, 230.0, u32(frame)).xy, pattern(spot.place.xz, 230.0, (u32(frame) + 1u) % frames).xy, fract(frame));
-    return 0.3 * strength * vec3f(slope.x, 0.0, slope.y);
+    let frame = fract(rain.seconds * RIPPLE_TURNS) * f32(frames);
+    let slope = mix(pattern(spot.place.xz, PERIOD / RIPPLE_TILE, u32(frame)).xy, pattern(spot.place.xz, PERIOD / RIPPLE_TILE, (u32(frame) + 1u) % frames).xy, fract(frame));
+    return strength * vec3f(slope.x, 0.0, slope.y);
 }
 
 fn add_puddles(surface: Surface, spot: Spot, exposure: f32) -> Surface {

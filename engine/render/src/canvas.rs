@@ -32,8 +32,8 @@ pub(crate) struct Effect {
     pub formats: &'static [TextureFormat],
     /// If there is one, it applies to colour alone, and the target is not cleared.
     pub blend: Option<BlendState>,
-    /// It draws strips against the scene's depth, in place of one triangle over the target.
-    pub is_in_scene: bool,
+    /// If it is tested against the scene's depth: whether it writes that too.
+    pub depth: Option<bool>,
 }
 
 impl Effect {
@@ -46,7 +46,7 @@ impl Effect {
             slots,
             formats: &[HDR_FORMAT],
             blend: None,
-            is_in_scene: false,
+            depth: None,
         }
     }
 
@@ -73,7 +73,7 @@ impl Effect {
             file: self.file,
             fragment: Some(self.entry),
             targets: self.formats.iter().map(target).collect(),
-            depth: self.is_in_scene.then(|| crate::depth::test(false)),
+            depth: self.depth.map(crate::depth::test),
             ..Default::default()
         }
         .strip()

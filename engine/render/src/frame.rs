@@ -9,6 +9,7 @@ use crate::atmosphere::Atmosphere;
 use crate::canvas::{Canvas, Effects};
 use crate::clouds::{self, CloudNoise, Clouds};
 use crate::error::Result;
+use crate::foliage::Growth;
 use crate::gpu::{Gpu, MipMaker, Recorder, colour_target};
 use crate::ground::GroundSources;
 use crate::lighting::{self, LIGHTING};
@@ -21,9 +22,10 @@ use crate::selection::{Seen, Selection};
 use crate::stage::Stage;
 use crate::stats::FrameStats;
 use crate::temporal::{Beat, Phase, Signature};
-use crate::view::View;
+use crate::view::{Targets, View};
 use crate::viewpoint::Viewpoint;
 use crate::virtual_texture::FeedbackPass;
+use crate::water::{self, Water};
 
 /// The Y of a light's direction below which it reaches no mountain top.
 const LOWEST_LIGHT: f64 = -0.07;
@@ -73,7 +75,8 @@ impl Passes {
         let Subject { world, settings, viewpoint, moment, .. } = subject;
         let (scene, terrain, camera) = (scene(world), world.terrain(), viewpoint.camera.position);
         let output = view.output;
-        let is_wet = rain::lies_on_surfaces(moment) || output == Output::RainExposure;
+        let is_wet = rain::lies_on_surfaces(moment) && water::around_camera(subject).is_none()
+            || output == Output::RainExposure;
         let has_clouds = clouds::are_present(moment) && output.needs_light();
         let mut recorder = Recorder::new(gpu, view.timer.as_ref());
 
@@ -85,6 +88,17 @@ impl Passes {
         let versions = [scene.revision(), stage.shape_version];
         let signature =
             Signature { viewpoint: *viewpoint, moment: *moment, output, stage: stage.id, versions };
+
+        // Plants that have been placed since the last frame.
+        let earlier_clock = view.timeline.clock().unwrap_or(moment.clock);
+        let growth = stage
+            .foliage
+            .as_mut()
+            .map(|foliage| foliage.begin_frame(gpu, &mut self.mips, subject, earlier_clock))
+            .transpose()?;
+        if let (Some((_, viewer)), Some(Growth::Arriving)) = (&mut view.viewer, growth) {
+            viewer.scene_changed();
+        }
 
         // Pages: layers, decals, compression.
         self.bake_pages(gpu, &mut recorder, stage, view, subject, &signature)?;
@@ -98,8 +112,9 @@ impl Passes {
             subject,
             is_wet || rain::falls(moment),
         )?;
-        let is_streamed =
-            are_shadows_settled && stage.pages.as_ref().is_none_or(|pages| pages.is_settled);
+        let is_streamed = are_shadows_settled
+            && growth != Some(Growth::Arriving)
+            && stage.pages.as_ref().is_none_or(|pages| pages.is_settled);
         let is_antialiased = settings.taa && output.is_picture();
         let beat =
             view.timeline.next(signature, terrain, is_streamed, [is_antialiased, has_clouds]);
@@ -142,7 +157,10 @@ impl Passes {
         let clouds = draw_clouds(&mut canvas, view, subject, &beat, noise)?;
 
         if output.needs_light() {
-            light(&mut canvas, stage, view, settings, &clouds, &seen.forward, moment)?;
+            light(&mut canvas, stage, view, subject, &clouds, &seen)?;
+        } else if let (Some(water), Output::Height | Output::Depth) = (&mut view.water, output) {
+            let inputs = lighting::inputs(&view.shadows, &gpu.blank, &clouds);
+            water.draw(&mut canvas, subject, &mut view.targets, &inputs)?;
         }
         let (mut picture, mut bloom) = (view.targets.lit.clone(), None);
         if output.is_picture() {
@@ -170,13 +188,19 @@ impl Passes {
         self.presenter.draw(&mut canvas, settings, (output, view.format, target), &sources)?;
 
         canvas.recorder.submit(gpu, view.timer.as_mut());
+        let objects = [&seen.solid, &seen.glowing, &seen.blended];
+        let [plants_resident, foliage_bytes] =
+            stage.foliage.as_ref().map_or([0; 2], |foliage| foliage.usage());
         Ok(FrameStats {
             is_settled: beat.is_settled(),
             pages: stage.pages.as_ref().map(|pages| pages.stats),
             terrain_triangles: seen.patches.triangles(),
             terrain_draws,
-            object_triangles: seen.solid.triangles() + seen.forward.triangles(),
-            object_draws: seen.solid.draws() + seen.forward.draws(),
+            object_triangles: objects.iter().map(|list| list.triangles()).sum(),
+            object_draws: objects.iter().map(|list| list.draws()).sum(),
+            plants_resident,
+            plants_considered: seen.plants.considered,
+            foliage_bytes,
             cloud_bytes: view.targets.clouds.as_ref().map_or(0, |clouds| clouds.bytes),
         })
     }
@@ -241,7 +265,13 @@ fn draw_depth_maps(
     if needs_shelter {
         selection.add_shelter(stage, view.rain.get_or_insert_with(|| Rain::new(gpu)))?;
     }
-    Ok((selection.draw_depth_maps(recorder, stage), is_settled))
+    if scene(subject.world).waters.bodies.is_empty() {
+        view.water = None;
+    } else {
+        selection.add_hulls(stage, &mut view.water.get_or_insert_with(|| Water::new(gpu)).wake)?;
+    }
+    let pages = view.viewer.as_ref().map(|(_, viewer)| &viewer.table.group);
+    Ok((selection.draw_depth_maps(recorder, stage, pages), is_settled))
 }
 
 /// Returns the terrain's draw calls.
@@ -257,7 +287,12 @@ fn draw_gbuffer(recorder: &mut Recorder, stage: &Stage, view: &View, seen: &Seen
     };
     // Objects go first, as they hide more of the costly ground than it hides of them.
     stage.objects.draw(&mut pass, &seen.solid);
-    stage.mesh.draw(&mut pass, &seen.patches, pipelines)
+    stage.foliage.iter().for_each(|foliage| foliage.draw(&mut pass, seen.plants.meshes.iter()));
+    pass.set_bind_group(3, &stage.sources.group, &[]);
+    let draws = stage.mesh.draw(&mut pass, &seen.patches, pipelines);
+    // Hills hide most of the far forest.
+    stage.foliage.iter().for_each(|foliage| foliage.draw(&mut pass, seen.plants.impostors.iter()));
+    draws
 }
 
 /// Finishes the sky, and returns the picture of the clouds. Without `noise` there are none.
@@ -286,15 +321,14 @@ fn draw_clouds(
     clouds.draw(canvas, beat, &targets.gbuffer.depth)
 }
 
-/// Ambient occlusion, lighting and sky, lightning, emitted light and blended objects, reflections.
+/// Ambient occlusion, lighting and sky, lightning, emitted light, reflections, water, blended objects.
 fn light(
     canvas: &mut Canvas<'_>,
     stage: &Stage,
-    View { targets, shadows, lightning, .. }: &mut View,
-    settings: &Settings,
+    View { targets, shadows, lightning, water, .. }: &mut View,
+    subject @ Subject { settings, moment, .. }: &Subject<'_>,
     clouds: &TextureView,
-    forward: &ObjectList,
-    moment: &Moment,
+    seen: &Seen,
 ) -> Result<()> {
     let gpu = canvas.gpu;
     let occlusion = if settings.ao {
@@ -303,21 +337,29 @@ fn light(
         gpu.blank.clone()
     };
     let inputs = lighting::inputs(shadows, &occlusion, clouds);
+    let forward = |canvas: &mut Canvas<'_>, targets: &Targets, objects: &ObjectList| {
+        if objects.draws() > 0 {
+            let lit = [colour_target(&targets.lit, false)];
+            let mut pass =
+                canvas.recorder.render_pass("forward", &lit, targets.gbuffer.depth_test());
+            pass.set_bind_group(0, &canvas.view, &[]);
+            pass.set_bind_group(2, &canvas.sky, &[]);
+            pass.set_bind_group(3, &gpu.bind(&LIGHTING.layout(gpu), &inputs), &[]);
+            stage.objects.draw(&mut pass, objects);
+        }
+    };
     canvas.draw(&LIGHTING, &[&targets.lit], &inputs)?;
     if let (Some(lightning), Some(_)) = (lightning, moment.flash) {
         lightning.add_light(canvas, &targets.lit, clouds)?;
     }
-    if forward.draws() > 0 {
-        let lit = [colour_target(&targets.lit, false)];
-        let mut pass = canvas.recorder.render_pass("forward", &lit, targets.gbuffer.depth_test());
-        pass.set_bind_group(0, &canvas.view, &[]);
-        pass.set_bind_group(2, &canvas.sky, &[]);
-        pass.set_bind_group(3, &gpu.bind(&LIGHTING.layout(gpu), &inputs), &[]);
-        stage.objects.draw(&mut pass, forward);
-    }
+    forward(canvas, targets, &seen.glowing);
     if settings.reflections {
         targets.screen_lighting.add_reflections(canvas, targets.size, &mut targets.lit)?;
     }
+    if let Some(water) = water {
+        water.draw(canvas, subject, targets, &inputs)?;
+    }
+    forward(canvas, targets, &seen.blended);
     Ok(())
 }
 
@@ -325,10 +367,12 @@ fn light(
 fn finish_picture(
     canvas: &mut Canvas<'_>,
     View { targets, rain, lightning, .. }: &mut View,
-    Subject { settings, viewpoint, moment, .. }: &Subject<'_>,
+    subject @ Subject { settings, viewpoint, moment, .. }: &Subject<'_>,
     beat: &Beat,
 ) -> Result<TextureView> {
-    let rain = rain.as_ref().filter(|_| rain::falls(moment) && !viewpoint.is_orthographic);
+    let rain = rain.as_ref().filter(|_| {
+        rain::falls(moment) && !viewpoint.is_orthographic && water::around_camera(subject).is_none()
+    });
     if settings.taa {
         let antialiasing =
             targets.antialiasing.get_or_insert_with(|| Antialiasing::new(canvas.gpu, targets.size));

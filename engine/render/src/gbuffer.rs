@@ -41,12 +41,7 @@ impl GBuffer {
     }
 
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
-        let target = |format| {
-            gpu.texture_view(
-                "G-buffer",
-                TextureSpec::new(size, format, wgpu::TextureUsages::RENDER_ATTACHMENT),
-            )
-        };
+        let target = |format| gpu.texture_view("G-buffer", TextureSpec::target(size, format));
         let (targets, depth) = (FORMATS.map(target), target(depth::FORMAT));
         let [albedo, normal, material, page_request, motion] = &targets;
         let group =
@@ -56,23 +51,42 @@ impl GBuffer {
 
     /// The targets for a pass that rewrites the surfaces, and the group that reads its result.
     pub fn second(&mut self, gpu: &Gpu) -> &([wgpu::TextureView; 3], wgpu::BindGroup) {
-        self.second.get_or_insert_with(|| {
+        let second = self.second.take().unwrap_or_else(|| {
             let size = [self.depth.texture().width(), self.depth.texture().height()];
-            let targets = [0, 1, 2].map(|index| {
+            let target = |index: usize| {
                 gpu.texture_view("wet G-buffer", TextureSpec::target(size, FORMATS[index]))
-            });
-            let ([albedo, normal, material], [.., page_request, motion]) =
-                (&targets, &self.targets);
-            let group = gpu.bind(
-                &Self::layout(gpu),
-                &[albedo, normal, material, page_request, motion, &self.depth],
-            );
+            };
+            let targets = [0, 1, 2].map(target);
+            let group = self.bind(gpu, targets.each_ref(), &self.depth);
             (targets, group)
-        })
+        });
+        self.second.insert(second)
     }
 
     pub fn page_requests(&self) -> &wgpu::TextureView {
         &self.targets[3]
+    }
+
+    /// A group that reads `depth` in place of the G-buffer's own, so that a pass may write that.
+    pub fn group_with(&self, gpu: &Gpu, depth: &wgpu::TextureView) -> wgpu::BindGroup {
+        self.bind(gpu, [0, 1, 2].map(|index| &self.targets[index]), depth)
+    }
+
+    fn bind(
+        &self,
+        gpu: &Gpu,
+        [albedo, normal, material]: [&wgpu::TextureView; 3],
+        depth: &wgpu::TextureView,
+    ) -> wgpu::BindGroup {
+        let [.., page_request, motion] = &self.targets;
+        gpu.bind(&Self::layout(gpu), &[albedo, normal, material, page_request, motion, depth])
+    }
+
+    /// For a later pass that adds to the G-buffer's depth.
+    pub fn depth_update(&self) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
+        let depth_ops =
+            Some(wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store });
+        self.depth_test().map(|test| wgpu::RenderPassDepthStencilAttachment { depth_ops, ..test })
     }
 
     /// For a later pass that tests against the G-buffer's depth and leaves it be.

@@ -24,6 +24,7 @@ mod clouds;
 mod decals;
 mod depth;
 mod error;
+mod foliage;
 mod frame;
 mod gbuffer;
 mod gpu;
@@ -44,15 +45,16 @@ mod terrain;
 mod view;
 mod viewpoint;
 mod virtual_texture;
+mod water;
 
 pub use error::Error;
 pub use post::Output;
 pub use rainshadow_world::{
     Camera, Compression, Decal, DecalId, Error as WorldError, Event, FileInfo, FileKind, Flags,
-    Light, LightId, Material, Mesh, Model, Moon, Object, ObjectId, OpenOptions, Projection,
+    Light, LightId, Material, Mesh, Model, Moon, Object, ObjectId, OpenOptions, Plant, Projection,
     Quality, RayHit, Scatter, Settings, ShadowSettings, Shot, Spline, Strike, StrikeKind, Sun,
-    Terrain, Texture, Thunder, ThunderKind, TimeOfDay, Transform, VirtualTextureSettings, Weather,
-    World,
+    Terrain, Texture, Thunder, ThunderKind, TimeOfDay, Transform, VirtualTextureSettings,
+    WaterSurface, Weather, World,
 };
 pub use renderer::{Renderer, Requirements};
 pub use stats::{FrameStats, Measurements, PageStats};

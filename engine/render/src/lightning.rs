@@ -17,7 +17,7 @@ const FLASH: Effect =
 const BOLT: Effect = Effect {
     file: "lightning/bolt.wgsl",
     slots: &[Slot::Uniform, Slot::Storage],
-    is_in_scene: true,
+    depth: Some(false),
     ..FLASH
 };
 /// A flash is too brief for its shadows to need more.

@@ -5,6 +5,7 @@ use rainshadow_world::internal::{Placed, ground, scene};
 
 use crate::depth::{DepthMaps, DepthProjection};
 use crate::error::Result;
+use crate::foliage::{Light, PlantList};
 use crate::frame::Subject;
 use crate::gpu::{Gpu, Recorder};
 use crate::lighting::{Cascade, Shadows};
@@ -12,6 +13,8 @@ use crate::objects::{ObjectHistory, ObjectList};
 use crate::rain::Rain;
 use crate::stage::Stage;
 use crate::terrain::{Detail, DrawList};
+use crate::viewpoint::Viewpoint;
+use crate::water::Wake;
 
 /// What is drawn into one layer of a depth map.
 struct Casters<'a> {
@@ -21,6 +24,7 @@ struct Casters<'a> {
     clip_from_relative: DMat4,
     patches: Option<DrawList>,
     objects: ObjectList,
+    plants: PlantList,
 }
 
 pub(crate) struct Selection<'a> {
@@ -35,7 +39,9 @@ pub(crate) struct Selection<'a> {
 pub(crate) struct Seen {
     pub patches: DrawList,
     pub solid: ObjectList,
-    pub forward: ObjectList,
+    pub glowing: ObjectList,
+    pub blended: ObjectList,
+    pub plants: PlantList,
 }
 
 impl<'a> Selection<'a> {
@@ -55,13 +61,15 @@ impl<'a> Selection<'a> {
             viewpoint.camera.position,
             viewpoint.clip_from_relative,
         );
-        let [solid, forward] = stage.objects.select_seen(gpu, objects, viewpoint, history)?;
+        let [solid, glowing, blended] =
+            stage.objects.select_seen(gpu, objects, viewpoint, history)?;
+        let plants = select_plants(gpu, stage, viewpoint, viewpoint.clip_from_relative, None)?;
         Ok(Self {
             gpu,
             subject,
             detail,
             casters: Vec::new(),
-            seen: Seen { patches, solid, forward },
+            seen: Seen { patches, solid, glowing, blended, plants },
         })
     }
 
@@ -97,7 +105,15 @@ impl<'a> Selection<'a> {
             projection.texel,
             casts,
         )?;
-        self.casters.push(Casters { name, maps, layer, clip_from_relative, patches, objects });
+        self.casters.push(Casters {
+            name,
+            maps,
+            layer,
+            clip_from_relative,
+            patches,
+            objects,
+            plants: PlantList::default(),
+        });
         Ok(())
     }
 
@@ -113,13 +129,19 @@ impl<'a> Selection<'a> {
         let bounds = scene(world).objects.bounds();
         let nearest = bounds
             .map_or(clearance, |[min, max]| camera.distance(camera.clamp(min, max)).min(clearance));
+        // Plants may stand far nearer than the ground.
+        let (tallest, plant_version) = stage
+            .foliage
+            .as_ref()
+            .map_or((0.0, 0), |foliage| (foliage.tallest, foliage.shadow_version()));
+        let nearest = nearest.min((clearance - tallest).max(0.0));
         let outdated = shadows.prepare(
             self.gpu,
             viewpoint,
             world.bounds(),
             direction,
             nearest,
-            self.caster_version(stage),
+            (self.caster_version(stage), plant_version),
         );
         let shadows = &*shadows;
         for Cascade { layer, projection, start, .. } in outdated {
@@ -130,6 +152,18 @@ impl<'a> Selection<'a> {
                 Some(start / 2.0),
                 |object| object.casts_shadow,
             )?;
+            let light = Light {
+                texel: projection.texel,
+                is_near: start == 0.0 && !viewpoint.is_orthographic,
+            };
+            let plants = select_plants(
+                self.gpu,
+                stage,
+                viewpoint,
+                projection.clip_from_relative(camera),
+                Some(light),
+            )?;
+            self.casters.last_mut().expect("it was just added").plants = plants;
         }
         Ok(shadows.is_settled())
     }
@@ -156,18 +190,51 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
-    /// Uploads every pass's instances, and draws the depth maps.
-    pub fn draw_depth_maps(self, recorder: &mut Recorder, stage: &mut Stage) -> Seen {
+    /// Adds the views from below and above of whatever crosses the water.
+    pub fn add_hulls(&mut self, stage: &mut Stage, wake: &'a mut Wake) -> Result<()> {
+        let projections = wake.prepare(self.subject);
+        for (layer, projection) in projections.into_iter().flatten().enumerate() {
+            self.add(stage, ("wakes", &wake.hulls, layer), projection, None, |_| true)?;
+        }
+        Ok(())
+    }
+
+    /// Uploads every pass's instances, culls the plants, and draws the depth maps.
+    pub fn draw_depth_maps(
+        self,
+        recorder: &mut Recorder,
+        stage: &mut Stage,
+        pages: Option<&wgpu::BindGroup>,
+    ) -> Seen {
         stage.mesh.upload(self.gpu, self.subject.viewpoint.camera.position);
         stage.objects.upload(self.gpu);
-        for Casters { name, maps, layer, clip_from_relative, patches, objects } in self.casters {
+        stage.foliage.iter_mut().for_each(|foliage| foliage.cull(self.gpu, recorder, pages));
+        for Casters { name, maps, layer, clip_from_relative, patches, objects, plants } in
+            self.casters
+        {
             let mut pass = maps.begin(self.gpu, recorder, name, layer, clip_from_relative);
             pass.set_bind_group(3, &stage.sources.group, &[]);
             if let Some(patches) = patches {
                 stage.mesh.draw(&mut pass, &patches, stage.pipelines.depth());
             }
             stage.objects.draw(&mut pass, &objects);
+            stage.foliage.iter().for_each(|foliage| {
+                foliage.draw(&mut pass, plants.meshes.iter().chain(&plants.impostors))
+            });
         }
         self.seen
     }
+}
+
+fn select_plants(
+    gpu: &Gpu,
+    stage: &mut Stage,
+    viewpoint: &Viewpoint,
+    clip_from_relative: DMat4,
+    light: Option<Light>,
+) -> Result<PlantList> {
+    let select = |foliage: &mut crate::foliage::Foliage| {
+        foliage.select(gpu, viewpoint, clip_from_relative, light)
+    };
+    stage.foliage.as_mut().map_or(Ok(PlantList::default()), select)
 }

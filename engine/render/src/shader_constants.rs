@@ -1,9 +1,11 @@
 //! The values that Rust owns and hands to WGSL, where `#{NAME}` stands for them.
 
 use rainshadow_world::Flags;
-use rainshadow_world::internal::MAX_LAYERS;
+use rainshadow_world::internal::{MAX_LAYERS, SHORTEST_SWELL};
 
-use crate::{clouds, depth, gbuffer, ground, lighting, rain, terrain, virtual_texture};
+use crate::{
+    clouds, depth, foliage, gbuffer, ground, lighting, rain, terrain, virtual_texture, water,
+};
 
 pub(crate) const ALL: &[(&str, u32)] = &[
     ("SPECULAR_MASK", gbuffer::SPECULAR_MASK),
@@ -36,4 +38,12 @@ pub(crate) const ALL: &[(&str, u32)] = &[
     ("SWARMS", rain::SWARMS as u32),
     ("SWARM_LIMIT", rain::SWARM_LIMIT),
     ("SPLASH_CELLS", rain::SPLASH_CELLS),
+    ("BLOCK_PLANTS", foliage::BLOCK_PLANTS as u32),
+    ("SWAY_PERIOD", foliage::SWAY_PERIOD),
+    ("IMPOSTOR_COLUMNS", foliage::IMPOSTOR_VIEWS[0]),
+    ("IMPOSTOR_ROWS", foliage::IMPOSTOR_VIEWS[1]),
+    ("SHORTEST_SWELL", SHORTEST_SWELL as u32),
+    ("WATER_SPOKES", water::SPOKES),
+    ("WATER_RINGS", water::RING_LIMIT),
+    ("FIRST_STRETCH", water::FIRST_STRETCH),
 ];

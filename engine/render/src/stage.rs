@@ -7,6 +7,7 @@ use crate::atmosphere::Sky;
 use crate::canvas::HDR_FORMAT;
 use crate::decals::DecalPass;
 use crate::error::Result;
+use crate::foliage::Foliage;
 use crate::gpu::{Gpu, MipMaker};
 use crate::ground::{GroundPages, GroundSources};
 use crate::lighting::LIGHTING;
@@ -30,6 +31,8 @@ pub(crate) struct Stage {
     pub pages: Option<GroundPages>,
     pub decals: DecalPass,
     pub objects: ObjectPass,
+    /// Absent when the world has no species.
+    pub foliage: Option<Foliage>,
 }
 
 impl Stage {
@@ -51,7 +54,12 @@ impl Stage {
         };
         // Imagery exists only in pages, so its cliffs have to come from them too.
         let sharp_cliffs = scene.imagery.is_none();
+        let is_compressed = GroundPages::is_compressed(gpu, vt.compression)?;
+        let has_plants = !scene.flora.species.is_empty() && settings.foliage_distance > 0.0;
         Ok(Self {
+            foliage: has_plants
+                .then(|| Foliage::new(gpu, scene, settings, is_compressed))
+                .transpose()?,
             id: unique_id(),
             world: scene.id,
             revision: scene.changes.revision(),
@@ -71,12 +79,7 @@ impl Stage {
                 .then(|| GroundPages::new(gpu, scene, vt, settings.anisotropy))
                 .transpose()?,
             decals: DecalPass::new(gpu),
-            objects: ObjectPass::new(
-                gpu,
-                layouts,
-                settings,
-                GroundPages::is_compressed(gpu, vt.compression)?,
-            ),
+            objects: ObjectPass::new(gpu, layouts, settings, is_compressed),
         })
     }
 

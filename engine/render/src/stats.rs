@@ -20,6 +20,12 @@ pub struct FrameStats {
     pub object_draws: u32,
     /// The clouds' noise, maps and working targets, apart from their history.
     pub cloud_bytes: u64,
+    /// Plants that the GPU holds.
+    pub plants_resident: u64,
+    /// Those of them that were near enough to the view to be culled one by one.
+    pub plants_considered: u64,
+    /// The memory that holds them, with their impostors.
+    pub foliage_bytes: u64,
 }
 
 /// The state of the terrain's virtual texture.

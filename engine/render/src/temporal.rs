@@ -81,6 +81,11 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
+    /// The world's clock in the last frame.
+    pub fn clock(&self) -> Option<f64> {
+        self.last.map(|(then, _)| then.moment.clock)
+    }
+
     /// Whether the last frame differed from this one only by its jitter.
     pub fn comes_to_rest(&self, now: &Signature) -> bool {
         self.last.is_some_and(|(then, beat)| {

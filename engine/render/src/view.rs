@@ -18,6 +18,7 @@ use crate::post::{Antialiasing, Bloom, Meter, Output};
 use crate::rain::Rain;
 use crate::temporal::Timeline;
 use crate::viewpoint::ViewUniform;
+use crate::water::Water;
 
 /// The targets and the history of one picture. Views of one renderer share its page cache.
 pub struct View {
@@ -34,9 +35,10 @@ pub struct View {
     pub(crate) shadows: Shadows,
     pub(crate) lamps: Lamps,
     pub(crate) meter: Meter,
-    /// These are made when the weather first calls for them.
+    /// These are made when the world first calls for them.
     pub(crate) rain: Option<Rain>,
     pub(crate) lightning: Option<Lightning>,
+    pub(crate) water: Option<Water>,
     pub(crate) timer: Option<Timer>,
     /// With the id of the stage whose page cache it looks into.
     pub(crate) viewer: Option<(u64, Viewer)>,
@@ -114,6 +116,7 @@ impl View {
             meter: Meter::new(gpu),
             rain: None,
             lightning: None,
+            water: None,
             timer: Timer::new(gpu),
             viewer: None,
             shape_version: [0; 2],
@@ -149,7 +152,7 @@ impl View {
     /// After a failed frame, nothing that it was to draw or read back can be counted on.
     pub(crate) fn forget_history(&mut self, gpu: &Gpu) {
         self.sky.forget();
-        (self.rain, self.targets.clouds) = (None, None);
+        (self.rain, self.water, self.targets.clouds) = (None, None, None);
         self.timer = Timer::new(gpu);
     }
 

@@ -155,6 +155,11 @@ impl Frustum {
         Self([w + x, w - x, w + y, w - y])
     }
 
+    /// With unit normals, which point inwards.
+    pub fn planes(&self) -> [Vec4; 4] {
+        self.0.map(|plane| (plane / plane.truncate().length()).as_vec4())
+    }
+
     /// Whether a box, relative to the camera, may be in view.
     pub fn may_see(&self, centre: DVec3, half_size: DVec3) -> bool {
         self.0.iter().all(|plane| {

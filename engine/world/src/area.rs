@@ -31,6 +31,10 @@ impl Area {
         min.cmple(max).all().then_some(Self { min, max })
     }
 
+    pub(crate) fn envelope(self) -> rstar::AABB<[f64; 2]> {
+        rstar::AABB::from_corners(self.min.to_array(), self.max.to_array())
+    }
+
     pub fn touches(self, other: Self) -> bool {
         self.intersection(other).is_some()
     }

@@ -23,18 +23,29 @@ pub struct Change {
     pub kind: ChangeKind,
 }
 
-#[derive(Default)]
-pub struct ChangeLog {
-    recent: VecDeque<Change>,
+pub struct ChangeLog<T = Change> {
+    recent: VecDeque<T>,
     revision: u64,
+}
+
+impl<T> Default for ChangeLog<T> {
+    fn default() -> Self {
+        Self { recent: VecDeque::new(), revision: 0 }
+    }
 }
 
 impl ChangeLog {
     pub(crate) fn push(&mut self, area: Area, kind: ChangeKind) {
+        self.add(Change { area, kind });
+    }
+}
+
+impl<T> ChangeLog<T> {
+    pub(crate) fn add(&mut self, change: T) {
         if self.recent.len() == REMEMBERED {
             self.recent.pop_front();
         }
-        self.recent.push_back(Change { area, kind });
+        self.recent.push_back(change);
         self.revision += 1;
     }
 
@@ -43,7 +54,7 @@ impl ChangeLog {
     }
 
     /// The changes after `revision`, or `None` if the log no longer reaches back to it.
-    pub fn since(&self, revision: u64) -> Option<impl Iterator<Item = &Change>> {
+    pub fn since(&self, revision: u64) -> Option<impl Iterator<Item = &T>> {
         let count = usize::try_from(self.revision.checked_sub(revision)?).ok()?;
         Some(self.recent.range(self.recent.len().checked_sub(count)?..))
     }

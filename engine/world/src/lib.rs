@@ -12,6 +12,7 @@ mod changes;
 mod decals;
 mod error;
 mod file;
+mod foliage;
 mod generate;
 mod import;
 mod inspect;
@@ -27,6 +28,7 @@ mod settings;
 mod sky;
 mod terrain;
 mod texture;
+mod water;
 mod weather;
 mod world;
 
@@ -34,6 +36,7 @@ pub use camera::{Camera, Projection, Shot};
 pub use decals::{Decal, DecalId, Mesh, Scatter, Spline};
 pub use error::Error;
 pub use file::OpenOptions;
+pub use foliage::Plant;
 pub use glam;
 pub use inspect::{FileInfo, FileKind};
 pub use lights::{Light, LightId};
@@ -43,6 +46,7 @@ pub use settings::{Compression, Quality, Settings, ShadowSettings, VirtualTextur
 pub use sky::{Moon, Sun, TimeOfDay};
 pub use terrain::{RayHit, Terrain};
 pub use texture::Texture;
+pub use water::WaterSurface;
 pub use weather::{Event, Strike, StrikeKind, Thunder, ThunderKind, Weather};
 pub use world::World;
 
@@ -52,6 +56,7 @@ pub mod internal {
     pub use crate::area::Area;
     pub use crate::changes::{Change, ChangeKind};
     pub use crate::decals::{Geometry, MeshData, Piece, Placement, Station, mesh_data};
+    pub use crate::foliage::{Cell, Flora, Garden, Look, Nursery, PlantModel, Species, is_leaf};
     pub use crate::lights::Lamp;
     pub use crate::material::{Constants, Maps, MapsKey, MapsWatch, maps};
     pub use crate::mips::{Content, mip_chain};
@@ -62,8 +67,11 @@ pub mod internal {
     pub use crate::pack::{Imagery, ImageryLoader, ImageryPage};
     pub use crate::settings::check_settings;
     pub use crate::sky::Heavens;
-    pub use crate::terrain::{Ground, Heightfield, Layer, MAX_LAYERS, Mask, Range, ground};
+    pub use crate::terrain::{
+        Ground, Heightfield, Layer, MAX_LAYERS, Mask, Range, ground, narrow_seed,
+    };
     pub use crate::texture::{srgb_to_linear, texture_address};
+    pub use crate::water::{Body, Extent, SHORTEST_SWELL, Section, Still, Waters, Wave};
     pub use crate::weather::{CloudLayer, Conditions, Course, Flash, Segment, bolt};
     pub use crate::world::{Scene, scene};
 }

@@ -14,6 +14,7 @@ pub(crate) const PAGES_PER_FRAME: RangeInclusive<f64> = 1.0..=1024.0;
 pub(crate) const CLOUD_STEPS: RangeInclusive<f64> = 16.0..=1024.0;
 pub(crate) const CLOUD_PIXEL: RangeInclusive<f64> = 1.0..=4.0;
 pub(crate) const EXPOSURE: RangeInclusive<f64> = -20.0..=24.0;
+pub(crate) const FOLIAGE_FACTORS: RangeInclusive<f64> = 0.0..=16.0;
 pub(crate) const SHARE: RangeInclusive<f64> = 0.0..=1.0;
 
 /// A preset for [`Settings`].
@@ -75,6 +76,10 @@ pub struct Settings {
     /// How sharply lightning flashes, 0 to 1. At 0 a strike is one dim, slow swell, for people who
     /// are sensitive to flicker.
     pub flashes: f64,
+    /// A factor on how far off plants are drawn, up to 16. With 0 there are none.
+    pub foliage_distance: f64,
+    /// A factor on how far off plants keep their meshes, up to 16.
+    pub foliage_detail: f64,
     /// The shadows of the sun and the moon.
     pub shadows: ShadowSettings,
     /// The terrain's virtual texture.
@@ -119,10 +124,10 @@ impl Settings {
             Quality::Medium => (4, 4, 2048, 96, 16),
             Quality::High => (8, 4, 4096, 384, 32),
         };
-        let (cloud_steps, cloud_pixel) = match quality {
-            Quality::Low => (96, 3),
-            Quality::Medium => (160, 2),
-            Quality::High => (256, 2),
+        let (cloud_steps, cloud_pixel, foliage) = match quality {
+            Quality::Low => (96, 3, 0.7),
+            Quality::Medium => (160, 2, 1.0),
+            Quality::High => (256, 2, 1.5),
         };
         Self {
             anisotropy,
@@ -139,6 +144,8 @@ impl Settings {
             tone_map: true,
             dither: true,
             flashes: 1.0,
+            foliage_distance: foliage,
+            foliage_detail: foliage,
             shadows: ShadowSettings { cascades, resolution, distance: None, far: true },
             vt: VirtualTextureSettings {
                 enabled: true,
@@ -163,6 +170,8 @@ pub fn check_settings(settings: &Settings) -> Result<()> {
     check_range("cloud_steps", settings.cloud_steps.into(), CLOUD_STEPS)?;
     check_range("cloud_pixel", settings.cloud_pixel.into(), CLOUD_PIXEL)?;
     check_range("exposure", settings.exposure.unwrap_or_default(), EXPOSURE)?;
+    check_range("foliage_distance", settings.foliage_distance, FOLIAGE_FACTORS)?;
+    check_range("foliage_detail", settings.foliage_detail, FOLIAGE_FACTORS)?;
     check_range("flashes", settings.flashes, SHARE)?;
     check_range("anisotropy", (*anisotropy).into(), ANISOTROPY)?;
     check_range("shadows.cascades", shadows.cascades.into(), CASCADES)?;

@@ -117,6 +117,17 @@ impl Recorder {
         name: &'static str,
         pipeline: &super::ComputePipeline,
         groups: &[&wgpu::BindGroup],
+        workgroups: [u32; 2],
+    ) {
+        self.sparse_compute_pass(name, pipeline, groups.iter().copied().map(Some), workgroups);
+    }
+
+    /// For a pipeline that leaves some groups out.
+    pub fn sparse_compute_pass<'a>(
+        &mut self,
+        name: &'static str,
+        pipeline: &super::ComputePipeline,
+        groups: impl IntoIterator<Item = Option<&'a wgpu::BindGroup>>,
         [x, y]: [u32; 2],
     ) {
         let timestamp_writes =
@@ -132,7 +143,7 @@ impl Recorder {
             timestamp_writes,
         });
         pass.set_pipeline(&pipeline.get());
-        (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, *group, &[]));
+        (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
         pass.dispatch_workgroups(x, y, 1);
     }
 

@@ -209,12 +209,17 @@ impl GrowingBuffer {
     /// Returns whether the buffer was replaced, so that bind groups have to be made again.
     pub fn write<T: Pod>(&mut self, gpu: &Gpu, items: &[T]) -> bool {
         let bytes: &[u8] = bytemuck::cast_slice(items);
-        let grows = bytes.len() as u64 > self.buffer.size();
-        if grows {
-            self.buffer =
-                gpu.buffer(self.label, bytes.len().next_power_of_two() as u64, self.buffer.usage());
-        }
+        let grows = self.reserve(gpu, bytes.len() as u64);
         gpu.queue.write_buffer(&self.buffer, 0, bytes);
+        grows
+    }
+
+    /// The same, for contents that the GPU writes.
+    pub fn reserve(&mut self, gpu: &Gpu, bytes: u64) -> bool {
+        let grows = bytes > self.buffer.size();
+        if grows {
+            self.buffer = gpu.buffer(self.label, bytes.next_power_of_two(), self.buffer.usage());
+        }
         grows
     }
 }

@@ -114,8 +114,6 @@ impl LayerUniform {
             max: if range.max >= 90.0 { OPEN } else { range.max },
             ..range
         });
-        // The noise is close to a logistic distribution of this scale.
-        let threshold = |cover: f32| (0.26 * ((1.0 - cover) / cover).ln()).clamp(-9.0, 9.0);
         Self {
             tint: Vec3::from(constants.albedo.unwrap_or([USUAL_ALBEDO; 3]))
                 * Vec3::from(layer.tint),
@@ -126,7 +124,7 @@ impl LayerUniform {
             relief: constants.height.unwrap_or(0.5),
             variation: layer.variation,
             patch_size: layer.patches.map_or(0.0, |patches| patches.size),
-            patch_threshold: layer.patches.map_or(0.0, |patches| threshold(patches.cover)),
+            patch_threshold: layer.patches.map_or(0.0, |patches| patches.threshold()),
             mean_relief: 1.0,
             mean_luminance: 1.0,
             slice: -1,

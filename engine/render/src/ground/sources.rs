@@ -105,7 +105,7 @@ impl GroundSources {
                 size: ground.heights.size().as_vec2(),
                 spacing: ground.heights.spacing().as_vec2(),
                 layer_count: ground.layers.len() as u32,
-                seed: (seed ^ seed >> 32) as u32,
+                seed: rainshadow_world::internal::narrow_seed(seed),
                 top_height_mip: heights.top_mip(),
                 whole_height_mip: heights.whole_mip(),
                 texels_per_metre: settings.vt.texels_per_metre as f32,

@@ -10,7 +10,7 @@ pub(crate) use shadows::{Cascade, MAX_CASCADES, Shadows};
 
 use crate::canvas::{Canvas, Effect, HDR_FORMAT};
 use crate::error::Result;
-use crate::gpu::{Bindable, Slot, TextureSpec};
+use crate::gpu::{Bindable, Gpu, Slot, TextureSpec};
 
 pub(crate) const LIGHTING: Effect = Effect::new(
     "lighting",
@@ -49,6 +49,12 @@ impl ScreenLighting {
         Ok(target.clone())
     }
 
+    /// A second picture, whose contents last no longer than a pass or two.
+    pub fn spare(&mut self, gpu: &Gpu, size: [u32; 2]) -> &mut TextureView {
+        self.spare
+            .get_or_insert_with(|| gpu.texture_view("lit", TextureSpec::target(size, HDR_FORMAT)))
+    }
+
     /// Replaces `lit` with a picture that has them.
     pub fn add_reflections(
         &mut self,
@@ -56,8 +62,7 @@ impl ScreenLighting {
         size: [u32; 2],
         lit: &mut TextureView,
     ) -> Result<()> {
-        let spec = TextureSpec::target(size, HDR_FORMAT);
-        let spare = self.spare.get_or_insert_with(|| canvas.gpu.texture_view("lit", spec));
+        let spare = self.spare(canvas.gpu, size);
         std::mem::swap(lit, spare);
         canvas.draw(&REFLECTIONS, &[lit], &[&*spare])
     }

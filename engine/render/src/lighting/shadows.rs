@@ -49,6 +49,7 @@ pub(crate) struct Cascade {
     viewpoint: Viewpoint,
     light: DVec3,
     caster_version: [u64; 2],
+    plant_version: u64,
 }
 
 pub(crate) struct Shadows {
@@ -75,7 +76,8 @@ impl Shadows {
     }
 
     /// Returns the cascades that have to be drawn. Nothing is nearer than `clearance`, and
-    /// `caster_version` changes whenever the casters do.
+    /// `caster_version` changes whenever the casters do. Plants stream in all the time, so in flight
+    /// their version waits until a map is due anyway.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
@@ -83,7 +85,7 @@ impl Shadows {
         bounds: [DVec3; 2],
         light: Option<DVec3>,
         clearance: f64,
-        caster_version: [u64; 2],
+        (caster_version, plant_version): ([u64; 2], u64),
     ) -> Vec<Cascade> {
         // Once the camera rests, every map is redrawn for it, so the picture owes nothing to the past.
         let is_moving = self.previous.replace(*viewpoint) != Some(*viewpoint);
@@ -111,7 +113,8 @@ impl Shadows {
                 let is_near = old.viewpoint.camera.position.distance(viewpoint.camera.position)
                     <= DETAIL_DRIFT * start;
                 (old.light, old.caster_version) == (light, caster_version)
-                    && (old.viewpoint == *viewpoint || is_moving && has_room && is_near)
+                    && ((old.viewpoint, old.plant_version) == (*viewpoint, plant_version)
+                        || is_moving && has_room && is_near)
             };
             let cascade = self.drawn[layer].filter(still_serves).unwrap_or_else(|| {
                 let depths = depth_range(bounds, DVec3::ZERO, -light);
@@ -131,6 +134,7 @@ impl Shadows {
                     viewpoint: *viewpoint,
                     light,
                     caster_version,
+                    plant_version,
                 };
                 outdated.push(cascade);
                 cascade

@@ -15,7 +15,7 @@ use rainshadow_world::internal::{Alpha, ObjectKey, ObjectSet, Placed};
 use crate::error::Result;
 use crate::gpu::{Gpu, GrowingBuffer};
 use crate::viewpoint::{Frustum, Viewpoint};
-use models::{GpuPart, Models};
+pub(crate) use models::{GpuPart, Models, VERTEX_LAYOUT};
 pub(crate) use pipelines::Layouts;
 use pipelines::{Key, Pass, Pipelines};
 
@@ -62,7 +62,7 @@ struct Item {
     part: Arc<GpuPart>,
     lod: usize,
     instance: Instance,
-    /// Along the view, for parts that are blended; otherwise infinite, so that they come first.
+    /// Along the view, for parts that are blended; otherwise infinite.
     depth: f64,
 }
 
@@ -115,16 +115,16 @@ impl ObjectPass {
         }
     }
 
-    /// The lists for the G-buffer and for the forward pass.
+    /// The lists for the G-buffer, of emitted light, and of blended parts.
     pub fn select_seen(
         &mut self,
         gpu: &Gpu,
         objects: &ObjectSet,
         viewpoint: &Viewpoint,
         history: &mut ObjectHistory,
-    ) -> Result<[ObjectList; 2]> {
+    ) -> Result<[ObjectList; 3]> {
         let (camera, earlier) = (viewpoint.camera, std::mem::take(&mut history.0));
-        let (mut solid, mut forward) = (Vec::new(), Vec::new());
+        let (mut solid, mut glowing, mut blended) = (Vec::new(), Vec::new(), Vec::new());
         for (key, object, tolerance) in
             in_frustum(objects, viewpoint, viewpoint.clip_from_relative, 0.0)
         {
@@ -138,7 +138,7 @@ impl ObjectPass {
                 let item = |pass, depth| Item::new(pass, object, part, tolerance, instance, depth);
                 if part.alpha == Alpha::Blend {
                     let centre = object.world_from_model.transform_point3(part.centre.as_dvec3());
-                    forward.push(item(
+                    blended.push(item(
                         Pass::Forward,
                         (centre - camera.position).dot(camera.forward()),
                     ));
@@ -147,11 +147,11 @@ impl ObjectPass {
                         Pass::GBuffer { blends_into_ground: object.ground_blend > 0.0 },
                         f64::INFINITY,
                     ));
-                    forward.extend(part.is_emissive.then(|| item(Pass::Forward, f64::INFINITY)));
+                    glowing.extend(part.is_emissive.then(|| item(Pass::Forward, f64::INFINITY)));
                 }
             }
         }
-        Ok([self.batch(gpu, solid)?, self.batch(gpu, forward)?])
+        Ok([self.batch(gpu, solid)?, self.batch(gpu, glowing)?, self.batch(gpu, blended)?])
     }
 
     /// The casters for a depth map whose texels are `texel` metres.
@@ -209,9 +209,7 @@ impl ObjectPass {
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, list: &ObjectList) {
         for (key, part, lod, instances) in &list.0 {
             pass.set_pipeline(&self.pipelines.get(*key));
-            pass.set_bind_group(1, &part.group, &[]);
-            pass.set_index_buffer(part.indices.slice(..), wgpu::IndexFormat::Uint32);
-            pass.set_vertex_buffer(0, part.vertices.slice(..));
+            part.bind(pass);
             pass.set_vertex_buffer(1, self.buffer.buffer.slice(..));
             pass.draw_indexed(part.lods[*lod].1.clone(), 0, instances.clone());
         }

@@ -14,7 +14,7 @@ use super::textures::Uploader;
 use crate::error::Result;
 use crate::gpu::{Gpu, Slot, gpu_struct};
 
-pub(super) const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+pub(crate) const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Unorm16x4],
@@ -45,7 +45,7 @@ gpu_struct! {
     }
 }
 
-pub(super) struct GpuPart {
+pub(crate) struct GpuPart {
     /// Rises in the order of upload.
     pub id: u64,
     pub vertices: wgpu::Buffer,
@@ -59,7 +59,16 @@ pub(super) struct GpuPart {
     pub is_emissive: bool,
 }
 
-pub(super) struct Models {
+impl GpuPart {
+    /// As group 1, the index buffer and the first vertex buffer.
+    pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_bind_group(1, &self.group, &[]);
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
+    }
+}
+
+pub(crate) struct Models {
     pub layout: wgpu::BindGroupLayout,
     /// By address, which the weak reference keeps from reuse.
     uploaded: HashMap<usize, (Weak<ModelData>, Vec<Arc<GpuPart>>)>,

@@ -41,7 +41,7 @@ const SURFACES: Effect = Effect {
 };
 const FALLING: Effect = Effect {
     blend: Some(wgpu::BlendState::ALPHA_BLENDING),
-    is_in_scene: true,
+    depth: Some(false),
     ..Effect::new("particles", "rain/falling.wgsl", SLOTS)
 };
 const SPLASHES: Effect = Effect { file: "rain/splashes.wgsl", ..FALLING };

@@ -14,10 +14,12 @@ pub use decal::Decal;
 pub use mesh::{Mesh, MeshData, mesh_data};
 pub use scatter::Scatter;
 pub(crate) use set::{DecalKey, DecalSet};
+pub(crate) use spline::stations;
 pub use spline::{Spline, Station};
 
 use crate::area::Area;
 use crate::error::{Error, Result};
+use crate::foliage::Clearing;
 use crate::material::Material;
 use crate::terrain::RoadBed;
 
@@ -111,6 +113,10 @@ impl Entry {
 
     pub fn road_beds(&self) -> &[RoadBed] {
         if let Shape::Spline(path) = &self.shape { &path.beds } else { &[] }
+    }
+
+    pub fn clearings(&self) -> Vec<Clearing> {
+        if let Shape::Spline(path) = &self.shape { path.clearings().collect() } else { Vec::new() }
     }
 
     pub fn levelled_areas(&self) -> impl Iterator<Item = Area> {

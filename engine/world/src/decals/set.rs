@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 
 use glam::{UVec2, Vec2};
+use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree};
 use slotmap::SlotMap;
 
 use super::{Entry, Geometry, Piece, Shape};
 use crate::area::Area;
+use crate::foliage::Clearing;
 use crate::material::MapsKey;
 use crate::terrain::{Heightfield, RoadBed};
 
@@ -146,6 +147,10 @@ impl DecalSet {
         self.rules().flat_map(Entry::road_beds)
     }
 
+    pub fn clearings(&self) -> impl Iterator<Item = Clearing> {
+        self.rules().flat_map(Entry::clearings)
+    }
+
     pub fn largest_scattered(&self) -> Option<f64> {
         self.rules()
             .filter(|entry| matches!(entry.shape, Shape::Scatter(_)))
@@ -162,7 +167,7 @@ impl DecalSet {
     ) -> Vec<Piece<'_>> {
         // Edges are smoothed over a texel, so a decal just outside still tints the rim.
         let area = area.grown(2.0 * texel);
-        let envelope = AABB::from_corners(area.min.to_array(), area.max.to_array());
+        let envelope = area.envelope();
         let mut found: Vec<_> = (self.trees.range(size_class(texel)..))
             .flat_map(|(_, tree)| tree.locate_in_envelope_intersecting(&envelope))
             .map(|part| (&self.stored[part.data.0], part.data.1))

@@ -6,6 +6,7 @@ use super::{DECAL_SIZES, Entry, Geometry, Shape};
 use crate::area::Area;
 use crate::camera::COORDINATES;
 use crate::error::{Error, Result, check_range};
+use crate::foliage::Clearing;
 use crate::material::Material;
 use crate::terrain::{Ground, RoadBed};
 
@@ -122,7 +123,7 @@ impl Spline {
 
         check_range("spline offset", self.offset, -1000.0..=1000.0)?;
 
-        let mut stations = stations(&self.points);
+        let mut stations = stations(&self.points, MAX_PIECE_LENGTH);
         stations
             .iter_mut()
             .for_each(|station| station.position += station.right.as_dvec2() * self.offset);
@@ -148,6 +149,12 @@ impl Path {
         self.stations.windows(2).map(area)
     }
 
+    pub fn clearings(&self) -> impl Iterator<Item = Clearing> {
+        self.stations
+            .windows(2)
+            .map(|ends| Clearing::strip([ends[0].position, ends[1].position], self.half_width))
+    }
+
     /// A line still shows when it is narrower than a texel, until it covers too little of one.
     pub fn size(&self) -> f64 {
         self.half_width * 2.0 * 16.0
@@ -170,7 +177,7 @@ fn cap(end: Station, ahead: f64) -> Station {
 
 /// Samples Hermite spans whose tangents bisect each corner and are as long as their own span, so
 /// that unevenly spaced points make no loops. A curve that ends where it began is closed.
-fn stations(points: &[DVec2]) -> Vec<Station> {
+pub(crate) fn stations(points: &[DVec2], longest: f64) -> Vec<Station> {
     let last = points.len() - 1;
     let is_closed = last > 2 && points[0].distance(points[last]) < 1e-3;
     let chord = |span: usize| (points[span + 1] - points[span]).normalize();
@@ -193,7 +200,7 @@ fn stations(points: &[DVec2]) -> Vec<Station> {
         let (leave, arrive) = (heading(span) * run.length(), heading(span + 1) * run.length());
         let (square, cube) = (3.0 * run - 2.0 * leave - arrive, leave + arrive - 2.0 * run);
         let turn = 2.0 * (leave.angle_to(run).abs() + run.angle_to(arrive).abs());
-        let pieces = (turn / MAX_TURN).max(run.length() / MAX_PIECE_LENGTH).ceil().max(1.0);
+        let pieces = (turn / MAX_TURN).max(run.length() / longest).ceil().max(1.0);
         for piece in 1..=pieces as u32 {
             let t = f64::from(piece) / pieces;
             let position = start + (leave + (square + cube * t) * t) * t;

@@ -7,6 +7,7 @@ use super::field::Field;
 use super::source::Source;
 use crate::decals::Mesh;
 use crate::error::{Error, InFile, Result};
+use crate::foliage::PlantModel;
 use crate::generate::{self, Mountains};
 use crate::import::{self, Heightmap, RawLayout};
 use crate::material::Material;
@@ -28,6 +29,7 @@ pub(super) struct Library<'a> {
     materials: HashMap<String, Material>,
     meshes: HashMap<String, Mesh>,
     models: HashMap<String, Model>,
+    plants: HashMap<String, PlantModel>,
     mountains: Option<Mountains>,
 }
 
@@ -43,6 +45,7 @@ impl<'a> Library<'a> {
             materials,
             meshes,
             models,
+            plants: HashMap::new(),
             mountains: None,
         }
     }
@@ -102,11 +105,25 @@ impl<'a> Library<'a> {
         if !self.models.contains_key(name) {
             let folder = &name[..name.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
             let sibling = |file: &str| self.source.read(&format!("{folder}{file}"));
-            let model =
-                self.decode(field, name, |bytes, _| import::model(bytes, name, &sibling))?;
+            let model = match name.strip_prefix(BUILT_IN) {
+                Some(name) => generate::model(name, self.progress)
+                    .map_err(|error| field.error(cause_of(error)))?,
+                None => {
+                    self.decode(field, name, |bytes, _| import::model(bytes, name, &sibling))?
+                }
+            };
             self.models.insert(name.to_owned(), model);
         }
         Ok(self.models[name].clone())
+    }
+
+    pub fn plant(&mut self, field: &Field<'_>) -> Result<PlantModel> {
+        let name = field.text()?;
+        if !self.plants.contains_key(name) {
+            let plant = PlantModel::new(&self.model(field)?, name.starts_with(BUILT_IN));
+            self.plants.insert(name.to_owned(), plant);
+        }
+        Ok(self.plants[name].clone())
     }
 
     pub fn mesh(&mut self, field: &Field<'_>) -> Result<Mesh> {

@@ -1,9 +1,11 @@
 //! The world file: `docs/world-file.md` describes every key.
 
+mod biomes;
 mod decals;
 mod document;
 mod field;
 mod folder;
+mod foliage;
 mod heights;
 mod library;
 mod lights;
@@ -13,12 +15,15 @@ mod options;
 mod settings;
 mod sky;
 mod source;
+mod strokes;
 mod terrain;
+mod water;
 mod weather;
 mod weather_file;
 
 pub use options::OpenOptions;
 pub(crate) use source::{decode_text, read_file, read_start};
+pub(crate) use strokes::save as save_strokes;
 pub(crate) use weather_file::open as open_weather;
 
 use crate::error::Result;
@@ -33,10 +38,10 @@ const FORMAT: u32 = 1;
 
 const KEYS: &[&str] = &[
     "format", "seed", "terrain", "decals", "splines", "scatter", "objects", "sky", "shots",
-    "render", "lights", "weather",
+    "render", "lights", "weather", "foliage", "biomes", "strokes", "water", "rivers",
 ];
 /// Tables that later releases will read. Passing over one would draw a world with parts missing.
-const RESERVED_KEYS: &[&str] = &["foliage", "streaming"];
+const RESERVED_KEYS: &[&str] = &["streaming"];
 
 /// The version comes before all else: a newer file's keys are not mistakes.
 fn check_format(root: &Field<'_>, newest: u32) -> Result<()> {
@@ -61,14 +66,22 @@ fn read_world<'a>(root: &Field<'a>, source: &Source, options: &OpenOptions) -> R
     let settings = settings::read(&root, options.quality.unwrap_or(Quality::Medium))?;
     let mut sky = sky::read(&root)?;
     let (catalogue, plan) = weather::read(&root, source)?;
-    let weather = sky::start(&root, seed, catalogue, plan)?;
+    let mut weather = sky::start(&root, seed, catalogue, plan)?;
 
     let mut library = Library::new(source, seed, &options.progress);
-    let ground = terrain::read(&root, &mut library)?;
+    let mut ground = terrain::read(&root, &mut library)?;
     if let Some([latitude, longitude]) = ground.location {
         sky::locate(&root, &mut sky, latitude, longitude);
     }
-    let mut world = World::new(seed, ground.terrain, sky, weather, settings);
+    let waters = water::read(&root, &ground.terrain.0)?;
+    let biomes = biomes::open(&root, source)?;
+    let mut species =
+        biomes::place(&biomes, &mut library, ground.terrain.edit(), &mut weather, seed)?;
+    species.splice(0..0, foliage::entries(&root, "", None)?);
+    let flora = foliage::read(&species, &mut library, &ground.terrain.0)?;
+    let strokes = strokes::read(&root, &flora)?;
+    let mut world = World::new(seed, ground.terrain, sky, weather, settings)
+        .with_nature(waters, flora, strokes);
     decals::read(&root, &mut library, &mut world)?;
     objects::read(&root, &mut library, &mut world)?;
     lights::read(&root, &mut world)?;

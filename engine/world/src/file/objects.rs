@@ -20,6 +20,7 @@ const KEYS: &[&str] = &[
     "flags",
     "casts_shadow",
     "blocks_rain",
+    "clears_plants",
     "ground_blend",
 ];
 const FLAGS: [(&str, Flags); 5] = [
@@ -68,6 +69,7 @@ pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut Worl
             .flags(flags)
             .casts_shadow(table.read("casts_shadow", Field::boolean)?.unwrap_or(true))
             .blocks_rain(table.read("blocks_rain", Field::boolean)?.unwrap_or(true))
+            .clears_plants(table.read("clears_plants", Field::boolean)?.unwrap_or(true))
             .ground_blend(table.number("ground_blend", 0.0..=1000.0)?.unwrap_or(0.0));
         world.add_object(object).map_err(|error| table.0.error(error))?;
     }

@@ -21,6 +21,8 @@ const KEYS: &[&str] = &[
     "tone_map",
     "dither",
     "flashes",
+    "foliage_distance",
+    "foliage_detail",
 ];
 
 pub(super) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
@@ -48,7 +50,13 @@ pub(super) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
     ] {
         *is_on = render.read(key, Field::boolean)?.unwrap_or(*is_on);
     }
-    settings.flashes = render.number("flashes", settings::SHARE)?.unwrap_or(settings.flashes);
+    for (key, range, value) in [
+        ("flashes", settings::SHARE, &mut settings.flashes),
+        ("foliage_distance", settings::FOLIAGE_FACTORS, &mut settings.foliage_distance),
+        ("foliage_detail", settings::FOLIAGE_FACTORS, &mut settings.foliage_detail),
+    ] {
+        *value = render.number(key, range)?.unwrap_or(*value);
+    }
     settings.exposure = match render.get("exposure") {
         Some(field) if field.is_number() => Some(field.number(settings::EXPOSURE)?),
         Some(field) => field.choice(&[("auto", None)])?,

@@ -62,11 +62,11 @@ pub(super) fn read<'a>(root: &Table<'a>, library: &mut Library<'_>) -> Result<Gr
     }
     let mut terrain =
         Terrain::new(heights, layers, table.read("holes", |field| library.mask(field))?);
-    terrain.0.normalise_weights();
+    terrain.edit().normalise_weights();
     Ok(Ground { terrain, location, imagery })
 }
 
-fn layer_tables<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Table<'a>>> {
+pub(super) fn layer_tables<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Table<'a>>> {
     let tables = table.tables(key, &[LAYER_KEYS, MATERIAL_KEYS].concat())?;
     match tables.get(MAX_LAYERS) {
         Some(extra) => Err(extra
@@ -83,7 +83,7 @@ fn built_in_layers(library: &mut Library<'_>) -> Result<Vec<Layer>> {
     read_layers(&layer_tables(&root.require("terrain")?.table(KEYS)?, "layers")?, library)
 }
 
-fn read_layers(tables: &[Table<'_>], library: &mut Library<'_>) -> Result<Vec<Layer>> {
+pub(super) fn read_layers(tables: &[Table<'_>], library: &mut Library<'_>) -> Result<Vec<Layer>> {
     tables.iter().enumerate().map(|(index, table)| read_layer(index, table, library)).collect()
 }
 
@@ -100,22 +100,29 @@ fn read_layer(index: usize, table: &Table<'_>, library: &mut Library<'_>) -> Res
     let usual_variation = if layer.anti_tiling && repeats { 0.25 } else { 0.0 };
     layer.variation = table.number("variation", 0.0..=1.0)?.unwrap_or(usual_variation) as f32;
 
+    [layer.slope, layer.altitude] = read_ranges(table)?;
+    layer.patches = read_patches(table)?;
+    layer.mask = table.read("mask", |field| library.mask(field))?;
+    layer.weight = table.read("weight", |field| library.mask(field))?;
+    Ok(layer)
+}
+
+/// The rules of slope and of altitude.
+pub(super) fn read_ranges(table: &Table<'_>) -> Result<[Option<Range>; 2]> {
     let rule = |key: &str, values, usual_blend| -> Result<Option<Range>> {
         let blend = table.number(&format!("{key}_blend"), 0.0..=1e5)?.unwrap_or(usual_blend) as f32;
         let range = |[min, max]: [f64; 2]| Range { min: min as f32, max: max as f32, blend };
         Ok(table.read(key, |field| field.interval(values))?.map(range))
     };
-    layer.slope = rule("slope", 0.0..=90.0, 3.0)?;
-    layer.altitude = rule("altitude", -1e9..=1e9, 5.0)?;
-    if let Some(patches) = table.table("patches", &["size", "cover"])? {
-        layer.patches = Some(Patches {
-            size: patches.number("size", 0.1..=1e6)?.unwrap_or(50.0) as f32,
-            cover: patches.number("cover", 0.0..=1.0)?.unwrap_or(0.5) as f32,
-        });
-    }
-    layer.mask = table.read("mask", |field| library.mask(field))?;
-    layer.weight = table.read("weight", |field| library.mask(field))?;
-    Ok(layer)
+    Ok([rule("slope", 0.0..=90.0, 3.0)?, rule("altitude", -1e9..=1e9, 5.0)?])
+}
+
+pub(super) fn read_patches(table: &Table<'_>) -> Result<Option<Patches>> {
+    let Some(patches) = table.table("patches", &["size", "cover"])? else { return Ok(None) };
+    Ok(Some(Patches {
+        size: patches.number("size", 0.1..=1e6)?.unwrap_or(50.0) as f32,
+        cover: patches.number("cover", 0.0..=1.0)?.unwrap_or(0.5) as f32,
+    }))
 }
 
 /// Hands the channels of the splat maps to the layers, in order.

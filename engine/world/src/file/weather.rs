@@ -56,20 +56,28 @@ fn transition(table: &Table<'_>, usual: f64) -> Result<Duration> {
     Ok(Duration::from_secs_f64(table.number("transition", 0.1..=LONGEST_STEP)?.unwrap_or(usual)))
 }
 
-fn read_region(table: &Table<'_>, catalogue: &Catalogue) -> Result<Region> {
-    let (area, radius) = match table.read("area", Field::area)? {
-        Some(_) if table.get("centre").is_some() => {
-            return Err(table.0.error("give either `area` or `centre`, not both"));
+/// The ground within a radius of an area, from the keys `area`, `centre` and `radius`.
+pub(super) fn zone(table: &Table<'_>) -> Result<Option<(Area, f64)>> {
+    match (table.read("area", Field::area)?, table.get("centre").or(table.get("radius"))) {
+        (Some(_), _) if table.get("centre").is_some() => {
+            Err(table.0.error("give either `area` or `centre`, not both"))
         }
-        Some(area) => (area, table.number("radius", 0.0..=1e7)?.unwrap_or(0.0)),
-        None => {
+        (Some(area), _) => Ok(Some((area, table.number("radius", 0.0..=1e7)?.unwrap_or(0.0)))),
+        (None, Some(_)) => {
             let centre = DVec2::from(table.require("centre")?.numbers(COORDINATES)?);
-            (Area::between(centre, centre), table.require("radius")?.number(0.0..=1e7)?)
+            Ok(Some((Area::between(centre, centre), table.require("radius")?.number(0.01..=1e7)?)))
         }
-    };
+        (None, None) => Ok(None),
+    }
+}
+
+fn read_region(table: &Table<'_>, catalogue: &Catalogue) -> Result<Region> {
+    let (area, radius) =
+        zone(table)?.ok_or_else(|| table.0.error("give an `area` or a `centre`"))?;
     Ok(Region {
         area,
         radius,
+        mask: None,
         weather: find(&table.require("weather")?, catalogue)?,
         strength: table.number("strength", 0.0..=1.0)?.unwrap_or(1.0) as f32,
         transition: transition(table, 20.0)?,

@@ -12,12 +12,14 @@ static FINGERPRINT: LazyLock<u32> = LazyLock::new(|| {
         include_str!("canvas.rs"),
         include_str!("erosion.rs"),
         include_str!("grid.rs"),
+        include_str!("leaves.rs"),
         include_str!("mountains.rs"),
         include_str!("noise.rs"),
         include_str!("plants.rs"),
         include_str!("rivers.rs"),
         include_str!("roads.rs"),
         include_str!("stones.rs"),
+        include_str!("surfaces.rs"),
     ];
     crc32fast::hash(sources.concat().as_bytes())
 });

@@ -4,15 +4,19 @@ mod cache;
 mod canvas;
 mod erosion;
 mod grid;
+mod leaves;
 mod meshes;
+mod models;
 mod mountains;
 mod noise;
 mod plants;
 mod rivers;
 mod roads;
 mod stones;
+mod surfaces;
 
 pub(crate) use meshes::mesh;
+pub(crate) use models::model;
 pub(crate) use mountains::{MOUNTAIN_MASKS, Mountains, mountains};
 
 use crate::error::{Error, Result, unknown};
@@ -39,6 +43,19 @@ const MATERIALS: &[(&str, Recipe)] = &[
     ("track", roads::track),
     ("line", roads::line),
     ("dashes", roads::dashes),
+    ("sand", surfaces::sand),
+    ("litter", surfaces::litter),
+    ("bark", surfaces::bark),
+    ("birch-bark", surfaces::birch_bark),
+    ("shingles", surfaces::shingles),
+    ("masonry", surfaces::masonry),
+    ("planks", surfaces::planks),
+    ("broad-leaves", leaves::broad),
+    ("glossy-leaves", leaves::glossy),
+    ("narrow-leaves", leaves::narrow),
+    ("needles", leaves::needles),
+    ("snowy-needles", leaves::snowy_needles),
+    ("frond", leaves::frond),
 ];
 
 pub(crate) fn material(name: &str, progress: &Progress) -> Result<Material> {

@@ -38,6 +38,11 @@ impl Model {
         crate::import::model(&read_file(path)?, &path.to_string_lossy(), &sibling).in_file(path)
     }
 
+    /// One of the models that a world file calls `builtin:NAME`, such as `oak` or `cottage`.
+    pub fn built_in(name: &str) -> Result<Self> {
+        crate::generate::model(name, &Default::default())
+    }
+
     /// How many triangles it has at full detail, counting each instance within it.
     pub fn triangles(&self) -> u64 {
         self.0.parts.iter().map(|part| part.indices.len() as u64 / 3).sum()
@@ -94,6 +99,17 @@ pub struct Lod {
 }
 
 impl Part {
+    /// Other triangles with the same finish, which need no coarser versions.
+    pub(crate) fn with_mesh(&self, vertices: Vec<Vertex>, indices: Vec<u32>) -> Self {
+        Self {
+            finish: self.finish.clone(),
+            vertices,
+            indices,
+            centre: self.centre,
+            lods: Vec::new().into(),
+        }
+    }
+
     /// Ever coarser versions, on the same vertices. They are made when first asked for.
     pub fn lods(&self) -> &[Lod] {
         self.lods.get_or_init(|| {

@@ -53,6 +53,7 @@ pub struct Object {
     flags: Flags,
     casts_shadow: bool,
     blocks_rain: bool,
+    clears_plants: bool,
     ground_blend: f64,
 }
 
@@ -65,6 +66,7 @@ impl Object {
             flags: Flags::NONE,
             casts_shadow: true,
             blocks_rain: true,
+            clears_plants: true,
             ground_blend: 0.0,
         }
     }
@@ -82,6 +84,11 @@ impl Object {
     /// Sets whether it keeps rain and snow off what is under it, as it does unless told.
     pub fn blocks_rain(self, blocks_rain: bool) -> Self {
         Self { blocks_rain, ..self }
+    }
+
+    /// Sets whether plants keep off its footprint, as they do unless it is [`Flags::MOVING`].
+    pub fn clears_plants(self, clears_plants: bool) -> Self {
+        Self { clears_plants, ..self }
     }
 
     /// Fades its surface into the ground's over the lowest `metres` above the terrain.
@@ -114,6 +121,7 @@ impl Object {
             flags: self.flags,
             casts_shadow: self.casts_shadow,
             blocks_rain: self.blocks_rain,
+            clears_plants: self.clears_plants && !self.flags.contains(Flags::MOVING),
             ground_blend: self.ground_blend as f32,
             transform: self.transform,
         })
@@ -131,14 +139,16 @@ pub struct Placed {
     pub flags: Flags,
     pub casts_shadow: bool,
     pub blocks_rain: bool,
+    pub(crate) clears_plants: bool,
     pub ground_blend: f32,
     pub(crate) transform: Transform,
 }
 
 impl Placed {
     pub(crate) fn moved(&self, transform: Transform) -> Result<Self> {
-        let Self { flags, casts_shadow, blocks_rain, .. } = *self;
+        let Self { flags, casts_shadow, blocks_rain, clears_plants, .. } = *self;
         let (model, ground_blend) = (self.model.clone(), self.ground_blend.into());
-        Object { model, transform, flags, casts_shadow, blocks_rain, ground_blend }.place()
+        Object { model, transform, flags, casts_shadow, blocks_rain, clears_plants, ground_blend }
+            .place()
     }
 }

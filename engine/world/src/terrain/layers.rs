@@ -81,7 +81,7 @@ impl Layer {
 
 impl Ground {
     /// Gives all masks the size of the largest, or `least`, and returns it.
-    pub(super) fn resize_masks(&mut self, least: [u32; 2]) -> [u32; 2] {
+    pub(crate) fn resize_masks(&mut self, least: [u32; 2]) -> [u32; 2] {
         let sizes = self.layers.iter().flat_map(Layer::masks).flatten().map(|mask| mask.size);
         let size = sizes.map(UVec2::from).fold(UVec2::from(least), UVec2::max).to_array();
         self.layers.iter_mut().flat_map(Layer::masks_mut).for_each(|mask| mask.resize(size));

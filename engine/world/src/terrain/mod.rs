@@ -1,6 +1,7 @@
 //! The ground: its shape, and the layers that cover it.
 
 mod bounds;
+mod cover;
 mod heightfield;
 mod layers;
 mod levelling;
@@ -8,10 +9,14 @@ mod mask;
 mod raycast;
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use glam::{DVec2, DVec3};
 
 use crate::camera::Camera;
+pub use cover::narrow_seed;
+pub(crate) use cover::{Spot, fractal_noise, wander};
 pub use heightfield::Heightfield;
 pub(crate) use heightfield::{HEIGHTS, MAX_HEIGHTMAP_SIDE, TERRAIN_SIDES};
 pub use layers::{Layer, MAX_LAYERS, Patches, Range};
@@ -20,7 +25,7 @@ pub use mask::Mask;
 pub use raycast::RayHit;
 
 /// The ground's shape. Every answer agrees with what is drawn near the camera.
-pub struct Terrain(pub(crate) Ground);
+pub struct Terrain(pub(crate) Arc<Ground>);
 
 pub struct Ground {
     pub heights: Heightfield,
@@ -30,6 +35,18 @@ pub struct Ground {
     pub holes: Option<Mask>,
     /// The heights that splines have levelled away, by sample.
     unlevelled: HashMap<[u32; 2], f32>,
+    /// Tells the threads that place plants to let go of it.
+    is_wanted: AtomicBool,
+}
+
+impl Ground {
+    pub(crate) fn is_wanted_for_an_edit(&self) -> bool {
+        self.is_wanted.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn is_hole(&self, position: DVec2) -> bool {
+        self.holes.as_ref().is_some_and(|holes| holes.sample(position / self.heights.size()) > 0.5)
+    }
 }
 
 pub fn ground(terrain: &Terrain) -> &Ground {
@@ -38,9 +55,28 @@ pub fn ground(terrain: &Terrain) -> &Ground {
 
 impl Terrain {
     pub(crate) fn new(heights: Heightfield, layers: Vec<Layer>, holes: Option<Mask>) -> Self {
-        let mut ground = Ground { heights, layers, holes, unlevelled: HashMap::new() };
+        let mut ground =
+            Ground { heights, layers, holes, unlevelled: HashMap::new(), is_wanted: false.into() };
         ground.resize_masks([1, 1]);
-        Self(ground)
+        Self(ground.into())
+    }
+
+    /// Other threads hold the ground only while they place one cell's plants. Waiting for that is
+    /// quicker than copying it.
+    pub(crate) fn edit(&mut self) -> &mut Ground {
+        if Arc::get_mut(&mut self.0).is_none() {
+            self.0.is_wanted.store(true, Ordering::Relaxed);
+            let stand_in = Heightfield::new(glam::UVec2::splat(2), DVec2::ONE, vec![0.0; 4]);
+            let mut shared = std::mem::replace(self, Self::new(stand_in, Vec::new(), None)).0;
+            self.0 = loop {
+                match Arc::try_unwrap(shared) {
+                    Ok(ground) => break Arc::new(Ground { is_wanted: false.into(), ..ground }),
+                    Err(still_shared) => shared = still_shared,
+                }
+                std::thread::yield_now();
+            };
+        }
+        Arc::get_mut(&mut self.0).expect("no other thread knows of it")
     }
 
     /// The extent in X and Z.
@@ -90,8 +126,7 @@ impl Terrain {
 
     /// Whether the ground is cut away here.
     pub fn is_hole(&self, x: f64, z: f64) -> bool {
-        let place = DVec2::new(x, z) / self.size();
-        self.0.holes.as_ref().is_some_and(|holes| holes.sample(place) > 0.5)
+        self.0.is_hole(DVec2::new(x, z))
     }
 }
 

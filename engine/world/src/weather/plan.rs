@@ -5,6 +5,7 @@ use std::time::Duration;
 use glam::DVec2;
 
 use crate::area::Area;
+use crate::foliage::PlacedMask;
 use crate::math::Random;
 
 /// A viewer leaves a region only this many metres outside it, so that its edge does not flicker.
@@ -21,6 +22,8 @@ pub(crate) struct Plan {
 pub(crate) struct Region {
     pub area: Area,
     pub radius: f64,
+    /// A biome's, which narrows it to where the biome prevails.
+    pub mask: Option<PlacedMask>,
     pub weather: usize,
     /// The share by which it covers the weather of lower priority.
     pub strength: f32,
@@ -30,6 +33,10 @@ pub(crate) struct Region {
 impl Region {
     pub fn holds(&self, viewer: DVec2, held_before: bool) -> bool {
         self.area.distance_to(viewer) <= self.radius + f64::from(held_before) * LEAVING_MARGIN
+            && self
+                .mask
+                .as_ref()
+                .is_none_or(|mask| mask.at(viewer) > if held_before { 0.25 } else { 0.5 })
     }
 }
 

@@ -1,13 +1,15 @@
 //! The world: what is drawn, and every way to edit it.
 
 mod lights;
+mod plants;
 mod time;
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3};
+use rstar::RTree;
 use slotmap::SlotMap;
 
 use crate::area::Area;
@@ -16,12 +18,14 @@ use crate::changes::{ChangeKind, ChangeLog};
 use crate::decals::{Decal, DecalId, DecalSet, Entry, Piece, Scatter, Spline};
 use crate::error::{Error, Result, check_range, unknown};
 use crate::file::OpenOptions;
+use crate::foliage::{Clearing, Flora, Stroke};
 use crate::lights::{Lamp, LightKey};
 use crate::objects::{Object, ObjectId, ObjectSet, Placed, Transform};
 use crate::pack::Imagery;
 use crate::settings::Settings;
 use crate::sky::{Heavens, Sky};
 use crate::terrain::Terrain;
+use crate::water::{WaterSurface, Waters};
 use crate::weather::Course;
 
 /// A terrain with its decals, objects and sky. A renderer follows edits by itself, and bakes again only the
@@ -39,6 +43,12 @@ pub struct Scene {
     pub lights: SlotMap<LightKey, Lamp>,
     lights_revision: u64,
     pub weather: Course,
+    pub flora: Arc<Flora>,
+    /// Where plants may have changed.
+    pub growth: ChangeLog<Area>,
+    strokes: Arc<Vec<Stroke>>,
+    clearings: OnceLock<Arc<RTree<Clearing>>>,
+    pub waters: Arc<Waters>,
     decals: DecalSet,
     sky: Sky,
     shots: Vec<Shot>,
@@ -56,7 +66,10 @@ impl Scene {
 
     /// Rises with every edit.
     pub fn revision(&self) -> u64 {
-        self.changes.revision() + self.objects.revision() + self.lights_revision
+        self.changes.revision()
+            + self.objects.revision()
+            + self.lights_revision
+            + self.growth.revision()
     }
 
     pub fn decal_count(&self) -> usize {
@@ -98,11 +111,29 @@ impl World {
             lights: SlotMap::default(),
             lights_revision: 0,
             weather,
+            flora: Arc::default(),
+            growth: ChangeLog::default(),
+            strokes: Arc::default(),
+            clearings: OnceLock::new(),
+            waters: Arc::default(),
             decals: DecalSet::default(),
             sky,
             shots: Vec::new(),
             settings,
         })
+    }
+
+    pub(crate) fn with_nature(
+        mut self,
+        waters: Waters,
+        flora: Flora,
+        strokes: Vec<Stroke>,
+    ) -> Self {
+        let carved = waters.beds.iter().map(|bed| bed.area()).reduce(Area::union);
+        (self.0.waters, self.0.flora, self.0.strokes) =
+            (waters.into(), flora.into(), strokes.into());
+        carved.into_iter().for_each(|area| self.level(area));
+        self
     }
 
     pub(crate) fn finish(mut self, shots: Vec<Shot>, imagery: Option<Imagery>) -> Self {
@@ -114,6 +145,15 @@ impl World {
     /// The ground's shape.
     pub fn terrain(&self) -> &Terrain {
         &self.0.terrain
+    }
+
+    /// The water at a place, as it is drawn near the camera. It is `None` where the ground is dry.
+    pub fn water_at(&self, x: f64, z: f64) -> Option<WaterSurface> {
+        let (position, ground) = (DVec2::new(x, z), &self.0.terrain.0);
+        let wind = self.0.weather.conditions().wind.as_dvec2();
+        let surface = self.0.waters.surface_at(position, wind, self.clock().as_secs_f64())?;
+        let has_ground = ground.heights.area().contains(position) && !ground.is_hole(position);
+        (!has_ground || surface.height > self.terrain().height_at(x, z)).then_some(surface)
     }
 
     /// The least and greatest corner of a box around the terrain and every object.
@@ -197,6 +237,7 @@ impl World {
     /// Adds an object. The first with each model makes that model's levels of detail.
     pub fn add_object(&mut self, object: Object) -> Result<ObjectId> {
         let placed = object.place()?;
+        self.0.clearings_changed(footprint(&placed));
         Ok(ObjectId { world: self.0.id, key: self.0.objects.edit().insert(placed) })
     }
 
@@ -208,13 +249,15 @@ impl World {
     /// Moves, turns and scales an object.
     pub fn move_object(&mut self, id: ObjectId, transform: Transform) -> Result<()> {
         let moved = self.object(id)?.moved(transform)?;
+        let areas = [footprint(self.object(id)?), footprint(&moved)];
+        self.0.clearings_changed(areas.into_iter().flatten());
         self.0.objects.edit()[id.key] = moved;
         Ok(())
     }
 
     /// Removes an object.
     pub fn remove_object(&mut self, id: ObjectId) -> Result<()> {
-        self.object(id)?;
+        self.0.clearings_changed(footprint(self.object(id)?));
         self.0.objects.edit().remove(id.key);
         Ok(())
     }
@@ -229,7 +272,7 @@ impl World {
     ) -> Result<()> {
         check_brush(centre, radius)?;
         let area = Area::around(centre, DVec2::splat(radius));
-        self.0.terrain.0.edit_heights(centre, radius, edit)?;
+        self.0.terrain.edit().edit_heights(centre, radius, edit)?;
         self.level(area);
         self.heights_changed(area);
         Ok(())
@@ -246,8 +289,9 @@ impl World {
     ) -> Result<()> {
         check_brush(centre, radius)?;
         check_range("opacity", opacity.into(), 0.0..=1.0)?;
-        let area = self.0.terrain.0.paint(name, centre, radius, opacity)?;
+        let area = self.0.terrain.edit().paint(name, centre, radius, opacity)?;
         self.0.changes.push(area, ChangeKind::Masks);
+        self.0.growth.add(area);
         Ok(())
     }
 
@@ -269,6 +313,7 @@ impl World {
         for area in entry.areas() {
             self.0.changes.push(area, ChangeKind::Decal { size: entry.size() });
         }
+        self.0.clearings_changed(entry.clearings().iter().map(Clearing::area));
         let levelled: Vec<_> = entry.levelled_areas().collect();
         if let Some(whole) = levelled.iter().copied().reduce(Area::union) {
             self.level(whole);
@@ -277,17 +322,22 @@ impl World {
     }
 
     fn level(&mut self, area: Area) {
-        self.0.terrain.0.level(area, self.0.decals.road_beds());
+        self.0.terrain.edit().level(area, self.0.decals.road_beds().chain(&self.0.waters.beds));
     }
 
     fn heights_changed(&mut self, area: Area) {
         // A sample bends the surface for two cells around it, and scattered decals follow the slope.
         let area = area.grown(2.0 * self.0.terrain.0.heights.spacing().max_element());
         self.0.changes.push(area, ChangeKind::Heights);
+        self.0.growth.add(area);
         if let Some(size) = self.0.decals.largest_scattered() {
             self.0.changes.push(area.grown(size), ChangeKind::Decal { size });
         }
     }
+}
+
+fn footprint(object: &Placed) -> Option<Area> {
+    Clearing::under(object).map(|clearing| clearing.area())
 }
 
 fn check_brush(centre: DVec2, radius: f64) -> Result<()> {

@@ -106,7 +106,7 @@ fn mistakes_name_their_line_key_and_cause() {
         ("[sky]\nweather = 'cleer'", &["did you mean `clear`"]),
         ("[render.vt]\ncache_mib = 1e9", &["cache_mib", "out of range (1 to 4096)"]),
         ("[render.vt]\ncompression = 'astc'", &["auto, bc, none"]),
-        ("[[foliage]]", &["foliage", "does not draw"]),
+        ("[streaming]", &["streaming", "does not draw"]),
         (
             "[[terrain.layers]]\n[[splines]]\npoints = [[1, 1], [1, 1]]",
             &[":3:", "splines[0]", "two different points"],

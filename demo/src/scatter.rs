@@ -1,0 +1,48 @@
+//! `rainshadow scatter`: the plants of an area, as CSV.
+
+use std::io::{BufWriter, ErrorKind, Write};
+
+use rainshadow::glam::{DVec2, DVec3};
+
+use crate::Result;
+use crate::cli::ScatterArguments;
+
+pub fn run(arguments: &ScatterArguments) -> Result<()> {
+    let options =
+        arguments.set.iter().fold(crate::console::open_options(), |options, set| options.set(set));
+    let world =
+        arguments.world.as_ref().map_or_else(|| options.built_in(), |path| options.open(path))?;
+    let (corner, opposite) =
+        arguments.area.map_or((DVec2::ZERO, world.terrain().size()), |[x0, z0, x1, z1]| {
+            (DVec2::new(x0, z0), DVec2::new(x1, z1))
+        });
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    let fault = |error| format!("--area: {error}");
+    let written = if arguments.count {
+        let counts = world.count_plants(corner, opposite).map_err(fault)?;
+        writeln!(out, "species,count").and_then(|()| {
+            counts.iter().try_for_each(|(name, count)| writeln!(out, "{},{count}", quoted(name)))
+        })
+    } else {
+        let mut plants = world.plants(corner, opposite).map_err(fault)?;
+        writeln!(out, "species,x,y,z,yaw,scale").and_then(|()| {
+            plants.try_for_each(|plant| {
+                let (name, DVec3 { x, y, z }) = (quoted(&plant.species), plant.position);
+                writeln!(out, "{name},{x:.4},{y:.4},{z:.4},{:.2},{:.4}", plant.yaw, plant.scale)
+            })
+        })
+    };
+    match written.and_then(|()| out.flush()) {
+        // A reader such as `head` has had all that it wants.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => Ok(other?),
+    }
+}
+
+fn quoted(name: &str) -> String {
+    if name.contains([',', '"']) {
+        format!("\"{}\"", name.replace('"', "\"\""))
+    } else {
+        name.to_owned()
+    }
+}

@@ -1,0 +1,136 @@
+//! The `[[water]]` and `[[rivers]]` tables.
+
+use glam::{DVec2, Vec3};
+
+use super::field::{Field, Table};
+use super::weather::zone;
+use crate::area::Area;
+use crate::camera::COORDINATES;
+use crate::error::Result;
+use crate::terrain::{Ground, HEIGHTS, RoadBed};
+use crate::texture::srgb_to_linear;
+use crate::water::{Body, Extent, Waters, Waypoint, basin, course};
+
+const LOOK_KEYS: &[&str] = &["name", "colour", "clarity", "waves"];
+const MAX_BODIES: usize = 4096;
+/// In metres.
+const LONGEST_RIVER: f64 = 2e6;
+
+pub(super) fn read(root: &Table<'_>, ground: &Ground) -> Result<Waters> {
+    let (mut bodies, mut beds) = (Vec::new(), Vec::new());
+    let lakes =
+        root.tables("water", &[LOOK_KEYS, &["level", "area", "centre", "radius", "dig"]].concat())?;
+    let rivers = root
+        .tables("rivers", &[LOOK_KEYS, &["points", "width", "flow", "depth", "carve"]].concat())?;
+    if let Some(extra) = lakes.iter().chain(&rivers).nth(MAX_BODIES) {
+        return Err(extra.0.error(format!("a world has at most {MAX_BODIES} lakes and rivers")));
+    }
+    for table in &lakes {
+        bodies.push(read_lake(table, ground, &mut beds)?);
+    }
+    for table in &rivers {
+        let depth = table.number("depth", 0.01..=1000.0)?.unwrap_or(1.0);
+        let carves = table.read("carve", Field::boolean)? == Some(true);
+        let (sections, carved) = course(waypoints(table)?, depth, carves, ground);
+        beds.extend(carved);
+        bodies.push(body(table, Extent::River(sections), ([0x2a, 0x3d, 0x33], 5.0, 0.03))?);
+    }
+    Ok(Waters::new(bodies, beds))
+}
+
+fn body(
+    table: &Table<'_>,
+    extent: Extent,
+    (colour, clarity, fetch): ([u8; 3], f64, f64),
+) -> Result<Body> {
+    Ok(Body {
+        extent,
+        colour: Vec3::from(
+            table.read("colour", Field::colour)?.unwrap_or(colour).map(srgb_to_linear),
+        ),
+        clarity: table.number("clarity", 0.01..=1000.0)?.unwrap_or(clarity) as f32,
+        fetch: table.number("waves", 0.0..=4.0)?.unwrap_or(fetch),
+    })
+}
+
+fn read_lake(table: &Table<'_>, ground: &Ground, beds: &mut Vec<RoadBed>) -> Result<Body> {
+    let Some((area, radius)) = zone(table)? else {
+        if let Some(dig) = table.get("dig") {
+            return Err(dig.error("only a lake with an `area` or a `centre` can be dug"));
+        }
+        let area = Area::around(DVec2::ZERO, DVec2::splat(1e9));
+        let level = table.number("level", HEIGHTS)?.unwrap_or(0.0);
+        return body(
+            table,
+            Extent::Level { level, area, radius: 0.0 },
+            ([0x0c, 0x2c, 0x3c], 22.0, 1.0),
+        );
+    };
+    let (centre, reach) = (area.min.midpoint(area.max), (area.max - area.min) / 2.0 + radius);
+    let level = table.number("level", HEIGHTS)?.unwrap_or_else(|| brim(area, radius, ground));
+    if let Some(depth) = table.number("dig", 0.0..=10_000.0)? {
+        beds.extend(basin(centre, reach.min_element(), level - depth));
+    }
+    let fetch = (reach.max_element() / 4000.0).sqrt().min(1.0) / 2.0;
+    body(table, Extent::Level { level, area, radius }, ([0x16, 0x30, 0x30], 9.0, fetch))
+}
+
+/// A little below the lowest ground on a lake's outline, so that no edge of it shows.
+fn brim(area: Area, radius: f64, ground: &Ground) -> f64 {
+    const PROBES: u32 = 720;
+    let far = area.min.distance(area.max) + 1.0;
+    let probe = |index: u32| {
+        let heading =
+            DVec2::from_angle(f64::from(index) / f64::from(PROBES) * std::f64::consts::TAU);
+        let outside = area.min.midpoint(area.max) + heading * 0.6 * far;
+        let edge = outside.clamp(area.min, area.max);
+        ground.natural_height(edge + (outside - edge).normalize() * radius)
+    };
+    (0..PROBES).map(probe).fold(f64::INFINITY, f64::min) - 0.3
+}
+
+fn waypoints(table: &Table<'_>) -> Result<Vec<Waypoint>> {
+    let field = table.require("points")?;
+    let positions = field
+        .list()?
+        .iter()
+        .map(|point| point.numbers(COORDINATES).map(DVec2::from))
+        .collect::<Result<Vec<_>>>()?;
+    // One value for all the points, one for each, or one for each end.
+    let along = |key, range: std::ops::RangeInclusive<f64>, usual| -> Result<Vec<f64>> {
+        let Some(given) = table.get(key) else { return Ok(vec![usual; positions.len()]) };
+        let values = given
+            .one_or_more()
+            .iter()
+            .map(|value| value.number(range.clone()))
+            .collect::<Result<Vec<_>>>()?;
+        let share = |index: usize| index as f64 / (positions.len() - 1).max(1) as f64;
+        match values[..] {
+            _ if values.len() == positions.len() => Ok(values),
+            [all] => Ok(vec![all; positions.len()]),
+            [first, last] => Ok((0..positions.len())
+                .map(|index| first + (last - first) * share(index))
+                .collect()),
+            _ => Err(given.error(format!(
+                "expected 1, 2 or {} numbers, found {}",
+                positions.len(),
+                values.len()
+            ))),
+        }
+    };
+    let (widths, flows) = (along("width", 0.1..=5000.0, 8.0)?, along("flow", 0.0..=30.0, 1.0)?);
+    let waypoint = |(index, position): (usize, &DVec2)| Waypoint {
+        position: *position,
+        width: widths[index],
+        flow: flows[index],
+    };
+    let mut points: Vec<_> = positions.iter().enumerate().map(waypoint).collect();
+    points.dedup_by(|a, b| a.position.distance(b.position) < 1e-3);
+    if points.len() < 2 {
+        return Err(field.error("there must be two different points or more"));
+    }
+    if positions.windows(2).map(|ends| ends[0].distance(ends[1])).sum::<f64>() > LONGEST_RIVER {
+        return Err(field.error(format!("a river is at most {} km long", LONGEST_RIVER / 1000.0)));
+    }
+    Ok(points)
+}

@@ -1,0 +1,105 @@
+//! Plants, placed by rule.
+
+mod clearing;
+mod garden;
+mod model;
+mod nursery;
+mod species;
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+
+pub(crate) use clearing::Clearing;
+pub use garden::Garden;
+pub use model::{PlantModel, is_leaf};
+pub use nursery::{Cell, Nursery};
+pub(crate) use species::{Affinity, MAX_SPECIES, PlacedMask, dependents_first};
+pub use species::{Look, Species};
+
+use crate::area::Area;
+use crate::error::unknown;
+use crate::math::smoothstep;
+
+/// One plant.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Plant {
+    /// The name of its species.
+    pub species: Arc<str>,
+    /// Where it meets the ground.
+    pub position: DVec3,
+    /// Degrees clockwise from above.
+    pub yaw: f64,
+    /// A factor on its model's size.
+    pub scale: f64,
+    /// The unit vector that it grows along.
+    pub up: DVec3,
+}
+
+#[derive(Default)]
+pub struct Flora {
+    pub species: Vec<Species>,
+    /// Each species comes before those that it looks to.
+    pub(crate) order: Vec<usize>,
+}
+
+impl Flora {
+    pub(crate) fn find(&self, name: &str) -> Result<usize, String> {
+        let names = || self.species.iter().map(|species| &*species.name);
+        names()
+            .position(|known| known == name)
+            .ok_or_else(|| unknown("species", name, &Vec::from_iter(names())))
+    }
+
+    /// A species, and then all that it depends on, each with how far around an area it matters.
+    pub(crate) fn margins(&self, species: usize) -> Vec<(usize, f64)> {
+        let mut margins = vec![None; self.species.len()];
+        margins[species] = Some(0.0);
+        for index in &self.order {
+            for rule in &self.species[*index].near {
+                let needed = margins[*index].map(|margin| margin + rule.reach() + 1e-6);
+                margins[rule.species] =
+                    needed.into_iter().chain(margins[rule.species]).reduce(f64::max);
+            }
+        }
+        self.order.iter().filter_map(|index| Some((*index, margins[*index]?))).collect()
+    }
+
+    /// How far from a change in the world a species' plants may change.
+    pub fn influence(&self, species: usize) -> f64 {
+        let reach = |(index, margin): (usize, f64)| margin + self.species[index].clearance;
+        self.margins(species).into_iter().map(reach).fold(0.0, f64::max)
+    }
+
+    /// The candidates that placing a square of one species has to try.
+    pub fn candidates(&self, species: usize, side: f64) -> f64 {
+        let tried = |(index, margin): (usize, f64)| {
+            self.species[index].density * (side + 2.0 * margin).powi(2)
+        };
+        self.margins(species).into_iter().map(tried).sum()
+    }
+}
+
+/// One dab of the brush.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stroke {
+    /// `None` for all of them.
+    pub species: Option<usize>,
+    pub centre: DVec2,
+    pub radius: f64,
+    /// From −1, which erases everything, to 1, which paints the species' full density.
+    pub strength: f64,
+}
+
+impl Stroke {
+    pub fn area(&self) -> Area {
+        Area::around(self.centre, DVec2::splat(self.radius))
+    }
+
+    /// A plant's chance after the stroke. The brush fades over the last fifth of its radius.
+    fn apply(&self, chance: f32, position: DVec2) -> f32 {
+        let share = smoothstep(1.0, 0.8, (position.distance(self.centre) / self.radius) as f32);
+        chance + (f32::from(self.strength > 0.0) - chance) * share * self.strength.abs() as f32
+    }
+}

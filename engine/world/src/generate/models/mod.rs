@@ -1,0 +1,43 @@
+//! The built-in models.
+
+mod buildings;
+mod herbs;
+mod kit;
+mod trees;
+
+use crate::error::{Error, Result, unknown};
+use crate::objects::Model;
+use crate::progress::Progress;
+use trees::{rosette, tree};
+
+type Recipe = fn(&Progress) -> Result<Model>;
+
+const MODELS: &[(&str, Recipe)] = &[
+    ("oak", |progress| tree(trees::OAK, progress)),
+    ("birch", |progress| tree(trees::BIRCH, progress)),
+    ("willow", |progress| tree(trees::WILLOW, progress)),
+    ("kapok", |progress| tree(trees::KAPOK, progress)),
+    ("spruce", |progress| tree(trees::SPRUCE, progress)),
+    ("snowy-spruce", |progress| tree(trees::SNOWY_SPRUCE, progress)),
+    ("pine", |progress| tree(trees::PINE, progress)),
+    ("dead-tree", |progress| tree(trees::DEAD_TREE, progress)),
+    ("bush", |progress| tree(trees::BUSH, progress)),
+    ("sagebrush", |progress| tree(trees::SAGEBRUSH, progress)),
+    ("palm", |progress| rosette(10.0, 4.2, 24, progress)),
+    ("fern", |progress| rosette(0.0, 0.95, 11, progress)),
+    ("grass", |_| herbs::grass()),
+    ("flowers", |_| herbs::flowers()),
+    ("reeds", |_| herbs::reeds()),
+    ("cactus", |_| herbs::cactus()),
+    ("rock", herbs::rock),
+    ("cottage", buildings::cottage),
+    ("barn", buildings::barn),
+];
+
+pub(crate) fn model(name: &str, progress: &Progress) -> Result<Model> {
+    let Some((_, recipe)) = MODELS.iter().find(|(known, _)| *known == name) else {
+        let names: Vec<_> = MODELS.iter().map(|(name, _)| *name).collect();
+        return Err(Error::argument("model", unknown("built-in model", name, &names)));
+    };
+    recipe(progress)
+}

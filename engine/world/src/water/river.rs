@@ -1,0 +1,89 @@
+//! A river's course, and the bed that it may carve.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use crate::decals::stations;
+use crate::terrain::{Ground, RoadBed};
+
+/// In metres.
+const LONGEST_STRETCH: f64 = 4.0;
+/// A carved river's surface lies this many metres below its lower bank.
+const FREEBOARD: f64 = 0.3;
+
+/// A point that it runs through.
+#[derive(Clone, Copy)]
+pub(crate) struct Waypoint {
+    pub position: DVec2,
+    pub width: f64,
+    /// In m/s.
+    pub flow: f64,
+}
+
+/// A cross-section.
+#[derive(Clone, Copy)]
+pub struct Section {
+    /// The middle of the surface.
+    pub centre: DVec3,
+    /// The unit vector, in X and Z, to the right.
+    pub right: DVec2,
+    /// As far as the water could reach. The banks may stop it sooner.
+    pub half_width: f64,
+    pub flow: f64,
+    /// The seconds that water takes to get here from the source.
+    pub travel: f64,
+}
+
+/// From the higher end to the lower, with the beds to carve. The surface never rises.
+pub(crate) fn course(
+    mut points: Vec<Waypoint>,
+    depth: f64,
+    carves: bool,
+    ground: &Ground,
+) -> (Vec<Section>, Vec<RoadBed>) {
+    let height = |position| ground.natural_height(position);
+    if height(points[0].position) < height(points[points.len() - 1].position) {
+        points.reverse();
+    }
+    let positions = Vec::from_iter(points.iter().map(|point| point.position));
+    let spacing = ground.heights.spacing().max_element();
+    let (mut sections, mut span) = (Vec::<Section>::new(), 0);
+    for station in stations(&positions, LONGEST_STRETCH) {
+        let (from, to) = (points[span], points[span + 1]);
+        let [behind, ahead] = [from, to].map(|end| end.position.distance(station.position));
+        let between = |from: f64, to: f64| from + (to - from) * behind / (behind + ahead);
+        let (half_width, flow) = (between(from.width, to.width) / 2.0, between(from.flow, to.flow));
+        span = (span + usize::from(ahead < 1e-6)).min(points.len() - 2);
+
+        // Ground is shaped only at its samples, so a carved bank lies a little farther out.
+        let half_width = half_width + if carves { spacing } else { 0.0 };
+        let right = station.right.as_dvec2();
+        let [left_bank, middle, right_bank] =
+            [-1.0, 0.0, 1.0].map(|side| height(station.position + right * side * half_width));
+        let own =
+            if carves { left_bank.min(middle).min(right_bank) - FREEBOARD } else { middle + depth };
+        let (level, travel) = sections.last().map_or((own, 0.0), |last| {
+            (
+                own.min(last.centre.y),
+                last.travel + last.centre.xz().distance(station.position) / flow.max(0.05),
+            )
+        });
+        sections.push(Section {
+            centre: station.position.extend(level).xzy(),
+            right,
+            half_width,
+            flow,
+            travel,
+        });
+    }
+    let bed = |ends: &[Section]| {
+        let half_width = 0.3 * ends[0].half_width;
+        let shoulder = ends[0].half_width - half_width + 0.25 * spacing;
+        RoadBed {
+            ends: [ends[0], ends[1]].map(|end| end.centre - DVec3::Y * depth),
+            half_width,
+            shoulder,
+        }
+    };
+    let beds = sections.windows(2).filter(|_| carves).map(bed).collect();
+    (sections, beds)
+}

@@ -1,0 +1,154 @@
+//! Asking after plants, and painting them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::DVec2;
+use rayon::prelude::*;
+use rstar::RTree;
+
+use super::{Scene, World, check_brush};
+use crate::area::Area;
+use crate::camera::COORDINATES;
+use crate::error::{Error, Result, check_range};
+use crate::foliage::{Clearing, Garden, Plant, Stroke};
+
+/// About how many candidates are tried in one piece of work.
+const TILE_CANDIDATES: f64 = 65_536.0;
+
+impl Scene {
+    pub fn garden(&self) -> Garden {
+        let clearings = self.clearings.get_or_init(|| {
+            let footprints = self.objects.iter().filter_map(|(_, object)| Clearing::under(object));
+            Arc::new(RTree::bulk_load(footprints.chain(self.decals.clearings()).collect()))
+        });
+        Garden {
+            seed: self.seed,
+            ground: Arc::downgrade(&self.terrain.0),
+            flora: self.flora.clone(),
+            strokes: self.strokes.clone(),
+            clearings: clearings.clone(),
+            waters: self.waters.clone(),
+        }
+    }
+
+    pub(super) fn clearings_changed(&mut self, areas: impl IntoIterator<Item = Area>) {
+        for area in areas {
+            self.clearings.take();
+            self.growth.add(area);
+        }
+    }
+}
+
+impl World {
+    /// The side of the cells of [`Self::count_plants_in_cell`], in metres.
+    pub const PLANT_CELL: f64 = 64.0;
+
+    /// The names of the species. Those of a biome have its name and a slash before them.
+    pub fn species(&self) -> impl Iterator<Item = &str> {
+        self.0.flora.species.iter().map(|species| &*species.name)
+    }
+
+    /// The plants between two corners, less those on the east and south edges, a species at a time.
+    /// They are worked out as they are asked for, so the area may be of any size.
+    pub fn plants(&self, corner: DVec2, opposite: DVec2) -> Result<impl Iterator<Item = Plant>> {
+        let garden = self.0.garden();
+        Ok(self
+            .tiles(corner, opposite)?
+            .flat_map(move |(species, tile)| garden.grow(species, tile).unwrap_or_default()))
+    }
+
+    /// How many of each species [`Self::plants`] would give.
+    pub fn count_plants(&self, corner: DVec2, opposite: DVec2) -> Result<BTreeMap<String, u64>> {
+        let (garden, tiles) = (self.0.garden(), Vec::from_iter(self.tiles(corner, opposite)?));
+        let count = |(species, tile): &(usize, Area)| {
+            garden.grow(*species, *tile).map_or(0, |plants| plants.len() as u64)
+        };
+        let mut counts = vec![0; self.0.flora.species.len()];
+        for ((species, _), count) in
+            tiles.iter().zip(tiles.par_iter().map(count).collect::<Vec<_>>())
+        {
+            counts[*species] += count;
+        }
+        Ok(self.species().map(str::to_owned).zip(counts).collect())
+    }
+
+    /// The same for the cell that is `east` and `south` of the terrain's corner, counting from 0.
+    pub fn count_plants_in_cell(&self, east: u32, south: u32) -> Result<BTreeMap<String, u64>> {
+        let corner = DVec2::new(east.into(), south.into()) * Self::PLANT_CELL;
+        self.count_plants(corner, corner + Self::PLANT_CELL)
+    }
+
+    /// Raises a species' chance within `radius` of `centre`, by `strength` (0 to 1) of the way to
+    /// its full density. The brush overrides masks and biomes; every other rule still holds.
+    pub fn paint_plants(
+        &mut self,
+        species: &str,
+        centre: DVec2,
+        radius: f64,
+        strength: f64,
+    ) -> Result<()> {
+        self.add_stroke(Some(species), centre, radius, strength, 1.0)
+    }
+
+    /// Removes the share `strength` of a species' plants, or of all plants, within `radius` of `centre`.
+    pub fn erase_plants(
+        &mut self,
+        species: Option<&str>,
+        centre: DVec2,
+        radius: f64,
+        strength: f64,
+    ) -> Result<()> {
+        self.add_stroke(species, centre, radius, strength, -1.0)
+    }
+
+    /// Writes all the brush's strokes into the world's file, whose other keys and comments stay.
+    pub fn save_strokes(&self, world_file: impl AsRef<Path>) -> Result<()> {
+        crate::file::save_strokes(world_file.as_ref(), &self.0.strokes, &self.0.flora)
+    }
+
+    fn add_stroke(
+        &mut self,
+        species: Option<&str>,
+        centre: DVec2,
+        radius: f64,
+        strength: f64,
+        sign: f64,
+    ) -> Result<()> {
+        check_brush(centre, radius)?;
+        check_range("strength", strength, 0.0..=1.0)?;
+        let species = species.map(|name| self.0.flora.find(name)).transpose();
+        let species = species.map_err(|cause| Error::argument("species", cause))?;
+        let stroke = Stroke { species, centre, radius, strength: strength * sign };
+        Arc::make_mut(&mut self.0.strokes).push(stroke);
+        self.0.growth.add(stroke.area());
+        Ok(())
+    }
+
+    /// Cuts an area into pieces of work for each species.
+    fn tiles(&self, corner: DVec2, opposite: DVec2) -> Result<impl Iterator<Item = (usize, Area)>> {
+        [corner, opposite]
+            .iter()
+            .flat_map(DVec2::to_array)
+            .try_for_each(|value| check_range("corner", value, COORDINATES))?;
+        let area = Area::between(corner, opposite).intersection(self.0.terrain.0.heights.area());
+        let species = self.0.flora.species.iter().enumerate();
+        Ok(species
+            .filter_map(move |(index, species)| Some((index, species.density, area?)))
+            .flat_map(|(index, density, area)| {
+                let side = (TILE_CANDIDATES / density.max(1e-9)).sqrt();
+                let [columns, rows] = ((area.max - area.min) / side).ceil().as_u64vec2().into();
+                (0..columns * rows).map(move |tile| {
+                    let place = DVec2::new((tile % columns) as f64, (tile / columns) as f64);
+                    (
+                        index,
+                        Area {
+                            min: area.min + place * side,
+                            max: (area.min + (place + 1.0) * side).min(area.max),
+                        },
+                    )
+                })
+            }))
+    }
+}

@@ -1,0 +1,99 @@
+// Plants as meshes.
+//
+//   DEPTH    for a shadow map, which is kept for many frames and so has no wind
+//   LEAF     the part is leaves or blades
+//   DISCARD  it is cut out, or dithered into another level
+
+#import rainshadow::common::noise::pixel_noise
+#import rainshadow::foliage::plant::{Plant, batches, dither_range, field, load_plant, plant_tint, wind_lean}
+#import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, GBufferOutput, pack_surface}
+#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, finish, object_surface}
+#ifdef DEPTH
+#import rainshadow::depth::projection::clip_from_relative
+#else
+#import rainshadow::common::view::{earlier_pixel, view}
+#endif
+
+struct PlantVaryings {
+    @builtin(position) position: vec4f,
+    @location(0) relative: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uvs: vec4f,
+    @location(3) colour: vec4f,
+    // The ground's colour, and the share that it has.
+    @location(4) ground: vec4f,
+    @location(5) motion: vec2f,
+    // The range of the dither, and whether the normals hold for both sides.
+    @location(6) @interpolate(flat) traits: vec3f,
+}
+
+// The plant bends as a beam does, and its leaves flutter besides.
+fn swayed(plant: Plant, offset: vec3f, rise: f32, seconds: f32) -> vec3f {
+    let lean = wind_lean(plant, seconds);
+    var moved = (lean - vec3f(0.0, 0.5 * dot(lean, lean), 0.0)) * rise * max(offset.y, 0.0);
+#ifdef LEAF
+    const FLUTTER = 2.0 * 3.14159265 * 1.25;
+    moved += length(lean) * 0.22 * length(offset.xz) * rise * sin(FLUTTER * seconds + 2.0 * offset.yzx + 3.0 * offset.zxy);
+#endif
+    return moved;
+}
+
+@vertex
+fn vertex(in: ModelVertex, @location(5) listed: vec2u) -> PlantVaryings {
+    let plant = load_plant(listed.x & 0x3FFFFFFFu);
+    let shape = batches[plant.batch].shape;
+    let offset = plant.frame * in.position * plant.scale;
+    let rise = saturate(in.position.y / (shape.y + shape.z));
+    var out: PlantVaryings;
+    out.relative = plant.foot + offset;
+#ifdef DEPTH
+    out.position = clip_from_relative * vec4f(out.relative, 1.0);
+#else
+    if batches[plant.batch].sway > 0.0 {
+        let earlier = out.relative + swayed(plant, offset, rise, field.seconds.y);
+        out.relative += swayed(plant, offset, rise, field.seconds.x);
+        out.motion = clamp(earlier_pixel(out.relative) - earlier_pixel(earlier), vec2f(-64.0), vec2f(64.0));
+    }
+    out.position = view.clip_from_relative * vec4f(out.relative, 1.0);
+#endif
+    let ground = unpack4x8unorm(listed.y) * unpack4x8unorm(listed.y);
+    // Its roots are in shade and its tips in the light, until it is about to melt into the ground.
+    let contrast = saturate(1.2 - plant.distance / batches[plant.batch].reach);
+    out.ground = vec4f(ground.rgb * (1.0 + contrast * (1.1 * sqrt(rise) - 0.5)) * mix(vec3f(1.0), plant_tint(plant), contrast), ground.a);
+    out.normal = plant.frame * in.normal;
+    out.uvs = in.uvs;
+    out.colour = in.colour * vec4f(plant_tint(plant), 1.0);
+    out.traits = vec3f(dither_range(plant, listed.x >> 30u), f32(batches[plant.batch].has_crown_normals));
+    return out;
+}
+
+fn as_object(in: PlantVaryings) -> ObjectVaryings {
+    return ObjectVaryings(in.position, in.relative, in.normal, vec4f(0.0), in.uvs, in.colour, vec3f(0.0), 0u, 0.0);
+}
+
+#ifdef DEPTH
+@fragment
+fn fragment(in: PlantVaryings) {
+    if base_colour(as_object(in)).a < finish.cutoff {
+        discard;
+    }
+}
+#else
+@fragment
+fn fragment(in: PlantVaryings, @builtin(front_facing) is_front: bool) -> GBufferOutput {
+    let colour = base_colour(as_object(in));
+#ifdef DISCARD
+    let noise = pixel_noise(in.position.xy, view.noise_frame);
+    if colour.a < finish.cutoff || noise < in.traits.x || noise >= in.traits.y {
+        discard;
+    }
+#endif
+    var surface = object_surface(as_object(in), mix(colour.rgb, in.ground.rgb, in.ground.a), is_front || in.traits.z > 0.0);
+#ifdef LEAF
+    surface.flags |= FLAG_FOLIAGE;
+#endif
+    var out = pack_surface(surface, 0u);
+    out.motion = in.motion;
+    return out;
+}
+#endif

@@ -1,0 +1,108 @@
+// The bodies of water in view, and their waves. Positions are relative to the camera.
+
+#import rainshadow::common::math::PI
+
+const SHORTEST_SWELL: f32 = #{SHORTEST_SWELL}.0;
+
+struct Water {
+    // The wake map's coordinates are this, plus X and Z times the scale.
+    wake_origin: vec2f,
+    wake_scale: f32,
+    wake_level: f32,
+    // The camera's place, and the clock, which wraps at the rain's period.
+    anchor: vec2f,
+    seconds: f32,
+    rainfall: f32,
+    // The body that the camera is under, or -1.
+    around_camera: i32,
+    // The Y of its surface there.
+    overhead: f32,
+}
+
+struct Body {
+    // It lies within `radius` of this rectangle. A river's radius is negative.
+    bounds: vec4f,
+    colour: vec3f,
+    level: f32,
+    // Per metre.
+    extinction: vec3f,
+    radius: f32,
+    // Its mesh is finest within this many metres of the camera.
+    core: f32,
+    first_wave: u32,
+    wave_count: u32,
+    // The root of the sum of its waves' squared amplitudes.
+    wave_height: f32,
+}
+
+struct Wave {
+    // Along its way, in radians a metre.
+    vector: vec2f,
+    amplitude: f32,
+    // At the camera.
+    phase: f32,
+}
+
+// A river's cross-section.
+struct Section {
+    centre: vec3f,
+    half_width: f32,
+    right: vec2f,
+    flow: f32,
+    // When the water that is here now set out, in seconds.
+    departure: f32,
+    body: u32,
+}
+
+@group(3) @binding(5) var<uniform> water: Water;
+@group(3) @binding(6) var<storage> bodies: array<Body>;
+// Each body's go from the longest to the shortest.
+@group(3) @binding(7) var<storage> waves: array<Wave>;
+@group(3) @binding(8) var<storage> sections: array<Section>;
+// The picture before any water.
+@group(3) @binding(9) var behind: texture_2d<f32>;
+@group(3) @binding(10) var wake_map: texture_2d<f32>;
+
+// Gerstner's: the water goes round in circles, which sharpens the crests. A wave fades out where the
+// mesh's `spacing` is too coarse for it. `water/waves.rs` sums the same ones.
+fn swell(body: Body, rest: vec2f, spacing: f32) -> vec3f {
+    var moved = vec3f(0.0);
+    for (var index = body.first_wave; index < body.first_wave + body.wave_count; index++) {
+        let wave = waves[index];
+        let number = length(wave.vector);
+        let share = saturate(PI / (number * spacing) - 1.5);
+        if share == 0.0 || number * SHORTEST_SWELL > 2.0 * PI {
+            break;
+        }
+        let angle = dot(wave.vector, rest) + wave.phase;
+        moved += share * wave.amplitude * vec3f(-sin(angle) * wave.vector / number, cos(angle)).xzy;
+    }
+    return moved;
+}
+
+struct Chop {
+    slope: vec2f,
+    // The variance of the slopes that are too fine for the pixel.
+    lost: f32,
+    // How much the surface is squeezed together. Crests break where it is high.
+    squeeze: f32,
+}
+
+// `bend` shifts the short waves from place to place, so that their sum shows no lattice.
+fn chop(body: Body, rest: vec2f, footprint: f32, bend: vec4f) -> Chop {
+    var sum = Chop(vec2f(0.0), 0.0, 0.0);
+    for (var index = body.first_wave; index < body.first_wave + body.wave_count; index++) {
+        let wave = waves[index];
+        let number = length(wave.vector);
+        let steepness = wave.amplitude * number;
+        let share = saturate(2.5 / (number * footprint) - 0.5);
+        sum.lost += 0.5 * steepness * steepness * (1.0 - share * share);
+        if share > 0.0 {
+            let shift = select(0.0, 3.0 * bend[index % 4u], number * SHORTEST_SWELL > 2.0 * PI);
+            let angle = dot(wave.vector, rest) + wave.phase + shift;
+            sum.slope -= share * wave.amplitude * sin(angle) * wave.vector;
+            sum.squeeze += share * steepness * cos(angle);
+        }
+    }
+    return sum;
+}

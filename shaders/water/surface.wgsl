@@ -1,0 +1,181 @@
+// The surface of water, drawn over the lit picture as a single layer.
+//
+// A lake or the sea is one mesh of rings that widen from the camera, so it has no seam to crack.
+// A river is a ribbon.
+
+#import rainshadow::atmosphere::haze::{fog_above, haze_before}
+#import rainshadow::atmosphere::sky::sky_sampler
+#import rainshadow::clouds::composite::cloud_before
+#import rainshadow::common::math::{PI, quad_corner, storable}
+#import rainshadow::common::noise::value_noise
+#import rainshadow::common::view::{linear_depth, pixel_metres, pixel_of, relative_position, view, view_direction}
+#import rainshadow::gbuffer::read::load_depth
+#import rainshadow::gbuffer::surface::Surface
+#import rainshadow::lighting::ambient::{ambient_radiance, mirrored_sky}
+#import rainshadow::lighting::brdf::{facing, specular_albedo}
+#import rainshadow::lighting::shade::{cloud_picture, shade}
+#import rainshadow::lighting::trace::trace_picture
+#import rainshadow::rain::ripples::{RIPPLE_TILE, RIPPLE_TURNS, ripple_slope, ripple_strength}
+#import rainshadow::water::bodies::{Body, behind, bodies, chop, sections, swell, wake_map, water}
+
+const SPOKES: u32 = #{WATER_SPOKES}u;
+const RING_LIMIT: u32 = #{WATER_RINGS}u;
+const UP: vec3f = vec3f(0.0, 1.0, 0.0);
+// The flags of a surface that reflects 2% head-on.
+const WATER_FLAGS: u32 = 1u;
+
+struct Varyings {
+    @builtin(position) position: vec4f,
+    @location(0) relative: vec3f,
+    // Where this water rests between waves.
+    @location(1) rest: vec2f,
+    // Of a river: the share of the way to its bank, the metres to the right, its departure and its speed.
+    @location(2) current: vec4f,
+    @location(3) downhill: vec2f,
+    @location(4) @interpolate(flat) body: u32,
+}
+
+// An instance is a ring, as a strip; or past them all, a stretch of river.
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Varyings {
+    var out: Varyings;
+    if instance >= #{FIRST_STRETCH}u {
+        let first = instance - #{FIRST_STRETCH}u;
+        let section = sections[first + index / 2u];
+        let side = quad_corner(index).x * 2.0 - 1.0;
+        let run = sections[first + 1u].centre - sections[first].centre;
+        out.relative = section.centre + vec3f(section.right, 0.0).xzy * side * section.half_width;
+        out.rest = out.relative.xz;
+        out.current = vec4f(side, side * section.half_width, section.departure, section.flow);
+        out.downhill = run.xz * run.y / max(dot(run.xz, run.xz), 1e-6);
+        out.body = section.body;
+    } else {
+        const STEP = 2.0 * PI / f32(SPOKES);
+        out.body = instance / RING_LIMIT;
+        let body = bodies[out.body];
+        let radius = body.core * (exp(STEP * f32(instance % RING_LIMIT + index % 2u)) - 1.0);
+        let angle = STEP * f32(index / 2u % SPOKES);
+        out.rest = clamp(radius * vec2f(cos(angle), sin(angle)), body.bounds.xy - body.radius, body.bounds.zw + body.radius);
+        out.relative = vec3f(out.rest, body.level).xzy + swell(body, out.rest, STEP * (radius + body.core));
+    }
+    out.position = view.clip_from_relative * vec4f(out.relative, 1.0);
+    return out;
+}
+
+// What stirs the surface besides the wind.
+struct Stir {
+    slope: vec2f,
+    foam: f32,
+}
+
+fn wake(position: vec3f) -> Stir {
+    let uv = water.wake_origin + position.xz * water.wake_scale;
+    if water.wake_scale == 0.0 || any(uv != saturate(uv)) || abs(position.y - water.wake_level) > 3.0 {
+        return Stir(vec2f(0.0), 0.0);
+    }
+    let step = 0.5 / vec2f(textureDimensions(wake_map));
+    let here = textureSampleLevel(wake_map, sky_sampler, uv - step, 0.0);
+    let east = textureSampleLevel(wake_map, sky_sampler, uv + vec2f(step.x, -step.y), 0.0).x;
+    let south = textureSampleLevel(wake_map, sky_sampler, uv + vec2f(-step.x, step.y), 0.0).x;
+    return Stir((vec2f(east, south) - here.x) * water.wake_scale / (2.0 * step), here.w);
+}
+
+// Eddies are fixed to the moment at which their water set out, so they travel at its speed.
+fn eddies(in: Varyings, footprint: f32) -> Stir {
+    let place = vec2f(in.current.y, in.current.z * 1.4);
+    let broad = value_noise(place * 0.7, 1u);
+    let fine = value_noise(place * 2.6 + broad.xy, 2u) * saturate(1.5 - 2.0 * footprint);
+    let finest = value_noise(place * 8.0 + fine.xy, 3u) * saturate(1.5 - 8.0 * footprint);
+    let rush = saturate(0.12 * in.current.w + 3.5 * length(in.downhill));
+    return Stir(in.downhill + (0.05 + 0.16 * rush) * (broad.xy + fine.xy + 0.6 * finest.xy), rush * (0.62 + 0.25 * broad.z + 0.3 * fine.z + 0.2 * finest.z));
+}
+
+fn scene_at(pixel: vec2f) -> vec3f {
+    return relative_position(pixel, linear_depth(max(load_depth(pixel), 1e-9)));
+}
+
+// The scene where the picture has it, then the sky as the picture shows it, and else `blurred`.
+fn reflection(pixel: vec2f, position: vec3f, mirrored: vec3f, blurred: vec3f) -> vec3f {
+    let clip = view.clip_from_relative * vec4f(mirrored, 0.0);
+    let in_sky = pixel_of(clip);
+    let margin = min(in_sky, view.size - in_sky) / view.size;
+    var seen = blurred;
+    if clip.w > 0.0 && min(margin.x, margin.y) > 0.0 && load_depth(in_sky) == 0.0 {
+        // The sun's own glitter is lit, not traced.
+        seen = mix(blurred, min(textureLoad(behind, vec2u(in_sky), 0).rgb, 3.0 * blurred), saturate(12.0 * min(3.0 * margin.x, margin.y)));
+    }
+    let hit = trace_picture(pixel, position, mirrored);
+    return mix(seen, textureLoad(behind, vec2u(hit.xy), 0).rgb, hit.z);
+}
+
+// From below, the sky is squeezed into a cone, and outside it the surface mirrors the deep.
+fn from_below(pixel: vec2f, body: Body, direction: vec3f, normal: vec3f) -> vec4f {
+    const WATER_INDEX = 1.33;
+    let out = refract(direction, -normal, WATER_INDEX);
+    let shifted = clamp(pixel + normal.xz * 0.25 * view.size.y, vec2f(0.0), view.size - 1.0);
+    let deep = 0.6 * body.colour * ambient_radiance(UP, 0.0);
+    return vec4f(mix(deep, textureLoad(behind, vec2u(shifted), 0).rgb, saturate(2.5 * dot(out, normal))), 1.0);
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    let pixel = in.position.xy;
+    let sides = vec2f(length(dpdx(in.rest)), length(dpdy(in.rest)));
+    let body = bodies[in.body];
+    let is_river = body.radius < 0.0;
+    if !is_river && distance(in.rest, clamp(in.rest, body.bounds.xy, body.bounds.zw)) > body.radius + 0.01 {
+        discard;
+    }
+    let footprint = max(sqrt(sides.x * sides.y), 0.3 * max(sides.x, sides.y));
+    let place = in.rest + water.anchor;
+    let direction = view_direction(pixel);
+
+    let breeze = value_noise(place / 5.0, 4u);
+    let waves = chop(body, in.rest, footprint, breeze);
+    var stir = wake(in.relative);
+    if is_river {
+        let own = eddies(in, footprint);
+        stir = Stir(stir.slope + own.slope, max(stir.foam, own.foam));
+    }
+    var slope = waves.slope + stir.slope;
+    let rings = ripple_strength(water.rainfall, footprint);
+    if rings > 0.0 {
+        slope += rings * ripple_slope(place / RIPPLE_TILE, water.seconds * RIPPLE_TURNS);
+    }
+    let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
+    if water.around_camera == i32(in.body) {
+        return from_below(pixel, body, direction, normal);
+    }
+
+    // The bed is seen shifted by the slope, unless that would show something above the water.
+    let depth = in.relative.y - scene_at(pixel).y;
+    let shift = 0.25 * min(depth, 2.0) / pixel_metres(dot(in.relative, view.forward));
+    var seen_at = clamp(pixel + vec2f(dot(normal, normalize(view.right)), dot(normal.xz, view.forward.xz - normalize(view.up).xz)) * shift, vec2f(0.0), view.size - 1.0);
+    seen_at = select(seen_at, pixel, load_depth(seen_at) > in.position.z);
+    let bed = scene_at(seen_at);
+    // Light goes down to the bed and comes back, and refraction keeps its way up steep.
+    let below = select(max(in.relative.y - bed.y, 0.0), 1e4, load_depth(seen_at) == 0.0);
+    let through = exp(-body.extinction * below * (1.2 + inverseSqrt(0.43 + 0.57 * direction.y * direction.y)));
+
+    let surf = saturate(1.0 - depth / (0.12 + 2.5 * body.wave_height)) * (0.62 + 0.2 * sin(2.0 * PI * (0.25 * water.seconds + 2.5 * depth) + 2.0 * breeze.x));
+    let bubbles = 0.5 + (0.3 * value_noise(place * 2.5, 5u).x + 0.2 * value_noise(place * 9.0, 6u).x) * saturate(1.3 - 2.0 * footprint);
+    let foam = smoothstep(-0.08, 0.35, max(max(surf, stir.foam), 2.2 * (waves.squeeze - 0.15)) - bubbles);
+    let roughness = clamp(pow(2.0 * waves.lost + 0.0004 * sqrt(water.rainfall), 0.25), 0.06, 0.42);
+    let surface = Surface(mix(body.colour * (1.0 - through), vec3f(0.7), foam), mix(roughness, 0.8, foam), normal, 0.0, 0.5, WATER_FLAGS);
+
+    let reflectance = specular_albedo(surface, facing(surface, direction));
+    let blurred = mirrored_sky(surface, direction, fog_above(view.altitude + in.relative.y));
+    // A ray that a wave turns downwards meets the next wave, and goes up from that.
+    let mirrored = reflect(direction, normal);
+    let sharp = reflection(pixel, in.relative, normalize(vec3f(mirrored.x, max(abs(mirrored.y), 0.01), mirrored.z)), blurred);
+    let haze = haze_before(direction, in.relative);
+    let own = shade(surface, in.relative, direction, 1.0).rgb + (sharp - blurred) * reflectance * haze.a * (1.0 - foam);
+
+    // The picture behind already has the haze and the clouds that lie before the water.
+    let cloud = cloud_before(cloud_picture, pixel, length(in.relative));
+    let veil = haze.rgb * cloud.a + cloud.rgb;
+    let of_bed = max(textureLoad(behind, vec2u(seen_at), 0).rgb - veil, vec3f(0.0)) * through * (1.0 - reflectance) * (1.0 - foam);
+    let dry = textureLoad(behind, vec2u(pixel), 0);
+    let presence = saturate(depth / 0.04) * saturate(6.0 * (1.0 - abs(in.current.x)));
+    return vec4f(storable(mix(dry.rgb, own * cloud.a + cloud.rgb + of_bed, presence)), dry.a);
+}
