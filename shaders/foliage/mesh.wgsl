@@ -59,7 +59,7 @@ fn vertex(in: ModelVertex, @location(5) listed: vec2u) -> PlantVaryings {
     let ground = unpack4x8unorm(listed.y) * unpack4x8unorm(listed.y);
     // Its roots are in shade and its tips in the light, until it is about to melt into the ground.
     let contrast = saturate(1.2 - plant.distance / batches[plant.batch].reach);
-    out.ground = vec4f(ground.rgb * (1.0 + contrast * (1.1 * sqrt(rise) - 0.5)) * mix(vec3f(1.0), plant_tint(plant), contrast), ground.a);
+    out.ground = vec4f(ground.rgb * (1.0 + contrast * (0.95 * sqrt(rise) - 0.55)) * mix(vec3f(1.0), plant_tint(plant), contrast), ground.a);
     out.normal = plant.frame * in.normal;
     out.uvs = in.uvs;
     out.colour = in.colour * vec4f(plant_tint(plant), 1.0);

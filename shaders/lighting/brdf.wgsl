@@ -1,7 +1,7 @@
 // How a surface reflects light: Lambert under GGX microfacets.
 
 #import rainshadow::common::math::PI
-#import rainshadow::gbuffer::surface::{Surface, specular_reflectance}
+#import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, Surface, specular_reflectance}
 
 fn head_on_reflectance(surface: Surface) -> vec3f {
     return mix(vec3f(specular_reflectance(surface.flags)), surface.albedo, surface.metallic);
@@ -37,14 +37,15 @@ fn reflect_direct(surface: Surface, to_eye: vec3f, n_dot_v: f32, to_light: vec3f
     return (diffuse_albedo(surface, n_dot_v) / PI + distribution * visibility * fresnel) * n_dot_l;
 }
 
-// The cosine of the angle to the eye. A bump can face away from it and still be seen.
+// The cosine of the angle to the eye. A bump can face away from it and still be seen. A leaf has
+// its crown's normal, which says nothing of how it glances.
 fn facing(surface: Surface, direction: vec3f) -> f32 {
-    return clamp(dot(surface.normal, -direction), 0.05, 1.0);
+    return clamp(dot(surface.normal, -direction), select(0.05, 0.5, (surface.flags & FLAG_FOLIAGE) != 0u), 1.0);
 }
 
 // The radiance that comes through a leaf for each unit of illuminance, yellowed by its passage.
 fn through_leaf(surface: Surface, direction: vec3f, to_light: vec3f) -> vec3f {
     const TRANSMITTED = vec3f(0.8, 0.85, 0.35);
     let against = saturate(dot(direction, to_light));
-    return surface.albedo * TRANSMITTED * (0.6 * saturate(0.4 - dot(surface.normal, to_light)) + 0.5 * against * against * against) / PI;
+    return surface.albedo * TRANSMITTED * (0.3 * saturate(0.4 - dot(surface.normal, to_light)) + 0.3 * against * against * against) / PI;
 }

@@ -18,7 +18,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     let random = hash_cell(vec2i(i32(instance), 0), 1u) + hash_cell(vec2i(i32(instance), 1), 1u) / 255.0;
     let sway = sin(2.0 * PI * (rain.seconds * vec3f(0.375, 0.25, 0.3125) + 9.0 * random.wxy));
     let head = (fract(random.xyz + (swarm.offset + sway * swarm.flutter) / side) - 0.5) * side;
-    let fade = saturate(4.0 - 8.0 * length(head) / side);
+    let fade = saturate(4.0 - 8.0 * length(head) / side) * saturate(length(head) - 0.5);
     if fade == 0.0 || !is_in_view(head) {
         return no_sprite();
     }

@@ -134,7 +134,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> Rewritten {
     let spot = Spot(position + rain.anchor, face, sqrt(length(across)));
     // Undersides stay dry.
     let wetness = rain.wetness * exposure * saturate(1.0 + 1.5 * face.y);
-    surface = soak(surface, wetness);
+    // Leaves shed water, and a crown hides from itself the sky that they would mirror.
+    surface = soak(surface, wetness * select(1.0, 0.45, (flags & FLAG_FOLIAGE) != 0u));
     // Patterns are fixed in the world, and would swim over whatever moves.
     let has_patterns = (flags & (FLAG_MOVING | FLAG_FOLIAGE)) == 0u;
     if has_patterns {

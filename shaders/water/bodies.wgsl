@@ -88,19 +88,22 @@ struct Chop {
     squeeze: f32,
 }
 
-// `bend` shifts the short waves from place to place, so that their sum shows no lattice.
-fn chop(body: Body, rest: vec2f, footprint: f32, bend: vec4f) -> Chop {
+// `bend` shifts the short waves from place to place, so that their sum shows no lattice, and
+// `gust` scales them.
+fn chop(body: Body, rest: vec2f, footprint: f32, bend: vec4f, gust: f32) -> Chop {
     var sum = Chop(vec2f(0.0), 0.0, 0.0);
     for (var index = body.first_wave; index < body.first_wave + body.wave_count; index++) {
         let wave = waves[index];
         let number = length(wave.vector);
-        let steepness = wave.amplitude * number;
+        let is_short = number * SHORTEST_SWELL > 2.0 * PI;
+        let amplitude = wave.amplitude * select(1.0, gust * (1.0 + 0.6 * bend[(index / 4u) % 4u]), is_short);
+        let steepness = amplitude * number;
         let share = saturate(2.5 / (number * footprint) - 0.5);
         sum.lost += 0.5 * steepness * steepness * (1.0 - share * share);
         if share > 0.0 {
-            let shift = select(0.0, 3.0 * bend[index % 4u], number * SHORTEST_SWELL > 2.0 * PI);
+            let shift = select(0.0, 4.0 * bend[index % 4u], is_short);
             let angle = dot(wave.vector, rest) + wave.phase + shift;
-            sum.slope -= share * wave.amplitude * sin(angle) * wave.vector;
+            sum.slope -= share * amplitude * sin(angle) * wave.vector;
             sum.squeeze += share * steepness * cos(angle);
         }
     }

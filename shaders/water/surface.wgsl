@@ -130,8 +130,8 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let place = in.rest + water.anchor;
     let direction = view_direction(pixel);
 
-    let breeze = value_noise(place / 5.0, 4u);
-    let waves = chop(body, in.rest, footprint, breeze);
+    let breeze = value_noise(place / 3.0, 4u);
+    let waves = chop(body, in.rest, footprint, breeze, 0.9 + 0.5 * value_noise(place / 37.0 + 0.1 * breeze.xy, 7u).x);
     var stir = wake(in.relative);
     if is_river {
         let own = eddies(in, footprint);

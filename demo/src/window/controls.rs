@@ -15,7 +15,7 @@ use crate::flight::Flight;
 pub const HELP: &str = "\
 W A S D  fly       Q E  down, up     Shift  faster    wheel, - =  speed
 drag or arrows  look                 click  stamp a decal    Z  take it back
-1-9  shots         [ ]  time         V  next view     Esc  quit
+1-9, N  shots      [ ]  time         V  next view     Esc  quit
 R  next weather    L  lightning      T  run the day";
 
 /// A press that moves no further than this many pixels is a click.
@@ -39,6 +39,8 @@ pub struct Controls {
     scorch: Option<Material>,
     stamped: Vec<DecalId>,
     is_day_running: bool,
+    /// The number of the latest shot.
+    shot: usize,
     #[cfg(feature = "audio")]
     speaker: Option<crate::audio::Speaker>,
 }
@@ -56,6 +58,7 @@ impl Controls {
             scorch: None,
             stamped: Vec::new(),
             is_day_running: false,
+            shot: 0,
             #[cfg(feature = "audio")]
             speaker: crate::audio::Speaker::open(),
         }
@@ -161,9 +164,11 @@ impl Controls {
         let digit = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]
             .iter()
             .position(|digit| *digit == key);
-        if let Some(name) =
-            digit.and_then(|digit| self.world.shots().get(digit)).map(|shot| shot.name.clone())
-        {
+        let next =
+            (key == KeyCode::KeyN).then_some((self.shot + 1) % self.world.shots().len().max(1));
+        if let Some(shot) = digit.or(next).filter(|shot| *shot < self.world.shots().len()) {
+            let name = self.world.shots()[shot].name.clone();
+            self.shot = shot;
             self.flight = Flight::new(self.world.apply_shot(&name)?, self.world.terrain());
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 mod clouds;
 mod decals;
+mod foliage;
 mod ground;
 mod host_texture;
 mod imagery;
@@ -16,3 +17,4 @@ mod shaders;
 mod sky;
 mod splines;
 mod terrain;
+mod water;

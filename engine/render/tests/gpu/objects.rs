@@ -6,7 +6,7 @@ use rainshadow::{Camera, Flags, Model, Object, Output, Transform};
 use crate::rig::{Files, GREY, Rig, above, assert_near, flat, looking, real_data, rgb, soil};
 
 /// A 2 m square of `side`² quads that faces up, with its image's top to the north, bulging by `bulge`.
-fn sheet(files: &Files, side: u16, bulge: f32, material: &str) -> Model {
+pub fn sheet(files: &Files, side: u16, bulge: f32, material: &str) -> Model {
     let places = Vec::from_iter(
         (0..=side)
             .flat_map(|z| (0..=side).map(move |x| [x, z].map(|n| f32::from(n) / f32::from(side)))),

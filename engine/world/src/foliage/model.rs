@@ -8,10 +8,8 @@ use crate::objects::{Alpha, Model, ModelData, Part};
 
 /// A part in at least this many separate pieces is leaves or blades.
 const LEAFY_PIECES: usize = 9;
-/// Of those, the simple version keeps one in this many.
-const THINNING: usize = 3;
 /// The error allowed in the simple version of any other part, as a share of the model's size.
-const SIMPLE_ERROR: f32 = 0.03;
+const SIMPLE_ERROR: f32 = 0.009;
 
 #[derive(Clone)]
 pub struct PlantModel {
@@ -91,21 +89,28 @@ fn pieces(part: &Part) -> Vec<Vec<u32>> {
     pieces
 }
 
-/// Drops most leaves and enlarges the rest, so that the crown stays as dense (Cook et al. 2007).
+/// A piece's centre, the way along it, and its width as a share of its length.
+fn measure(part: &Part, piece: &[u32]) -> (Vec3, Vec3, f32) {
+    let positions = || piece.iter().map(|index| part.vertices[*index as usize].position);
+    let centre = positions().sum::<Vec3>() / piece.len() as f32;
+    let offsets = || positions().map(|position| position - centre);
+    let along = offsets().max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default();
+    let axis = along.normalize_or(Vec3::Y);
+    let width = offsets().map(|offset| offset.reject_from(axis).length()).fold(0.0, f32::max);
+    (centre, axis, width / along.length())
+}
+
+/// Drops some leaves and enlarges the rest, so that the crown stays as dense (Cook et al. 2007).
 fn thin(part: &Part, pieces: &[Vec<u32>]) -> Part {
-    let (mut vertices, kept) = (part.vertices.clone(), pieces.iter().step_by(THINNING));
+    // A blade grows only wider, so that the plant keeps its height.
+    let are_blades = measure(part, &pieces[0]).2 < 0.3;
+    let (stride, [lengthwise, across]) = if are_blades { (3, [1.0, 2.0]) } else { (2, [1.3; 2]) };
+    let (mut vertices, kept) = (part.vertices.clone(), pieces.iter().step_by(stride));
     for piece in kept.clone() {
-        let positions = || piece.iter().map(|index| part.vertices[*index as usize].position);
-        let centre = positions().sum::<Vec3>() / piece.len() as f32;
-        let offsets = || positions().map(|position| position - centre);
-        let along = offsets().max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default();
-        let axis = along.normalize_or(Vec3::Y);
-        let width = offsets().map(|offset| offset.reject_from(axis).length()).fold(0.0, f32::max);
-        // A blade grows only wider, so that the plant keeps its height. Larger leaves overlap less,
-        // so they need not make up the whole area.
-        let [lengthwise, across] = if width < 0.3 * along.length() { [1.0, 2.0] } else { [1.5; 2] };
-        for (index, offset) in piece.iter().zip(offsets()) {
-            vertices[*index as usize].position =
+        let (centre, axis, _) = measure(part, piece);
+        for index in piece.iter().map(|index| *index as usize) {
+            let offset = part.vertices[index].position - centre;
+            vertices[index].position =
                 centre + offset.project_onto(axis) * lengthwise + offset.reject_from(axis) * across;
         }
     }

@@ -102,11 +102,11 @@ fn leafy(seed: u64, colours: [u32; 2], length: f32, slimness: f32, a_metre: f32)
 }
 
 pub(super) fn broad() -> Canvas {
-    leafy(21, [0x3b5a20, 0x6c8a34], 0.085, 1.5, 42.0)
+    leafy(21, [0x3c5422, 0x687e36], 0.085, 1.5, 42.0)
 }
 
 pub(super) fn glossy() -> Canvas {
-    leafy(22, [0x24501e, 0x4c8430], 0.14, 2.1, 25.0)
+    leafy(22, [0x2c4a20, 0x527432], 0.14, 2.1, 25.0)
 }
 
 pub(super) fn narrow() -> Canvas {
@@ -141,7 +141,7 @@ pub(super) fn snowy_needles() -> Canvas {
 /// Of a palm or a fern.
 pub(super) fn frond() -> Canvas {
     const PAIRS: u32 = 26;
-    let [dark, light] = [0x2f5a1e, 0x5f8c30].map(rgb);
+    let [dark, light] = [0x345220, 0x5c7c30].map(rgb);
     let (mut canvas, mut random, tip) = (empty(dark), Random::new(25), Vec2::new(0.5, 0.08));
     stem(&mut canvas, [ROOT, tip], 0.012, light, 2.0);
     for index in 0..2 * PAIRS {

@@ -31,7 +31,7 @@ pub(super) fn litter() -> Canvas {
             fractal(place, [96, 96], 2, 0.7, 35),
         );
         Texel::new(
-            rgb(0x3c3122).lerp(rgb(0x465a26), moss) * (1.0 + 0.5 * grain),
+            rgb(0x383224).lerp(rgb(0x465a26), moss) * (1.0 + 0.5 * grain),
             0.022 * moss + 0.003 * grain,
             0.95,
         )
@@ -41,7 +41,7 @@ pub(super) fn litter() -> Canvas {
         let (place, axis) =
             (Vec2::new(random.unit(), random.unit()), Vec2::from_angle(random.between(0.0, TAU)));
         let (colour, height) = (
-            rgb(0x4e3c26).lerp(rgb(0x80653c), random.unit().powi(2)),
+            rgb(0x463c2a).lerp(rgb(0x70623e), random.unit().powi(2)),
             random.between(0.002, 0.022),
         );
         canvas.stamp(place, random.between(0.015, 0.035), |offset| {

@@ -2,11 +2,13 @@
 
 mod edits;
 mod files;
+mod foliage;
 mod heightmaps;
 mod models;
 mod packs;
 mod real_data;
 mod textures;
+mod water;
 mod weather;
 
 use std::path::{Path, PathBuf};

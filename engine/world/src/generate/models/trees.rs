@@ -39,14 +39,14 @@ pub(super) struct Habit {
 
 pub(super) const OAK: Habit = Habit {
     seed: 1,
-    trunk_height: 10.5,
+    trunk_height: 9.0,
     trunk_radius: 0.42,
     crook: 0.16,
-    bare: 0.3,
-    limbs: 13,
-    lengths: [5.6, 5.2, 3.6],
-    angles: [0.1, 0.5, 1.25],
-    lift: 0.35,
+    bare: 0.28,
+    limbs: 16,
+    lengths: [6.2, 5.8, 3.4],
+    angles: [0.0, 0.4, 1.2],
+    lift: 0.22,
     twigs: 5,
     cards: 6,
     card_size: 1.75,
@@ -102,14 +102,14 @@ pub(super) const SPRUCE: Habit = Habit {
     trunk_height: 20.0,
     trunk_radius: 0.27,
     crook: 0.012,
-    bare: 0.13,
-    limbs: 78,
-    lengths: [3.7, 2.3, 0.45],
+    bare: 0.12,
+    limbs: 96,
+    lengths: [4.0, 2.4, 0.4],
     angles: [-0.42, -0.2, 0.55],
     lift: 0.3,
     twigs: 0,
     cards: 2,
-    card_size: 1.5,
+    card_size: 2.0,
     weep: 0.3,
     leaves: Some("needles"),
     ..OAK
@@ -133,8 +133,8 @@ pub(super) const PINE: Habit = Habit {
     lengths: [3.4, 3.3, 1.6],
     angles: [-0.1, 0.2, 0.9],
     twigs: 3,
-    cards: 5,
-    card_size: 1.4,
+    cards: 6,
+    card_size: 1.7,
     weep: -0.2,
     leaves: Some("needles"),
     ..OAK
@@ -248,23 +248,23 @@ pub(super) fn tree(habit: Habit, progress: &Progress) -> Result<Model> {
             steps,
             [crook + 0.08, habit.lift],
         );
-        wood.tube(&limb, sides, 0.0, |_| Vec3::splat(0.7));
+        wood.tube(&limb, sides, 0.0, |_| Vec3::splat(0.45));
         if habit.twigs == 0 {
-            let count = (length * habit.cards as f32).ceil() as u32 + 1;
+            let count = (length * habit.cards as f32).ceil() as u32 + 2;
             for card in 0..count {
                 let (root, heading, _) = along(&limb, 0.75 - 0.7 * card as f32 / count as f32);
-                let side =
-                    heading.cross(Vec3::Y).normalize() * if card % 2 == 0 { 1.0 } else { -1.0 };
+                let side = heading.cross(Vec3::Y).normalize()
+                    * if (card + index / 2) % 2 == 0 { 1.0 } else { -1.0 };
                 let pointing = (heading
                     + (side * 0.7 - Vec3::Y * weep * random.between(0.3, 2.0))
                         * card.min(1) as f32)
                     .normalize();
                 let spread = (pointing.cross(Vec3::Y).normalize()
-                    + Vec3::Y * random.between(-0.9, 0.9))
+                    + Vec3::Y * random.between(-1.4, 1.4))
                 .normalize();
                 cards.push((
                     root,
-                    [pointing, spread].map(|side| side * (0.35 + 0.3 * length).min(1.0)),
+                    [pointing, spread].map(|side| side * (0.4 + 0.25 * length).min(1.0)),
                 ));
             }
         }
@@ -282,7 +282,7 @@ pub(super) fn tree(habit: Habit, progress: &Progress) -> Result<Model> {
                 2,
                 [0.3, 0.2 - 0.3 * weep],
             );
-            wood.tube(&twig, 3, 0.0, |_| Vec3::splat(0.6));
+            wood.tube(&twig, 3, 0.0, |_| Vec3::splat(0.4));
             for card in 0..habit.cards {
                 let (root, heading, _) = along(&twig, 0.9 - 0.8 * card as f32 / habit.cards as f32);
                 let pointing =
@@ -354,7 +354,9 @@ pub(super) fn rosette(
             [0.04, 0.6],
         );
         trunk.iter_mut().for_each(|(_, radius)| *radius += 0.11);
-        wood.tube(&trunk, 7, 0.0, |_| Vec3::ONE);
+        wood.tube(&trunk, 7, 0.0, |place| {
+            Vec3::splat(0.8 - 0.45 * (place.y / trunk_height).clamp(0.0, 1.0))
+        });
         heart = trunk[trunk.len() - 1].0;
     }
     for index in 0..fronds {

@@ -1,0 +1,212 @@
+//! Drawing plants.
+
+use rainshadow::glam::{DVec2, DVec3, Vec3};
+use rainshadow::{Camera, Flags, Output, World};
+
+use crate::rig::{Files, GREY, Rig, above, device, looking, luminance};
+
+fn planted(size: u32, species: &str, overrides: &[&str]) -> World {
+    Files::new().world(&format!("size = {size}{GREY}[[foliage]]\n{species}"), overrides)
+}
+
+/// One tree on ground so small that it has room for no more.
+fn lone(model: &str, overrides: &[&str]) -> (Rig, DVec3) {
+    let species =
+        format!("model = 'builtin:{model}'\ndensity = 0.01\nspacing = 10\nscale = 1\nsway = 0");
+    let world = planted(
+        10,
+        &species,
+        &[
+            &[
+                "render.clouds=false",
+                "render.exposure=14",
+                "render.shadows.distance=3000",
+                "render.shadows.resolution=2048",
+            ],
+            overrides,
+        ]
+        .concat(),
+    );
+    let plants = Vec::from_iter(world.plants(DVec2::ZERO, DVec2::splat(10.0)).unwrap());
+    assert_eq!(plants.len(), 1);
+    (Rig::on(device(), world, [192, 192]), plants[0].position)
+}
+
+fn is_plant(height: Vec3) -> bool {
+    height.x > 0.05
+}
+
+#[test]
+fn an_impostor_resembles_its_mesh_where_they_change_over_in_any_light() {
+    for model in ["oak", "spruce"] {
+        for azimuth in [180, 90, 0] {
+            let sun = format!("sky.sun={{ elevation = 35, azimuth = {azimuth} }}");
+            let [(mesh, mesh_light), (impostor, impostor_light)] =
+                ["render.foliage_detail=1.5", "render.foliage_detail=0.5"].map(|detail| {
+                    let (mut rig, foot) = lone(model, &[&sun, detail]);
+                    // From here, the tree is as many pixels tall as it is at the change.
+                    let camera =
+                        Camera::look_at(foot + DVec3::new(20.0, 5.0, 95.0), foot + DVec3::Y * 9.0)
+                            .with_fov(15.0);
+                    let outline = rig
+                        .still(&camera, Output::Height)
+                        .map(|height| Vec3::splat(is_plant(height).into()));
+                    let light = rig.still(&camera, Output::Radiance);
+                    // Pixels well inside the outline have no sky in them.
+                    let inside = (192..191 * 192).filter(|at| {
+                        [*at, at - 1, at + 1, at - 192, at + 192]
+                            .iter()
+                            .all(|at| outline.pixels[*at].x == 1.0)
+                    });
+                    let inside = Vec::from_iter(inside.map(|at| luminance(light.pixels[at])));
+                    (outline.shrunk(4), inside.iter().sum::<f32>() / inside.len() as f32)
+                });
+            let sum = |pick: fn(f32, f32) -> f32| {
+                mesh.pixels.iter().zip(&impostor.pixels).map(|(a, b)| pick(a.x, b.x)).sum::<f32>()
+            };
+            let (overlap, brightness) =
+                (sum(f32::min) / sum(f32::max), impostor_light / mesh_light);
+            println!(
+                "{model}, sun from {azimuth}°: overlap {overlap:.2}, area {:.2}, brightness {brightness:.2}",
+                impostor.mean().x / mesh.mean().x
+            );
+            assert!(mesh.largest_difference(&impostor) > 0.0);
+            assert!(overlap > 0.6 && (0.8..1.25).contains(&brightness));
+        }
+    }
+}
+
+#[test]
+fn a_crown_does_not_thin_out_with_distance() {
+    for model in ["oak", "spruce"] {
+        let covers = [
+            ("render.foliage_detail=16", 15.0),
+            ("render.foliage_detail=1.5", 15.0),
+            ("render.foliage_detail=1", 30.0),
+            ("render.foliage_detail=1", 90.0),
+        ]
+        .map(|(detail, fov): (_, f64)| {
+            let (mut rig, foot) = lone(model, &[detail]);
+            let camera = Camera::look_at(foot + DVec3::new(0.0, 9.0, 100.0), foot + DVec3::Y * 9.0)
+                .with_fov(fov);
+            rig.still(&camera, Output::Height).share(is_plant)
+                * (fov / 2.0).to_radians().tan().powi(2)
+        });
+        println!("{model}: {:?}", covers.map(|cover| cover / covers[0]));
+        assert!(covers.iter().all(|cover| (0.85..1.3).contains(&(cover / covers[0]))));
+    }
+}
+
+#[test]
+fn plants_stand_where_the_world_says_and_follow_the_brush() {
+    let mut rig = Rig::new(planted(
+        200,
+        "name = 'rock'\nmodel = 'builtin:rock'\ndensity = 0.02\nspacing = 4\ndistance = 2000",
+        &["render.foliage_detail=16"],
+    ));
+    let camera = above(100.0, 100.0, 50.0);
+    for _ in 0..2 {
+        let rocks =
+            Vec::from_iter(rig.world.plants(DVec2::splat(60.0), DVec2::splat(140.0)).unwrap());
+        let heights = rig.still(&camera, Output::Height);
+        assert!(heights.share(is_plant) > 0.005);
+        for (place, height) in heights.places() {
+            let gap = rocks
+                .iter()
+                .map(|rock| place.distance(DVec2::new(rock.position.x, rock.position.z)))
+                .fold(9.0, f64::min);
+            assert!(if is_plant(height) { gap < 1.5 } else { gap > 0.2 }, "{height} at {place}");
+        }
+        rig.world.erase_plants(None, DVec2::new(90.0, 100.0), 14.0, 1.0).unwrap();
+    }
+}
+
+#[test]
+fn grass_takes_the_colour_of_the_ground_and_its_decals() {
+    let mut rig = Rig::new(planted(60, "model = 'builtin:grass'\ndensity = 10", &[]));
+    rig.world
+        .add_decal(
+            rainshadow::Decal::new(rainshadow::Texture::colour([200, 30, 30]))
+                .at(15.0, 30.0)
+                .size(30.0, 60.0),
+        )
+        .unwrap();
+    let camera = looking([30.0, 1.5, 40.0], [30.0, 0.0, 35.0]);
+    let (albedo, flags) = (rig.still(&camera, Output::Albedo), rig.still(&camera, Output::Flags));
+    let redness = |columns: std::ops::Range<usize>| {
+        let is_grass = |at: &usize| {
+            columns.contains(&(at % 256))
+                && Flags::from_byte((flags.pixels[*at].x * 255.0).round() as u8) == Flags::FOLIAGE
+        };
+        let sum: Vec3 = (0..albedo.pixels.len()).filter(is_grass).map(|at| albedo.pixels[at]).sum();
+        sum.x / sum.y
+    };
+    assert!(
+        redness(0..100) > 10.0 && (redness(156..256) - 1.0).abs() < 0.1,
+        "{} and {}",
+        redness(0..100),
+        redness(156..256)
+    );
+}
+
+#[test]
+fn leaves_sway_in_the_wind_cast_shadows_let_light_through_and_get_wet() {
+    let mut rig = Rig::new(planted(
+        60,
+        "model = 'builtin:oak'\ndensity = 0.004",
+        &["sky.sun={ elevation = 40, azimuth = 0 }", "render.clouds=false"],
+    ));
+    let camera = looking([30.0, 2.0, 75.0], [30.0, 6.0, 30.0]);
+    let moved = |rig: &mut Rig, weather: &str| {
+        rig.world.set_weather(weather, Default::default()).unwrap();
+        rig.still(&camera, Output::Motion);
+        rig.step(&camera);
+        rig.picture(&camera).map(Vec3::abs).mean().x
+    };
+    assert!(moved(&mut rig, "windy") > 3.0 * moved(&mut rig, "clear"));
+    assert!(
+        rig.still(&above(30.0, 30.0, 60.0), Output::Shadow).share(|shadow| shadow.x < 0.1) > 0.15
+    );
+
+    let of_leaves = |rig: &mut Rig, output| {
+        let (flags, picture) = (rig.still(&camera, Output::Flags), rig.still(&camera, output));
+        flags
+            .pixels
+            .iter()
+            .zip(picture.pixels)
+            .filter(|(flags, _)| (flags.x * 255.0).round() == 34.0)
+            .map(|(_, pixel)| pixel.y)
+            .sum::<f32>()
+    };
+    let (glowing, dry) =
+        (of_leaves(&mut rig, Output::Radiance), of_leaves(&mut rig, Output::Albedo));
+    let _files = rig.edit_shader(
+        "lighting/brdf.wgsl",
+        "return surface.albedo * TRANSMITTED",
+        "return 0.0 * TRANSMITTED",
+    );
+    assert!(glowing > 1.03 * of_leaves(&mut rig, Output::Radiance));
+    rig.world.set_weather("drizzle", Default::default()).unwrap();
+    assert!(of_leaves(&mut rig, Output::Albedo) < 0.9 * dry);
+}
+
+#[test]
+fn memory_and_work_follow_the_view_and_not_the_world() {
+    let [small, large] = [400, 40_000].map(|size| {
+        let mut rig = Rig::new(planted(size, "model = 'builtin:grass'\ndensity = 2", &[]));
+        let stats = rig.settle(&looking([200.0, 2.0, 200.0], [0.0; 3]));
+        for step in 0..12 {
+            let x = 200.0 + f64::from(step * (size - 400) / 20);
+            rig.settle(&looking([x, 2.0, x], [0.0; 3]));
+        }
+        (stats, (0..40).fold(stats, |_, _| rig.settle(&looking([200.0, 2.0, 200.0], [0.0; 3]))))
+    });
+    assert_eq!(
+        (small.0.plants_resident, small.0.plants_considered),
+        (large.0.plants_resident, large.0.plants_considered)
+    );
+    assert!(
+        3 * large.0.plants_considered < large.0.plants_resident && large.0.plants_considered > 1000
+    );
+    assert_eq!(large.1.plants_resident, large.0.plants_resident);
+}

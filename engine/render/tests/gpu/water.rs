@@ -1,0 +1,179 @@
+//! Drawing water.
+
+use std::time::Duration;
+
+use rainshadow::glam::{DVec3, Vec3};
+use rainshadow::{Camera, Flags, Model, Object, Output, Transform};
+
+use crate::rig::{Files, GREY, Picture, Rig, above, device, looking, luminance};
+
+/// Over level grey ground, 2 km square.
+fn flooded(water: &str, overrides: &[&str]) -> Rig {
+    Rig::new(Files::new().world(&format!("size = 2000{GREY}[[water]]\n{water}"), overrides))
+}
+
+#[test]
+fn the_drawn_waves_are_the_cpus_to_a_centimetre() {
+    let mut rig = flooded("level = 20", &["sky.weather='windy'"]);
+    for (seconds, place) in [(0.0, 1000.0), (7.3, 300.0), (90_000.0, 60_000.0)] {
+        rig.world.advance(Duration::from_secs_f64(seconds), &[]).unwrap();
+        let heights = rig.still(&above(place, place, 8.0), Output::Height);
+        let expected = heights
+            .expected(|at| Vec3::splat(rig.world.water_at(at.x, at.y).unwrap().height as f32));
+        let error = heights.largest_difference(&expected);
+        println!("{:.1} mm", error * 1000.0);
+        assert!(
+            error < 0.01
+                && heights.largest_difference(&heights.expected(|_| Vec3::splat(20.0))) > 0.1,
+            "{error} m"
+        );
+    }
+}
+
+#[test]
+fn the_sea_has_no_crack_from_underfoot_to_the_horizon() {
+    let world = Files::new()
+        .world(&format!("size = 2000{GREY}[[water]]\nlevel = 20"), &["sky.weather='windy'"]);
+    let mut rig = Rig::on(device(), world, [640, 360]);
+    for altitude in [24.0, 100.0, 3000.0] {
+        let heights = rig.still(
+            &looking([1000.0, altitude, 1000.0], [1300.0, altitude - 120.0, 800.0]),
+            Output::Height,
+        );
+        assert!(
+            heights.rays().all(
+                |((_, direction), height)| direction.y > -0.02 || (height.x - 20.0).abs() < 4.0
+            ),
+            "from {altitude} m"
+        );
+    }
+}
+
+#[test]
+fn a_river_is_drawn_where_the_cpu_has_it() {
+    let (files, terrain) = crate::rig::hills();
+    let river =
+        "[[rivers]]\npoints = [[20, 40], [120, 110], [280, 90]]\nwidth = [6, 16]\ncarve = true";
+    let mut rig = Rig::new(files.world(&format!("{terrain}{GREY}{river}"), &[]));
+    let heights = rig.still(&above(150.0, 100.0, 160.0), Output::Height);
+    let errors =
+        Vec::from_iter(heights.places().filter_map(|(at, height)| {
+            Some(rig.world.water_at(at.x, at.y)?.height as f32 - height.x)
+        }));
+    assert!(
+        errors.len() > 3000
+            && errors.iter().filter(|error| error.abs() < 0.03).count() > errors.len() * 97 / 100
+    );
+}
+
+#[test]
+fn the_bed_fades_with_depth_and_the_surface_mirrors_at_a_glance() {
+    let calm = ["render.clouds=false", "sky.sun={ elevation = 50, azimuth = 180 }"];
+    let light = [0.3, 3.0, 60.0].map(|level| {
+        flooded(&format!("level = {level}\nwaves = 0"), &calm)
+            .still(&above(1000.0, 1000.0, 9.0), Output::Radiance)
+            .mean()
+    });
+    assert!(
+        light[0].x > 3.0 * light[1].x
+            && light[1].z > 2.0 * light[2].z
+            && light[1].z > 2.0 * light[1].x,
+        "{light:?}"
+    );
+
+    let mut rig = flooded("level = 60\nwaves = 0", &calm);
+    let wall = Transform::at(1000.0, 65.0, 960.0)
+        .with_rotation(rainshadow::glam::DQuat::from_rotation_x(1.57))
+        .with_scale(DVec3::splat(4.0));
+    rig.world
+        .add_object(Object::new(crate::objects::plain([1.0, 0.0, 0.0, 1.0], ""), wall))
+        .unwrap();
+    let picture =
+        rig.still(&looking([1000.0, 62.0, 1000.0], [1000.0, 60.0, 960.0]), Output::Radiance);
+    for (x, y) in [(1000.0, 65.0), (1020.0, 69.0)] {
+        let share = picture.towards([x, 55.0, 960.0]) / picture.towards([x, y, 960.0]);
+        // Fresnel's equations give 0.35 to 0.4 at these angles.
+        assert!((0.28..0.5).contains(&share.x), "{share} at {x}");
+    }
+}
+
+#[test]
+fn a_camera_under_water_sees_water_and_no_rain() {
+    let mut rig = flooded("level = 30", &["sky.weather='heavy-rain'"]);
+    let [over, under] = [36.0, 26.0].map(|y| {
+        let picture = rig.still(&looking([1000.0, y, 1000.0], [1000.0, y, 0.0]), Output::Radiance);
+        (picture.mean(), rig.passes().contains(&"particles"))
+    });
+    assert!(
+        over.1
+            && !under.1
+            && under.0.z > 5.0 * under.0.x
+            && luminance(under.0) < 0.2 * luminance(over.0),
+        "{over:?} and {under:?}"
+    );
+}
+
+/// A closed unit shape: a cube, or a ball.
+fn solid(is_round: bool) -> Model {
+    let (files, mut positions) = (Files::new(), Vec::new());
+    for (face, quad) in (0..6).flat_map(|face| (0..64).map(move |quad| (face, quad))) {
+        for corner in [0, 1, 2, 2, 1, 3] {
+            let [u, v] =
+                [quad % 8 + corner % 2, quad / 8 + corner / 2].map(|step| step as f32 / 4.0 - 1.0);
+            let mut point = [u, v, 1.0].map(|value| if face < 3 { value } else { -value });
+            point.rotate_left(face % 3);
+            positions.push(if is_round { Vec3::from(point).normalize() } else { point.into() });
+        }
+    }
+    std::fs::write(files.path("solid.bin"), bytemuck::cast_slice(&positions)).unwrap();
+    let (count, bytes) = (positions.len(), 12 * positions.len());
+    let json = format!(
+        r#"{{"asset": {{"version": "2.0"}}, "scenes": [{{"nodes": [0]}}], "nodes": [{{"mesh": 0}}],
+        "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}}}]}}],
+        "buffers": [{{"uri": "solid.bin", "byteLength": {bytes}}}], "bufferViews": [{{"buffer": 0, "byteLength": {bytes}}}],
+        "accessors": [{{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": {count}}}]}}"#
+    );
+    std::fs::write(files.path("solid.gltf"), json).unwrap();
+    Model::open(files.path("solid.gltf")).unwrap()
+}
+
+/// The ripples' slope, seen from above, once a hull at `height` has gone 5 m east.
+fn wake_of(model: Model, height: f64) -> Picture {
+    let mut rig = flooded("level = 20\nwaves = 0", &["render.taa=false", "render.clouds=false"]);
+    let from = "return vec4f(storable(mix(dry.rgb, own * cloud.a + cloud.rgb + of_bed, presence)), dry.a);";
+    let _files = rig.edit_shader("water/surface.wgsl", from, "return vec4f(length(slope));");
+    let at = |frame: u32| {
+        Transform::at(995.0 + 0.2 * f64::from(frame), height, 1000.0).with_scale(DVec3::splat(1.5))
+    };
+    let hull = rig.world.add_object(Object::new(model, at(0)).flags(Flags::MOVING)).unwrap();
+    let camera: Camera = above(998.0, 1000.0, 24.0);
+    rig.view.set_output(Output::Radiance);
+    for frame in 0..=25 {
+        rig.world.move_object(hull, at(frame)).unwrap();
+        rig.world.advance(Duration::from_millis(100), &[]).unwrap();
+        rig.frame(&camera);
+    }
+    let (slopes, heights) = (rig.picture(&camera), rig.still(&camera, Output::Height));
+    let on_water =
+        |(slope, height): (&Vec3, &Vec3)| if height.x < 20.01 { *slope } else { Vec3::ZERO };
+    Picture { pixels: slopes.pixels.iter().zip(&heights.pixels).map(on_water).collect(), ..slopes }
+}
+
+#[test]
+fn a_box_and_a_ball_leave_different_wakes_and_what_flies_leaves_none() {
+    let [cube, ball, flying] = [(false, 20.0), (true, 20.0), (false, 22.0)]
+        .map(|(is_round, height)| wake_of(solid(is_round), height));
+    assert_eq!(flying.mean(), Vec3::ZERO);
+    let size = |wake: &Picture| wake.rms_difference(&flying);
+    println!("{} {} {}", size(&cube), size(&ball), cube.rms_difference(&ball));
+    assert!(size(&ball) > 0.0 && cube.rms_difference(&ball) > 0.4 * size(&ball));
+    for wake in [cube, ball] {
+        let sum = |xs: std::ops::Range<f64>| {
+            wake.places()
+                .filter(|(at, _)| xs.contains(&at.x))
+                .map(|(_, slope)| slope.x)
+                .sum::<f32>()
+        };
+        assert!(sum(993.0..998.0) > 10.0 * sum(1003.0..1008.0), "a wake trails behind");
+    }
+}
