@@ -227,3 +227,49 @@ fn doubtful_heightmaps_are_read_with_a_warning_that_names_the_cure() {
         );
     }
 }
+
+#[test]
+fn a_weather_file_and_its_age_reach_the_views_and_the_report() {
+    let folder = Folder::new();
+    let shower = "format = 1\n[transition]\nwetness = [[100, 1]]\npuddles = [[60, 0], [200, 1]]";
+    std::fs::write(folder.0.path().join("shower.toml"), shower).unwrap();
+    folder.succeed("render world.toml --size 8x8 --top-down 50,50,10 --weather shower.toml --seconds 50 --view wetness -o wet.png --report report.json");
+    let weather = &folder.report()["weather"];
+    assert_eq!(
+        (&weather["name"], &weather["wetness"], &weather["puddles"]),
+        (&"shower".into(), &0.5.into(), &0.0.into())
+    );
+    assert!(folder.picture("wet.png").to_rgb8()[(4, 4)].0[0].abs_diff(128) <= 1);
+    assert_fails(&mut folder.command("render world.toml -o a.png --weather clowdy"), 1, "cloudy");
+    assert_fails(&mut folder.command("render world.toml -o a.png --seconds -1"), 2, "--seconds");
+}
+
+#[test]
+fn scatter_lists_and_counts_the_plants_of_an_area() {
+    let folder = Folder::new();
+    let scatter = |more: &str| {
+        let species = "--set foliage=[{name='a,b',model='builtin:grass',density=2}]";
+        let output =
+            folder.succeed(&format!("scatter world.toml {species} --area -5,10,20,30{more}"));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let list = scatter("");
+    let rows = Vec::from_iter(list.strip_prefix("species,x,y,z,yaw,scale\n").unwrap().lines());
+    assert!((760..840).contains(&rows.len()));
+    for row in &rows {
+        let numbers: Vec<f64> = row
+            .strip_prefix("\"a,b\",")
+            .unwrap()
+            .split(',')
+            .map(|number| number.parse().unwrap())
+            .collect();
+        assert!(
+            numbers.len() == 5
+                && (0.0..=20.0).contains(&numbers[0])
+                && (10.0..=30.0).contains(&numbers[2]),
+            "{row}"
+        );
+    }
+    assert_eq!(scatter(" --count"), format!("species,count\n\"a,b\",{}\n", rows.len()));
+    assert_fails(&mut folder.command("scatter world.toml --area 0,0,nan,1"), 1, "--area");
+}

@@ -20,11 +20,16 @@ fn cloud_before(picture: texture_2d_array<f32>, pixel: vec2f, metres: f32) -> ve
         let distances = textureSampleLevel(picture, sky_sampler, uv, 1, 0.0).xyz * 1000.0;
         let last = min(distances.y, 0.9 * distances.z);
         let first = min(distances.x, 0.8 * distances.z);
-        share = saturate((metres - first) / max(last - first, 0.1 * first + 1.0));
+        share = saturate((metres - first) / max(last - first, 0.01 * first + 1.0));
         if share == 0.0 {
             return NONE;
         }
     }
     let cloud = sample_sharply(picture, sky_sampler, uv * vec2f(textureDimensions(picture)));
+    if share < 1.0 {
+        // It is the optical depth that grows evenly, so thick cloud closes in quickly.
+        let through = clamp(cloud.a, 0.02, 0.99);
+        share = (1.0 - pow(through, share)) / (1.0 - through);
+    }
     return mix(NONE, vec4f(max(cloud.rgb, vec3f(0.0)), saturate(cloud.a)), share);
 }

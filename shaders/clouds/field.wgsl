@@ -42,6 +42,8 @@ struct Clouds {
     // If above 0, every texel is marched, and counts for this share.
     whole_share: f32,
     noise_frame: u32,
+    // Where in a step its sample lies: an offset, plus a share of the pixel's noise.
+    shift: vec2f,
 }
 
 @group(1) @binding(0) var<uniform> clouds: Clouds;
@@ -66,6 +68,7 @@ fn curves_at(height: f32) -> vec2f {
 fn cloud_body(point: vec3f) -> Body {
     let coverage = textureSampleLevel(coverage_map, wrapping_sampler, point.xz / COVERAGE_SIDE, 0.0);
     var body = Body(0.0, 0.0, 0.0);
+    var least_mass = -1.0;
 
     let heap = (coverage.x - 0.95 + 0.95 * clouds.cumulus.cover) * 2.6 + 0.32;
     // Only the broad heaps tower.
@@ -76,7 +79,10 @@ fn cloud_body(point: vec3f) -> Body {
     let in_stratus = (point.y - clouds.stratus.base) / clouds.stratus.depth;
     if clouds.stratus.cover > 0.0 && abs(in_stratus - 0.5) < 0.5 {
         let cover = clouds.stratus.cover;
-        let sheet = min((coverage.y - 0.5) * mix(2.2, 0.55, cover * cover) + 1.05 * cover, 3.0 * cover) * curves_at(in_stratus).y;
+        let curve = curves_at(in_stratus).y;
+        // A full deck has a heart that no noise cuts through.
+        least_mass = 1.3 * (curve - 0.6) - 4.0 * (1.0 - cover);
+        let sheet = min((coverage.y - 0.5) * mix(2.2, 0.55, cover * cover) + 1.05 * cover, 3.0 * cover) * curve;
         if sheet > body.mass {
             body = Body(sheet, clouds.stratus.density, in_stratus);
         }
@@ -86,6 +92,7 @@ fn cloud_body(point: vec3f) -> Body {
     if body.mass > -0.9 {
         body.mass += 0.1 + 0.75 * textureSampleLevel(shape_noise, wrapping_sampler, (point - vec3f(0.0, clouds.churn, 0.0)) / SHAPE_SIDE, 0.0).x;
     }
+    body.mass = max(body.mass, least_mass);
     return body;
 }
 

@@ -61,6 +61,12 @@ fn deck_above(altitude: f32) -> f32 {
     return deck.cover * deck.cover * deck.cover * deck.density * clamp(deck.base + 0.8 * deck.depth - altitude, 0.0, 0.7 * deck.depth);
 }
 
+// A low sun has to come past other clouds, far beyond the reach of any sample.
+fn past_neighbours(altitude: f32) -> f32 {
+    let below_tops = saturate(1.0 - (altitude - clouds.cumulus.base) / clouds.cumulus.depth);
+    return exp(-clouds.cumulus.cover * clouds.cumulus.cover * below_tops * max(0.5 / max(sky.key.y, 0.05) - 1.0, 0.0));
+}
+
 // Four samples that grow apart, and then whatever deck is left above them.
 fn depth_towards_light(point: vec3f, noise: f32) -> f32 {
     var step = 0.06;
@@ -92,7 +98,9 @@ fn march_volumes(ray: Ray, limit: f32, steps: f32, noise: f32) -> Found {
     if end <= ray.span.x {
         return found;
     }
-    let growth = max(log2((ray.span.y + NEAR) / (ray.span.x + NEAR)), 1.6) / steps;
+    // A short span needs fewer steps, but never so few that a stride could clear a whole deck.
+    let doublings = max(log2((ray.span.y + NEAR) / (ray.span.x + NEAR)), 1e-4);
+    let growth = clamp(1.6, doublings, 6.0 * doublings) / steps;
     let count = log2((end + NEAR) / (ray.span.x + NEAR)) / growth;
     let cosine = dot(ray.direction, sky.key);
     let phases = vec2f(0.55 * phase(cosine, 0.82) + 0.45 * phase(cosine, -0.2), 0.6 * phase(cosine, 0.45));
@@ -120,7 +128,7 @@ fn march_volumes(ray: Ray, limit: f32, steps: f32, noise: f32) -> Found {
             if extinction > 0.0 {
                 let hidden = found.through * (1.0 - exp(-extinction * (distance + NEAR) * growth * log(2.0)));
                 let open = mix(0.4, 1.1, body.height) / (1.0 + 0.04 * deck_above(point.y));
-                lit += hidden * vec2f(scattered(depth_towards_light(point, noise), phases, body), open);
+                lit += hidden * vec2f(scattered(depth_towards_light(point, noise), phases, body) * past_neighbours(point.y), open);
                 altitude += hidden * point.y;
                 found = Found(found.light, found.through - hidden, min(found.first, distance), distance, found.weighted + hidden * distance);
             }

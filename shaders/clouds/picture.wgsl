@@ -59,7 +59,7 @@ fn in_haze(found: Found, direction: vec3f) -> Found {
 }
 
 fn march_texel(texel: vec2f, ray: Ray, limit: f32) -> Texel {
-    let volumes = in_haze(march_volumes(ray, limit, clouds.steps, pixel_noise(texel, clouds.noise_frame)), ray.direction);
+    let volumes = in_haze(march_volumes(ray, limit, clouds.steps, clouds.shift.x + clouds.shift.y * pixel_noise(texel, clouds.noise_frame)), ray.direction);
     let found = stack(ray, volumes, in_haze(meet_cirrus(ray, limit), ray.direction));
     let mean = select(min(limit, max(ray.span.x, 5.0)), mean_distance(found), found.through < 0.999);
     return Texel(vec4f(storable(found.light), found.through), vec4f(found.first, max(found.last, found.first), limit, mean));

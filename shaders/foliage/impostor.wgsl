@@ -26,6 +26,8 @@ struct Quad {
     // The plant's X axis, and the end of its dither.
     @location(3) @interpolate(flat) across: vec4f,
     @location(4) @interpolate(flat) up: vec3f,
+    // The ground's colour, and the share that it has.
+    @location(5) @interpolate(flat) ground: vec4f,
 }
 
 @vertex
@@ -67,6 +69,7 @@ fn vertex(@builtin(vertex_index) index: u32, @location(5) listed: vec2u) -> Quad
         plant_tint(plant),
         vec4f(plant.frame[0], dither_range(plant, IMPOSTOR).y),
         plant.frame[1],
+        unpack4x8unorm(listed.y) * unpack4x8unorm(listed.y),
     );
 }
 
@@ -94,6 +97,6 @@ fn fragment(in: Quad) -> GBufferOutput {
     let stored = textureSampleLevel(normal_atlas, atlas_sampler, uv, in.lookup.z) / albedo.a;
     let normal = mat3x3f(in.across.xyz, in.up, cross(in.across.xyz, in.up)) * normalize(stored.xyz * 2.0 - 0.999);
     let flags = SPECULAR_USUAL | select(0u, FLAG_FOLIAGE, stored.a > 0.5);
-    return pack_surface(Surface(saturate(albedo.rgb / albedo.a * in.tint), 0.8, normal, 0.0, 0.5, flags), 0u);
+    return pack_surface(Surface(saturate(mix(albedo.rgb / albedo.a * in.tint, in.ground.rgb, in.ground.a)), 0.8, normal, 0.0, 0.5, flags), 0u);
 }
 #endif

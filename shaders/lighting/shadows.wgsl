@@ -29,7 +29,9 @@ fn cascade_light(index: u32, position: vec3f, normal: vec3f) -> f32 {
     // Lifting the point off the surface by the filter's reach stops a slope shadowing itself.
     const LIFT_TEXELS = 1.5;
     let cascade = shadows.cascades[index];
-    let place = (cascade.map_from_relative * vec4f(position + normal * cascade.texel * LIFT_TEXELS, 1.0)).xyz;
+    var place = (cascade.map_from_relative * vec4f(position + normal * cascade.texel * LIFT_TEXELS, 1.0)).xyz;
+    // The sea goes on past the map's far plane.
+    place.z = max(place.z, 0.0);
     let size = vec2f(textureDimensions(shadow_maps));
     let nearest = floor(place.xy * size + 0.5);
     let t = place.xy * size + 0.5 - nearest;

@@ -66,28 +66,33 @@ fn open_in(maps: texture_depth_2d_array, place: vec3f, spread: f32) -> f32 {
     return open;
 }
 
-// 1 where rain reaches a surface, and 0 under shelter.
-fn rain_exposure(position: vec3f, normal: vec3f, is_terrain: bool) -> f32 {
-    // Lifting the point off its surface by the filter's reach stops a roof sheltering itself.
-    let near = in_near_map(position + normal * 1.5 * rain.texels.x);
+// 1 where rain reaches a point, and 0 under shelter. `face` is the normal of its surface, or zero
+// if that is not in the maps.
+fn rain_exposure(position: vec3f, face: vec3f) -> f32 {
+    const CAVE_ROOF_METRES = 1.5;
+    let up = -normalize(rain.through_near);
+    let is_mapped = any(face != vec3f(0.0));
+    // In texels. The more a surface slants to the rain, the farther it is lifted off itself.
+    let lift = face * 1.7 * length(cross(face, up)) + up * select(0.05, 0.55, is_mapped);
+    let near = in_near_map(position + lift * rain.texels.x);
     let near_share = map_share(near);
     var exposure = 0.0;
     if near_share > 0.0 {
         exposure = near_share * open_in(near_maps, near, 0.5);
-        if !is_terrain {
-            const CAVE_ROOF_METRES = 1.5;
+        if is_mapped {
             exposure *= textureSampleCompareLevel(near_maps, shelter_sampler, near.xy, TERRAIN, near.z + CAVE_ROOF_METRES / length(rain.through_near));
         }
     }
     if near_share < 1.0 {
-        let far = (rain.far_from_relative * vec4f(position + normal * select(0.6, 0.1, is_terrain) * rain.texels.y, 1.0)).xyz;
+        let far = (rain.far_from_relative * vec4f(position + lift * rain.texels.y, 1.0)).xyz;
         var open = 1.0;
         if map_share(far) > 0.0 {
             open = mix(1.0, textureSampleCompareLevel(far_map, shelter_sampler, far.xy, OBJECTS, far.z), map_share(far));
         }
         exposure += (1.0 - near_share) * open;
     }
-    return exposure;
+    // A wall's lee side is dry, however coarse the map.
+    return exposure * select(1.0, smoothstep(-0.12, 0.06, dot(face, up)), is_mapped);
 }
 
 // The metres that a drop has left to fall; negative once it has landed.
@@ -105,7 +110,7 @@ fn fall_left(position: vec3f) -> f32 {
     let after = vec2f(textureLoad(near_maps, texel + vec2i(1, 0), layer, 0), textureLoad(near_maps, texel + vec2i(0, 1), layer, 0)) - depth;
     // The gentler side is the surface's own; the other may be an edge.
     let slope = select(after, before, abs(before) < abs(after));
-    // The map was drawn pushed back by its slope, which is undone here.
-    let surface = depth + dot(slope, fract(place) - 0.5) + #{CASTER_BIAS_TEXELS}.0 * max(abs(slope.x), abs(slope.y));
+    // The terrain was drawn pushed back by its slope, which is undone here.
+    let surface = depth + dot(slope, fract(place) - 0.5) + select(0.0, #{CASTER_BIAS_TEXELS}.0, layer == TERRAIN) * max(abs(slope.x), abs(slope.y));
     return (near.z - surface) * length(rain.through_near);
 }

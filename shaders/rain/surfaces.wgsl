@@ -88,7 +88,7 @@ fn add_puddles(surface: Surface, spot: Spot, exposure: f32) -> Surface {
 // Streaks slide down two upright planes, and the one that the surface faces most shows most.
 fn add_flow(surface: Surface, spot: Spot, exposure: f32) -> Surface {
     const METRES_PER_SECOND = 0.75;
-    let flow = rain.flow * exposure * smoothstep(0.99, 0.9, spot.face.y) * saturate(1.0 + 5.0 * spot.face.y) * saturate(1.5 - 20.0 * spot.footprint);
+    let flow = rain.flow * exposure * (1.0 - smoothstep(0.9, 0.99, spot.face.y)) * saturate(1.0 + 5.0 * spot.face.y) * saturate(1.5 - 20.0 * spot.footprint);
     if flow == 0.0 {
         return surface;
     }
@@ -123,17 +123,16 @@ fn fragment(@builtin(position) pixel: vec4f) -> Rewritten {
     }
     let flags = u32(dry.material.w * 255.0 + 0.5);
     var surface = Surface(dry.albedo.rgb, dry.material.x, unpack_normal(dry.normal.xy), dry.material.y, dry.material.z, flags);
-    let exposure = rain_exposure(position, surface.normal, (flags & FLAG_TERRAIN) != 0u);
+    // At a silhouette, the derivatives span two surfaces.
+    var face = across / max(length(across), 1e-20);
+    face = select(surface.normal, face, dot(face, surface.normal) > 0.6);
+    let exposure = rain_exposure(position, face * f32((flags & (FLAG_TERRAIN | FLAG_FOLIAGE)) == 0u));
     if (flags & FLAG_DRY) != 0u || exposure == 0.0 {
         return Rewritten(dry.albedo, vec4f(dry.normal.xy, exposure, 0.0), dry.material);
     }
 
-    // At a silhouette, the derivatives span two surfaces.
-    var face = across / max(length(across), 1e-20);
-    face = select(surface.normal, face, dot(face, surface.normal) > 0.6);
     let spot = Spot(position + rain.anchor, face, sqrt(length(across)));
-    // Undersides stay dry.
-    let wetness = rain.wetness * exposure * saturate(1.0 + 1.5 * face.y);
+    let wetness = rain.wetness * exposure;
     // Leaves shed water, and a crown hides from itself the sky that they would mirror.
     surface = soak(surface, wetness * select(1.0, 0.45, (flags & FLAG_FOLIAGE) != 0u));
     // Patterns are fixed in the world, and would swim over whatever moves.

@@ -5,6 +5,7 @@
 const SHORTEST_SWELL: f32 = #{SHORTEST_SWELL}.0;
 
 struct Water {
+    shelter_from_relative: mat4x4f,
     // The wake map's coordinates are this, plus X and Z times the scale.
     wake_origin: vec2f,
     wake_scale: f32,
@@ -54,6 +55,8 @@ struct Section {
     body: u32,
 }
 
+// Water has no ambient occlusion, so the rain's near maps take that binding.
+@group(3) @binding(3) var shelter_maps: texture_depth_2d_array;
 @group(3) @binding(5) var<uniform> water: Water;
 @group(3) @binding(6) var<storage> bodies: array<Body>;
 // Each body's go from the longest to the shortest.

@@ -14,9 +14,10 @@
 #import rainshadow::lighting::ambient::{ambient_radiance, mirrored_sky}
 #import rainshadow::lighting::brdf::{facing, specular_albedo}
 #import rainshadow::lighting::shade::{cloud_picture, shade}
-#import rainshadow::lighting::trace::trace_picture
+#import rainshadow::lighting::shadows::shadow_sampler
+#import rainshadow::lighting::trace::{on_screen, trace_picture}
 #import rainshadow::rain::ripples::{RIPPLE_TILE, RIPPLE_TURNS, ripple_slope, ripple_strength}
-#import rainshadow::water::bodies::{Body, behind, bodies, chop, sections, swell, wake_map, water}
+#import rainshadow::water::bodies::{Body, behind, bodies, chop, sections, shelter_maps, swell, wake_map, water}
 
 const SPOKES: u32 = #{WATER_SPOKES}u;
 const RING_LIMIT: u32 = #{WATER_RINGS}u;
@@ -86,7 +87,7 @@ fn eddies(in: Varyings, footprint: f32) -> Stir {
     let broad = value_noise(place * 0.7, 1u);
     let fine = value_noise(place * 2.6 + broad.xy, 2u) * saturate(1.5 - 2.0 * footprint);
     let finest = value_noise(place * 8.0 + fine.xy, 3u) * saturate(1.5 - 8.0 * footprint);
-    let rush = saturate(0.12 * in.current.w + 3.5 * length(in.downhill));
+    let rush = saturate(0.08 * in.current.w + 2.0 * length(in.downhill));
     return Stir(in.downhill + (0.05 + 0.16 * rush) * (broad.xy + fine.xy + 0.6 * finest.xy), rush * (0.62 + 0.25 * broad.z + 0.3 * fine.z + 0.2 * finest.z));
 }
 
@@ -97,12 +98,12 @@ fn scene_at(pixel: vec2f) -> vec3f {
 // The scene where the picture has it, then the sky as the picture shows it, and else `blurred`.
 fn reflection(pixel: vec2f, position: vec3f, mirrored: vec3f, blurred: vec3f) -> vec3f {
     let clip = view.clip_from_relative * vec4f(mirrored, 0.0);
-    let in_sky = pixel_of(clip);
-    let margin = min(in_sky, view.size - in_sky) / view.size;
+    let in_sky = on_screen(vec3f(pixel_of(clip), 0.0));
+    let margin = min(in_sky.y - 0.5, view.size.y - 0.5 - in_sky.y) / view.size.y;
     var seen = blurred;
-    if clip.w > 0.0 && min(margin.x, margin.y) > 0.0 && load_depth(in_sky) == 0.0 {
+    if clip.w > 0.0 && margin > 0.0 && load_depth(in_sky) == 0.0 {
         // The sun's own glitter is lit, not traced.
-        seen = mix(blurred, min(textureLoad(behind, vec2u(in_sky), 0).rgb, 3.0 * blurred), saturate(12.0 * min(3.0 * margin.x, margin.y)));
+        seen = mix(blurred, min(textureLoad(behind, vec2u(in_sky), 0).rgb, 3.0 * blurred), saturate(12.0 * margin));
     }
     let hit = trace_picture(pixel, position, mirrored);
     return mix(seen, textureLoad(behind, vec2u(hit.xy), 0).rgb, hit.z);
@@ -140,7 +141,9 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     var slope = waves.slope + stir.slope;
     let rings = ripple_strength(water.rainfall, footprint);
     if rings > 0.0 {
-        slope += rings * ripple_slope(place / RIPPLE_TILE, water.seconds * RIPPLE_TURNS);
+        let sheltered = (water.shelter_from_relative * vec4f(in.relative, 1.0)).xyz;
+        let exposure = textureSampleCompareLevel(shelter_maps, shadow_sampler, sheltered.xy, 0, max(sheltered.z, 0.0));
+        slope += exposure * rings * ripple_slope(place / RIPPLE_TILE, water.seconds * RIPPLE_TURNS);
     }
     let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
     if water.around_camera == i32(in.body) {
@@ -148,18 +151,18 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     }
 
     // The bed is seen shifted by the slope, unless that would show something above the water.
-    let depth = in.relative.y - scene_at(pixel).y;
+    let steepness = max(abs(dot(direction, normalize(vec3f(-in.downhill, 1.0).xzy))), 0.03);
+    let depth = distance(in.relative, scene_at(pixel)) * steepness;
     let shift = 0.25 * min(depth, 2.0) / pixel_metres(dot(in.relative, view.forward));
     var seen_at = clamp(pixel + vec2f(dot(normal, normalize(view.right)), dot(normal.xz, view.forward.xz - normalize(view.up).xz)) * shift, vec2f(0.0), view.size - 1.0);
     seen_at = select(seen_at, pixel, load_depth(seen_at) > in.position.z);
-    let bed = scene_at(seen_at);
     // Light goes down to the bed and comes back, and refraction keeps its way up steep.
-    let below = select(max(in.relative.y - bed.y, 0.0), 1e4, load_depth(seen_at) == 0.0);
-    let through = exp(-body.extinction * below * (1.2 + inverseSqrt(0.43 + 0.57 * direction.y * direction.y)));
+    let below = max(dot(scene_at(seen_at) - in.relative, direction), 0.0) * steepness;
+    let through = exp(-body.extinction * below * (1.2 + inverseSqrt(0.43 + 0.57 * steepness * steepness)));
 
     let surf = saturate(1.0 - depth / (0.12 + 2.5 * body.wave_height)) * (0.62 + 0.2 * sin(2.0 * PI * (0.25 * water.seconds + 2.5 * depth) + 2.0 * breeze.x));
     let bubbles = 0.5 + (0.3 * value_noise(place * 2.5, 5u).x + 0.2 * value_noise(place * 9.0, 6u).x) * saturate(1.3 - 2.0 * footprint);
-    let foam = smoothstep(-0.08, 0.35, max(max(surf, stir.foam), 2.2 * (waves.squeeze - 0.15)) - bubbles);
+    let foam = smoothstep(-0.08, 0.5, max(max(surf, stir.foam), 2.2 * (waves.squeeze - 0.15)) - bubbles);
     let roughness = clamp(pow(2.0 * waves.lost + 0.0004 * sqrt(water.rainfall), 0.25), 0.06, 0.42);
     let surface = Surface(mix(body.colour * (1.0 - through), vec3f(0.7), foam), mix(roughness, 0.8, foam), normal, 0.0, 0.5, WATER_FLAGS);
 

@@ -159,8 +159,7 @@ impl Passes {
         if output.needs_light() {
             light(&mut canvas, stage, view, subject, &clouds, &seen)?;
         } else if let (Some(water), Output::Height | Output::Depth) = (&mut view.water, output) {
-            let inputs = lighting::inputs(&view.shadows, &gpu.blank, &clouds);
-            water.draw(&mut canvas, subject, &mut view.targets, &inputs)?;
+            water.draw(&mut canvas, subject, &mut view.targets, (&view.shadows, &clouds), None)?;
         }
         let (mut picture, mut bloom) = (view.targets.lit.clone(), None);
         if output.is_picture() {
@@ -325,7 +324,7 @@ fn draw_clouds(
 fn light(
     canvas: &mut Canvas<'_>,
     stage: &Stage,
-    View { targets, shadows, lightning, water, .. }: &mut View,
+    View { targets, shadows, lightning, water, rain, .. }: &mut View,
     subject @ Subject { settings, moment, .. }: &Subject<'_>,
     clouds: &TextureView,
     seen: &Seen,
@@ -357,7 +356,7 @@ fn light(
         targets.screen_lighting.add_reflections(canvas, targets.size, &mut targets.lit)?;
     }
     if let Some(water) = water {
-        water.draw(canvas, subject, targets, &inputs)?;
+        water.draw(canvas, subject, targets, (shadows, clouds), rain.as_ref())?;
     }
     forward(canvas, targets, &seen.blended);
     Ok(())

@@ -1,7 +1,7 @@
 //! Culling the terrain and the objects for every pass of a frame.
 
 use glam::{DMat4, DVec3};
-use rainshadow_world::internal::{Placed, ground, scene};
+use rainshadow_world::internal::{ground, scene};
 
 use crate::depth::{DepthMaps, DepthProjection};
 use crate::error::Result;
@@ -9,7 +9,7 @@ use crate::foliage::{Light, PlantList};
 use crate::frame::Subject;
 use crate::gpu::{Gpu, Recorder};
 use crate::lighting::{Cascade, Shadows};
-use crate::objects::{ObjectHistory, ObjectList};
+use crate::objects::{Casting, ObjectHistory, ObjectList};
 use crate::rain::Rain;
 use crate::stage::Stage;
 use crate::terrain::{Detail, DrawList};
@@ -84,7 +84,7 @@ impl<'a> Selection<'a> {
         (name, maps, layer): (&'static str, &'a DepthMaps, usize),
         projection: DepthProjection,
         terrain: Option<f64>,
-        casts: fn(&Placed) -> bool,
+        casting: Casting,
     ) -> Result<()> {
         let Subject { world, viewpoint, .. } = self.subject;
         let camera = viewpoint.camera.position;
@@ -103,7 +103,7 @@ impl<'a> Selection<'a> {
             viewpoint,
             clip_from_relative,
             projection.texel,
-            casts,
+            casting,
         )?;
         self.casters.push(Casters {
             name,
@@ -150,7 +150,7 @@ impl<'a> Selection<'a> {
                 ("shadows", &shadows.maps, layer),
                 projection,
                 Some(start / 2.0),
-                |object| object.casts_shadow,
+                Casting::Shadow,
             )?;
             let light = Light {
                 texel: projection.texel,
@@ -181,11 +181,11 @@ impl<'a> Selection<'a> {
         rain.upload(self.gpu, moment, [camera, centre], [near, far]);
         let [near_maps, far_map] = &rain.shelter.maps;
         if is_near_old {
-            self.add(stage, ("shelter", near_maps, 0), near, None, |object| object.blocks_rain)?;
-            self.add(stage, ("shelter", near_maps, 1), near, Some(0.0), |_| false)?;
+            self.add(stage, ("shelter", near_maps, 0), near, None, Casting::Shelter)?;
+            self.add(stage, ("shelter", near_maps, 1), near, Some(0.0), Casting::TerrainAlone)?;
         }
         if is_far_old {
-            self.add(stage, ("shelter", far_map, 0), far, None, |object| object.blocks_rain)?;
+            self.add(stage, ("shelter", far_map, 0), far, None, Casting::Shelter)?;
         }
         Ok(())
     }
@@ -194,7 +194,7 @@ impl<'a> Selection<'a> {
     pub fn add_hulls(&mut self, stage: &mut Stage, wake: &'a mut Wake) -> Result<()> {
         let projections = wake.prepare(self.subject);
         for (layer, projection) in projections.into_iter().flatten().enumerate() {
-            self.add(stage, ("wakes", &wake.hulls, layer), projection, None, |_| true)?;
+            self.add(stage, ("wakes", &wake.hulls, layer), projection, None, Casting::Hulls)?;
         }
         Ok(())
     }

@@ -73,6 +73,8 @@ gpu_struct! {
         shadow_centre: Vec2,
         whole_share: f32,
         noise_frame: u32,
+        shift: Vec2,
+        _padding: Vec2,
     }
 }
 
@@ -145,6 +147,14 @@ impl CloudUniform {
                 _ => 0.0,
             },
             noise_frame: if beat.phase == Phase::Live { beat.frame / 4 } else { beat.frame },
+            // A still's samples share out each step evenly.
+            shift: match beat.phase {
+                Phase::Refining { index, count } => {
+                    Vec2::new((index * 3 % count) as f32, 1.0) / count as f32
+                }
+                _ => Vec2::Y,
+            },
+            _padding: Vec2::ZERO,
         }
     }
 }
@@ -227,11 +237,12 @@ impl Clouds {
 
         // The dome holds pre-exposed light, so its bands must not lag far behind a changing exposure.
         let exposure_change = moment.pre_exposure() / beat.earlier.moment.pre_exposure();
-        let is_stale = is_new || beat.starts_afresh() || (exposure_change - 1.0).abs() > 0.002;
+        let is_stale = is_new || beat.starts_afresh();
+        let is_dome_stale = is_stale || (exposure_change - 1.0).abs() > 0.002;
         if is_stale || beat.phase == Phase::Live {
             let gbuffer = std::mem::replace(&mut canvas.subject, self.field.clone());
-            let maps = [(DOME, &self.dome), (SHADOW, &self.shadow)];
-            for (effect, map) in maps.into_iter().take(1 + usize::from(has_volumes)) {
+            let maps = [(DOME, &self.dome, is_dome_stale), (SHADOW, &self.shadow, is_stale)];
+            for (effect, map, is_stale) in maps.into_iter().take(1 + usize::from(has_volumes)) {
                 let mut pass = canvas.begin(&effect, &[colour_target(map, is_stale)], None, &[])?;
                 let side = map.texture().width();
                 if !is_stale {

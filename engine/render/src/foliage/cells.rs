@@ -11,7 +11,7 @@ use crate::gpu::Gpu;
 
 pub(crate) const BLOCK_PLANTS: usize = 64;
 const BLOCK_BYTES: u64 = BLOCK_PLANTS as u64 * 16;
-/// The pool grows to this many blocks, which is 64 MiB, and then far cells go without.
+/// The pool grows to this many blocks, which is 64 MiB, and then the farthest cells go without.
 const MAX_BLOCKS: u32 = 1 << 16;
 /// Cells that are being placed at once.
 const MAX_PENDING: usize = 1024;
@@ -32,6 +32,9 @@ struct Stored {
     is_fresh: bool,
     is_pending: bool,
     wanted_in: u64,
+    distance: f64,
+    /// How far off it was when the pool had no room for it.
+    starved_at: Option<f64>,
 }
 
 pub(super) struct Cells {
@@ -121,7 +124,8 @@ impl Cells {
         let mut missing = Vec::new();
         for (cell, distance) in wanted {
             let stored = self.stored.entry(cell).or_default();
-            stored.wanted_in = self.frame;
+            (stored.wanted_in, stored.distance) = (self.frame, distance);
+            stored.is_fresh &= stored.starved_at.take_if(|then| distance < 0.75 * *then).is_none();
             is_complete &= stored.is_fresh && !stored.is_pending;
             missing.extend((!stored.is_fresh && !stored.is_pending).then_some((cell, distance)));
         }
@@ -167,7 +171,7 @@ impl Cells {
         let mut placed = Vec::from_iter(plants.iter().map(|plant| (place(plant), plant)));
         placed.sort_by_cached_key(|(place, _)| interleave(*place));
         let block = |plants: &[([u16; 2], &Plant)]| {
-            let slot = self.allocate(gpu)?;
+            let slot = self.allocate(gpu, cell)?;
             let packed = Vec::from_iter(plants.iter().map(|(place, plant)| pack(plant, *place)));
             gpu.queue.write_buffer(
                 &self.pool,
@@ -184,7 +188,7 @@ impl Cells {
         placed.chunks(BLOCK_PLANTS).map_while(block).collect()
     }
 
-    fn allocate(&mut self, gpu: &Gpu) -> Option<u32> {
+    fn allocate(&mut self, gpu: &Gpu, cell: Cell) -> Option<u32> {
         let blocks = (self.pool.size() / BLOCK_BYTES) as u32;
         if self.free.is_empty() && blocks < MAX_BLOCKS {
             let old = std::mem::replace(&mut self.pool, pool(gpu, 2 * blocks));
@@ -192,13 +196,34 @@ impl Cells {
             encoder.copy_buffer_to_buffer(&old, 0, &self.pool, 0, old.size());
             gpu.queue.submit([encoder.finish()]);
             self.free.extend((blocks..2 * blocks).rev());
-        } else if self.free.is_empty() && !std::mem::replace(&mut self.has_overflowed, true) {
-            let most = MAX_BLOCKS as usize * BLOCK_PLANTS;
-            log::warn!(
-                "more than {most} plants are within reach, so some are not drawn: lower a species' `distance`"
-            );
+        } else if self.free.is_empty() {
+            self.make_room(cell);
         }
         self.free.pop()
+    }
+
+    /// Takes the blocks of the farthest cell, unless that is `needy` itself.
+    fn make_room(&mut self, needy: Cell) {
+        let holders = self
+            .stored
+            .iter_mut()
+            .filter(|(cell, stored)| **cell == needy || !stored.blocks.is_empty());
+        let remoteness = |stored: &Stored| {
+            if stored.wanted_in + 1 < self.frame { f64::MAX } else { stored.distance }
+        };
+        if let Some((cell, stored)) =
+            holders.max_by(|a, b| remoteness(a.1).total_cmp(&remoteness(b.1)))
+        {
+            stored.starved_at = Some(remoteness(stored));
+            self.versions[cell.species] += 1;
+            self.free.extend(stored.blocks.drain(..).map(|block| block.slot));
+        }
+        if !std::mem::replace(&mut self.has_overflowed, true) {
+            let most = MAX_BLOCKS as usize * BLOCK_PLANTS;
+            log::warn!(
+                "more than {most} plants are within reach, so the farthest are not drawn: lower a species' `distance`"
+            );
+        }
     }
 
     pub fn of(&self, species: usize) -> impl Iterator<Item = (&Cell, &[Block])> {

@@ -4,6 +4,7 @@
 mod cells;
 mod culling;
 mod impostor;
+mod kind;
 mod pipelines;
 
 use std::collections::HashMap;
@@ -11,9 +12,7 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use rainshadow_world::Settings;
-use rainshadow_world::internal::{
-    Alpha, Area, Cell, Flora, Scene, Species, ground, is_leaf, model_data, scene,
-};
+use rainshadow_world::internal::{Alpha, Flora, Scene, Species, is_leaf, model_data, scene};
 
 pub(crate) use cells::BLOCK_PLANTS;
 pub(crate) use impostor::IMPOSTOR_VIEWS;
@@ -26,15 +25,13 @@ use crate::viewpoint::{Frustum, Viewpoint};
 use cells::Cells;
 use culling::{Batch, Call, Culling, Field, GpuBlock};
 use impostor::{Impostor, ImpostorBaker};
+use kind::{Kind, cells_in_reach, fixed_distance};
 use pipelines::{Key, LISTED_BYTES, Pipelines};
 
 /// The metres and the seconds after which the sway repeats.
 pub(crate) const SWAY_PERIOD: u32 = 512;
-/// An orthographic view has the plants that a perspective one would, where its pixels are as large.
-/// This is such a view's pixel, in radians.
-const USUAL_PIXEL: f64 = 1.6e-3;
-/// The simple mesh starts at this share of the impostor's distance.
-const SIMPLE_SHARE: f64 = 0.4;
+/// The entries that the smallest limit on a storage buffer allows in a frame's lists.
+const MAX_LISTED: u32 = (128 << 20) / LISTED_BYTES as u32;
 /// A plant's own switches lie within this factor of its species'.
 const SWITCH_SPREAD: f64 = 1.3;
 
@@ -51,42 +48,6 @@ pub(crate) struct Light {
     pub texel: f64,
     /// Whether it is the first cascade, which takes meshes.
     pub is_near: bool,
-}
-
-/// How a species is streamed and drawn.
-struct Kind {
-    reach: f64,
-    cell_side: u32,
-    /// The side of a view in its impostor, and its size in pixels when that takes over.
-    impostor: Option<(u32, f64)>,
-}
-
-impl Kind {
-    fn new(flora: &Flora, index: usize, settings: &Settings) -> Self {
-        /// Cells are kept to about this many candidates, so that each is quick to place.
-        const CELL_CANDIDATES: f64 = 8192.0;
-        let species = &flora.species[index];
-        let (reach, size) = (
-            species.look.distance * settings.foliage_distance,
-            species.model.size() * species.scale[1],
-        );
-        let mut cell_side = ((reach / 3.0) as u32).next_power_of_two().clamp(4, 1024);
-        while flora.candidates(index, cell_side.into()) > CELL_CANDIDATES
-            && f64::from(cell_side) > (reach / 16.0).max(4.0)
-        {
-            cell_side /= 2;
-        }
-        let is_seen_from_afar = species.look.distance > 100.0 && species.look.ground_colour == 0.0;
-        Self {
-            reach,
-            cell_side,
-            impostor: is_seen_from_afar.then_some(if size < 7.0 {
-                (64, 44.0)
-            } else {
-                (128, 140.0)
-            }),
-        }
-    }
 }
 
 enum Shape {
@@ -119,7 +80,6 @@ pub(crate) struct Foliage {
     baker: ImpostorBaker,
     /// By their model's address and their side, with the version of the shader that baked them.
     impostors: (HashMap<(usize, u32), Impostor>, u64),
-    detail: f64,
     /// In metres.
     pub tallest: f64,
 }
@@ -132,46 +92,6 @@ fn shape(species: &Species) -> Vec3 {
 
 fn impostor_key(species: &Species, side: u32) -> (usize, u32) {
     (Arc::as_ptr(model_data(&species.model.both)).addr(), side)
-}
-
-fn fixed_distance(viewpoint: &Viewpoint) -> Option<f64> {
-    viewpoint.is_orthographic.then(|| viewpoint.pixel_size() / USUAL_PIXEL)
-}
-
-/// The cells of one species that a view may see or get shadows from, with how far off each is.
-fn cells_in_reach<'a>(
-    species: usize,
-    kind: &'a Kind,
-    subject: &'a Subject<'_>,
-) -> impl Iterator<Item = (Cell, f64)> {
-    let (viewpoint, heights) = (&subject.viewpoint, &ground(subject.world.terrain()).heights);
-    let (camera, side) = (viewpoint.camera, f64::from(kind.cell_side));
-    // They are asked for a little early, to be there in time.
-    let (reach, fixed) = (kind.reach + side / 2.0, fixed_distance(viewpoint));
-    let around = match fixed {
-        None => Some(Area::around(camera.position.xz(), DVec2::splat(reach))),
-        Some(distance) => {
-            let [near, far] = viewpoint
-                .world_depths
-                .map(|depth| (camera.position + camera.forward() * depth.max(0.0)).xz());
-            let seen = Area::between(near, far).grown(viewpoint.half_extent.length() + side / 2.0);
-            seen.intersection(Area::around(seen.min.midpoint(seen.max), DVec2::splat(64.0 * side)))
-                .filter(|_| distance < kind.reach)
-        }
-    };
-    let corners = around
-        .and_then(|area| area.intersection(heights.area()))
-        .map(|area| [area.min, area.max].map(|corner| (corner / side).as_ivec2()));
-    let places = corners.into_iter().flat_map(|[first, last]| {
-        (first.y..=last.y).flat_map(move |z| (first.x..=last.x).map(move |x| [x, z]))
-    });
-    places.filter_map(move |place| {
-        let cell = Cell { species, place, side: kind.cell_side };
-        let (across, bounds) =
-            (cell.area().distance_to(camera.position.xz()), heights.bounds(cell.area()));
-        let distance = across.hypot((camera.position.y - f64::from(bounds.high)).max(0.0));
-        (fixed.is_some() || distance < reach).then_some((cell, distance))
-    })
 }
 
 impl Foliage {
@@ -191,7 +111,6 @@ impl Foliage {
             models,
             pipelines: Pipelines::default(),
             impostors: Default::default(),
-            detail: settings.foliage_detail,
         })
     }
 
@@ -263,23 +182,6 @@ impl Foliage {
         [self.cells.plants(), self.cells.pool.size() + self.culling.lists.buffer.size() + impostors]
     }
 
-    /// The distances at which a plant of unit scale goes on to its simple mesh and to its impostor.
-    fn switches(&self, index: usize, viewpoint: &Viewpoint, light: Option<Light>) -> [f64; 2] {
-        const NEVER: f64 = 1e12;
-        let (species, kind) = (&self.flora.species[index], &self.kinds[index]);
-        let pixel = if viewpoint.is_orthographic { USUAL_PIXEL } else { viewpoint.pixel_size() };
-        match (kind.impostor, light) {
-            (Some(_), Some(Light { is_near: false, .. })) => [0.0; 2],
-            (_, Some(_)) => [0.0, NEVER],
-            (Some((_, pixels)), None) => [SIMPLE_SHARE, 1.0].map(|share| {
-                share * self.detail * f64::from(species.model.size()) / (pixels * pixel)
-            }),
-            (None, None) => {
-                [0.25 * self.detail * species.look.distance / f64::from(species.scale[1]), NEVER]
-            }
-        }
-    }
-
     /// Lists what a projection may see: the camera's, or a light's.
     pub fn select(
         &mut self,
@@ -301,7 +203,7 @@ impl Foliage {
             if light.is_some_and(|light| !look.casts_shadow || size < 1.5 * light.texel) {
                 continue;
             }
-            let switches = self.switches(index, viewpoint, light);
+            let switches = self.kinds[index].switches(species, viewpoint, light);
             let (mut blocks, mut room) = (Vec::new(), [0; 3]);
             for (cell, block) in self
                 .cells
@@ -334,7 +236,7 @@ impl Foliage {
                 };
                 blocks.push((nearest, block));
             }
-            if blocks.is_empty() {
+            if blocks.is_empty() || self.culling.listed + room.iter().sum::<u32>() > MAX_LISTED {
                 continue;
             }
             // Near plants then tend to be drawn first, and hide the rest.

@@ -18,6 +18,8 @@ const FIRST_REACH: f64 = 40.0;
 const MARGIN: f64 = 0.05;
 /// The share of its cascade's start that the camera may move before casters' detail is out of date.
 const DETAIL_DRIFT: f64 = 0.04;
+/// The radians that the light may move before the first map is out of date. Coarser ones allow more.
+const LIGHT_DRIFT: f64 = 3e-4;
 
 gpu_struct! {
     struct CascadeUniform = "Cascade" in "lighting/shadows.wgsl" {
@@ -56,7 +58,7 @@ pub(crate) struct Shadows {
     settings: ShadowSettings,
     pub maps: DepthMaps,
     drawn: [Option<Cascade>; MAX_CASCADES],
-    previous: Option<Viewpoint>,
+    previous: Option<(Viewpoint, DVec3)>,
     pub(super) uniform: wgpu::Buffer,
     pub(super) sampler: wgpu::Sampler,
 }
@@ -87,8 +89,9 @@ impl Shadows {
         clearance: f64,
         (caster_version, plant_version): ([u64; 2], u64),
     ) -> Vec<Cascade> {
-        // Once the camera rests, every map is redrawn for it, so the picture owes nothing to the past.
-        let is_moving = self.previous.replace(*viewpoint) != Some(*viewpoint);
+        // Once the camera and the light rest, every map is redrawn, so the picture owes nothing to the past.
+        let now = (*viewpoint, light.unwrap_or_default());
+        let is_moving = self.previous.replace(now) != Some(now);
         let (mut uniform, mut outdated) = (ShadowUniform::default(), Vec::new());
         let ends = light.map_or_else(Vec::new, |_| self.ends(viewpoint, bounds));
         let light = light.unwrap_or_default();
@@ -111,10 +114,13 @@ impl Shadows {
                 let has_room =
                     old.radius == radius && old.centre.distance(centre) <= MARGIN * radius;
                 let is_near = old.viewpoint.camera.position.distance(viewpoint.camera.position)
-                    <= DETAIL_DRIFT * start;
-                (old.light, old.caster_version) == (light, caster_version)
-                    && ((old.viewpoint, old.plant_version) == (*viewpoint, plant_version)
-                        || is_moving && has_room && is_near)
+                    <= DETAIL_DRIFT * start.max(0.4 * FIRST_REACH);
+                let is_lit_alike =
+                    old.light.distance(light) <= LIGHT_DRIFT * ((layer + 1) as f64).powi(2);
+                old.caster_version == caster_version
+                    && ((old.viewpoint, old.light, old.plant_version)
+                        == (*viewpoint, light, plant_version)
+                        || is_moving && has_room && is_near && is_lit_alike)
             };
             let cascade = self.drawn[layer].filter(still_serves).unwrap_or_else(|| {
                 let depths = depth_range(bounds, DVec3::ZERO, -light);
@@ -154,7 +160,10 @@ impl Shadows {
 
     /// Whether every map was drawn for the latest camera.
     pub fn is_settled(&self) -> bool {
-        self.drawn.iter().flatten().all(|cascade| Some(cascade.viewpoint) == self.previous)
+        self.drawn
+            .iter()
+            .flatten()
+            .all(|cascade| Some((cascade.viewpoint, cascade.light)) == self.previous)
     }
 
     /// The view depth at which each cascade ends. Each reaches the same multiple of the one before.

@@ -56,6 +56,26 @@ impl Instance {
     }
 }
 
+/// What a depth map is of.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Casting {
+    Shadow,
+    Shelter,
+    Hulls,
+    TerrainAlone,
+}
+
+impl Casting {
+    fn takes(self, object: &Placed) -> bool {
+        match self {
+            Self::Shadow => object.casts_shadow,
+            Self::Shelter => object.blocks_rain,
+            Self::Hulls => true,
+            Self::TerrainAlone => false,
+        }
+    }
+}
+
 /// One part of one object, in one pass.
 struct Item {
     key: Key,
@@ -162,18 +182,25 @@ impl ObjectPass {
         viewpoint: &Viewpoint,
         clip_from_relative: DMat4,
         texel: f64,
-        casts: fn(&Placed) -> bool,
+        casting: Casting,
     ) -> Result<ObjectList> {
         let mut items = Vec::new();
         for (_, object, tolerance) in
             in_frustum(objects, viewpoint, clip_from_relative, texel / 2.0)
-                .filter(|(_, object, _)| casts(object))
+                .filter(|(_, object, _)| casting.takes(object))
         {
             let instance =
                 Instance::new(object, &object.world_from_model, viewpoint.camera.position);
             let parts = self.models.parts(gpu, &object.model)?;
             items.extend(parts.iter().map(|part| {
-                Item::new(Pass::Depth, object, part, tolerance, instance, f64::INFINITY)
+                Item::new(
+                    Pass::Depth { is_shadow: casting == Casting::Shadow },
+                    object,
+                    part,
+                    tolerance,
+                    instance,
+                    f64::INFINITY,
+                )
             }));
         }
         self.batch(gpu, items)

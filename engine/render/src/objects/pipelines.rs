@@ -10,8 +10,13 @@ use crate::{depth, gbuffer};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Pass {
-    GBuffer { blends_into_ground: bool },
-    Depth,
+    GBuffer {
+        blends_into_ground: bool,
+    },
+    /// For a shadow map it is pushed back by its slope.
+    Depth {
+        is_shadow: bool,
+    },
     Forward,
 }
 
@@ -59,7 +64,7 @@ impl Pipelines {
         let primitive = wgpu::PrimitiveState {
             front_face: if key.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
             // A one-sided roof still keeps the sun off.
-            cull_mode: (!key.is_double_sided && key.pass != Pass::Depth)
+            cull_mode: (!key.is_double_sided && !matches!(key.pass, Pass::Depth { .. }))
                 .then_some(wgpu::Face::Back),
             ..Default::default()
         };
@@ -80,10 +85,11 @@ impl Pipelines {
                     .defining(&wanted);
                 gpu.render_pipeline(spec, &[Some(view), finish, pages.as_ref(), Some(ground)])
             }
-            Pass::Depth => {
+            Pass::Depth { is_shadow } => {
+                let test = if is_shadow { depth::caster_test() } else { depth::test(true) };
                 let spec = RenderSpec {
                     fragment: key.has_alpha.then_some("fragment"),
-                    ..spec("objects/depth.wgsl", &[], depth::caster_test())
+                    ..spec("objects/depth.wgsl", &[], test)
                 };
                 gpu.render_pipeline(spec, &[Some(&depth::layout(gpu)), finish])
             }

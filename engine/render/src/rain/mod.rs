@@ -83,6 +83,7 @@ pub(crate) struct Rain {
     patterns_version: Option<u64>,
     counts: [u32; SWARMS],
     has_splashes: bool,
+    near_from_relative: Mat4,
 }
 
 impl Rain {
@@ -97,6 +98,7 @@ impl Rain {
             patterns_version: None,
             counts: [0; _],
             has_splashes: false,
+            near_from_relative: Mat4::ZERO,
         }
     }
 
@@ -110,8 +112,9 @@ impl Rain {
     ) {
         let (weather, swarms) = (&moment.weather, swarms::swarms(moment, camera));
         (self.counts, self.has_splashes) = (swarms.map(|(_, count)| count), weather.rainfall > 0.0);
+        self.near_from_relative = near.map_from_relative(camera);
         let uniform = RainUniform {
-            near_from_relative: near.map_from_relative(camera),
+            near_from_relative: self.near_from_relative,
             far_from_relative: far.map_from_relative(camera),
             swarms: swarms.map(|(swarm, _)| swarm),
             through_near: near.through().as_vec3(),
@@ -127,6 +130,11 @@ impl Rain {
             _padding: 0.0,
         };
         gpu.write(&self.uniform, &uniform);
+    }
+
+    /// The near maps, with the way to their coordinates from the camera's.
+    pub fn near_shelter(&self) -> (Mat4, &TextureView) {
+        (self.near_from_relative, &self.shelter.maps[0].array)
     }
 
     fn inputs(&self) -> [&dyn Bindable; 5] {

@@ -33,6 +33,14 @@ pub(super) fn swarms(moment: &Moment, camera: DVec3) -> [(Swarm, u32); SWARMS] {
     let gust = 0.25 * f64::from(weather.gusts) * weather.wind.as_dvec2().perp();
     let blown = (moment.drift + gust * moment.clock.sin()) * WIND_SHARE;
     let wind = (weather.wind.as_dvec2() + gust * moment.clock.cos()) * WIND_SHARE;
+    // It all starts within the clouds, and dust stays as low as its haze.
+    let cloud = if weather.cumulus.cover > weather.stratus.cover {
+        weather.cumulus
+    } else {
+        weather.stratus
+    };
+    let height = (camera.y - moment.land()).max(0.0) as f32;
+    let below_cloud = (1.0 - 2.0 * (height - cloud.base) / cloud.depth).clamp(0.0, 1.0);
     let swarm = |fall_speed: f64, count: f32, look: Swarm| {
         let travelled = blown.extend(-fall_speed * moment.clock).xzy();
         let offset = (travelled - camera).rem_euclid(DVec3::splat(PERIOD.into())).as_vec3();
@@ -51,10 +59,21 @@ pub(super) fn swarms(moment: &Moment, camera: DVec3) -> [(Swarm, u32); SWARMS] {
         let slope = 4.1 * weather.rainfall.max(1e-6).powf(-0.21);
         let amount = diameter.powi(3) * (-slope * diameter).exp() * weather.rainfall.min(1.0);
         // Each is drawn wider than it is, as it stands for many.
-        swarm(speed, 190_000.0 * amount, look(0.002 + 0.0012 * diameter, 0.3, Vec3::ONE, 0.0))
+        swarm(
+            speed,
+            190_000.0 * amount * below_cloud,
+            look(0.002 + 0.0012 * diameter, 0.3, Vec3::ONE, 0.0),
+        )
     });
-    let snow =
-        swarm(1.0, 22_000.0 * weather.snowfall.sqrt(), look(0.014, 0.9, Vec3::splat(1.15), 0.25));
-    let dust = swarm(0.1, 20_000.0 * weather.dust, look(0.006, 0.3, weather.fog_colour * 0.6, 0.3));
+    let snow = swarm(
+        1.0,
+        22_000.0 * weather.snowfall.sqrt() * below_cloud,
+        look(0.014, 0.9, Vec3::splat(1.15), 0.25),
+    );
+    let dust = swarm(
+        0.1,
+        20_000.0 * weather.dust * (-height / weather.fog_height).exp(),
+        look(0.006, 0.3, weather.fog_colour * 0.6, 0.3),
+    );
     [drizzle, small, middling, large, snow, dust]
 }

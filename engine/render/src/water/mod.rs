@@ -5,7 +5,7 @@ mod wake;
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DVec2, DVec3, DVec4, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 use rainshadow_world::internal::{Area, Body, Extent, Section, scene};
 use wgpu::TextureView;
 
@@ -15,6 +15,8 @@ use crate::canvas::{Canvas, Effect};
 use crate::error::Result;
 use crate::frame::Subject;
 use crate::gpu::{Bindable, Gpu, GrowingBuffer, Slot, TextureSpec, colour_target, gpu_struct};
+use crate::lighting::{self, Shadows};
+use crate::rain::Rain;
 use crate::view::Targets;
 use crate::viewpoint::Frustum;
 
@@ -26,14 +28,14 @@ pub(crate) const FIRST_STRETCH: u32 = 1 << 24;
 /// How far from the camera the sea is drawn, in metres.
 const SEA_REACH: f64 = 3e5;
 
-/// The lighting's own, and then those of `water/bodies.wgsl`.
+/// The lighting's, with the shelter in place of its occlusion, and then those of `water/bodies.wgsl`.
 const SLOTS: &[Slot] = {
     use Slot::{ComparisonSampler, DepthArray, Storage, Texture, TextureArray, Uniform};
     &[
         Uniform,
         DepthArray,
         ComparisonSampler,
-        Texture,
+        DepthArray,
         TextureArray,
         Uniform,
         Storage,
@@ -49,6 +51,7 @@ const SUBMERGED: Effect = Effect::new("water", "water/submerged.wgsl", SLOTS);
 
 gpu_struct! {
     struct WaterUniform = "Water" in "water/bodies.wgsl" {
+        shelter_from_relative: Mat4,
         wake_origin: Vec2,
         wake_scale: f32,
         wake_level: f32,
@@ -57,6 +60,7 @@ gpu_struct! {
         rainfall: f32,
         around_camera: i32,
         overhead: f32,
+        _padding: [f32; 2],
     }
 }
 
@@ -248,7 +252,8 @@ impl Water {
         canvas: &mut Canvas<'_>,
         subject: &Subject<'_>,
         targets: &mut Targets,
-        lighting: &[&dyn Bindable],
+        (shadows, clouds): (&Shadows, &TextureView),
+        rain: Option<&Rain>,
     ) -> Result<()> {
         self.wake.simulate(canvas)?;
         let (gpu, camera, around) =
@@ -265,7 +270,11 @@ impl Water {
             return Ok(());
         }
         let (wake_origin, wake_scale, wake_level) = self.wake.placement(camera).unwrap_or_default();
+        let (shelter_from_relative, shelter) =
+            rain.map_or((Mat4::ZERO, &shadows.maps.array), Rain::near_shelter);
         let uniform = WaterUniform {
+            shelter_from_relative,
+            _padding: [0.0; 2],
             wake_origin,
             wake_scale,
             wake_level,
@@ -297,7 +306,7 @@ impl Water {
             behind,
             self.wake.map(),
         ];
-        let inputs = [lighting, &own].concat();
+        let inputs = [&lighting::inputs(shadows, shelter, clouds)[..], &own].concat();
         let surfaces = std::mem::replace(&mut canvas.subject, gbuffer.group_with(gpu, depth));
         let mut pass = canvas.begin(
             &SURFACE,

@@ -30,6 +30,13 @@ fn each_weather_covers_the_sky_as_its_name_says() {
 }
 
 #[test]
+fn an_overcast_sky_has_no_hole_anywhere() {
+    let mut rig = plain_with(&["sky.weather='overcast'"]);
+    let from_above = looking([1000.0, 30_000.0, 1000.0], [1000.0, 0.0, 999.0]).with_fov(70.0);
+    assert_eq!(rig.still(&from_above, Output::CloudOpacity).share(|opacity| opacity.x > 0.9), 1.0);
+}
+
+#[test]
 fn skipping_empty_space_does_not_change_the_picture() {
     let mut rig = plain_with(&[CLOUDY]);
     let skipping = rig.lit(&skyward());
@@ -94,6 +101,17 @@ fn a_ridge_has_no_halo_and_a_peak_is_lost_in_the_deck() {
         }
     }
     assert!(counts.iter().all(|count| *count > 3), "{counts:?}");
+
+    let from_above = looking([2000.0, 5000.0, 8000.0], [2000.0, 1700.0, 2000.0]).with_fov(12.0);
+    let (heights, opacity) =
+        (rig.still(&from_above, Output::Height), rig.still(&from_above, Output::CloudOpacity));
+    assert!(
+        heights
+            .pixels
+            .iter()
+            .zip(&opacity.pixels)
+            .all(|(height, opacity)| height.x > 1600.0 || opacity.x > 0.9)
+    );
 }
 
 #[test]

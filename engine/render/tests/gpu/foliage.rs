@@ -71,7 +71,7 @@ fn an_impostor_resembles_its_mesh_where_they_change_over_in_any_light() {
                 impostor.mean().x / mesh.mean().x
             );
             assert!(mesh.largest_difference(&impostor) > 0.0);
-            assert!(overlap > 0.6 && (0.8..1.25).contains(&brightness));
+            assert!(overlap > 0.65 && (0.8..1.25).contains(&brightness));
         }
     }
 }
@@ -188,6 +188,15 @@ fn leaves_sway_in_the_wind_cast_shadows_let_light_through_and_get_wet() {
     assert!(glowing > 1.03 * of_leaves(&mut rig, Output::Radiance));
     rig.world.set_weather("drizzle", Default::default()).unwrap();
     assert!(of_leaves(&mut rig, Output::Albedo) < 0.9 * dry);
+}
+
+#[test]
+fn a_species_too_dense_for_its_distance_is_drawn_less_far() {
+    let mut rig =
+        Rig::new(planted(8000, "model = 'builtin:grass'\ndensity = 1000\ndistance = 20000", &[]));
+    let resident =
+        rig.settle(&looking([4000.0, 2.0, 4000.0], [4000.0, 900.0, 4001.0])).plants_resident;
+    assert!((1_500_000..4_000_000).contains(&resident), "{resident}");
 }
 
 #[test]

@@ -119,6 +119,51 @@ fn no_streak_falls_indoors() {
 }
 
 #[test]
+fn a_closed_room_is_dry_to_its_corners() {
+    let mut rig = plain_with(&[RAIN]);
+    let slabs = [
+        ([0.0, 3.0, 0.0], [6.1, 0.1, 6.1]),
+        ([6.0, 1.4, 0.0], [0.1, 1.6, 6.1]),
+        ([0.0, 1.4, 6.0], [6.1, 1.6, 0.1]),
+    ];
+    for (side, (centre, half_size)) in
+        [1.0, -1.0].into_iter().flat_map(|side| slabs.map(|slab| (side, slab)))
+    {
+        let place = Transform::at(1000.0 + side * centre[0], centre[1], 1000.0 + side * centre[2]);
+        rig.world
+            .add_object(Object::new(crate::water::solid(false), place.with_scale(half_size.into())))
+            .unwrap();
+    }
+    for (x, z) in [(-6.0, -2.0), (6.0, 2.0), (2.0, -6.0), (-2.0, 6.0)] {
+        let camera = looking([1000.0, 1.5, 1000.0], [1000.0 + x, 1.5, 1000.0 + z]);
+        // A pixel right on a joint has no true normal.
+        assert!(
+            rig.still(&camera, Output::RainExposure).share(|exposure| exposure.x > 0.15) < 0.001,
+            "towards {x}, {z}"
+        );
+    }
+}
+
+#[test]
+fn nothing_falls_above_the_clouds() {
+    let camera = looking([1000.0, 5000.0, 1000.0], [1000.0, 5000.0, 0.0]);
+    for weather in [RAIN, "sky.weather='blizzard'", "sky.weather='sandstorm'"] {
+        let mut rig = plain_with(&[weather]);
+        let with = rig.still(&camera, Output::Radiance);
+        let _files = rig.edit_shader(
+            "rain/sprite.wgsl",
+            "return clip.w > 0.25",
+            "return false && clip.w > 0.25",
+        );
+        assert_eq!(
+            rig.still(&camera, Output::Radiance).largest_difference(&with),
+            0.0,
+            "{weather}"
+        );
+    }
+}
+
+#[test]
 fn every_flags_byte_survives_the_rain_pass() {
     let mut rig = plain_with(&[RAIN]);
     let _files = rig.edit_shader(

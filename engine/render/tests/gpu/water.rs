@@ -31,6 +31,60 @@ fn the_drawn_waves_are_the_cpus_to_a_centimetre() {
 }
 
 #[test]
+fn the_waves_around_a_swimmer_are_the_cpus_too() {
+    let mut rig = flooded("level = 20", &["sky.weather='cloudy'"]);
+    let heights =
+        rig.still(&looking([1000.0, 21.5, 1000.0], [1001.0, 20.0, 1000.0]), Output::Height);
+    for ((origin, direction), height) in heights.rays().step_by(11) {
+        let point = origin + direction * (f64::from(height.x) - origin.y) / direction.y;
+        assert!(
+            (rig.world.water_at(point.x, point.z).unwrap().height - point.y).abs() < 0.01,
+            "at {point}"
+        );
+    }
+}
+
+#[test]
+fn the_open_sea_is_sunlit_and_water_above_the_eye_shows() {
+    let mut rig = flooded("level = 20", &["sky.sun={ elevation = 20, azimuth = 90 }"]);
+    let _files = rig.edit_shader(
+        "water/surface.wgsl",
+        "let dry =",
+        "if true { return vec4f(shade(surface, in.relative, direction, 1.0).a); } let dry =",
+    );
+    assert_eq!(
+        rig.still(&above(-3000.0, 1000.0, 5000.0), Output::Radiance).share(|lit| lit.x > 0.0),
+        1.0
+    );
+
+    let files = Files::new().heights([2, 2], |x, _| x as f32);
+    let terrain = format!(
+        "heightmap = 'heights.png'\nsize = 200\nheight_range = [0, 20]{GREY}[[rivers]]\npoints = [[0, 100], [200, 100]]\ncolour = '#00f'\nclarity = 0.1"
+    );
+    let upstream = Rig::new(files.world(&terrain, &[]))
+        .still(&looking([10.0, 8.0, 100.0], [90.0, 10.0, 100.0]).with_fov(8.0), Output::Radiance);
+    let water = upstream.towards([90.0, 10.0, 100.0]);
+    assert!(water.z > 1.5 * water.x, "{water}");
+}
+
+#[test]
+fn rain_rings_keep_out_from_under_a_roof() {
+    let mut rig =
+        flooded("level = 1\nwaves = 0", &["sky.weather='heavy-rain'", "render.taa=false"]);
+    let roof = Transform::at(1000.0, 4.0, 1000.0).with_scale(DVec3::splat(10.0));
+    rig.world.add_object(Object::new(crate::objects::plain([1.0; 4], ""), roof)).unwrap();
+    let _files = rig.edit_shader(
+        "water/surface.wgsl",
+        "let dry =",
+        "if true { return vec4f(length(slope)); } let dry =",
+    );
+    let [under, beside] = [1000.0, 1020.0].map(|x| {
+        rig.still(&Camera::top_down(DVec3::new(x, 3.0, 1000.0), 2.0), Output::Radiance).mean().x
+    });
+    assert!(under == 0.0 && beside > 0.0, "{under} and {beside}");
+}
+
+#[test]
 fn the_sea_has_no_crack_from_underfoot_to_the_horizon() {
     let world = Files::new()
         .world(&format!("size = 2000{GREY}[[water]]\nlevel = 20"), &["sky.weather='windy'"]);
@@ -114,13 +168,13 @@ fn a_camera_under_water_sees_water_and_no_rain() {
 }
 
 /// A closed unit shape: a cube, or a ball.
-fn solid(is_round: bool) -> Model {
+pub fn solid(is_round: bool) -> Model {
     let (files, mut positions) = (Files::new(), Vec::new());
     for (face, quad) in (0..6).flat_map(|face| (0..64).map(move |quad| (face, quad))) {
         for corner in [0, 1, 2, 2, 1, 3] {
             let [u, v] =
                 [quad % 8 + corner % 2, quad / 8 + corner / 2].map(|step| step as f32 / 4.0 - 1.0);
-            let mut point = [u, v, 1.0].map(|value| if face < 3 { value } else { -value });
+            let mut point = if face < 3 { [u, v, 1.0] } else { [v, u, -1.0] };
             point.rotate_left(face % 3);
             positions.push(if is_round { Vec3::from(point).normalize() } else { point.into() });
         }
@@ -165,7 +219,6 @@ fn a_box_and_a_ball_leave_different_wakes_and_what_flies_leaves_none() {
         .map(|(is_round, height)| wake_of(solid(is_round), height));
     assert_eq!(flying.mean(), Vec3::ZERO);
     let size = |wake: &Picture| wake.rms_difference(&flying);
-    println!("{} {} {}", size(&cube), size(&ball), cube.rms_difference(&ball));
     assert!(size(&ball) > 0.0 && cube.rms_difference(&ball) > 0.4 * size(&ball));
     for wake in [cube, ball] {
         let sum = |xs: std::ops::Range<f64>| {

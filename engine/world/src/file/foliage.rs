@@ -36,7 +36,9 @@ const KEYS: &[&str] = &[
     "casts_shadow",
 ];
 /// The most candidates that the rules of affinity may call for around one point.
-const MAX_CANDIDATES: f64 = 2e6;
+const MAX_CANDIDATES: f64 = 250_000.0;
+/// The most candidates of one species around a camera.
+const MAX_IN_REACH: f64 = 2e6;
 
 /// A species' table, and what its biome adds.
 pub(super) struct Entry<'a> {
@@ -133,11 +135,30 @@ fn read_species(
     let density = table.number("density", 0.0..=1000.0)?.unwrap_or(0.1);
     let spacing =
         table.number("spacing", 0.0..=10_000.0)?.unwrap_or(0.2 / density.sqrt().max(1e-4));
-    if spacing * spacing * density > 1.0 + 1e-9 {
-        let most = 1.0 / (spacing * spacing);
+    let most = 1.0 / (spacing * spacing);
+    if density > most * (1.0 + 1e-9) {
         log::warn!(
             "{}",
-            table.0.error(format!("this spacing leaves room for a density of only {most:.3}"))
+            table.0.error(format!("this spacing leaves room for a density of only {most:.2e}"))
+        );
+    }
+
+    let density = density.min(most);
+    let fits_whole = density * ground.heights.size().element_product() <= MAX_IN_REACH;
+    let farthest = if fits_whole {
+        f64::INFINITY
+    } else {
+        (MAX_IN_REACH / (std::f64::consts::PI * density)).sqrt()
+    };
+    if let Some(field) = table
+        .get("distance")
+        .filter(|field| field.number(0.0..=farthest).is_err() && field.is_number())
+    {
+        log::warn!(
+            "{}",
+            field.error(format!(
+                "at this density, plants are drawn no farther than {farthest:.0} m"
+            ))
         );
     }
 
@@ -173,6 +194,7 @@ fn read_species(
         distance: table
             .number("distance", 1.0..=20_000.0)?
             .unwrap_or((size * (40.0 + 25.0 * size)).clamp(15.0, 10_000.0)),
+        farthest,
         casts_shadow: table
             .read("casts_shadow", Field::boolean)?
             .unwrap_or(size > 1.0 && !is_grass),

@@ -69,7 +69,23 @@ fn read_lake(table: &Table<'_>, ground: &Ground, beds: &mut Vec<RoadBed>) -> Res
     let (centre, reach) = (area.min.midpoint(area.max), (area.max - area.min) / 2.0 + radius);
     let level = table.number("level", HEIGHTS)?.unwrap_or_else(|| brim(area, radius, ground));
     if let Some(depth) = table.number("dig", 0.0..=10_000.0)? {
-        beds.extend(basin(centre, reach.min_element(), level - depth));
+        // A long lake is a row of round basins.
+        let (round, spine) = (reach.min_element(), reach - reach.min_element());
+        let count = (2.0 * spine.max_element() / round).ceil().min(1000.0) as i32;
+        for step in -count..=count {
+            beds.extend(basin(
+                centre + spine * f64::from(step) / f64::from(count.max(1)),
+                round,
+                level - depth,
+            ));
+        }
+    } else if f64::from(ground.heights.bounds(area.grown(radius)).low) >= level {
+        log::warn!(
+            "{}",
+            table.0.error(format!(
+                "the lake is dry: no ground in it lies below its level of {level:.1}"
+            ))
+        );
     }
     let fetch = (reach.max_element() / 4000.0).sqrt().min(1.0) / 2.0;
     body(table, Extent::Level { level, area, radius }, ([0x16, 0x30, 0x30], 9.0, fetch))

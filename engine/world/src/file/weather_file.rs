@@ -126,7 +126,9 @@ fn split(keys: &Keys) -> [Curve; 3] {
 fn day_curves(field: &Field<'_>, property: &Property) -> Result<[Curve; 3]> {
     let hour = |when: &Field<'_>| {
         if when.is_number() {
-            when.number(0.0..=24.0).map(|hour| hour % 24.0)
+            when.number(0.0..=24.0)
+        } else if when.text()?.starts_with("24:00") {
+            Ok(24.0)
         } else {
             when.parse().map(TimeOfDay::hours)
         }

@@ -27,6 +27,9 @@ pub struct Garden {
     pub(crate) waters: Arc<Waters>,
 }
 
+/// In metres.
+pub(super) const SHORE_WIDTH: f64 = 8.0;
+
 type Neighbours = HashMap<usize, RTree<[f64; 2]>>;
 
 impl Garden {
@@ -124,8 +127,24 @@ impl Garden {
         let around = Area::around(position, DVec2::splat(species.clearance)).envelope();
         let mut clearings = self.clearings.locate_in_envelope_intersecting(&around);
         above_water.is_none_or(|height| height > 0.0)
-            && species.shore.is_none_or(|most| above_water.is_some_and(|height| height <= most))
+            && species.shore.is_none_or(|most| {
+                above_water.is_some_and(|height| height <= most)
+                    && self.is_by_water(ground, position)
+            })
             && clearings.all(|clearing| clearing.distance_to(position) > species.clearance)
+    }
+
+    fn is_by_water(&self, ground: &Ground, position: DVec2) -> bool {
+        const PROBES: u32 = 16;
+        let probe = |index: u32| {
+            DVec2::from_angle(f64::from(index) * 2.4) * SHORE_WIDTH * f64::from(index + 1)
+                / f64::from(PROBES)
+        };
+        (0..PROBES).map(|index| position + probe(index)).any(|place| {
+            self.waters
+                .still_at(place)
+                .is_some_and(|still| still.level > ground.heights.height_at(place).into())
+        })
     }
 }
 

@@ -68,7 +68,12 @@ impl Flora {
 
     /// How far from a change in the world a species' plants may change.
     pub fn influence(&self, species: usize) -> f64 {
-        let reach = |(index, margin): (usize, f64)| margin + self.species[index].clearance;
+        let reach = |(index, margin): (usize, f64)| {
+            margin
+                + self.species[index]
+                    .clearance
+                    .max(garden::SHORE_WIDTH * f64::from(self.species[index].shore.is_some()))
+        };
         self.margins(species).into_iter().map(reach).fold(0.0, f64::max)
     }
 

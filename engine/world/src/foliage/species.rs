@@ -49,6 +49,8 @@ pub struct Look {
     pub ground_colour: f32,
     /// In metres.
     pub distance: f64,
+    /// The distance beyond which there would be too many to hold.
+    pub farthest: f64,
     pub casts_shadow: bool,
 }
 

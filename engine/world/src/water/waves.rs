@@ -1,4 +1,4 @@
-//! Gerstner waves. `shaders/water/waves.wgsl` sums the same ones.
+//! Gerstner waves. `shaders/water/bodies.wgsl` sums the same ones.
 //!
 //! Their lengths and headings are fixed, and the wind sets only their heights. Turning them with the
 //! wind would make the surface swirl, the faster the farther from the origin.

@@ -35,8 +35,14 @@ impl Catalogue {
     pub fn with(&self, added: impl IntoIterator<Item = Definition>) -> Result<Self> {
         let mut next = Self { definitions: self.definitions.clone(), recipes: Vec::new() };
         let mut first_added = usize::MAX;
-        for definition in added {
+        for mut definition in added {
             let index = next.find(&definition.name).unwrap_or(next.definitions.len());
+            let amends =
+                definition.parent.as_ref().is_some_and(|(parent, _)| *parent == definition.name);
+            if let Some(replaced) = next.definitions.get(index).filter(|_| amends) {
+                definition.curves.splice(0..0, replaced.curves.clone());
+                definition.parent.clone_from(&replaced.parent);
+            }
             next.definitions.splice(index..next.definitions.len().min(index + 1), [definition]);
             first_added = first_added.min(index);
         }
@@ -137,7 +143,9 @@ impl Recipe {
                 values[property.index] =
                     start + (curve.at(curve.time_of(start) + age) - start) * share;
             } else if let Kind::Lying(seconds) = property.kind {
-                let dried = (age - transition).max(0.0) as f32 * drying() / seconds;
+                // It starts to dry as the sky clears.
+                let dry_time = (age - transition / 2.0).max(0.0) as f32;
+                let dried = dry_time * drying() / seconds;
                 values[property.index] = (start - dried).max(curve.end());
             }
         }

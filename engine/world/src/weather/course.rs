@@ -220,6 +220,7 @@ impl Course {
         self.note_drift();
         if let Some(schedule) = &self.plan.schedule
             && let Some(weather) = schedule.pick(seed, second)
+            && weather != self.state.weather
         {
             self.change_to(weather, schedule.transition);
         }

@@ -71,6 +71,25 @@ fn lakes_lie_at_their_own_levels_and_the_sea_goes_on_past_the_terrain() {
 }
 
 #[test]
+fn a_long_lake_is_dug_from_end_to_end_and_reeds_keep_to_its_shore() {
+    let reeds = "[[foliage]]\nmodel = 'wedge.gltf'\nshore = 1";
+    let world =
+        parse(&format!("format = 1{PLAIN}[[water]]\narea = [0, 0, 3000, 400]\ndig = 4\n{reeds}"))
+            .unwrap();
+    assert!((2..29).all(|step| world.water_at(f64::from(step) * 100.0, 200.0).is_some()));
+    let mut reeds = world.plants(DVec2::ZERO, DVec2::splat(400.0)).unwrap().peekable();
+    let wet_near = |place: DVec2| {
+        (0..64)
+            .map(|turn| place + DVec2::from_angle(f64::from(turn) / 10.0) * 8.0)
+            .any(|near| world.water_at(near.x, near.y).is_some())
+    };
+    assert!(
+        reeds.peek().is_some()
+            && reeds.all(|reed| wet_near(DVec2::new(reed.position.x, reed.position.z)))
+    );
+}
+
+#[test]
 fn waves_grow_with_the_wind_and_run_with_it() {
     let sea = |weather: &str| {
         parse(&format!("format = 1{PLAIN}[[water]]\nlevel = 50\n[sky]\nweather = '{weather}'"))

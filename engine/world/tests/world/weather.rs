@@ -143,6 +143,30 @@ fn editing_a_parent_changes_its_children() {
 }
 
 #[test]
+fn a_file_can_amend_its_namesake_and_key_the_end_of_the_day() {
+    let (mut world, folder) = (plain(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("heavy-rain.toml");
+    std::fs::write(
+        &path,
+        "format = 1\ninherits = 'heavy-rain'\n[day]\nwind_speed = [['00:00', 0], ['24:00', 24]]",
+    )
+    .unwrap();
+    world.load_weather(&path).unwrap();
+    world.set_weather("heavy-rain", Duration::ZERO).unwrap();
+    assert!(world.weather().rainfall == 25.0 && (world.weather().wind.length() - 8.0).abs() < 1e-4);
+}
+
+#[test]
+fn the_ground_dries_under_a_schedule_that_never_rests() {
+    let schedule =
+        "[weather.schedule]\nweathers = { clear = 1, cloudy = 1 }\nperiod = 60\ntransition = 60";
+    let mut world =
+        parse(&format!("format = 1{PLAIN}[sky]\nweather = 'heavy-rain'\n{schedule}")).unwrap();
+    world.advance(seconds(1500), &[]).unwrap();
+    assert_eq!(world.weather().wetness, 0.0);
+}
+
+#[test]
 fn a_bad_weather_file_is_refused_by_place_and_changes_nothing() {
     let (mut world, folder) = (plain(), tempfile::tempdir().unwrap());
     std::fs::write(folder.path().join("other.toml"), "format = 1\ninherits = 'mine'").unwrap();
