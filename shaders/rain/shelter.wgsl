@@ -38,7 +38,8 @@ struct Rain {
 const OBJECTS: i32 = 0;
 const TERRAIN: i32 = 1;
 
-@group(3) @binding(0) var<uniform> rain: Rain;
+// As a uniform, it crashes Mesa 22.3's software driver.
+@group(3) @binding(0) var<storage> rain: Rain;
 // The terrain has a layer of its own, so that no slope shelters itself.
 @group(3) @binding(1) var near_maps: texture_depth_2d_array;
 @group(3) @binding(2) var far_map: texture_depth_2d_array;

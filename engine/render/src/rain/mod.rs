@@ -4,7 +4,7 @@ mod shelter;
 mod swarms;
 
 use glam::{DVec3, Mat4, Vec2, Vec3};
-use wgpu::{TextureFormat, TextureView};
+use wgpu::{BufferUsages, TextureFormat, TextureView};
 
 pub(crate) use shelter::Shelter;
 pub(crate) use swarms::{SWARM_LIMIT, SWARMS};
@@ -25,7 +25,7 @@ pub(crate) const SPLASH_CELLS: u32 = 80;
 const PATTERN_TEXELS: u32 = 128;
 
 const SLOTS: &[Slot] = &[
-    Slot::Uniform,
+    Slot::Storage,
     Slot::DepthArray,
     Slot::DepthArray,
     Slot::ComparisonSampler,
@@ -91,7 +91,11 @@ impl Rain {
         let patterns = TextureSpec::target([PATTERN_TEXELS; 2], PATTERNS.formats[0]);
         Self {
             shelter: Shelter::new(gpu),
-            uniform: gpu.uniform::<RainUniform>("rain"),
+            uniform: gpu.buffer(
+                "rain",
+                size_of::<RainUniform>() as u64,
+                BufferUsages::STORAGE | BufferUsages::COPY_DST,
+            ),
             sampler: gpu.comparison_sampler(),
             patterns: gpu
                 .texture_view("rain patterns", TextureSpec { layers: RIPPLE_FRAMES, ..patterns }),
