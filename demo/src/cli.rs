@@ -192,6 +192,7 @@ pub enum ViewName {
     VtMip,
     VtCache,
     Lod,
+    Cells,
 }
 
 impl From<ViewName> for Output {
@@ -214,6 +215,7 @@ impl From<ViewName> for Output {
             ViewName::VtMip => Self::VtMip,
             ViewName::VtCache => Self::VtCache,
             ViewName::Lod => Self::Lod,
+            ViewName::Cells => Self::Cells,
         }
     }
 }

@@ -85,6 +85,7 @@ impl Offscreen {
         let mut frames = Vec::<Frame>::new();
         while !frames.last().is_some_and(|frame| frame.stats.is_settled) {
             frames.push(self.draw()?);
+            self.world.wait_for_cells();
         }
         Ok(frames)
     }

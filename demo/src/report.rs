@@ -34,39 +34,54 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
     let (sun, pages) = (offscreen.world.sun(), last.pages.unwrap_or_default());
     let (moon, weather) = (offscreen.world.moon(), offscreen.world.weather());
     let mut report = json!({
-           "adapter": {
-               "name": adapter.name,
-               "backend": adapter.backend.to_str(),
-               "driver": format!("{} {}", adapter.driver, adapter.driver_info).trim(),
-           },
-           "startup_ms": offscreen.startup.map(milliseconds),
-           "frames": frames.len(),
-           "frame_ms": { "p50": frame_ms(50), "p99": frame_ms(99), "max": frame_ms(100) },
-           "passes_ms": passes,
-           "gpu_bytes": {
-               "total": offscreen.device.device.generate_allocator_report().map(|report| report.total_allocated_bytes),
-               "vt_cache": pages.cache_bytes,
-               "vt_page_table": pages.table_bytes,
-               "clouds": last.cloud_bytes,
-    "foliage": last.foliage_bytes,
-           },
-           "terrain": { "triangles": last.terrain_triangles, "draws": last.terrain_draws },
-           "objects": { "triangles": last.object_triangles, "draws": last.object_draws },
-           "plants": { "resident": last.plants_resident, "considered": last.plants_considered },
-           "sun": {
-               "elevation": sun.elevation,
-               "azimuth": sun.azimuth,
-               "illuminance_lux": sun.illuminance(offscreen.camera.position.y),
-           },
-           "moon": { "elevation": moon.elevation, "azimuth": moon.azimuth, "lit": moon.lit },
-           "weather": {
-               "name": weather.name,
-               "wetness": weather.wetness,
-               "puddles": weather.puddles,
-               "flow": weather.flow,
-               "snow": weather.snow,
-           },
-       });
+        "adapter": {
+            "name": adapter.name,
+            "backend": adapter.backend.to_str(),
+            "driver": format!("{} {}", adapter.driver, adapter.driver_info).trim(),
+        },
+        "startup_ms": offscreen.startup.map(milliseconds),
+        "frames": frames.len(),
+        "frame_ms": { "p50": frame_ms(50), "p99": frame_ms(99), "max": frame_ms(100) },
+        "passes_ms": passes,
+        "gpu_bytes": {
+            "total": offscreen.device.device.generate_allocator_report().map(|report| report.total_allocated_bytes),
+            "vt_cache": pages.cache_bytes,
+            "vt_page_table": pages.table_bytes,
+            "clouds": last.cloud_bytes,
+            "foliage": last.foliage_bytes,
+            "meshes": last.mesh_bytes,
+            "mesh_pool": last.mesh_pool_bytes,
+        },
+        "terrain": { "triangles": last.terrain_triangles, "draws": last.terrain_draws },
+        "objects": { "triangles": last.object_triangles, "draws": last.object_draws },
+        "plants": { "resident": last.plants_resident, "considered": last.plants_considered },
+        "sun": {
+            "elevation": sun.elevation,
+            "azimuth": sun.azimuth,
+            "illuminance_lux": sun.illuminance(offscreen.camera.position.y),
+        },
+        "moon": { "elevation": moon.elevation, "azimuth": moon.azimuth, "lit": moon.lit },
+        "weather": {
+            "name": weather.name,
+            "wetness": weather.wetness,
+            "puddles": weather.puddles,
+            "flow": weather.flow,
+            "snow": weather.snow,
+        },
+    });
+    let update_ms =
+        |percent| percentile(frames.iter().map(|frame| frame.stats.streaming_time), percent);
+    report["streaming"] = json!({
+        "cells_resident": last.streaming.cells_resident,
+        "objects_resident": last.streaming.objects_resident,
+        "proxies_resident": last.streaming.proxies_resident,
+        "bytes_peak": last.streaming.bytes_peak,
+        "bytes_budget": last.streaming.bytes_budget,
+        "failed": last.streaming.failed,
+        "update_ms_p50": update_ms(50),
+        "update_ms_max": update_ms(100),
+        "pool_fragmentation": 1.0 - last.mesh_bytes.max(1) as f64 / last.mesh_pool_bytes.max(1) as f64,
+    });
     if last.pages.is_some() {
         let all = || frames.iter().filter_map(|frame| frame.stats.pages);
         report["vt"] = json!({

@@ -18,7 +18,7 @@ fn vertex(in: ModelVertex, @builtin(instance_index) index: u32) -> ObjectVarying
     let angles = vec2f(vec2u(index % u32(VIEWS.x), index / u32(VIEWS.x))) * VIEW_ANGLES;
     let seen = (in.position - vec3f(0.0, subject.y, 0.0)) * view_axes(angles);
     let position = vec4f(seen.xy / view_extent(subject.xyz, angles.y), 0.5 + 0.49 * seen.z / length(subject.xz), 1.0);
-    return ObjectVaryings(position, in.position, in.normal, vec4f(0.0), in.uvs, in.colour, vec3f(0.0), 0u, 0.0);
+    return ObjectVaryings(position, in.position, in.normal, vec4f(0.0), in.uvs, in.colour, vec3f(0.0), 0u, 0.0, vec2f(0.0, 1.0));
 }
 
 @fragment

@@ -68,7 +68,7 @@ fn vertex(in: ModelVertex, @location(5) listed: vec2u) -> PlantVaryings {
 }
 
 fn as_object(in: PlantVaryings) -> ObjectVaryings {
-    return ObjectVaryings(in.position, in.relative, in.normal, vec4f(0.0), in.uvs, in.colour, vec3f(0.0), 0u, 0.0);
+    return ObjectVaryings(in.position, in.relative, in.normal, vec4f(0.0), in.uvs, in.colour, vec3f(0.0), 0u, 0.0, vec2f(0.0, 1.0));
 }
 
 #ifdef DEPTH

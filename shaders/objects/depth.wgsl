@@ -1,12 +1,19 @@
 // Objects in a depth-only pass. Only a material with alpha runs the fragment stage.
 
 #import rainshadow::depth::projection::clip_from_relative
-#import rainshadow::objects::model::{ModelVertex, ObjectInstance, ObjectVaryings, base_colour, finish, place_vertex}
+#import rainshadow::objects::model::{ModelVertex, ObjectInstance, ObjectVaryings, ProxyVertex, base_colour, finish, place_proxy_vertex, place_vertex}
 
+#ifdef PROXY
+@vertex
+fn vertex(in: ProxyVertex, instance: ObjectInstance) -> ObjectVaryings {
+    return place_proxy_vertex(in, instance, clip_from_relative);
+}
+#else
 @vertex
 fn vertex(in: ModelVertex, instance: ObjectInstance) -> ObjectVaryings {
     return place_vertex(in, instance, clip_from_relative);
 }
+#endif
 
 @fragment
 fn fragment(in: ObjectVaryings) {

@@ -1,12 +1,17 @@
 // Opaque and cut-out objects in the G-buffer.
 //
+//   PROXY         it is the merged mesh of far objects
+//   FADE          it is changing over to or from a proxy
 //   CUT_OUT       discard below the material's cutoff
 //   GROUND_BLEND  fade the object's base into the ground
 //   PAGES         take that ground from the virtual texture
 
 #import rainshadow::common::view::{earlier_pixel, view}
 #import rainshadow::gbuffer::surface::{GBufferOutput, mix_surfaces, pack_surface}
-#import rainshadow::objects::model::{ModelVertex, ObjectInstance, ObjectVaryings, base_colour, finish, object_surface, place_vertex}
+#import rainshadow::objects::model::{
+    ModelVertex, ObjectInstance, ObjectVaryings, ProxyVertex, base_colour, finish, is_faded_out, object_surface,
+    place_proxy_vertex, place_vertex, proxy_surface,
+}
 #ifdef GROUND_BLEND
 #import rainshadow::ground::bindings::CAMERA_ANCHOR
 #import rainshadow::ground::shape::ground_shape
@@ -14,15 +19,26 @@
 #import rainshadow::virtual_texture::sample::vt_request
 #endif
 
+#ifdef PROXY
+@vertex
+fn vertex(in: ProxyVertex, instance: ObjectInstance) -> ObjectVaryings {
+    return place_proxy_vertex(in, instance, view.clip_from_relative);
+}
+#else
 @vertex
 fn vertex(in: ModelVertex, instance: ObjectInstance) -> ObjectVaryings {
     return place_vertex(in, instance, view.clip_from_relative);
 }
+#endif
 
 @fragment
 fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> GBufferOutput {
+#ifdef PROXY
+    var surface = proxy_surface(in);
+#else
     let colour = base_colour(in);
     var surface = object_surface(in, colour.rgb, is_front);
+#endif
     var request = 0u;
 
 #ifdef GROUND_BLEND
@@ -49,6 +65,11 @@ fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> GBuffe
     }
 #endif
 
+#ifdef FADE
+    if is_faded_out(in, view.noise_frame) {
+        discard;
+    }
+#endif
 #ifdef CUT_OUT
     if colour.a < finish.cutoff {
         discard;

@@ -1,5 +1,7 @@
 // A model's vertices and its glTF material, for every pass that draws objects.
 
+#import rainshadow::common::math::srgb_to_linear
+#import rainshadow::common::noise::pixel_noise
 #import rainshadow::gbuffer::surface::{SPECULAR_USUAL, Surface}
 
 struct ModelVertex {
@@ -13,6 +15,14 @@ struct ModelVertex {
     @location(4) colour: vec4f,
 }
 
+// A proxy stands for many far objects, so its vertices carry their flags and materials.
+struct ProxyVertex {
+    // Across its bounds, and the flags.
+    @location(0) position: vec4u,
+    // sRGB, and roughness.
+    @location(1) colour: vec4f,
+}
+
 // The rows of its transform to the camera's position: now, and as it was a frame ago.
 struct ObjectInstance {
     @location(5) row_x: vec4f,
@@ -23,6 +33,8 @@ struct ObjectInstance {
     @location(10) earlier_z: vec4f,
     @location(11) flags: u32,
     @location(12) ground_blend: f32,
+    // It shows in the pixels whose noise lies within these. What it fades into takes the rest.
+    @location(13) dither: vec2f,
 }
 
 struct ObjectVaryings {
@@ -37,6 +49,7 @@ struct ObjectVaryings {
     @location(5) moved: vec3f,
     @location(6) @interpolate(flat) flags: u32,
     @location(7) @interpolate(flat) ground_blend: f32,
+    @location(8) @interpolate(flat) dither: vec2f,
 }
 
 // Takes either set of texture coordinates, through a texture transform.
@@ -88,7 +101,26 @@ fn place_vertex(in: ModelVertex, instance: ObjectInstance, clip_from_relative: m
         relative - earlier,
         instance.flags,
         instance.ground_blend,
+        instance.dither,
     );
+}
+
+fn place_proxy_vertex(in: ProxyVertex, instance: ObjectInstance, clip_from_relative: mat4x4f) -> ObjectVaryings {
+    let colour = vec4f(srgb_to_linear(in.colour.rgb), in.colour.a);
+    let flat = ModelVertex(vec3f(in.position.xyz) / 65535.0, vec3f(0.0), vec4f(0.0), vec4f(0.0), colour);
+    var out = place_vertex(flat, instance, clip_from_relative);
+    out.flags = in.position.w;
+    return out;
+}
+
+fn is_faded_out(in: ObjectVaryings, frame: u32) -> bool {
+    let noise = pixel_noise(in.position.xy, frame);
+    return noise < in.dither.x || noise >= in.dither.y;
+}
+
+fn proxy_surface(in: ObjectVaryings) -> Surface {
+    let normal = unit_or(cross(dpdy(in.relative), dpdx(in.relative)), vec3f(0.0, 1.0, 0.0));
+    return Surface(in.colour.rgb, in.colour.a, normal, 0.0, 0.5, SPECULAR_USUAL | in.flags);
 }
 
 fn unit_or(v: vec3f, otherwise: vec3f) -> vec3f {

@@ -10,6 +10,8 @@
 #import rainshadow::common::noise::hash_cell
 #import rainshadow::common::view::{linear_depth, relative_position, view}
 #import rainshadow::gbuffer::read::{load_depth, load_motion, load_page_request, load_rain, load_surface}
+#import rainshadow::gbuffer::surface::FLAG_TERRAIN
+#import rainshadow::post::cells::{Lattice, cell_colour}
 #import rainshadow::post::exposure::Exposure
 #import rainshadow::post::tone_map::{night_vision, tone_map}
 #import rainshadow::virtual_texture::request::{REQUEST_SHARP, request_lod, request_page}
@@ -26,6 +28,7 @@ struct Present {
     // In steps of an 8-bit target.
     dither: f32,
     has_tone_map: u32,
+    lattice: Lattice,
 }
 
 @group(3) @binding(0) var<uniform> present: Present;
@@ -35,6 +38,7 @@ struct Present {
 @group(3) @binding(3) var<uniform> exposure: Exposure;
 @group(3) @binding(4) var bloom: texture_2d<f32>;
 @group(3) @binding(5) var cloud_picture: texture_2d_array<f32>;
+@group(3) @binding(6) var cell_states: texture_2d<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -140,6 +144,13 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
 #endif
 #else ifdef OUTPUT_VT_MIP
     return data(mip_colour(load_page_request(pixel)));
+#else ifdef OUTPUT_CELLS
+    let surface = load_surface(pixel);
+    let state = cell_colour(present.lattice, cell_states, relative_position(pixel, linear_depth(max(load_depth(pixel), 1e-9))).xz);
+    let relief = 0.65 + 0.35 * dot(surface.normal, vec3f(-0.6, 0.6, -0.5));
+    // Objects are paler than the ground.
+    let pallor = select(0.3, 0.0, (surface.flags & FLAG_TERRAIN) != 0u);
+    return colour(mix(state, vec3f(1.0), pallor) * relief * f32(load_depth(pixel) > 0.0), 0.0);
 #else ifdef OUTPUT_VT_CACHE
     return colour(cache_colour(pixel), 0.0);
 #else

@@ -1,6 +1,7 @@
 //! `rainshadow run`: the window.
 
 mod controls;
+mod live;
 mod screen;
 
 use std::time::Instant;
@@ -69,7 +70,7 @@ impl ApplicationHandler for App<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(screen) = &mut self.screen else { return };
         let outcome = match event {
-            WindowEvent::RedrawRequested => screen.draw(&mut self.controls),
+            WindowEvent::RedrawRequested => screen.draw(&mut self.controls, self.arguments),
             WindowEvent::Resized(_) | WindowEvent::Occluded(false) => {
                 screen.window.request_redraw();
                 Ok(())

@@ -9,6 +9,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::controls::Controls;
+use super::live::Live;
 use crate::Result;
 use crate::cli::SceneArguments;
 use crate::device::Device;
@@ -29,6 +30,7 @@ pub struct Screen {
     instance: wgpu::Instance,
     device: Device,
     pub window: Arc<Window>,
+    live: Live,
     last_frame: Instant,
     last_title: Option<Instant>,
 }
@@ -86,12 +88,20 @@ impl Screen {
             instance,
             device,
             window,
+            live: Live::default(),
             last_frame: Instant::now(),
             last_title: None,
         })
     }
 
-    pub fn draw(&mut self, controls: &mut Controls) -> Result<()> {
+    pub fn draw(&mut self, controls: &mut Controls, arguments: &SceneArguments) -> Result<()> {
+        if self.live.poll(&mut controls.world)
+            && controls.world.settings() != self.renderer.settings()
+            && let Err(error) = self.follow_settings(&controls.world, arguments)
+        {
+            log::error!("{error}; the last good settings stay");
+            self.live.fault = Some(error.to_string());
+        }
         let seconds =
             std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
         controls.advance(seconds.min(LONGEST_STEP))?;
@@ -112,11 +122,9 @@ impl Screen {
         self.device.queue.present(frame);
 
         if self.last_title.is_none_or(|last| last.elapsed() > TITLE_INTERVAL) {
-            let fault = if self.renderer.shader_error().is_some() {
-                " | shader error: see the terminal"
-            } else {
-                ""
-            };
+            let shader = self.renderer.shader_error().map(|_| "shader error: see the terminal");
+            let fault = self.live.fault.as_deref().or(shader);
+            let fault = fault.map(|fault| format!(" | {fault}")).unwrap_or_default();
             self.window.set_title(&format!(
                 "Rainshadow | {:.0} ms | {}{fault}",
                 seconds * 1000.0,
@@ -124,6 +132,13 @@ impl Screen {
             ));
             self.last_title = Some(Instant::now());
         }
+        Ok(())
+    }
+
+    fn follow_settings(&mut self, world: &World, arguments: &SceneArguments) -> Result<()> {
+        let mut renderer = self.device.renderer(world, arguments)?;
+        self.view = renderer.create_view(self.view.size(), self.configuration.format)?;
+        self.renderer = renderer;
         Ok(())
     }
 

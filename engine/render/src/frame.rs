@@ -1,7 +1,7 @@
 //! The frame, from top to bottom. Only this file connects one feature to another.
 
 use glam::Vec3Swizzles;
-use rainshadow_world::internal::{ground, scene};
+use rainshadow_world::internal::{Shown, ground, scene};
 use rainshadow_world::{Settings, World};
 use wgpu::TextureView;
 
@@ -15,12 +15,13 @@ use crate::ground::GroundSources;
 use crate::lighting::{self, LIGHTING};
 use crate::lightning::{self, Lightning};
 use crate::moment::Moment;
-use crate::objects::ObjectList;
-use crate::post::{Antialiasing, Bloom, Output, Presenter, Sources};
+use crate::objects::{ObjectList, Population};
+use crate::post::{Antialiasing, Bloom, CellMap, Output, Presenter, Sources};
 use crate::rain::{self, Rain};
 use crate::selection::{Seen, Selection};
 use crate::stage::Stage;
 use crate::stats::FrameStats;
+use crate::streaming::Cells;
 use crate::temporal::{Beat, Phase, Signature};
 use crate::view::{Targets, View};
 use crate::viewpoint::Viewpoint;
@@ -46,8 +47,15 @@ pub(crate) struct Subject<'a> {
     pub settings: &'a Settings,
     pub viewpoint: Viewpoint,
     pub moment: Moment,
+    pub cells: Cells,
     /// How many views share the page cache.
     pub views: usize,
+}
+
+impl Subject<'_> {
+    pub fn population(&self) -> Population<'_> {
+        Population { added: &scene(self.world).objects, shown: &self.cells.shown }
+    }
 }
 
 impl Passes {
@@ -72,7 +80,7 @@ impl Passes {
         subject: &Subject<'_>,
         target: &TextureView,
     ) -> Result<FrameStats> {
-        let Subject { world, settings, viewpoint, moment, .. } = subject;
+        let Subject { world, settings, viewpoint, moment, cells, .. } = subject;
         let (scene, terrain, camera) = (scene(world), world.terrain(), viewpoint.camera.position);
         let output = view.output;
         let is_wet = rain::lies_on_surfaces(moment) && water::around_camera(subject).is_none()
@@ -81,16 +89,17 @@ impl Passes {
         let mut recorder = Recorder::new(gpu, view.timer.as_ref());
 
         // Uploads.
-        stage.follow_edits(gpu, &mut self.mips, scene)?;
         stage.sources.begin_frame(gpu, ground(terrain), camera.xz());
-        let lamps = scene.lights.values().filter(|_| settings.lights);
+        let lit_cells = cells.shown.iter().filter(|shown| Shown::is_dominant(shown.dither));
+        let lamps = scene.lights.values().chain(lit_cells.flat_map(|shown| &shown.content.lamps));
+        let lamps = lamps.filter(|_| settings.lights);
         view.lamps.upload(gpu, lamps, viewpoint, moment.pre_exposure());
-        let versions = [scene.revision(), stage.shape_version];
+        let versions = [scene.revision(), stage.shape_version, cells.picture_version];
         let signature =
             Signature { viewpoint: *viewpoint, moment: *moment, output, stage: stage.id, versions };
 
         // Plants that have been placed since the last frame.
-        let earlier_clock = view.timeline.clock().unwrap_or(moment.clock);
+        let earlier_clock = view.timeline.last().map_or(moment.clock, |then| then.moment.clock);
         let growth = stage
             .foliage
             .as_mut()
@@ -102,6 +111,10 @@ impl Passes {
 
         // Pages: layers, decals, compression.
         self.bake_pages(gpu, &mut recorder, stage, view, subject, &signature)?;
+        let pages = stage.pages.as_ref().zip(view.viewer.as_ref());
+        cells.answer_visits(|visit| {
+            pages.is_none_or(|(pages, (_, viewer))| pages.is_warm(viewer, visit))
+        });
 
         // Shadows and shelter, where their maps are out of date.
         let (seen, are_shadows_settled) = draw_depth_maps(
@@ -113,6 +126,7 @@ impl Passes {
             is_wet || rain::falls(moment),
         )?;
         let is_streamed = are_shadows_settled
+            && cells.is_settled
             && growth != Some(Growth::Arriving)
             && stage.pages.as_ref().is_none_or(|pages| pages.is_settled);
         let is_antialiased = settings.taa && output.is_picture();
@@ -183,14 +197,20 @@ impl Passes {
             clouds: &clouds,
             heights: moment.heights,
             far: viewpoint.world_depths[1],
+            cells: (output == Output::Cells).then(|| CellMap::new(&scene.streamer(), camera.xz())),
         };
-        self.presenter.draw(&mut canvas, settings, (output, view.format, target), &sources)?;
+        self.presenter.draw(&mut canvas, settings, (output, view.format, target), sources)?;
 
         canvas.recorder.submit(gpu, view.timer.as_mut());
         let objects = [&seen.solid, &seen.glowing, &seen.blended];
         let [plants_resident, foliage_bytes] =
             stage.foliage.as_ref().map_or([0; 2], |foliage| foliage.usage());
+        let [mesh_bytes, mesh_pool_bytes] = stage.objects.models.pool.usage();
         Ok(FrameStats {
+            streaming: cells.stats,
+            streaming_time: cells.time,
+            mesh_bytes,
+            mesh_pool_bytes,
             is_settled: beat.is_settled(),
             pages: stage.pages.as_ref().map(|pages| pages.stats),
             terrain_triangles: seen.patches.triangles(),
@@ -217,7 +237,8 @@ impl Passes {
         let Stage { pages: Some(pages), sources, decals, .. } = stage else { return Ok(()) };
         view.viewer.take_if(|(owner, _)| *owner != stage.id);
         let (_, viewer) = view.viewer.get_or_insert_with(|| (stage.id, pages.create_viewer(gpu)));
-        let shape_version = [stage.shape_version, scene.objects.revision()];
+        let shape_version =
+            [stage.shape_version, scene.objects.revision(), subject.cells.caster_version];
         if std::mem::replace(&mut view.shape_version, shape_version) != shape_version
             || view.timeline.comes_to_rest(signature)
         {
@@ -230,7 +251,7 @@ impl Passes {
         pages.prepare(
             gpu,
             (scene, &mut *sources),
-            (viewer, &subject.viewpoint),
+            (viewer, &subject.viewpoint, &subject.cells.visits),
             subject.views,
             gather_decals,
         )?;

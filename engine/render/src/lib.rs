@@ -40,6 +40,7 @@ mod selection;
 mod shader_constants;
 mod stage;
 mod stats;
+mod streaming;
 mod temporal;
 mod terrain;
 mod view;
@@ -50,11 +51,12 @@ mod water;
 pub use error::Error;
 pub use post::Output;
 pub use rainshadow_world::{
-    Camera, Compression, Decal, DecalId, Error as WorldError, Event, FileInfo, FileKind, Flags,
-    Light, LightId, Material, Mesh, Model, Moon, Object, ObjectId, OpenOptions, Plant, Projection,
-    Quality, RayHit, Scatter, Settings, ShadowSettings, Shot, Spline, Strike, StrikeKind, Sun,
-    Terrain, Texture, Thunder, ThunderKind, TimeOfDay, Transform, VirtualTextureSettings,
-    WaterSurface, Weather, World,
+    Camera, Cell, CellEvent, CellId, Compression, Decal, DecalId, Error as WorldError, Event,
+    FileInfo, FileKind, Flags, Hit, Item, ItemKind, Light, LightId, Material, Mesh, Model, Moon,
+    Object, ObjectId, OpenOptions, Plant, Prefetch, Projection, Quality, RayHit, Scatter, Settings,
+    ShadowSettings, Shot, Spline, StreamingStats, Strike, StrikeKind, Sun, Target, Terrain,
+    Texture, Thunder, ThunderKind, TimeOfDay, Transform, VirtualTextureSettings, WaterSurface,
+    Weather, World,
 };
 pub use renderer::{Renderer, Requirements};
 pub use stats::{FrameStats, Measurements, PageStats};

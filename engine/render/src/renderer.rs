@@ -15,6 +15,7 @@ use crate::ground::GroundPages;
 use crate::moment::Moment;
 use crate::stage::Stage;
 use crate::stats::{FrameStats, Measurements};
+use crate::streaming;
 use crate::view::{Targets, View};
 use crate::viewpoint::Viewpoint;
 
@@ -122,7 +123,7 @@ impl Renderer {
     }
 
     /// Draws one frame into `target` and submits it. It does not wait for the GPU, so the ground
-    /// sharpens over the frames that follow a jump.
+    /// sharpens and cells arrive over the frames that follow a jump.
     pub fn render(
         &mut self,
         world: &World,
@@ -141,24 +142,19 @@ impl Renderer {
         self.recent_views.retain(|identity| identity.strong_count() > 0);
         self.recent_views.push_front(Arc::downgrade(&view.identity));
         let views = BTreeSet::from_iter(self.recent_views.iter().map(Weak::as_ptr)).len();
-        let subject = Subject {
-            world,
-            viewpoint: Viewpoint::new(camera, view.size(), world.bounds()),
-            views,
-            moment: Moment::new(scene(world), &self.settings),
-            settings: &self.settings,
-        };
+        let viewpoint = Viewpoint::new(camera, view.size(), world.bounds());
 
         // A frame that fails may leave pages mapped but not baked, so its stage is not kept.
-        let kept = self.stage.take().filter(|stage| stage.world == scene(world).id);
+        let (kept, settings) = (self.stage.take(), &self.settings);
         let (stage, stats) = checked(&gpu.device, || {
-            let mut stage = kept.map_or_else(
-                || Stage::new(gpu, &mut self.passes.mips, scene(world), &self.settings),
-                Ok,
-            )?;
+            let mut stage =
+                Stage::resume(kept, gpu, &mut self.passes.mips, scene(world), settings)?;
             if has_reloaded {
                 stage.shape_version = unique_id();
             }
+            let cells = streaming::follow(gpu, &mut stage, view, world, &viewpoint)?;
+            let moment = Moment::new(scene(world), settings);
+            let subject = Subject { world, settings, viewpoint, moment, cells, views };
             let stats = self.passes.draw(gpu, &mut stage, view, &subject, target)?;
             Ok((stage, stats))
         })
@@ -184,6 +180,7 @@ impl Renderer {
             if stats.is_settled {
                 return Ok(stats);
             }
+            world.wait_for_cells();
         }
         Err(Error::Gpu(format!("the picture did not settle in {MAX_SETTLING_FRAMES} frames")))
     }

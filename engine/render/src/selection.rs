@@ -52,9 +52,9 @@ impl<'a> Selection<'a> {
         history: &mut ObjectHistory,
     ) -> Result<Self> {
         let Subject { world, viewpoint, .. } = subject;
-        let (ground, objects) = (ground(world.terrain()), &scene(world).objects);
+        let ground = ground(world.terrain());
         let detail = stage.mesh.begin_frame(ground, viewpoint);
-        stage.objects.begin_frame(objects);
+        stage.objects.begin_frame();
         let patches = stage.mesh.select(
             ground,
             &detail,
@@ -62,7 +62,7 @@ impl<'a> Selection<'a> {
             viewpoint.clip_from_relative,
         );
         let [solid, glowing, blended] =
-            stage.objects.select_seen(gpu, objects, viewpoint, history)?;
+            stage.objects.select_seen(gpu, subject.population(), viewpoint, history)?;
         let plants = select_plants(gpu, stage, viewpoint, viewpoint.clip_from_relative, None)?;
         Ok(Self {
             gpu,
@@ -73,8 +73,9 @@ impl<'a> Selection<'a> {
         })
     }
 
-    fn caster_version(&self, stage: &Stage) -> [u64; 2] {
-        [stage.shape_version, scene(self.subject.world).objects.revision()]
+    /// Of the terrain, and of the objects together with `cells`.
+    fn caster_version(&self, stage: &Stage, cells: u64) -> [u64; 2] {
+        [stage.shape_version, scene(self.subject.world).objects.revision().wrapping_add(cells)]
     }
 
     /// `terrain` is the distance within which it needs no finer detail, if it is drawn at all.
@@ -99,7 +100,7 @@ impl<'a> Selection<'a> {
         });
         let objects = stage.objects.select_casters(
             self.gpu,
-            &scene(world).objects,
+            self.subject.population(),
             viewpoint,
             clip_from_relative,
             projection.texel,
@@ -124,11 +125,10 @@ impl<'a> Selection<'a> {
         shadows: &'a mut Shadows,
         direction: Option<DVec3>,
     ) -> Result<bool> {
-        let Subject { world, viewpoint, .. } = self.subject;
+        let Subject { world, viewpoint, cells, .. } = self.subject;
         let (camera, clearance) = (viewpoint.camera.position, self.detail.clearance);
-        let bounds = scene(world).objects.bounds();
-        let nearest = bounds
-            .map_or(clearance, |[min, max]| camera.distance(camera.clamp(min, max)).min(clearance));
+        let bounds = scene(world).object_bounds();
+        let nearest = bounds.map_or(clearance, |bounds| bounds.distance_to(camera).min(clearance));
         // Plants may stand far nearer than the ground.
         let (tallest, plant_version) = stage
             .foliage
@@ -141,7 +141,10 @@ impl<'a> Selection<'a> {
             world.bounds(),
             direction,
             nearest,
-            (self.caster_version(stage), plant_version),
+            (
+                self.caster_version(stage, cells.layer_version),
+                plant_version.wrapping_add(cells.caster_version),
+            ),
         );
         let shadows = &*shadows;
         for Cascade { layer, projection, start, .. } in outdated {
@@ -172,12 +175,16 @@ impl<'a> Selection<'a> {
     pub fn add_shelter(&mut self, stage: &mut Stage, rain: &'a mut Rain) -> Result<()> {
         /// From higher than this many metres, the ground's shelter matters more than the air's.
         const HIGHEST_CENTRE: f64 = 12.0;
-        let Subject { world, viewpoint, moment, .. } = self.subject;
+        let Subject { world, viewpoint, moment, cells, .. } = self.subject;
         let camera = viewpoint.camera.position;
         let centre = camera
             .with_y(camera.y.min(world.terrain().height_at(camera.x, camera.z) + HIGHEST_CENTRE));
-        let [(near, is_near_old), (far, is_far_old)] =
-            rain.shelter.prepare(moment, centre, world.bounds(), self.caster_version(stage));
+        let [(near, is_near_old), (far, is_far_old)] = rain.shelter.prepare(
+            moment,
+            centre,
+            world.bounds(),
+            self.caster_version(stage, cells.caster_version),
+        );
         rain.upload(self.gpu, moment, [camera, centre], [near, far]);
         let [near_maps, far_map] = &rain.shelter.maps;
         if is_near_old {

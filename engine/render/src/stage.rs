@@ -1,7 +1,9 @@
 //! One world's share of the GPU, kept in step with the world's edits.
 
+use std::sync::Arc;
+
 use rainshadow_world::Settings;
-use rainshadow_world::internal::{Area, Change, ChangeKind, Scene, ground};
+use rainshadow_world::internal::{Area, Change, ChangeKind, Flora, Scene, ground};
 
 use crate::atmosphere::Sky;
 use crate::canvas::HDR_FORMAT;
@@ -19,9 +21,14 @@ use crate::virtual_texture::PageTable;
 
 pub(crate) struct Stage {
     pub id: u64,
-    pub world: u64,
+    /// Its id, and the edition of its terrain.
+    pub world: [u64; 2],
     /// How much of the world's log has been taken in.
     revision: u64,
+    /// The same for the streamer's.
+    pub cell_revision: u64,
+    flora: Arc<Flora>,
+    is_compressed: bool,
     /// Takes a new value whenever the terrain's shape may have changed.
     pub shape_version: u64,
     pub mesh: TerrainMesh,
@@ -36,7 +43,7 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub fn new(gpu: &Gpu, mips: &mut MipMaker, scene: &Scene, settings: &Settings) -> Result<Self> {
+    fn new(gpu: &Gpu, mips: &mut MipMaker, scene: &Scene, settings: &Settings) -> Result<Self> {
         let (ground, vt) = (ground(&scene.terrain), &settings.vt);
         if !vt.enabled && (scene.imagery.is_some() || scene.decal_count() > 0) {
             log::warn!(
@@ -55,13 +62,13 @@ impl Stage {
         // Imagery exists only in pages, so its cliffs have to come from them too.
         let sharp_cliffs = scene.imagery.is_none();
         let is_compressed = GroundPages::is_compressed(gpu, vt.compression)?;
-        let has_plants = !scene.flora.species.is_empty() && settings.foliage_distance > 0.0;
         Ok(Self {
-            foliage: has_plants
-                .then(|| Foliage::new(gpu, scene, settings, is_compressed))
-                .transpose()?,
+            foliage: plant(gpu, scene, settings, is_compressed)?,
             id: unique_id(),
-            world: scene.id,
+            world: [scene.id, scene.ground_edition],
+            cell_revision: scene.streamer().changes.revision(),
+            flora: scene.flora.clone(),
+            is_compressed,
             revision: scene.changes.revision(),
             shape_version: unique_id(),
             sources: GroundSources::new(gpu, mips, ground, scene.seed, settings)?,
@@ -83,7 +90,35 @@ impl Stage {
         })
     }
 
-    pub fn follow_edits(&mut self, gpu: &Gpu, mips: &mut MipMaker, scene: &Scene) -> Result<()> {
+    /// Goes on with `earlier` if it is of the same world and terrain. A new terrain keeps the models.
+    pub fn resume(
+        earlier: Option<Self>,
+        gpu: &Gpu,
+        mips: &mut MipMaker,
+        scene: &Scene,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let mut stage = match earlier.filter(|stage| stage.world[0] == scene.id) {
+            Some(stage) if stage.world[1] == scene.ground_edition => stage,
+            Some(stage) => {
+                Self { objects: stage.into_objects(), ..Self::new(gpu, mips, scene, settings)? }
+            }
+            None => Self::new(gpu, mips, scene, settings)?,
+        };
+        if !Arc::ptr_eq(&stage.flora, &scene.flora) {
+            stage.foliage = plant(gpu, scene, settings, stage.is_compressed)?;
+            (stage.flora, stage.shape_version) = (scene.flora.clone(), unique_id());
+        }
+        stage.follow_edits(gpu, mips, scene)?;
+        Ok(stage)
+    }
+
+    /// Frees the rest first, so that two page caches are never held.
+    fn into_objects(self) -> ObjectPass {
+        self.objects
+    }
+
+    fn follow_edits(&mut self, gpu: &Gpu, mips: &mut MipMaker, scene: &Scene) -> Result<()> {
         if self.revision == scene.changes.revision() {
             return Ok(());
         }
@@ -110,4 +145,14 @@ impl Stage {
         self.revision = scene.changes.revision();
         Ok(())
     }
+}
+
+fn plant(
+    gpu: &Gpu,
+    scene: &Scene,
+    settings: &Settings,
+    is_compressed: bool,
+) -> Result<Option<Foliage>> {
+    let has_plants = !scene.flora.species.is_empty() && settings.foliage_distance > 0.0;
+    has_plants.then(|| Foliage::new(gpu, scene, settings, is_compressed)).transpose()
 }

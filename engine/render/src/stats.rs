@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use rainshadow_world::StreamingStats;
+
 /// What [`Renderer::render`](crate::Renderer::render) did.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -26,6 +28,14 @@ pub struct FrameStats {
     pub plants_considered: u64,
     /// The memory that holds them, with their impostors.
     pub foliage_bytes: u64,
+    /// How much of the world is in memory.
+    pub streaming: StreamingStats,
+    /// What streaming has taken of the calling thread since the last frame, with its uploads.
+    pub streaming_time: Duration,
+    /// The meshes of objects and proxies on the GPU.
+    pub mesh_bytes: u64,
+    /// The pool that holds them. The difference is its fragmentation.
+    pub mesh_pool_bytes: u64,
 }
 
 /// The state of the terrain's virtual texture.

@@ -31,8 +31,8 @@ pub(crate) struct Signature {
     pub moment: Moment,
     pub output: Output,
     pub stage: u64,
-    /// Of the world's edits, and of the terrain and shaders.
-    pub versions: [u64; 2],
+    /// Of the world's edits, of the terrain and shaders, and of the cells that are shown.
+    pub versions: [u64; 3],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,9 +81,8 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    /// The world's clock in the last frame.
-    pub fn clock(&self) -> Option<f64> {
-        self.last.map(|(then, _)| then.moment.clock)
+    pub fn last(&self) -> Option<Signature> {
+        self.last.map(|(then, _)| then)
     }
 
     /// Whether the last frame differed from this one only by its jitter.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rainshadow_world::Settings;
+use rainshadow_world::internal::Cut;
 
 use crate::atmosphere::{Atmosphere, Sky};
 use crate::canvas::HDR_FORMAT;
@@ -42,8 +43,9 @@ pub struct View {
     pub(crate) timer: Option<Timer>,
     /// With the id of the stage whose page cache it looks into.
     pub(crate) viewer: Option<(u64, Viewer)>,
-    /// The versions of the terrain and of the objects when the view was last drawn.
-    pub(crate) shape_version: [u64; 2],
+    /// The versions of the terrain, the objects and the cells when the view was last drawn.
+    pub(crate) shape_version: [u64; 3],
+    pub(crate) cut: Cut,
     pub(crate) timeline: Timeline,
     pub(crate) objects: ObjectHistory,
 }
@@ -119,7 +121,8 @@ impl View {
             water: None,
             timer: Timer::new(gpu),
             viewer: None,
-            shape_version: [0; 2],
+            shape_version: [0; 3],
+            cut: Cut::default(),
             timeline: Timeline::default(),
             objects: ObjectHistory::default(),
         }

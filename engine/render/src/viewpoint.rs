@@ -145,25 +145,3 @@ pub(crate) fn depth_range([min, max]: [DVec3; 2], origin: DVec3, axis: DVec3) ->
         ((min.midpoint(max) - origin).dot(axis), (max - min).dot(axis.abs()) / 2.0);
     [middle - reach, middle + reach]
 }
-
-/// The four side planes of a projection.
-pub(crate) struct Frustum([DVec4; 4]);
-
-impl Frustum {
-    pub fn new(clip_from_relative: DMat4) -> Self {
-        let [x, y, w] = [0, 1, 3].map(|row| clip_from_relative.row(row));
-        Self([w + x, w - x, w + y, w - y])
-    }
-
-    /// With unit normals, which point inwards.
-    pub fn planes(&self) -> [Vec4; 4] {
-        self.0.map(|plane| (plane / plane.truncate().length()).as_vec4())
-    }
-
-    /// Whether a box, relative to the camera, may be in view.
-    pub fn may_see(&self, centre: DVec3, half_size: DVec3) -> bool {
-        self.0.iter().all(|plane| {
-            plane.dot(centre.extend(1.0)) + plane.truncate().abs().dot(half_size) >= 0.0
-        })
-    }
-}

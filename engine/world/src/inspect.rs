@@ -143,7 +143,7 @@ impl OpenOptions {
                     height_range: world.terrain().height_range(),
                     layers: scene.terrain.0.layers.iter().map(|layer| layer.name.clone()).collect(),
                     decals: scene.decal_count() as u64,
-                    objects: scene.objects.iter().len() as u64,
+                    objects: scene.object_count(),
                     shots: world.shots().iter().map(|shot| shot.name.clone()).collect(),
                 }
             }

@@ -7,6 +7,7 @@
 //! north-west corner. A `DVec2` holds X and Z.
 
 mod area;
+mod bounds;
 mod camera;
 mod changes;
 mod decals;
@@ -26,6 +27,7 @@ mod pack;
 mod progress;
 mod settings;
 mod sky;
+mod streaming;
 mod terrain;
 mod texture;
 mod water;
@@ -44,6 +46,9 @@ pub use material::Material;
 pub use objects::{Flags, Model, Object, ObjectId, Transform};
 pub use settings::{Compression, Quality, Settings, ShadowSettings, VirtualTextureSettings};
 pub use sky::{Moon, Sun, TimeOfDay};
+pub use streaming::{
+    Cell, CellEvent, CellId, Hit, Item, ItemKind, Prefetch, StreamingStats, Target,
+};
 pub use terrain::{RayHit, Terrain};
 pub use texture::Texture;
 pub use water::WaterSurface;
@@ -54,6 +59,7 @@ pub use world::World;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::area::Area;
+    pub use crate::bounds::{Bounds, Frustum};
     pub use crate::changes::{Change, ChangeKind};
     pub use crate::decals::{Geometry, MeshData, Piece, Placement, Station, mesh_data};
     pub use crate::foliage::{Cell, Flora, Garden, Look, Nursery, PlantModel, Species, is_leaf};
@@ -67,6 +73,9 @@ pub mod internal {
     pub use crate::pack::{Imagery, ImageryLoader, ImageryPage};
     pub use crate::settings::check_settings;
     pub use crate::sky::Heavens;
+    pub use crate::streaming::{
+        CellState, Cut, Drawable, Proxy, ProxyVertex, Shape, Shown, Sight, Streamer, Visit,
+    };
     pub use crate::terrain::{
         Ground, Heightfield, Layer, MAX_LAYERS, Mask, Range, ground, narrow_seed,
     };

@@ -114,6 +114,13 @@ impl MapsWatch {
 }
 
 impl Maps {
+    /// Albedo, normal, roughness, height and opacity.
+    pub(crate) fn channels(&self) -> [Option<Channel>; 5] {
+        let [albedo, normal] =
+            [&self.albedo, &self.normal].map(|map| map.clone().map(Channel::red));
+        [albedo, normal, self.roughness.clone(), self.height.clone(), self.opacity.clone()]
+    }
+
     /// The maps that go into the packed images, each with its channel.
     fn images(&self) -> [Option<(&Texture, usize)>; 5] {
         fn varying(channel: &Option<Channel>) -> Option<(&Texture, usize)> {

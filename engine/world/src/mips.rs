@@ -15,6 +15,27 @@ pub enum Content {
     Pair([usize; 2]),
 }
 
+impl Content {
+    /// The texture with colours in sRGB, and numbers as they are stored.
+    pub(crate) fn interpret(self, texture: &Texture) -> Texture {
+        if let Self::Pair(_) = self { texture.clone() } else { texture.as_colour() }
+    }
+}
+
+/// The texture from its mip `count` on.
+pub(crate) fn reduce(texture: &Texture, count: u32, content: Content) -> Texture {
+    let size = |mip: u32| texture.size().map(|side| (side >> mip).max(1));
+    let texels = match content {
+        _ if count == 0 => return texture.clone(),
+        // Every channel stays in its place.
+        Content::Pair(_) => (0..count).fold(texture.0.rgba.clone(), |texels, mip| {
+            halve(&texels, size(mip).map(|side| side as usize), content)
+        }),
+        _ => mip_chain(texture, size(0), content).swap_remove(count as usize),
+    };
+    Texture::new(size(count), texels)
+}
+
 /// Every mip of `texture` once it has been resized to `size`, finest first. Colour is averaged in
 /// linear light, and a cut-out covers as much of each mip as of the first (Castaño 2010).
 pub fn mip_chain(texture: &Texture, size: [u32; 2], content: Content) -> Vec<Vec<[u8; 4]>> {

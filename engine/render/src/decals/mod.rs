@@ -80,7 +80,16 @@ impl DecalPass {
         scene: &Scene,
         page: Footprint,
     ) -> Result<bool> {
-        let mut pieces = scene.decals_in(page.area, page.texel);
+        scene.decals_in(page.area, page.texel, |pieces| self.add_pieces(gpu, mips, pieces, page))
+    }
+
+    fn add_pieces(
+        &mut self,
+        gpu: &Gpu,
+        mips: &mut MipMaker,
+        mut pieces: Vec<Piece<'_>>,
+        page: Footprint,
+    ) -> Result<bool> {
         if pieces.len() > MAX_PAGE_STAMPS {
             log::warn!(
                 "{} decals overlap near {}; only the top {MAX_PAGE_STAMPS} are drawn",

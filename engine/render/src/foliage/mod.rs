@@ -12,7 +12,9 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use rainshadow_world::Settings;
-use rainshadow_world::internal::{Alpha, Flora, Scene, Species, is_leaf, model_data, scene};
+use rainshadow_world::internal::{
+    Alpha, Flora, Frustum, Scene, Species, is_leaf, model_data, scene,
+};
 
 pub(crate) use cells::BLOCK_PLANTS;
 pub(crate) use impostor::IMPOSTOR_VIEWS;
@@ -21,7 +23,7 @@ use crate::error::Result;
 use crate::frame::Subject;
 use crate::gpu::{Gpu, MipMaker, Recorder};
 use crate::objects::{GpuPart, Models};
-use crate::viewpoint::{Frustum, Viewpoint};
+use crate::viewpoint::Viewpoint;
 use cells::Cells;
 use culling::{Batch, Call, Culling, Field, GpuBlock};
 use impostor::{Impostor, ImpostorBaker};
@@ -107,7 +109,7 @@ impl Foliage {
             flora,
             cells: Cells::new(gpu, scene),
             culling: Culling::new(gpu, settings.vt.enabled)?,
-            baker: ImpostorBaker::new(gpu, &models.layout)?,
+            baker: ImpostorBaker::new(gpu, &models.layout())?,
             models,
             pipelines: Pipelines::default(),
             impostors: Default::default(),
@@ -286,7 +288,7 @@ impl Foliage {
                 let call = self.culling.calls.len() as u32;
                 self.culling.calls.push([count, 0, 0, 0, 0]);
                 if room > 0 {
-                    let pipeline = self.pipelines.get(gpu, &self.models.layout, key)?;
+                    let pipeline = self.pipelines.get(gpu, &self.models.layout(), key)?;
                     draws.push(Draw { pipeline, shape, call, list: batch.lists[level] });
                 }
                 Ok(())

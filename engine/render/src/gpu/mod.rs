@@ -4,6 +4,7 @@ mod bindings;
 mod composer;
 mod mips;
 mod pipeline;
+mod pool;
 mod readback;
 mod recorder;
 mod resources;
@@ -16,6 +17,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub(crate) use bindings::{Bindable, Slot};
 pub(crate) use mips::MipMaker;
 pub(crate) use pipeline::{ComputePipeline, RenderPipeline, RenderSpec};
+pub(crate) use pool::{Lease, Pool};
 pub(crate) use readback::Readback;
 pub(crate) use recorder::{Recorder, Timer, colour_target, depth_target};
 pub(crate) use resources::{

@@ -1,7 +1,9 @@
 //! The terrain's virtual texture: which pages to bake in a frame, and baking them.
 
+use std::sync::Arc;
+
 use glam::Vec3Swizzles;
-use rainshadow_world::internal::{Area, Change, ChangeKind, Scene, ground};
+use rainshadow_world::internal::{Area, Change, ChangeKind, Scene, Visit, ground};
 use rainshadow_world::{Compression, VirtualTextureSettings};
 
 use super::baker::{BATCH_PAGES, BakeTargets, Baker, plane_formats};
@@ -114,6 +116,14 @@ impl GroundPages {
         viewer.take_feedback(&self.cache);
     }
 
+    /// Whether a prefetch has all its pages that there is room for.
+    pub fn is_warm(&self, viewer: &Viewer, visit: &Arc<Visit>) -> bool {
+        let PageCache { geometry, residency, .. } = &self.cache;
+        viewer
+            .requests_of(visit)
+            .is_some_and(|requests| viewer.plan.has_made(geometry, residency, requests))
+    }
+
     pub fn albedo_plane(&self) -> &wgpu::TextureView {
         &self.cache.planes[0]
     }
@@ -145,7 +155,7 @@ impl GroundPages {
         &mut self,
         gpu: &Gpu,
         (scene, sources): (&Scene, &mut GroundSources),
-        (viewer, viewpoint): (&mut Viewer, &Viewpoint),
+        (viewer, viewpoint, visits): (&mut Viewer, &Viewpoint, &[Arc<Visit>]),
         views: usize,
         mut take: impl FnMut(Footprint) -> Result<bool>,
     ) -> Result<()> {
@@ -154,9 +164,9 @@ impl GroundPages {
         viewer.update_plan(
             &self.cache,
             self.stats.capacity as usize / views,
-            &scene.terrain,
+            scene,
             density,
-            viewpoint,
+            (viewpoint, visits),
         );
         let work = viewer.plan.work(&mut self.cache.residency);
         let footprints = work.iter().map(|page| Footprint::of(*page, &geometry, density));

@@ -1,6 +1,6 @@
 //! Guessing the pages that a camera will want, by casting a few rays on the CPU.
 
-use glam::{DVec2, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use rainshadow_world::{Camera, Terrain};
 
 use crate::virtual_texture::{PageCache, Request};
@@ -8,19 +8,21 @@ use crate::virtual_texture::{PageCache, Request};
 /// However slanted the ground, a pixel counts as no longer than this many times its width.
 pub(crate) const MAX_STRETCH: u32 = 24;
 /// Rays across and down. Pages are wide and short on screen, so rows matter more.
-const RAYS: UVec2 = UVec2::new(8, 14);
+pub(super) const FEW_RAYS: UVec2 = UVec2::new(8, 14);
+pub(super) const MANY_RAYS: UVec2 = UVec2::new(32, 56);
 
+/// It asks for no page that a page table around `focus` could not hold.
 pub(super) fn predict(
     terrain: &Terrain,
-    cache: &PageCache,
-    texels_per_metre: f64,
-    camera: &Camera,
-    size: [u32; 2],
+    (cache, texels_per_metre): (&PageCache, f64),
+    (camera, size): (&Camera, [u32; 2]),
+    focus: DVec3,
+    rays: UVec2,
 ) -> Vec<Request> {
     let last_pixel = UVec2::from(size).as_dvec2() - 0.5;
-    let pixels_per_ray = size[0] * size[1] / RAYS.element_product();
+    let pixels_per_ray = size[0] * size[1] / rays.element_product();
     let request = |index: u32| {
-        let pixel = UVec2::new(index % RAYS.x, index / RAYS.x).as_dvec2() / (RAYS - 1).as_dvec2()
+        let pixel = UVec2::new(index % rays.x, index / rays.x).as_dvec2() / (rays - 1).as_dvec2()
             * last_pixel;
         let (origin, direction) = camera.ray(pixel, size);
         let hit = terrain.raycast(origin, direction)?;
@@ -36,8 +38,7 @@ pub(super) fn predict(
         };
         let (across, down) = (side(DVec2::X), side(DVec2::Y));
         let lod = across.min(down).max(across.max(down) / f64::from(cache.anisotropy)).log2();
-        let windowed =
-            cache.geometry.windowed_lod((hit.position - camera.position).xz() * texels_per_metre);
+        let windowed = cache.geometry.windowed_lod((hit.position - focus).xz() * texels_per_metre);
         Some(Request::at(
             &cache.geometry,
             hit.position.xz() * texels_per_metre,
@@ -45,5 +46,5 @@ pub(super) fn predict(
             pixels_per_ray,
         ))
     };
-    (0..RAYS.element_product()).filter_map(request).collect()
+    (0..rays.element_product()).filter_map(request).collect()
 }

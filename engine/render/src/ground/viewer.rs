@@ -1,9 +1,12 @@
 //! One view's side of the terrain's virtual texture: its page table, and what it wants.
 
-use glam::DQuat;
-use rainshadow_world::{Camera, Terrain};
+use std::sync::{Arc, Weak};
 
-use super::prediction::predict;
+use glam::DQuat;
+use rainshadow_world::Camera;
+use rainshadow_world::internal::{Scene, Visit};
+
+use super::prediction::{FEW_RAYS, MANY_RAYS, predict};
 use crate::gpu::{Gpu, Recorder};
 use crate::viewpoint::Viewpoint;
 use crate::virtual_texture::{Feedback, FeedbackPass, PageCache, PageTable, Plan, Request};
@@ -23,6 +26,8 @@ pub(crate) struct Viewer {
     /// The latest report's requests, or the prediction since a jump.
     seen: Vec<Request>,
     seen_epoch: Option<u64>,
+    /// What each prefetch would see.
+    visits: Vec<(Weak<Visit>, Vec<Request>)>,
     pub sharp_share: Option<f32>,
 }
 
@@ -37,6 +42,7 @@ impl Viewer {
             jump_epoch: 0,
             seen: Vec::new(),
             seen_epoch: None,
+            visits: Vec::new(),
             sharp_share: None,
         }
     }
@@ -60,24 +66,42 @@ impl Viewer {
         }
     }
 
+    pub(super) fn requests_of(&self, visit: &Arc<Visit>) -> Option<&[Request]> {
+        let own = self.visits.iter().find(|(other, _)| other.as_ptr() == Arc::as_ptr(visit));
+        own.map(|(_, requests)| &requests[..])
+    }
+
     /// Plans for `capacity` pages of the cache.
     pub(super) fn update_plan(
         &mut self,
         cache: &PageCache,
         capacity: usize,
-        terrain: &Terrain,
+        scene: &Scene,
         texels_per_metre: f64,
-        viewpoint: &Viewpoint,
+        (viewpoint, visits): (&Viewpoint, &[Arc<Visit>]),
     ) {
         self.take_feedback(cache);
-        let predict = |camera| predict(terrain, cache, texels_per_metre, &camera, viewpoint.size);
+        let terrain = &scene.terrain;
+        let guess = |camera: &Camera, focus, rays| {
+            predict(terrain, (cache, texels_per_metre), (camera, viewpoint.size), focus, rays)
+        };
+        self.visits.retain(|(visit, _)| visit.strong_count() > 0);
+        if let Some(visit) = visits.iter().find(|visit| self.requests_of(visit).is_none()) {
+            // Imagery is at hand only around the present camera, and a page must not be baked blurred.
+            let camera = visit.camera(&viewpoint.camera);
+            let focus = if scene.imagery.is_some() { viewpoint.camera } else { camera }.position;
+            let mut requests = guess(&camera, focus, MANY_RAYS);
+            requests.dedup();
+            self.visits.push((Arc::downgrade(visit), requests));
+        }
+        let predict = |camera: Camera| guess(&camera, camera.position, FEW_RAYS);
         let previous = self.previous.replace(*viewpoint);
-        let mut foreseen = Vec::new();
+        let mut foreseen = Vec::from_iter(self.visits.iter().flat_map(|(_, all)| all).copied());
         if previous != Some(*viewpoint) {
             self.epoch += 1;
             match previous.filter(|previous| !viewpoint.has_jumped_from(previous, terrain)) {
                 Some(previous) => {
-                    foreseen = predict(extrapolate(&previous.camera, &viewpoint.camera))
+                    foreseen.extend(predict(extrapolate(&previous.camera, &viewpoint.camera)))
                 }
                 None => (self.seen, self.jump_epoch) = (predict(viewpoint.camera), self.epoch),
             }

@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use glam::{DVec3, Vec3};
-use rainshadow_world::internal::Lamp;
+use rainshadow_world::internal::{Frustum, Lamp};
 use wgpu::BufferUsages;
 
 use crate::gpu::{Gpu, gpu_struct};
-use crate::viewpoint::{Frustum, Viewpoint};
+use crate::viewpoint::Viewpoint;
 
 /// Columns, rows and slices: there are this many of each.
 pub(crate) const LAMP_BANDS: usize = 32;

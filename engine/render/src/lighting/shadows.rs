@@ -51,7 +51,7 @@ pub(crate) struct Cascade {
     viewpoint: Viewpoint,
     light: DVec3,
     caster_version: [u64; 2],
-    plant_version: u64,
+    streamed_version: u64,
 }
 
 pub(crate) struct Shadows {
@@ -78,7 +78,7 @@ impl Shadows {
     }
 
     /// Returns the cascades that have to be drawn. Nothing is nearer than `clearance`, and
-    /// `caster_version` changes whenever the casters do. Plants stream in all the time, so in flight
+    /// `caster_version` changes whenever the casters do. Plants and cells stream all the time, so in flight
     /// their version waits until a map is due anyway.
     pub fn prepare(
         &mut self,
@@ -87,7 +87,7 @@ impl Shadows {
         bounds: [DVec3; 2],
         light: Option<DVec3>,
         clearance: f64,
-        (caster_version, plant_version): ([u64; 2], u64),
+        (caster_version, streamed_version): ([u64; 2], u64),
     ) -> Vec<Cascade> {
         // Once the camera and the light rest, every map is redrawn, so the picture owes nothing to the past.
         let now = (*viewpoint, light.unwrap_or_default());
@@ -118,8 +118,8 @@ impl Shadows {
                 let is_lit_alike =
                     old.light.distance(light) <= LIGHT_DRIFT * ((layer + 1) as f64).powi(2);
                 old.caster_version == caster_version
-                    && ((old.viewpoint, old.light, old.plant_version)
-                        == (*viewpoint, light, plant_version)
+                    && ((old.viewpoint, old.light, old.streamed_version)
+                        == (*viewpoint, light, streamed_version)
                         || is_moving && has_room && is_near && is_lit_alike)
             };
             let cascade = self.drawn[layer].filter(still_serves).unwrap_or_else(|| {
@@ -140,7 +140,7 @@ impl Shadows {
                     viewpoint: *viewpoint,
                     light,
                     caster_version,
-                    plant_version,
+                    streamed_version,
                 };
                 outdated.push(cascade);
                 cascade

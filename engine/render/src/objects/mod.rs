@@ -1,8 +1,11 @@
 //! Drawing objects: culled and given a level of detail on the CPU, then instanced.
 
+mod finish;
 mod models;
 mod pipelines;
+mod population;
 mod textures;
+mod upload;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,18 +13,19 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat4, DVec3, Vec4};
 use rainshadow_world::Settings;
-use rainshadow_world::internal::{Alpha, ObjectKey, ObjectSet, Placed};
+use rainshadow_world::internal::{Alpha, ObjectKey, Placed, Shown};
 
 use crate::error::Result;
 use crate::gpu::{Gpu, GrowingBuffer};
-use crate::viewpoint::{Frustum, Viewpoint};
+use crate::viewpoint::Viewpoint;
 pub(crate) use models::{GpuPart, Models, VERTEX_LAYOUT};
 pub(crate) use pipelines::Layouts;
 use pipelines::{Key, Pass, Pipelines};
+pub(crate) use population::Population;
+use population::{Lens, Member};
 
-/// A level of detail may be this many pixels from the full mesh, and an object smaller than this
-/// is not drawn.
-const TOLERANCE_PIXELS: f64 = 0.7;
+/// The dither of what is not fading.
+const WHOLE: [f32; 2] = [0.0, 1.0];
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -30,6 +34,7 @@ struct Instance {
     earlier_rows: [[f32; 4]; 3],
     flags: u32,
     ground_blend: f32,
+    dither: [f32; 2],
 }
 
 impl Instance {
@@ -38,21 +43,21 @@ impl Instance {
         step_mode: wgpu::VertexStepMode::Instance,
         attributes: &wgpu::vertex_attr_array![
             5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32x4, 10 => Float32x4,
-            11 => Uint32, 12 => Float32,
+            11 => Uint32, 12 => Float32, 13 => Float32x2,
         ],
     };
 
-    fn new(object: &Placed, earlier: &DAffine3, camera: DVec3) -> Self {
-        let rows = |transform: &DAffine3| {
+    fn new(transforms: [&DAffine3; 2], camera: DVec3, dither: [f32; 2]) -> Self {
+        let [rows, earlier_rows] = transforms.map(|transform| {
             let relative = DMat4::from(DAffine3::from_translation(-camera) * *transform).as_mat4();
             [0, 1, 2].map(|row| relative.row(row)).map(Vec4::into)
-        };
-        Self {
-            rows: rows(&object.world_from_model),
-            earlier_rows: rows(earlier),
-            flags: object.flags.bits().into(),
-            ground_blend: object.ground_blend,
-        }
+        });
+        Self { rows, earlier_rows, flags: 0, ground_blend: 0.0, dither }
+    }
+
+    fn of(Member { object, dither, .. }: &Member<'_>, earlier: &DAffine3, camera: DVec3) -> Self {
+        let placed = Self::new([&object.world_from_model, earlier], camera, *dither);
+        Self { flags: object.flags.bits().into(), ground_blend: object.ground_blend, ..placed }
     }
 }
 
@@ -80,15 +85,15 @@ impl Casting {
 struct Item {
     key: Key,
     part: Arc<GpuPart>,
-    lod: usize,
+    indices: Range<u32>,
     instance: Instance,
     /// Along the view, for parts that are blended; otherwise infinite.
     depth: f64,
 }
 
-/// The draw calls of one pass.
+/// The draw calls of one pass, each with its indices and its instances.
 #[derive(Default)]
-pub(crate) struct ObjectList(Vec<(Key, Arc<GpuPart>, usize, Range<u32>)>);
+pub(crate) struct ObjectList(Vec<(Key, Arc<GpuPart>, Range<u32>, Range<u32>)>);
 
 impl ObjectList {
     pub fn draws(&self) -> u32 {
@@ -98,7 +103,7 @@ impl ObjectList {
     pub fn triangles(&self) -> u64 {
         self.0
             .iter()
-            .map(|(_, part, lod, instances)| (part.lods[*lod].1.len() / 3 * instances.len()) as u64)
+            .map(|(.., indices, instances)| (indices.len() / 3 * instances.len()) as u64)
             .sum()
     }
 }
@@ -108,11 +113,10 @@ impl ObjectList {
 pub(crate) struct ObjectHistory(HashMap<ObjectKey, DAffine3>);
 
 pub(crate) struct ObjectPass {
-    models: Models,
+    pub models: Models,
     pipelines: Pipelines,
     instances: Vec<Instance>,
     buffer: GrowingBuffer,
-    revision: u64,
 }
 
 impl ObjectPass {
@@ -120,41 +124,35 @@ impl ObjectPass {
         let models = Models::new(gpu, settings.anisotropy, is_compressed);
         let buffer = GrowingBuffer::new(gpu, "object instances", wgpu::BufferUsages::VERTEX);
         Self {
-            pipelines: Pipelines::new(layouts, models.layout.clone()),
+            pipelines: Pipelines::new(layouts, models.layout().clone()),
             models,
             instances: Vec::new(),
             buffer,
-            revision: 0,
         }
     }
 
-    pub fn begin_frame(&mut self, objects: &ObjectSet) {
+    pub fn begin_frame(&mut self) {
         self.instances.clear();
-        if std::mem::replace(&mut self.revision, objects.revision()) != objects.revision() {
-            self.models.release_unused();
-        }
     }
 
     /// The lists for the G-buffer, of emitted light, and of blended parts.
     pub fn select_seen(
         &mut self,
         gpu: &Gpu,
-        objects: &ObjectSet,
+        population: Population<'_>,
         viewpoint: &Viewpoint,
         history: &mut ObjectHistory,
     ) -> Result<[ObjectList; 3]> {
         let (camera, earlier) = (viewpoint.camera, std::mem::take(&mut history.0));
         let (mut solid, mut glowing, mut blended) = (Vec::new(), Vec::new(), Vec::new());
-        for (key, object, tolerance) in
-            in_frustum(objects, viewpoint, viewpoint.clip_from_relative, 0.0)
+        let lens = Lens::new(viewpoint, viewpoint.clip_from_relative, 0.0);
+        for member @ Member { object, model, key, dither } in population.objects(|at| lens.sees(at))
         {
-            let instance = Instance::new(
-                object,
-                earlier.get(&key).unwrap_or(&object.world_from_model),
-                camera.position,
-            );
-            history.0.insert(key, object.world_from_model);
-            for part in self.models.parts(gpu, &object.model)? {
+            let earlier = key.and_then(|key| earlier.get(&key)).unwrap_or(&object.world_from_model);
+            let (instance, tolerance) =
+                (Instance::of(&member, earlier, camera.position), lens.tolerance(object.bounds()));
+            history.0.extend(key.map(|key| (key, object.world_from_model)));
+            for part in self.models.parts(gpu, model)? {
                 let item = |pass, depth| Item::new(pass, object, part, tolerance, instance, depth);
                 if part.alpha == Alpha::Blend {
                     let centre = object.world_from_model.transform_point3(part.centre.as_dvec3());
@@ -163,14 +161,17 @@ impl ObjectPass {
                         (centre - camera.position).dot(camera.forward()),
                     ));
                 } else {
-                    solid.push(item(
-                        Pass::GBuffer { blends_into_ground: object.ground_blend > 0.0 },
-                        f64::INFINITY,
-                    ));
+                    let (blends_into_ground, fades) = (object.ground_blend > 0.0, dither != WHOLE);
+                    solid.push(item(Pass::GBuffer { blends_into_ground, fades }, f64::INFINITY));
                     glowing.extend(part.is_emissive.then(|| item(Pass::Forward, f64::INFINITY)));
                 }
             }
         }
+        solid.extend(population.cells(|at| lens.sees(at)).filter_map(|shown| {
+            let pass = Pass::GBuffer { blends_into_ground: false, fades: shown.dither != WHOLE };
+            let indices = 0..shown.content.proxy.as_ref()?.indices.len() as u32;
+            self.proxy_item(pass, shown, indices, camera.position)
+        }));
         Ok([self.batch(gpu, solid)?, self.batch(gpu, glowing)?, self.batch(gpu, blended)?])
     }
 
@@ -178,37 +179,66 @@ impl ObjectPass {
     pub fn select_casters(
         &mut self,
         gpu: &Gpu,
-        objects: &ObjectSet,
+        population: Population<'_>,
         viewpoint: &Viewpoint,
         clip_from_relative: DMat4,
         texel: f64,
         casting: Casting,
     ) -> Result<ObjectList> {
-        let mut items = Vec::new();
-        for (_, object, tolerance) in
-            in_frustum(objects, viewpoint, clip_from_relative, texel / 2.0)
-                .filter(|(_, object, _)| casting.takes(object))
+        let (mut items, camera) = (Vec::new(), viewpoint.camera.position);
+        let lens = Lens::new(viewpoint, clip_from_relative, texel / 2.0);
+        let pass = Pass::Depth { is_shadow: casting == Casting::Shadow };
+        let casts =
+            |member: &Member<'_>| casting.takes(member.object) && Shown::is_dominant(member.dither);
+        for member @ Member { object, model, .. } in
+            population.objects(|at| lens.sees(at)).filter(casts)
         {
-            let instance =
-                Instance::new(object, &object.world_from_model, viewpoint.camera.position);
-            let parts = self.models.parts(gpu, &object.model)?;
-            items.extend(parts.iter().map(|part| {
-                Item::new(
-                    Pass::Depth { is_shadow: casting == Casting::Shadow },
-                    object,
-                    part,
-                    tolerance,
-                    instance,
-                    f64::INFINITY,
-                )
-            }));
+            let (instance, tolerance) = (
+                Instance::of(&member, &object.world_from_model, camera),
+                lens.tolerance(object.bounds()),
+            );
+            let item = |part| Item::new(pass, object, part, tolerance, instance, f64::INFINITY);
+            items.extend(self.models.parts(gpu, model)?.iter().map(item));
         }
+        items.extend(population.cells(|at| lens.sees(at)).filter_map(|shown| {
+            let proxy =
+                shown.content.proxy.as_ref().filter(|_| Shown::is_dominant(shown.dither))?;
+            let indices = match casting {
+                Casting::Shadow => proxy.casters(),
+                Casting::Shelter => proxy.roofs(),
+                Casting::Hulls | Casting::TerrainAlone => return None,
+            };
+            self.proxy_item(pass, shown, indices, camera)
+        }));
         self.batch(gpu, items)
+    }
+
+    fn proxy_item(
+        &self,
+        pass: Pass,
+        shown: &Shown,
+        indices: Range<u32>,
+        camera: DVec3,
+    ) -> Option<Item> {
+        let proxy = shown.content.proxy.as_ref().filter(|_| !indices.is_empty())?;
+        Some(Item {
+            key: Key {
+                pass,
+                is_proxy: true,
+                has_alpha: false,
+                is_double_sided: true,
+                is_mirrored: false,
+            },
+            part: self.models.proxy(proxy).clone(),
+            indices,
+            instance: Instance::new([&proxy.world_from_proxy(); 2], camera, shown.dither),
+            depth: f64::INFINITY,
+        })
     }
 
     /// Sorts from far to near, and then so that equal parts share a draw call.
     fn batch(&mut self, gpu: &Gpu, mut items: Vec<Item>) -> Result<ObjectList> {
-        let identity = |item: &Item| (item.key, item.part.id, item.lod);
+        let identity = |item: &Item| (item.key, item.part.id, item.indices.start);
         items.sort_by(|a, b| {
             b.depth.total_cmp(&a.depth).then_with(|| identity(a).cmp(&identity(b)))
         });
@@ -220,7 +250,7 @@ impl ObjectPass {
             list.0.push((
                 run[0].key,
                 run[0].part.clone(),
-                run[0].lod,
+                run[0].indices.clone(),
                 first..self.instances.len() as u32,
             ));
         }
@@ -234,11 +264,11 @@ impl ObjectPass {
 
     /// It binds group 1; the caller binds the rest.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, list: &ObjectList) {
-        for (key, part, lod, instances) in &list.0 {
+        for (key, part, indices, instances) in &list.0 {
             pass.set_pipeline(&self.pipelines.get(*key));
             part.bind(pass);
             pass.set_vertex_buffer(1, self.buffer.buffer.slice(..));
-            pass.draw_indexed(part.lods[*lod].1.clone(), 0, instances.clone());
+            pass.draw_indexed(indices.clone(), 0, instances.clone());
         }
     }
 }
@@ -255,6 +285,7 @@ impl Item {
     ) -> Self {
         let key = Key {
             pass,
+            is_proxy: false,
             has_alpha: part.alpha != Alpha::Opaque,
             is_double_sided: part.is_double_sided,
             is_mirrored: object.world_from_model.matrix3.determinant() < 0.0,
@@ -264,27 +295,6 @@ impl Item {
             .iter()
             .rposition(|(error, _)| f64::from(*error) * object.largest_scale <= tolerance)
             .unwrap_or(0);
-        Self { key, part: part.clone(), lod, instance, depth }
+        Self { key, part: part.clone(), indices: part.lods[lod].1.clone(), instance, depth }
     }
-}
-
-/// The objects that a projection sees, each with the error in metres that the view would not show.
-fn in_frustum<'a>(
-    objects: &'a ObjectSet,
-    viewpoint: &'a Viewpoint,
-    clip_from_relative: DMat4,
-    least_tolerance: f64,
-) -> impl Iterator<Item = (ObjectKey, &'a Placed, f64)> {
-    let frustum = Frustum::new(clip_from_relative);
-    objects.iter().filter_map(move |(key, object)| {
-        let centre = object.centre - viewpoint.camera.position;
-        let distance = if viewpoint.is_orthographic {
-            1.0
-        } else {
-            (centre.abs() - object.half_size).max(DVec3::ZERO).length()
-        };
-        let tolerance = (TOLERANCE_PIXELS * viewpoint.pixel_size() * distance).max(least_tolerance);
-        (2.0 * object.half_size.length() > tolerance && frustum.may_see(centre, object.half_size))
-            .then_some((key, object, tolerance))
-    })
 }

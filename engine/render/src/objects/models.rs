@@ -1,18 +1,21 @@
-//! Models on the GPU, uploaded when first seen.
+//! Models and proxies on the GPU. They stay for as long as the world holds them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Instant;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::Vec3;
+use rainshadow_world::Model;
 use rainshadow_world::internal::{
-    Alpha, Content, Finish, Map, ModelData, Part, Vertex, Wrap, model_data, texture_address,
+    Alpha, Drawable, Finish, ModelData, Proxy, ProxyVertex, Vertex, model_data,
 };
-use rainshadow_world::{Model, Texture};
 
-use super::textures::Uploader;
+use super::finish::{Finishes, Views};
+use super::textures::Compressor;
+use super::upload::{Pieces, Prepared, PreparedMesh, Write};
 use crate::error::Result;
-use crate::gpu::{Gpu, Slot, gpu_struct};
+use crate::gpu::{Gpu, Lease, Pool};
 
 pub(crate) const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,
@@ -20,39 +23,24 @@ pub(crate) const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::Vertex
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Unorm16x4],
 };
 
-/// A blended surface casts a shadow where it is at least this opaque.
-const BLENDED_CUTOFF: f32 = 0.5;
+pub(super) const PROXY_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<ProxyVertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Uint16x4, 1 => Unorm8x4],
+};
 
-gpu_struct! {
-    struct Mapping = "Mapping" in "objects/model.wgsl" {
-        u: Vec4,
-        v: Vec4,
-        offset: Vec2,
-        _padding: Vec2,
-    }
-}
-
-gpu_struct! {
-    struct FinishUniform = "Finish" in "objects/model.wgsl" {
-        colour: Vec4,
-        emission: Vec3,
-        cutoff: f32,
-        metallic: f32,
-        roughness: f32,
-        normal_scale: f32,
-        is_blended: u32,
-        mappings: [Mapping; 4],
-    }
-}
+/// How many models may be on their way at once. Each holds a copy of itself meanwhile.
+const MAX_ARRIVING: usize = 8;
 
 pub(crate) struct GpuPart {
     /// Rises in the order of upload.
     pub id: u64,
-    pub vertices: wgpu::Buffer,
-    pub indices: wgpu::Buffer,
+    vertices: Lease,
+    indices: Lease,
+    index_format: wgpu::IndexFormat,
     /// Each level's error and indices, the full mesh first.
     pub lods: Vec<(f32, Range<u32>)>,
-    pub group: wgpu::BindGroup,
+    group: wgpu::BindGroup,
     pub centre: Vec3,
     pub alpha: Alpha,
     pub is_double_sided: bool,
@@ -62,158 +50,209 @@ pub(crate) struct GpuPart {
 impl GpuPart {
     /// As group 1, the index buffer and the first vertex buffer.
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
+        let [indices, vertices] = [&self.indices, &self.vertices].map(Lease::place);
         pass.set_bind_group(1, &self.group, &[]);
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.set_vertex_buffer(0, self.vertices.slice(..));
+        pass.set_index_buffer(indices.0.slice(indices.1), self.index_format);
+        pass.set_vertex_buffer(0, vertices.0.slice(vertices.1));
     }
 }
 
-pub(crate) struct Models {
-    pub layout: wgpu::BindGroupLayout,
-    /// By address, which the weak reference keeps from reuse.
-    uploaded: HashMap<usize, (Weak<ModelData>, Vec<Arc<GpuPart>>)>,
-    uploader: Uploader,
-    samplers: HashMap<([Wrap; 2], bool), wgpu::Sampler>,
-    anisotropy: u32,
-    /// Stands in for an absent map.
-    white: Texture,
+type Parts = Vec<Arc<GpuPart>>;
+
+/// A streamed model that is not yet whole on the GPU.
+enum Arriving {
+    Preparing(Arc<Mutex<Option<Prepared>>>),
+    Writing(Parts, VecDeque<Write>),
 }
 
-type Views = HashMap<(usize, Content), wgpu::TextureView>;
+/// Its maps go by address, which their weak references keep from reuse.
+pub(crate) struct Models {
+    uploaded: HashMap<usize, (Weak<ModelData>, Parts)>,
+    arriving: HashMap<usize, (Weak<ModelData>, Arriving)>,
+    proxies: HashMap<usize, (Weak<Proxy>, Arc<GpuPart>)>,
+    pub pool: Pool,
+    finishes: Finishes,
+    /// For proxies, whose colours are in their vertices.
+    plain: wgpu::BindGroup,
+    compressor: Compressor,
+    is_compressed: bool,
+}
+
+fn address(model: &Model) -> usize {
+    Arc::as_ptr(model_data(model)).addr()
+}
 
 impl Models {
     pub fn new(gpu: &Gpu, anisotropy: u32, is_compressed: bool) -> Self {
-        let slots = [&[Slot::Uniform][..], &[Slot::Texture; 4], &[Slot::Sampler; 4]].concat();
-        let layout = gpu.layout("finish", wgpu::ShaderStages::FRAGMENT, &slots);
-        Self {
-            layout,
-            uploaded: HashMap::new(),
-            uploader: Uploader::new(is_compressed),
-            samplers: HashMap::new(),
-            anisotropy,
-            white: Texture::value(1.0),
-        }
+        let mut finishes = Finishes::new(gpu, anisotropy);
+        let plain = finishes.bind(gpu, &Finish::default(), &Views::new());
+        let (uploaded, arriving, proxies, pool, compressor) = Default::default();
+        Self { uploaded, arriving, proxies, pool, finishes, plain, compressor, is_compressed }
     }
 
-    pub fn release_unused(&mut self) {
+    pub fn layout(&self) -> &wgpu::BindGroupLayout {
+        &self.finishes.layout
+    }
+
+    pub fn release_unused(&mut self, gpu: &Gpu) {
         self.uploaded.retain(|_, (model, _)| model.strong_count() > 0);
+        self.proxies.retain(|_, (proxy, _)| proxy.strong_count() > 0);
+        self.pool.tidy(gpu);
     }
 
+    /// Uploads the model at once if it is not there.
     pub fn parts(&mut self, gpu: &Gpu, model: &Model) -> Result<&[Arc<GpuPart>]> {
-        let data = model_data(model);
-        let address = Arc::as_ptr(data).addr();
-        if !self.uploaded.contains_key(&address) {
-            let mut views = Views::new();
-            let parts = data
-                .parts
-                .iter()
-                .map(|part| self.upload(gpu, part, &mut views).map(Arc::new))
-                .collect::<Result<_>>()?;
-            self.uploaded.insert(address, (Arc::downgrade(data), parts));
+        if !self.has(Drawable::Model(model)) {
+            let (parts, mut writes) =
+                self.create(gpu, model, Prepared::new(model, self.is_compressed));
+            self.write(gpu, &mut writes, None)?;
+            self.uploaded.insert(address(model), (Arc::downgrade(model_data(model)), parts));
         }
-        Ok(&self.uploaded[&address].1)
+        Ok(&self.uploaded[&address(model)].1)
     }
 
-    fn upload(&mut self, gpu: &Gpu, part: &Part, views: &mut Views) -> Result<GpuPart> {
-        let (mut indices, mut lods) = (Vec::new(), Vec::new());
-        for (error, level) in [(0.0, &part.indices)]
-            .into_iter()
-            .chain(part.lods().iter().map(|lod| (lod.error, &lod.indices)))
-        {
-            lods.push((error, indices.len() as u32..(indices.len() + level.len()) as u32));
-            indices.extend_from_slice(level);
-        }
-        Ok(GpuPart {
-            id: crate::renderer::unique_id(),
-            vertices: gpu.buffer_with("model", &part.vertices, wgpu::BufferUsages::VERTEX),
-            indices: gpu.buffer_with("model", &indices, wgpu::BufferUsages::INDEX),
-            lods,
-            group: self.bind(gpu, &part.finish, views)?,
-            centre: part.centre,
-            alpha: part.finish.alpha,
-            is_double_sided: part.finish.is_double_sided,
-            is_emissive: part.finish.emission != Vec3::ZERO,
-        })
+    /// For one that [`Self::has`] is true of.
+    pub fn proxy(&self, proxy: &Arc<Proxy>) -> &Arc<GpuPart> {
+        &self.proxies[&Arc::as_ptr(proxy).addr()].1
     }
 
-    fn bind(&mut self, gpu: &Gpu, finish: &Finish, views: &mut Views) -> Result<wgpu::BindGroup> {
-        let (content, cutoff) = match finish.alpha {
-            Alpha::Opaque => (Content::Opaque, f32::MIN),
-            Alpha::Mask(cutoff) => {
-                (Content::CutOut((cutoff / finish.colour.w * 255.0).ceil() as u8), cutoff)
-            }
-            Alpha::Blend => (Content::Translucent, BLENDED_CUTOFF),
-        };
-        let maps = [
-            (&finish.colour_map, content),
-            (&finish.metal_rough_map, Content::Pair([1, 2])),
-            (&finish.normal_map, Content::Pair([0, 1])),
-            (&finish.emission_map, Content::Opaque),
-        ];
-        let mut bound = Vec::new();
-        for (map, content) in maps {
-            let texture = map.as_ref().map_or(&self.white, |map| &map.texture);
-            let key = (texture_address(texture), content);
-            let view = views
-                .remove(&key)
-                .map_or_else(|| self.uploader.upload(gpu, texture, content), Ok)?;
-            views.insert(key, view.clone());
-            bound.push((
-                view,
-                self.sampler(
-                    gpu,
-                    map.as_ref()
-                        .map_or(([Wrap::Repeat; 2], false), |map| (map.wrap, map.is_blocky)),
-                ),
-            ));
+    pub fn has(&self, drawable: Drawable<'_>) -> bool {
+        match drawable {
+            Drawable::Model(model) => self.uploaded.contains_key(&address(model)),
+            Drawable::Proxy(proxy) => self.proxies.contains_key(&Arc::as_ptr(proxy).addr()),
         }
-        let uniform = FinishUniform {
-            colour: finish.colour,
-            emission: finish.emission,
-            cutoff,
-            metallic: finish.metallic,
-            roughness: finish.roughness,
-            normal_scale: if finish.normal_map.is_some() { finish.normal_scale } else { 0.0 },
-            is_blended: (finish.alpha == Alpha::Blend).into(),
-            mappings: maps.map(|(map, _)| map.as_ref().map(Mapping::of).unwrap_or_default()),
-        };
-        let uniform = gpu.buffer_with("finish", &[uniform], wgpu::BufferUsages::UNIFORM);
-        let [a, b, c, d] = [0, 1, 2, 3].map(|index| &bound[index]);
-        Ok(gpu.bind(&self.layout, &[&uniform, &a.0, &b.0, &c.0, &d.0, &a.1, &b.1, &c.1, &d.1]))
     }
 
-    fn sampler(&mut self, gpu: &Gpu, (wrap, is_blocky): ([Wrap; 2], bool)) -> wgpu::Sampler {
-        let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
-            Wrap::Repeat => wgpu::AddressMode::Repeat,
-            Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
-            Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+    /// Works through `wanted` until `deadline`, though always a little. Returns whether it is done.
+    pub fn stream<'a>(
+        &mut self,
+        gpu: &Gpu,
+        wanted: impl Iterator<Item = Drawable<'a>>,
+        deadline: Option<Instant>,
+    ) -> Result<bool> {
+        let missing: Vec<_> = wanted.filter(|drawable| !self.has(*drawable)).collect();
+        let models = missing.iter().filter_map(|drawable| match drawable {
+            Drawable::Model(model) => Some(address(model)),
+            Drawable::Proxy(_) => None,
         });
-        let (min_filter, mipmap_filter) =
-            (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear);
-        let blocky = wgpu::SamplerDescriptor {
-            address_mode_u,
-            address_mode_v,
-            min_filter,
-            mipmap_filter,
-            ..Default::default()
-        };
-        let create = || {
-            if is_blocky {
-                gpu.device.create_sampler(&blocky)
-            } else {
-                gpu.sampler([address_mode_u, address_mode_v], self.anisotropy)
+        let models: HashSet<_> = models.collect();
+        self.arriving.retain(|address, _| models.contains(address));
+        for drawable in &missing {
+            let has_worked = match (*drawable, deadline) {
+                (Drawable::Proxy(proxy), _) => self.upload_proxy(gpu, proxy).map(|()| true),
+                (Drawable::Model(model), None) => self.parts(gpu, model).map(|_| true),
+                (Drawable::Model(model), Some(_)) => self.advance(gpu, model, deadline),
+            };
+            if has_worked? && is_past(deadline) {
+                break;
+            }
+        }
+        Ok(missing.into_iter().all(|drawable| self.has(drawable)))
+    }
+
+    /// Returns whether there was anything for this thread to do.
+    fn advance(&mut self, gpu: &Gpu, model: &Model, deadline: Option<Instant>) -> Result<bool> {
+        let (address, weak) = (address(model), Arc::downgrade(model_data(model)));
+        let (parts, mut writes) = match self.arriving.remove(&address) {
+            Some((_, Arriving::Writing(parts, writes))) => (parts, writes),
+            Some((_, Arriving::Preparing(slot))) => {
+                let prepared = slot.lock().unwrap_or_else(PoisonError::into_inner).take();
+                let Some(prepared) = prepared else {
+                    self.arriving.insert(address, (weak, Arriving::Preparing(slot)));
+                    return Ok(false);
+                };
+                self.create(gpu, model, prepared)
+            }
+            None => {
+                if self.arriving.len() < MAX_ARRIVING {
+                    let (slot, model, is_compressed) =
+                        (Arc::default(), model.clone(), self.is_compressed);
+                    self.arriving.insert(address, (weak, Arriving::Preparing(Arc::clone(&slot))));
+                    rayon::spawn(move || {
+                        let prepared = Prepared::new(&model, is_compressed);
+                        *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(prepared);
+                    });
+                }
+                return Ok(false);
             }
         };
-        self.samplers.entry((wrap, is_blocky)).or_insert_with(create).clone()
+        self.write(gpu, &mut writes, deadline)?;
+        if writes.is_empty() {
+            self.uploaded.insert(address, (weak, parts));
+        } else {
+            self.arriving.insert(address, (weak, Arriving::Writing(parts, writes)));
+        }
+        Ok(true)
+    }
+
+    fn write(
+        &mut self,
+        gpu: &Gpu,
+        writes: &mut VecDeque<Write>,
+        deadline: Option<Instant>,
+    ) -> Result<()> {
+        while let Some(write) = writes.pop_front() {
+            write.run(gpu, &mut self.compressor)?;
+            if is_past(deadline) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn create(&mut self, gpu: &Gpu, model: &Model, prepared: Prepared) -> (Parts, VecDeque<Write>) {
+        let (mut parts, mut writes) = (Vec::new(), VecDeque::new());
+        let images = prepared.images.into_iter();
+        let views = images.map(|(key, image)| (key, image.create(gpu, &mut writes))).collect();
+        for (part, mesh) in model_data(model).parts.iter().zip(prepared.meshes) {
+            parts.push(Arc::new(GpuPart {
+                group: self.finishes.bind(gpu, &part.finish, &views),
+                centre: part.centre,
+                alpha: part.finish.alpha,
+                is_double_sided: part.finish.is_double_sided,
+                is_emissive: part.finish.emission != Vec3::ZERO,
+                ..self.plain_part(gpu, mesh, wgpu::IndexFormat::Uint32, &mut writes)
+            }));
+        }
+        (parts, writes)
+    }
+
+    fn upload_proxy(&mut self, gpu: &Gpu, proxy: &Arc<Proxy>) -> Result<()> {
+        let (vertices, indices) = (Pieces::new(&proxy.vertices), Pieces::new(&proxy.indices));
+        let (mesh, mut writes) =
+            (PreparedMesh { vertices, indices, lods: Vec::new() }, VecDeque::new());
+        let part = self.plain_part(gpu, mesh, wgpu::IndexFormat::Uint16, &mut writes);
+        self.proxies.insert(Arc::as_ptr(proxy).addr(), (Arc::downgrade(proxy), part.into()));
+        self.write(gpu, &mut writes, None)
+    }
+
+    fn plain_part(
+        &mut self,
+        gpu: &Gpu,
+        PreparedMesh { vertices, indices, lods }: PreparedMesh,
+        index_format: wgpu::IndexFormat,
+        writes: &mut VecDeque<Write>,
+    ) -> GpuPart {
+        let [vertices, indices] = [vertices, indices].map(|pieces| {
+            let lease = self.pool.lease(gpu, pieces.bytes());
+            writes.extend(pieces.writes(lease.clone()));
+            lease
+        });
+        GpuPart {
+            id: crate::renderer::unique_id(),
+            vertices,
+            indices,
+            index_format,
+            lods,
+            group: self.plain.clone(),
+            centre: Vec3::ZERO,
+            alpha: Alpha::Opaque,
+            is_double_sided: true,
+            is_emissive: false,
+        }
     }
 }
 
-impl Mapping {
-    fn of(map: &Map) -> Self {
-        let row = |index| {
-            let [x, y] = map.transform.matrix2.row(index).into();
-            if map.uv_set == 0 { Vec4::new(x, y, 0.0, 0.0) } else { Vec4::new(0.0, 0.0, x, y) }
-        };
-        Self { u: row(0), v: row(1), offset: map.transform.translation, ..Self::default() }
-    }
+fn is_past(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() > deadline)
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Instance;
-use super::models::VERTEX_LAYOUT;
+use super::models::{PROXY_LAYOUT, VERTEX_LAYOUT};
 use crate::error::Result;
 use crate::gpu::{Gpu, RenderPipeline, RenderSpec};
 use crate::{depth, gbuffer};
@@ -12,6 +12,7 @@ use crate::{depth, gbuffer};
 pub(super) enum Pass {
     GBuffer {
         blends_into_ground: bool,
+        fades: bool,
     },
     /// For a shadow map it is pushed back by its slope.
     Depth {
@@ -23,6 +24,7 @@ pub(super) enum Pass {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Key {
     pub pass: Pass,
+    pub is_proxy: bool,
     pub has_alpha: bool,
     pub is_double_sided: bool,
     /// Its triangles wind the other way.
@@ -69,14 +71,19 @@ impl Pipelines {
             ..Default::default()
         };
         let spec = |file, formats, depth| RenderSpec {
-            buffers: vec![VERTEX_LAYOUT, Instance::LAYOUT],
+            buffers: vec![
+                if key.is_proxy { PROXY_LAYOUT } else { VERTEX_LAYOUT },
+                Instance::LAYOUT,
+            ],
             primitive,
             depth: Some(depth),
             ..RenderSpec::new(file, formats)
         };
         let pipeline = match key.pass {
-            Pass::GBuffer { blends_into_ground } => {
+            Pass::GBuffer { blends_into_ground, fades } => {
                 let wanted = [
+                    ("PROXY", key.is_proxy),
+                    ("FADE", fades),
                     ("CUT_OUT", key.has_alpha),
                     ("GROUND_BLEND", blends_into_ground),
                     ("PAGES", pages.is_some()),
@@ -91,6 +98,7 @@ impl Pipelines {
                     fragment: key.has_alpha.then_some("fragment"),
                     ..spec("objects/depth.wgsl", &[], test)
                 };
+                let spec = spec.defining(&[("PROXY", key.is_proxy)]);
                 gpu.render_pipeline(spec, &[Some(&depth::layout(gpu)), finish])
             }
             Pass::Forward => {

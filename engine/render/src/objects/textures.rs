@@ -1,10 +1,13 @@
 //! A model's textures, in the format that the adapter samples best: BC3 and BC5 where pages are
 //! compressed too, and otherwise RGBA8. Whatever the file held, its mips are made by us.
 
+use std::collections::VecDeque;
+
 use rainshadow_world::Texture;
 use rainshadow_world::internal::{Content, mip_chain};
 use wgpu::{TextureFormat, TextureUsages};
 
+use super::upload::{WRITE_BYTES, Write};
 use crate::error::Result;
 use crate::gpu::{ComputePipeline, Gpu, Recorder, Slot, TextureSpec, extent, layer_view};
 
@@ -14,70 +17,68 @@ const MAX_SIDE: u32 = 8192;
 const LEAST_COMPRESSED_SIDE: u32 = 128;
 const BLOCK_BYTES: u32 = 16;
 
-pub(super) struct Uploader {
-    is_compressed: bool,
+/// A texture's mips, made off the frame and cut into bands of rows.
+pub(super) struct Image {
+    size: [u32; 2],
+    is_pair: bool,
+    compresses: bool,
+    /// Each with its mip and its first row.
+    bands: Vec<(u32, u32, Vec<[u8; 4]>)>,
+}
+
+impl Image {
+    pub fn new(texture: &Texture, content: Content, is_compressed: bool) -> Self {
+        let compresses =
+            is_compressed && texture.size().iter().all(|side| *side >= LEAST_COMPRESSED_SIDE);
+        let size = texture
+            .size()
+            .map(|side| side.min(MAX_SIDE).next_multiple_of(if compresses { 4 } else { 1 }));
+        let mut bands = Vec::new();
+        for (mip, texels) in (0..).zip(mip_chain(texture, size, content)) {
+            let width = (size[0] >> mip).max(1) as usize;
+            let rows = WRITE_BYTES / 4 / width;
+            let firsts = (0..).step_by(rows);
+            bands.extend(
+                firsts.zip(texels.chunks(rows * width)).map(|(row, band)| (mip, row, band.into())),
+            );
+        }
+        Self { size, is_pair: matches!(content, Content::Pair(_)), compresses, bands }
+    }
+
+    /// Makes its texture, which is empty until `writes` have been done.
+    pub fn create(self, gpu: &Gpu, writes: &mut VecDeque<Write>) -> wgpu::TextureView {
+        let Self { size, is_pair, compresses, bands } = self;
+        let create = |format| {
+            let spec = TextureSpec::new(size, format, TextureUsages::COPY_DST);
+            gpu.texture("model", TextureSpec { mips: size[0].max(size[1]).ilog2() + 1, ..spec })
+        };
+        // The encoder has to read sRGB values as they are stored.
+        let is_raw = is_pair || compresses;
+        let plain =
+            create(if is_raw { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba8UnormSrgb });
+        let band = |(mip, row, texels)| Write::Rows { to: plain.clone(), mip, row, texels };
+        writes.extend(bands.into_iter().map(band));
+        if !compresses {
+            return plain.create_view(&Default::default());
+        }
+        let to = create(if is_pair {
+            TextureFormat::Bc5RgUnorm
+        } else {
+            TextureFormat::Bc3RgbaUnormSrgb
+        });
+        writes.push_back(Write::Compress { from: plain, to: to.clone() });
+        to.create_view(&Default::default())
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Compressor {
     /// For colours and for pairs of numbers.
     encoders: Option<(wgpu::BindGroupLayout, [ComputePipeline; 2])>,
 }
 
-impl Uploader {
-    pub fn new(is_compressed: bool) -> Self {
-        Self { is_compressed, encoders: None }
-    }
-
-    pub fn upload(
-        &mut self,
-        gpu: &Gpu,
-        texture: &Texture,
-        content: Content,
-    ) -> Result<wgpu::TextureView> {
-        let is_pair = matches!(content, Content::Pair(_));
-        let compresses =
-            self.is_compressed && texture.size().iter().all(|side| *side >= LEAST_COMPRESSED_SIDE);
-        let size = texture
-            .size()
-            .map(|side| side.min(MAX_SIDE).next_multiple_of(if compresses { 4 } else { 1 }));
-        let mips = mip_chain(texture, size, content);
-        let spec = |format| TextureSpec {
-            mips: mips.len() as u32,
-            ..TextureSpec::new(size, format, TextureUsages::COPY_DST)
-        };
-        // The encoder has to read sRGB values as they are stored.
-        let plain = gpu.texture(
-            "model",
-            spec(if is_pair || compresses {
-                TextureFormat::Rgba8Unorm
-            } else {
-                TextureFormat::Rgba8UnormSrgb
-            }),
-        );
-        for (mip_level, texels) in (0..).zip(&mips) {
-            let size = size.map(|side| (side >> mip_level).max(1));
-            gpu.write_rows(
-                wgpu::TexelCopyTextureInfo { mip_level, ..plain.as_image_copy() },
-                size,
-                texels,
-                size[0],
-            );
-        }
-        if !compresses {
-            return Ok(plain.create_view(&Default::default()));
-        }
-        let compressed = gpu.texture(
-            "model",
-            spec(if is_pair { TextureFormat::Bc5RgUnorm } else { TextureFormat::Bc3RgbaUnormSrgb }),
-        );
-        self.compress(gpu, &plain, &compressed, is_pair)?;
-        Ok(compressed.create_view(&Default::default()))
-    }
-
-    fn compress(
-        &mut self,
-        gpu: &Gpu,
-        from: &wgpu::Texture,
-        to: &wgpu::Texture,
-        is_pair: bool,
-    ) -> Result<()> {
+impl Compressor {
+    pub fn compress(&mut self, gpu: &Gpu, from: &wgpu::Texture, to: &wgpu::Texture) -> Result<()> {
         const WORKGROUP_SIDE: u32 = 8;
         let (layout, encoders) = match &mut self.encoders {
             Some(made) => made,
@@ -109,7 +110,7 @@ impl Uploader {
             let group = gpu.bind(layout, &[&layer_view(from, 0, mip_level), &buffer]);
             recorder.compute_pass(
                 "compress texture",
-                &encoders[usize::from(is_pair)],
+                &encoders[usize::from(to.format() == TextureFormat::Bc5RgUnorm)],
                 &[&group],
                 blocks.map(|count| count.div_ceil(WORKGROUP_SIDE)),
             );

@@ -2,11 +2,13 @@
 
 mod antialiasing;
 mod bloom;
+mod cell_map;
 mod meter;
 mod present;
 
 pub(crate) use antialiasing::Antialiasing;
 pub(crate) use bloom::Bloom;
+pub(crate) use cell_map::CellMap;
 pub(crate) use meter::Meter;
 pub use present::Output;
 pub(crate) use present::{Presenter, Sources};

@@ -7,6 +7,7 @@ use glam::Vec2;
 use rainshadow_world::Settings;
 use wgpu::{TextureFormat, TextureView};
 
+use super::cell_map::{CellMap, Lattice};
 use crate::canvas::{Canvas, Effect};
 use crate::error::Result;
 use crate::gpu::{Gpu, RenderPipeline, RenderSpec, Slot, gpu_struct};
@@ -55,6 +56,9 @@ pub enum Output {
     RainExposure,
     /// How wet the surface is, 0 to 1.
     Wetness,
+    /// A colour for each cell's state: green if loaded, yellow if loading, orange if leaving, blue
+    /// for its own proxy, violet for a block's, grey if its layers are off, and red if damaged.
+    Cells,
 }
 
 impl Output {
@@ -87,6 +91,7 @@ impl Output {
             Self::CloudOpacity => "OUTPUT_CLOUD_OPACITY",
             Self::RainExposure => "OUTPUT_RAIN_EXPOSURE",
             Self::Wetness => "OUTPUT_WETNESS",
+            Self::Cells => "OUTPUT_CELLS",
         }
     }
 }
@@ -100,6 +105,7 @@ gpu_struct! {
         dither: f32,
         has_tone_map: u32,
         _padding: f32,
+        lattice: Lattice,
     }
 }
 
@@ -113,13 +119,13 @@ const PRESENT: Effect = Effect::new(
         Slot::Uniform,
         Slot::Texture,
         Slot::TextureArray,
+        Slot::Texture,
     ],
 );
 /// The share of the light that bloom spreads.
 const BLOOM: f32 = 0.045;
 
 /// What the pass may show, besides the G-buffer.
-#[derive(Clone, Copy)]
 pub(crate) struct Sources<'a> {
     pub lit: &'a TextureView,
     pub cache: Option<&'a TextureView>,
@@ -129,6 +135,7 @@ pub(crate) struct Sources<'a> {
     /// These two scale the views of height and depth.
     pub heights: [f64; 2],
     pub far: f64,
+    pub cells: Option<CellMap>,
 }
 
 pub(crate) struct Presenter {
@@ -181,10 +188,10 @@ impl Presenter {
         canvas: &mut Canvas<'_>,
         settings: &Settings,
         (output, format, target): (Output, TextureFormat, &TextureView),
-        sources: &Sources<'_>,
+        sources: Sources<'_>,
     ) -> Result<()> {
-        let (gpu, Sources { lit, cache, exposure, bloom, clouds, heights, far }) =
-            (canvas.gpu, *sources);
+        let (gpu, Sources { lit, cache, exposure, bloom, clouds, heights, far, cells }) =
+            (canvas.gpu, sources);
         let uniform = PresentUniform {
             height_range: heights.map(|height| height as f32).into(),
             far: far as f32,
@@ -193,10 +200,13 @@ impl Presenter {
             dither: settings.dither.into(),
             has_tone_map: settings.tone_map.into(),
             _padding: 0.0,
+            lattice: cells.as_ref().map(|map| map.lattice).unwrap_or_default(),
         };
         gpu.write(&self.uniform, &uniform);
         let (cache, bloom) = (cache.unwrap_or(&gpu.blank_array), bloom.unwrap_or(&gpu.blank));
-        let own = gpu.bind(&self.layouts[3], &[&self.uniform, lit, cache, exposure, bloom, clouds]);
+        let cells = cells.map_or_else(|| gpu.blank.clone(), |map| map.upload(gpu));
+        let own = gpu
+            .bind(&self.layouts[3], &[&self.uniform, lit, cache, exposure, bloom, clouds, &cells]);
         let groups = [&canvas.view, &canvas.subject, &canvas.sky, &own];
         canvas.recorder.fullscreen_pass(
             PRESENT.name,

@@ -4,10 +4,10 @@
 //! Heights play no other part, so neighbours differ by one level at most however steep the relief.
 
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
-use rainshadow_world::internal::{Area, Heightfield};
+use rainshadow_world::internal::{Area, Frustum, Heightfield};
 
 use super::PATCH_QUADS;
-use crate::viewpoint::{Frustum, Viewpoint};
+use crate::viewpoint::Viewpoint;
 
 /// The side of the largest quads on screen, in pixels. The smallest are half this.
 const QUAD_PIXELS: f64 = 9.0;

@@ -7,13 +7,13 @@ mod pipelines;
 use std::ops::Range;
 
 use glam::{DMat4, DVec3, IVec2, Vec2, Vec3, Vec3Swizzles};
-use rainshadow_world::internal::{Area, Ground};
+use rainshadow_world::internal::{Area, Frustum, Ground};
 
 pub(crate) use lod::Detail;
 pub(crate) use pipelines::TerrainPipelines;
 
 use crate::gpu::{Gpu, GrowingBuffer, RenderPipeline, Slot, gpu_struct};
-use crate::viewpoint::{Frustum, Viewpoint};
+use crate::viewpoint::Viewpoint;
 use lod::Quadtree;
 use patches::PatchStore;
 

@@ -115,6 +115,21 @@ impl Plan {
         self.spare.truncate(capacity.saturating_sub(self.needed.len()));
     }
 
+    /// Whether all that it plans for `requests` is resident.
+    pub fn has_made(
+        &self,
+        geometry: &Geometry,
+        residency: &Residency,
+        requests: &[Request],
+    ) -> bool {
+        let planned = self.needed.iter().map(|(page, _)| page).chain(&self.spare);
+        let missing: HashSet<_> = planned.filter(|page| residency.slot(**page).is_none()).collect();
+        requests
+            .iter()
+            .flat_map(|request| request.pages(geometry, self.bias))
+            .all(|page| !missing.contains(&page))
+    }
+
     /// Keeps the plan's pages from eviction, and lists those to be made, most urgent first: edits
     /// in view, what is missing from the view, edits out of view, and the spare pages.
     pub fn work(&self, residency: &mut Residency) -> Vec<PageId> {

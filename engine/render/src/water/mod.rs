@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, DVec4, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
-use rainshadow_world::internal::{Area, Body, Extent, Section, scene};
+use rainshadow_world::internal::{Area, Body, Extent, Frustum, Section, scene};
 use wgpu::TextureView;
 
 pub(crate) use wake::Wake;
@@ -18,7 +18,6 @@ use crate::gpu::{Bindable, Gpu, GrowingBuffer, Slot, TextureSpec, colour_target,
 use crate::lighting::{self, Shadows};
 use crate::rain::Rain;
 use crate::view::Targets;
-use crate::viewpoint::Frustum;
 
 /// Vertices around a ring.
 pub(crate) const SPOKES: u32 = 128;

@@ -1,7 +1,7 @@
 //! Wakes: ripples simulated around the camera, and driven by whatever crosses the surface.
 
 use glam::{DMat4, DVec2, DVec3, IVec2, Mat4, Vec2, Vec3Swizzles};
-use rainshadow_world::internal::{Placed, scene};
+use rainshadow_world::internal::{Area, Placed, scene};
 use wgpu::TextureView;
 
 use crate::canvas::{Canvas, Effect, HDR_FORMAT};
@@ -73,7 +73,7 @@ impl Wake {
     /// Returns the projections that the hulls have to be drawn with, if they do.
     pub fn prepare(
         &mut self,
-        Subject { world, viewpoint, moment, .. }: &Subject<'_>,
+        subject @ Subject { world, viewpoint, moment, .. }: &Subject<'_>,
     ) -> Option<[DepthProjection; 2]> {
         let (scene, camera, clock) = (scene(world), viewpoint.camera, moment.clock);
         let focus = camera.position.xz() + camera.forward().xz() * 0.3 * SIDE;
@@ -84,10 +84,9 @@ impl Wake {
             let level = scene.waters.still_at(object.centre.xz())?.level;
             ((object.centre.y - level).abs() < object.half_size.y).then_some((gap, level))
         };
-        let nearest = scene
-            .objects
-            .iter()
-            .filter_map(|(_, object)| crossed(object))
+        let map = Area::around(focus, DVec2::splat(SIDE / 2.0));
+        let nearest = (subject.population().objects(|bounds| bounds.area().touches(map)))
+            .filter_map(|member| crossed(member.object))
             .min_by(|a, b| a.0.total_cmp(&b.0));
         let before =
             self.pond.take().filter(|pond| (pond.clock..pond.stirred + LINGER).contains(&clock));

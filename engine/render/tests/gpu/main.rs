@@ -16,5 +16,6 @@ mod rig;
 mod shaders;
 mod sky;
 mod splines;
+mod streaming;
 mod terrain;
 mod water;

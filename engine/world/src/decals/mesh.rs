@@ -13,7 +13,7 @@ pub(crate) const MAX_MESH_TRIANGLES: usize = 2_000_000;
 /// Triangles for a mesh decal. The ground is at Y = 0, and whatever lies below it is buried.
 /// A decal stretches the mesh's extent in X and Z to its own size. Clones share their data.
 #[derive(Clone, Debug)]
-pub struct Mesh(Arc<MeshData>);
+pub struct Mesh(pub(crate) Arc<MeshData>);
 
 /// Scaled so that X and Z each span −0.5 to 0.5, and Y by the mean of their two scales.
 #[derive(Debug)]

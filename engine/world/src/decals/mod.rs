@@ -75,6 +75,8 @@ pub struct Piece<'a> {
     /// The side of the largest texel in which it still shows, in metres.
     pub size: f64,
     pub group: set::Group,
+    /// Breaks ties within a group.
+    pub(crate) sequence: u64,
 }
 
 #[derive(Clone)]
@@ -87,12 +89,18 @@ pub(crate) enum Shape {
 /// A checked decal, spline or scatter rule.
 #[derive(Clone)]
 pub(crate) struct Entry {
-    material: Material,
-    order: i32,
-    shape: Shape,
+    pub material: Material,
+    pub order: i32,
+    pub shape: Shape,
 }
 
 impl Entry {
+    /// For one that is known to be a flat or mesh decal.
+    pub fn single(&self) -> (&Placement, Option<&Mesh>) {
+        let Shape::Single(placement, mesh) = &self.shape else { unreachable!("it is a rule") };
+        (placement, mesh.as_ref())
+    }
+
     /// The ground that each of its parts may draw on.
     pub fn areas(&self) -> Vec<Area> {
         match &self.shape {

@@ -87,8 +87,12 @@ impl DecalSet {
     }
 
     pub fn insert(&mut self, entry: Entry) -> DecalKey {
+        // Those of the world's files, which are in cells, take the numbers below.
         self.added += 1;
-        let sequence = self.added;
+        self.insert_at(entry, u64::from(u32::MAX) + self.added)
+    }
+
+    pub fn insert_at(&mut self, entry: Entry, sequence: u64) -> DecalKey {
         let first_joined = join_key(&entry).map_or(0, |join| {
             let (group, members) = self.joins.entry(join).or_insert((sequence, 0));
             *members += 1;
@@ -139,6 +143,10 @@ impl DecalSet {
         }
     }
 
+    pub fn rule_keys(&self) -> &[DecalKey] {
+        &self.rules
+    }
+
     fn rules(&self) -> impl Iterator<Item = &Entry> {
         self.rules.iter().map(|key| &self.stored[*key].entry)
     }
@@ -176,13 +184,19 @@ impl DecalSet {
         found.sort_unstable_by_key(|(stored, part)| (stored.group, stored.sequence, *part));
 
         let mut pieces = Vec::with_capacity(found.len());
-        for (Stored { entry, group, .. }, part) in found {
+        for (Stored { entry, group, sequence }, part) in found {
             let piece = |geometry| {
                 let size = match geometry {
                     Geometry::Flat(at) | Geometry::Mesh(at, _) => at.size.max_element().into(),
                     Geometry::Ribbon { .. } => entry.size(),
                 };
-                Piece { material: &entry.material, geometry, size, group: *group }
+                Piece {
+                    material: &entry.material,
+                    geometry,
+                    size,
+                    group: *group,
+                    sequence: *sequence,
+                }
             };
             match &entry.shape {
                 Shape::Single(placement, None) => pieces.push(piece(Geometry::Flat(*placement))),

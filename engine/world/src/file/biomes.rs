@@ -11,9 +11,9 @@ use super::document::{self, Node};
 use super::field::{Field, Table};
 use super::foliage::{self, Entry};
 use super::library::{BUILT_IN, Library};
-use super::source::{Source, decode_text};
+use super::source::Source;
 use super::{terrain, weather};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::foliage::PlacedMask;
 use crate::math::smoothstep;
 use crate::terrain::{Ground, MAX_LAYERS, Mask, fractal_noise, narrow_seed, wander};
@@ -57,20 +57,13 @@ pub(super) fn open<'a>(root: &Table<'a>, source: &Source) -> Result<Vec<Biome<'a
     }
     let open = |placement: Table<'a>| {
         let field = placement.require("biome")?;
-        let name = field.text()?;
+        let name = &field.file_name()?;
         let (text, path) = if name.starts_with(BUILT_IN) {
             (field.choice(rainshadow_assets::BIOMES)?.to_owned(), PathBuf::from(name))
         } else {
-            let (bytes, path) =
-                (source.read(name).map_err(|error| field.error(error))?, source.path(name));
-            let fault = |line| Error::File {
-                path: path.clone(),
-                line: Some(line),
-                cause: "it is not UTF-8 or UTF-16 text".into(),
-            };
-            (decode_text(&bytes).map_err(fault)?, path)
+            (source.read_text(name).map_err(|error| field.error(error))?, source.path(name))
         };
-        Ok(Biome { placement, document: document::parse(&text, &path)?, path })
+        Ok(Biome { placement, document: document::parse_part(&text, &path, name)?, path })
     };
     tables.into_iter().map(open).collect()
 }

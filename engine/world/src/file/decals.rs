@@ -6,11 +6,17 @@ use super::field::{Field, Table};
 use super::library::Library;
 use super::materials::{self, MATERIAL_KEYS};
 use crate::camera::COORDINATES;
-use crate::decals::{DECAL_SIZES, Decal, Scatter, Spline};
+use crate::decals::{DECAL_SIZES, Decal, Entry, Scatter, Spline};
 use crate::error::Result;
 use crate::world::World;
 
-pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut World) -> Result<()> {
+pub(super) const KEYS: &[&str] = &["mesh", "position", "size", "rotation", "opacity", "order"];
+
+pub(super) fn read_rules(
+    root: &Table<'_>,
+    library: &mut Library<'_>,
+    world: &mut World,
+) -> Result<()> {
     let tables = |key, own: &[&str]| {
         root.tables(key, &[own, MATERIAL_KEYS, &["name", "opacity", "order"]].concat())
     };
@@ -20,7 +26,6 @@ pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut Worl
         "splines",
         &["points", "follows", "offset", "width", "repeat", "softness", "level", "shoulder"],
     )?;
-    let decals = tables("decals", &["mesh", "position", "size", "rotation"])?;
     for (index, table) in scatters.iter().enumerate() {
         world.add_scatter(scatter(index, table, library)?).map_err(|error| table.0.error(error))?;
     }
@@ -29,9 +34,6 @@ pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut Worl
             .add_spline(spline(table, &splines, library)?)
             .map_err(|error| table.0.error(error))?;
     }
-    for table in &decals {
-        world.add_decal(decal(table, library)?).map_err(|error| table.0.error(error))?;
-    }
     Ok(())
 }
 
@@ -39,7 +41,7 @@ fn order(table: &Table<'_>) -> Result<i32> {
     Ok(table.read("order", |field| field.integer(-1e9..=1e9))?.unwrap_or(0) as i32)
 }
 
-fn decal(table: &Table<'_>, library: &mut Library<'_>) -> Result<Decal> {
+pub(super) fn read(table: &Table<'_>, library: &mut Library<'_>) -> Result<Entry> {
     let [x, z] = table.read("position", |field| field.numbers(COORDINATES))?.unwrap_or([0.0; 2]);
     let [width, depth] = table.read("size", |field| field.pair(DECAL_SIZES))?.unwrap_or([1.0; 2]);
     let rotation = table.number("rotation", -1e9..=1e9)?.unwrap_or(0.0);
@@ -48,10 +50,11 @@ fn decal(table: &Table<'_>, library: &mut Library<'_>) -> Result<Decal> {
         .size(width, depth)
         .rotation(rotation)
         .order(order(table)?);
-    Ok(match table.get("mesh") {
+    let decal = match table.get("mesh") {
         Some(field) => decal.mesh(library.mesh(&field)?),
         None => decal,
-    })
+    };
+    decal.into_entry().map_err(|error| table.0.error(error))
 }
 
 /// The spline's own points, or those of the one that it follows.

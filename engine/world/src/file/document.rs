@@ -1,6 +1,6 @@
 //! A TOML document as a tree that remembers where each value came from, and overrides to it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toml::de::{DeTable, DeValue};
@@ -10,9 +10,17 @@ use crate::error::{Error, Result};
 pub(super) const BACKSLASH_HINT: &str =
     "within double quotes a backslash starts an escape, so write a path with / or in single quotes";
 
+/// A file that the world file names, and whose own paths start from its own folder.
+#[derive(Debug)]
+pub(super) struct Part {
+    pub path: PathBuf,
+    /// From the world file's folder. It is empty or ends in a slash.
+    pub folder: String,
+}
+
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
-    Line(usize),
+    Line(usize, Option<Arc<Part>>),
     /// The whole `KEY=VALUE`.
     Override(Arc<str>),
 }
@@ -35,6 +43,19 @@ pub(super) struct Node {
 }
 
 pub(super) fn parse(text: &str, path: &Path) -> Result<Node> {
+    parse_in(text, path, None)
+}
+
+/// `name` is the file's path from the world file's folder.
+pub(super) fn parse_part(text: &str, path: &Path, name: &str) -> Result<Node> {
+    parse_in(text, path, Some(Arc::new(Part { path: path.into(), folder: folder_of(name).into() })))
+}
+
+pub(super) fn folder_of(name: &str) -> &str {
+    &name[..name.rfind(['/', '\\']).map_or(0, |slash| slash + 1)]
+}
+
+fn parse_in(text: &str, path: &Path, part: Option<Arc<Part>>) -> Result<Node> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let breaks: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
     let line = |offset: usize| breaks.partition_point(|end| *end < offset) + 1;
@@ -50,7 +71,9 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Node> {
             cause: format!("{}, in `{excerpt}`{hint}", error.message()),
         }
     })?;
-    Ok(convert(DeValue::Table(table.into_inner()), 0, &|offset| Origin::Line(line(offset))))
+    Ok(convert(DeValue::Table(table.into_inner()), 0, &|offset| {
+        Origin::Line(line(offset), part.clone())
+    }))
 }
 
 fn convert(value: DeValue<'_>, offset: usize, origin: &impl Fn(usize) -> Origin) -> Node {
@@ -87,6 +110,42 @@ impl Node {
     pub fn get(&self, key: &str) -> Option<&Self> {
         let Value::Table(entries) = &self.value else { return None };
         entries.iter().find(|(name, _)| name == key).map(|(_, node)| node)
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Boolean(value) => (*value).into(),
+            Value::Integer(value) => {
+                i64::try_from(*value).map_or((*value as f64).into(), Into::into)
+            }
+            Value::Number(value) => (*value).into(),
+            Value::Text(text) => text.as_str().into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Table(entries) => {
+                entries.iter().map(|(key, node)| (key, node.to_json())).collect()
+            }
+        }
+    }
+
+    /// A document of those of its keys that `keeps` is true of.
+    pub fn to_toml(&self, keeps: impl Fn(&str) -> bool) -> String {
+        let Value::Table(entries) = &self.value else { return String::new() };
+        entries.iter().filter(|(key, _)| keeps(key)).map(|entry| assignment(entry) + "\n").collect()
+    }
+
+    fn inline(&self) -> String {
+        match &self.value {
+            Value::Boolean(value) => value.to_string(),
+            Value::Integer(value) => value.to_string(),
+            Value::Number(value) => format!("{value:?}").to_lowercase(),
+            Value::Text(text) => quoted(text),
+            Value::List(items) => {
+                format!("[{}]", Vec::from_iter(items.iter().map(Self::inline)).join(", "))
+            }
+            Value::Table(entries) => {
+                format!("{{ {} }}", Vec::from_iter(entries.iter().map(assignment)).join(", "))
+            }
+        }
     }
 
     /// Applies `KEY=VALUE`. A step of the key picks from a list by number or by `name`, and a
@@ -130,4 +189,19 @@ impl Node {
             _ => None,
         }
     }
+}
+
+fn assignment((key, node): &(String, Node)) -> String {
+    format!("{} = {}", quoted(key), node.inline())
+}
+
+pub(super) fn quoted(text: &str) -> String {
+    let escape = |c: char| {
+        if c.is_control() || "\"\\".contains(c) {
+            format!("\\u{:04x}", u32::from(c))
+        } else {
+            c.into()
+        }
+    };
+    format!("\"{}\"", String::from_iter(text.chars().map(escape)))
 }

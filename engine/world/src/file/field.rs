@@ -6,13 +6,14 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::document::{BACKSLASH_HINT, Node, Origin, Value};
+use super::library::BUILT_IN;
 use crate::area::Area;
 use crate::camera::COORDINATES;
 use crate::error::{Error, Result, range_fault, unknown};
 
 #[derive(Clone)]
 pub(super) struct Field<'a> {
-    node: &'a Node,
+    pub node: &'a Node,
     file: &'a Path,
     /// The whole key, such as `terrain.layers[2].slope`.
     key: String,
@@ -30,8 +31,9 @@ impl<'a> Field<'a> {
         let cause =
             if self.key.is_empty() { cause.to_string() } else { format!("{}: {cause}", self.key) };
         match &self.node.origin {
-            Origin::Line(line) => {
-                Error::File { path: self.file.to_owned(), line: Some(*line), cause }
+            Origin::Line(line, part) => {
+                let path = part.as_ref().map_or(self.file, |part| &part.path).to_owned();
+                Error::File { path, line: Some(*line), cause }
             }
             Origin::Override(assignment) => Error::argument(format!("`{assignment}`"), cause),
         }
@@ -40,7 +42,7 @@ impl<'a> Field<'a> {
     /// Unless it comes from an override.
     pub fn line(&self) -> Option<usize> {
         match self.node.origin {
-            Origin::Line(line) => Some(line),
+            Origin::Line(line, _) => Some(line),
             Origin::Override(_) => None,
         }
     }
@@ -182,6 +184,19 @@ impl<'a> Field<'a> {
             return Err(self.error(format!("{text:?} holds a control character: {BACKSLASH_HINT}")));
         }
         Ok(text)
+    }
+
+    /// Text that names a file, as a path from the world file's folder.
+    pub fn file_name(&self) -> Result<String> {
+        let text = self.text()?;
+        Ok(match &self.node.origin {
+            Origin::Line(_, Some(part))
+                if !text.starts_with(BUILT_IN) && Path::new(text).is_relative() =>
+            {
+                format!("{}{text}", part.folder)
+            }
+            _ => text.to_owned(),
+        })
     }
 
     pub fn parse<T: FromStr<Err = Error>>(&self) -> Result<T> {

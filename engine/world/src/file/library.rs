@@ -1,10 +1,13 @@
 //! The textures, masks, meshes and models that a world file names, each loaded once.
 
+use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
+use super::document::folder_of;
 use super::field::Field;
-use super::source::Source;
+use super::source::{Access, Source};
 use crate::decals::Mesh;
 use crate::error::{Error, InFile, Result};
 use crate::foliage::PlantModel;
@@ -18,36 +21,50 @@ use crate::texture::{Texture, texture_address};
 
 pub(super) const BUILT_IN: &str = "builtin:";
 
+/// What has been decoded, by its kind and name, with the files that it came from. It outlives one
+/// reading of a world, so that the next decodes only what changed.
+#[derive(Clone, Default)]
+pub(super) struct Decoded(HashMap<(TypeId, String), Remembered>);
+
+type Remembered = (Arc<dyn Any + Send + Sync>, Arc<[Access]>);
+
 pub(super) struct Library<'a> {
     source: &'a Source,
     seed: u64,
     progress: &'a Progress,
-    /// By name, and the channel that was inverted.
-    textures: HashMap<(String, Option<usize>), Texture>,
-    /// By the address of a texture above.
+    earlier: Decoded,
+    pub decoded: Decoded,
+    /// By the address of a texture that was decoded.
     opaque: HashMap<usize, Texture>,
-    materials: HashMap<String, Material>,
-    meshes: HashMap<String, Mesh>,
-    models: HashMap<String, Model>,
-    plants: HashMap<String, PlantModel>,
     mountains: Option<Mountains>,
 }
 
 impl<'a> Library<'a> {
-    pub fn new(source: &'a Source, seed: u64, progress: &'a Progress) -> Self {
-        let (textures, opaque, materials, meshes, models) = Default::default();
-        Self {
-            source,
-            seed,
-            progress,
-            textures,
-            opaque,
-            materials,
-            meshes,
-            models,
-            plants: HashMap::new(),
-            mountains: None,
+    pub fn new(
+        source: &'a Source,
+        seed: u64,
+        progress: &'a Progress,
+        mut earlier: Decoded,
+    ) -> Self {
+        earlier.0.retain(|_, (_, files)| files.iter().all(Access::is_current));
+        let (decoded, opaque) = Default::default();
+        Self { source, seed, progress, earlier, decoded, opaque, mountains: None }
+    }
+
+    fn once<T: Any + Clone + Send + Sync>(
+        &mut self,
+        name: String,
+        make: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let key = (TypeId::of::<T>(), name);
+        self.decoded.0.extend(self.earlier.0.remove_entry(&key));
+        if let Some((value, files)) = self.decoded.0.get(&key) {
+            self.source.note_again(files.clone());
+            return Ok(value.downcast_ref::<T>().expect("its type is in its key").clone());
         }
+        let (value, files) = self.source.recording(|| make(self))?;
+        self.decoded.0.insert(key, (Arc::new(value.clone()), files));
+        Ok(value)
     }
 
     fn decode<T>(
@@ -72,7 +89,7 @@ impl<'a> Library<'a> {
             field.choice(&[("builtin:mountains", ())])?;
             return Ok(self.mountains().heightmap());
         }
-        let name = field.text()?;
+        let name = &field.file_name()?;
         let projection = || self.source.read(&format!("{}.prj", name.rsplit_once('.')?.0)).ok();
         self.decode(field, name, |bytes, path| import::heightmap(bytes, path, layout, projection))
     }
@@ -82,7 +99,7 @@ impl<'a> Library<'a> {
             let index = field.choice(&generate::MOUNTAIN_MASKS)?;
             return Ok(self.mountains().mask(index));
         }
-        let texture = self.decode(field, field.text()?, import::texture)?;
+        let texture = self.decode(field, &field.file_name()?, import::texture)?;
         // A mask painted on a clear background is as much a mask as one painted on black.
         let over_black =
             |[value, .., alpha]: [u8; 4]| (u32::from(value) * u32::from(alpha) / 255) as u8;
@@ -95,48 +112,42 @@ impl<'a> Library<'a> {
     /// The channels of a splat map: one if it is grey, three without alpha, otherwise four.
     pub fn splat(&mut self, field: &Field<'_>) -> Result<Vec<Mask>> {
         let import::DecodedTexture { texture, channels, .. } =
-            self.decode(field, field.text()?, import::decode_texture)?;
+            self.decode(field, &field.file_name()?, import::decode_texture)?;
         let channels = if channels < 3 { 1 } else { channels };
         Ok((0..channels).map(|channel| Mask::from_channel(&texture, channel)).collect())
     }
 
     pub fn model(&mut self, field: &Field<'_>) -> Result<Model> {
-        let name = field.text()?;
-        if !self.models.contains_key(name) {
-            let folder = &name[..name.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
-            let sibling = |file: &str| self.source.read(&format!("{folder}{file}"));
-            let model = match name.strip_prefix(BUILT_IN) {
-                Some(name) => generate::model(name, self.progress)
-                    .map_err(|error| field.error(cause_of(error)))?,
+        let name = &field.file_name()?;
+        self.once(name.clone(), |library| {
+            let sibling = |file: &str| library.source.read(&format!("{}{file}", folder_of(name)));
+            match name.strip_prefix(BUILT_IN) {
+                Some(name) => generate::model(name, library.progress)
+                    .map_err(|error| field.error(cause_of(error))),
                 None => {
-                    self.decode(field, name, |bytes, _| import::model(bytes, name, &sibling))?
+                    library.decode(field, name, |bytes, _| import::model(bytes, name, &sibling))
                 }
-            };
-            self.models.insert(name.to_owned(), model);
-        }
-        Ok(self.models[name].clone())
+            }
+        })
     }
 
     pub fn plant(&mut self, field: &Field<'_>) -> Result<PlantModel> {
-        let name = field.text()?;
-        if !self.plants.contains_key(name) {
-            let plant = PlantModel::new(&self.model(field)?, name.starts_with(BUILT_IN));
-            self.plants.insert(name.to_owned(), plant);
-        }
-        Ok(self.plants[name].clone())
+        let is_built_in = field.text()?.starts_with(BUILT_IN);
+        self.once(field.file_name()?, |library| {
+            Ok(PlantModel::new(&library.model(field)?, is_built_in))
+        })
     }
 
     pub fn mesh(&mut self, field: &Field<'_>) -> Result<Mesh> {
-        let name = field.text()?;
-        if !self.meshes.contains_key(name) {
+        let name = &field.file_name()?;
+        self.once(name.clone(), |library| {
             let mesh = match name.strip_prefix(BUILT_IN) {
                 Some(name) => generate::mesh(name).map_err(cause_of),
-                None => Mesh::from_model(&self.model(field)?)
+                None => Mesh::from_model(&library.model(field)?)
                     .map_err(|cause| format!("{name}: {cause}")),
             };
-            self.meshes.insert(name.to_owned(), mesh.map_err(|cause| field.error(cause))?);
-        }
-        Ok(self.meshes[name].clone())
+            mesh.map_err(|cause| field.error(cause))
+        })
     }
 
     /// The texture `name`, which `field` asks for, perhaps with one channel inverted.
@@ -146,15 +157,10 @@ impl<'a> Library<'a> {
         name: &str,
         inverted: Option<usize>,
     ) -> Result<Texture> {
-        let key = (name.to_owned(), inverted);
-        if !self.textures.contains_key(&key) {
-            let texture = self.decode(field, name, import::texture)?;
-            self.textures.insert(
-                key.clone(),
-                inverted.map_or_else(|| texture.clone(), |channel| texture.inverted(channel)),
-            );
-        }
-        Ok(self.textures[&key].clone())
+        self.once(format!("{inverted:?} {name}"), |library| {
+            let texture = library.decode(field, name, import::texture)?;
+            Ok(inverted.map_or_else(|| texture.clone(), |channel| texture.inverted(channel)))
+        })
     }
 
     /// One of the library's textures, with its alpha full.
@@ -164,19 +170,16 @@ impl<'a> Library<'a> {
     }
 
     pub fn files_in(&self, field: &Field<'_>) -> Result<Vec<String>> {
-        self.source.files_in(field.text()?).map_err(|error| {
+        self.source.files_in(&field.file_name()?).map_err(|error| {
             field.error(format!("{error}; expected a folder, or `{BUILT_IN}NAME`"))
         })
     }
 
     pub fn built_in_material(&mut self, field: &Field<'_>) -> Result<Material> {
         let name = field.text()?.trim_start_matches(BUILT_IN);
-        if !self.materials.contains_key(name) {
-            let material = generate::material(name, self.progress)
-                .map_err(|error| field.error(cause_of(error)))?;
-            self.materials.insert(name.to_owned(), material);
-        }
-        Ok(self.materials[name].clone())
+        self.once(name.into(), |library| {
+            generate::material(name, library.progress).map_err(|error| field.error(cause_of(error)))
+        })
     }
 }
 

@@ -3,35 +3,32 @@
 use super::field::{Field, Table};
 use super::objects::position;
 use crate::error::Result;
-use crate::lights::Light;
-use crate::world::World;
+use crate::lights::{Lamp, Light};
+use crate::terrain::Terrain;
 
-const KEYS: &[&str] =
-    &["name", "position", "above_ground", "intensity", "colour", "range", "direction", "angle"];
+pub(super) const KEYS: &[&str] =
+    &["position", "above_ground", "intensity", "colour", "range", "direction", "angle"];
 
-pub(super) fn read(root: &Table<'_>, world: &mut World) -> Result<()> {
-    for table in root.tables("lights", KEYS)? {
-        let candelas = table.number("intensity", 0.0..=1e9)?.unwrap_or(100.0);
-        let mut light = Light::new(position(&table, world.terrain())?, candelas);
-        if let Some(colour) = table.read("colour", Field::colour)? {
-            light = light.colour(colour);
-        }
-        if let Some(range) = table.number("range", 0.01..=10_000.0)? {
-            light = light.range(range);
-        }
-        let angles = table.read("angle", |field| {
-            if field.is_number() {
-                field.number(0.1..=180.0).map(|outer| [0.7 * outer, outer])
-            } else {
-                field.interval(0.0..=180.0)
-            }
-        })?;
-        if angles.is_some() || table.get("direction").is_some() {
-            let [inner, outer] = angles.unwrap_or([60.0, 90.0]);
-            let direction = table.read("direction", |field| field.numbers(-1e9..=1e9))?;
-            light = light.spot(direction.unwrap_or([0.0, -1.0, 0.0]).into(), inner, outer);
-        }
-        world.add_light(light).map_err(|error| table.0.error(error))?;
+pub(super) fn read(table: &Table<'_>, terrain: &Terrain) -> Result<Lamp> {
+    let candelas = table.number("intensity", 0.0..=1e9)?.unwrap_or(100.0);
+    let mut light = Light::new(position(table, terrain)?, candelas);
+    if let Some(colour) = table.read("colour", Field::colour)? {
+        light = light.colour(colour);
     }
-    Ok(())
+    if let Some(range) = table.number("range", 0.01..=10_000.0)? {
+        light = light.range(range);
+    }
+    let angles = table.read("angle", |field| {
+        if field.is_number() {
+            field.number(0.1..=180.0).map(|outer| [0.7 * outer, outer])
+        } else {
+            field.interval(0.0..=180.0)
+        }
+    })?;
+    if angles.is_some() || table.get("direction").is_some() {
+        let [inner, outer] = angles.unwrap_or([60.0, 90.0]);
+        let direction = table.read("direction", |field| field.numbers(-1e9..=1e9))?;
+        light = light.spot(direction.unwrap_or([0.0, -1.0, 0.0]).into(), inner, outer);
+    }
+    light.checked().map_err(|error| table.0.error(error))
 }

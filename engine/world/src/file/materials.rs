@@ -25,11 +25,13 @@ pub(super) fn read(table: &Table<'_>, library: &mut Library<'_>) -> Result<Mater
         maps.albedo = Some(if name.starts_with('#') {
             Texture::new([1, 1], vec![field.colour_with_alpha()?])
         } else {
-            library.texture(&field, name, None)?.as_colour()
+            library.texture(&field, &field.file_name()?, None)?.as_colour()
         });
     }
     maps.normal = table
-        .read("normal", |field| library.texture(field, field.text()?, is_directx.then_some(1)))?
+        .read("normal", |field| {
+            library.texture(field, &field.file_name()?, is_directx.then_some(1))
+        })?
         .or(maps.normal);
     maps.roughness = table.read("roughness", |field| scalar(field, library))?.or(maps.roughness);
     maps.height = table.read("height", |field| scalar(field, library))?.or(maps.height);
@@ -51,8 +53,8 @@ fn scalar(field: &Field<'_>, library: &mut Library<'_>) -> Result<Channel> {
     if field.is_number() {
         return Ok(Channel::red(Texture::value(field.number(0.0..=1.0)? as f32)));
     }
-    if let Ok(name) = field.text() {
-        return Ok(Channel::red(library.texture(field, name, None)?));
+    if let Ok(name) = field.file_name() {
+        return Ok(Channel::red(library.texture(field, &name, None)?));
     }
     let table = field.table(&["file", "channel", "invert"])?;
     let index = table
@@ -60,7 +62,10 @@ fn scalar(field: &Field<'_>, library: &mut Library<'_>) -> Result<Channel> {
         .unwrap_or(0);
     let (file, invert) =
         (table.require("file")?, table.read("invert", Field::boolean)?.unwrap_or(false));
-    Ok(Channel { texture: library.texture(&file, file.text()?, invert.then_some(index))?, index })
+    Ok(Channel {
+        texture: library.texture(&file, &file.file_name()?, invert.then_some(index))?,
+        index,
+    })
 }
 
 fn from_folder(field: &Field<'_>, is_directx: bool, library: &mut Library<'_>) -> Result<Maps> {

@@ -6,12 +6,10 @@ use super::field::{Field, Table};
 use super::library::Library;
 use crate::camera::COORDINATES;
 use crate::error::Result;
-use crate::objects::{Flags, Object, Transform};
+use crate::objects::{Flags, Object, Placed, Transform};
 use crate::terrain::Terrain;
-use crate::world::World;
 
-const KEYS: &[&str] = &[
-    "name",
+pub(super) const KEYS: &[&str] = &[
     "model",
     "position",
     "above_ground",
@@ -38,40 +36,41 @@ pub(super) fn position(table: &Table<'_>, terrain: &Terrain) -> Result<DVec3> {
     Ok(DVec3::new(x, y + if is_above_ground { terrain.height_at(x, z) } else { 0.0 }, z))
 }
 
-pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut World) -> Result<()> {
-    for table in root.tables("objects", KEYS)? {
-        let [x, y, z] = position(&table, world.terrain())?.into();
-        let one_or_three = |key, spread: fn(f64) -> [f64; 3]| {
-            table.read(key, |field| {
-                if field.is_number() {
-                    field.number(-1e9..=1e9).map(spread)
-                } else {
-                    field.numbers(-1e9..=1e9)
-                }
-            })
-        };
-        let scale = one_or_three("scale", |all| [all; 3])?.map_or(DVec3::ONE, DVec3::from);
-        let [heading, pitch, roll] = one_or_three("rotation", |heading| [heading, 0.0, 0.0])?
-            .unwrap_or_default()
-            .map(f64::to_radians);
-        let transform = Transform::at(x, y, z).with_scale(scale).with_rotation(DQuat::from_euler(
-            EulerRot::YXZ,
-            -heading,
-            pitch,
-            -roll,
-        ));
-        let flags = table
-            .get("flags")
-            .iter()
-            .flat_map(Field::one_or_more)
-            .try_fold(Flags::NONE, |all, flag| flag.choice(&FLAGS).map(|flag| all | flag))?;
-        let object = Object::new(library.model(&table.require("model")?)?, transform)
-            .flags(flags)
-            .casts_shadow(table.read("casts_shadow", Field::boolean)?.unwrap_or(true))
-            .blocks_rain(table.read("blocks_rain", Field::boolean)?.unwrap_or(true))
-            .clears_plants(table.read("clears_plants", Field::boolean)?.unwrap_or(true))
-            .ground_blend(table.number("ground_blend", 0.0..=1000.0)?.unwrap_or(0.0));
-        world.add_object(object).map_err(|error| table.0.error(error))?;
-    }
-    Ok(())
+pub(super) fn read(
+    table: &Table<'_>,
+    library: &mut Library<'_>,
+    terrain: &Terrain,
+) -> Result<Placed> {
+    let [x, y, z] = position(table, terrain)?.into();
+    let one_or_three = |key, spread: fn(f64) -> [f64; 3]| {
+        table.read(key, |field| {
+            if field.is_number() {
+                field.number(-1e9..=1e9).map(spread)
+            } else {
+                field.numbers(-1e9..=1e9)
+            }
+        })
+    };
+    let scale = one_or_three("scale", |all| [all; 3])?.map_or(DVec3::ONE, DVec3::from);
+    let [heading, pitch, roll] = one_or_three("rotation", |heading| [heading, 0.0, 0.0])?
+        .unwrap_or_default()
+        .map(f64::to_radians);
+    let transform = Transform::at(x, y, z).with_scale(scale).with_rotation(DQuat::from_euler(
+        EulerRot::YXZ,
+        -heading,
+        pitch,
+        -roll,
+    ));
+    let flags = table
+        .get("flags")
+        .iter()
+        .flat_map(Field::one_or_more)
+        .try_fold(Flags::NONE, |all, flag| flag.choice(&FLAGS).map(|flag| all | flag))?;
+    let object = Object::new(library.model(&table.require("model")?)?, transform)
+        .flags(flags)
+        .casts_shadow(table.read("casts_shadow", Field::boolean)?.unwrap_or(true))
+        .blocks_rain(table.read("blocks_rain", Field::boolean)?.unwrap_or(true))
+        .clears_plants(table.read("clears_plants", Field::boolean)?.unwrap_or(true))
+        .ground_blend(table.number("ground_blend", 0.0..=1000.0)?.unwrap_or(0.0));
+    object.place().map_err(|error| table.0.error(error))
 }

@@ -1,72 +1,134 @@
 //! Where the files that a world names come from.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::stamps::{Stamps, stamp};
 use crate::error::{Error, InFile, Result};
 use crate::pack::Pack;
 
 /// The most that is read whole, in bytes. Imagery is read in strips and has no such limit.
 const MAX_FILE_BYTES: u64 = 8 << 30;
 
-pub(super) enum Source {
-    /// Remembers what was read, for packing.
-    Folder {
-        folder: PathBuf,
-        names_read: RefCell<BTreeSet<String>>,
-    },
-    Pack(Arc<Pack>),
+/// A file or folder that was asked for, as it then was.
+#[derive(Clone, Hash)]
+pub(super) struct Access {
+    /// Absent unless it is a file that was read whole.
+    name: Option<String>,
+    /// For a file in a pack, the pack's.
+    path: PathBuf,
+    stamp: Option<u64>,
+}
+
+impl Access {
+    pub fn is_current(&self) -> bool {
+        stamp(&self.path) == self.stamp
+    }
+}
+
+pub(super) struct Source {
+    folder: PathBuf,
+    pub pack: Option<Arc<Pack>>,
+    /// Every access, in order, for packing and for reloading.
+    journal: RefCell<Vec<Arc<[Access]>>>,
 }
 
 impl Source {
     pub fn folder(folder: &Path) -> Self {
-        Self::Folder { folder: folder.to_owned(), names_read: RefCell::default() }
+        Self { folder: folder.to_owned(), pack: None, journal: RefCell::default() }
+    }
+
+    pub fn pack(pack: Arc<Pack>) -> Self {
+        Self { pack: Some(pack.clone()), ..Self::folder(pack.path()) }
     }
 
     /// The file's path, as an error should show it.
     pub fn path(&self, name: &str) -> PathBuf {
-        let folder = match self {
-            Self::Folder { folder, .. } => folder,
-            Self::Pack(pack) => pack.path(),
-        };
-        folder.join(name.replace('\\', "/"))
+        self.folder.join(name.replace('\\', "/"))
+    }
+
+    fn access(&self, name: &str) -> Access {
+        let path = if self.pack.is_some() { self.folder.clone() } else { self.path(name) };
+        Access { name: None, stamp: stamp(&path), path }
+    }
+
+    /// Says that the world depends on a file or folder that is read some other way.
+    pub fn note(&self, name: &str) {
+        self.note_again([self.access(name)].into());
+    }
+
+    pub fn note_again(&self, accesses: Arc<[Access]>) {
+        self.journal.borrow_mut().push(accesses);
     }
 
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        match self {
-            Self::Folder { names_read, .. } => read_file(&self.path(name))
-                .inspect(|_| _ = names_read.borrow_mut().insert(name.to_owned())),
-            Self::Pack(pack) => pack.read(&packed_name(name)),
-        }
+        let access = self.access(name);
+        let bytes = match &self.pack {
+            Some(pack) => pack.read(&packed_name(name)),
+            None => read_file(&self.path(name)),
+        };
+        self.note_again([Access { name: bytes.is_ok().then(|| name.into()), ..access }].into());
+        bytes
+    }
+
+    pub fn read_text(&self, name: &str) -> Result<String> {
+        decode_text(&self.read(name)?).map_err(|line| Error::File {
+            path: self.path(name),
+            line: Some(line),
+            cause: "it is not UTF-8 or UTF-16 text".into(),
+        })
     }
 
     /// The names of the files in a folder, sorted, each with the folder before it.
     pub fn files_in(&self, folder: &str) -> Result<Vec<String>> {
+        self.note(folder);
         let prefix = format!("{}/", folder.trim_end_matches(['/', '\\']));
-        let mut names: Vec<String> = match self {
-            Self::Folder { .. } => {
+        let mut names: Vec<String> = match &self.pack {
+            None => {
                 let entries = self.path(folder).read_dir().in_file(self.path(folder))?.flatten();
                 entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
             }
-            Self::Pack(pack) => pack
-                .names()
-                .filter_map(|name| name.strip_prefix(&packed_name(&prefix)))
-                .map(str::to_owned)
-                .collect(),
+            Some(pack) => {
+                let prefix = packed_name(&prefix);
+                pack.names()
+                    .filter_map(|name| name.strip_prefix(&prefix))
+                    .map(str::to_owned)
+                    .collect()
+            }
         };
         names.retain(|name| !name.contains('/'));
         names.sort();
         Ok(names.iter().map(|name| format!("{prefix}{name}")).collect())
     }
 
+    /// Returns what `work` does, and what it accessed.
+    pub fn recording<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<(T, Arc<[Access]>)> {
+        let start = self.journal.borrow().len();
+        Ok((work()?, self.journal.borrow()[start..].concat().into()))
+    }
+
+    fn for_each_access(&self, mut visit: impl FnMut(&Access)) {
+        let (journal, mut seen) = (self.journal.borrow(), HashSet::new());
+        let distinct = journal.iter().filter(|accesses| seen.insert(Arc::as_ptr(accesses).addr()));
+        distinct.for_each(|accesses| accesses.iter().for_each(&mut visit));
+    }
+
     pub fn names_read(&self) -> BTreeSet<String> {
-        match self {
-            Self::Folder { names_read, .. } => names_read.borrow().clone(),
-            Self::Pack(_) => BTreeSet::new(),
-        }
+        let mut names = BTreeSet::new();
+        self.for_each_access(|access| names.extend(access.name.clone()));
+        names
+    }
+
+    /// If a file changed between two accesses, the older stamp counts, so it will be read again.
+    pub fn stamps(&self) -> Stamps {
+        let mut stamps = Stamps::default();
+        self.for_each_access(|access| {
+            _ = stamps.0.entry(access.path.clone()).or_insert(access.stamp)
+        });
+        stamps
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) fn read(root: &Table<'_>, source: &Source) -> Result<(Catalogue, Plan
     };
     let mut own = Vec::new();
     if let Some(folder) = table.get("folder") {
-        let names = source.files_in(folder.text()?).map_err(|error| folder.error(error))?;
+        let names = source.files_in(&folder.file_name()?).map_err(|error| folder.error(error))?;
         let is_weather = |name: &&String| {
             name.to_lowercase().ends_with(".toml") && !name.contains("/._") && !name.contains("/.#")
         };

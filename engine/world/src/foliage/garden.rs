@@ -3,6 +3,7 @@
 //! Each species has a lattice with one candidate to a square. Whether that grows depends only on its
 //! own place and on the species that it looks to, so any area can be worked out alone.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::f32::consts::TAU;
 use std::sync::{Arc, Weak};
@@ -13,6 +14,7 @@ use rstar::RTree;
 use super::{Clearing, Flora, Plant, Species, Stroke};
 use crate::area::Area;
 use crate::math::Random;
+use crate::streaming::Footprints;
 use crate::terrain::{Ground, Spot, narrow_seed};
 use crate::water::Waters;
 
@@ -24,6 +26,7 @@ pub struct Garden {
     pub(crate) flora: Arc<Flora>,
     pub(crate) strokes: Arc<Vec<Stroke>>,
     pub(crate) clearings: Arc<RTree<Clearing>>,
+    pub(crate) footprints: Arc<Footprints>,
     pub(crate) waters: Arc<Waters>,
 }
 
@@ -65,6 +68,9 @@ impl Garden {
             stroke.species.is_none_or(|own| own == index) && stroke.area().touches(area)
         };
         let strokes: Vec<_> = self.strokes.iter().filter(applies).collect();
+        let footprints = LazyCell::new(|| {
+            RTree::bulk_load(self.footprints.touching(area.grown(species.clearance)))
+        });
         let seed = self.seed ^ u64::from(crc32fast::hash(species.name.as_bytes())) << 20;
         // A candidate strays within its square only so far that it keeps its distance from the next.
         let pitch = species.density.sqrt().recip().max(species.spacing);
@@ -101,6 +107,8 @@ impl Garden {
                 if self.suits(ground, species, spot)
                     && likes_its_neighbours(species, position, neighbours)
                     && is_chosen()
+                    && is_clear(&self.clearings, species, position)
+                    && is_clear(&footprints, species, position)
                 {
                     plants.push(pose(species, spot, &mut random));
                 }
@@ -124,14 +132,11 @@ impl Garden {
         }
         let above_water =
             self.waters.still_at(position).map(|still| f64::from(altitude) - still.level);
-        let around = Area::around(position, DVec2::splat(species.clearance)).envelope();
-        let mut clearings = self.clearings.locate_in_envelope_intersecting(&around);
         above_water.is_none_or(|height| height > 0.0)
             && species.shore.is_none_or(|most| {
                 above_water.is_some_and(|height| height <= most)
                     && self.is_by_water(ground, position)
             })
-            && clearings.all(|clearing| clearing.distance_to(position) > species.clearance)
     }
 
     fn is_by_water(&self, ground: &Ground, position: DVec2) -> bool {
@@ -146,6 +151,12 @@ impl Garden {
                 .is_some_and(|still| still.level > ground.heights.height_at(place).into())
         })
     }
+}
+
+fn is_clear(clearings: &RTree<Clearing>, species: &Species, position: DVec2) -> bool {
+    let around = Area::around(position, DVec2::splat(species.clearance)).envelope();
+    let mut near = clearings.locate_in_envelope_intersecting(&around);
+    near.all(|clearing| clearing.distance_to(position) > species.clearance)
 }
 
 fn wild_chance(species: &Species, position: DVec2, seed: u32) -> f32 {

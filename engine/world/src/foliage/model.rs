@@ -60,8 +60,7 @@ fn simplify(part: &Part, error: f32) -> Part {
     if is_leaf(part.finish.alpha, part.finish.is_double_sided) && pieces.len() >= LEAFY_PIECES {
         return thin(part, &pieces);
     }
-    let lod = part.lods().iter().rfind(|lod| lod.error <= error);
-    part.with_mesh(part.vertices.clone(), lod.map_or(&part.indices, |lod| &lod.indices).clone())
+    part.with_mesh(part.vertices.clone(), part.indices_within(error).to_vec())
 }
 
 /// The indices of each set of triangles that share vertices.

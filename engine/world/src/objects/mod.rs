@@ -4,11 +4,13 @@ mod builder;
 mod flags;
 mod model;
 mod object;
+mod tiers;
 
 use std::sync::OnceLock;
 
-use glam::DVec3;
 use slotmap::SlotMap;
+
+use crate::bounds::Bounds;
 
 pub(crate) use builder::{MAX_VERTICES, ModelBuilder, Triangles};
 pub use flags::Flags;
@@ -17,11 +19,12 @@ pub use object::{Object, ObjectId, Placed, Transform};
 
 slotmap::new_key_type! { pub struct ObjectKey; }
 
+/// The objects that the host has added. They are always in memory.
 #[derive(Default)]
 pub struct ObjectSet {
     objects: SlotMap<ObjectKey, Placed>,
     revision: u64,
-    bounds: OnceLock<Option<[DVec3; 2]>>,
+    bounds: OnceLock<Bounds>,
 }
 
 impl ObjectSet {
@@ -34,16 +37,8 @@ impl ObjectSet {
         self.revision
     }
 
-    /// The least and greatest corner of a box around them all.
-    pub fn bounds(&self) -> Option<[DVec3; 2]> {
-        let union =
-            |[min, max]: [DVec3; 2], other: [DVec3; 2]| [min.min(other[0]), max.max(other[1])];
-        *self.bounds.get_or_init(|| {
-            self.objects
-                .values()
-                .map(|object| [object.centre - object.half_size, object.centre + object.half_size])
-                .reduce(union)
-        })
+    pub(crate) fn bounds(&self) -> Bounds {
+        *self.bounds.get_or_init(|| self.objects.values().map(Placed::bounds).collect())
     }
 
     pub(crate) fn get(&self, key: ObjectKey) -> Option<&Placed> {

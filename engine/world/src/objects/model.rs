@@ -8,6 +8,7 @@ use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use crate::error::{InFile, Result};
 use crate::file::read_file;
+use crate::mips::Content;
 use crate::texture::Texture;
 
 /// The error allowed in the first simplified level, and in the last, as shares of a model's size.
@@ -89,7 +90,7 @@ pub struct Part {
     pub indices: Vec<u32>,
     /// The middle of its box, by which blended parts are sorted.
     pub centre: Vec3,
-    pub(super) lods: OnceLock<Vec<Lod>>,
+    pub(crate) lods: OnceLock<Vec<Lod>>,
 }
 
 pub struct Lod {
@@ -189,6 +190,32 @@ pub struct Finish {
     pub metal_rough_map: Option<Map>,
     pub normal_map: Option<Map>,
     pub emission_map: Option<Map>,
+}
+
+impl Finish {
+    /// Its maps, each with what its channels mean.
+    pub fn maps(&self) -> [(&Option<Map>, Content); 4] {
+        let colour = match self.alpha {
+            Alpha::Opaque => Content::Opaque,
+            Alpha::Mask(cutoff) => Content::CutOut((cutoff / self.colour.w * 255.0).ceil() as u8),
+            Alpha::Blend => Content::Translucent,
+        };
+        [
+            (&self.colour_map, colour),
+            (&self.metal_rough_map, Content::Pair([1, 2])),
+            (&self.normal_map, Content::Pair([0, 1])),
+            (&self.emission_map, Content::Opaque),
+        ]
+    }
+
+    pub(super) fn maps_mut(&mut self) -> [&mut Option<Map>; 4] {
+        [
+            &mut self.colour_map,
+            &mut self.metal_rough_map,
+            &mut self.normal_map,
+            &mut self.emission_map,
+        ]
+    }
 }
 
 impl Default for Finish {

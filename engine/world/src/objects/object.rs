@@ -3,6 +3,7 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::{Flags, Model, ObjectKey};
+use crate::bounds::Bounds;
 use crate::camera::COORDINATES;
 use crate::error::{Error, Result, check_range};
 
@@ -145,6 +146,10 @@ pub struct Placed {
 }
 
 impl Placed {
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.centre, self.half_size)
+    }
+
     pub(crate) fn moved(&self, transform: Transform) -> Result<Self> {
         let Self { flags, casts_shadow, blocks_rain, clears_plants, .. } = *self;
         let (model, ground_blend) = (self.model.clone(), self.ground_blend.into());

@@ -10,7 +10,7 @@ use crate::error::{Error, InFile, Result};
 use crate::output::replace_file;
 
 pub(crate) const MAGIC: [u8; 8] = *b"RAINPACK";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const HEADER_BYTES: u64 = 32;
 const MAX_INDEX_BYTES: u64 = 1 << 30;
 
@@ -69,10 +69,12 @@ impl Pack {
         let mut header =
             header.strip_prefix(&MAGIC).ok_or_else(|| Error::file(path, "not a pack"))?;
         let version = u32::from_le_bytes(take(&mut header).ok_or_else(cut_short)?);
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(Error::file(
                 path,
-                format!("the pack has format version {version}, but this release reads {VERSION}"),
+                format!(
+                    "the pack has format version {version}, but this release reads 1 to {VERSION}"
+                ),
             ));
         }
         let index =
@@ -91,6 +93,10 @@ impl Pack {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.entries.keys().map(String::as_str)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.entries.contains_key(name)
     }
 
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {

@@ -10,7 +10,7 @@ use crate::error::Result;
 
 /// Our own, so that it does not matter whether the host runs one. Being static it is never
 /// dropped, which would panic inside the host's.
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+pub(crate) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     Builder::new_current_thread()
         .max_blocking_threads(2)
         .thread_name("rainshadow-io")

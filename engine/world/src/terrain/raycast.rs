@@ -4,6 +4,7 @@ use glam::{DVec3, UVec2, Vec3Swizzles};
 
 use super::Terrain;
 use super::bounds::LEAF_CELLS;
+use crate::bounds::Ray;
 
 /// Steps per heightmap cell with which a ray looks for a crossing.
 const STEPS_PER_CELL: f64 = 8.0;
@@ -18,33 +19,6 @@ pub struct RayHit {
     pub normal: DVec3,
     /// Metres along the ray.
     pub distance: f64,
-}
-
-#[derive(Clone, Copy)]
-struct Ray {
-    origin: DVec3,
-    direction: DVec3,
-}
-
-impl Ray {
-    fn at(self, distance: f64) -> DVec3 {
-        self.origin + self.direction * distance
-    }
-
-    /// The distances between which the ray is inside a box.
-    fn inside(self, min: DVec3, max: DVec3) -> Option<(f64, f64)> {
-        let (mut enter, mut leave) = (0.0, f64::INFINITY);
-        for axis in 0..3 {
-            let (low, high) = (min[axis] - self.origin[axis], max[axis] - self.origin[axis]);
-            if self.direction[axis] != 0.0 {
-                let (a, b) = (low / self.direction[axis], high / self.direction[axis]);
-                (enter, leave) = (a.min(b).max(enter), a.max(b).min(leave));
-            } else if low > 0.0 || high < 0.0 {
-                return None;
-            }
-        }
-        (enter <= leave).then_some((enter, leave))
-    }
 }
 
 impl Terrain {

@@ -2,17 +2,20 @@
 
 mod lights;
 mod plants;
+mod reload;
+mod streaming;
 mod time;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use glam::{DVec2, DVec3};
 use rstar::RTree;
 use slotmap::SlotMap;
 
 use crate::area::Area;
+use crate::bounds::Bounds;
 use crate::camera::{COORDINATES, Camera, Shot};
 use crate::changes::{ChangeKind, ChangeLog};
 use crate::decals::{Decal, DecalId, DecalSet, Entry, Piece, Scatter, Spline};
@@ -24,9 +27,11 @@ use crate::objects::{Object, ObjectId, ObjectSet, Placed, Transform};
 use crate::pack::Imagery;
 use crate::settings::Settings;
 use crate::sky::{Heavens, Sky};
+use crate::streaming::{Footprints, Streamer};
 use crate::terrain::Terrain;
 use crate::water::{WaterSurface, Waters};
 use crate::weather::Course;
+pub(crate) use reload::Origin;
 
 /// A terrain with its decals, objects and sky. A renderer follows edits by itself, and bakes again only the
 /// ground that they touch.
@@ -35,6 +40,8 @@ pub struct World(Scene);
 pub struct Scene {
     /// Different for every world in the process.
     pub id: u64,
+    /// Rises when the terrain is replaced by a newer version of its files.
+    pub ground_edition: u64,
     pub seed: u64,
     pub terrain: Terrain,
     pub imagery: Option<Arc<Imagery>>,
@@ -49,7 +56,12 @@ pub struct Scene {
     strokes: Arc<Vec<Stroke>>,
     clearings: OnceLock<Arc<RTree<Clearing>>>,
     pub waters: Arc<Waters>,
+    /// Splines, scatter rules, and the decals that the host has added.
     decals: DecalSet,
+    /// Behind a lock, as renderers tell it what they see while they only borrow the world.
+    streamer: Mutex<Streamer>,
+    footprints: Arc<Footprints>,
+    origin: Origin,
     sky: Sky,
     shots: Vec<Shot>,
     settings: Settings,
@@ -73,12 +85,34 @@ impl Scene {
     }
 
     pub fn decal_count(&self) -> usize {
-        self.decals.count()
+        self.decals.count() + self.streamer().catalogue.atlas.decals as usize
     }
 
-    /// The decals that show in `area` at texels of `texel` metres, in the order they are drawn.
-    pub fn decals_in(&self, area: Area, texel: f64) -> Vec<Piece<'_>> {
-        self.decals.pieces_in(area, texel, &self.terrain.0.heights, self.seed)
+    pub(crate) fn object_count(&self) -> u64 {
+        self.objects.iter().len() as u64 + self.streamer().catalogue.atlas.objects()
+    }
+
+    /// A box around every object, loaded or not.
+    pub fn object_bounds(&self) -> Option<Bounds> {
+        let stored = self.streamer().catalogue.atlas.bounds;
+        Some(stored.union(self.objects.bounds())).filter(|bounds| *bounds != Bounds::EMPTY)
+    }
+
+    /// Hands `take` the decals that show in `area` at texels of `texel` metres, in the order they
+    /// are drawn.
+    pub fn decals_in<T>(
+        &self,
+        area: Area,
+        texel: f64,
+        take: impl FnOnce(Vec<Piece<'_>>) -> T,
+    ) -> T {
+        let cells = self.streamer().with_decals(area, texel);
+        let sets = cells.iter().map(|cell| &cell.decals).chain([&self.decals]);
+        let heights = &self.terrain.0.heights;
+        let mut pieces =
+            Vec::from_iter(sets.flat_map(|set| set.pieces_in(area, texel, heights, self.seed)));
+        pieces.sort_by_key(|piece| (piece.group, piece.sequence));
+        take(pieces)
     }
 }
 
@@ -101,8 +135,10 @@ impl World {
         settings: Settings,
     ) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        let streamer = Streamer::empty();
         Self(Scene {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            ground_edition: 0,
             seed,
             terrain,
             imagery: None,
@@ -117,6 +153,9 @@ impl World {
             clearings: OnceLock::new(),
             waters: Arc::default(),
             decals: DecalSet::default(),
+            footprints: Footprints::new(streamer.catalogue.clone()).into(),
+            streamer: streamer.into(),
+            origin: Origin::default(),
             sky,
             shots: Vec::new(),
             settings,
@@ -136,9 +175,20 @@ impl World {
         self
     }
 
-    pub(crate) fn finish(mut self, shots: Vec<Shot>, imagery: Option<Imagery>) -> Self {
-        self.0.shots = shots;
-        self.0.imagery = imagery.map(Arc::new);
+    pub(crate) fn with_cells(mut self, streamer: Streamer) -> Self {
+        self.0.footprints = Footprints::new(streamer.catalogue.clone()).into();
+        self.0.streamer = streamer.into();
+        self
+    }
+
+    pub(crate) fn finish(
+        mut self,
+        shots: Vec<Shot>,
+        imagery: Option<Imagery>,
+        origin: Origin,
+    ) -> Self {
+        (self.0.shots, self.0.imagery) = (shots, imagery.map(Arc::new));
+        self.0.origin = origin.of(&self.0);
         self
     }
 
@@ -159,11 +209,9 @@ impl World {
     /// The least and greatest corner of a box around the terrain and every object.
     pub fn bounds(&self) -> [DVec3; 2] {
         let (size, [low, high]) = (self.terrain().size(), self.terrain().height_range());
-        let [min, max] = [DVec3::Y * low, DVec3::new(size.x, high, size.y)];
-        self.0
-            .objects
-            .bounds()
-            .map_or([min, max], |objects| [min.min(objects[0]), max.max(objects[1])])
+        let ground = Bounds { min: DVec3::Y * low, max: DVec3::new(size.x, high, size.y) };
+        let Bounds { min, max } = self.0.object_bounds().into_iter().fold(ground, Bounds::union);
+        [min, max]
     }
 
     /// The world file's `[render]` table, to hand to a renderer.
@@ -234,7 +282,7 @@ impl World {
         Ok(())
     }
 
-    /// Adds an object. The first with each model makes that model's levels of detail.
+    /// Adds an object, which is not streamed. The first with each model makes that model's levels of detail.
     pub fn add_object(&mut self, object: Object) -> Result<ObjectId> {
         let placed = object.place()?;
         self.0.clearings_changed(footprint(&placed));

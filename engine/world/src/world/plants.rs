@@ -29,6 +29,7 @@ impl Scene {
             flora: self.flora.clone(),
             strokes: self.strokes.clone(),
             clearings: clearings.clone(),
+            footprints: self.footprints.clone(),
             waters: self.waters.clone(),
         }
     }

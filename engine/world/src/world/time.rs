@@ -11,7 +11,7 @@ use crate::error::{Error, Result, check_range};
 use crate::sky::{DAY_SPEEDS, Moon, Sun, TimeOfDay};
 use crate::weather::{Event, LONGEST_STEP, Weather};
 
-fn check_point(name: &str, point: DVec3) -> Result<()> {
+pub(super) fn check_point(name: &str, point: DVec3) -> Result<()> {
     point.to_array().into_iter().try_for_each(|value| check_range(name, value, COORDINATES))
 }
 
@@ -20,11 +20,13 @@ fn check_span(name: &str, span: Duration) -> Result<()> {
 }
 
 impl World {
-    /// Moves the clock on by `step`, a million seconds at most, and returns what happened. The first
-    /// of `viewers` walks into regions and hears thunder. The size of the steps makes no difference.
+    /// Moves the clock on by `step`, a million seconds at most, and returns what happened. Cells load
+    /// around each of `viewers`, and the first walks into regions and hears thunder. The size of the
+    /// steps makes no difference to the weather.
     pub fn advance(&mut self, step: Duration, viewers: &[DVec3]) -> Result<Vec<Event>> {
         check_span("step, in seconds", step)?;
         viewers.iter().try_for_each(|viewer| check_point("viewer", *viewer))?;
+        self.0.streamer().advance(step, viewers, &self.0.terrain);
         Ok(self.0.weather.advance(step, viewers.first().copied(), &self.0.terrain))
     }
 
@@ -76,6 +78,8 @@ impl World {
     /// name, which is the file's. One that has a known name replaces that weather.
     pub fn load_weather(&mut self, path: impl AsRef<Path>) -> Result<String> {
         let definitions = crate::file::open_weather(path.as_ref())?;
+        let names = definitions.iter().map(|definition| definition.name.as_str());
+        self.0.origin.watch_weather(path.as_ref(), names);
         let name = definitions[0].name.clone();
         self.0.weather.catalogue = self.0.weather.catalogue.with(definitions)?;
         Ok(name)

@@ -12,11 +12,13 @@ fn plain() -> World {
 }
 
 fn centres(world: &World, area: Area, texel: f64) -> Vec<DVec2> {
-    let centre = |geometry| match geometry {
+    let centre = |geometry: Geometry<'_>| match geometry {
         Geometry::Flat(at) | Geometry::Mesh(at, _) => at.centre,
         Geometry::Ribbon { ends, .. } => ends[0].position,
     };
-    scene(world).decals_in(area, texel).iter().map(|piece| centre(piece.geometry)).collect()
+    scene(world).decals_in(area, texel, |pieces| {
+        pieces.iter().map(|piece| centre(piece.geometry)).collect()
+    })
 }
 
 proptest! {

@@ -1,9 +1,9 @@
 //! World files: the stored sample, overrides, and mistakes.
 
 use proptest::prelude::*;
-use rainshadow_world::glam::DVec2;
+use rainshadow_world::glam::{DVec2, DVec3};
 use rainshadow_world::internal::{Area, ground, scene};
-use rainshadow_world::{Compression, OpenOptions, Quality, World};
+use rainshadow_world::{Camera, Compression, OpenOptions, Quality, World};
 
 use crate::{PLAIN, assert_refused, parse, sample, sample_copy, seeded};
 
@@ -26,13 +26,16 @@ fn the_samples_of_format_1_open_whole() {
         );
         assert_eq!(scene(&world).imagery.as_ref().unwrap().size, [40, 20]);
 
+        let (_view, shown) =
+            crate::streaming::look(&world, &Camera::top_down(DVec3::new(80.0, 900.0, 40.0), 200.0));
         let decals = |x, z| {
-            scene(&world).decals_in(Area::around(DVec2::new(x, z), DVec2::splat(8.0)), 0.01).len()
+            let area = Area::around(DVec2::new(x, z), DVec2::splat(8.0));
+            scene(&world).decals_in(area, 0.01, |pieces| pieces.len())
         };
         assert_eq!((decals(25.0, 20.0), decals(80.0, 20.0)), (2, 0));
         assert!(decals(50.0, 60.0) >= 2 && (100..160).contains(&decals(145.0, 71.0)));
 
-        let (_, wedge) = scene(&world).objects.iter().next().unwrap();
+        let wedge = &shown[0].content.objects[0];
         assert_eq!((wedge.centre.y, wedge.half_size.y, wedge.ground_blend), (223.0, 1.0, 0.25));
         assert!(wedge.flags.contains(rainshadow_world::Flags::DRY) && !wedge.casts_shadow);
 
@@ -106,7 +109,7 @@ fn mistakes_name_their_line_key_and_cause() {
         ("[sky]\nweather = 'cleer'", &["did you mean `clear`"]),
         ("[render.vt]\ncache_mib = 1e9", &["cache_mib", "out of range (1 to 4096)"]),
         ("[render.vt]\ncompression = 'astc'", &["auto, bc, none"]),
-        ("[streaming]", &["streaming", "does not draw"]),
+        ("[streaming]\nbudget_mib = 0", &["streaming.budget_mib", "out of range"]),
         (
             "[[terrain.layers]]\n[[splines]]\npoints = [[1, 1], [1, 1]]",
             &[":3:", "splines[0]", "two different points"],

@@ -7,6 +7,8 @@ mod heightmaps;
 mod models;
 mod packs;
 mod real_data;
+mod reloading;
+mod streaming;
 mod textures;
 mod water;
 mod weather;

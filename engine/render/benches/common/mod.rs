@@ -1,0 +1,83 @@
+//! Timing frames of a world.
+
+use std::time::{Duration, Instant};
+
+use rainshadow::{Camera, FrameStats, Renderer, View, World, wgpu};
+
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+pub type Device = (wgpu::Device, wgpu::Queue);
+
+pub fn device() -> Result<Device> {
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter =
+        pollster::block_on(wgpu::util::initialize_adapter_from_env_or_default(&instance, None))?;
+    println!("{}, {}", adapter.get_info().name, adapter.get_info().driver_info);
+    Ok(pollster::block_on(
+        adapter.request_device(&Renderer::requirements(&adapter).device_descriptor()),
+    )?)
+}
+
+pub struct Case {
+    pub world: World,
+    renderer: Renderer,
+    view: View,
+    target: wgpu::TextureView,
+    /// The times of each frame and of its G-buffer pass.
+    pub frames: Vec<([Duration; 2], FrameStats)>,
+}
+
+impl Case {
+    pub fn new((device, queue): &Device, world: World, size: [u32; 2]) -> Result<Self> {
+        let mut renderer = Renderer::new(device, queue, world.settings().clone())?;
+        let view = renderer.create_view(size, wgpu::TextureFormat::Rgba8UnormSrgb)?;
+        Ok(Self {
+            target: renderer.create_target(&view)?,
+            world,
+            renderer,
+            view,
+            frames: Vec::new(),
+        })
+    }
+
+    fn time(&mut self, camera: &Camera) -> Result<()> {
+        let begun = Instant::now();
+        self.world.advance(Duration::from_secs(1) / 60, &[camera.position])?;
+        let stats = self.renderer.render(&self.world, &mut self.view, camera, &self.target)?;
+        let passes = self.renderer.measure(&mut self.view)?.passes;
+        let gbuffer = passes.iter().find(|pass| pass.0 == "gbuffer");
+        self.frames
+            .push(([begun.elapsed(), gbuffer.ok_or("the adapter has no timestamps")?.1], stats));
+        Ok(())
+    }
+}
+
+/// Settles the cases, then draws them in turn, so that all meet the same machine. `camera` is given
+/// the seconds flown.
+pub fn fly(cases: &mut [Case], frames: u32, camera: impl Fn(&World, f64) -> Camera) -> Result<()> {
+    for Case { world, renderer, view, target, frames } in cases.iter_mut() {
+        renderer.render_settled(world, view, &camera(world, 0.0), target)?;
+        frames.clear();
+    }
+    (1..=frames).try_for_each(|frame| {
+        cases
+            .iter_mut()
+            .try_for_each(|case| case.time(&camera(&case.world, f64::from(frame) / 60.0)))
+    })
+}
+
+/// Prints the medians of the frame's time and of the G-buffer's.
+pub fn compare(what: &str, cases: &[Case; 2]) {
+    println!("{what}");
+    for (index, part) in ["frame", "G-buffer"].into_iter().enumerate() {
+        let [first, second] = cases.each_ref().map(|case| {
+            let mut times = Vec::from_iter(case.frames.iter().map(|(times, _)| times[index]));
+            times.sort();
+            times[times.len() / 2]
+        });
+        println!(
+            "  {part}: {first:.1?} and {second:.1?}, a ratio of {:.2}",
+            second.div_duration_f64(first)
+        );
+    }
+}

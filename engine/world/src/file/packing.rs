@@ -1,0 +1,55 @@
+//! Writing a world as a pack.
+
+use std::path::Path;
+
+use super::field::Field;
+use super::input::{Input, PACKED_WORLD, base_name};
+use super::source::packed_name;
+use super::{OpenOptions, cells, read_world};
+use crate::error::{Error, Result};
+use crate::pack;
+use crate::world::scene;
+
+impl OpenOptions {
+    /// Writes a world file or bare heightmap, with all that it names, as one pack. Until the pack
+    /// is whole, any earlier file at `output` stays as it was. There can be no overrides.
+    pub fn pack(&self, world: impl AsRef<Path>, output: impl AsRef<Path>) -> Result<()> {
+        if let Some(assignment) = self.overrides.first() {
+            let cause = "a pack holds its world file as written";
+            return Err(Error::argument(format!("`{assignment}`"), cause));
+        }
+        let (input, output) = (Input::open(world.as_ref(), &[])?, output.as_ref());
+        if input.source.pack.is_some() {
+            return Err(Error::file(world, "it is already a pack"));
+        }
+        let mut bases = Vec::new();
+        let document = input.document(&[], |entry, file| {
+            bases.push((base_name(entry), file.to_toml(|key| !cells::LISTS.contains(&key))));
+        })?;
+        let parts =
+            read_world(&Field::root(&document, &input.path), &input, self, Default::default())?;
+        let imagery = parts.imagery.map(|field| field.file_name()).transpose()?;
+        let imagery = imagery.map(|name| input.source.path(&name));
+        let names = input.source.names_read();
+        let mut inputs = names
+            .iter()
+            .map(|name| input.source.path(name))
+            .chain([input.path.clone()])
+            .chain(imagery.clone());
+        if output.canonicalize().is_ok_and(|output| {
+            inputs.any(|path| path.canonicalize().is_ok_and(|path| path == output))
+        }) {
+            return Err(Error::file(output, "the pack would replace one of the world's own files"));
+        }
+        let cells = scene(&parts.world).streamer().catalogue.clone();
+        pack::write(output, |writer| {
+            writer.add(PACKED_WORLD, input.text.as_bytes())?;
+            for name in &names {
+                writer.add(&packed_name(name), &input.source.read(name)?)?;
+            }
+            bases.iter().try_for_each(|(entry, text)| writer.add(entry, text.as_bytes()))?;
+            cells.pack(writer)?;
+            imagery.map_or(Ok(()), |image| pack::add_imagery(writer, &image, &self.progress))
+        })
+    }
+}

@@ -1,0 +1,133 @@
+//! Versions of a model without its finest mesh levels and mips, for when it is small on screen.
+
+use std::collections::HashMap;
+
+use glam::{Vec2, Vec3};
+
+use super::{Lod, Map, Model, ModelData, Part, Vertex};
+use crate::mips::{self, Content};
+use crate::texture::{Texture, texture_address};
+
+/// The errors of the tiers that are tried, as shares of a model's size, finest first.
+const ERRORS: [f32; 3] = [1.0 / 1024.0, 1.0 / 256.0, 1.0 / 64.0];
+/// A tier this small is not worth a coarser one.
+const SMALL_BYTES: u64 = 64 << 10;
+/// No texture is halved to below this many texels a side.
+const LEAST_SIDE: u32 = 16;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tier {
+    /// In the model's units: how far its meshes stray, and the size of its texels.
+    pub error: f32,
+    pub bytes: u64,
+}
+
+type Halvings = HashMap<(usize, Content), (Texture, u32)>;
+
+impl Model {
+    /// The whole model, and then tiers that are each at most half of the one before.
+    pub(crate) fn tiers(&self) -> Vec<Tier> {
+        let size = (self.0.bounds[1] - self.0.bounds[0]).max_element();
+        let tier = |error| Tier { error, bytes: self.bytes_at(error) };
+        let mut tiers = vec![tier(0.0)];
+        for share in ERRORS {
+            let finer = tiers[tiers.len() - 1].bytes;
+            let coarser = (finer > SMALL_BYTES).then(|| tier(share * size));
+            tiers.extend(coarser.filter(|tier| tier.bytes <= finer / 2));
+        }
+        tiers
+    }
+
+    /// Even with no error it is a new model, so that the GPU lets go of it when the streamer does.
+    pub(crate) fn at_error(&self, error: f32) -> Self {
+        let reduced: HashMap<_, _> = (self.halvings(error).into_iter())
+            .map(|(key, (texture, count))| (key, mips::reduce(&texture, count, key.1)))
+            .collect();
+        let part = |part: &Part| {
+            let mut coarse = part.at_error(error);
+            let contents = coarse.finish.maps().map(|(_, content)| content);
+            for (map, content) in coarse.finish.maps_mut().into_iter().zip(contents) {
+                if let Some(Map { texture, .. }) = map {
+                    *texture = reduced[&(texture_address(texture), content)].clone();
+                }
+            }
+            coarse
+        };
+        let parts = self.0.parts.iter().map(part).collect();
+        Self(ModelData { parts, bounds: self.0.bounds }.into())
+    }
+
+    fn bytes_at(&self, error: f32) -> u64 {
+        let mesh = |part: &Part| {
+            let part = part.at_error(error);
+            let coarser: usize = part.lods().iter().map(|lod| lod.indices.len() + 8).sum();
+            size_of::<Part>() + size_of_val(&part.vertices[..]) + 4 * (part.indices.len() + coarser)
+        };
+        let image = |(texture, count): &(Texture, u32)| {
+            4 * texture.size().map(|side| (side >> count).max(1) as usize).iter().product::<usize>()
+        };
+        let meshes: usize = self.0.parts.iter().map(mesh).sum();
+        (meshes + self.halvings(error).values().map(image).sum::<usize>()) as u64
+    }
+
+    /// How often each texture can be halved before its texels are larger than `error`.
+    fn halvings(&self, error: f32) -> Halvings {
+        let mut halvings = Halvings::new();
+        for part in &self.0.parts {
+            for (map, content) in part.finish.maps() {
+                let Some(map) = map else { continue };
+                let [width, height] = map.texture.size();
+                let most = (width.min(height) / LEAST_SIDE).max(1).ilog2();
+                let count = if map.is_blocky || error == 0.0 {
+                    0
+                } else {
+                    ((part.texels_per_unit(map) * error).log2() as u32).min(most)
+                };
+                let key = (texture_address(&map.texture), content);
+                let (_, least) = halvings.entry(key).or_insert((map.texture.clone(), count));
+                *least = count.min(*least);
+            }
+        }
+        halvings
+    }
+}
+
+impl Part {
+    /// The coarsest mesh that strays by no more than `error`.
+    pub(crate) fn indices_within(&self, error: f32) -> &[u32] {
+        self.lods().iter().rfind(|lod| lod.error <= error).map_or(&self.indices, |lod| &lod.indices)
+    }
+
+    fn at_error(&self, error: f32) -> Self {
+        let (mut vertices, mut places) = (Vec::new(), vec![u32::MAX; self.vertices.len()]);
+        let mut renumber = |indices: &[u32]| {
+            Vec::from_iter(indices.iter().map(|index| {
+                let place = &mut places[*index as usize];
+                if *place == u32::MAX {
+                    *place = vertices.len() as u32;
+                    vertices.push(self.vertices[*index as usize]);
+                }
+                *place
+            }))
+        };
+        let indices = renumber(self.indices_within(error));
+        let lods: Vec<_> = (self.lods().iter().filter(|lod| lod.error > error))
+            .map(|lod| Lod { error: lod.error, indices: renumber(&lod.indices) })
+            .collect();
+        Self { lods: lods.into(), ..self.with_mesh(vertices, indices) }
+    }
+
+    fn texels_per_unit(&self, map: &Map) -> f32 {
+        let (mut image, mut surface) = (0.0, 0.0);
+        for triangle in self.indices.as_chunks::<3>().0 {
+            let corners: [&Vertex; 3] = triangle.map(|index| &self.vertices[index as usize]);
+            let [a, b, c]: [Vec3; 3] = corners.map(|vertex| vertex.position);
+            let [u, v, w]: [Vec2; 3] = corners.map(|vertex| vertex.uvs[map.uv_set]);
+            surface += f64::from((b - a).cross(c - a).length());
+            image += f64::from((v - u).perp_dot(w - u).abs());
+        }
+        let [width, height] = map.texture.size().map(f64::from);
+        let scale = f64::from(map.transform.matrix2.determinant().abs());
+        (image * width * height * scale / surface).sqrt() as f32
+    }
+}

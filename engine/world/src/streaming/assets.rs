@@ -1,0 +1,154 @@
+//! Models, textures and meshes as they are stored.
+
+use std::sync::Arc;
+
+use glam::Affine2;
+
+use super::atlas::Kind;
+use crate::decals::{Mesh, MeshData, mesh_data};
+use crate::objects::{Alpha, Finish, Lod, Map, Model, ModelData, Part, Wrap};
+use crate::pack::{Parsed, Reader, Writer};
+use crate::texture::{MAX_TEXTURE_SIDE, Texture, texture_address};
+
+const WRAPS: [Wrap; 3] = [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror];
+
+/// What several cells may share.
+#[derive(Clone)]
+pub(crate) enum Asset {
+    Model(Model),
+    Texture(Texture),
+    Mesh(Mesh),
+}
+
+impl Asset {
+    /// The same for clones, and for no other asset while it lives.
+    pub fn address(&self) -> usize {
+        match self {
+            Self::Model(model) => Arc::as_ptr(&model.0).addr(),
+            Self::Texture(texture) => texture_address(texture),
+            Self::Mesh(mesh) => Arc::as_ptr(mesh_data(mesh)).addr(),
+        }
+    }
+
+    pub fn write(&self, to: &mut Writer) {
+        match self {
+            Self::Model(model) => write_model(to, model),
+            Self::Texture(texture) => write_texture(to, texture),
+            Self::Mesh(mesh) => {
+                let MeshData { vertices, indices, top, footprint } = &**mesh_data(mesh);
+                to.list(vertices);
+                to.list(indices);
+                to.put(*top);
+                to.put(*footprint);
+            }
+        }
+    }
+
+    pub fn read(from: &mut Reader<'_>, kind: Kind) -> Parsed<Self> {
+        Ok(match kind {
+            Kind::Model => Self::Model(read_model(from)?),
+            Kind::Texture => Self::Texture(read_texture(from)?),
+            _ => {
+                let vertices = from.list()?;
+                let indices = triangles(from, vertices.len())?;
+                let data = MeshData { vertices, indices, top: from.get()?, footprint: from.get()? };
+                Self::Mesh(Mesh(data.into()))
+            }
+        })
+    }
+}
+
+fn triangles(from: &mut Reader<'_>, vertices: usize) -> Parsed<Vec<u32>> {
+    Some(from.indices(vertices)?).filter(|all| !all.is_empty()).ok_or("a mesh is empty".into())
+}
+
+fn write_texture(to: &mut Writer, texture: &Texture) {
+    to.put(texture.size());
+    to.list(&texture.0.rgba);
+}
+
+fn read_texture(from: &mut Reader<'_>) -> Parsed<Texture> {
+    let (size, rgba): ([u32; 2], _) = (from.get()?, from.list()?);
+    crate::import::check_size(size, MAX_TEXTURE_SIDE)?;
+    if rgba.len() != (size[0] * size[1]) as usize {
+        return Err("a texture has the wrong number of texels".into());
+    }
+    Ok(Texture::new(size, rgba))
+}
+
+fn write_model(to: &mut Writer, model: &Model) {
+    let (mut textures, mut parts) = (Vec::<Texture>::new(), Writer::default());
+    parts.each(&model.0.parts, |to, part| {
+        let finish = &part.finish;
+        to.put(finish.colour);
+        to.put([finish.metallic, finish.roughness]);
+        to.put(finish.emission);
+        to.put(finish.normal_scale);
+        let (mode, cutoff) = match finish.alpha {
+            Alpha::Opaque => (0u32, 0.0),
+            Alpha::Mask(cutoff) => (1, cutoff),
+            Alpha::Blend => (2, 0.0),
+        };
+        to.put(cutoff);
+        to.put([mode, finish.is_double_sided.into()]);
+        for (map, content) in finish.maps() {
+            to.each(map, |to, map| {
+                let texture = content.interpret(&map.texture);
+                let is_same = |other: &Texture| texture_address(other) == texture_address(&texture);
+                let place = textures.iter().position(is_same).unwrap_or(textures.len());
+                textures.extend((place == textures.len()).then_some(texture));
+                to.put([place as u32, map.uv_set as u32]);
+                to.put(map.transform.to_cols_array());
+                to.put([map.wrap[0] as u32, map.wrap[1] as u32, map.is_blocky.into()]);
+            });
+        }
+        to.put(part.centre);
+        to.list(&part.vertices);
+        to.list(&part.indices);
+        to.each(part.lods(), |to, lod| {
+            to.put(lod.error);
+            to.list(&lod.indices);
+        });
+    });
+    to.put(model.0.bounds);
+    to.each(&textures, write_texture);
+    to.0.append(&mut parts.0);
+}
+
+fn read_model(from: &mut Reader<'_>) -> Parsed<Model> {
+    let (bounds, textures) = (from.get()?, from.each(read_texture)?);
+    let map = |from: &mut Reader<'_>| {
+        Ok(Map {
+            texture: from.pick(&textures)?.clone(),
+            uv_set: *from.pick(&[0, 1])?,
+            transform: Affine2::from_cols_array(&from.get()?),
+            wrap: [*from.pick(&WRAPS)?, *from.pick(&WRAPS)?],
+            is_blocky: *from.pick(&[false, true])?,
+        })
+    };
+    let parts = from.each(|from| {
+        let finish = Finish {
+            colour: from.get()?,
+            metallic: from.get()?,
+            roughness: from.get()?,
+            emission: from.get()?,
+            normal_scale: from.get()?,
+            alpha: {
+                let modes = [Alpha::Opaque, Alpha::Mask(from.get()?), Alpha::Blend];
+                *from.pick(&modes)?
+            },
+            is_double_sided: *from.pick(&[false, true])?,
+            colour_map: from.option(map)?,
+            metal_rough_map: from.option(map)?,
+            normal_map: from.option(map)?,
+            emission_map: from.option(map)?,
+        };
+        let (centre, vertices) = (from.get()?, from.list()?);
+        let count = vertices.len();
+        let indices = triangles(from, count)?;
+        let lods =
+            from.each(|from| Ok(Lod { error: from.get()?, indices: triangles(from, count)? }))?;
+        Ok(Part { finish, vertices, indices, centre, lods: lods.into() })
+    })?;
+    Ok(Model(ModelData { parts, bounds }.into()))
+}

@@ -1,0 +1,252 @@
+//! The index of all that can be loaded, which stays in memory.
+
+use std::ops::Range;
+
+use glam::IVec2;
+
+use super::layers::Condition;
+use super::{Grid, Shape};
+use crate::area::Area;
+use crate::bounds::Bounds;
+use crate::pack::{Parsed, Reader, STRAY_INDEX, Writer};
+
+/// A place in [`Atlas::units`].
+pub(crate) type UnitId = u32;
+/// No tree is deeper than this, as a cell's coordinates have 32 bits.
+const MAX_LEVEL: u32 = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    /// A cell's whole content.
+    Cell,
+    /// A node's proxy, with its brightest lamps and the decals of its size.
+    Summary,
+    /// One tier of a model.
+    Model,
+    Texture,
+    Mesh,
+}
+
+const KINDS: [Kind; 5] = [Kind::Cell, Kind::Summary, Kind::Model, Kind::Texture, Kind::Mesh];
+const SHAPES: [Shape; 2] = [Shape::Square, Shape::Hexagon];
+
+/// What is read, held and freed as one.
+#[derive(Clone, Debug)]
+pub(crate) struct Unit {
+    pub kind: Kind,
+    /// In memory, once decoded.
+    pub bytes: u64,
+    pub objects: u32,
+    /// The assets that have to be in memory before it, and while it is.
+    pub needs: Vec<UnitId>,
+    /// For a model: its error, and its next finer tier.
+    pub error: f32,
+    pub finer: Option<UnitId>,
+    /// The node of a cell or summary.
+    pub node: Option<u32>,
+}
+
+impl Unit {
+    pub fn new(kind: Kind, bytes: u64) -> Self {
+        Self { kind, bytes, objects: 0, needs: Vec::new(), error: 0.0, finer: None, node: None }
+    }
+}
+
+/// A cell, or up to four nodes of the level below. Its bounds are those of what it really holds.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub place: IVec2,
+    pub level: u32,
+    pub tree: u32,
+    pub bounds: Bounds,
+    /// In metres: the proxy serves where a pixel is larger than this.
+    pub error: f32,
+    pub summary: UnitId,
+    /// A node has either a cell or children, which come before it.
+    pub cell: Option<UnitId>,
+    pub children: Range<u32>,
+}
+
+impl Node {
+    /// A turned footprint may reach beyond the box around its object.
+    pub fn footprint_reach(&self) -> Area {
+        let area = self.bounds.area();
+        area.grown((area.max - area.min).min_element() / 2.0)
+    }
+}
+
+/// The things that show under one condition.
+#[derive(Clone, Debug)]
+pub(crate) struct Tree {
+    pub condition: Condition,
+    pub roots: Range<u32>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Atlas {
+    pub grid: Grid,
+    /// Around the objects alone.
+    pub bounds: Bounds,
+    pub decals: u64,
+    pub trees: Vec<Tree>,
+    pub nodes: Vec<Node>,
+    pub units: Vec<Unit>,
+}
+
+impl Atlas {
+    pub fn new(grid: Grid) -> Self {
+        let (trees, nodes, units) = Default::default();
+        Self { grid, bounds: Bounds::EMPTY, decals: 0, trees, nodes, units }
+    }
+
+    pub fn node(&self, index: u32) -> &Node {
+        &self.nodes[index as usize]
+    }
+
+    pub fn unit(&self, id: UnitId) -> &Unit {
+        &self.units[id as usize]
+    }
+
+    pub fn objects(&self) -> u64 {
+        self.units.iter().map(|unit| u64::from(unit.objects)).sum()
+    }
+
+    /// Calls `visit` from the top down, entering the nodes for which it returns true.
+    pub fn walk<'a>(&'a self, nodes: Range<u32>, visit: &mut impl FnMut(&'a Node) -> bool) {
+        for node in nodes.map(|index| self.node(index)) {
+            if visit(node) {
+                self.walk(node.children.clone(), visit);
+            }
+        }
+    }
+
+    /// A model's tiers, from `coarsest` on.
+    pub fn tiers(&self, coarsest: UnitId) -> impl Iterator<Item = UnitId> {
+        std::iter::successors(Some(coarsest), |tier| self.unit(*tier).finer)
+    }
+
+    /// For messages.
+    pub fn describe(&self, id: UnitId) -> String {
+        let unit = self.unit(id);
+        match (unit.kind, unit.node.map(|node| self.node(node))) {
+            (Kind::Cell, Some(node)) => format!("cell {}", node.place),
+            (_, Some(node)) => format!("the proxy of {} at level {}", node.place, node.level),
+            (Kind::Model, None) => "a model".into(),
+            (_, None) => "a decal's texture or mesh".into(),
+        }
+    }
+
+    pub fn write(&self, to: &mut Writer) {
+        to.put(self.grid.shape as u32);
+        to.put(self.grid.size);
+        to.put(self.bounds);
+        to.put(self.decals);
+        to.each(&self.units, |to, unit| {
+            to.put(unit.kind as u32);
+            to.put(unit.bytes);
+            to.put(unit.objects);
+            to.list(&unit.needs);
+            to.put(unit.error);
+            to.list(unit.finer.as_slice());
+        });
+        to.each(&self.nodes, |to, node| {
+            to.put(node.place);
+            to.put([node.level, node.tree]);
+            to.put(node.bounds);
+            to.put(node.error);
+            to.put(node.summary);
+            to.list(node.cell.as_slice());
+            to.put([node.children.start, node.children.end]);
+        });
+        to.each(&self.trees, |to, tree| {
+            to.list(&tree.condition.any_of);
+            to.list(&tree.condition.unless);
+            to.put([tree.roots.start, tree.roots.end]);
+        });
+    }
+
+    /// `layers` is how many the world has.
+    pub fn read(from: &mut Reader<'_>, layers: usize) -> Parsed<Self> {
+        let range = |from: &mut Reader<'_>| from.get().map(|[start, end]: [u32; 2]| start..end);
+        let mut atlas = Self {
+            grid: Grid { shape: *from.pick(&SHAPES)?, size: from.get()? },
+            bounds: from.get()?,
+            decals: from.get()?,
+            units: from.each(|from| {
+                Ok(Unit {
+                    kind: *from.pick(&KINDS)?,
+                    bytes: from.get()?,
+                    objects: from.get()?,
+                    needs: from.list()?,
+                    error: from.get()?,
+                    finer: from.list()?.pop(),
+                    node: None,
+                })
+            })?,
+            nodes: from.each(|from| {
+                Ok(Node {
+                    place: from.get()?,
+                    level: from.get()?,
+                    tree: from.get()?,
+                    bounds: from.get()?,
+                    error: from.get()?,
+                    summary: from.get()?,
+                    cell: from.list()?.pop(),
+                    children: range(from)?,
+                })
+            })?,
+            trees: from.each(|from| {
+                let condition = Condition { any_of: from.list()?, unless: from.list()? };
+                Ok(Tree { condition, roots: range(from)? })
+            })?,
+        };
+        atlas.link().filter(|()| atlas.is_sound(layers)).ok_or(STRAY_INDEX)?;
+        Ok(atlas)
+    }
+
+    /// Tells each cell and summary its node. It fails if one has two.
+    pub fn link(&mut self) -> Option<()> {
+        for (index, node) in (0..).zip(&self.nodes) {
+            let cell = node.cell.map(|cell| (cell, Kind::Cell));
+            for (id, kind) in [(node.summary, Kind::Summary)].into_iter().chain(cell) {
+                let unit = self.units.get_mut(id as usize)?;
+                (unit.kind == kind && unit.node.replace(index).is_none()).then_some(())?;
+            }
+        }
+        Some(())
+    }
+
+    /// Every index points to something of the right kind, and nothing leads back to itself.
+    fn is_sound(&self, layers: usize) -> bool {
+        let nodes = |range: &Range<u32>| self.nodes.get(range.start as usize..range.end as usize);
+        let is_asset = |id: &UnitId| {
+            self.units.get(*id as usize).is_some_and(|unit| {
+                !matches!(unit.kind, Kind::Cell | Kind::Summary) && unit.needs.is_empty()
+            })
+        };
+        let is_unit_sound = |(id, unit): (u32, &Unit)| {
+            unit.bytes < 1 << 40
+                && unit.needs.iter().all(is_asset)
+                && unit.finer.is_none_or(|finer| finer < id && self.unit(finer).kind == Kind::Model)
+        };
+        let mut has_parent = vec![false; self.nodes.len()];
+        let is_node_sound = |node: &Node| {
+            let is_below = |child: &Node| child.level < node.level;
+            node.level <= MAX_LEVEL
+                && (node.tree as usize) < self.trees.len()
+                && node.bounds.size().is_finite()
+                && node.cell.is_some() == node.children.is_empty()
+                && nodes(&node.children).is_some_and(|children| children.iter().all(is_below))
+                && (node.children.clone())
+                    .all(|child| !std::mem::replace(&mut has_parent[child as usize], true))
+        };
+        let is_tree_sound = |Tree { condition: Condition { any_of, unless }, roots }: &Tree| {
+            nodes(roots).is_some() && any_of.iter().chain(unless).all(|at| (*at as usize) < layers)
+        };
+        self.grid.size > 0.0
+            && (self.bounds == Bounds::EMPTY || self.bounds.size().is_finite())
+            && (0..).zip(&self.units).all(is_unit_sound)
+            && self.nodes.iter().all(is_node_sound)
+            && self.trees.iter().all(is_tree_sound)
+    }
+}

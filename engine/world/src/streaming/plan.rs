@@ -1,0 +1,202 @@
+//! Choosing the units that should be in memory.
+//!
+//! It starts from each tree's coarsest proxies and refines the nearest node first, for as long as
+//! the budget lasts. Whatever it cannot afford is still covered by a coarser proxy.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashSet;
+
+use super::Streamer;
+use super::atlas::{Atlas, Node, UnitId};
+use super::interest::Interest;
+
+/// A layer's content is loaded from this many times outside its range of distances.
+const LAYER_LEAD: f64 = 1.25;
+/// A model's tier serves while its error is within this many pixels.
+const TIER_PIXELS: f64 = 0.7;
+
+#[derive(Default)]
+pub(super) struct Plan {
+    /// The most urgent first, and each after the assets that it needs.
+    pub order: Vec<UnitId>,
+    pub wanted: FxHashSet<UnitId>,
+    bytes: u64,
+    objects: u64,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Step {
+    /// With the interests that want more than its proxy.
+    Refine { node: u32, interests: Vec<usize> },
+    /// From this coarsest tier to that one, or as near as fits.
+    Sharpen { model: UnitId, tier: UnitId },
+}
+
+struct Planner<'a> {
+    streamer: &'a Streamer,
+    atlas: &'a Atlas,
+    interests: &'a [Interest],
+    /// With nobody drawing, proxies are of no use.
+    is_drawn: bool,
+    /// By centimetres from the nearest interest.
+    queue: BinaryHeap<Reverse<(i64, Step)>>,
+    /// A cell has not fitted, so none that is further may take its room.
+    is_full: bool,
+    plan: Plan,
+}
+
+pub(super) fn plan(streamer: &Streamer, interests: &[Interest]) -> Plan {
+    let atlas = &streamer.catalogue.atlas;
+    let mut planner = Planner {
+        streamer,
+        atlas,
+        interests,
+        is_drawn: interests.iter().any(|interest| interest.sight.is_some()),
+        queue: BinaryHeap::new(),
+        is_full: false,
+        plan: Plan::default(),
+    };
+    let mut roots = Vec::new();
+    for tree in &atlas.trees {
+        let shows_for = |index: &usize| {
+            [1.0, LAYER_LEAD, LAYER_LEAD.recip()].iter().any(|lead| {
+                tree.condition.holds(&streamer.layers, interests[*index].distance * lead)
+            })
+        };
+        let interested: Vec<_> = (0..interests.len()).filter(shows_for).collect();
+        for root in tree.roots.clone() {
+            let gap = planner.gap(atlas.node(root), &interested);
+            roots.extend(gap.map(|gap| (gap as i64, root, interested.clone())));
+        }
+    }
+    roots.sort_unstable();
+    for (_, root, interested) in roots {
+        if planner.take_summaries(root..root + 1) {
+            planner.consider(root, &interested);
+        }
+    }
+    while let Some(Reverse((_, step))) = planner.queue.pop() {
+        match step {
+            Step::Refine { node, interests } => planner.refine(atlas.node(node), &interests),
+            Step::Sharpen { model, tier } => planner.sharpen(model, tier),
+        }
+    }
+    planner.plan
+}
+
+impl Planner<'_> {
+    fn gap(&self, node: &Node, interests: &[usize]) -> Option<f64> {
+        interests.iter().map(|index| self.interests[*index].gap(node.bounds)).reduce(f64::min)
+    }
+
+    /// How much nearer a unit counts for being held already.
+    fn slack(&self, unit: UnitId) -> f64 {
+        self.streamer.rules.margin * f64::from(self.streamer.slots.contains_key(&unit))
+    }
+
+    fn push(&mut self, metres: f64, step: Step) {
+        self.queue.push(Reverse(((metres * 100.0) as i64, step)));
+    }
+
+    fn consider(&mut self, index: u32, interests: &[usize]) {
+        let (node, rules) = (self.atlas.node(index), &self.streamer.rules);
+        let slack = match node.cell {
+            Some(cell) => self.slack(cell),
+            None if self.is_drawn => self.slack(self.atlas.node(node.children.start).summary),
+            None => rules.margin,
+        };
+        let wants_more = |index: &usize| self.interests[*index].wants_more_than(node, rules, slack);
+        let interests: Vec<_> = interests.iter().copied().filter(wants_more).collect();
+        if let Some(gap) = self.gap(node, &interests) {
+            self.push(gap - slack, Step::Refine { node: index, interests });
+        }
+    }
+
+    fn refine(&mut self, node: &Node, interests: &[usize]) {
+        let Some(cell) = node.cell else {
+            if self.take_summaries(node.children.clone()) {
+                node.children.clone().for_each(|child| self.consider(child, interests));
+            }
+            return;
+        };
+        if self.is_full || !self.streamer.is_readable(cell) {
+            return;
+        }
+        if self.take(&[cell]) {
+            self.consider_models(cell, interests);
+        } else {
+            // One that could never fit does not hold up the rest.
+            let (rules, unit) = (&self.streamer.rules, self.atlas.unit(cell));
+            let assets: u64 = unit.needs.iter().map(|need| self.atlas.unit(*need).bytes).sum();
+            self.is_full =
+                unit.bytes + assets <= rules.budget && u64::from(unit.objects) <= rules.max_objects;
+        }
+    }
+
+    /// Finer tiers come after the cells of the ring.
+    fn consider_models(&mut self, cell: UnitId, interests: &[usize]) {
+        let Some(content) = self.streamer.content(cell) else { return };
+        for ((bounds, scale), model) in content.uses.iter().zip(&self.atlas.unit(cell).needs) {
+            let near = || interests.iter().map(|index| &self.interests[*index]);
+            let tolerance = |slack| {
+                let counted = near().filter(|interest| interest.sight.is_some() == self.is_drawn);
+                let pixels = counted.map(|interest| interest.pixel_at(*bounds, slack));
+                TIER_PIXELS * pixels.fold(f64::INFINITY, f64::min)
+            };
+            let serves = |tier: &UnitId| {
+                let unit = self.atlas.unit(*tier);
+                unit.finer.is_none_or(|finer| {
+                    f64::from(unit.error) * scale <= tolerance(self.slack(finer))
+                })
+            };
+            let tier = self.atlas.tiers(*model).find(serves);
+            if let Some(tier) = tier.filter(|tier| tier != model) {
+                let gap = near().map(|interest| interest.gap(*bounds)).fold(f64::MAX, f64::min);
+                let metres = self.streamer.rules.radius + gap - self.slack(tier);
+                self.push(metres, Step::Sharpen { model: *model, tier });
+            }
+        }
+    }
+
+    fn sharpen(&mut self, model: UnitId, wanted: UnitId) {
+        let tiers: Vec<_> = self.atlas.tiers(model).collect();
+        let mut is_fine_enough = false;
+        // From the finest down: one that is planned already serves, if it is no coarser.
+        for tier in tiers.into_iter().rev() {
+            is_fine_enough |= tier == wanted;
+            if self.plan.wanted.contains(&tier)
+                || is_fine_enough && self.streamer.is_readable(tier) && self.take(&[tier])
+            {
+                return;
+            }
+        }
+    }
+
+    fn take_summaries(&mut self, nodes: std::ops::Range<u32>) -> bool {
+        let summaries = nodes.map(|index| self.atlas.node(index).summary);
+        !self.is_drawn
+            || self.take(&Vec::from_iter(summaries.filter(|unit| self.streamer.is_readable(*unit))))
+    }
+
+    /// Takes all of `units` with their assets, or none if they do not fit.
+    fn take(&mut self, units: &[UnitId]) -> bool {
+        let (plan, rules) = (&mut self.plan, &self.streamer.rules);
+        let (count, mut bytes, mut objects) = (plan.order.len(), plan.bytes, plan.objects);
+        for id in units.iter().flat_map(|id| self.atlas.unit(*id).needs.iter().chain([id])) {
+            if plan.wanted.insert(*id) {
+                plan.order.push(*id);
+                bytes += self.atlas.unit(*id).bytes;
+                objects += u64::from(self.atlas.unit(*id).objects);
+            }
+        }
+        let fits = bytes <= rules.budget && objects <= rules.max_objects;
+        if fits {
+            (plan.bytes, plan.objects) = (bytes, objects);
+        } else {
+            plan.order.drain(count..).for_each(|id| _ = plan.wanted.remove(&id));
+        }
+        fits
+    }
+}
