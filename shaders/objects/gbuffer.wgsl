@@ -34,6 +34,7 @@ fn vertex(in: ModelVertex, instance: ObjectInstance) -> ObjectVaryings {
 @fragment
 fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> GBufferOutput {
 #ifdef PROXY
+    let colour = vec4f(1.0);
     var surface = proxy_surface(in);
 #else
     let colour = base_colour(in);

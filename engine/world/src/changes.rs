@@ -4,9 +4,6 @@ use std::collections::VecDeque;
 
 use crate::area::Area;
 
-/// A reader that falls further behind than this starts afresh.
-const REMEMBERED: usize = 16_384;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ChangeKind {
     /// A decal came or went. It does not show in texels larger than `size` metres.
@@ -23,12 +20,13 @@ pub struct Change {
     pub kind: ChangeKind,
 }
 
-pub struct ChangeLog<T = Change> {
+/// A reader that falls further behind than `REMEMBERED` starts afresh.
+pub struct ChangeLog<T = Change, const REMEMBERED: usize = 16_384> {
     recent: VecDeque<T>,
     revision: u64,
 }
 
-impl<T> Default for ChangeLog<T> {
+impl<T, const REMEMBERED: usize> Default for ChangeLog<T, REMEMBERED> {
     fn default() -> Self {
         Self { recent: VecDeque::new(), revision: 0 }
     }
@@ -40,7 +38,7 @@ impl ChangeLog {
     }
 }
 
-impl<T> ChangeLog<T> {
+impl<T, const REMEMBERED: usize> ChangeLog<T, REMEMBERED> {
     pub(crate) fn add(&mut self, change: T) {
         if self.recent.len() == REMEMBERED {
             self.recent.pop_front();
@@ -68,7 +66,7 @@ mod tests {
     #[test]
     fn a_reader_gets_what_it_missed_or_is_told_to_start_afresh() {
         let mut log = ChangeLog::default();
-        for i in 0..=REMEMBERED {
+        for i in 0..=16_384 {
             log.push(Area::around(DVec2::splat(i as f64), DVec2::ZERO), ChangeKind::Masks);
         }
         assert!(log.since(0).is_none());

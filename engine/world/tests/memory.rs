@@ -77,6 +77,5 @@ fn an_hour_of_flight_leaves_memory_flat_and_within_the_budget() {
     let stats = world.streaming();
     println!("heap by ten minutes: {floors:?}; {stats:?}");
     assert!(stats.reads > 10_000 && stats.bytes_peak as usize <= BUDGET);
-    // The log of changed ground fills up in the first twenty minutes.
-    assert!(floors[5].abs_diff(floors[2]) < BUDGET / 20 && floors[5] < BUDGET + (1 << 20));
+    assert!(floors.iter().all(|floor| floor.abs_diff(floors[0]) < BUDGET / 20 && *floor < BUDGET));
 }

@@ -33,8 +33,8 @@ pub(super) const PROXY_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexB
 const MAX_ARRIVING: usize = 8;
 
 pub(crate) struct GpuPart {
-    /// Rises in the order of upload.
-    pub id: u64,
+    /// Its size comes first, so that the order of drawing does not follow that of loading.
+    pub id: [u64; 3],
     vertices: Lease,
     indices: Lease,
     index_format: wgpu::IndexFormat,
@@ -233,13 +233,14 @@ impl Models {
         index_format: wgpu::IndexFormat,
         writes: &mut VecDeque<Write>,
     ) -> GpuPart {
+        let id = [vertices.bytes(), indices.bytes(), crate::renderer::unique_id()];
         let [vertices, indices] = [vertices, indices].map(|pieces| {
             let lease = self.pool.lease(gpu, pieces.bytes());
             writes.extend(pieces.writes(lease.clone()));
             lease
         });
         GpuPart {
-            id: crate::renderer::unique_id(),
+            id,
             vertices,
             indices,
             index_format,

@@ -60,7 +60,12 @@ fn simplify(part: &Part, error: f32) -> Part {
     if is_leaf(part.finish.alpha, part.finish.is_double_sided) && pieces.len() >= LEAFY_PIECES {
         return thin(part, &pieces);
     }
-    part.with_mesh(part.vertices.clone(), part.indices_within(error).to_vec())
+    // Twigs may vanish, as leaves hide them.
+    let lod = part.simplify().0.into_iter().rfind(|lod| lod.error <= error);
+    part.with_mesh(
+        part.vertices.clone(),
+        lod.map_or_else(|| part.indices.clone(), |lod| lod.indices),
+    )
 }
 
 /// The indices of each set of triangles that share vertices.

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{Vec2, Vec3};
-
-use super::{Lod, Map, Model, ModelData, Part, Vertex};
+use super::{Lod, Map, Model, ModelData, Part};
 use crate::mips::{self, Content};
 use crate::texture::{Texture, texture_address};
 
@@ -118,14 +116,12 @@ impl Part {
     }
 
     fn texels_per_unit(&self, map: &Map) -> f32 {
-        let (mut image, mut surface) = (0.0, 0.0);
-        for triangle in self.indices.as_chunks::<3>().0 {
-            let corners: [&Vertex; 3] = triangle.map(|index| &self.vertices[index as usize]);
-            let [a, b, c]: [Vec3; 3] = corners.map(|vertex| vertex.position);
-            let [u, v, w]: [Vec2; 3] = corners.map(|vertex| vertex.uvs[map.uv_set]);
-            surface += f64::from((b - a).cross(c - a).length());
-            image += f64::from((v - u).perp_dot(w - u).abs());
-        }
+        let area = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|index| self.vertices[index as usize].uvs[map.uv_set]);
+            f64::from((b - a).perp_dot(c - a).abs()) / 2.0
+        };
+        let image: f64 = self.indices.as_chunks().0.iter().map(area).sum();
+        let surface = f64::from(self.area(&self.indices));
         let [width, height] = map.texture.size().map(f64::from);
         let scale = f64::from(map.transform.matrix2.determinant().abs());
         (image * width * height * scale / surface).sqrt() as f32

@@ -13,7 +13,7 @@ use crate::pack::{Parsed, Reader, STRAY_INDEX, Writer};
 /// A place in [`Atlas::units`].
 pub(crate) type UnitId = u32;
 /// No tree is deeper than this, as a cell's coordinates have 32 bits.
-const MAX_LEVEL: u32 = 32;
+const MAX_LEVEL: u32 = 31;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
@@ -241,7 +241,8 @@ impl Atlas {
                     .all(|child| !std::mem::replace(&mut has_parent[child as usize], true))
         };
         let is_tree_sound = |Tree { condition: Condition { any_of, unless }, roots }: &Tree| {
-            nodes(roots).is_some() && any_of.iter().chain(unless).all(|at| (*at as usize) < layers)
+            nodes(roots).is_some_and(|roots| !roots.is_empty())
+                && any_of.iter().chain(unless).all(|at| (*at as usize) < layers)
         };
         self.grid.size > 0.0
             && (self.bounds == Bounds::EMPTY || self.bounds.size().is_finite())

@@ -161,13 +161,16 @@ impl<F: Fn(Drawable<'_>) -> bool> Cutter<'_, F> {
         }
     }
 
-    /// A damaged one counts, so that it hides nothing below it.
+    /// One that is damaged or does not fit counts, so that it hides nothing below it.
     fn has_summary(&self, id: UnitId) -> bool {
         match self.streamer.content(id) {
             Some(content) => {
                 content.proxy.iter().all(|proxy| (self.is_ready)(Drawable::Proxy(proxy)))
             }
-            None => self.streamer.failures_of(id).next().is_some(),
+            None => {
+                self.streamer.plan.forgone.contains(&id)
+                    || self.streamer.failures_of(id).next().is_some()
+            }
         }
     }
 

@@ -111,6 +111,10 @@ impl Interest {
         Self { position: camera.position, centre, ahead: DVec2::ZERO, distance, sight: Some(sight) }
     }
 
+    pub fn ring(self) -> Self {
+        Self { sight: None, ..self }
+    }
+
     /// Along the ground, so that it suits a camera that looks down from far above.
     pub fn gap(&self, bounds: Bounds) -> f64 {
         bounds.area().distance_to(self.centre)

@@ -2,10 +2,14 @@
 //!
 //! It starts from each tree's coarsest proxies and refines the nearest node first, for as long as
 //! the budget lasts. Whatever it cannot afford is still covered by a coarser proxy.
+//!
+//! Before that the nearest cells take up to half the budget, or under a small one the proxies on
+//! the way down to them would leave nothing.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use glam::IVec2;
 use rustc_hash::FxHashSet;
 
 use super::Streamer;
@@ -22,6 +26,8 @@ pub(super) struct Plan {
     /// The most urgent first, and each after the assets that it needs.
     pub order: Vec<UnitId>,
     pub wanted: FxHashSet<UnitId>,
+    /// Proxies that are done without, as their parent hides a cell that is too near to give up.
+    pub forgone: FxHashSet<UnitId>,
     bytes: u64,
     objects: u64,
 }
@@ -40,6 +46,9 @@ struct Planner<'a> {
     interests: &'a [Interest],
     /// With nobody drawing, proxies are of no use.
     is_drawn: bool,
+    budget: u64,
+    /// The nodes above the cells that were taken first, by tree, level and place.
+    promised: FxHashSet<(u32, u32, IVec2)>,
     /// By centimetres from the nearest interest.
     queue: BinaryHeap<Reverse<(i64, Step)>>,
     /// A cell has not fitted, so none that is further may take its room.
@@ -48,45 +57,62 @@ struct Planner<'a> {
 }
 
 pub(super) fn plan(streamer: &Streamer, interests: &[Interest]) -> Plan {
-    let atlas = &streamer.catalogue.atlas;
-    let mut planner = Planner {
+    let (atlas, budget) = (&streamer.catalogue.atlas, streamer.rules.budget);
+    let planner = |interests| Planner {
         streamer,
         atlas,
         interests,
-        is_drawn: interests.iter().any(|interest| interest.sight.is_some()),
+        is_drawn: false,
+        budget,
+        promised: FxHashSet::default(),
         queue: BinaryHeap::new(),
         is_full: false,
         plan: Plan::default(),
     };
-    let mut roots = Vec::new();
-    for tree in &atlas.trees {
-        let shows_for = |index: &usize| {
-            [1.0, LAYER_LEAD, LAYER_LEAD.recip()].iter().any(|lead| {
-                tree.condition.holds(&streamer.layers, interests[*index].distance * lead)
-            })
-        };
-        let interested: Vec<_> = (0..interests.len()).filter(shows_for).collect();
-        for root in tree.roots.clone() {
-            let gap = planner.gap(atlas.node(root), &interested);
-            roots.extend(gap.map(|gap| (gap as i64, root, interested.clone())));
-        }
+    if interests.iter().all(|interest| interest.sight.is_none()) {
+        return planner(interests).run();
     }
-    roots.sort_unstable();
-    for (_, root, interested) in roots {
-        if planner.take_summaries(root..root + 1) {
-            planner.consider(root, &interested);
-        }
-    }
-    while let Some(Reverse((_, step))) = planner.queue.pop() {
-        match step {
-            Step::Refine { node, interests } => planner.refine(atlas.node(node), &interests),
-            Step::Sharpen { model, tier } => planner.sharpen(model, tier),
-        }
-    }
-    planner.plan
+    let rings = Vec::from_iter(interests.iter().map(|interest| interest.ring()));
+    let plan = Planner { budget: budget / 2, ..planner(&rings) }.run();
+    let cells =
+        plan.order.iter().filter_map(|id| atlas.unit(*id).node).map(|node| atlas.node(node));
+    let line = |cell: &Node| {
+        let Node { tree, place, .. } = *cell;
+        let top = atlas.node(atlas.trees[tree as usize].roots.start).level;
+        (0..=top).map(move |level| (tree, level, place >> level))
+    };
+    Planner { is_drawn: true, promised: cells.flat_map(line).collect(), plan, ..planner(interests) }
+        .run()
 }
 
 impl Planner<'_> {
+    fn run(mut self) -> Plan {
+        let (atlas, interests, mut roots) = (self.atlas, self.interests, Vec::new());
+        for tree in &atlas.trees {
+            let shows_for = |index: &usize| {
+                [1.0, LAYER_LEAD, LAYER_LEAD.recip()].iter().any(|lead| {
+                    tree.condition.holds(&self.streamer.layers, interests[*index].distance * lead)
+                })
+            };
+            let interested: Vec<_> = (0..interests.len()).filter(shows_for).collect();
+            for root in tree.roots.clone() {
+                let gap = self.gap(atlas.node(root), &interested);
+                roots.extend(gap.map(|gap| (gap as i64, root, interested.clone())));
+            }
+        }
+        roots.sort_unstable();
+        for (_, root, interested) in roots {
+            self.open(atlas.node(root), root..root + 1, &interested);
+        }
+        while let Some(Reverse((_, step))) = self.queue.pop() {
+            match step {
+                Step::Refine { node, interests } => self.refine(atlas.node(node), &interests),
+                Step::Sharpen { model, tier } => self.sharpen(model, tier),
+            }
+        }
+        self.plan
+    }
+
     fn gap(&self, node: &Node, interests: &[usize]) -> Option<f64> {
         interests.iter().map(|index| self.interests[*index].gap(node.bounds)).reduce(f64::min)
     }
@@ -116,12 +142,9 @@ impl Planner<'_> {
 
     fn refine(&mut self, node: &Node, interests: &[usize]) {
         let Some(cell) = node.cell else {
-            if self.take_summaries(node.children.clone()) {
-                node.children.clone().for_each(|child| self.consider(child, interests));
-            }
-            return;
+            return self.open(node, node.children.clone(), interests);
         };
-        if self.is_full || !self.streamer.is_readable(cell) {
+        if self.is_full && !self.plan.wanted.contains(&cell) || !self.streamer.is_readable(cell) {
             return;
         }
         if self.take(&[cell]) {
@@ -137,7 +160,8 @@ impl Planner<'_> {
 
     /// Finer tiers come after the cells of the ring.
     fn consider_models(&mut self, cell: UnitId, interests: &[usize]) {
-        let Some(content) = self.streamer.content(cell) else { return };
+        let is_last_pass = self.budget == self.streamer.rules.budget;
+        let Some(content) = self.streamer.content(cell).filter(|_| is_last_pass) else { return };
         for ((bounds, scale), model) in content.uses.iter().zip(&self.atlas.unit(cell).needs) {
             let near = || interests.iter().map(|index| &self.interests[*index]);
             let tolerance = |slack| {
@@ -174,10 +198,22 @@ impl Planner<'_> {
         }
     }
 
-    fn take_summaries(&mut self, nodes: std::ops::Range<u32>) -> bool {
-        let summaries = nodes.map(|index| self.atlas.node(index).summary);
-        !self.is_drawn
-            || self.take(&Vec::from_iter(summaries.filter(|unit| self.streamer.is_readable(*unit))))
+    /// Takes the summaries of `nodes`, which replace `above` or are that root, and considers each.
+    fn open(&mut self, above: &Node, nodes: std::ops::Range<u32>, interests: &[usize]) {
+        let summaries = nodes.clone().map(|index| self.atlas.node(index).summary);
+        let summaries =
+            Vec::from_iter(summaries.filter(|id| self.is_drawn && self.streamer.is_readable(*id)));
+        if !self.take(&summaries) {
+            if !self.promised.contains(&(above.tree, above.level, above.place)) {
+                return;
+            }
+            for summary in summaries {
+                if !self.take(&[summary]) {
+                    self.plan.forgone.insert(summary);
+                }
+            }
+        }
+        nodes.for_each(|node| self.consider(node, interests));
     }
 
     /// Takes all of `units` with their assets, or none if they do not fit.
@@ -191,7 +227,7 @@ impl Planner<'_> {
                 objects += u64::from(self.atlas.unit(*id).objects);
             }
         }
-        let fits = bytes <= rules.budget && objects <= rules.max_objects;
+        let fits = bytes <= self.budget && objects <= rules.max_objects;
         if fits {
             (plan.bytes, plan.objects) = (bytes, objects);
         } else {

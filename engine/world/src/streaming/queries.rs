@@ -127,7 +127,8 @@ impl Streamer {
                 return false;
             }
             let mut children = node.children.clone().map(|child| atlas.node(child).summary);
-            let is_refined = node.cell.is_none() && children.all(|id| self.content(id).is_some());
+            let is_refined = node.cell.is_none()
+                && children.all(|id| self.content(id).is_some() || self.plan.forgone.contains(&id));
             let summary = self.content(node.summary).filter(|_| !is_refined);
             let hits = match node.cell.and_then(|id| Some((id, self.content(id)?))) {
                 Some((id, cell)) => {

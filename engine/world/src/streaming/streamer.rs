@@ -17,7 +17,7 @@ use super::store::{Payload, Store};
 use super::{
     Catalogue, Cell, CellEvent, CellId, Content, DataLayer, Decoders, Rules, StreamingStats,
 };
-use crate::changes::ChangeLog;
+use crate::changes::{Change, ChangeLog};
 use crate::terrain::Terrain;
 
 /// More would only delay what a change of course asks for.
@@ -61,7 +61,7 @@ pub struct Streamer {
     visits: Vec<Weak<Visit>>,
     told: BTreeSet<CellId>,
     /// Where decals have come and gone.
-    pub changes: ChangeLog,
+    pub changes: ChangeLog<Change, 1024>,
     /// Rises when the world's files are read again.
     pub edition: u64,
     /// The time spent in updates since the renderer last took it.

@@ -179,6 +179,12 @@ fn wander(rules: &str, seed: u64, is_drawn: bool) {
         let furthest = cells.iter().filter(|cell| cell.1).map(|cell| cell.0).fold(0.0, f64::max);
         let nearest_missing =
             cells.iter().filter(|cell| !cell.1).map(|cell| cell.0).fold(f64::MAX, f64::min);
+        let shown = streamer.cut(&mut cut, sight(&world, position), 1.0, |_| true);
+        assert!(
+            !is_drawn
+                || furthest == 0.0
+                || shown.iter().any(|shown| !shown.content.objects.is_empty())
+        );
         assert!(
             nearest_missing + rules.margin >= furthest.min(rules.radius),
             "{nearest_missing} < {furthest}"

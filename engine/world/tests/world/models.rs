@@ -101,3 +101,21 @@ fn faults_name_their_place() {
     );
     assert_survives_damage("square.gltf", square().to_string().as_bytes(), FileKind::Model, 1000);
 }
+
+#[test]
+fn walls_of_thin_planks_last_until_the_building_is_a_few_pixels() {
+    let barn = rainshadow_world::Model::built_in("barn").unwrap();
+    let size = (barn.bounds()[1] - barn.bounds()[0]).max_element() as f32;
+    let area_at = |error: f32| -> f32 {
+        let parts = rainshadow_world::internal::model_data(&barn).parts.iter();
+        let triangles = parts.flat_map(|part| {
+            let lod = part.lods().iter().rfind(|lod| lod.error <= error);
+            let indices = lod.map_or(&part.indices, |lod| &lod.indices).as_chunks::<3>().0;
+            indices
+                .iter()
+                .map(|triangle| triangle.map(|index| part.vertices[index as usize].position))
+        });
+        triangles.map(|[a, b, c]| (b - a).cross(c - a).length()).sum()
+    };
+    assert!(area_at(size / 40.0) > 0.75 * area_at(0.0));
+}
