@@ -77,6 +77,7 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
         "proxies_resident": last.streaming.proxies_resident,
         "bytes_peak": last.streaming.bytes_peak,
         "bytes_budget": last.streaming.bytes_budget,
+        "limited": last.streaming.is_limited,
         "failed": last.streaming.failed,
         "update_ms_p50": update_ms(50),
         "update_ms_max": update_ms(100),

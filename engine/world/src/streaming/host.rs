@@ -186,6 +186,8 @@ pub struct StreamingStats {
     pub reads: u64,
     /// Units whose last read failed.
     pub failed: u64,
+    /// Something that is wanted does not fit, and is coarser or absent for that.
+    pub is_limited: bool,
     /// Nothing that is wanted, fits and can be read is missing.
     pub is_settled: bool,
 }

@@ -28,6 +28,8 @@ pub(super) struct Plan {
     pub wanted: FxHashSet<UnitId>,
     /// Proxies that are done without, as their parent hides a cell that is too near to give up.
     pub forgone: FxHashSet<UnitId>,
+    /// Something that is wanted does not fit.
+    pub is_limited: bool,
     bytes: u64,
     objects: u64,
 }
@@ -231,6 +233,7 @@ impl Planner<'_> {
         if fits {
             (plan.bytes, plan.objects) = (bytes, objects);
         } else {
+            plan.is_limited |= self.budget == rules.budget;
             plan.order.drain(count..).for_each(|id| _ = plan.wanted.remove(&id));
         }
         fits

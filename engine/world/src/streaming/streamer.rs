@@ -60,6 +60,7 @@ pub struct Streamer {
     sights: Vec<(Weak<()>, Sight, Duration)>,
     visits: Vec<Weak<Visit>>,
     told: BTreeSet<CellId>,
+    has_told_of_limit: bool,
     /// Where decals have come and gone.
     pub changes: ChangeLog<Change, 1024>,
     /// Rises when the world's files are read again.
@@ -93,6 +94,7 @@ impl Streamer {
             sights: Vec::new(),
             visits: Vec::new(),
             told: BTreeSet::new(),
+            has_told_of_limit: false,
             changes: ChangeLog::default(),
             edition: 0,
             spent: Duration::ZERO,
@@ -156,6 +158,10 @@ impl Streamer {
             self.loader.free(freed);
         }
         self.activate();
+        self.stats.is_limited = self.plan.is_limited;
+        if self.plan.is_limited && !std::mem::replace(&mut self.has_told_of_limit, true) {
+            log::info!("the limits of `[streaming]` are reached, so some things are drawn coarser");
+        }
         self.stats.failed = self.failures.len() as u64;
         self.stats.is_settled = self.plan.order.iter().all(|id| self.payload(*id).is_some());
         for visit in self.visits() {

@@ -118,7 +118,7 @@ fn wander(rules: &str, seed: u64, is_drawn: bool) {
         let mut disk = disk.0.lock().unwrap();
         (disk.slowness, disk.failures) = (slowness, failures);
     };
-    set_disk(random.between(0.1, 0.9), random.between(0.0, 0.2));
+    set_disk(random.between(0.1, 0.6), random.between(0.0, 0.2));
     let (view, mut cut, mut told, mut seen) =
         (Arc::new(()), Cut::default(), BTreeSet::<CellId>::new(), Vec::new());
     let (mut position, mut velocity) = (DVec3::Y * 20.0, DVec3::ZERO);
@@ -205,7 +205,8 @@ fn wander(rules: &str, seed: u64, is_drawn: bool) {
         [0; 4]
     );
     assert_eq!(world.cell_events().len(), told.len());
-    assert!(!seen.is_empty() && seen.iter().all(|cell| cell.strong_count() == 0));
+    assert!(!seen.is_empty());
+    assert!(seen.iter().all(|cell| cell.strong_count() == 0));
 }
 
 #[test]

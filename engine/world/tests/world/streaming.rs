@@ -183,12 +183,12 @@ fn a_model_sheds_its_finest_mips_and_meshes_as_it_shrinks_on_screen() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name| folder.path().join(name);
     let text = format!(
-        "format = 1\nstreaming.radius = 1e4\nobjects = [{{ model = 'builtin:oak' }}]{PLAIN}"
+        "format = 1\nstreaming.radius = 1e4\nobjects = [{{ model = 'builtin:rock' }}]{PLAIN}"
     );
     std::fs::write(path("world.toml"), text).unwrap();
     OpenOptions::new().pack(path("world.toml"), path("world.pack")).unwrap();
     let [source, packed] = ["world.toml", "world.pack"].map(|name| {
-        [5.0, 2000.0].map(|distance| {
+        [1.0, 2000.0].map(|distance| {
             let world = World::open(path(name)).unwrap();
             let (_view, shown) = look(&world, &Camera::look_at(DVec3::X * distance, DVec3::ZERO));
             let model = &shown[0].models[0];
@@ -197,7 +197,7 @@ fn a_model_sheds_its_finest_mips_and_meshes_as_it_shrinks_on_screen() {
             (model.triangles(), side, world.streaming().bytes)
         })
     });
-    let ([near, far], whole) = (source, rainshadow_world::Model::built_in("oak").unwrap());
+    let ([near, far], whole) = (source, rainshadow_world::Model::built_in("rock").unwrap());
     assert_eq!((source, near.0), (packed, whole.triangles()));
     assert!(far.0 < near.0 && far.1 < near.1 / 2 && far.2 < near.2 / 2, "{source:?}");
 }
