@@ -36,9 +36,20 @@ pub fn run(file: &Path, kind: Option<Kind>, as_json: bool) -> Result<()> {
         FileInfo::Model { triangles, bounds, .. } => json!({
             "kind": "model", "triangles": triangles, "bounds": bounds.map(|corner| corner.to_array()),
         }),
-        FileInfo::World { metres, height_range, layers, decals, objects, shots, .. } => json!({
+        FileInfo::World {
+            metres,
+            height_range,
+            layers,
+            decals,
+            objects,
+            cells,
+            data_layers,
+            shots,
+            ..
+        } => json!({
             "kind": "world", "size_metres": metres.to_array(), "height_range": height_range,
             "layers": layers, "decals": decals, "objects": objects, "shots": shots,
+            "cells": cells, "data_layers": data_layers,
         }),
         other => return Err(format!("cannot describe {other:?}").into()),
     };

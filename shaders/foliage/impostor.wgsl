@@ -1,6 +1,6 @@
 // Far plants, each as one quad that shows the nearest view in its atlas.
 //
-//   DEPTH  for a shadow map, in which the quad faces the light
+//   DEPTH  for a shadow map, in which the quad shows the view from the light
 
 #import rainshadow::common::math::quad_corner
 #import rainshadow::common::noise::pixel_noise
@@ -28,6 +28,8 @@ struct Quad {
     @location(4) @interpolate(flat) up: vec3f,
     // The ground's colour, and the share that it has.
     @location(5) @interpolate(flat) ground: vec4f,
+    // In a shadow map: the depth of a level plane just above the foot.
+    @location(6) floor_depth: f32,
 }
 
 @vertex
@@ -52,7 +54,15 @@ fn vertex(@builtin(vertex_index) index: u32, @location(5) listed: vec2u) -> Quad
     let extent = view_extent(shape, row * VIEW_ANGLES.y);
     let corner = quad_corner(index);
     var offset = plant.frame * (view_axes(angles) * vec3f((corner * 2.0 - 1.0) * extent, 0.0));
-#ifndef DEPTH
+    var floor_depth = 0.0;
+#ifdef DEPTH
+    // Facing a high sun, the quad would cut the crown in two and blacken its lower half. So it slides
+    // along the light until it stands upright, but for what would then be under the ground.
+    let rise = (corner.y * 2.0 - 1.0) * extent.y;
+    let to_floor = (-0.85 * shape.z - rise * cos(angles.y)) / max(eye.y, 0.3);
+    floor_depth = (projection * vec4f(centre + offset + towards * to_floor, 1.0)).z;
+    offset += towards * rise * clamp(tan(angles.y), 0.0, 3.0);
+#else
     offset += wind_lean(plant, field.seconds.x) * corner.y * 1.6 * shape.z * cos(angles.y);
     // Coming nearer must not make it larger.
     offset *= select(1.0 - forward / max(length(centre), 2.0 * forward), 1.0, view.is_orthographic != 0u);
@@ -70,6 +80,7 @@ fn vertex(@builtin(vertex_index) index: u32, @location(5) listed: vec2u) -> Quad
         vec4f(plant.frame[0], dither_range(plant, IMPOSTOR).y),
         plant.frame[1],
         unpack4x8unorm(listed.y) * unpack4x8unorm(listed.y),
+        floor_depth,
     );
 }
 
@@ -80,10 +91,11 @@ fn atlas_uv(in: Quad, noise: f32) -> vec2f {
 
 #ifdef DEPTH
 @fragment
-fn fragment(in: Quad) {
+fn fragment(in: Quad) -> @builtin(frag_depth) f32 {
     if textureSampleLevel(albedo_atlas, atlas_sampler, atlas_uv(in, 0.5), in.lookup.z).a < in.lookup.w {
         discard;
     }
+    return max(in.position.z, in.floor_depth);
 }
 #else
 @fragment

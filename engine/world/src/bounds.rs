@@ -22,6 +22,10 @@ impl Bounds {
         Self { min: centre - half_size, max: centre + half_size }
     }
 
+    pub fn over(area: Area, [low, high]: [f64; 2]) -> Self {
+        Self { min: area.min.extend(low).xzy(), max: area.max.extend(high).xzy() }
+    }
+
     pub fn of_point(point: DVec3) -> Self {
         Self { min: point, max: point }
     }

@@ -8,6 +8,7 @@ use crate::error::{InFile, Result};
 use crate::file::{OpenOptions, read_file};
 use crate::import::{self, HeightmapFormat, RawLayout};
 use crate::objects::Model;
+use crate::pack::{self, Pack};
 
 /// What to read a file as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +75,10 @@ pub enum FileInfo {
         decals: u64,
         /// Its objects.
         objects: u64,
+        /// Its cells, counted once for each combination of data layers in them.
+        cells: u64,
+        /// The names of its data layers.
+        data_layers: Vec<String>,
         /// The names of its shots.
         shots: Vec<String>,
     },
@@ -137,8 +142,14 @@ impl OpenOptions {
             }
             FileKind::World => {
                 let world = self.open(path)?;
+                if crate::file::read_start(path, 8)? == pack::MAGIC {
+                    Pack::open(path)?.verify()?;
+                }
                 let scene = crate::world::scene(&world);
+                let cells = scene.streamer().cell_states().count() as u64;
                 FileInfo::World {
+                    cells,
+                    data_layers: world.layers().map(|(name, _)| name).collect(),
                     metres: world.terrain().size(),
                     height_range: world.terrain().height_range(),
                     layers: scene.terrain.0.layers.iter().map(|layer| layer.name.clone()).collect(),

@@ -114,6 +114,18 @@ impl MapsWatch {
 }
 
 impl Maps {
+    /// With each texture that `other` has a replacement for replaced.
+    pub(crate) fn replacing(&self, other: impl Fn(&Texture) -> Option<Texture>) -> Self {
+        let mut maps = self.clone();
+        let channels =
+            [&mut maps.roughness, &mut maps.height, &mut maps.opacity].into_iter().flatten();
+        let images = [&mut maps.albedo, &mut maps.normal].into_iter().flatten();
+        for texture in images.chain(channels.map(|channel| &mut channel.texture)) {
+            other(texture).into_iter().for_each(|other| *texture = other);
+        }
+        maps
+    }
+
     /// Albedo, normal, roughness, height and opacity.
     pub(crate) fn channels(&self) -> [Option<Channel>; 5] {
         let [albedo, normal] =

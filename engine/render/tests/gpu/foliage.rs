@@ -77,6 +77,23 @@ fn an_impostor_resembles_its_mesh_where_they_change_over_in_any_light() {
 }
 
 #[test]
+fn a_high_sun_lights_the_front_of_a_far_tree_down_to_its_skirts() {
+    let (mut rig, foot) =
+        lone("spruce", &["sky.sun={ elevation = 60, azimuth = 180 }", "render.foliage_detail=0.5"]);
+    let camera =
+        Camera::look_at(foot + DVec3::new(0.0, 9.0, 300.0), foot + DVec3::Y * 9.0).with_fov(5.0);
+    let [height, shadow] =
+        [Output::Height, Output::Shadow].map(|output| rig.still(&camera, output));
+    let skirts = height
+        .pixels
+        .iter()
+        .zip(&shadow.pixels)
+        .filter(|(height, _)| (3.0..7.0).contains(&height.x));
+    let light = Vec::from_iter(skirts.map(|(_, light)| light.x));
+    assert!(light.len() > 200 && light.iter().sum::<f32>() > 0.6 * light.len() as f32);
+}
+
+#[test]
 fn a_crown_does_not_thin_out_with_distance() {
     for model in ["oak", "spruce"] {
         let covers = [

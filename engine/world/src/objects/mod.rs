@@ -16,6 +16,7 @@ pub(crate) use builder::{MAX_VERTICES, ModelBuilder, Triangles};
 pub use flags::Flags;
 pub use model::{Alpha, Finish, Lod, Map, Model, ModelData, Part, Vertex, Wrap, model_data};
 pub use object::{Object, ObjectId, Placed, Transform};
+pub(crate) use tiers::Tier;
 
 slotmap::new_key_type! { pub struct ObjectKey; }
 

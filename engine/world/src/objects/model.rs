@@ -119,11 +119,12 @@ impl Part {
             // Planks, slats and leaves each vanish within a small error, but all together they show.
             let (mut lods, size) = self.simplify();
             let (whole, mut least) = (self.area(&self.indices), 0.0f32);
-            for lod in &mut lods {
+            lods.retain_mut(|lod| {
                 let lost = 1.0 - self.area(&lod.indices) / whole;
                 least = least.max(lod.error).max((lost - HARMLESS_LOSS) * size / 4.0);
                 lod.error = least;
-            }
+                lost < 0.5
+            });
             lods
         })
     }

@@ -1,4 +1,5 @@
-//! Versions of a model without its finest mesh levels and mips, for when it is small on screen.
+//! Versions of a model or a texture without their finest mesh levels and mips, for when they are
+//! small on screen.
 
 use std::collections::HashMap;
 
@@ -15,7 +16,8 @@ const LEAST_SIDE: u32 = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Tier {
-    /// In the model's units: how far its meshes stray, and the size of its texels.
+    /// In a model's units: how far its meshes stray, and the size of its texels. For a texture: a
+    /// texel as a share of its shorter side.
     pub error: f32,
     pub bytes: u64,
 }
@@ -87,6 +89,31 @@ impl Model {
             }
         }
         halvings
+    }
+}
+
+impl Texture {
+    /// The whole texture, and then every second mip until it is small.
+    pub(crate) fn tiers(&self) -> Vec<Tier> {
+        let size = |count: u32| self.size().map(|side| (side >> count).max(1));
+        let counts = std::iter::successors(Some(0), |count| {
+            Some(count + 2).filter(|count| size(*count).iter().any(|side| *side >= LEAST_SIDE))
+        });
+        let tier = |count: u32| Tier {
+            error: ((1 << count) as f32) / self.size()[0].min(self.size()[1]) as f32,
+            bytes: 4 * u64::from(size(count)[0]) * u64::from(size(count)[1]),
+        };
+        counts.map(tier).collect()
+    }
+
+    /// Like a model's tier, it is always a new one.
+    pub(crate) fn at_error(&self, error: f32, is_colour: bool) -> Self {
+        let count = (error * self.size()[0].min(self.size()[1]) as f32).log2().round() as u32;
+        match count {
+            0 => self.map_pixels(|texel| texel),
+            _ if is_colour => mips::reduce(self, count, Content::Translucent),
+            _ => self.resized(self.size().map(|side| (side >> count).max(1))),
+        }
     }
 }
 

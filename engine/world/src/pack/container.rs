@@ -95,6 +95,13 @@ impl Pack {
         self.entries.keys().map(String::as_str)
     }
 
+    /// Reads every entry, in the order of the file.
+    pub fn verify(&self) -> Result<()> {
+        let mut entries = Vec::from_iter(&self.entries);
+        entries.sort_by_key(|(_, extent)| extent.offset);
+        entries.into_iter().try_for_each(|(name, _)| self.read(name).map(drop))
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.entries.contains_key(name)
     }

@@ -21,8 +21,9 @@ pub(crate) enum Kind {
     Cell,
     /// A node's proxy, with its brightest lamps and the decals of its size.
     Summary,
-    /// One tier of a model.
+    /// One tier of it.
     Model,
+    /// One tier of a decal's.
     Texture,
     Mesh,
 }
@@ -39,7 +40,7 @@ pub(crate) struct Unit {
     pub objects: u32,
     /// The assets that have to be in memory before it, and while it is.
     pub needs: Vec<UnitId>,
-    /// For a model: its error, and its next finer tier.
+    /// For a tier: its error, and the next finer.
     pub error: f32,
     pub finer: Option<UnitId>,
     /// The node of a cell or summary.
@@ -120,7 +121,7 @@ impl Atlas {
         }
     }
 
-    /// A model's tiers, from `coarsest` on.
+    /// An asset's tiers, from `coarsest` on.
     pub fn tiers(&self, coarsest: UnitId) -> impl Iterator<Item = UnitId> {
         std::iter::successors(Some(coarsest), |tier| self.unit(*tier).finer)
     }
@@ -227,7 +228,7 @@ impl Atlas {
         let is_unit_sound = |(id, unit): (u32, &Unit)| {
             unit.bytes < 1 << 40
                 && unit.needs.iter().all(is_asset)
-                && unit.finer.is_none_or(|finer| finer < id && self.unit(finer).kind == Kind::Model)
+                && unit.finer.is_none_or(|finer| finer < id && self.unit(finer).kind == unit.kind)
         };
         let mut has_parent = vec![false; self.nodes.len()];
         let is_node_sound = |node: &Node| {

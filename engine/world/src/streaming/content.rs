@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DQuat, DVec3};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assets::Asset;
 use super::{Decoders, Item, Proxy};
@@ -15,7 +16,7 @@ use crate::lights::{Lamp, Light};
 use crate::material::{Channel, Maps, Material};
 use crate::objects::{Flags, Model, ModelData, Object, Placed, Transform};
 use crate::pack::{Parsed, Reader, STRAY_INDEX, Writer};
-use crate::texture::Texture;
+use crate::texture::{Texture, texture_address};
 
 /// In memory, beside its own size: an object's name, model and share of the hierarchy; a decal's
 /// constants and index; and a content's fixed parts.
@@ -44,7 +45,8 @@ pub struct Content {
     pub(super) names: Vec<String>,
     /// Over the objects.
     pub bvh: Bvh,
-    /// For each model among the needs: the box around its objects, and their largest scale.
+    /// For each of the needs: the box around what uses it, and the largest scale of those. A decal's
+    /// box is flat, and its scale is its size.
     pub(super) uses: Vec<(Bounds, f64)>,
     pub lamps: Vec<Lamp>,
     pub proxy: Option<Arc<Proxy>>,
@@ -64,7 +66,7 @@ impl Sheet {
             let images = textures.map(|map| map.texture).filter(|texture| !texture.is_constant());
             images.map(Asset::Texture).chain(decal.single().1.cloned().map(Asset::Mesh))
         });
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         models.chain(of_decals).filter(|asset| seen.insert(asset.address())).collect()
     }
 
@@ -80,8 +82,7 @@ impl Sheet {
     }
 
     pub fn write(&self, to: &mut Writer, assets: &[Asset]) {
-        let places: rustc_hash::FxHashMap<_, u32> =
-            assets.iter().map(Asset::address).zip(0..).collect();
+        let places: FxHashMap<_, u32> = assets.iter().map(Asset::address).zip(0..).collect();
         let place = |asset: Asset| places[&asset.address()];
         let bounds = assets.iter().map_while(|asset| asset.model()).map(|model| model.0.bounds);
         to.list(&Vec::from_iter(bounds));
@@ -138,7 +139,7 @@ impl Content {
         let models = Vec::from_iter(needs.iter().map_while(Asset::model).cloned());
         read_outlines(from)?;
         let (mut objects, mut places, mut names) = (Vec::new(), Vec::new(), Vec::new());
-        let mut uses = vec![(Bounds::EMPTY, 0.0); models.len()];
+        let mut uses = vec![(Bounds::EMPTY, 0.0); needs.len()];
         for (object, place, name) in from.each(|from| read_object(from, &models))? {
             let (bounds, scale) = &mut uses[place as usize];
             (*bounds, *scale) = (bounds.union(object.bounds()), object.largest_scale.max(*scale));
@@ -149,8 +150,14 @@ impl Content {
         objects.shrink_to_fit();
 
         let (mut decals, mut change) = (DecalSet::default(), None);
+        let need_at: FxHashMap<_, usize> = needs.iter().map(Asset::address).zip(0..).collect();
         for (decal, sequence) in from.each(|from| read_decal(from, needs))? {
             let (area, size) = (decal.single().0.area(), decal.size());
+            let maps = decal.material.0.channels().into_iter().flatten();
+            for place in maps.filter_map(|map| need_at.get(&texture_address(&map.texture))) {
+                let (bounds, scale) = &mut uses[*place];
+                (*bounds, *scale) = (bounds.union(Bounds::over(area, [0.0; 2])), size.max(*scale));
+            }
             let (whole, largest) = change.unwrap_or((area, size));
             change = Some((area.union(whole), size.max(largest)));
             decals.insert_at(decal, sequence.into());

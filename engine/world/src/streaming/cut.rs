@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::atlas::{Node, UnitId};
+use super::atlas::{Kind, Node, UnitId};
 use super::interest::Interest;
 use super::store::{Payload, Store};
 use super::{Content, Proxy, Sight, Streamer};
@@ -181,7 +181,12 @@ impl<F: Fn(Drawable<'_>) -> bool> Cutter<'_, F> {
             let tiers = atlas.tiers(*model).filter_map(|tier| self.streamer.asset(tier)?.model());
             tiers.filter(|model| (self.is_ready)(Drawable::Model(model))).last().cloned()
         };
-        let models = atlas.unit(id).needs[..content.uses.len()].iter().map(finest);
+        let models = atlas
+            .unit(id)
+            .needs
+            .iter()
+            .take_while(|need| atlas.unit(**need).kind == Kind::Model)
+            .map(finest);
         Some((content.clone(), models.collect::<Option<_>>()?))
     }
 }

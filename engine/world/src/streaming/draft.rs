@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assets::Asset;
 use super::atlas::{Atlas, Kind, Node, Tree, Unit, UnitId};
@@ -16,10 +16,11 @@ use super::{Catalogue, Grid, Item, Proxy, Store};
 use crate::bounds::Bounds;
 use crate::decals::{Entry, mesh_data};
 use crate::lights::Lamp;
-use crate::objects::Placed;
+use crate::objects::{Placed, Tier};
 use crate::pack::Writer;
 use crate::progress::Progress;
 use crate::terrain::Heightfield;
+use crate::texture::texture_address;
 
 /// A proxy's grid is this share of its node's side.
 const PROXY_GRID: f64 = 1.0 / 256.0;
@@ -59,7 +60,7 @@ pub(crate) struct Draft {
     cells: BTreeMap<Condition, BTreeMap<[i32; 2], Sheet>>,
     /// A group lies whole in the cell of its first member.
     groups: FxHashMap<String, (Condition, IVec2)>,
-    /// By the asset's address. A model's is its coarsest tier.
+    /// Each asset's coarsest tier, by its address.
     assets: FxHashMap<usize, UnitId>,
 }
 
@@ -108,7 +109,11 @@ impl Draft {
         const BATCH: usize = 256;
         let trees = std::mem::take(&mut self.cells);
         let sheets = || trees.values().flat_map(BTreeMap::values);
-        let stand_ins = self.add_assets(sheets().flat_map(Sheet::assets));
+        let albedos = sheets()
+            .flat_map(|sheet| &sheet.decals)
+            .flat_map(|(decal, _)| &decal.material.0.albedo);
+        let colours = albedos.map(texture_address).collect();
+        let stand_ins = self.add_assets(sheets().flat_map(Sheet::assets), &colours);
         let (count, mut done) = (sheets().count(), 0);
         for (condition, cells) in trees {
             let (mut branches, mut cells) = (Vec::new(), cells.into_iter().peekable());
@@ -131,36 +136,38 @@ impl Draft {
         Catalogue { atlas: self.atlas, store: Store::Memory(self.stored) }
     }
 
-    /// Returns a stand-in for each model, by its address.
-    fn add_assets(&mut self, assets: impl Iterator<Item = Asset>) -> FxHashMap<usize, StandIn> {
-        let mut seen = rustc_hash::FxHashSet::default();
+    /// Returns a stand-in for each model. Both it and `colours` go by address.
+    fn add_assets(
+        &mut self,
+        assets: impl Iterator<Item = Asset>,
+        colours: &FxHashSet<usize>,
+    ) -> FxHashMap<usize, StandIn> {
+        let mut seen = FxHashSet::default();
         let assets: Vec<_> = assets.filter(|asset| seen.insert(asset.address())).collect();
-        let study = |asset: &Asset| asset.model().map(|model| (model.tiers(), StandIn::new(model)));
+        let study = |asset: &Asset| match asset {
+            Asset::Model(model) => (Kind::Model, model.tiers(), Some(StandIn::new(model))),
+            Asset::Texture(texture) => (Kind::Texture, texture.tiers(), None),
+            Asset::Mesh(mesh) => {
+                let mesh = mesh_data(mesh);
+                let bytes = size_of_val(&mesh.vertices[..]) + size_of_val(&mesh.indices[..]);
+                (Kind::Mesh, vec![Tier { error: 0.0, bytes: bytes as u64 }], None)
+            }
+        };
         let (studies, mut stand_ins) =
             (Vec::from_par_iter(assets.par_iter().map(study)), FxHashMap::default());
-        for (asset, study) in assets.into_iter().zip(studies) {
-            let (tiers, stand_in) = study.unzip();
-            stand_ins.extend(stand_in.map(|stand_in| (asset.address(), stand_in)));
-            let units = match &asset {
-                Asset::Model(_) => {
-                    Vec::from_iter(tiers.iter().flatten().map(|tier| Unit {
-                        error: tier.error,
-                        ..Unit::new(Kind::Model, tier.bytes)
-                    }))
-                }
-                Asset::Texture(texture) => {
-                    vec![Unit::new(Kind::Texture, size_of_val(&texture.0.rgba[..]) as u64)]
-                }
-                Asset::Mesh(mesh) => {
-                    let mesh = mesh_data(mesh);
-                    let bytes = size_of_val(&mesh.vertices[..]) + size_of_val(&mesh.indices[..]);
-                    vec![Unit::new(Kind::Mesh, bytes as u64)]
-                }
-            };
-            for unit in units {
-                let finer = self.assets.get(&asset.address()).copied();
-                let id = self.add_unit((Unit { finer, ..unit }, Stored::Asset(asset.clone())));
-                self.assets.insert(asset.address(), id);
+        for (asset, (kind, tiers, stand_in)) in assets.into_iter().zip(studies) {
+            let address = asset.address();
+            stand_ins.extend(stand_in.map(|stand_in| (address, stand_in)));
+            for Tier { error, bytes } in tiers {
+                let unit = Unit {
+                    error,
+                    finer: self.assets.get(&address).copied(),
+                    ..Unit::new(kind, bytes)
+                };
+                let stored =
+                    Stored::Asset { whole: asset.clone(), is_colour: colours.contains(&address) };
+                let id = self.add_unit((unit, stored));
+                self.assets.insert(address, id);
             }
         }
         stand_ins
@@ -200,8 +207,7 @@ impl Draft {
         let on_ground = |(decal, _): &(Entry, u32)| {
             let area = decal.single().0.area();
             let ground = heights.bounds(area);
-            let corner = |place: DVec2, height: f32| place.extend(height.into()).xzy();
-            Bounds { min: corner(area.min, ground.low), max: corner(area.max, ground.high) }
+            Bounds::over(area, [ground.low, ground.high].map(f64::from))
         };
         let objects = || cell.objects.iter().map(|(object, _)| object);
         let bounds = (objects().map(Placed::bounds).chain(cell.decals.iter().map(on_ground)))

@@ -3,8 +3,8 @@
 //! It starts from each tree's coarsest proxies and refines the nearest node first, for as long as
 //! the budget lasts. Whatever it cannot afford is still covered by a coarser proxy.
 //!
-//! Before that the nearest cells take up to half the budget, or under a small one the proxies on
-//! the way down to them would leave nothing.
+//! Before that the nearest cells take up to half the budget, and the very nearest most of it. Under a
+//! small budget, the proxies on the way down to them would otherwise leave nothing.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,12 +13,13 @@ use glam::IVec2;
 use rustc_hash::FxHashSet;
 
 use super::Streamer;
-use super::atlas::{Atlas, Node, UnitId};
+use super::atlas::{Atlas, Kind, Node, Unit, UnitId};
 use super::interest::Interest;
+use crate::bounds::Bounds;
 
 /// A layer's content is loaded from this many times outside its range of distances.
 const LAYER_LEAD: f64 = 1.25;
-/// A model's tier serves while its error is within this many pixels.
+/// A tier serves while its error is within this many pixels.
 const TIER_PIXELS: f64 = 0.7;
 
 #[derive(Default)]
@@ -39,7 +40,7 @@ enum Step {
     /// With the interests that want more than its proxy.
     Refine { node: u32, interests: Vec<usize> },
     /// From this coarsest tier to that one, or as near as fits.
-    Sharpen { model: UnitId, tier: UnitId },
+    Sharpen { asset: UnitId, tier: UnitId },
 }
 
 struct Planner<'a> {
@@ -48,7 +49,8 @@ struct Planner<'a> {
     interests: &'a [Interest],
     /// With nobody drawing, proxies are of no use.
     is_drawn: bool,
-    budget: u64,
+    /// It is taking the nearest cells, ahead of all else.
+    is_first_pass: bool,
     /// The nodes above the cells that were taken first, by tree, level and place.
     promised: FxHashSet<(u32, u32, IVec2)>,
     /// By centimetres from the nearest interest.
@@ -59,13 +61,13 @@ struct Planner<'a> {
 }
 
 pub(super) fn plan(streamer: &Streamer, interests: &[Interest]) -> Plan {
-    let (atlas, budget) = (&streamer.catalogue.atlas, streamer.rules.budget);
+    let atlas = &streamer.catalogue.atlas;
     let planner = |interests| Planner {
         streamer,
         atlas,
         interests,
         is_drawn: false,
-        budget,
+        is_first_pass: false,
         promised: FxHashSet::default(),
         queue: BinaryHeap::new(),
         is_full: false,
@@ -75,7 +77,7 @@ pub(super) fn plan(streamer: &Streamer, interests: &[Interest]) -> Plan {
         return planner(interests).run();
     }
     let rings = Vec::from_iter(interests.iter().map(|interest| interest.ring()));
-    let plan = Planner { budget: budget / 2, ..planner(&rings) }.run();
+    let plan = Planner { is_first_pass: true, ..planner(&rings) }.run();
     let cells =
         plan.order.iter().filter_map(|id| atlas.unit(*id).node).map(|node| atlas.node(node));
     let line = |cell: &Node| {
@@ -109,7 +111,7 @@ impl Planner<'_> {
         while let Some(Reverse((_, step))) = self.queue.pop() {
             match step {
                 Step::Refine { node, interests } => self.refine(atlas.node(node), &interests),
-                Step::Sharpen { model, tier } => self.sharpen(model, tier),
+                Step::Sharpen { asset, tier } => self.sharpen(asset, tier),
             }
         }
         self.plan
@@ -130,6 +132,7 @@ impl Planner<'_> {
 
     fn consider(&mut self, index: u32, interests: &[usize]) {
         let (node, rules) = (self.atlas.node(index), &self.streamer.rules);
+        self.consider_tiers(node, node.summary, interests);
         let slack = match node.cell {
             Some(cell) => self.slack(cell),
             None if self.is_drawn => self.slack(self.atlas.node(node.children.start).summary),
@@ -150,7 +153,7 @@ impl Planner<'_> {
             return;
         }
         if self.take(&[cell]) {
-            self.consider_models(cell, interests);
+            self.consider_tiers(node, cell, interests);
         } else {
             // One that could never fit does not hold up the rest.
             let (rules, unit) = (&self.streamer.rules, self.atlas.unit(cell));
@@ -161,10 +164,18 @@ impl Planner<'_> {
     }
 
     /// Finer tiers come after the cells of the ring.
-    fn consider_models(&mut self, cell: UnitId, interests: &[usize]) {
-        let is_last_pass = self.budget == self.streamer.rules.budget;
-        let Some(content) = self.streamer.content(cell).filter(|_| is_last_pass) else { return };
-        for ((bounds, scale), model) in content.uses.iter().zip(&self.atlas.unit(cell).needs) {
+    fn consider_tiers(&mut self, node: &Node, unit: UnitId, interests: &[usize]) {
+        let is_due = !self.is_first_pass && self.plan.wanted.contains(&unit);
+        let Some(content) = self.streamer.content(unit).filter(|_| is_due) else { return };
+        for ((bounds, scale), asset) in content.uses.iter().zip(&self.atlas.unit(unit).needs) {
+            let bounds = &match self.atlas.unit(*asset) {
+                Unit { finer: None, .. } => continue,
+                Unit { kind: Kind::Model, .. } => *bounds,
+                _ if self.is_drawn => {
+                    Bounds::over(bounds.area(), [node.bounds.min.y, node.bounds.max.y])
+                }
+                _ => continue,
+            };
             let near = || interests.iter().map(|index| &self.interests[*index]);
             let tolerance = |slack| {
                 let counted = near().filter(|interest| interest.sight.is_some() == self.is_drawn);
@@ -177,17 +188,17 @@ impl Planner<'_> {
                     f64::from(unit.error) * scale <= tolerance(self.slack(finer))
                 })
             };
-            let tier = self.atlas.tiers(*model).find(serves);
-            if let Some(tier) = tier.filter(|tier| tier != model) {
+            let tier = self.atlas.tiers(*asset).find(serves);
+            if let Some(tier) = tier.filter(|tier| tier != asset) {
                 let gap = near().map(|interest| interest.gap(*bounds)).fold(f64::MAX, f64::min);
                 let metres = self.streamer.rules.radius + gap - self.slack(tier);
-                self.push(metres, Step::Sharpen { model: *model, tier });
+                self.push(metres, Step::Sharpen { asset: *asset, tier });
             }
         }
     }
 
-    fn sharpen(&mut self, model: UnitId, wanted: UnitId) {
-        let tiers: Vec<_> = self.atlas.tiers(model).collect();
+    fn sharpen(&mut self, asset: UnitId, wanted: UnitId) {
+        let tiers: Vec<_> = self.atlas.tiers(asset).collect();
         let mut is_fine_enough = false;
         // From the finest down: one that is planned already serves, if it is no coarser.
         for tier in tiers.into_iter().rev() {
@@ -229,11 +240,16 @@ impl Planner<'_> {
                 objects += u64::from(self.atlas.unit(*id).objects);
             }
         }
-        let fits = bytes <= self.budget && objects <= rules.max_objects;
+        let eighths = match (self.is_first_pass, count) {
+            (false, _) => 8,
+            (true, 0) => 7,
+            (true, _) => 4,
+        };
+        let fits = bytes <= rules.budget * eighths / 8 && objects <= rules.max_objects;
         if fits {
             (plan.bytes, plan.objects) = (bytes, objects);
         } else {
-            plan.is_limited |= self.budget == rules.budget;
+            plan.is_limited |= !self.is_first_pass;
             plan.order.drain(count..).for_each(|id| _ = plan.wanted.remove(&id));
         }
         fits

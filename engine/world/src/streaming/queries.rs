@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use glam::{DVec3, IVec2};
+use rustc_hash::FxHashMap;
 
+use super::assets::Asset;
 use super::atlas::{Node, UnitId};
 use super::{CellId, Content, Grid, Streamer};
 use crate::area::Area;
 use crate::bounds::{Bounds, Ray};
 use crate::objects::{Model, ObjectId, Placed};
+use crate::texture::Texture;
 
 /// Where a ray met the world.
 #[derive(Clone, Debug)]
@@ -93,27 +96,43 @@ pub(crate) fn hit_object(
 }
 
 impl Streamer {
-    fn walk_active<'a>(&'a self, mut visit: impl FnMut(&'a Node) -> bool) {
+    fn walk_shown<'a>(&'a self, mut visit: impl FnMut(&'a Node) -> bool) {
         let atlas = &self.catalogue.atlas;
-        for (tree, _) in atlas.trees.iter().zip(&self.active_trees).filter(|(_, is_on)| **is_on) {
+        for (tree, _) in atlas.trees.iter().zip(&self.shown_trees).filter(|(_, is_on)| **is_on) {
             atlas.walk(tree.roots.clone(), &mut visit);
         }
     }
 
-    /// The cells and summaries with decals that may show in `area` at texels of `texel` metres.
-    pub(crate) fn with_decals(&self, area: Area, texel: f64) -> Vec<Arc<Content>> {
-        let (area, mut found) = (area.grown(2.0 * texel), Vec::new());
-        if self.catalogue.atlas.decals > 0 {
-            self.walk_active(|node| {
-                let is_near = node.bounds.area().touches(area);
-                let units = [node.summary].into_iter().chain(node.cell).filter(|_| is_near);
-                let contents = units.filter_map(|id| self.content(id));
-                found.extend(contents.filter(|content| content.change.is_some()).cloned());
-                // All decals below a node are within its error.
-                is_near && f64::from(node.error) > texel
-            });
-        }
-        found
+    /// The cells and summaries with decals that may show in `area` at texels of `texel` metres. With
+    /// them come the finer tiers of their textures, by the address of the coarsest.
+    pub(crate) fn with_decals(
+        &self,
+        area: Area,
+        texel: f64,
+    ) -> (Vec<Arc<Content>>, FxHashMap<usize, Texture>) {
+        let (atlas, area) = (&self.catalogue.atlas, area.grown(2.0 * texel));
+        let (mut found, mut sharper) = (Vec::new(), FxHashMap::default());
+        self.walk_shown(|node| {
+            let is_near = atlas.decals > 0 && node.bounds.area().touches(area);
+            for id in [node.summary].into_iter().chain(node.cell).filter(|_| is_near) {
+                let Some(content) = self.content(id).filter(|at| at.change.is_some()) else {
+                    continue;
+                };
+                let uses = atlas.unit(id).needs.iter().zip(&content.uses);
+                for (need, _) in uses.filter(|(_, (bounds, _))| bounds.area().touches(area)) {
+                    let mut tiers = atlas.tiers(*need).filter_map(|tier| self.asset(tier));
+                    if let (Some(coarsest), Some(Asset::Texture(finest))) =
+                        (tiers.next(), tiers.last())
+                    {
+                        sharper.insert(coarsest.address(), finest.clone());
+                    }
+                }
+                found.push(content.clone());
+            }
+            // All decals below a node are within its error.
+            is_near && f64::from(node.error) > texel
+        });
+        (found, sharper)
     }
 
     /// The nearest hit within `reach`, on the finest version in memory of each place.
@@ -122,7 +141,7 @@ impl Streamer {
         let crosses = |bounds: Bounds, reach: f64| {
             ray.inside(bounds.min - 1e-6, bounds.max + 1e-6).is_some_and(|(enter, _)| enter < reach)
         };
-        self.walk_active(|node| {
+        self.walk_shown(|node| {
             if !crosses(node.bounds, reach) {
                 return false;
             }
@@ -168,7 +187,7 @@ impl Streamer {
         self.catalogue.atlas.nodes.iter().filter_map(|node| {
             let cell = node.cell?;
             let state = match self.slots.get(&cell) {
-                _ if !self.active_trees[node.tree as usize] => CellState::Hidden,
+                _ if !self.shown_trees[node.tree as usize] => CellState::Hidden,
                 _ if self.failures_of(cell).next().is_some() => CellState::Damaged,
                 Some(slot) if slot.unwanted_since.is_some() => CellState::Leaving,
                 Some(slot) if slot.payload.is_some() => CellState::Loaded,

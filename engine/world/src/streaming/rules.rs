@@ -20,7 +20,7 @@ pub(crate) struct Rules {
     pub delay: Duration,
     /// A proxy serves while its error is within this many pixels.
     pub proxy_pixels: f64,
-    /// What a frame may spend on taking in and uploading content.
+    /// What a frame may spend on streaming before it stops uploading.
     pub frame_time: Duration,
 }
 

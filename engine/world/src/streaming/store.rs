@@ -20,8 +20,11 @@ const OVERHEAD_BYTES: u64 = 1 << 20;
 
 pub(crate) enum Stored {
     Bytes(Vec<u8>),
-    /// Each tier of a model holds the whole, and is cut down when it is loaded.
-    Asset(Asset),
+    /// Each tier holds the whole, and is cut down when it is loaded.
+    Asset {
+        whole: Asset,
+        is_colour: bool,
+    },
 }
 
 pub(crate) enum Store {
@@ -85,7 +88,7 @@ impl Catalogue {
             Store::Pack(pack) => pack.read(&entry(id)),
             Store::Memory(units) => Ok(match &units[id as usize] {
                 Stored::Bytes(bytes) => bytes.clone(),
-                Stored::Asset(_) => Vec::new(),
+                Stored::Asset { .. } => Vec::new(),
             }),
         }
     }
@@ -128,7 +131,9 @@ impl Catalogue {
         let (unit, mut hasher) = (self.atlas.unit(id), DefaultHasher::new());
         match &units[id as usize] {
             Stored::Bytes(bytes) => bytes.hash(&mut hasher),
-            Stored::Asset(asset) => (asset.address(), unit.error.to_bits()).hash(&mut hasher),
+            Stored::Asset { whole, is_colour } => {
+                (whole.address(), is_colour, unit.error.to_bits()).hash(&mut hasher)
+            }
         }
         unit.needs.iter().for_each(|need| self.fingerprint(*need).hash(&mut hasher));
         let place = |node: &super::atlas::Node| {
@@ -151,12 +156,12 @@ impl Catalogue {
 
     fn asset_in_memory(&self, id: UnitId) -> Option<Asset> {
         let Store::Memory(units) = &self.store else { return None };
-        match &units[id as usize] {
-            Stored::Asset(Asset::Model(model)) => {
-                Some(Asset::Model(model.at_error(self.atlas.unit(id).error)))
-            }
-            Stored::Asset(asset) => Some(asset.clone()),
-            Stored::Bytes(_) => None,
-        }
+        let Stored::Asset { whole, is_colour } = &units[id as usize] else { return None };
+        let error = self.atlas.unit(id).error;
+        Some(match whole {
+            Asset::Model(model) => Asset::Model(model.at_error(error)),
+            Asset::Texture(texture) => Asset::Texture(texture.at_error(error, *is_colour)),
+            Asset::Mesh(_) => whole.clone(),
+        })
     }
 }

@@ -139,7 +139,9 @@ fn wander(rules: &str, seed: u64, is_drawn: bool) {
             _ => position += velocity * 0.1,
         }
         if is_drawn {
-            scene(&world).streamer().look(&view, sight(&world, position));
+            let mut streamer = scene(&world).streamer();
+            streamer.look(&view, sight(&world, position));
+            streamer.update(world.terrain());
         }
         world.advance(Duration::from_millis(100), &[position]).unwrap();
         let events = world.cell_events();

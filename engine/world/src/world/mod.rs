@@ -23,12 +23,14 @@ use crate::error::{Error, Result, check_range, unknown};
 use crate::file::OpenOptions;
 use crate::foliage::{Clearing, Flora, Stroke};
 use crate::lights::{Lamp, LightKey};
+use crate::material::Material;
 use crate::objects::{Object, ObjectId, ObjectSet, Placed, Transform};
 use crate::pack::Imagery;
 use crate::settings::Settings;
 use crate::sky::{Heavens, Sky};
 use crate::streaming::{Footprints, Streamer};
 use crate::terrain::Terrain;
+use crate::texture::{Texture, texture_address};
 use crate::water::{WaterSurface, Waters};
 use crate::weather::Course;
 pub(crate) use reload::Origin;
@@ -106,13 +108,25 @@ impl Scene {
         texel: f64,
         take: impl FnOnce(Vec<Piece<'_>>) -> T,
     ) -> T {
-        let cells = self.streamer().with_decals(area, texel);
+        let (cells, sharper) = self.streamer().with_decals(area, texel);
         let sets = cells.iter().map(|cell| &cell.decals).chain([&self.decals]);
         let heights = &self.terrain.0.heights;
         let mut pieces =
             Vec::from_iter(sets.flat_map(|set| set.pieces_in(area, texel, heights, self.seed)));
         pieces.sort_by_key(|piece| (piece.group, piece.sequence));
-        take(pieces)
+        if sharper.is_empty() {
+            return take(pieces);
+        }
+        let finest = |texture: &Texture| sharper.get(&texture_address(texture)).cloned();
+        let materials =
+            Vec::from_iter(pieces.iter().map(|piece| Material(piece.material.0.replacing(finest))));
+        take(
+            pieces
+                .iter()
+                .zip(&materials)
+                .map(|(piece, material)| Piece { material, ..*piece })
+                .collect(),
+        )
     }
 }
 

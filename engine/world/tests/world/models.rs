@@ -118,4 +118,5 @@ fn walls_of_thin_planks_last_until_the_building_is_a_few_pixels() {
         triangles.map(|[a, b, c]| (b - a).cross(c - a).length()).sum()
     };
     assert!(area_at(size / 40.0) > 0.75 * area_at(0.0));
+    assert!(area_at(size) > 0.5 * area_at(0.0));
 }

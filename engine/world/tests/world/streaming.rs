@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rainshadow_world::glam::{DVec2, DVec3};
-use rainshadow_world::internal::{Area, Cut, Shown, Sight, model_data, scene};
+use rainshadow_world::internal::{Area, Cut, Shown, Sight, maps, model_data, scene};
 use rainshadow_world::{Camera, CellEvent, Item, ItemKind, OpenOptions, Target, World};
 
 use crate::{PLAIN, assert_refused, parse, sample, sample_copy};
@@ -215,6 +215,7 @@ fn a_damaged_cell_is_reported_once_and_its_proxy_stays() {
     bytes[offset as usize + 9] ^= 1;
     std::fs::write(path("world.pack"), bytes).unwrap();
 
+    assert_refused(OpenOptions::new().inspect(path("world.pack"), None), &["`cells/1` is damaged"]);
     let mut world = World::open(path("world.pack")).unwrap();
     let mut events = stand(&mut world, 200.0, 200.0);
     events.extend(stand(&mut world, 200.0, 200.0));
@@ -291,4 +292,53 @@ fn mistakes_in_layers_items_and_included_files_are_named() {
         std::fs::write(folder.path().join("parts/a.toml"), part).unwrap();
         assert_refused(OpenOptions::new().items::<Spawn>().open(world), words);
     }
+}
+
+#[test]
+fn only_a_decal_that_is_large_on_screen_holds_its_finest_mips() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut text = format!("format = 1\nterrain.size = 9000\nstreaming.budget_mib = 3{PLAIN}");
+    for index in 0..9 {
+        image::RgbImage::new(512, 512).save(folder.path().join(format!("{index}.png"))).unwrap();
+        writeln!(
+            text,
+            "[[decals]]\nalbedo = '{index}.png'\nposition = [{index}500, 500]\nsize = 300"
+        )
+        .unwrap();
+    }
+    let world = OpenOptions::new().parse(&text.replace("[0500", "[500"), folder.path()).unwrap();
+    let (_view, _) = look(&world, &Camera::look_at(DVec3::new(500.0, 50.0, 500.0), DVec3::ZERO));
+    let side = |x| {
+        let area = Area::around(DVec2::new(x, 500.0), DVec2::ONE);
+        scene(&world).decals_in(area, 1.0, |pieces| maps(pieces[0].material).size()[0])
+    };
+    assert_eq!([500.0, 4500.0, 8500.0].map(side), [512, 128, 128]);
+}
+
+#[test]
+fn the_nearest_cell_loads_under_every_budget_that_has_room_for_it() {
+    let text = wedges(40, 100).replace("wedge.gltf", "builtin:rock");
+    for mib in [0.08, 0.12, 0.2, 0.4, 1.0] {
+        let world =
+            OpenOptions::new().set(format!("streaming.budget_mib={mib}")).parse(&text, "").unwrap();
+        let (_view, _) =
+            look(&world, &Camera::look_at(DVec3::new(1920.0, 9.0, 1920.0), DVec3::ZERO));
+        assert_eq!(under(&world, 1920.0, 1920.0), "1920 1920", "{mib}");
+    }
+}
+
+#[test]
+fn decals_and_rays_follow_the_layers_of_the_camera_and_not_of_other_viewers() {
+    let text = "format = 1\nlayers = [{ name = 'near', distance = [0, 100] }]
+        decals = [{ albedo = '#ff0000', layers = 'near', size = 9 }]\nobjects = [{ model = 'wedge.gltf', layers = 'near' }]";
+    let mut world = parse(&format!("{text}{PLAIN}")).unwrap();
+    let (_view, _) = look(&world, &Camera::top_down(DVec3::Y * 900.0, 500.0));
+    world.advance(Duration::ZERO, &[DVec3::ONE]).unwrap();
+    world.wait_for_cells();
+    let decals =
+        scene(&world).decals_in(Area::around(DVec2::ZERO, DVec2::ONE), 0.1, |all| all.len());
+    assert_eq!(
+        (world.cell_events().len(), decals, under(&world, 0.01, 0.01)),
+        (1, 0, "Terrain".into())
+    );
 }

@@ -1,23 +1,22 @@
 //! Bringing what is in memory towards the plan, without ever passing the budget.
 
+mod adoption;
+mod audience;
+mod events;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use glam::DVec3;
-use rustc_hash::FxHashMap;
-
 use super::assets::Asset;
-use super::atlas::{Atlas, Kind, UnitId};
+use super::atlas::{Atlas, Kind, Tree, UnitId};
 use super::interest::{Interest, Sight, Visit};
 use super::loader::{Arrival, Background, Job, Loader};
 use super::plan::{Plan, plan};
 use super::store::{Payload, Store};
-use super::{
-    Catalogue, Cell, CellEvent, CellId, Content, DataLayer, Decoders, Rules, StreamingStats,
-};
-use crate::changes::{Change, ChangeLog};
+use super::{Catalogue, CellId, Content, DataLayer, Decoders, Rules, StreamingStats};
+use crate::changes::{Change, ChangeKind, ChangeLog};
 use crate::terrain::Terrain;
 
 /// More would only delay what a change of course asks for.
@@ -31,8 +30,8 @@ pub(super) struct Slot {
     /// How many other slots need it.
     users: u32,
     pub unwanted_since: Option<Duration>,
-    /// Its content is here and its layers are on.
-    pub is_active: bool,
+    /// Its content is here, and its tree is shown.
+    pub is_shown: bool,
 }
 
 pub(super) struct Failure {
@@ -53,6 +52,13 @@ pub struct Streamer {
     pub(super) plan: Plan,
     /// For each tree, whether it shows for anyone.
     pub(super) active_trees: Vec<bool>,
+    /// The same for the oldest view, if there is one. Views share the ground's pages, so decals can
+    /// follow the distance of only one.
+    pub(super) shown_trees: Vec<bool>,
+    /// Tiers of textures that have come or gone since the last update.
+    retextured: Vec<UnitId>,
+    /// A renderer has been updating it since the last advance, and is likely to again.
+    is_being_drawn: bool,
     reads_under_way: usize,
     clock: Duration,
     viewers: Vec<Interest>,
@@ -79,6 +85,9 @@ impl Streamer {
     ) -> Self {
         Self {
             active_trees: vec![false; catalogue.atlas.trees.len()],
+            shown_trees: vec![false; catalogue.atlas.trees.len()],
+            retextured: Vec::new(),
+            is_being_drawn: false,
             stats: StreamingStats { bytes_budget: rules.budget, ..Default::default() },
             catalogue,
             rules,
@@ -108,32 +117,6 @@ impl Streamer {
         Self::new(catalogue.into(), rules, Vec::new(), Arc::default())
     }
 
-    pub(crate) fn advance(&mut self, step: Duration, viewers: &[DVec3], terrain: &Terrain) {
-        self.clock += step;
-        let viewer = |(index, position): (usize, &DVec3)| {
-            let before = self.viewers.get(index).map_or(*position, |viewer| viewer.position);
-            let velocity = (position - before) / step.as_secs_f64().max(1e-9);
-            Interest::viewer(*position, velocity, &self.rules, terrain)
-        };
-        self.viewers = viewers.iter().enumerate().map(viewer).collect();
-        self.update(terrain);
-    }
-
-    /// Says what the view with this `identity` sees now.
-    pub fn look(&mut self, identity: &Arc<()>, sight: Sight) {
-        let identity = Arc::downgrade(identity);
-        self.sights.retain(|(other, ..)| !other.ptr_eq(&identity));
-        self.sights.push((identity, sight, self.clock));
-    }
-
-    pub(crate) fn add_visit(&mut self, visit: &Arc<Visit>) {
-        self.visits.push(Arc::downgrade(visit));
-    }
-
-    pub fn visits(&self) -> impl Iterator<Item = Arc<Visit>> {
-        self.visits.iter().filter_map(Weak::upgrade)
-    }
-
     pub fn frame_time(&self) -> Duration {
         self.rules.frame_time
     }
@@ -147,27 +130,35 @@ impl Streamer {
         }
         let interests = self.interests(terrain);
         self.plan = plan(self, &interests);
-        for (tree, is_active) in self.catalogue.atlas.trees.iter().zip(&mut self.active_trees) {
-            *is_active = interests.iter().any(|at| tree.condition.holds(&self.layers, at.distance));
+        for (index, Tree { condition, .. }) in self.catalogue.atlas.trees.iter().enumerate() {
+            let holds = |distance| condition.holds(&self.layers, distance);
+            self.active_trees[index] = interests.iter().any(|interest| holds(interest.distance));
+            self.shown_trees[index] = self
+                .sights
+                .first()
+                .map_or(self.active_trees[index], |(_, sight, _)| holds(sight.distance));
         }
 
         let mut freed = Vec::new();
         let mut spare = self.age(&mut freed);
-        self.start_reads(&mut spare, &mut freed, begun + self.rules.frame_time / 2);
+        self.start_reads(&mut spare, &mut freed);
         if !freed.is_empty() {
             self.loader.free(freed);
         }
-        self.activate();
+        self.log_decals();
         self.stats.is_limited = self.plan.is_limited;
         if self.plan.is_limited && !std::mem::replace(&mut self.has_told_of_limit, true) {
             log::info!("the limits of `[streaming]` are reached, so some things are drawn coarser");
         }
         self.stats.failed = self.failures.len() as u64;
         self.stats.is_settled = self.plan.order.iter().all(|id| self.payload(*id).is_some());
-        for visit in self.visits() {
-            let is_settled = self.stats.is_settled;
-            visit.is_loaded.fetch_or(is_settled, Ordering::Relaxed);
-            visit.is_ready.fetch_or(is_settled && self.sights.is_empty(), Ordering::Relaxed);
+        for visit in self.visits().filter(|visit| !visit.is_ready.load(Ordering::Relaxed)) {
+            let own = plan(self, &[self.interest_of(&visit, terrain)]).order;
+            let is_here =
+                |id: &UnitId| self.payload(*id).is_some() || !self.plan.wanted.contains(id);
+            let is_loaded = own.iter().all(is_here);
+            visit.is_loaded.store(is_loaded, Ordering::Relaxed);
+            visit.is_ready.store(is_loaded && self.sights.is_empty(), Ordering::Relaxed);
         }
         self.spent += begun.elapsed();
     }
@@ -177,36 +168,14 @@ impl Streamer {
         let spent = self.spent;
         self.update(terrain);
         while !self.stats.is_settled {
-            if let Some(arrival) =
-                (self.reads_under_way > 0).then(|| self.loader.take(true)).flatten()
+            while self.reads_under_way > 0
+                && let Some(arrival) = self.loader.take(true)
             {
                 self.admit(arrival);
             }
             self.update(terrain);
         }
         self.spent = spent;
-    }
-
-    fn interests(&mut self, terrain: &Terrain) -> Vec<Interest> {
-        let patience = self.rules.delay.max(Duration::from_secs(1));
-        self.sights.retain(|(view, _, at)| view.strong_count() > 0 && self.clock - *at <= patience);
-        self.visits.retain(|visit| visit.strong_count() > 0);
-        let visit = |visit: Arc<Visit>| match self.sights.last() {
-            Some((_, Sight { camera, size, .. }, _)) => {
-                Interest::seeing(Sight::new(&visit.camera(camera), *size, terrain))
-            }
-            None => Interest::viewer(visit.position, DVec3::ZERO, &self.rules, terrain),
-        };
-        let sights = self.sights.iter().map(|(_, sight, _)| Interest::seeing(*sight));
-        // A viewer that a camera has a better distance for must not switch layers by its own.
-        let viewers = self.viewers.iter().map(|viewer| {
-            let own =
-                self.sights.iter().find(|(_, sight, _)| sight.camera.position == viewer.position);
-            let mut viewer = *viewer;
-            viewer.distance = own.map_or(viewer.distance, |(_, sight, _)| sight.distance);
-            viewer
-        });
-        viewers.chain(sights).chain(self.visits().map(visit)).collect()
     }
 
     fn admit(&mut self, (id, outcome): Arrival) {
@@ -248,12 +217,7 @@ impl Streamer {
         spare.into_iter().map(|(_, id)| id).collect()
     }
 
-    fn start_reads(
-        &mut self,
-        spare: &mut Vec<UnitId>,
-        freed: &mut Vec<Payload>,
-        deadline: Instant,
-    ) {
+    fn start_reads(&mut self, spare: &mut Vec<UnitId>, freed: &mut Vec<Payload>) {
         let catalogue = self.catalogue.clone();
         for index in 0..self.plan.order.len() {
             let id = self.plan.order[index];
@@ -276,9 +240,6 @@ impl Streamer {
                 (self.reads_under_way + 1, self.stats.reads + 1);
             let (catalogue, kinds) = (catalogue.clone(), self.kinds.clone());
             self.loader.start(Job { catalogue, kinds, unit: id, needs });
-            if Instant::now() > deadline {
-                return;
-            }
         }
     }
 
@@ -294,7 +255,7 @@ impl Streamer {
             self.slots.entry(*need).and_modify(|slot| slot.users += 1);
         }
         self.slots
-            .insert(id, Slot { payload: None, users: 0, unwanted_since: None, is_active: false });
+            .insert(id, Slot { payload: None, users: 0, unwanted_since: None, is_shown: false });
         self.stats.bytes += unit.bytes;
         self.stats.bytes_peak = self.stats.bytes_peak.max(self.stats.bytes);
         self.stats.objects_resident += u64::from(unit.objects);
@@ -314,7 +275,7 @@ impl Streamer {
         self.stats.objects_resident -= u64::from(unit.objects);
         let payload = slot.payload?;
         self.count(id, -1);
-        if let (Payload::Content(content), true) = (&payload, slot.is_active) {
+        if let (Payload::Content(content), true) = (&payload, slot.is_shown) {
             content.change.into_iter().for_each(|change| self.changes.add(change));
         }
         Some(payload)
@@ -324,20 +285,29 @@ impl Streamer {
         let count = match self.catalogue.atlas.unit(id).kind {
             Kind::Cell => &mut self.stats.cells_resident,
             Kind::Summary => &mut self.stats.proxies_resident,
+            Kind::Texture => return self.retextured.push(id),
             _ => return,
         };
         *count = count.saturating_add_signed(step);
     }
 
-    fn activate(&mut self) {
-        let atlas = &self.catalogue.atlas;
+    /// Logs the ground whose decals have come, gone or changed their textures.
+    fn log_decals(&mut self) {
+        let (atlas, retextured) = (&self.catalogue.atlas, std::mem::take(&mut self.retextured));
         for (id, slot) in &mut self.slots {
-            if let (Some(Payload::Content(content)), Some(node)) =
-                (&slot.payload, atlas.unit(*id).node)
-            {
-                let is_active = self.active_trees[atlas.node(node).tree as usize];
-                if std::mem::replace(&mut slot.is_active, is_active) != is_active {
-                    content.change.into_iter().for_each(|change| self.changes.add(change));
+            let unit = atlas.unit(*id);
+            let (Some(Payload::Content(content)), Some(node)) = (&slot.payload, unit.node) else {
+                continue;
+            };
+            let is_shown = self.shown_trees[atlas.node(node).tree as usize];
+            if std::mem::replace(&mut slot.is_shown, is_shown) != is_shown {
+                content.change.into_iter().for_each(|change| self.changes.add(change));
+            } else if is_shown && !retextured.is_empty() {
+                for (need, (bounds, size)) in unit.needs.iter().zip(&content.uses) {
+                    if atlas.tiers(*need).any(|tier| retextured.contains(&tier)) {
+                        let kind = ChangeKind::Decal { size: *size };
+                        self.changes.add(Change { area: bounds.area(), kind });
+                    }
                 }
             }
         }
@@ -364,57 +334,5 @@ impl Streamer {
 
     pub(super) fn asset(&self, id: UnitId) -> Option<&Asset> {
         if let Payload::Asset(asset) = self.payload(id)? { Some(asset) } else { None }
-    }
-
-    /// The difference from what the host was last told, so nothing piles up if it never asks.
-    pub(crate) fn events(&mut self) -> Vec<CellEvent> {
-        let atlas = &self.catalogue.atlas;
-        let cell = |(id, slot): (&UnitId, &Slot)| {
-            let node = atlas.node(atlas.unit(*id).node?);
-            let content = self.content(*id).filter(|_| slot.is_active && node.cell == Some(*id))?;
-            Some(Cell { place: node.place.into(), content: content.clone() })
-        };
-        let cells: Vec<_> = self.slots.iter().filter_map(cell).collect();
-        let told = std::mem::replace(&mut self.told, cells.iter().map(Cell::id).collect());
-        let failed = self.failures.values_mut().filter_map(|failure| failure.message.take());
-        (told.difference(&self.told).copied().map(CellEvent::Unloaded))
-            .chain(
-                cells.into_iter().filter(|cell| !told.contains(&cell.id())).map(CellEvent::Loaded),
-            )
-            .chain(failed.map(|message| CellEvent::Failed { message }))
-            .collect()
-    }
-
-    /// Goes on with a newer version of the world, keeping every unit that is the same in both.
-    /// `prints` are the newer one's units by their fingerprints.
-    pub(crate) fn adopt(&mut self, newer: Self, prints: &FxHashMap<u64, UnitId>) {
-        let mut old = std::mem::replace(self, newer);
-        (self.clock, self.edition) = (old.clock, old.edition + 1);
-        (self.stats.reads, self.stats.bytes_peak) = (old.stats.reads, old.stats.bytes_peak);
-        self.changes = std::mem::take(&mut old.changes);
-        let mut freed = Vec::new();
-        // Assets have the lowest numbers, so they come before their users.
-        for (id, Slot { payload, is_active, .. }) in old.slots {
-            let Some(payload) = payload else { continue };
-            let is_usable = |id: &UnitId| {
-                let needs = &self.catalogue.atlas.unit(*id).needs;
-                self.has_room_for(*id) && needs.iter().all(|need| self.asset(*need).is_some())
-            };
-            let print = old.catalogue.fingerprint(id);
-            if let Some(id) = print.and_then(|print| prints.get(&print)).copied().filter(is_usable)
-            {
-                self.reserve(id);
-                self.fill(id, payload);
-                self.slots.entry(id).and_modify(|slot| slot.is_active = is_active);
-                continue;
-            }
-            if let (Payload::Content(content), true) = (&payload, is_active) {
-                content.change.into_iter().for_each(|change| self.changes.add(change));
-            }
-            freed.push(payload);
-        }
-        self.loader.free(freed);
-        (self.viewers, self.sights, self.visits, self.told) =
-            (old.viewers, old.sights, old.visits, old.told);
     }
 }
