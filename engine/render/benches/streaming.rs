@@ -68,7 +68,7 @@ fn report(case: &Case) {
 fn world_size(device: &Device, folder: &Path) -> Result<()> {
     let case = |side, count| Case::new(device, town(folder, side, count, [side; 2])?, SIZE);
     let mut cases = [case(8192.0, 50_000)?, case(25_905.0, 500_000)?];
-    fly(&mut cases, 180, |world, seconds| {
+    fly(&mut cases, 90, |world, seconds| {
         let middle = world.terrain().size() / 2.0;
         eastwards(DVec3::new(middle.x + 100.0 * seconds, 40.0, middle.y))
     })?;
@@ -79,9 +79,8 @@ fn world_size(device: &Device, folder: &Path) -> Result<()> {
 
 /// One row of cells, of which one arrives every 2.56 s. Drawing it is not what is measured.
 fn dense_cells(device: &Device, folder: &Path) -> Result<()> {
-    let mut cases =
-        [Case::new(device, town(folder, 8192.0, 64_000, [8192.0, 256.0])?, [320, 180])?];
-    fly(&mut cases, 800, |_, seconds| {
+    let mut cases = [Case::new(device, town(folder, 8192.0, 64_000, [8192.0, 256.0])?, [160, 90])?];
+    fly(&mut cases, 470, |_, seconds| {
         eastwards(DVec3::new(1000.0 + 100.0 * seconds, 40.0, 128.0))
     })?;
     println!("At 100 m/s, along cells of 2,000 objects");
@@ -112,7 +111,7 @@ fn unseen_plants(device: &Device, folder: &Path) -> Result<()> {
 
 fn main() -> Result<()> {
     let (device, folder) = (common::device()?, tempfile::tempdir()?);
-    [world_size, dense_cells, unseen_plants]
+    [dense_cells, world_size, unseen_plants]
         .iter()
         .try_for_each(|bench| bench(&device, folder.path()))
 }

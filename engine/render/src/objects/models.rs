@@ -1,6 +1,6 @@
 //! Models and proxies on the GPU. They stay for as long as the world holds them.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Instant;
@@ -10,6 +10,7 @@ use rainshadow_world::Model;
 use rainshadow_world::internal::{
     Alpha, Drawable, Finish, ModelData, Proxy, ProxyVertex, Vertex, model_data,
 };
+use rustc_hash::FxHashMap;
 
 use super::finish::{Finishes, Views};
 use super::textures::Compressor;
@@ -67,9 +68,9 @@ enum Arriving {
 
 /// Its maps go by address, which their weak references keep from reuse.
 pub(crate) struct Models {
-    uploaded: HashMap<usize, (Weak<ModelData>, Parts)>,
-    arriving: HashMap<usize, (Weak<ModelData>, Arriving)>,
-    proxies: HashMap<usize, (Weak<Proxy>, Arc<GpuPart>)>,
+    uploaded: FxHashMap<usize, (Weak<ModelData>, Parts)>,
+    arriving: FxHashMap<usize, (Weak<ModelData>, Arriving)>,
+    proxies: FxHashMap<usize, (Weak<Proxy>, Arc<GpuPart>)>,
     pub pool: Pool,
     finishes: Finishes,
     /// For proxies, whose colours are in their vertices.

@@ -61,7 +61,7 @@ fn simplify(part: &Part, error: f32) -> Part {
         return thin(part, &pieces);
     }
     // Twigs may vanish, as leaves hide them.
-    let lod = part.simplify().0.into_iter().rfind(|lod| lod.error <= error);
+    let lod = part.collapsed().into_iter().rfind(|lod| lod.error <= error);
     part.with_mesh(
         part.vertices.clone(),
         lod.map_or_else(|| part.indices.clone(), |lod| lod.indices),

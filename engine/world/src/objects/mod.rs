@@ -2,6 +2,7 @@
 
 mod builder;
 mod flags;
+mod lods;
 mod model;
 mod object;
 mod tiers;

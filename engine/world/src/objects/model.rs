@@ -4,20 +4,11 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Affine2, DVec3, Vec2, Vec3, Vec4};
-use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use crate::error::{InFile, Result};
 use crate::file::read_file;
 use crate::mips::Content;
 use crate::texture::Texture;
-
-/// The error allowed in the first simplified level, and in the last, as shares of a model's size.
-const FIRST_ERROR: f32 = 0.0005;
-const LAST_ERROR: f32 = 0.2;
-/// A level is kept only if it has at most this share of the triangles of the one before.
-const WORTHWHILE: f32 = 0.7;
-/// The share of its area that a surface may lose just by being smoothed.
-const HARMLESS_LOSS: f32 = 0.12;
 
 /// The default scene of a glTF file, at rest. Clones share their data, and objects that share a
 /// model are drawn together.
@@ -111,56 +102,6 @@ impl Part {
             centre: self.centre,
             lods: Vec::new().into(),
         }
-    }
-
-    /// Ever coarser versions, on the same vertices. They are made when first asked for.
-    pub fn lods(&self) -> &[Lod] {
-        self.lods.get_or_init(|| {
-            // Planks, slats and leaves each vanish within a small error, but all together they show.
-            let (mut lods, size) = self.simplify();
-            let (whole, mut least) = (self.area(&self.indices), 0.0f32);
-            lods.retain_mut(|lod| {
-                let lost = 1.0 - self.area(&lod.indices) / whole;
-                least = least.max(lod.error).max((lost - HARMLESS_LOSS) * size / 4.0);
-                lod.error = least;
-                lost < 0.5
-            });
-            lods
-        })
-    }
-
-    pub(super) fn area(&self, indices: &[u32]) -> f32 {
-        let area = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.map(|index| self.vertices[index as usize].position.as_dvec3());
-            (b - a).cross(c - a).length() / 2.0
-        };
-        indices.as_chunks().0.iter().map(area).sum::<f64>() as f32
-    }
-
-    /// Levels whose errors are only how far their surface has moved, and the part's size.
-    pub(crate) fn simplify(&self) -> (Vec<Lod>, f32) {
-        let vertices =
-            VertexDataAdapter::new(bytemuck::cast_slice(&self.vertices), size_of::<Vertex>(), 0)
-                .expect("the stride is the vertex's size");
-        let size = meshopt::simplify_scale(&vertices);
-        let mut lods = Vec::<Lod>::new();
-        for allowed in std::iter::successors(Some(FIRST_ERROR), |error| {
-            Some(error * 2.0).filter(|error| *error <= LAST_ERROR)
-        }) {
-            let (finer, error_so_far) =
-                lods.last().map_or((&self.indices, 0.0), |lod| (&lod.indices, lod.error));
-            // From far enough, seams in normals and texture no longer matter.
-            let options =
-                if allowed > 0.01 { SimplifyOptions::Permissive } else { SimplifyOptions::None };
-            let mut error = 0.0;
-            let indices =
-                meshopt::simplify(finer, &vertices, 0, allowed, options, Some(&mut error));
-            if !indices.is_empty() && (indices.len() as f32) <= WORTHWHILE * finer.len() as f32 {
-                // Even a level that keeps the shape loses what the lost vertices held.
-                lods.push(Lod { error: error_so_far + error.max(allowed / 2.0) * size, indices });
-            }
-        }
-        (lods, size)
     }
 }
 

@@ -87,8 +87,9 @@ impl Streamer {
         step: f32,
         is_ready: impl Fn(Drawable<'_>) -> bool,
     ) -> Vec<Shown> {
+        let room = FxHashMap::with_capacity_and_hasher(cut.fades.len(), Default::default());
         let is_same_world = std::mem::replace(&mut cut.edition, self.edition) == self.edition;
-        let earlier = Some(std::mem::take(&mut cut.fades)).filter(|_| is_same_world);
+        let earlier = Some(std::mem::replace(&mut cut.fades, room)).filter(|_| is_same_world);
         cut.is_settled = true;
         let mut cutter = Cutter {
             streamer: self,

@@ -22,8 +22,10 @@ use crate::progress::Progress;
 use crate::terrain::Heightfield;
 use crate::texture::texture_address;
 
-/// A proxy's grid is this share of its node's side.
-const PROXY_GRID: f64 = 1.0 / 256.0;
+/// A proxy's least error, as a share of its node's side.
+const PROXY_ERROR: f64 = 1.0 / 256.0;
+/// Clustering moves a vertex by about half its grid.
+const GRID_PER_ERROR: f64 = 2.0;
 /// The most faces that are clustered at once. A denser cell starts from a coarser grid.
 const MAX_FACES: usize = 400_000;
 /// A summary keeps this many of the brightest lamps below it.
@@ -190,9 +192,8 @@ impl Draft {
         (unit, Stored::Bytes(writer.compressed()))
     }
 
-    /// The grid of the proxies at a level, unless they are too dense for it.
-    fn grid(&self, level: u32) -> f64 {
-        self.atlas.grid.size * PROXY_GRID * f64::from(level).exp2()
+    fn least_error(&self, level: u32) -> f64 {
+        self.atlas.grid.size * PROXY_ERROR * f64::from(level).exp2()
     }
 
     /// A decal shows in any pixel smaller than itself, so it goes up to the first summary that is
@@ -217,14 +218,17 @@ impl Draft {
 
         let stand_in = |object: &Placed| &stand_ins[&Asset::Model(object.model.clone()).address()];
         let faces = |grid| objects().map(move |object| stand_in(object).faces(object, grid));
-        let mut grid = self.grid(0);
+        let mut grid = GRID_PER_ERROR * self.least_error(0);
         while faces(grid).map(|faces| faces.len()).sum::<usize>() > MAX_FACES {
             grid *= 2.0;
         }
         let (proxy, grid) = Proxy::merge(&Vec::from_iter(faces(grid).flatten()), grid);
-        let error = objects().map(|object| stand_in(object).error(object)).fold(grid, f64::max);
+        let error = objects()
+            .map(|object| stand_in(object).error(object))
+            .fold(grid / GRID_PER_ERROR, f64::max);
 
-        let decals = cell.decals.extract_if(.., |(decal, _)| decal.size() > self.grid(0)).collect();
+        let decals =
+            cell.decals.extract_if(.., |(decal, _)| decal.size() > self.least_error(0)).collect();
         let lamps = brightest(cell.lamps.clone(), grid);
         let node = Node {
             place: place.into(),
@@ -260,19 +264,22 @@ impl Draft {
 
     fn parent(&self, first: u32, children: &mut [Branch]) -> Branch {
         let eldest = children[0].node.clone();
-        let (grid, mut summary) = (self.grid(eldest.level + 1), Sheet::default());
+        let (error, mut summary) = (self.least_error(eldest.level + 1), Sheet::default());
         let mut faces = Vec::new();
         for Branch { summary: child, .. } in children.iter_mut() {
-            summary.decals.extend(child.decals.extract_if(.., |(decal, _)| decal.size() > grid));
+            summary.decals.extend(child.decals.extract_if(.., |(decal, _)| decal.size() > error));
             summary.lamps.extend(&child.lamps);
             faces.extend(child.proxy.iter().flat_map(Proxy::faces));
         }
-        let (proxy, grid) = Proxy::merge(&faces, grid);
+        let (proxy, grid) = Proxy::merge(&faces, GRID_PER_ERROR * error);
         let node = Node {
             place: eldest.place >> 1i32,
             level: eldest.level + 1,
             bounds: children.iter().map(|child| child.node.bounds).collect(),
-            error: children.iter().map(|child| child.node.error).fold(grid as f32, f32::max),
+            error: children
+                .iter()
+                .map(|child| child.node.error)
+                .fold((grid / GRID_PER_ERROR) as f32, f32::max),
             cell: None,
             children: first..first + children.len() as u32,
             ..eldest
@@ -292,7 +299,7 @@ impl Draft {
 }
 
 fn brightest(mut lamps: Vec<Lamp>, grid: f64) -> Vec<Lamp> {
-    lamps.retain(|lamp| 2.0 * lamp.range > grid);
+    lamps.retain(|lamp| 4.0 * lamp.range > grid);
     lamps.sort_by(|a, b| b.candelas.total_cmp(&a.candelas));
     lamps.truncate(SUMMARY_LAMPS);
     lamps

@@ -35,6 +35,13 @@ pub(super) struct Plan {
     objects: u64,
 }
 
+impl Plan {
+    fn with_room(units: usize) -> Self {
+        let wanted = FxHashSet::with_capacity_and_hasher(units, Default::default());
+        Self { order: Vec::with_capacity(units), wanted, ..Self::default() }
+    }
+}
+
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Step {
     /// With the interests that want more than its proxy.
@@ -71,10 +78,17 @@ pub(super) fn plan(streamer: &Streamer, interests: &[Interest]) -> Plan {
         promised: FxHashSet::default(),
         queue: BinaryHeap::new(),
         is_full: false,
-        plan: Plan::default(),
+        plan: Plan::with_room(streamer.plan.order.len()),
     };
     if interests.iter().all(|interest| interest.sight.is_none()) {
         return planner(interests).run();
+    }
+    if !streamer.plan.is_limited {
+        // While everything fits, the order of taking it makes no difference.
+        let plan = Planner { is_drawn: true, ..planner(interests) }.run();
+        if !plan.is_limited {
+            return plan;
+        }
     }
     let rings = Vec::from_iter(interests.iter().map(|interest| interest.ring()));
     let plan = Planner { is_first_pass: true, ..planner(&rings) }.run();

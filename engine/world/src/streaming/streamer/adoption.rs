@@ -1,5 +1,7 @@
 //! Carrying what is loaded over to a newer version of the world.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::{Slot, Streamer};
@@ -16,7 +18,7 @@ impl Streamer {
         self.changes = std::mem::take(&mut old.changes);
         let mut freed = Vec::new();
         // Assets have the lowest numbers, so they come before their users.
-        for (id, Slot { payload, is_shown, .. }) in old.slots {
+        for (id, Slot { payload, is_shown, .. }) in BTreeMap::from_iter(old.slots) {
             let Some(payload) = payload else { continue };
             let is_usable = |id: &UnitId| {
                 let needs = &self.catalogue.atlas.unit(*id).needs;

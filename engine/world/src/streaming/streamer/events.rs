@@ -14,7 +14,8 @@ impl Streamer {
                 .filter(|_| self.active_trees[node.tree as usize] && node.cell == Some(*id))?;
             Some(Cell { place: node.place.into(), content: content.clone() })
         };
-        let cells: Vec<_> = self.slots.keys().filter_map(cell).collect();
+        let mut cells: Vec<_> = self.slots.keys().filter_map(cell).collect();
+        cells.sort_by_key(Cell::id);
         let told = std::mem::replace(&mut self.told, cells.iter().map(Cell::id).collect());
         let failed = self.failures.values_mut().filter_map(|failure| failure.message.take());
         (told.difference(&self.told).copied().map(CellEvent::Unloaded))

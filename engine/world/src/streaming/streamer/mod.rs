@@ -9,6 +9,8 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashMap;
+
 use super::assets::Asset;
 use super::atlas::{Atlas, Kind, Tree, UnitId};
 use super::interest::{Interest, Sight, Visit};
@@ -47,7 +49,7 @@ pub struct Streamer {
     pub(crate) layers: Vec<DataLayer>,
     kinds: Arc<Decoders>,
     pub(super) loader: Box<dyn Loader>,
-    pub(super) slots: BTreeMap<UnitId, Slot>,
+    pub(super) slots: FxHashMap<UnitId, Slot>,
     pub(super) failures: BTreeMap<UnitId, Failure>,
     pub(super) plan: Plan,
     /// For each tree, whether it shows for anyone.
@@ -94,7 +96,7 @@ impl Streamer {
             layers,
             kinds,
             loader: Box::new(Background::new()),
-            slots: BTreeMap::new(),
+            slots: FxHashMap::default(),
             failures: BTreeMap::new(),
             plan: Plan::default(),
             reads_under_way: 0,
