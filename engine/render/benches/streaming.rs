@@ -1,6 +1,6 @@
 //! What a world's size costs a frame.
 //!
-//! `cargo bench -p rainshadow --bench streaming`
+//! `cargo bench -p rainshadow --bench streaming [size] [cells] [plants]`
 
 mod common;
 
@@ -68,7 +68,7 @@ fn report(case: &Case) {
 fn world_size(device: &Device, folder: &Path) -> Result<()> {
     let case = |side, count| Case::new(device, town(folder, side, count, [side; 2])?, SIZE);
     let mut cases = [case(8192.0, 50_000)?, case(25_905.0, 500_000)?];
-    fly(&mut cases, 90, |world, seconds| {
+    fly(&mut cases, 60, |world, seconds| {
         let middle = world.terrain().size() / 2.0;
         eastwards(DVec3::new(middle.x + 100.0 * seconds, 40.0, middle.y))
     })?;
@@ -104,14 +104,21 @@ fn unseen_plants(device: &Device, folder: &Path) -> Result<()> {
         Case::new(device, OpenOptions::new().parse(&text, folder)?, SIZE)
     };
     let mut cases = [case(0.002)?, case(0.02)?];
-    fly(&mut cases, 41, |_, seconds| eastwards(DVec3::new(2000.0 + 10.0 * seconds, 30.0, 2000.0)))?;
+    fly(&mut cases, 21, |_, seconds| eastwards(DVec3::new(2000.0 + 10.0 * seconds, 30.0, 2000.0)))?;
     compare("At 10 m/s over a forest, and with ten times the plants out of sight", &cases);
     Ok(())
 }
 
 fn main() -> Result<()> {
     let (device, folder) = (common::device()?, tempfile::tempdir()?);
-    [dense_cells, world_size, unseen_plants]
-        .iter()
-        .try_for_each(|bench| bench(&device, folder.path()))
+    let named = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
+    let is_wanted = |name: &str| named.is_empty() || named.iter().any(|word| word == name);
+    for (name, bench) in
+        ["size", "cells", "plants"].into_iter().zip([world_size, dense_cells, unseen_plants])
+    {
+        if is_wanted(name) {
+            bench(&device, folder.path())?;
+        }
+    }
+    Ok(())
 }
