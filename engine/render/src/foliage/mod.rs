@@ -109,7 +109,7 @@ impl Foliage {
             flora,
             cells: Cells::new(gpu, scene),
             culling: Culling::new(gpu, settings.vt.enabled)?,
-            baker: ImpostorBaker::new(gpu, &models.layout())?,
+            baker: ImpostorBaker::new(gpu, models.layout())?,
             models,
             pipelines: Pipelines::default(),
             impostors: Default::default(),
@@ -288,7 +288,7 @@ impl Foliage {
                 let call = self.culling.calls.len() as u32;
                 self.culling.calls.push([count, 0, 0, 0, 0]);
                 if room > 0 {
-                    let pipeline = self.pipelines.get(gpu, &self.models.layout(), key)?;
+                    let pipeline = self.pipelines.get(gpu, self.models.layout(), key)?;
                     draws.push(Draw { pipeline, shape, call, list: batch.lists[level] });
                 }
                 Ok(())

@@ -91,9 +91,16 @@ struct Item {
     depth: f64,
 }
 
-/// The draw calls of one pass, each with its indices and its instances.
+struct Draw {
+    key: Key,
+    part: Arc<GpuPart>,
+    indices: Range<u32>,
+    instances: Range<u32>,
+}
+
+/// The draw calls of one pass.
 #[derive(Default)]
-pub(crate) struct ObjectList(Vec<(Key, Arc<GpuPart>, Range<u32>, Range<u32>)>);
+pub(crate) struct ObjectList(Vec<Draw>);
 
 impl ObjectList {
     pub fn draws(&self) -> u32 {
@@ -103,7 +110,7 @@ impl ObjectList {
     pub fn triangles(&self) -> u64 {
         self.0
             .iter()
-            .map(|(.., indices, instances)| (indices.len() / 3 * instances.len()) as u64)
+            .map(|Draw { indices, instances, .. }| (indices.len() / 3 * instances.len()) as u64)
             .sum()
     }
 }
@@ -247,12 +254,8 @@ impl ObjectPass {
             let first = self.instances.len() as u32;
             self.instances.extend(run.iter().map(|item| item.instance));
             self.pipelines.prepare(gpu, run[0].key)?;
-            list.0.push((
-                run[0].key,
-                run[0].part.clone(),
-                run[0].indices.clone(),
-                first..self.instances.len() as u32,
-            ));
+            let (key, part, indices) = (run[0].key, run[0].part.clone(), run[0].indices.clone());
+            list.0.push(Draw { key, part, indices, instances: first..self.instances.len() as u32 });
         }
         Ok(list)
     }
@@ -264,7 +267,7 @@ impl ObjectPass {
 
     /// It binds group 1; the caller binds the rest.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, list: &ObjectList) {
-        for (key, part, indices, instances) in &list.0 {
+        for Draw { key, part, indices, instances } in &list.0 {
             pass.set_pipeline(&self.pipelines.get(*key));
             part.bind(pass);
             pass.set_vertex_buffer(1, self.buffer.buffer.slice(..));

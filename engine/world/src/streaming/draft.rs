@@ -10,6 +10,7 @@ use super::assets::Asset;
 use super::atlas::{Atlas, Kind, Node, Tree, Unit, UnitId};
 use super::content::Sheet;
 use super::layers::Condition;
+use super::proxy::Face;
 use super::stand_in::StandIn;
 use super::store::Stored;
 use super::{Catalogue, Grid, Item, Proxy, Store};
@@ -271,6 +272,10 @@ impl Draft {
             summary.lamps.extend(&child.lamps);
             faces.extend(child.proxy.iter().flat_map(Proxy::faces));
         }
+        // A small object that straddles the grid would otherwise live on at every level.
+        faces.retain(|Face { corners: [a, b, c], .. }| {
+            [b - a, c - b, a - c].iter().any(|edge| edge.length() > 0.75 * error)
+        });
         let (proxy, grid) = Proxy::merge(&faces, GRID_PER_ERROR * error);
         let node = Node {
             place: eldest.place >> 1i32,
