@@ -92,7 +92,7 @@ impl ImpostorBaker {
                 let [x, y] = [view % IMPOSTOR_VIEWS[0], view / IMPOSTOR_VIEWS[0]]
                     .map(|place| (place * side) as f32);
                 pass.set_viewport(x, y, side as f32, side as f32, 0.0, 1.0);
-                pass.draw_indexed(part.lods[0].1.clone(), 0, view..view + 1);
+                pass.draw_indexed(part.bound_indices(&part.lods[0].1), 0, view..view + 1);
             }
         }
         drop(pass);

@@ -8,6 +8,7 @@ mod kind;
 mod pipelines;
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DMat4, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
@@ -284,9 +285,9 @@ impl Foliage {
             (batch.lists[level], batch.draws[level]) =
                 (self.culling.listed, self.culling.calls.len() as u32);
             self.culling.listed += room;
-            let mut add = |key, shape, count: u32, draws: &mut Vec<Draw>| -> Result<()> {
+            let mut add = |key, shape, range: Range<u32>, draws: &mut Vec<Draw>| -> Result<()> {
                 let call = self.culling.calls.len() as u32;
-                self.culling.calls.push([count, 0, 0, 0, 0]);
+                self.culling.calls.push([range.len() as u32, 0, range.start, 0, 0]);
                 if room > 0 {
                     let pipeline = self.pipelines.get(gpu, self.models.layout(), key)?;
                     draws.push(Draw { pipeline, shape, call, list: batch.lists[level] });
@@ -301,7 +302,12 @@ impl Foliage {
                     is_leaf: is_leaf(part.alpha, part.is_double_sided),
                     discards,
                 };
-                add(key, Shape::Mesh(part.clone()), part.lods[0].1.end, &mut list.meshes)?;
+                add(
+                    key,
+                    Shape::Mesh(part.clone()),
+                    part.bound_indices(&part.lods[0].1),
+                    &mut list.meshes,
+                )?;
             }
             if let (Some((side, _)), 2) = (impostor, level) {
                 let shape =
@@ -309,7 +315,7 @@ impl Foliage {
                 add(
                     Key { is_depth, is_impostor: true, ..Key::default() },
                     shape,
-                    4,
+                    0..4,
                     &mut list.impostors,
                 )?;
             }

@@ -271,7 +271,7 @@ impl ObjectPass {
             pass.set_pipeline(&self.pipelines.get(*key));
             part.bind(pass);
             pass.set_vertex_buffer(1, self.buffer.buffer.slice(..));
-            pass.draw_indexed(indices.clone(), 0, instances.clone());
+            pass.draw_indexed(part.bound_indices(indices), 0, instances.clone());
         }
     }
 }

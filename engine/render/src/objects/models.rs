@@ -49,11 +49,18 @@ pub(crate) struct GpuPart {
 }
 
 impl GpuPart {
+    /// Where some of its indices lie in the buffer that [`Self::bind`] binds.
+    pub fn bound_indices(&self, indices: &Range<u32>) -> Range<u32> {
+        let first = (self.indices.place().1.start / self.index_format.byte_size() as u64) as u32;
+        first + indices.start..first + indices.end
+    }
+
     /// As group 1, the index buffer and the first vertex buffer.
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
         let [indices, vertices] = [&self.indices, &self.vertices].map(Lease::place);
         pass.set_bind_group(1, &self.group, &[]);
-        pass.set_index_buffer(indices.0.slice(indices.1), self.index_format);
+        // Mesa 22 ignores an index buffer's offset in indirect draws.
+        pass.set_index_buffer(indices.0.slice(..), self.index_format);
         pass.set_vertex_buffer(0, vertices.0.slice(vertices.1));
     }
 }
