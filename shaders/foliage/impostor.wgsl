@@ -56,12 +56,15 @@ fn vertex(@builtin(vertex_index) index: u32, @location(5) listed: vec2u) -> Quad
     var offset = plant.frame * (view_axes(angles) * vec3f((corner * 2.0 - 1.0) * extent, 0.0));
     var floor_depth = 0.0;
 #ifdef DEPTH
-    // Facing a high sun, the quad would cut the crown in two and blacken its lower half. So it slides
-    // along the light until it stands upright, but for what would then be under the ground.
+    // Facing a high sun, the quad would cut a tall crown in two and blacken its lower half. So it
+    // slides along the light onto the plane that divides an ellipsoid into its lit and dark sides,
+    // but for what would then be under the ground.
     let rise = (corner.y * 2.0 - 1.0) * extent.y;
     let to_floor = (-0.85 * shape.z - rise * cos(angles.y)) / max(eye.y, 0.3);
     floor_depth = (projection * vec4f(centre + offset + towards * to_floor, 1.0)).z;
-    offset += towards * rise * clamp(tan(angles.y), 0.0, 3.0);
+    let seen = shape.xz * vec2f(eye.y, cos(angles.y));
+    let stretch = max(shape.z * shape.z - shape.x * shape.x, 0.0);
+    offset += towards * rise * stretch * eye.y * cos(angles.y) / dot(seen, seen);
 #else
     offset += wind_lean(plant, field.seconds.x) * corner.y * 1.6 * shape.z * cos(angles.y);
     // Coming nearer must not make it larger.

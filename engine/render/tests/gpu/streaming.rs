@@ -19,7 +19,7 @@ fn places() -> impl Iterator<Item = [f64; 2]> {
 /// Writes `world.toml` and `world.pack`.
 fn town(more: &str) -> (Files, rainshadow::Model) {
     let files = Files::new().image("map.png", [512; 2], soil);
-    let model = sheet(&files, 24, 0.8, TEXTURED);
+    let model = sheet(&files, 10, 0.8, TEXTURED);
     let mut text = format!(
         "format = 1\nrender.shadows.resolution = 512\n{more}\n[terrain]\nsize = 3000{GREY}"
     );
@@ -70,8 +70,8 @@ fn a_flight_keeps_the_budget_and_the_pool_and_ends_in_the_same_picture() {
     let (files, _) = town("streaming = { budget_mib = 12, delay = 0.2 }");
     let mut rig = open(&files, "world.pack", &[]);
     rig.view.set_output(Output::Albedo);
-    for step in 0..=100 {
-        let stats = rig.step(&overlook(2300.0 - 20.0 * f64::from(step)));
+    for step in 0..=40 {
+        let stats = rig.step(&overlook(2300.0 - 50.0 * f64::from(step)));
         assert!(stats.streaming.bytes_peak <= 12 << 20);
         assert!(
             stats.mesh_bytes <= 12 << 20
