@@ -11,18 +11,16 @@ use rainshadow_world::{StreamingStats, World};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::stage::Stage;
+use crate::temporal::USUAL_FRAME_SECONDS;
 use crate::view::View;
 use crate::viewpoint::Viewpoint;
 
 /// How long a proxy and what it stands for take to change over.
 const FADE_SECONDS: f64 = 0.35;
-/// What a frame counts for if the camera moves while the world's clock does not.
-const USUAL_FRAME_SECONDS: f64 = 1.0 / 60.0;
 /// While nothing moves no hitch can show, so uploads may take this many times as long.
 const RESTING_PATIENCE: u32 = 16;
 
 /// The streamed content of one frame.
-#[derive(Default)]
 pub(crate) struct Cells {
     pub shown: Vec<Shown>,
     /// These change with what is shown: at all, as a caster, and by a switch of layers.

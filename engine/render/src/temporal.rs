@@ -23,6 +23,8 @@ const JITTERS: [[f32; 2]; 8] = [
 ];
 /// The sun has jumped if it moves by this many radians in a frame.
 const SUN_JUMP: f64 = 0.03;
+/// What a frame counts for if the world's clock stands still.
+pub(crate) const USUAL_FRAME_SECONDS: f64 = 1.0 / 60.0;
 
 /// All that a picture depends on.
 #[derive(Clone, Copy, PartialEq)]

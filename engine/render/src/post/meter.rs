@@ -6,7 +6,7 @@ use crate::canvas::{Canvas, Effect};
 use crate::error::Result;
 use crate::gpu::{Gpu, Slot, gpu_struct};
 use crate::moment::Moment;
-use crate::temporal::{Beat, Phase};
+use crate::temporal::{Beat, Phase, USUAL_FRAME_SECONDS};
 
 const MEASURE: Effect = Effect {
     entry: "measure",
@@ -19,8 +19,6 @@ const MEASURE: Effect = Effect {
 };
 /// The time in which the eye goes most of the way to a new exposure.
 const ADAPTATION_SECONDS: f64 = 0.6;
-/// What a frame counts for if the world's clock stands still.
-const USUAL_FRAME_SECONDS: f64 = 1.0 / 60.0;
 
 gpu_struct! {
     struct MeterUniform = "Meter" in "post/meter.wgsl" {

@@ -152,11 +152,11 @@ impl Node {
     /// value that is not TOML is text, so that it needs no quotes in a shell.
     pub fn set(&mut self, assignment: &str) -> Result<()> {
         let fault = |cause: String| Error::argument(format!("`{assignment}`"), cause);
-        let (key, text) =
+        let (_, text) =
             assignment.split_once('=').ok_or_else(|| fault("expected KEY=VALUE".into()))?;
         let origin = Origin::Override(assignment.into());
         let mut node = self;
-        for step in key.trim().split(['.', '[']).map(|step| step.trim_end_matches(']')) {
+        for step in steps(assignment) {
             node = node
                 .enter(step, &origin)
                 .ok_or_else(|| fault(format!("there is no `{step}` to set")))?;
@@ -189,6 +189,12 @@ impl Node {
             _ => None,
         }
     }
+}
+
+/// The steps of the key of a `KEY=VALUE`.
+pub(super) fn steps(assignment: &str) -> Vec<&str> {
+    let key = assignment.split('=').next().unwrap_or_default();
+    key.trim().split(['.', '[']).map(|step| step.trim_end_matches(']')).collect()
 }
 
 fn assignment((key, node): &(String, Node)) -> String {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::document::{self, Node};
+use super::document::{self, Node, steps};
 use super::source::{Source, decode_text, packed_name, read_file, read_start};
 use super::{FORMAT, cells, include};
 use crate::error::{Error, InFile, Result};
@@ -83,11 +83,6 @@ impl Input {
         late.into_iter().try_for_each(|assignment| document.set(assignment))?;
         Ok(document)
     }
-}
-
-fn steps(assignment: &str) -> Vec<&str> {
-    let key = assignment.split('=').next().unwrap_or_default();
-    key.trim().split(['.', '[']).map(|step| step.trim_end_matches(']')).collect()
 }
 
 /// Whether an override may change what a pack's cells were built from.

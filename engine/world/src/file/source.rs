@@ -75,11 +75,7 @@ impl Source {
     }
 
     pub fn read_text(&self, name: &str) -> Result<String> {
-        decode_text(&self.read(name)?).map_err(|line| Error::File {
-            path: self.path(name),
-            line: Some(line),
-            cause: "it is not UTF-8 or UTF-16 text".into(),
-        })
+        text_of(&self.read(name)?, &self.path(name))
     }
 
     /// The names of the files in a folder, sorted, each with the folder before it.
@@ -165,6 +161,15 @@ pub(crate) fn read_start(path: &Path, length: u64) -> Result<Vec<u8>> {
     let mut start = Vec::new();
     std::fs::File::open(path).in_file(path)?.take(length).read_to_end(&mut start).in_file(path)?;
     Ok(start)
+}
+
+/// [`decode_text`], with an error that names the file.
+pub(super) fn text_of(bytes: &[u8], path: &Path) -> Result<String> {
+    decode_text(bytes).map_err(|line| Error::File {
+        path: path.to_owned(),
+        line: Some(line),
+        cause: "it is not UTF-8 or UTF-16 text".into(),
+    })
 }
 
 /// Text as editors save it: UTF-8, or UTF-16 with its mark, and any ending of lines. The error is

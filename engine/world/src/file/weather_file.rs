@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::document;
 use super::field::Field;
-use super::source::{decode_text, read_file};
+use super::source::{read_file, text_of};
 use crate::error::{Error, InFile, Result};
 use crate::sky::TimeOfDay;
 use crate::texture::srgb_to_linear;
@@ -50,11 +50,7 @@ fn check_size(bytes: u64, path: &Path) -> Result<()> {
 
 pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Definition> {
     check_size(bytes.len() as u64, path)?;
-    let text = decode_text(bytes).map_err(|line| Error::File {
-        path: path.to_owned(),
-        line: Some(line),
-        cause: "it is not UTF-8 or UTF-16 text".into(),
-    })?;
+    let text = text_of(bytes, path)?;
     let document = document::parse(&text, path)?;
     let root = Field::root(&document, path);
     super::check_format(&root, FORMAT)?;
