@@ -14,9 +14,24 @@ Examples:
   rainshadow new valley                          start a world of your own
   rainshadow inspect survey.tif                  describe a file
   rainshadow render --shot road -o road.png      draw one picture
+  rainshadow render --tour -o tour/####.png      draw the frames of a video
+  rainshadow shaders export wgsl                 get the shaders, to edit
+  rainshadow --shaders wgsl                      reload them as they are saved
   rainshadow bench --tour --report tour.json     time the world's shots
   rainshadow scatter --area 4000,5800,4050,5850  list the plants of an area
   rainshadow pack world.toml -o world.pack       make one streamable file";
+
+const RENDER_EXAMPLES: &str = "\
+Examples:
+  rainshadow render --shot lake --time 19:30 -o lake.png
+  rainshadow render survey.tif --top-down 2000,2000,4000 --view height -o height.exr
+  rainshadow render --tour --frames 900 -o tour/####.png
+  ffmpeg -framerate 30 -i tour/%04d.png tour.mp4";
+
+const BENCH_EXAMPLES: &str = "\
+Examples:
+  rainshadow bench --shot road --velocity 0,0,-10
+  rainshadow bench --tour --quality high --report tour.json";
 
 /// An open-world renderer. WORLD is a world file, a pack or a heightmap.
 #[derive(Parser)]
@@ -32,9 +47,11 @@ pub struct Cli {
 pub enum Command {
     /// Fly over a world in a window (the default)
     Run(SceneArguments),
-    /// Draw one picture to a file
+    /// Draw one picture to a file, or a numbered sequence along the tour
+    #[command(after_help = RENDER_EXAMPLES)]
     Render(RenderArguments),
     /// Time frames
+    #[command(after_help = BENCH_EXAMPLES)]
     Bench(BenchArguments),
     /// Describe a heightmap, a texture, a model or a world
     Inspect {
@@ -63,9 +80,28 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
     },
+    /// Get the WGSL to edit, or check edited files
+    #[command(subcommand)]
+    Shaders(ShaderCommand),
 }
 
-#[derive(Args, Clone)]
+#[derive(Subcommand)]
+pub enum ShaderCommand {
+    /// Write the built-in shaders into a folder, for use with --shaders
+    Export {
+        /// The folder. No file in it is overwritten
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Validate a folder of edited shaders, with no GPU
+    Check {
+        /// The folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+}
+
+#[derive(Args, Clone, Default)]
 pub struct SceneArguments {
     /// A world file, a pack or a heightmap [default: the built-in world]
     pub world: Option<PathBuf>,
@@ -96,9 +132,9 @@ pub struct SceneArguments {
     /// The time since the weather began on dry ground [default: fully developed]
     #[arg(long, value_name = "S", value_parser = seconds, allow_hyphen_values = true)]
     pub seconds: Option<Duration>,
-    /// A preset for the world's [render] table
-    #[arg(long, value_enum, default_value = "medium")]
-    pub quality: Quality,
+    /// A preset for the world's [render] table [default: medium; low in a window on a software adapter]
+    #[arg(long, value_enum)]
+    pub quality: Option<Quality>,
     /// Overrides a key of the world file, as in render.vt.cache_mib=8; repeatable
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     pub set: Vec<String>,
@@ -111,15 +147,21 @@ pub struct SceneArguments {
 pub struct RenderArguments {
     #[command(flatten)]
     pub scene: SceneArguments,
-    /// A .png or .exr file
+    /// A .png or .exr file. With --tour, a run of # in its name stands for the frame's number
     #[arg(short, long, value_name = "FILE", value_parser = picture_path)]
     pub output: PathBuf,
     /// What to show
     #[arg(long, value_enum, value_name = "NAME", default_value = "lit")]
     pub view: ViewName,
-    /// Stops after exactly N frames [default: once the picture has settled]
+    /// Stops after exactly N frames [default: once the picture has settled; with --tour, 3 s a shot]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub frames: Option<u32>,
+    /// Writes every frame of a flight through the world's shots, for video
+    #[arg(long, conflicts_with_all = ["shot", "camera", "look_at", "top_down", "fov"])]
+    pub tour: bool,
+    /// The tour's frames a second
+    #[arg(long, value_name = "N", default_value_t = 30, requires = "tour", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub fps: u32,
     /// Writes measurements as JSON
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
@@ -173,6 +215,16 @@ pub enum Quality {
     High,
 }
 
+impl From<Quality> for rainshadow::Quality {
+    fn from(quality: Quality) -> Self {
+        match quality {
+            Quality::Low => Self::Low,
+            Quality::Medium => Self::Medium,
+            Quality::High => Self::High,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum ViewName {
     Lit,
@@ -193,6 +245,11 @@ pub enum ViewName {
     VtCache,
     Lod,
     Cells,
+}
+
+/// As the command line spells it.
+pub fn name_of(value: impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
 impl From<ViewName> for Output {

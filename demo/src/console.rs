@@ -48,19 +48,21 @@ pub fn install_logger() {
 
 /// Options that show long work as a progress bar.
 pub fn open_options() -> OpenOptions {
-    OpenOptions::new().progress(|task, done| {
-        let mut current = BAR.lock().unwrap_or_else(PoisonError::into_inner);
-        let bar = current.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{msg:20} [{bar:40}] {percent}%")
-                .expect("the template is fixed");
-            ProgressBar::new(BAR_STEPS as u64)
-                .with_style(style.progress_chars("=> "))
-                .with_message(task.to_owned())
-        });
-        bar.set_position((done * BAR_STEPS) as u64);
-        if done >= 1.0 {
-            bar.finish_and_clear();
-            *current = None;
-        }
-    })
+    OpenOptions::new().progress(progress)
+}
+
+/// Shows the share of a task that is done. A share of 1 ends it.
+pub fn progress(task: &str, done: f32) {
+    let mut current = BAR.lock().unwrap_or_else(PoisonError::into_inner);
+    let bar = current.get_or_insert_with(|| {
+        let style = ProgressStyle::with_template("{msg:20} [{bar:40}] {percent}%")
+            .expect("the template is fixed");
+        ProgressBar::new(BAR_STEPS as u64).with_style(style.progress_chars("=> "))
+    });
+    bar.set_message(task.to_owned());
+    bar.set_position((done * BAR_STEPS) as u64);
+    if done >= 1.0 {
+        bar.finish_and_clear();
+        *current = None;
+    }
 }

@@ -1,6 +1,8 @@
 //! Choosing an adapter and making the renderer on it.
 
-use rainshadow::{Renderer, World, wgpu};
+use std::collections::BTreeMap;
+
+use rainshadow::{Renderer, Settings, wgpu};
 
 use crate::Result;
 use crate::cli::SceneArguments;
@@ -53,8 +55,30 @@ impl Device {
         Ok(Self { adapter, device, queue })
     }
 
-    pub fn renderer(&self, world: &World, arguments: &SceneArguments) -> Result<Renderer> {
-        let mut renderer = Renderer::new(&self.device, &self.queue, world.settings().clone())?;
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub fn announce_software(&self, outlook: &str) {
+        if self.is_software() {
+            log::info!("drawing on the CPU, with {}: {outlook}", self.adapter.get_info().name);
+        }
+    }
+
+    /// The bytes that the device holds under each label, largest first. Metal does not tell.
+    pub fn memory(&self) -> Vec<(String, u64)> {
+        let mut pools = BTreeMap::new();
+        let report = self.device.generate_allocator_report();
+        for allocation in report.into_iter().flat_map(|report| report.allocations) {
+            *pools.entry(allocation.name).or_default() += allocation.size;
+        }
+        let mut pools = Vec::from_iter(pools);
+        pools.sort_by_key(|(_, bytes)| std::cmp::Reverse(*bytes));
+        pools
+    }
+
+    pub fn renderer(&self, settings: &Settings, arguments: &SceneArguments) -> Result<Renderer> {
+        let mut renderer = Renderer::new(&self.device, &self.queue, settings.clone())?;
         if let Some(folder) = &arguments.shaders {
             renderer.watch_shaders(folder)?;
         }

@@ -15,8 +15,10 @@ mod render;
 mod report;
 mod scatter;
 mod scene;
+mod shaders;
 #[cfg(any(feature = "audio", test))]
 mod synth;
+mod tour;
 mod window;
 
 use std::process::ExitCode;
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
         Command::Bench(arguments) => bench::run(&arguments, started),
         Command::Inspect { file, kind, json } => inspect::run(&file, kind, json),
         Command::Scatter(arguments) => scatter::run(&arguments),
+        Command::Shaders(command) => shaders::run(&command),
         Command::New { folder } => new::run(&folder),
         Command::Pack { world, output } => {
             console::open_options().pack(world, output).map_err(Into::into)

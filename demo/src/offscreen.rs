@@ -1,5 +1,6 @@
 //! Drawing frames with no window, and measuring each.
 
+use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use rainshadow::{Camera, FrameStats, Measurements, Renderer, View, World, wgpu};
@@ -7,7 +8,7 @@ use rainshadow::{Camera, FrameStats, Measurements, Renderer, View, World, wgpu};
 use crate::Result;
 use crate::cli::SceneArguments;
 use crate::device::Device;
-use crate::scene;
+use crate::{console, scene};
 
 /// The share of terrain pixels that must have their mip for a frame to count as sharp.
 const SHARP_ENOUGH: f32 = 0.99;
@@ -15,6 +16,8 @@ const SHARP_ENOUGH: f32 = 0.99;
 pub struct Frame {
     /// From the call until the GPU had finished.
     pub time: Duration,
+    /// What the call itself took.
+    pub cpu_time: Duration,
     pub stats: FrameStats,
     pub measurements: Measurements,
 }
@@ -44,7 +47,11 @@ impl Offscreen {
             &wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()),
             None,
         )?;
-        let mut renderer = device.renderer(&world, arguments)?;
+        // Scripts read the adapter from the report.
+        if std::io::stderr().is_terminal() {
+            device.announce_software("expect a second or so for each frame");
+        }
+        let mut renderer = device.renderer(world.settings(), arguments)?;
         let view = renderer
             .create_view(arguments.size.unwrap_or(scene::USUAL_SIZE), format)
             .map_err(|error| format!("--size: {error}"))?;
@@ -67,6 +74,7 @@ impl Offscreen {
         let begun = Instant::now();
         let stats =
             self.renderer.render(&self.world, &mut self.view, &self.camera, &self.target)?;
+        let cpu_time = begun.elapsed();
         let measurements = self.renderer.measure(&mut self.view)?;
         let time = begun.elapsed();
         if self.renderer.shader_error().is_some() {
@@ -77,7 +85,7 @@ impl Offscreen {
         if measurements.sharp_share.is_some_and(|share| share >= SHARP_ENOUGH) {
             self.frames_to_sharp.get_or_insert(self.frames_drawn);
         }
-        Ok(Frame { time, stats, measurements })
+        Ok(Frame { time, cpu_time, stats, measurements })
     }
 
     /// Draws until the picture is final. The last frame is that picture.
@@ -86,7 +94,11 @@ impl Offscreen {
         while !frames.last().is_some_and(|frame| frame.stats.is_settled) {
             frames.push(self.draw()?);
             self.world.wait_for_cells();
+            // How many it takes is not known, so the bar slows as it goes.
+            let count = frames.len() as f32;
+            console::progress("settling", count / (count + 10.0));
         }
+        console::progress("settling", 1.0);
         Ok(frames)
     }
 }

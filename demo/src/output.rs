@@ -12,6 +12,20 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
 }
 
+pub fn create_folder_of(path: &Path) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder)
+        .map_err(|error| format!("{}: cannot make the folder: {error}", folder.display()).into())
+}
+
+/// `path`, or if that is taken the first of `NAME-2`, `NAME-3` and so on that is not.
+pub fn unused(path: PathBuf) -> PathBuf {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    let others = (2..).map(|number| path.with_file_name(format!("{stem}-{number}.{extension}")));
+    [path.clone()].into_iter().chain(others).find(|path| !path.exists()).expect("numbers never end")
+}
+
 /// A path that was writable when the work began, so that no long run ends in vain.
 pub struct OutputFile(PathBuf);
 

@@ -1,19 +1,28 @@
-//! `rainshadow render`: one picture, to a file.
+//! `rainshadow render`: one picture, or the frames of a tour, to files.
 
 use std::io::Cursor;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use image::{DynamicImage, ImageFormat, Rgb32FImage, RgbImage, RgbaImage};
-use rainshadow::Output;
-use rainshadow::wgpu::TextureFormat;
+use rainshadow::wgpu::{TextureFormat, TextureView};
+use rainshadow::{Output, Renderer};
 
 use crate::Result;
 use crate::cli::{RenderArguments, ViewName};
 use crate::offscreen::Offscreen;
-use crate::output::{OutputFile, has_extension};
+use crate::output::{OutputFile, create_folder_of, has_extension};
+use crate::tour::Flight;
+
+const SECONDS_PER_SHOT: u32 = 3;
 
 pub fn run(arguments: &RenderArguments, started: Instant) -> Result<()> {
-    let picture_file = OutputFile::check(&arguments.output)?;
+    let first =
+        if arguments.tour { numbered(&arguments.output, 0) } else { arguments.output.clone() };
+    if arguments.tour {
+        create_folder_of(&first)?;
+    }
+    let picture_file = OutputFile::check(&first)?;
     let report_file = arguments.report.as_deref().map(OutputFile::check).transpose()?;
     let is_exr = has_extension(&arguments.output, "exr");
     let is_float = is_exr || matches!(arguments.view, ViewName::Height | ViewName::Depth);
@@ -25,13 +34,47 @@ pub fn run(arguments: &RenderArguments, started: Instant) -> Result<()> {
     } else {
         arguments.view.into()
     });
-    let frames = match arguments.frames {
-        Some(count) => (0..count).map(|_| offscreen.draw()).collect::<Result<_>>()?,
-        None => offscreen.settle()?,
+    let frames = if arguments.tour {
+        let shots = offscreen.world.shots().len().max(1) as u32;
+        let after_frame = |offscreen: &Offscreen, number| {
+            offscreen.world.wait_for_cells();
+            let file = encode(&offscreen.renderer, &offscreen.target, is_exr)?;
+            OutputFile::check(&numbered(&arguments.output, number))?.write(&file)
+        };
+        let count = arguments.frames.unwrap_or(shots * SECONDS_PER_SHOT * arguments.fps);
+        Flight { count, step: Duration::from_secs(1) / arguments.fps, after_frame }
+            .tour(&mut offscreen, &arguments.scene)?
+    } else {
+        let frames = match arguments.frames {
+            Some(count) => (0..count).map(|_| offscreen.draw()).collect::<Result<_>>()?,
+            None => offscreen.settle()?,
+        };
+        picture_file.write(&encode(&offscreen.renderer, &offscreen.target, is_exr)?)?;
+        frames
     };
+    report_file.map_or(Ok(()), |file| {
+        crate::report::write(&file, &crate::report::build(&offscreen, &frames))
+    })
+}
 
-    let ([width, height], bytes) =
-        (offscreen.view.size(), offscreen.renderer.read_pixels(&offscreen.target)?);
+/// The number takes the place of the name's last run of `#`, or else ends the name.
+fn numbered(pattern: &Path, number: usize) -> PathBuf {
+    let stem = pattern.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = if stem.contains('#') { stem.into_owned() } else { format!("{stem}-####") };
+    let (run, after) = stem.split_at(stem.rfind('#').map_or(0, |last| last + 1));
+    let before = run.trim_end_matches('#');
+    let (digits, extension) = (run.len() - before.len(), pattern.extension().unwrap_or_default());
+    pattern.with_file_name(format!("{before}{number:0digits$}{after}.{}", extension.display()))
+}
+
+/// A target of 8-bit or 32-bit channels, as a PNG or EXR file.
+pub fn encode(renderer: &Renderer, target: &TextureView, is_exr: bool) -> Result<Vec<u8>> {
+    let (texture, mut bytes) = (target.texture(), renderer.read_pixels(target)?);
+    let (width, height, format) = (texture.width(), texture.height(), texture.format());
+    if format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm {
+        bytes.chunks_mut(4).for_each(|pixel| pixel.swap(0, 2));
+    }
+    let is_float = format == TextureFormat::Rgba32Float;
     let floats = || {
         bytes
             .as_chunks::<4>()
@@ -54,10 +97,7 @@ pub fn run(arguments: &RenderArguments, started: Instant) -> Result<()> {
     picture
         .ok_or("the picture came back short")?
         .write_to(&mut file, if is_exr { ImageFormat::OpenExr } else { ImageFormat::Png })?;
-    picture_file.write(file.get_ref())?;
-    report_file.map_or(Ok(()), |file| {
-        crate::report::write(&file, &crate::report::build(&offscreen, &frames))
-    })
+    Ok(file.into_inner())
 }
 
 /// Greys from the least value to the greatest. The sky, which is NaN, is black.

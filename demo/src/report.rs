@@ -42,6 +42,7 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
         "startup_ms": offscreen.startup.map(milliseconds),
         "frames": frames.len(),
         "frame_ms": { "p50": frame_ms(50), "p99": frame_ms(99), "max": frame_ms(100) },
+        "cpu_ms": percentile(frames.iter().map(|frame| frame.cpu_time), 50),
         "passes_ms": passes,
         "gpu_bytes": {
             "total": offscreen.device.device.generate_allocator_report().map(|report| report.total_allocated_bytes),
@@ -69,6 +70,8 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
             "snow": weather.snow,
         },
     });
+    let pools = offscreen.device.memory().into_iter().filter(|(_, bytes)| *bytes >= 1 << 20);
+    report["gpu_pools"] = pools.map(|(name, bytes)| (name, Value::from(bytes))).collect();
     let update_ms =
         |percent| percentile(frames.iter().map(|frame| frame.stats.streaming_time), percent);
     report["streaming"] = json!({

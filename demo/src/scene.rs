@@ -13,11 +13,8 @@ pub const USUAL_SIZE: [u32; 2] = [1280, 720];
 const TOP_DOWN_CLEARANCE: f64 = 100.0;
 
 pub fn open(arguments: &SceneArguments) -> Result<(World, Camera)> {
-    let options = crate::console::open_options().quality(match arguments.quality {
-        Quality::Low => rainshadow::Quality::Low,
-        Quality::Medium => rainshadow::Quality::Medium,
-        Quality::High => rainshadow::Quality::High,
-    });
+    let options =
+        crate::console::open_options().quality(arguments.quality.unwrap_or(Quality::Medium).into());
     let options = arguments.set.iter().fold(options, |options, assignment| options.set(assignment));
     let mut world =
         arguments.world.as_ref().map_or_else(|| options.built_in(), |path| options.open(path))?;
@@ -67,4 +64,29 @@ pub fn frame(world: &mut World, arguments: &SceneArguments, shot: Option<&str>) 
         world.restart_weather(age).map_err(|error| format!("--seconds: {error}"))?;
     }
     Ok(camera)
+}
+
+/// The options that [`frame`] turns back into this camera, time and weather.
+pub fn as_options(world: &World, camera: &Camera) -> String {
+    let triple = |point: DVec3| format!("{:.3},{:.3},{:.3}", point.x, point.y, point.z);
+    let (position, target) = (camera.position, camera.position + camera.forward() * 100.0);
+    let placing = match camera.projection {
+        Projection::Perspective { fov, .. } => {
+            format!("--camera {} --look-at {} --fov {fov}", triple(position), triple(target))
+        }
+        Projection::Orthographic { width, .. } => {
+            format!("--top-down {:.3},{:.3},{width}", position.x, position.z)
+        }
+        _ => String::new(),
+    };
+    let name = world.weather().name;
+    let weather = world.weather_file(&name).map_or(name.clone(), |path| path.display().to_string());
+    let weather = if weather.contains(' ') { format!("\"{weather}\"") } else { weather };
+    format!("{placing} --time {} --weather {weather}", clock(world.time().hours()))
+}
+
+/// As `HH:MM:SS`.
+pub fn clock(hours: f64) -> String {
+    let seconds = (hours * 3600.0).round() as u32 % 86_400;
+    format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }

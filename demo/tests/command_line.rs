@@ -273,3 +273,49 @@ fn scatter_lists_and_counts_the_plants_of_an_area() {
     assert_eq!(scatter(" --count"), format!("species,count\n\"a,b\",{}\n", rows.len()));
     assert_fails(&mut folder.command("scatter world.toml --area 0,0,nan,1"), 1, "--area");
 }
+
+#[test]
+fn a_tour_is_written_as_numbered_frames() {
+    let folder = Folder::new();
+    let output = folder
+        .succeed("render world.toml --size 64x36 --tour --frames 4 --fps 2 -o film/f-###.png");
+    assert!(output.stderr.is_empty(), "progress is for terminals");
+    let frames = [0, 1, 2, 3].map(|number| folder.picture(&format!("film/f-00{number}.png")));
+    assert!(frames.windows(2).all(|pair| pair[0] != pair[1]));
+    assert_eq!(folder.0.path().join("film").read_dir().unwrap().count(), 4);
+}
+
+#[test]
+fn shaders_are_exported_and_checked_with_no_adapter() {
+    let folder = Folder::new();
+    folder.succeed("shaders export wgsl");
+    let check = || {
+        let mut command = folder.command("shaders check wgsl");
+        command.env("WGPU_ADAPTER_NAME", "none");
+        command
+    };
+    assert!(check().output().unwrap().status.success());
+    let path = folder.0.path().join("wgsl/post/exposure.wgsl");
+    std::fs::write(&path, "\nstruct Exposure { gain: flot }").unwrap();
+    folder.succeed("shaders export wgsl");
+    assert_fails(&mut check(), 1, "exposure.wgsl:2");
+    assert_fails(&mut folder.command("shaders check absent"), 1, "absent");
+    assert_fails(&mut folder.command("shaders export world.toml"), 1, "cannot make the folder");
+}
+
+#[test]
+fn a_damaged_or_unwritable_cache_only_costs_time() {
+    let folder = Folder::new();
+    let render = |cache: &str| {
+        let mut command = folder.command(
+            "render world.toml --size 64x36 --view albedo --set terrain.layers.0={material='builtin:sand'} -o sand.png",
+        );
+        assert!(command.env("RAINSHADOW_CACHE", cache).output().unwrap().status.success());
+        folder.picture("sand.png")
+    };
+    let first = render("cache");
+    let files = Vec::from_iter(folder.0.path().join("cache").read_dir().unwrap().flatten());
+    assert!(!files.is_empty());
+    files.iter().for_each(|file| std::fs::write(file.path(), [7; 999]).unwrap());
+    assert!(render("cache") == first && render("world.toml/cache") == first);
+}

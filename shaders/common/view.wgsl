@@ -22,6 +22,8 @@ struct View {
     jitter: vec2f,
     // Counts frames for noise that is averaged over time. It stays 0 if nothing would average it.
     noise_frame: u32,
+    // From cd/m² to the values of the lit picture.
+    pre_exposure: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -14,6 +14,7 @@
 #import rainshadow::post::cells::{Lattice, cell_colour}
 #import rainshadow::post::exposure::Exposure
 #import rainshadow::post::tone_map::{night_vision, tone_map}
+#import rainshadow::virtual_texture::picture::{cache_colour, mip_hue}
 #import rainshadow::virtual_texture::request::{REQUEST_SHARP, request_lod, request_page}
 
 struct Present {
@@ -73,24 +74,10 @@ fn measure(value: f32, range: vec2f, is_sky: bool) -> vec4f {
 
 // A hue for each mip, a chequer of pages, and darkness where the pixel fell to an ancestor.
 fn mip_colour(request: u32) -> vec3f {
-    let hue = 0.55 + 0.45 * cos(floor(max(request_lod(request), 0.0)) * 1.1 - vec3f(0.0, 2.1, 4.2));
+    let hue = mip_hue(floor(max(request_lod(request), 0.0)));
     let page = request_page(request);
     let chequer = 1.0 - 0.2 * f32((page.x ^ page.y) & 1u);
     return hue * chequer * select(0.35, 1.0, (request & REQUEST_SHARP) != 0u) * f32(request != 0u);
-}
-
-// The layers side by side, as large as they fit.
-fn cache_colour(pixel: vec2f) -> vec3f {
-    let size = vec2f(textureDimensions(cache));
-    let layers = f32(textureNumLayers(cache));
-    let columns = ceil(sqrt(layers * view.size.x * size.y / (view.size.y * size.x)));
-    let shrink = vec2f(columns, ceil(layers / columns)) * size / view.size;
-    let place = pixel * max(shrink.x, shrink.y) / size;
-    let layer = floor(place.y) * columns + floor(place.x);
-    if place.x >= columns || layer >= layers {
-        return vec3f(0.0);
-    }
-    return textureLoad(cache, vec2u(fract(place) * size), u32(layer), 0).rgb;
 }
 
 @fragment
@@ -152,7 +139,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pallor = select(0.3, 0.0, (surface.flags & FLAG_TERRAIN) != 0u);
     return colour(mix(state, vec3f(1.0), pallor) * relief * f32(load_depth(pixel) > 0.0), 0.0);
 #else ifdef OUTPUT_VT_CACHE
-    return colour(cache_colour(pixel), 0.0);
+    return colour(cache_colour(cache, pixel, view.size), 0.0);
 #else
     // The terrain paints its levels of detail into the albedo for this view.
     let surface = load_surface(pixel);

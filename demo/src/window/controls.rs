@@ -1,122 +1,110 @@
 //! What the mouse and the keys do.
 
-use std::time::Duration;
-
 use clap::ValueEnum;
 use rainshadow::glam::DVec2;
-use rainshadow::{Camera, Decal, DecalId, Material, TimeOfDay, World};
+use rainshadow::{RayHit, TimeOfDay};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 
+use super::brush::Kind;
+use super::state::{Request, State, WEATHER_TRANSITION};
 use crate::Result;
 use crate::cli::ViewName;
-use crate::flight::Flight;
 
-pub const HELP: &str = "\
-W A S D  fly       Q E  down, up     Shift  faster    wheel, - =  speed
-drag or arrows  look                 click  stamp a decal    Z  take it back
-1-9, N  shots      [ ]  time         V  next view     Esc  quit
-R  next weather    L  lightning      T  run the day";
+pub const HELP: &[(&str, &str)] = &[
+    ("W A S D, Q E", "fly; down and up"),
+    ("Drag, arrows", "look; with a brush, drag the right button"),
+    ("Wheel, - =, Shift", "change speed; sprint"),
+    ("1 to 9, N", "go to a shot; to the next"),
+    ("[ ], T", "earlier and later; run the day"),
+    ("R, L", "the next weather; lightning"),
+    ("V", "the next view"),
+    ("B, click", "the next brush; use it, or stamp a decal"),
+    ("Z, Y, Ctrl+S", "undo, redo, save"),
+    ("P or F12", "write a screenshot"),
+    ("C", "copy the camera as options"),
+    ("F9", "drop the device, and recover"),
+    ("Drop a file", "open a world, heightmap or weather"),
+    ("Tab, H or F1", "the inspector; this help"),
+    ("Esc", "quit"),
+];
 
 /// A press that moves no further than this many pixels is a click.
 const CLICK_PIXELS: f64 = 4.0;
 const HOURS_PER_PRESS: f64 = 0.25;
 const PIXELS_PER_NOTCH: f64 = 40.0;
-const WEATHER_TRANSITION: Duration = Duration::from_secs(12);
 /// In metres, of lightning that is asked for.
 const STRIKE_DISTANCE: f64 = 1500.0;
-/// A running day takes four minutes.
-const DAY_SPEED: f64 = 360.0;
 
+#[derive(Default)]
 pub struct Controls {
-    pub world: World,
-    pub flight: Flight,
-    pub view: ViewName,
-    pub wants_to_quit: bool,
     cursor: DVec2,
-    /// Pixels moved since a button went down.
+    /// Pixels moved since a button went down to look around.
     dragged: Option<f64>,
-    scorch: Option<Material>,
-    stamped: Vec<DecalId>,
-    is_day_running: bool,
-    /// The number of the latest shot.
-    shot: usize,
-    #[cfg(feature = "audio")]
-    speaker: Option<crate::audio::Speaker>,
+    is_painting: bool,
+    modifiers: ModifiersState,
 }
 
 impl Controls {
-    pub fn new(world: World, camera: Camera) -> Self {
-        let flight = Flight::new(camera, world.terrain());
-        Self {
-            world,
-            flight,
-            view: ViewName::Lit,
-            wants_to_quit: false,
-            cursor: DVec2::ZERO,
-            dragged: None,
-            scorch: None,
-            stamped: Vec::new(),
-            is_day_running: false,
-            shot: 0,
-            #[cfg(feature = "audio")]
-            speaker: crate::audio::Speaker::open(),
-        }
+    /// The ground under the cursor.
+    pub fn aim(&self, state: &State, size: [u32; 2]) -> Option<RayHit> {
+        let (origin, direction) = state.flight.camera.ray(self.cursor, size);
+        state.world.terrain().raycast(origin, direction)
     }
 
-    /// Moves the camera and the world on.
-    pub fn advance(&mut self, seconds: f64) -> Result<()> {
-        self.flight.advance(seconds, self.world.terrain());
-        let _events =
-            self.world.advance(Duration::from_secs_f64(seconds), &[self.flight.camera.position])?;
-        #[cfg(feature = "audio")]
-        self.speaker.iter().for_each(|speaker| speaker.play(&self.world.weather(), &_events));
-        Ok(())
-    }
-
-    pub fn status(&self) -> String {
-        let (position, minutes) =
-            (self.flight.camera.position, (self.world.time().hours() * 60.0).round() as u32);
-        format!(
-            "{:.0},{:.0},{:.0} | {:.0} m/s | {:02}:{:02} | {}",
-            position.x,
-            position.y,
-            position.z,
-            self.flight.speed,
-            minutes / 60,
-            minutes % 60,
-            self.world.weather().name
-        )
-    }
-
-    pub fn handle(&mut self, event: &WindowEvent, size: [u32; 2]) -> Result<()> {
+    /// A press that the inspector has taken starts nothing, but every release counts.
+    pub fn handle(
+        &mut self,
+        state: &mut State,
+        event: &WindowEvent,
+        size: [u32; 2],
+        is_taken: bool,
+    ) -> Result<()> {
         match event {
-            WindowEvent::CloseRequested => self.wants_to_quit = true,
-            WindowEvent::Focused(false) => (self.flight.held, self.dragged) = Default::default(),
+            WindowEvent::CloseRequested => state.wants_to_quit = true,
+            WindowEvent::DroppedFile(path) => state.open(path)?,
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::Focused(false) => {
+                state.flight.held.clear();
+                self.release(state);
+            }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                match event.physical_key {
-                    PhysicalKey::Code(key) if event.state.is_pressed() => self.press(key)?,
-                    PhysicalKey::Code(key) => drop(self.flight.held.remove(&key)),
-                    PhysicalKey::Unidentified(_) => {}
+                match (event.physical_key, event.state.is_pressed()) {
+                    (PhysicalKey::Code(key), false) => drop(state.flight.held.remove(&key)),
+                    (PhysicalKey::Code(key), true) if !is_taken => self.press(state, key)?,
+                    _ => {}
                 }
             }
-            WindowEvent::MouseWheel { delta, .. } => self.flight.change_speed(match delta {
-                MouseScrollDelta::LineDelta(_, lines) => (*lines).into(),
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
-            }),
+            WindowEvent::MouseWheel { delta, .. } if !is_taken => {
+                state.flight.change_speed(match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => (*lines).into(),
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
+                })
+            }
             WindowEvent::CursorMoved { position, .. } => {
                 let moved = DVec2::new(position.x, position.y) - self.cursor;
                 self.cursor += moved;
                 self.dragged = self.dragged.map(|dragged| dragged + moved.length());
                 if self.dragged > Some(CLICK_PIXELS) {
-                    self.flight.drag(moved);
+                    state.flight.drag(moved);
                 }
+                self.paint(state, size)?;
             }
-            WindowEvent::MouseInput { state, .. } if state.is_pressed() => self.dragged = Some(0.0),
-            WindowEvent::MouseInput { button, .. } => {
-                let is_click = self.dragged.take().is_some_and(|dragged| dragged <= CLICK_PIXELS);
-                if is_click && *button == MouseButton::Left {
-                    self.stamp(size)?;
+            WindowEvent::MouseInput { state: button_state, button, .. } => {
+                let (is_left, has_brush) =
+                    (*button == MouseButton::Left, state.editor.tool.kind != Kind::Look);
+                if !button_state.is_pressed() {
+                    let is_click = self.dragged.is_some_and(|dragged| dragged <= CLICK_PIXELS);
+                    let stamp = self.aim(state, size).filter(|_| is_click && is_left);
+                    let stamp = stamp.map(|hit| state.editor.tool.stamp(hit));
+                    let outcome =
+                        stamp.map_or(Ok(()), |dab| state.editor.dab(&mut state.world, dab));
+                    self.release(state);
+                    outcome?;
+                } else if !is_taken {
+                    self.is_painting = is_left && has_brush;
+                    self.dragged = (!self.is_painting).then_some(0.0);
+                    self.paint(state, size)?;
                 }
             }
             _ => {}
@@ -124,70 +112,67 @@ impl Controls {
         Ok(())
     }
 
-    fn press(&mut self, key: KeyCode) -> Result<()> {
+    fn paint(&mut self, state: &mut State, size: [u32; 2]) -> Result<()> {
+        let Some(hit) = self.is_painting.then(|| self.aim(state, size)).flatten() else {
+            return Ok(());
+        };
+        let mut dabs = state.editor.tool.drag(hit.position).into_iter();
+        dabs.try_for_each(|dab| state.editor.dab(&mut state.world, dab))
+            .inspect_err(|_| self.release(state))
+    }
+
+    fn release(&mut self, state: &mut State) {
+        (self.dragged, self.is_painting) = (None, false);
+        state.editor.tool.lift();
+        state.world.end_stroke();
+    }
+
+    fn press(&mut self, state: &mut State, key: KeyCode) -> Result<()> {
         use KeyCode::{Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9};
-        self.flight.held.insert(key);
-        let later = |hours| TimeOfDay::from_hours(self.world.time().hours() + hours);
+        if key == KeyCode::KeyS && (self.modifiers.control_key() || self.modifiers.super_key()) {
+            return state.save();
+        }
+        state.flight.held.insert(key);
+        let world = &mut state.world;
+        let later = |hours| TimeOfDay::from_hours(world.time().hours() + hours);
         match key {
-            KeyCode::Escape => self.wants_to_quit = true,
-            KeyCode::Minus => self.flight.change_speed(-1.0),
-            KeyCode::Equal => self.flight.change_speed(1.0),
-            KeyCode::BracketLeft => self.world.set_time(later(-HOURS_PER_PRESS)),
-            KeyCode::BracketRight => self.world.set_time(later(HOURS_PER_PRESS)),
-            KeyCode::KeyV => {
-                self.view = ViewName::value_variants()
-                    [(self.view as usize + 1) % ViewName::value_variants().len()]
-            }
+            KeyCode::Escape if state.shows_help => state.shows_help = false,
+            KeyCode::Escape => state.wants_to_quit = true,
+            KeyCode::Tab => state.shows_inspector ^= true,
+            KeyCode::KeyH | KeyCode::F1 => state.shows_help ^= true,
+            KeyCode::KeyP | KeyCode::F12 => state.requests.push(Request::Screenshot),
+            KeyCode::KeyC => state.requests.push(Request::CopyCamera),
+            KeyCode::F9 => state.requests.push(Request::LoseDevice),
+            KeyCode::Minus => state.flight.change_speed(-1.0),
+            KeyCode::Equal => state.flight.change_speed(1.0),
+            KeyCode::BracketLeft => world.set_time(later(-HOURS_PER_PRESS)),
+            KeyCode::BracketRight => world.set_time(later(HOURS_PER_PRESS)),
+            KeyCode::KeyV => state.view = after(ViewName::value_variants(), &state.view),
+            KeyCode::KeyB => state.editor.tool.kind = after(&Kind::ALL, &state.editor.tool.kind),
             KeyCode::KeyR => {
-                let (names, now) =
-                    (Vec::from_iter(self.world.weathers()), self.world.weather().name);
-                let next = names.iter().position(|name| *name == now).map_or(0, |index| index + 1);
-                let next = names[next % names.len()].to_owned();
-                self.world.set_weather(&next, WEATHER_TRANSITION)?;
+                let names = Vec::from_iter(world.weathers().map(str::to_owned));
+                world.set_weather(&after(&names, &world.weather().name), WEATHER_TRANSITION)?;
             }
-            KeyCode::KeyT => {
-                self.is_day_running ^= true;
-                self.world.set_time_scale(if self.is_day_running { DAY_SPEED } else { 0.0 })?;
-            }
+            KeyCode::KeyT => state.run_day(!state.is_day_running)?,
             KeyCode::KeyL => {
-                let Camera { position, .. } = self.flight.camera;
-                let ahead = position + self.flight.camera.forward().with_y(0.0) * STRIKE_DISTANCE;
-                self.world.strike_lightning(
-                    ahead.with_y(self.world.terrain().height_at(ahead.x, ahead.z)),
-                )?;
+                let camera = state.flight.camera;
+                let ahead = camera.position + camera.forward().with_y(0.0) * STRIKE_DISTANCE;
+                world
+                    .strike_lightning(ahead.with_y(world.terrain().height_at(ahead.x, ahead.z)))?;
             }
-            KeyCode::KeyZ => {
-                self.stamped.pop().map_or(Ok(()), |decal| self.world.remove_decal(decal))?
+            KeyCode::KeyZ if !self.modifiers.shift_key() => state.editor.undo(world),
+            KeyCode::KeyZ | KeyCode::KeyY => state.editor.redo(world)?,
+            KeyCode::KeyN => {
+                let count = world.shots().len().max(1);
+                state.go_to_shot((state.shot + 1) % count)?;
             }
             _ => {}
         }
-        let digit = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]
-            .iter()
-            .position(|digit| *digit == key);
-        let next =
-            (key == KeyCode::KeyN).then_some((self.shot + 1) % self.world.shots().len().max(1));
-        if let Some(shot) = digit.or(next).filter(|shot| *shot < self.world.shots().len()) {
-            let name = self.world.shots()[shot].name.clone();
-            self.shot = shot;
-            self.flight = Flight::new(self.world.apply_shot(&name)?, self.world.terrain());
-        }
-        Ok(())
+        let digits = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
+        digits.iter().position(|digit| *digit == key).map_or(Ok(()), |shot| state.go_to_shot(shot))
     }
+}
 
-    /// Burns the ground under the cursor, widely enough to be seen from where the camera is.
-    fn stamp(&mut self, size: [u32; 2]) -> Result<()> {
-        const GOLDEN_ANGLE: f64 = 137.5;
-        let (origin, direction) = self.flight.camera.ray(self.cursor, size);
-        let Some(hit) = self.world.terrain().raycast(origin, direction) else { return Ok(()) };
-        let material = self.scorch.take().map_or_else(|| Material::built_in("scorch"), Ok)?;
-        let side = (hit.distance / 12.0).clamp(2.0, 1000.0);
-        let decal = Decal::new(self.scorch.insert(material).clone())
-            .at(hit.position.x, hit.position.z)
-            .size(side, side);
-        self.stamped.push(
-            self.world
-                .add_decal(decal.rotation(self.stamped.len() as f64 * GOLDEN_ANGLE).order(1000))?,
-        );
-        Ok(())
-    }
+fn after<T: Clone + PartialEq>(all: &[T], now: &T) -> T {
+    all[all.iter().position(|item| item == now).map_or(0, |index| index + 1) % all.len()].clone()
 }

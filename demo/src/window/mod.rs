@@ -1,8 +1,13 @@
 //! `rainshadow run`: the window.
 
+mod app;
+mod brush;
 mod controls;
-mod live;
-mod screen;
+mod editor;
+mod graphics;
+mod inspector;
+mod overlay;
+mod state;
 
 use std::time::Instant;
 
@@ -11,10 +16,9 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
+use crate::Result;
 use crate::cli::{RenderArguments, SceneArguments, ViewName};
-use crate::{Result, scene};
-use controls::Controls;
-use screen::Screen;
+use app::App;
 
 /// Written when there is no display.
 const FALLBACK_PICTURE: &str = "rainshadow.png";
@@ -26,65 +30,47 @@ pub fn run(arguments: &SceneArguments, started: Instant) -> Result<()> {
             output: FALLBACK_PICTURE.into(),
             view: ViewName::Lit,
             frames: None,
+            tour: false,
+            fps: 1,
             report: None,
         };
         crate::render::run(&render, started)?;
         log::info!("there is no display, so the picture is in {FALLBACK_PICTURE}");
         return Ok(());
     };
-    let (world, camera) = scene::open(arguments)?;
-    let mut app =
-        App { arguments, controls: Controls::new(world, camera), screen: None, outcome: Ok(()) };
-    event_loop.run_app(&mut app)?;
-    app.outcome
+    let mut handler = Handler { arguments, app: None, outcome: Ok(()) };
+    let ending = event_loop.run_app(&mut handler);
+    handler.outcome.and(ending.map_err(Into::into))
 }
 
-struct App<'a> {
+struct Handler<'a> {
     arguments: &'a SceneArguments,
-    controls: Controls,
-    screen: Option<Screen>,
+    app: Option<App>,
     outcome: Result<()>,
 }
 
-impl App<'_> {
-    fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
-        if outcome.is_err() && self.outcome.is_ok() {
-            self.outcome = outcome;
-            event_loop.exit();
-        }
-    }
-}
-
-impl ApplicationHandler for App<'_> {
+impl ApplicationHandler for Handler<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.screen.is_none() {
-            let outcome =
-                Screen::new(event_loop, &self.controls.world, self.arguments).map(|screen| {
-                    log::info!("{}", controls::HELP);
-                    self.screen = Some(screen);
-                });
-            self.stop_on_error(event_loop, outcome);
+        if self.app.is_none() {
+            self.outcome = App::new(event_loop, self.arguments).map(|app| self.app = Some(app));
+            if self.outcome.is_err() {
+                event_loop.exit();
+            }
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(screen) = &mut self.screen else { return };
-        let outcome = match event {
-            WindowEvent::RedrawRequested => screen.draw(&mut self.controls, self.arguments),
-            WindowEvent::Resized(_) | WindowEvent::Occluded(false) => {
-                screen.window.request_redraw();
-                Ok(())
-            }
-            event => self.controls.handle(&event, screen.window.inner_size().into()),
-        };
-        self.stop_on_error(event_loop, outcome);
-        if self.controls.wants_to_quit {
+        let Some(app) = self.app.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        self.outcome = app.handle(event_loop, &event);
+        if self.outcome.is_err() || app.state.wants_to_quit {
             event_loop.exit();
         }
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface has to go while the display is still connected.
-        self.screen = None;
+        if let Some(mut app) = self.app.take() {
+            app.state.editor.rescue(&mut app.state.world);
+        }
     }
 }

@@ -19,6 +19,10 @@ pub enum Error {
     /// The device failed, most often for want of memory.
     #[error("the GPU failed: {0}")]
     Gpu(String),
+    /// The device is gone, as after a driver's reset. Make a new one, and on it a new renderer and
+    /// views. The world holds nothing of the old device, so it carries on as it is.
+    #[error("the graphics device was lost")]
+    DeviceLost,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;

@@ -12,11 +12,12 @@ use crate::error::Result;
 use crate::foliage::Growth;
 use crate::gpu::{Gpu, MipMaker, Recorder, colour_target};
 use crate::ground::GroundSources;
+use crate::host::{Frame, PassPoint};
 use crate::lighting::{self, LIGHTING};
 use crate::lightning::{self, Lightning};
 use crate::moment::Moment;
 use crate::objects::{ObjectList, Population};
-use crate::post::{Antialiasing, Bloom, CellMap, Output, Presenter, Sources};
+use crate::post::{Antialiasing, Bloom, CellMap, Output, PageMaps, Presenter, Sources};
 use crate::rain::{self, Rain};
 use crate::selection::{Seen, Selection};
 use crate::stage::Stage;
@@ -37,6 +38,7 @@ pub(crate) struct Passes {
     pub atmosphere: Atmosphere,
     pub presenter: Presenter,
     pub cloud_noise: Option<CloudNoise>,
+    pub page_maps: PageMaps,
     feedback: FeedbackPass,
     effects: Effects,
 }
@@ -67,6 +69,7 @@ impl Passes {
             atmosphere: Atmosphere::new(gpu)?,
             presenter: Presenter::new(gpu),
             cloud_noise: None,
+            page_maps: PageMaps::default(),
             feedback: FeedbackPass::new(gpu)?,
             effects,
         })
@@ -78,7 +81,7 @@ impl Passes {
         stage: &mut Stage,
         view: &mut View,
         subject: &Subject<'_>,
-        target: &TextureView,
+        (target, host): (&TextureView, &mut dyn FnMut(&mut Frame<'_>)),
     ) -> Result<FrameStats> {
         let Subject { world, settings, viewpoint, moment, cells, .. } = subject;
         let (scene, terrain, camera) = (scene(world), world.terrain(), viewpoint.camera.position);
@@ -94,7 +97,8 @@ impl Passes {
         let lamps = scene.lights.values().chain(lit_cells.flat_map(|shown| &shown.content.lamps));
         let lamps = lamps.filter(|_| settings.lights);
         view.lamps.upload(gpu, lamps, viewpoint, moment.pre_exposure());
-        let versions = [scene.revision(), stage.shape_version, cells.picture_version];
+        let versions =
+            [scene.revision(), stage.shape_version, cells.picture_version, view.host_version];
         let signature =
             Signature { viewpoint: *viewpoint, moment: *moment, output, stage: stage.id, versions };
 
@@ -132,10 +136,16 @@ impl Passes {
         let is_antialiased = settings.taa && output.is_picture();
         let beat =
             view.timeline.next(signature, terrain, is_streamed, [is_antialiased, has_clouds]);
-        gpu.write(&view.uniform, &viewpoint.uniform(&beat, moment, terrain));
+        let uniform = viewpoint.uniform(&beat, moment, terrain);
+        gpu.write(&view.uniform, &uniform);
+        view.clip_from_relative = uniform.clip_from_relative;
+        let mut call_host = |point, recorder: &mut Recorder, view: &View| {
+            host(&mut Frame { point, recorder, targets: &view.targets, view: &view.group })
+        };
 
         // G-buffer, and the pages that it asks for.
         let terrain_draws = draw_gbuffer(&mut recorder, stage, view, &seen);
+        call_host(PassPoint::AfterGBuffer, &mut recorder, view);
         if let (Some((_, viewer)), Phase::Cut | Phase::Live | Phase::Final) =
             (&mut view.viewer, beat.phase)
         {
@@ -177,6 +187,7 @@ impl Passes {
         }
         let (mut picture, mut bloom) = (view.targets.lit.clone(), None);
         if output.is_picture() {
+            call_host(PassPoint::AfterLighting, &mut canvas.recorder, view);
             picture = finish_picture(&mut canvas, view, subject, &beat)?;
         }
         if output == Output::Lit {
@@ -295,7 +306,7 @@ fn draw_depth_maps(
 }
 
 /// Returns the terrain's draw calls.
-fn draw_gbuffer(recorder: &mut Recorder, stage: &Stage, view: &View, seen: &Seen) -> u32 {
+fn draw_gbuffer(recorder: &mut Recorder, stage: &Stage, view: &mut View, seen: &Seen) -> u32 {
     let mut pass = view.targets.gbuffer.begin(recorder);
     pass.set_bind_group(0, &view.group, &[]);
     pass.set_bind_group(2, view.viewer.as_ref().map(|(_, viewer)| &viewer.table.group), &[]);

@@ -18,11 +18,28 @@ pub(crate) const FORMATS: [TextureFormat; 5] = [
 pub(crate) const SPECULAR_MASK: u32 = 0b11;
 pub(crate) const SPECULAR_USUAL: u32 = 2;
 
+/// A view's G-buffer. Each texture can be sampled and copied from. A resize replaces them, and so may
+/// rain, so ask again after each frame.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GBufferTextures {
+    /// `Rgba8UnormSrgb`, with the colour in red, green and blue.
+    pub albedo: wgpu::TextureView,
+    /// `Rgb10a2Unorm`, with an octahedral world-space normal in red and green.
+    pub normal: wgpu::TextureView,
+    /// `Rgba8Unorm`: roughness, metalness, relief, and the byte of [`Flags`](crate::Flags).
+    pub material: wgpu::TextureView,
+    /// `Depth32Float`, reversed, with 0 for sky. See [`View::clip_from_relative`](crate::View::clip_from_relative).
+    pub depth: wgpu::TextureView,
+}
+
 pub(crate) struct GBuffer {
     targets: [wgpu::TextureView; 5],
     pub depth: wgpu::TextureView,
     /// Albedo, normal and material again, and the group that reads them in place of the first.
     second: Option<([wgpu::TextureView; 3], wgpu::BindGroup)>,
+    /// Whether this frame has drawn to the second.
+    is_rewritten: bool,
     /// For `gbuffer/read.wgsl`.
     pub group: wgpu::BindGroup,
 }
@@ -46,7 +63,7 @@ impl GBuffer {
         let [albedo, normal, material, page_request, motion] = &targets;
         let group =
             gpu.bind(&Self::layout(gpu), &[albedo, normal, material, page_request, motion, &depth]);
-        Self { targets, depth, second: None, group }
+        Self { targets, depth, second: None, is_rewritten: false, group }
     }
 
     /// The targets for a pass that rewrites the surfaces, and the group that reads its result.
@@ -60,7 +77,20 @@ impl GBuffer {
             let group = self.bind(gpu, targets.each_ref(), &self.depth);
             (targets, group)
         });
+        self.is_rewritten = true;
         self.second.insert(second)
+    }
+
+    pub fn latest_group(&self) -> &wgpu::BindGroup {
+        self.second.as_ref().filter(|_| self.is_rewritten).map_or(&self.group, |(_, group)| group)
+    }
+
+    pub fn textures(&self) -> GBufferTextures {
+        let second = self.second.as_ref().filter(|_| self.is_rewritten);
+        let [albedo, normal, material] = [0, 1, 2].map(|index| {
+            second.map_or(&self.targets[index], |(targets, _)| &targets[index]).clone()
+        });
+        GBufferTextures { albedo, normal, material, depth: self.depth.clone() }
     }
 
     pub fn page_requests(&self) -> &wgpu::TextureView {
@@ -98,7 +128,18 @@ impl GBuffer {
         })
     }
 
-    pub fn begin<'a>(&self, recorder: &'a mut Recorder) -> wgpu::RenderPass<'a> {
+    /// A pass that adds to what is there.
+    pub fn resume<'a>(
+        &self,
+        recorder: &'a mut Recorder,
+        name: &'static str,
+    ) -> wgpu::RenderPass<'a> {
+        let targets = self.targets.each_ref().map(|view| colour_target(view, false));
+        recorder.render_pass(name, &targets, self.depth_update())
+    }
+
+    pub fn begin<'a>(&mut self, recorder: &'a mut Recorder) -> wgpu::RenderPass<'a> {
+        self.is_rewritten = false;
         recorder.render_pass(
             "gbuffer",
             &self.targets.each_ref().map(|view| colour_target(view, true)),

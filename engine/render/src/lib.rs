@@ -29,6 +29,7 @@ mod frame;
 mod gbuffer;
 mod gpu;
 mod ground;
+mod host;
 mod lighting;
 mod lightning;
 mod moment;
@@ -38,6 +39,7 @@ mod rain;
 mod renderer;
 mod selection;
 mod shader_constants;
+pub mod shaders;
 mod stage;
 mod stats;
 mod streaming;
@@ -49,14 +51,16 @@ mod virtual_texture;
 mod water;
 
 pub use error::Error;
-pub use post::Output;
+pub use gbuffer::GBufferTextures;
+pub use host::{Frame, PassLayout, PassPoint};
+pub use post::{Output, PageMap};
 pub use rainshadow_world::{
-    Camera, Cell, CellEvent, CellId, Compression, Decal, DecalId, Error as WorldError, Event,
-    FileInfo, FileKind, Flags, Hit, Item, ItemKind, Light, LightId, Material, Mesh, Model, Moon,
-    Object, ObjectId, OpenOptions, Plant, Prefetch, Projection, Quality, RayHit, Scatter, Settings,
-    ShadowSettings, Shot, Spline, StreamingStats, Strike, StrikeKind, Sun, Target, Terrain,
-    Texture, Thunder, ThunderKind, TimeOfDay, Transform, VirtualTextureSettings, WaterSurface,
-    Weather, World,
+    Brush, Camera, Cell, CellEvent, CellId, CellState, CellSummary, Compression, Dab, Decal,
+    DecalId, Error as WorldError, Event, FileInfo, FileKind, Flags, Hit, Item, ItemKind, Light,
+    LightId, Material, Mesh, Model, Moon, Object, ObjectId, OpenOptions, Plant, Prefetch,
+    Projection, Quality, RayHit, Scatter, Settings, ShadowSettings, Shot, Spline, StreamingStats,
+    Strike, StrikeKind, Sun, Target, Terrain, Texture, Thunder, ThunderKind, TimeOfDay, Transform,
+    VirtualTextureSettings, WaterSurface, Weather, WeatherCurve, World, WorldSource,
 };
 pub use renderer::{Renderer, Requirements};
 pub use stats::{FrameStats, Measurements, PageStats};

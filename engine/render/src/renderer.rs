@@ -12,7 +12,9 @@ use crate::error::{Error, Result};
 use crate::frame::{Passes, Subject};
 use crate::gpu::{Gpu, TextureSpec, checked};
 use crate::ground::GroundPages;
+use crate::host::{Frame, PassLayout, PassPoint};
 use crate::moment::Moment;
+use crate::post::PageMap;
 use crate::stage::Stage;
 use crate::stats::{FrameStats, Measurements};
 use crate::streaming;
@@ -24,6 +26,8 @@ use crate::viewpoint::Viewpoint;
 const VIEW_MEMORY: usize = 16;
 /// Far more frames than the largest cache takes to fill at one page a frame.
 const MAX_SETTLING_FRAMES: u32 = 100_000;
+/// The shaders that make the mips and blocks of textures as they are uploaded.
+const UPLOADERS: [&str; 2] = ["common/downsample.wgsl", "objects/compress.wgsl"];
 
 pub(crate) fn unique_id() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
@@ -131,12 +135,26 @@ impl Renderer {
         camera: &Camera,
         target: &wgpu::TextureView,
     ) -> Result<FrameStats> {
+        self.render_with(world, view, camera, target, |_| {})
+    }
+
+    /// [`Self::render`], calling `passes` at each [`PassPoint`] so that it can record its own.
+    pub fn render_with(
+        &mut self,
+        world: &World,
+        view: &mut View,
+        camera: &Camera,
+        target: &wgpu::TextureView,
+        mut passes: impl FnMut(&mut Frame<'_>),
+    ) -> Result<FrameStats> {
         camera.validate()?;
         self.check_view(view)?;
         view.check_target(target)?;
         let gpu = &self.gpu;
-        gpu.device.poll(wgpu::PollType::Poll).map_err(|error| Error::Gpu(error.to_string()))?;
-        let has_reloaded = gpu.shaders().poll(&gpu.device);
+        gpu.poll(wgpu::PollType::Poll)?;
+        gpu.shaders().poll(&gpu.device);
+        let rebuilt = gpu.shaders().take_rebuilt();
+        self.stage.take_if(|_| UPLOADERS.iter().any(|file| rebuilt.contains(file)));
 
         self.recent_views.truncate(VIEW_MEMORY - 1);
         self.recent_views.retain(|identity| identity.strong_count() > 0);
@@ -149,13 +167,13 @@ impl Renderer {
         let (stage, stats) = checked(&gpu.device, || {
             let mut stage =
                 Stage::resume(kept, gpu, &mut self.passes.mips, scene(world), settings)?;
-            if has_reloaded {
+            if !rebuilt.is_empty() {
                 stage.shape_version = unique_id();
             }
             let cells = streaming::follow(gpu, &mut stage, view, world, &viewpoint)?;
             let moment = Moment::new(scene(world), settings);
             let subject = Subject { world, settings, viewpoint, moment, cells, views };
-            let stats = self.passes.draw(gpu, &mut stage, view, &subject, target)?;
+            let stats = self.passes.draw(gpu, &mut stage, view, &subject, (target, &mut passes))?;
             Ok((stage, stats))
         })
         .inspect_err(|_| {
@@ -187,8 +205,14 @@ impl Renderer {
 
     /// Waits until the GPU has finished, and returns what it reported of the view's last frame.
     pub fn measure(&self, view: &mut View) -> Result<Measurements> {
-        self.check_view(view)?;
         self.gpu.wait()?;
+        self.latest_measurements(view)
+    }
+
+    /// The same without waiting, and so of a frame or two before the last.
+    pub fn latest_measurements(&self, view: &mut View) -> Result<Measurements> {
+        self.check_view(view)?;
+        self.gpu.poll(wgpu::PollType::Poll)?;
         let pages = self.stage.as_ref().and_then(|stage| Some((stage.id, stage.pages.as_ref()?)));
         let sharp_share = pages
             .zip(view.viewer.as_mut())
@@ -213,6 +237,30 @@ impl Renderer {
         checked(&self.gpu.device, || self.gpu.read_texture(target.texture()))
     }
 
+    /// What a pipeline needs to draw at `point`.
+    pub fn pass_layout(&self, point: PassPoint) -> PassLayout {
+        PassLayout::new(&self.gpu, point)
+    }
+
+    /// Compiles WGSL that may import from `rainshadow::host`.
+    pub fn create_shader_module(&self, source: &str) -> Result<wgpu::ShaderModule> {
+        self.gpu.shaders().host_module(&self.gpu.device, source, &[])
+    }
+
+    /// Draws a picture of the terrain's virtual texture, as `view` last saw it, over all of `target`.
+    /// It returns false, and draws nothing, if the view has drawn no pages.
+    pub fn draw_page_map(
+        &mut self,
+        view: &View,
+        map: PageMap,
+        target: &wgpu::TextureView,
+    ) -> Result<bool> {
+        self.check_view(view)?;
+        let Some((_, viewer)) = &view.viewer else { return Ok(false) };
+        let (gpu, maps) = (&self.gpu, &mut self.passes.page_maps);
+        checked(&gpu.device, || maps.draw(gpu, map, &viewer.table, target).map(|()| true))
+    }
+
     /// Empties the page cache. Nothing is lost, as every page can be baked again.
     pub fn flush_pages(&mut self) {
         self.stage.iter_mut().flat_map(|stage| &mut stage.pages).for_each(GroundPages::flush);
@@ -220,9 +268,8 @@ impl Renderer {
 
     /// Takes WGSL from `folder`, laid out as the project's `shaders/`, and reloads it whenever it
     /// changes. Files that it lacks stay as built in. A shader with an error is logged, and its
-    /// last good version stays in use.
+    /// last good version stays in use. It needs the `hot-reload` feature.
     pub fn watch_shaders(&mut self, folder: impl AsRef<Path>) -> Result<()> {
-        self.stage.iter_mut().for_each(|stage| stage.shape_version = unique_id());
         self.gpu.shaders().watch(&self.gpu.device, folder.as_ref())
     }
 

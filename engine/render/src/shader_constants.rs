@@ -14,6 +14,8 @@ pub(crate) const ALL: &[(&str, u32)] = &[
     ("FLAG_DRY", Flags::DRY.bits() as u32),
     ("FLAG_FOLIAGE", Flags::FOLIAGE.bits() as u32),
     ("FLAG_TERRAIN", Flags::TERRAIN.bits() as u32),
+    ("FLAG_HOST_A", Flags::HOST_A.bits() as u32),
+    ("FLAG_HOST_B", Flags::HOST_B.bits() as u32),
     ("PAGE_SIDE", virtual_texture::PAGE_SIDE),
     ("WINDOW", virtual_texture::WINDOW as u32),
     ("WINDOW_STEP", virtual_texture::WINDOW_STEP as u32),

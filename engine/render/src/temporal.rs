@@ -33,8 +33,9 @@ pub(crate) struct Signature {
     pub moment: Moment,
     pub output: Output,
     pub stage: u64,
-    /// Of the world's edits, of the terrain and shaders, and of the cells that are shown.
-    pub versions: [u64; 3],
+    /// Of the world's edits, of the terrain and shaders, of the cells that are shown, and of the
+    /// host's passes.
+    pub versions: [u64; 4],
 }
 
 #[derive(Clone, Copy, PartialEq)]

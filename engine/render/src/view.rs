@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glam::Mat4;
 use rainshadow_world::Settings;
 use rainshadow_world::internal::Cut;
 
@@ -9,7 +10,7 @@ use crate::atmosphere::{Atmosphere, Sky};
 use crate::canvas::HDR_FORMAT;
 use crate::clouds::Clouds;
 use crate::error::{Error, Result};
-use crate::gbuffer::GBuffer;
+use crate::gbuffer::{GBuffer, GBufferTextures};
 use crate::gpu::{Gpu, Slot, TextureSpec, Timer, checked};
 use crate::ground::Viewer;
 use crate::lighting::{Lamps, ScreenLighting, Shadows};
@@ -48,6 +49,8 @@ pub struct View {
     pub(crate) cut: Cut,
     pub(crate) timeline: Timeline,
     pub(crate) objects: ObjectHistory,
+    pub(crate) host_version: u64,
+    pub(crate) clip_from_relative: Mat4,
 }
 
 /// All that has the picture's size.
@@ -125,6 +128,8 @@ impl View {
             cut: Cut::default(),
             timeline: Timeline::default(),
             objects: ObjectHistory::default(),
+            host_version: 0,
+            clip_from_relative: Mat4::IDENTITY,
         }
     }
 
@@ -150,6 +155,22 @@ impl View {
             viewer.scene_changed();
         }
         self.output = output;
+    }
+
+    /// The G-buffer and the depth of its last frame.
+    pub fn gbuffer(&self) -> GBufferTextures {
+        self.targets.gbuffer.textures()
+    }
+
+    /// Its last frame's projection of positions that are relative to the camera, jitter included.
+    pub fn clip_from_relative(&self) -> Mat4 {
+        self.clip_from_relative
+    }
+
+    /// Says that the host's passes will draw something else. While the camera, the world and its
+    /// clock all stand still, the view otherwise keeps showing its finished picture.
+    pub fn mark_changed(&mut self) {
+        self.host_version += 1;
     }
 
     /// After a failed frame, nothing that it was to draw or read back can be counted on.

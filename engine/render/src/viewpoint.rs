@@ -17,7 +17,7 @@ const JUMP_METRES: f64 = 10.0;
 
 gpu_struct! {
     pub(crate) struct ViewUniform = "View" in "common/view.wgsl" {
-        clip_from_relative: Mat4,
+        pub clip_from_relative: Mat4,
         earlier_clip_from_relative: Mat4,
         right: Vec3,
         is_orthographic: u32,
@@ -31,7 +31,7 @@ gpu_struct! {
         underworld: Vec4,
         jitter: Vec2,
         noise_frame: u32,
-        _padding: f32,
+        pre_exposure: f32,
     }
 }
 
@@ -130,7 +130,7 @@ impl Viewpoint {
             history_gain: (moment.pre_exposure() / beat.earlier.moment.pre_exposure()) as f32,
             jitter: beat.jitter,
             noise_frame: beat.noise_frame,
-            _padding: 0.0,
+            pre_exposure: moment.pre_exposure() as f32,
         }
     }
 }

@@ -85,3 +85,7 @@ pub(crate) fn unknown(what: &str, word: &str, known: &[&str]) -> String {
         None => format!("unknown {what} `{word}`; there are none"),
     }
 }
+
+pub(crate) fn lacks_feature(name: &str) -> String {
+    format!("this build of Rainshadow was made without its `{name}` cargo feature")
+}

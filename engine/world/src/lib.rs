@@ -6,8 +6,23 @@
 //! Lengths are metres and angles are degrees. +X is east, +Y up and +Z south, from the terrain's
 //! north-west corner. A `DVec2` holds X and Z.
 
+// What only the formats that are left out would use.
+#![cfg_attr(not(feature = "formats"), allow(unused))]
+
+/// The expression in a build that has the cargo feature, and otherwise an error that names it.
+macro_rules! with_feature {
+    ($feature:literal, $work:expr) => {{
+        #[cfg(feature = $feature)]
+        let outcome = $work;
+        #[cfg(not(feature = $feature))]
+        let outcome = Err(crate::error::lacks_feature($feature));
+        outcome
+    }};
+}
+
 mod area;
 mod bounds;
+mod brush;
 mod camera;
 mod changes;
 mod decals;
@@ -34,6 +49,7 @@ mod water;
 mod weather;
 mod world;
 
+pub use brush::{Brush, Dab};
 pub use camera::{Camera, Projection, Shot};
 pub use decals::{Decal, DecalId, Mesh, Scatter, Spline};
 pub use error::Error;
@@ -47,13 +63,14 @@ pub use objects::{Flags, Model, Object, ObjectId, Transform};
 pub use settings::{Compression, Quality, Settings, ShadowSettings, VirtualTextureSettings};
 pub use sky::{Moon, Sun, TimeOfDay};
 pub use streaming::{
-    Cell, CellEvent, CellId, Hit, Item, ItemKind, Prefetch, StreamingStats, Target,
+    Cell, CellEvent, CellId, CellState, CellSummary, Hit, Item, ItemKind, Prefetch, StreamingStats,
+    Target,
 };
 pub use terrain::{RayHit, Terrain};
 pub use texture::Texture;
 pub use water::WaterSurface;
-pub use weather::{Event, Strike, StrikeKind, Thunder, ThunderKind, Weather};
-pub use world::World;
+pub use weather::{Event, Strike, StrikeKind, Thunder, ThunderKind, Weather, WeatherCurve};
+pub use world::{World, WorldSource};
 
 /// What the renderer reads. It is no part of the supported API and changes with any release.
 #[doc(hidden)]
@@ -62,6 +79,7 @@ pub mod internal {
     pub use crate::bounds::{Bounds, Frustum};
     pub use crate::changes::{Change, ChangeKind};
     pub use crate::decals::{Geometry, MeshData, Piece, Placement, Station, mesh_data};
+    pub use crate::file::decode_text;
     pub use crate::foliage::{Cell, Flora, Garden, Look, Nursery, PlantModel, Species, is_leaf};
     pub use crate::lights::Lamp;
     pub use crate::material::{Constants, Maps, MapsKey, MapsWatch, maps};

@@ -1,7 +1,7 @@
 //! Joins a WGSL file with its imports into one validated module.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use naga_oil::compose::{
     ComposableModuleDescriptor, NagaModuleDescriptor, ShaderDefValue, get_preprocessor_data,
@@ -43,6 +43,22 @@ impl Composer {
 
     pub fn shown_path(&self, file: &str) -> String {
         self.folder.join(file).display().to_string()
+    }
+
+    /// The files whose text is not the same in `other`.
+    pub fn differences(&self, other: &Self) -> BTreeSet<String> {
+        let names = self.files.keys().chain(other.files.keys());
+        names.filter(|file| self.files.get(*file) != other.files.get(*file)).cloned().collect()
+    }
+
+    pub fn check_folder_holds_any(
+        &self,
+        folder: &Path,
+        found: &BTreeMap<String, String>,
+    ) -> Result<(), String> {
+        let cause = "it holds none of the engine's shaders, such as terrain/gbuffer.wgsl";
+        let holds_any = found.keys().any(|file| self.files.contains_key(file));
+        holds_any.then_some(()).ok_or_else(|| format!("{}: {cause}", folder.display()))
     }
 
     /// `file` and everything that it imports, however indirectly.
@@ -138,24 +154,4 @@ fn imports(source: &str) -> impl Iterator<Item = (String, String)> + use<> {
             format!("{}.wgsl", definition.import.strip_prefix(IMPORT_PREFIX)?.replace("::", "/"));
         Some((definition.import, file))
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_file_validates_alone_and_with_each_of_its_defines() {
-        let mut composer = Composer::embedded(crate::shader_constants::ALL);
-        let mut errors = BTreeSet::new();
-        for (file, text) in rainshadow_shaders::FILES {
-            let defines: BTreeSet<_> =
-                text.lines().filter_map(|line| Some(line.split_once("ifdef ")?.1)).collect();
-            let all = Vec::from_iter(defines.iter().map(|name| (*name, 1)));
-            for defines in all.chunks(1).chain([&all[..], &[]]) {
-                errors.extend(composer.compose_file(file, defines).err());
-            }
-        }
-        assert!(errors.is_empty(), "{}", Vec::from_iter(errors).join("\n"));
-    }
 }

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod composer;
+mod interface;
 mod mips;
 mod pipeline;
 mod pool;
@@ -10,8 +11,11 @@ mod recorder;
 mod resources;
 mod shaders;
 pub(crate) mod twin;
+mod variants;
+#[cfg_attr(not(feature = "hot-reload"), allow(dead_code))]
 mod watcher;
 
+use std::panic::AssertUnwindSafe;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use bindings::{Bindable, Slot};
@@ -25,6 +29,7 @@ pub(crate) use resources::{
 };
 pub(crate) use shaders::Shaders;
 pub(crate) use twin::gpu_struct;
+pub(crate) use variants::check_folder;
 
 use crate::error::{Error, Result};
 
@@ -61,23 +66,50 @@ impl Gpu {
 
     /// Waits until the GPU has finished all that was submitted.
     pub fn wait(&self) -> Result<()> {
-        self.device
-            .poll(wgpu::PollType::wait_indefinitely())
-            .map(drop)
-            .map_err(|error| Error::Gpu(error.to_string()))
+        self.poll(wgpu::PollType::wait_indefinitely())
+    }
+
+    pub fn poll(&self, kind: wgpu::PollType) -> Result<()> {
+        // wgpu has no error for a device that the driver gives up on here, and panics instead.
+        match std::panic::catch_unwind(AssertUnwindSafe(|| self.device.poll(kind))) {
+            Ok(_) if is_lost(&self.device) => Err(Error::DeviceLost),
+            Ok(outcome) => outcome.map(drop).map_err(|error| Error::Gpu(error.to_string())),
+            Err(_) => Err(Error::DeviceLost),
+        }
     }
 }
 
-/// Runs `work`, and returns any error that the device raises, which would otherwise go to the
-/// host's handler or panic.
-pub(crate) fn checked<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
+/// wgpu tells only the device's one callback, which is the host's. But a lost device makes no
+/// buffer, and alone among failures raises no error for it.
+fn is_lost(device: &wgpu::Device) -> bool {
+    let (can_map, error) = scoped(device, || {
+        let probe = device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("probe"),
+            size: wgpu::MAP_ALIGNMENT,
+            usage: wgpu::BufferUsages::MAP_WRITE,
+            mapped_at_creation: true,
+        });
+        probe.get_mapped_range_mut(..).is_ok()
+    });
+    !can_map && !matches!(error, Some(wgpu::Error::OutOfMemory { .. }))
+}
+
+fn scoped<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
     let mut scopes =
         [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
     let outcome = work();
     scopes.reverse();
-    match scopes.map(|scope| pollster::block_on(scope.pop())).into_iter().flatten().next() {
-        Some(error) => Err(Error::Gpu(error.to_string())),
-        None => outcome,
+    (outcome, scopes.map(|scope| pollster::block_on(scope.pop())).into_iter().flatten().next())
+}
+
+/// Runs `work`, and returns any error that the device raises, which would otherwise go to the
+/// host's handler or panic.
+pub(crate) fn checked<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    match scoped(device, work) {
+        (Ok(made), None) => Ok(made),
+        _ if is_lost(device) => Err(Error::DeviceLost),
+        (_, Some(error)) => Err(Error::Gpu(error.to_string())),
+        (outcome, None) => outcome,
     }
 }

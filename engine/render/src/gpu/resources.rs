@@ -1,7 +1,6 @@
 //! Short ways to make and fill textures, buffers and samplers.
 
 use bytemuck::Pod;
-use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureUsages};
 
 use super::Gpu;
@@ -136,12 +135,10 @@ impl Gpu {
         items: &[T],
         usage: BufferUsages,
     ) -> wgpu::Buffer {
-        let contents = bytemuck::cast_slice(items);
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some(label),
-            contents,
-            usage,
-        })
+        // Not `create_buffer_init`, which panics if the device is lost or out of memory.
+        let buffer = self.buffer(label, size_of_val(items) as u64, usage | BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
+        buffer
     }
 
     pub fn uniform<T: Pod>(&self, label: &str) -> wgpu::Buffer {

@@ -6,7 +6,8 @@ use std::path::Path;
 use std::sync::Weak;
 
 use super::composer::Composer;
-use super::watcher::Watcher;
+use super::interface::compose_checked;
+use super::watcher::{Watcher, read_folder};
 use crate::error::{Error, Result};
 
 /// A file, and the names that its `#ifdef`s should find.
@@ -14,6 +15,12 @@ use crate::error::{Error, Result};
 pub(super) struct Variant {
     pub file: &'static str,
     pub defines: Vec<&'static str>,
+}
+
+impl Variant {
+    fn defined(&self) -> Vec<(&'static str, u32)> {
+        self.defines.iter().map(|name| (*name, 1)).collect()
+    }
 }
 
 /// A pipeline that can be built again from a new module.
@@ -35,6 +42,7 @@ pub(crate) struct Shaders {
     edited: Option<(Watcher, Composer)>,
     users: Vec<User>,
     read_error: Option<String>,
+    rebuilt: BTreeSet<&'static str>,
 }
 
 impl Shaders {
@@ -45,6 +53,7 @@ impl Shaders {
             edited: None,
             users: Vec::new(),
             read_error: None,
+            rebuilt: BTreeSet::new(),
         }
     }
 
@@ -63,7 +72,11 @@ impl Shaders {
         device: &wgpu::Device,
         variant: &Variant,
     ) -> Result<wgpu::ShaderModule> {
-        compile(&mut self.embedded, device, variant)
+        create_module(
+            device,
+            variant.file,
+            self.embedded.compose_file(variant.file, &variant.defined()),
+        )
     }
 
     /// Keeps a pipeline, which was built from the embedded files, up to date with the edited ones.
@@ -71,18 +84,18 @@ impl Shaders {
         self.users.retain(|user| user.pipeline.strong_count() > 0);
         self.users.push(User { pipeline, error: None });
         if let Some((_, edited)) = &self.edited {
-            let changed = differences(&self.embedded.files, &edited.files);
+            let changed = self.embedded.differences(edited);
+            // Nothing has yet been made with it.
+            let rebuilt = self.take_rebuilt();
             self.reload_users(device, self.users.len() - 1, &changed);
+            self.rebuilt = rebuilt;
         }
     }
 
     pub fn watch(&mut self, device: &wgpu::Device, folder: &Path) -> Result<()> {
         let watcher = Watcher::new(folder).map_err(Error::Invalid)?;
-        let found = watcher.read().map_err(Error::Invalid)?;
-        if !found.keys().any(|file| self.embedded.files.contains_key(file)) {
-            let cause = "it holds none of the engine's shaders, such as terrain/gbuffer.wgsl";
-            return Err(Error::Invalid(format!("{}: {cause}", folder.display())));
-        }
+        let found = read_folder(folder).map_err(Error::Invalid)?;
+        self.embedded.check_folder_holds_any(folder, &found).map_err(Error::Invalid)?;
         let current = self
             .edited
             .take()
@@ -92,20 +105,22 @@ impl Shaders {
         Ok(())
     }
 
-    /// Takes in any edits. Returns whether there were some.
-    pub fn poll(&mut self, device: &wgpu::Device) -> bool {
-        let Some((watcher, _)) = self.edited.as_ref().filter(|(watcher, _)| watcher.take_change())
-        else {
-            return false;
-        };
-        match watcher.read() {
-            Ok(files) => self.adopt(device, files),
-            Err(error) => {
+    /// Takes in any edits.
+    pub fn poll(&mut self, device: &wgpu::Device) {
+        let Some((watcher, _)) = &mut self.edited else { return };
+        match watcher.take_change().then(|| read_folder(&watcher.folder)) {
+            Some(Ok(files)) => self.adopt(device, files),
+            Some(Err(error)) => {
                 log::error!("{error}");
                 self.read_error = Some(error);
             }
+            None => {}
         }
-        true
+    }
+
+    /// The files of the pipelines that have been rebuilt since the last call.
+    pub fn take_rebuilt(&mut self) -> BTreeSet<&'static str> {
+        std::mem::take(&mut self.rebuilt)
     }
 
     pub fn error(&self) -> Option<String> {
@@ -115,7 +130,7 @@ impl Shaders {
     fn adopt(&mut self, device: &wgpu::Device, files: BTreeMap<String, String>) {
         let Some((watcher, current)) = &mut self.edited else { return };
         let next = Composer::new(self.constants, watcher.folder.clone(), files);
-        let changed = differences(&current.files, &next.files);
+        let changed = current.differences(&next);
         *current = next;
         self.read_error = None;
         self.reload_users(device, 0, &changed);
@@ -138,8 +153,11 @@ impl Shaders {
             {
                 continue;
             }
-            let outcome = compile(composer, device, variant)
+            let module =
+                compose_checked([&mut self.embedded, composer], variant.file, &variant.defined());
+            let outcome = create_module(device, variant.file, module)
                 .and_then(|module| pipeline.reload(device, &module));
+            self.rebuilt.extend(outcome.is_ok().then_some(variant.file));
             user.error = outcome.err().map(|error| match error {
                 Error::Gpu(cause) => format!("{}: {cause}", composer.shown_path(variant.file)),
                 other => other.to_string(),
@@ -151,19 +169,6 @@ impl Shaders {
             }
         }
     }
-}
-
-fn differences(old: &BTreeMap<String, String>, new: &BTreeMap<String, String>) -> BTreeSet<String> {
-    old.keys().chain(new.keys()).filter(|file| old.get(*file) != new.get(*file)).cloned().collect()
-}
-
-fn compile(
-    composer: &mut Composer,
-    device: &wgpu::Device,
-    variant: &Variant,
-) -> Result<wgpu::ShaderModule> {
-    let defines: Vec<_> = variant.defines.iter().map(|name| (*name, 1)).collect();
-    create_module(device, variant.file, composer.compose_file(variant.file, &defines))
 }
 
 fn create_module(

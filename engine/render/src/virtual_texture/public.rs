@@ -148,10 +148,7 @@ impl VirtualTexture {
         &mut self,
         mut supply: impl FnMut(&mut PageWriter<'_>) -> Result<()>,
     ) -> Result<usize> {
-        self.gpu
-            .device
-            .poll(wgpu::PollType::Poll)
-            .map_err(|error| Error::Gpu(error.to_string()))?;
+        self.gpu.poll(wgpu::PollType::Poll)?;
         let geometry = self.cache.geometry;
         if let Some(report) = self.feedback.1.take(&geometry) {
             self.seen = report.requests;

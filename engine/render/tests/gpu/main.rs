@@ -2,6 +2,8 @@
 
 mod clouds;
 mod decals;
+mod embedding;
+mod faults;
 mod foliage;
 mod ground;
 mod host_texture;

@@ -62,3 +62,52 @@ fn a_shader_that_does_not_fit_its_pipeline_is_refused() {
     assert!(rig.renderer.shader_error().unwrap().contains("deferred.wgsl"));
     assert!(rig.still(&above(30.0, 30.0, 10.0), rainshadow::Output::Lit).mean().x > 0.05);
 }
+
+fn built_in(file: &str) -> &'static str {
+    rainshadow::shaders::files().find(|(name, _)| *name == file).unwrap().1
+}
+
+#[test]
+fn every_kind_of_bad_save_is_told_and_clears_on_repair() {
+    const FILE: &str = "post/present.wgsl";
+    let (files, original) = (Files::new(), built_in(FILE));
+    let (folder, path) = (files.path("wgsl"), files.path("wgsl").join(FILE));
+    let save = |text: &[u8]| {
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, text).unwrap();
+    };
+    let black = original.replace("colour(load_surface(pixel).albedo, 0.0)", "vec4f(0.0)");
+    let (mut rig, camera) = (Rig::new(flat(64.0)), above(30.0, 30.0, 10.0));
+    save(original.as_bytes());
+    rig.renderer.watch_shaders(&folder).unwrap();
+    assert_near(rig.albedo(&camera).mean(), [128.0; 3], 1.0);
+    let edited = |from, to| original.replace(from, to).into_bytes();
+    for (text, words) in [
+        (original.as_bytes()[..original.find("= position.xy").unwrap()].to_vec(), "expected"),
+        (Vec::new(), "is missing"),
+        (b"// \xc2".to_vec(), "present.wgsl:1: it is not UTF-8"),
+        (edited("fn fragment", "fn main"), "`@fragment fn fragment` is missing"),
+        (edited("@binding(4) var bloom", "@binding(9) var bloom"), "@group(3) @binding(4)"),
+        (
+            edited("    far: f32,", "    far: f32, more: vec4f,"),
+            "`present`: its type or its fields",
+        ),
+    ] {
+        save(&text);
+        draw_until(&mut rig, &camera, |rig| {
+            rig.renderer.shader_error().is_some_and(|error| error.contains(words))
+        });
+        assert_near(rig.albedo(&camera).mean(), [128.0; 3], 1.0);
+        assert!(rainshadow::shaders::check(&folder).unwrap_err().to_string().contains(words));
+        save(original.as_bytes());
+        draw_until(&mut rig, &camera, |rig| rig.renderer.shader_error().is_none());
+    }
+
+    std::fs::remove_dir_all(&folder).unwrap();
+    draw_until(&mut rig, &camera, |rig| rig.renderer.shader_error().is_some());
+    save(black.as_bytes());
+    draw_until(&mut rig, &camera, |rig| rig.picture(&camera).mean().x == 0.0);
+    std::fs::remove_file(&path).unwrap();
+    draw_until(&mut rig, &camera, |rig| rig.picture(&camera).mean().x > 0.1);
+    assert_eq!(rig.renderer.shader_error(), None);
+}

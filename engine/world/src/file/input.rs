@@ -48,7 +48,11 @@ impl Input {
         if HeightmapFormat::of(&start, path).is_some() {
             return Ok(Self {
                 is_bare: true,
-                ..Self::from_text(path, bare_heightmap(path)?, folder)
+                ..Self::from_text(
+                    path,
+                    bare_heightmap(path.file_name().unwrap_or_default().as_ref())?,
+                    folder,
+                )
             });
         }
         check_size(path)?;
@@ -75,7 +79,10 @@ impl Input {
             (None, Some(_)) => self.source.read_text(name),
             (None, None) => {
                 self.source.note(name);
-                check_size(&self.source.path(name)).and_then(|()| self.source.read_text(name))
+                if !self.source.supplies.files.contains_key(name) {
+                    check_size(&self.source.path(name))?;
+                }
+                self.source.read_text(name)
             }
         };
         let visit = &mut |name: &str, part: &Node| visit(&packed_name(name), part);
@@ -90,9 +97,11 @@ fn moves_cells(assignment: &str) -> bool {
     match steps(assignment)[..] {
         ["terrain", "layers", ..] | ["layers", _, "on" | "distance", ..] => false,
         ["streaming", key, ..] => key.starts_with("cell_"),
-        ["seed" | "terrain" | "splines" | "rivers" | "layers" | "streaming" | "include", ..] => {
-            true
-        }
+        [
+            "seed" | "terrain" | "strokes" | "splines" | "rivers" | "layers" | "streaming"
+            | "include",
+            ..,
+        ] => true,
         [first, ..] => cells::LISTS.contains(&first),
         [] => false,
     }
@@ -114,11 +123,8 @@ fn world_text(bytes: &[u8], path: &Path) -> Result<String> {
 }
 
 /// The world file that a bare heightmap stands for.
-fn bare_heightmap(path: &Path) -> Result<String> {
-    let name = path
-        .file_name()
-        .and_then(|name| name.to_str())
-        .ok_or_else(|| Error::file(path, "its name is not UTF-8"))?;
+pub(super) fn bare_heightmap(name: &Path) -> Result<String> {
+    let name = name.to_str().ok_or_else(|| Error::file(name, "its name is not UTF-8"))?;
     let name = document::quoted(name);
     Ok(format!("terrain = {{ heightmap = {name}, height_range = \"guess\" }}\nformat = {FORMAT}\n"))
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::OpenOptions;
 use super::document::folder_of;
 use super::field::Field;
 use super::source::{Access, Source};
@@ -19,7 +20,7 @@ use crate::progress::Progress;
 use crate::terrain::Mask;
 use crate::texture::{Texture, texture_address};
 
-pub(super) const BUILT_IN: &str = "builtin:";
+pub(crate) const BUILT_IN: &str = "builtin:";
 
 /// What has been decoded, by its kind and name, with the files that it came from. It outlives one
 /// reading of a world, so that the next decodes only what changed.
@@ -43,7 +44,7 @@ impl<'a> Library<'a> {
     pub fn new(
         source: &'a Source,
         seed: u64,
-        progress: &'a Progress,
+        OpenOptions { progress, .. }: &'a OpenOptions,
         mut earlier: Decoded,
     ) -> Self {
         earlier.0.retain(|_, (_, files)| files.iter().all(Access::is_current));
@@ -80,6 +81,11 @@ impl<'a> Library<'a> {
             .map_err(|error| field.error(error))
     }
 
+    fn image(&self, field: &Field<'_>, name: &str) -> Result<Texture> {
+        let supplied = self.source.supplies.textures.get(name).cloned();
+        supplied.map_or_else(|| self.decode(field, name, import::texture), Ok)
+    }
+
     fn mountains(&mut self) -> &Mountains {
         self.mountains.get_or_insert_with(|| generate::mountains(self.seed, self.progress))
     }
@@ -90,6 +96,9 @@ impl<'a> Library<'a> {
             return Ok(self.mountains().heightmap());
         }
         let name = &field.file_name()?;
+        if let Some(supplied) = self.source.supplies.heightmap(name) {
+            return supplied.map_err(|cause| field.error(format!("{name}: {cause}")));
+        }
         let projection = || self.source.read(&format!("{}.prj", name.rsplit_once('.')?.0)).ok();
         self.decode(field, name, |bytes, path| import::heightmap(bytes, path, layout, projection))
     }
@@ -99,7 +108,7 @@ impl<'a> Library<'a> {
             let index = field.choice(&generate::MOUNTAIN_MASKS)?;
             return Ok(self.mountains().mask(index));
         }
-        let texture = self.decode(field, &field.file_name()?, import::texture)?;
+        let texture = self.image(field, &field.file_name()?)?;
         // A mask painted on a clear background is as much a mask as one painted on black.
         let over_black =
             |[value, .., alpha]: [u8; 4]| (u32::from(value) * u32::from(alpha) / 255) as u8;
@@ -111,14 +120,23 @@ impl<'a> Library<'a> {
 
     /// The channels of a splat map: one if it is grey, three without alpha, otherwise four.
     pub fn splat(&mut self, field: &Field<'_>) -> Result<Vec<Mask>> {
-        let import::DecodedTexture { texture, channels, .. } =
-            self.decode(field, &field.file_name()?, import::decode_texture)?;
+        let name = &field.file_name()?;
+        let (texture, channels) = match self.source.supplies.textures.get(name) {
+            Some(texture) => (texture.clone(), 4),
+            None => {
+                let decoded = self.decode(field, name, import::decode_texture)?;
+                (decoded.texture, decoded.channels)
+            }
+        };
         let channels = if channels < 3 { 1 } else { channels };
         Ok((0..channels).map(|channel| Mask::from_channel(&texture, channel)).collect())
     }
 
     pub fn model(&mut self, field: &Field<'_>) -> Result<Model> {
         let name = &field.file_name()?;
+        if let Some(model) = self.source.supplies.models.get(name) {
+            return Ok(model.clone());
+        }
         self.once(name.clone(), |library| {
             let sibling = |file: &str| library.source.read(&format!("{}{file}", folder_of(name)));
             match name.strip_prefix(BUILT_IN) {
@@ -158,7 +176,7 @@ impl<'a> Library<'a> {
         inverted: Option<usize>,
     ) -> Result<Texture> {
         self.once(format!("{inverted:?} {name}"), |library| {
-            let texture = library.decode(field, name, import::texture)?;
+            let texture = library.image(field, name)?;
             Ok(inverted.map_or_else(|| texture.clone(), |channel| texture.inverted(channel)))
         })
     }

@@ -2,6 +2,7 @@
 
 mod biomes;
 mod cells;
+mod curves;
 mod decals;
 mod document;
 mod field;
@@ -16,19 +17,25 @@ mod materials;
 mod objects;
 mod options;
 mod packing;
+mod rewrite;
 mod settings;
 mod sky;
 mod source;
 mod stamps;
 mod strokes;
+mod supplies;
 mod terrain;
 mod water;
 mod weather;
 mod weather_file;
 
+pub(crate) use curves::{check as check_curve, save as save_curves};
+pub(crate) use library::BUILT_IN;
 pub use options::OpenOptions;
 pub(crate) use options::Recipe;
-pub(crate) use source::{decode_text, read_file, read_start};
+pub(crate) use rewrite::is_same;
+pub use source::decode_text;
+pub(crate) use source::{read_file, read_start};
 pub(crate) use stamps::Stamps;
 pub(crate) use strokes::save as save_strokes;
 pub(crate) use weather_file::open as open_weather;
@@ -110,7 +117,7 @@ fn read_world<'a>(
     let ((catalogue, plan), weather_files) = source.recording(|| weather::read(&root, source))?;
     let mut weather = sky::start(&root, seed, catalogue, plan)?;
 
-    let mut library = Library::new(source, seed, &options.progress, decoded);
+    let mut library = Library::new(source, seed, options, decoded);
     let (mut ground, terrain_files) = source.recording(|| terrain::read(&root, &mut library))?;
     if let Some([latitude, longitude]) = ground.location {
         sky::locate(&root, &mut sky, latitude, longitude);
@@ -126,11 +133,12 @@ fn read_world<'a>(
     species.splice(0..0, foliage::entries(&root, "", None)?);
     let (flora, flora_files) =
         source.recording(|| foliage::read(&species, &mut library, &ground.terrain.0))?;
-    let strokes = strokes::read(&root, &flora)?;
-    let mut world = World::new(seed, ground.terrain, sky, weather, settings)
-        .with_nature(waters, flora, strokes);
+    let mut world =
+        World::new(seed, ground.terrain, sky, weather, settings).with_nature(waters, flora);
     let ((), rule_files) =
         source.recording(|| decals::read_rules(&root, &mut library, &mut world))?;
+
+    strokes::read(&root, &mut library, &mut world)?;
 
     let cells = match input.packed_cells() {
         Some(pack) => Catalogue::open(pack.clone(), layers.len())?,
@@ -149,7 +157,7 @@ fn read_world<'a>(
     let sections = Sections {
         ground: section(&ground_keys, &[terrain_files, biome_files, cover_files]),
         rules: section(&["splines", "scatter"], &[rule_files]),
-        flora: section(&["foliage", "strokes"], &[flora_files]),
+        flora: section(&["foliage"], &[flora_files]),
         weather: section(&["weather"], &[weather_files]),
         sky: section(&["sky"], &[]),
         layers: section(&["layers"], &[]),

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use super::field::Field;
 use super::input::Input;
 use super::library::Decoded;
+use super::supplies::Supplies;
 use super::{Stamps, read_world};
 use crate::error::{Error, Result};
 use crate::pack::Imagery;
 use crate::progress::Progress;
 use crate::settings::Quality;
 use crate::streaming::{Decoders, ItemKind};
-use crate::world::{Origin, World};
+use crate::world::{Origin, World, WorldSource};
 
 /// How to open a world.
 #[derive(Clone, Default)]
@@ -22,6 +23,7 @@ pub struct OpenOptions {
     pub(super) progress: Progress,
     pub(super) overrides: Vec<String>,
     pub(super) kinds: Decoders,
+    pub(super) supplies: Arc<Supplies>,
 }
 
 /// How to open a world again.
@@ -69,19 +71,24 @@ impl OpenOptions {
 
     /// Opens the built-in world.
     pub fn built_in(&self) -> Result<World> {
-        self.build(
-            &Input::from_text("built-in world", rainshadow_assets::WORLD, Path::new("")),
-            None,
-        )
+        let mut input = Input::from_text("built-in world", rainshadow_assets::WORLD, Path::new(""));
+        self.build(&mut input, WorldSource::BuiltIn, None)
     }
 
     /// Reads the text of a world file whose paths are relative to `folder`.
     pub fn parse(&self, text: &str, folder: impl AsRef<Path>) -> Result<World> {
-        self.build(&Input::from_text("world text", text, folder.as_ref()), None)
+        let mut input = Input::from_text("world text", text, folder.as_ref());
+        self.build(&mut input, WorldSource::Text(folder.as_ref().into()), None)
     }
 
     /// The stamp is of the main file, from before it was read.
-    fn build(&self, input: &Input, file: Option<(&Recipe, Stamps)>) -> Result<World> {
+    fn build(
+        &self,
+        input: &mut Input,
+        source: WorldSource,
+        file: Option<(&Recipe, Stamps)>,
+    ) -> Result<World> {
+        input.source.supplies = self.supplies.clone();
         let (recipe, stamp) = file.unzip();
         let document = input.document(&self.overrides, |_, _| ())?;
         let decoded = recipe.map(|recipe| recipe.decoded.clone()).unwrap_or_default();
@@ -99,7 +106,7 @@ impl OpenOptions {
         Ok(parts.world.finish(
             parts.shots,
             imagery.transpose()?,
-            Origin::new(recipe, stamps, parts.sections),
+            Origin::new(source, recipe, stamps, parts.sections),
         ))
     }
 }
@@ -108,18 +115,29 @@ impl Recipe {
     /// Also returns the stamps of the files that it got as far as.
     pub fn open(&self) -> (Result<World>, Stamps) {
         let (path, stamp) = (&self.path, Stamps::of([self.path.clone()]));
-        let input = match Input::open(path, &self.options.overrides) {
+        let mut input = match Input::open(path, &self.options.overrides) {
             Ok(input) => input,
             Err(error) => return (Err(error), stamp),
         };
-        let world = self.options.build(&input, Some((self, stamp))).map_err(|error| match error {
-            // A bare heightmap has no line or key of the user's to point to.
-            Error::File { cause, .. } if input.is_bare => {
-                let cause = cause.trim_start_matches("terrain.heightmap: ");
-                Error::file(path, cause.trim_start_matches(&format!("{}: ", path.display())))
-            }
-            other => other,
-        });
+        let source = match (&input.source.pack, input.is_bare) {
+            (Some(_), _) => WorldSource::Pack,
+            (None, true) => WorldSource::Heightmap,
+            (None, false) => WorldSource::File,
+        }(path.clone());
+        let world =
+            self.options.build(&mut input, source, Some((self, stamp))).map_err(
+                |error| match error {
+                    // A bare heightmap has no line or key of the user's to point to.
+                    Error::File { cause, .. } if input.is_bare => {
+                        let cause = cause.trim_start_matches("terrain.heightmap: ");
+                        Error::file(
+                            path,
+                            cause.trim_start_matches(&format!("{}: ", path.display())),
+                        )
+                    }
+                    other => other,
+                },
+            );
         (world, input.source.stamps())
     }
 }

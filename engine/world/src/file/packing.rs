@@ -18,6 +18,12 @@ impl OpenOptions {
             let cause = "a pack holds its world file as written";
             return Err(Error::argument(format!("`{assignment}`"), cause));
         }
+        if !self.supplies.is_empty() {
+            return Err(Error::argument(
+                "options",
+                "a pack is made of files, not of content in memory",
+            ));
+        }
         let (input, output) = (Input::open(world.as_ref(), &[])?, output.as_ref());
         if input.source.pack.is_some() {
             return Err(Error::file(world, "it is already a pack"));

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::stamps::{Stamps, stamp};
+use super::supplies::Supplies;
 use crate::error::{Error, InFile, Result};
 use crate::pack::Pack;
 
@@ -32,13 +33,19 @@ impl Access {
 pub(super) struct Source {
     folder: PathBuf,
     pub pack: Option<Arc<Pack>>,
+    pub supplies: Arc<Supplies>,
     /// Every access, in order, for packing and for reloading.
     journal: RefCell<Vec<Arc<[Access]>>>,
 }
 
 impl Source {
     pub fn folder(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), pack: None, journal: RefCell::default() }
+        Self {
+            folder: folder.to_owned(),
+            pack: None,
+            supplies: Arc::default(),
+            journal: RefCell::default(),
+        }
     }
 
     pub fn pack(pack: Arc<Pack>) -> Self {
@@ -65,6 +72,9 @@ impl Source {
     }
 
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+        if let Some(bytes) = self.supplies.files.get(name) {
+            return Ok(bytes.to_vec());
+        }
         let access = self.access(name);
         let bytes = match &self.pack {
             Some(pack) => pack.read(&packed_name(name)),
@@ -82,7 +92,10 @@ impl Source {
     pub fn files_in(&self, folder: &str) -> Result<Vec<String>> {
         self.note(folder);
         let prefix = format!("{}/", folder.trim_end_matches(['/', '\\']));
+        let supplied = self.supplies.files.keys().chain(self.supplies.textures.keys());
+        let supplied = Vec::from_iter(supplied.filter_map(|name| name.strip_prefix(&prefix)));
         let mut names: Vec<String> = match &self.pack {
+            _ if !supplied.is_empty() => supplied.into_iter().map(str::to_owned).collect(),
             None => {
                 let entries = self.path(folder).read_dir().in_file(self.path(folder))?.flatten();
                 entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
@@ -174,7 +187,7 @@ pub(super) fn text_of(bytes: &[u8], path: &Path) -> Result<String> {
 
 /// Text as editors save it: UTF-8, or UTF-16 with its mark, and any ending of lines. The error is
 /// the first line that is neither.
-pub(crate) fn decode_text(bytes: &[u8]) -> std::result::Result<String, usize> {
+pub fn decode_text(bytes: &[u8]) -> std::result::Result<String, usize> {
     let wide = |decode: fn([u8; 2]) -> u16| {
         String::from_utf16(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(decode)))
             .map_err(|_| 1usize)

@@ -1,60 +1,105 @@
 //! The `[[strokes]]` tables, which hold the brush's work.
 
-use std::io::Write;
 use std::path::Path;
 
 use toml_edit::{ArrayOfTables, DocumentMut, value};
 
-use super::field::Table;
-use super::source::{decode_text, read_file};
+use super::field::{Field, Table};
+use super::input::bare_heightmap;
+use super::library::{BUILT_IN, Library};
+use super::rewrite::{is_same, rewrite};
+use crate::brush::{Brush, Dab, shared_start};
 use crate::camera::COORDINATES;
 use crate::error::{Error, InFile, Result};
-use crate::foliage::{Flora, Stroke};
-use crate::output::replace_file;
+use crate::terrain::HEIGHTS;
+use crate::world::{World, WorldSource};
 
-pub(super) fn read(root: &Table<'_>, flora: &Flora) -> Result<Vec<Stroke>> {
-    let stroke = |table: &Table<'_>| {
-        Ok(Stroke {
-            species: table.read("species", |field| {
-                flora.find(field.text()?).map_err(|cause| field.error(cause))
-            })?,
+const KEYS: &[&str] = &["brush", "centre", "radius", "strength"];
+const BRUSH_KEYS: &[&str] = &["species", "layer", "height", "material", "rotation"];
+
+pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut World) -> Result<()> {
+    for table in root.tables("strokes", &[KEYS, BRUSH_KEYS].concat())? {
+        let brush = read_brush(&table)?;
+        let material = table.read("material", |field| match field.text()? {
+            name if name.starts_with(BUILT_IN) => library.built_in_material(field),
+            name => Ok(library.texture(field, name, None)?.as_colour().into()),
+        })?;
+        let dab = Dab {
             centre: table.require("centre")?.numbers(COORDINATES)?.into(),
             radius: table.require("radius")?.number(0.001..=1e7)?,
-            strength: table.number("strength", -1.0..=1.0)?.unwrap_or(1.0),
-        })
-    };
-    root.tables("strokes", &["species", "centre", "radius", "strength"])?
-        .iter()
-        .map(stroke)
-        .collect()
+            strength: table.number("strength", brush.strengths())?.unwrap_or(1.0),
+            rotation: table.number("rotation", -1e9..=1e9)?.unwrap_or(0.0),
+            brush,
+        };
+        world.file_dab(dab, material).map_err(|error| table.0.error(error))?;
+    }
+    Ok(())
 }
 
-/// Replaces a world file's strokes, and leaves the rest of it as it is written.
-pub(crate) fn save(path: &Path, strokes: &[Stroke], flora: &Flora) -> Result<()> {
-    let (bytes, not_a_world) = (read_file(path)?, || Error::file(path, "it is not a world file"));
-    let mut document: DocumentMut =
-        decode_text(&bytes).map_err(|_| not_a_world())?.parse().in_file(path)?;
-    if !document.contains_key("format") {
-        return Err(not_a_world());
-    }
-    let table = |stroke: &Stroke| {
-        let mut table = toml_edit::Table::new();
-        table.extend(stroke.species.map(|index| ("species", &*flora.species[index].name)));
-        table["centre"] = value(toml_edit::Array::from_iter(stroke.centre.to_array()));
-        table["radius"] = value(stroke.radius);
-        table["strength"] = value(stroke.strength);
-        table
+fn read_brush(table: &Table<'_>) -> Result<Brush> {
+    let names = ["plants", "layer", "raise", "smooth", "flatten", "decal"].map(|name| (name, name));
+    let text = |key| Ok::<_, Error>(table.require(key)?.text()?.to_owned());
+    let (brush, own): (_, &[&str]) = match table.read("brush", |field| field.choice(&names))? {
+        Some("layer") => (Brush::Layer(text("layer")?), &["layer"]),
+        Some("raise") => (Brush::Raise, &[]),
+        Some("smooth") => (Brush::Smooth, &[]),
+        Some("flatten") => (Brush::Flatten(table.require("height")?.number(HEIGHTS)?), &["height"]),
+        Some("decal") => (Brush::Decal(text("material")?), &["material", "rotation"]),
+        _ => (Brush::Plants(table.read("species", Field::text)?.map(Into::into)), &["species"]),
     };
-    document.remove("strokes");
-    let mut tables = DocumentMut::new();
-    tables["strokes"] = ArrayOfTables::from_iter(strokes.iter().map(table)).into();
-    let mut text =
-        format!("{}\n\n{tables}", document.to_string().trim_end()).trim_end().to_owned() + "\n";
-    if bytes.windows(2).any(|pair| pair == b"\r\n") {
-        text = text.replace('\n', "\r\n");
+    table.0.table(&[KEYS, own].concat())?;
+    Ok(brush)
+}
+
+fn to_table(dab: &Dab) -> toml_edit::Table {
+    let mut table = toml_edit::Table::new();
+    match &dab.brush {
+        Brush::Plants(species) => table.extend(species.as_ref().map(|name| ("species", name))),
+        Brush::Layer(name) => table.extend([("brush", "layer"), ("layer", name)]),
+        Brush::Raise => table["brush"] = value("raise"),
+        Brush::Smooth => table["brush"] = value("smooth"),
+        Brush::Flatten(height) => {
+            table["brush"] = value("flatten");
+            table["height"] = value(*height);
+        }
+        Brush::Decal(name) => {
+            table.extend([("brush", "decal"), ("material", name)]);
+            table["rotation"] = value(dab.rotation);
+        }
     }
-    // Through a link, it is the file that is replaced and not the link.
-    replace_file(&path.canonicalize().in_file(path)?, |file| {
-        file.write_all(text.as_bytes()).in_file(path)
+    table["centre"] = value(toml_edit::Array::from_iter(dab.centre.to_array()));
+    table["radius"] = value(dab.radius);
+    table["strength"] = value(dab.strength);
+    table
+}
+
+/// Replaces a world file's strokes. `filed` are those that it holds, if that is known: as far as
+/// they are unchanged they stay as written.
+pub(crate) fn save(path: &Path, source: &WorldSource, dabs: &[Dab], filed: &[Dab]) -> Result<()> {
+    let template = || match source {
+        WorldSource::BuiltIn => Ok(Some(rainshadow_assets::WORLD.to_owned())),
+        WorldSource::Heightmap(heightmap) => {
+            let name = Path::new(heightmap.file_name().unwrap_or_default());
+            let whole = std::path::absolute(heightmap).in_file(heightmap)?;
+            let is_beside = is_same(&path.with_file_name(name), heightmap);
+            bare_heightmap(if is_beside { name } else { &whole }).map(Some)
+        }
+        _ => Ok(None),
+    };
+    rewrite(path, "world file", template, |mut document| {
+        if document.contains_key("day") || document.contains_key("inherits") {
+            return Err(Error::file(path, "it is not a world file"));
+        }
+        let written = document.get_mut("strokes").and_then(|item| item.as_array_of_tables_mut());
+        let mut kept = 0;
+        if let Some(written) = written.filter(|written| written.len() == filed.len()) {
+            kept = shared_start(filed, dabs);
+            (kept..filed.len()).rev().for_each(|index| _ = written.remove(index));
+        } else {
+            document.remove("strokes");
+        }
+        let mut added = DocumentMut::new();
+        added["strokes"] = ArrayOfTables::from_iter(dabs[kept..].iter().map(to_table)).into();
+        Ok(format!("{}\n\n{added}", document.to_string().trim_end()).trim_end().to_owned() + "\n")
     })
 }

@@ -6,8 +6,6 @@ use exr::prelude::{ReadChannels, ReadLayers};
 
 use super::{Result, check_size, damaged};
 
-pub(super) const MAGIC: [u8; 4] = [0x76, 0x2F, 0x31, 0x01];
-
 pub(super) struct Floats {
     pub size: [u32; 2],
     /// Grey; or red, green and blue; and then perhaps alpha.

@@ -1,6 +1,8 @@
 //! Readers of other people's formats. Their errors are causes, to which the caller adds the file.
 
+#[cfg(feature = "exr")]
 mod exr;
+#[cfg(feature = "gltf")]
 mod gltf;
 mod heights;
 mod picture;
@@ -9,12 +11,22 @@ mod textures;
 
 use std::path::Path;
 
-pub(crate) use gltf::model;
-pub(crate) use heights::{Heightmap, HeightmapFormat, RawLayout, RawSample, heightmap};
+pub(crate) use heights::{Heightmap, HeightmapFormat, RawLayout, RawSample, checked, heightmap};
 pub(crate) use rows::{RowSink, read_rows};
-pub(crate) use textures::{DecodedTexture, decode_texture, texture};
+pub(crate) use textures::{decode_texture, texture};
 
 type Result<T> = std::result::Result<T, String>;
+
+const EXR_MAGIC: [u8; 4] = [0x76, 0x2F, 0x31, 0x01];
+
+/// `sibling` reads a file that the model names.
+pub(crate) fn model(
+    bytes: &[u8],
+    name: &str,
+    sibling: &dyn Fn(&str) -> crate::error::Result<Vec<u8>>,
+) -> Result<crate::Model> {
+    with_feature!("gltf", gltf::model(bytes, name, sibling))
+}
 
 pub(crate) fn check_size([width, height]: [u32; 2], max_side: u32) -> Result<()> {
     if width.min(height) == 0 || width.max(height) > max_side {
@@ -28,6 +40,7 @@ fn damaged(error: impl std::fmt::Display) -> String {
 }
 
 /// `cure` is offered for a sound file of a kind that the decoder lacks.
+#[cfg(feature = "tiff")]
 fn tiff_fault(error: tiff::TiffError, cure: &str) -> String {
     match error {
         tiff::TiffError::UnsupportedError(cause) => format!("{cause}; {cure}"),

@@ -8,6 +8,9 @@ use super::{Result, check_size, damaged};
 
 /// Decodes a picture the right way up, checking its size before allocating.
 pub(super) fn decode(bytes: &[u8], format: ImageFormat, max_side: u32) -> Result<DynamicImage> {
+    if !format.reading_enabled() {
+        return Err(crate::error::lacks_feature(&format!("{format:?}").to_lowercase()));
+    }
     // The JPEG decoder fills what is missing with grey, and the PNG one stops at the last pixel.
     let is_whole = match format {
         ImageFormat::Jpeg => {

@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine2, DVec3, Vec2, Vec3, Vec4};
 
-use crate::error::{InFile, Result};
+use super::{ModelBuilder, Triangles};
+use crate::error::{Error, InFile, Result};
 use crate::file::read_file;
 use crate::mips::Content;
-use crate::texture::Texture;
+use crate::texture::{Texture, srgb_to_linear};
 
 /// The default scene of a glTF file, at rest. Clones share their data, and objects that share a
 /// model are drawn together.
@@ -30,6 +31,31 @@ impl Model {
         let path = path.as_ref();
         let sibling = |name: &str| read_file(&path.with_file_name(name.replace('\\', "/")));
         crate::import::model(&read_file(path)?, &path.to_string_lossy(), &sibling).in_file(path)
+    }
+
+    /// Reads a GLB, or a glTF that names no other file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let sibling =
+            |name: &str| Err(Error::file(name, "a model in memory has no files beside it"));
+        crate::import::model(bytes, "model", &sibling)
+            .map_err(|cause| Error::argument("model", cause))
+    }
+
+    /// A matte, flat-shaded model in one sRGB colour. Each three indices are a triangle, which runs
+    /// anticlockwise as seen from outside.
+    pub fn from_triangles(positions: &[Vec3], indices: &[u32], colour: [u8; 3]) -> Result<Self> {
+        let fault = |cause| Error::argument("model", cause);
+        let (corners, rest) = indices.as_chunks();
+        if !rest.is_empty() || indices.iter().any(|index| *index as usize >= positions.len()) {
+            return Err(fault(format!("indices come in threes, each below {}", positions.len())));
+        }
+        let vertices = positions.iter().copied().map(Vertex::at).collect();
+        let colour = Vec3::from(colour.map(srgb_to_linear)).extend(1.0);
+        let (mut builder, finish) =
+            (ModelBuilder::default(), Finish { colour, ..Finish::default() });
+        let triangles = Triangles { vertices, corners: corners.to_vec() };
+        builder.add(None, &finish, &triangles, glam::DMat4::IDENTITY).map_err(fault)?;
+        builder.finish().map_err(fault)
     }
 
     /// One of the models that a world file calls `builtin:NAME`, such as `oak` or `cottage`.

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Pack, add_imagery, codec};
+use super::{Pack, add_imagery};
 use crate::error::{Error, InFile, Result};
 use crate::output::cache_folder;
 use crate::progress::Progress;
@@ -72,7 +72,7 @@ impl Imagery {
     }
 
     pub(super) fn decode_page(&self, page: ImageryPage, file: &[u8]) -> Result<Vec<u8>> {
-        codec::decode(file)
+        with_feature!("imagery", super::codec::decode(file))
             .map_err(|cause| Error::file(self.pack.path(), format!("`{}`: {cause}", page.entry())))
     }
 }

@@ -1,6 +1,7 @@
 //! Packs: a world in one file, cut into cells and pages. `docs/packs.md` gives the format.
 
 mod bytes;
+#[cfg(feature = "imagery")]
 mod codec;
 mod container;
 mod imagery;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::container::PackWriter;
 use super::imagery::SIZE_ENTRY;
-use super::{Imagery, ImageryPage, codec};
+use super::{Imagery, ImageryPage};
 use crate::error::{InFile, Result};
 use crate::import::{RowSink, read_rows};
 use crate::mips::{Content, average};
@@ -56,7 +56,8 @@ impl RowSink for Pyramid<'_, '_, '_> {
             while mip.has_page_row() {
                 let y = mip.page_rows_written;
                 let pages = (0..mip.size[0].div_ceil(Imagery::PAYLOAD)).into_par_iter();
-                let files: Vec<_> = pages.map(|x| codec::encode(&mip.page(x, y))).collect();
+                let encode = |x| with_feature!("imagery", super::codec::encode(&mip.page(x, y)));
+                let files: Vec<std::result::Result<Vec<u8>, String>> = pages.map(encode).collect();
                 for (x, file) in (0..).zip(files) {
                     self.writer.add(
                         &ImageryPage { mip: index as u32, x, y }.entry(),

@@ -26,6 +26,11 @@ impl Grid {
         (DMat2::from_cols(DVec2::X, down) * self.size).inverse()
     }
 
+    pub fn centre(self, cell: IVec2) -> DVec2 {
+        let offset = if self.shape == Shape::Square { 0.5 } else { 0.0 };
+        self.lattice_from_world().inverse() * (cell.as_dvec2() + offset)
+    }
+
     pub fn cell_at(self, position: DVec2) -> IVec2 {
         if self.shape == Shape::Square {
             return (position / self.size).floor().as_ivec2();
@@ -47,7 +52,7 @@ mod tests {
     #[test]
     fn a_place_lies_in_the_hexagon_with_the_nearest_centre() {
         let (grid, mut random) = (Grid { shape: Shape::Hexagon, size: 37.0 }, Random::new(3));
-        let centre = |cell: IVec2| grid.lattice_from_world().inverse() * cell.as_dvec2();
+        let centre = |cell| grid.centre(cell);
         for _ in 0..2000 {
             let place = DVec2::from([(); 2].map(|()| random.between(-900.0, 900.0).into()));
             let cell = grid.cell_at(place);

@@ -37,7 +37,7 @@ pub use interest::{Sight, Visit};
 pub(crate) use layers::{DataLayer, MAX_DATA_LAYERS};
 pub use proxy::{Proxy, ProxyVertex};
 pub(crate) use queries::hit_object;
-pub use queries::{CellState, Hit, Target};
+pub use queries::{CellState, CellSummary, Hit, Target};
 pub(crate) use rules::Rules;
 pub(crate) use store::Catalogue;
 use store::Store;

@@ -47,18 +47,35 @@ pub enum Target {
     Proxy,
 }
 
-/// For the view of cells. Where layers overlap, the later state shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// One cell, for a map of them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CellSummary {
+    /// X and Z.
+    pub centre: glam::DVec2,
+    /// Metres to the centres of its neighbours.
+    pub size: f64,
+    /// How it is shown.
+    pub state: CellState,
+}
+
+/// How a cell is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum CellState {
     /// Its layers are off.
     Hidden = 1,
     /// It is part of a block's proxy, or not shown at all.
     Merged,
+    /// Its own proxy stands in for it.
     Proxy,
     /// It is no longer wanted, and waits out the delay.
     Leaving,
+    /// It is in memory.
     Loaded,
+    /// It is wanted, and has not arrived.
     Loading,
+    /// It could not be read.
     Damaged,
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, UVec2};
 
-use super::{Ground, Mask};
+use super::{Ground, Mask, Snapshot};
 use crate::area::Area;
 use crate::error::{Error, Result, unknown};
 use crate::material::Material;
@@ -110,6 +110,7 @@ impl Ground {
         centre: DVec2,
         radius: f64,
         opacity: f32,
+        snapshot: Option<&mut Snapshot>,
     ) -> Result<Area> {
         let Some(painted) = self.layers.iter().position(|layer| layer.name == name) else {
             let names: Vec<_> = self.layers.iter().map(|layer| layer.name.as_str()).collect();
@@ -121,6 +122,7 @@ impl Ground {
         let size = self.resize_masks(least.as_uvec2().to_array());
         let texel = self.heights.size() / UVec2::from(size).as_dvec2();
         let brush = Area::around(centre, DVec2::splat(radius));
+        snapshot.into_iter().for_each(|snapshot| snapshot.keep_masks(self, size, brush));
         let (first, end) = ((brush.min / texel).as_uvec2(), (brush.max / texel).ceil().as_uvec2());
         let stroke = |mask: &mut Mask, towards: f32| {
             for y in first.y..end.y.min(size[1]) {
@@ -142,6 +144,11 @@ impl Ground {
             }
         }
         let was_resized = before.is_some_and(|before| before != size);
-        Ok(if was_resized { self.heights.area() } else { brush.grown(2.0 * texel.max_element()) })
+        Ok(if was_resized { self.heights.area() } else { self.reach_of_paint(brush) })
+    }
+
+    /// Where paint within `area` may show, as masks are filtered.
+    pub(crate) fn reach_of_paint(&self, area: Area) -> Area {
+        area.grown(2.0 * (self.heights.size().max_element() / PAINT_SIDE).max(1.0 / PAINT_DENSITY))
     }
 }

@@ -52,7 +52,7 @@ impl Ground {
         row(0) + (row(1) - row(0)) * within.y
     }
 
-    fn natural_sample(&self, index: [u32; 2]) -> f32 {
+    pub(super) fn natural_sample(&self, index: [u32; 2]) -> f32 {
         self.unlevelled.get(&index).copied().unwrap_or_else(|| self.heights.sample(index))
     }
 
@@ -61,22 +61,24 @@ impl Ground {
         &mut self,
         centre: DVec2,
         radius: f64,
-        mut edit: impl FnMut(DVec2, f64) -> f64,
+        mut edit: impl FnMut(&Self, DVec2, f64) -> f64,
     ) -> Result<()> {
         let mut edited = Vec::new();
         for (index, position) in self.heights.samples_in(Area::around(centre, DVec2::splat(radius)))
         {
             if position.distance(centre) <= radius {
-                let height = edit(position, self.natural_sample(index).into());
+                let height = edit(self, position, self.natural_sample(index).into());
                 check_range("edited height", height, HEIGHTS)?;
                 edited.push((index, height as f32));
             }
         }
-        for (index, height) in edited {
-            self.unlevelled.remove(&index);
-            self.heights.set_sample(index, height);
-        }
+        edited.into_iter().for_each(|(index, height)| self.set_natural(index, height));
         Ok(())
+    }
+
+    pub(super) fn set_natural(&mut self, index: [u32; 2], height: f32) {
+        self.unlevelled.remove(&index);
+        self.heights.set_sample(index, height);
     }
 
     /// Makes the heights in `area` what the natural ground and `beds` give together. Beds that

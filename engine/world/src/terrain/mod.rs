@@ -7,6 +7,7 @@ mod layers;
 mod levelling;
 mod mask;
 mod raycast;
+mod snapshot;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -23,6 +24,7 @@ pub use layers::{Layer, MAX_LAYERS, Patches, Range};
 pub(crate) use levelling::RoadBed;
 pub use mask::Mask;
 pub use raycast::RayHit;
+pub(crate) use snapshot::Snapshot;
 
 /// The ground's shape. Every answer agrees with what is drawn near the camera.
 pub struct Terrain(pub(crate) Arc<Ground>);
@@ -122,6 +124,11 @@ impl Terrain {
             DVec3::new(eye.x, high + 0.08 * distance, eye.y),
             DVec3::new(target.x, low + 0.3 * (high - low), target.y),
         )
+    }
+
+    /// The names of the layers that cover it, from the lowest up.
+    pub fn layers(&self) -> impl Iterator<Item = &str> {
+        self.0.layers.iter().map(|layer| layer.name.as_str())
     }
 
     /// Whether the ground is cut away here.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::Vec2;
 
 use super::conditions::{Conditions, Kind, PROPERTIES, Values};
-use super::curve::Curve;
+use super::curve::{Curve, WeatherCurve};
 use crate::error::{Error, Result, unknown};
 
 /// A weather as its file gives it.
@@ -60,6 +60,26 @@ impl Catalogue {
 
     pub fn name(&self, index: usize) -> &str {
         &self.definitions[index].name
+    }
+
+    pub fn definition(&self, index: usize) -> &Definition {
+        &self.definitions[index]
+    }
+
+    pub fn curves(&self, index: usize) -> Vec<WeatherCurve> {
+        PROPERTIES
+            .iter()
+            .map(|property| WeatherCurve::new(property, &self.recipes[index].0))
+            .collect()
+    }
+
+    /// Gives a weather other curves, which its children inherit.
+    pub fn amend(&mut self, index: usize, curves: Vec<(usize, Curve)>) -> Result<()> {
+        let own = &mut self.definitions[index].curves;
+        own.retain(|(place, _)| curves.iter().all(|(other, _)| other != place));
+        own.extend(curves);
+        *self = self.with([])?;
+        Ok(())
     }
 
     pub fn find(&self, name: &str) -> std::result::Result<usize, String> {

@@ -1,5 +1,40 @@
 //! Values that are keyed in time, with straight lines between.
 
+use super::{Kind, Property};
+
+/// One property of a weather through time, to show or to edit.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WeatherCurve {
+    /// Its key in a weather file.
+    pub property: &'static str,
+    /// Whether time is seconds since the weather began. If not, it is the hour of the day.
+    pub builds_up: bool,
+    /// Whether a value is a linear colour. If not, only its first number counts.
+    pub is_colour: bool,
+    /// The least and the greatest value.
+    pub range: [f32; 2],
+    /// Times and values, in order of time, with straight lines between.
+    pub keys: Vec<(f64, [f32; 3])>,
+}
+
+impl WeatherCurve {
+    /// `curves` are those of all values.
+    pub(crate) fn new(property: &Property, curves: &[Curve]) -> Self {
+        let own = &curves[property.places()];
+        let key = |(index, (time, _)): (usize, &(f64, f32))| {
+            (*time, [0, 1, 2].map(|part| own[part % own.len()].0[index].1))
+        };
+        Self {
+            property: property.name,
+            builds_up: property.builds_up(),
+            is_colour: property.kind == Kind::Colour,
+            range: property.range,
+            keys: own[0].0.iter().enumerate().map(key).collect(),
+        }
+    }
+}
+
 /// At least one key, in order of time.
 #[derive(Clone, Debug)]
 pub(crate) struct Curve(pub Vec<(f64, f32)>);

@@ -20,6 +20,7 @@ pub(crate) use conditions::{Kind, PROPERTIES, Property};
 pub use course::Course;
 pub(crate) use course::LONGEST_STEP;
 pub(crate) use curve::Curve;
+pub use curve::WeatherCurve;
 pub use lightning::{Event, Flash, Strike, StrikeKind, Thunder, ThunderKind};
 pub(crate) use plan::{Plan, Region, Schedule};
 

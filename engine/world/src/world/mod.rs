@@ -1,5 +1,7 @@
 //! The world: what is drawn, and every way to edit it.
 
+mod brush;
+mod curves;
 mod lights;
 mod plants;
 mod reload;
@@ -29,11 +31,13 @@ use crate::pack::Imagery;
 use crate::settings::Settings;
 use crate::sky::{Heavens, Sky};
 use crate::streaming::{Footprints, Streamer};
-use crate::terrain::Terrain;
+use crate::terrain::{Ground, Terrain};
 use crate::texture::{Texture, texture_address};
 use crate::water::{WaterSurface, Waters};
 use crate::weather::Course;
+use brush::History;
 pub(crate) use reload::Origin;
+pub use reload::WorldSource;
 
 /// A terrain with its decals, objects and sky. A renderer follows edits by itself, and bakes again only the
 /// ground that they touch.
@@ -56,6 +60,7 @@ pub struct Scene {
     /// Where plants may have changed.
     pub growth: ChangeLog<Area>,
     strokes: Arc<Vec<Stroke>>,
+    history: History,
     clearings: OnceLock<Arc<RTree<Clearing>>>,
     pub waters: Arc<Waters>,
     /// Splines, scatter rules, and the decals that the host has added.
@@ -164,6 +169,7 @@ impl World {
             flora: Arc::default(),
             growth: ChangeLog::default(),
             strokes: Arc::default(),
+            history: History::default(),
             clearings: OnceLock::new(),
             waters: Arc::default(),
             decals: DecalSet::default(),
@@ -176,15 +182,9 @@ impl World {
         })
     }
 
-    pub(crate) fn with_nature(
-        mut self,
-        waters: Waters,
-        flora: Flora,
-        strokes: Vec<Stroke>,
-    ) -> Self {
+    pub(crate) fn with_nature(mut self, waters: Waters, flora: Flora) -> Self {
         let carved = waters.beds.iter().map(|bed| bed.area()).reduce(Area::union);
-        (self.0.waters, self.0.flora, self.0.strokes) =
-            (waters.into(), flora.into(), strokes.into());
+        (self.0.waters, self.0.flora) = (waters.into(), flora.into());
         carved.into_iter().for_each(|area| self.level(area));
         self
     }
@@ -330,7 +330,16 @@ impl World {
         &mut self,
         centre: DVec2,
         radius: f64,
-        edit: impl FnMut(DVec2, f64) -> f64,
+        mut edit: impl FnMut(DVec2, f64) -> f64,
+    ) -> Result<()> {
+        self.reshape(centre, radius, |_, position, height| edit(position, height))
+    }
+
+    fn reshape(
+        &mut self,
+        centre: DVec2,
+        radius: f64,
+        edit: impl FnMut(&Ground, DVec2, f64) -> f64,
     ) -> Result<()> {
         check_brush(centre, radius)?;
         let area = Area::around(centre, DVec2::splat(radius));
@@ -351,10 +360,14 @@ impl World {
     ) -> Result<()> {
         check_brush(centre, radius)?;
         check_range("opacity", opacity.into(), 0.0..=1.0)?;
-        let area = self.0.terrain.edit().paint(name, centre, radius, opacity)?;
+        let area = self.0.terrain.edit().paint(name, centre, radius, opacity, None)?;
+        self.masks_changed(area);
+        Ok(())
+    }
+
+    fn masks_changed(&mut self, area: Area) {
         self.0.changes.push(area, ChangeKind::Masks);
         self.0.growth.add(area);
-        Ok(())
     }
 
     fn object(&self, id: ObjectId) -> Result<&Placed> {

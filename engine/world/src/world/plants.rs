@@ -1,18 +1,18 @@
 //! Asking after plants, and painting them.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec2;
 use rayon::prelude::*;
 use rstar::RTree;
 
-use super::{Scene, World, check_brush};
+use super::{Scene, World};
 use crate::area::Area;
+use crate::brush::{Brush, Dab};
 use crate::camera::COORDINATES;
-use crate::error::{Error, Result, check_range};
-use crate::foliage::{Clearing, Garden, Plant, Stroke};
+use crate::error::{Result, check_range};
+use crate::foliage::{Clearing, Garden, Plant};
 
 /// About how many candidates are tried in one piece of work.
 const TILE_CANDIDATES: f64 = 65_536.0;
@@ -104,11 +104,6 @@ impl World {
         self.add_stroke(species, centre, radius, strength, -1.0)
     }
 
-    /// Writes all the brush's strokes into the world's file, whose other keys and comments stay.
-    pub fn save_strokes(&self, world_file: impl AsRef<Path>) -> Result<()> {
-        crate::file::save_strokes(world_file.as_ref(), &self.0.strokes, &self.0.flora)
-    }
-
     fn add_stroke(
         &mut self,
         species: Option<&str>,
@@ -117,14 +112,9 @@ impl World {
         strength: f64,
         sign: f64,
     ) -> Result<()> {
-        check_brush(centre, radius)?;
         check_range("strength", strength, 0.0..=1.0)?;
-        let species = species.map(|name| self.0.flora.find(name)).transpose();
-        let species = species.map_err(|cause| Error::argument("species", cause))?;
-        let stroke = Stroke { species, centre, radius, strength: strength * sign };
-        Arc::make_mut(&mut self.0.strokes).push(stroke);
-        self.0.growth.add(stroke.area());
-        Ok(())
+        let brush = Brush::Plants(species.map(str::to_owned));
+        self.dab(Dab::new(brush, centre, radius).strength(strength * sign))
     }
 
     /// Cuts an area into pieces of work for each species.

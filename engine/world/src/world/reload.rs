@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::mem::swap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use rustc_hash::FxHashMap;
@@ -16,34 +15,71 @@ use crate::area::Area;
 use crate::decals::{DecalId, DecalKey};
 use crate::error::Result;
 use crate::file::{Recipe, Sections, Stamps};
-use crate::foliage::Stroke;
 use crate::pack::RUNTIME;
 use crate::streaming::{Streamer, UnitId};
+use crate::weather::WeatherCurve;
+
+/// Where a world came from.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum WorldSource {
+    /// Text that was handed to [`OpenOptions::parse`](crate::OpenOptions::parse), with its folder.
+    Text(PathBuf),
+    /// A world file.
+    File(PathBuf),
+    /// A pack.
+    Pack(PathBuf),
+    /// A bare heightmap.
+    Heightmap(PathBuf),
+    /// [`World::built_in`].
+    #[default]
+    BuiltIn,
+}
+
+impl WorldSource {
+    /// Where its paths start from.
+    pub(crate) fn folder(&self) -> &Path {
+        match self {
+            Self::Text(folder) => folder,
+            Self::File(path) | Self::Pack(path) | Self::Heightmap(path) => {
+                path.parent().unwrap_or(path)
+            }
+            Self::BuiltIn => Path::new(""),
+        }
+    }
+}
 
 /// What a world was made from.
 #[derive(Default)]
 pub(crate) struct Origin {
+    source: WorldSource,
     /// Absent if it was not opened from a file.
     recipe: Option<Recipe>,
     stamps: Stamps,
     sections: Sections,
-    /// Which of the splines, scatter rules and strokes came from the files.
+    /// Which of the splines and scatter rules came from the files.
     rules: Vec<DecalKey>,
-    strokes: usize,
     units: FxHashMap<u64, UnitId>,
     /// From [`World::load_weather`].
     weathers: BTreeMap<PathBuf, Stamps>,
+    /// Edited and not yet saved, each with its weather's name.
+    pub(super) curves: Vec<(String, WeatherCurve)>,
     reading: Option<JoinHandle<(Result<World>, Stamps)>>,
 }
 
 impl Origin {
-    pub fn new(recipe: Option<Recipe>, stamps: Stamps, sections: Sections) -> Self {
-        Self { recipe, stamps, sections, ..Self::default() }
+    pub fn new(
+        source: WorldSource,
+        recipe: Option<Recipe>,
+        stamps: Stamps,
+        sections: Sections,
+    ) -> Self {
+        Self { source, recipe, stamps, sections, ..Self::default() }
     }
 
     pub(super) fn of(self, scene: &Scene) -> Self {
-        let (rules, strokes) = (scene.decals.rule_keys().to_vec(), scene.strokes.len());
-        Self { rules, strokes, units: scene.streamer().catalogue.fingerprints(), ..self }
+        let rules = scene.decals.rule_keys().to_vec();
+        Self { rules, units: scene.streamer().catalogue.fingerprints(), ..self }
     }
 
     /// `names` are the weather and its ancestors, which lie beside it.
@@ -54,12 +90,17 @@ impl Origin {
 }
 
 impl World {
+    /// Where it came from.
+    pub fn source(&self) -> &WorldSource {
+        &self.0.origin.source
+    }
+
     /// Takes in whatever has been saved to the world's files. Call it a few times a second: it
     /// checks their dates, reads them on another thread, and returns true from the call in which
     /// the world changes. A broken save is one error, and leaves the world as it was.
     ///
-    /// What the host has added stays, but its edits of heights and ground layers go if the terrain
-    /// changes. New [`Self::settings`] take a new renderer.
+    /// What the host has added or dabbed stays, but its other edits of heights and ground layers go
+    /// if the terrain changes. New [`Self::settings`] take a new renderer.
     pub fn reload(&mut self) -> Result<bool> {
         let origin = &mut self.0.origin;
         if let Some(reading) = origin.reading.take_if(|reading| reading.is_finished()) {
@@ -83,15 +124,20 @@ impl World {
 
     fn adopt(&mut self, mut newer: Scene) {
         let (before, after) = (self.0.origin.sections, newer.origin.sections);
-        let has_new_ground = before.ground != after.ground;
+        let has_new_ground =
+            before.ground != after.ground || !self.0.history.keeps_ground(&newer.history);
         if has_new_ground {
             self.adopt_ground(&mut newer);
         }
         if has_new_ground || before.rules != after.rules {
             self.adopt_rules(&newer);
         }
-        if has_new_ground || before.flora != after.flora {
-            self.adopt_flora(&mut newer);
+        let has_new_flora = has_new_ground || before.flora != after.flora;
+        if has_new_flora {
+            swap(&mut self.0.flora, &mut newer.flora);
+        }
+        if has_new_flora || !self.0.history.knows(&newer.history) {
+            self.adopt_history(&newer.history, has_new_ground);
         }
         if has_new_ground || (before.weather, before.sky) != (after.weather, after.sky) {
             self.adopt_weather(&mut newer, before.sky == after.sky);
@@ -127,21 +173,6 @@ impl World {
         }
     }
 
-    /// The host's strokes stay, unless they have been saved or their species is gone.
-    fn adopt_flora(&mut self, newer: &mut Scene) {
-        let scene = &mut self.0;
-        let renumber = |stroke: &Stroke| {
-            let species =
-                stroke.species.map(|old| newer.flora.find(&scene.flora.species[old].name));
-            Some(Stroke { species: species.transpose().ok()?, ..*stroke })
-        };
-        let own = scene.strokes[scene.origin.strokes..].iter().filter_map(renumber);
-        let unsaved = own.filter(|stroke| !newer.strokes.contains(stroke));
-        scene.strokes = Arc::new(newer.strokes.iter().copied().chain(unsaved).collect());
-        scene.origin.strokes = newer.strokes.len();
-        swap(&mut scene.flora, &mut newer.flora);
-    }
-
     fn adopt_weather(&mut self, newer: &mut Scene, keeps_state: bool) {
         let state = self.save_weather();
         swap(&mut self.0.weather, &mut newer.weather);
@@ -151,6 +182,7 @@ impl World {
                 log::warn!("{error}");
             }
         }
+        self.reapply_curves();
         if keeps_state && let Err(error) = self.restore_weather(&state) {
             log::warn!("the weather starts afresh: {error}");
         }

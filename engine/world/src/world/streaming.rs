@@ -10,7 +10,7 @@ use crate::camera::Camera;
 use crate::error::{Error, Result, unknown};
 use crate::objects::ObjectId;
 use crate::streaming::{
-    CellEvent, Hit, Prefetch, Streamer, StreamingStats, Target, Visit, hit_object,
+    CellEvent, CellSummary, Hit, Prefetch, Streamer, StreamingStats, Target, Visit, hit_object,
 };
 use crate::terrain::RayHit;
 
@@ -41,6 +41,15 @@ impl World {
     /// The cells that have come and gone since the last call, with the goings first.
     pub fn cell_events(&mut self) -> Vec<CellEvent> {
         self.0.streamer().events()
+    }
+
+    /// Every cell that holds anything, once for each combination of layers in it.
+    pub fn cells(&self) -> Vec<CellSummary> {
+        let streamer = self.0.streamer();
+        let grid = streamer.grid();
+        let summary =
+            |(cell, state)| CellSummary { centre: grid.centre(cell), size: grid.size, state };
+        streamer.cell_states().map(summary).collect()
     }
 
     /// How much of the world is in memory.

@@ -82,6 +82,7 @@ impl World {
         self.0.origin.watch_weather(path.as_ref(), names);
         let name = definitions[0].name.clone();
         self.0.weather.catalogue = self.0.weather.catalogue.with(definitions)?;
+        self.reapply_curves();
         Ok(name)
     }
 
@@ -138,7 +139,7 @@ impl World {
         self.0.weather.restore(saved).map_err(|cause| Error::argument("saved weather", cause))
     }
 
-    fn find_weather(&self, name: &str) -> Result<usize> {
+    pub(super) fn find_weather(&self, name: &str) -> Result<usize> {
         self.0.weather.catalogue.find(name).map_err(|cause| Error::argument("weather", cause))
     }
 }

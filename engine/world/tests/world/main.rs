@@ -1,5 +1,7 @@
 //! Tests of the world crate through its files and its API.
 
+mod brush;
+mod curves;
 mod edits;
 mod files;
 mod foliage;
@@ -9,6 +11,7 @@ mod packs;
 mod real_data;
 mod reloading;
 mod streaming;
+mod supplies;
 mod textures;
 mod water;
 mod weather;

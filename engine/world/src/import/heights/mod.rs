@@ -2,6 +2,7 @@
 
 mod ascii_grid;
 mod doubts;
+#[cfg(feature = "tiff")]
 mod geotiff;
 mod place;
 mod raw;
@@ -13,7 +14,7 @@ use glam::{DVec2, UVec2};
 
 pub(crate) use raw::{RawLayout, RawSample};
 
-use super::{Result, exr, extension, guarded, picture};
+use super::{EXR_MAGIC, Result, extension, guarded, picture};
 use crate::terrain::MAX_HEIGHTMAP_SIDE;
 
 /// SRTM marks voids so, and files cut from it often fail to declare it.
@@ -84,7 +85,7 @@ impl HeightmapFormat {
             ("r32", _) => Self::Raw(RawSample::F32),
             (_, [0x89, b'P', b'N', b'G', ..]) => Self::Png,
             (_, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..]) => Self::Tiff,
-            _ if start.starts_with(&exr::MAGIC) => Self::Exr,
+            _ if start.starts_with(&EXR_MAGIC) => Self::Exr,
             ("asc", _) => Self::AsciiGrid,
             _ if start.get(..5).is_some_and(|word| word.eq_ignore_ascii_case(b"ncols")) => {
                 Self::AsciiGrid
@@ -102,19 +103,22 @@ pub(crate) fn heightmap(
     projection: impl FnOnce() -> Option<Vec<u8>>,
 ) -> Result<Heightmap> {
     let unknown = "not a GeoTIFF, PNG, EXR, .hgt, .asc, .r16, .r32 or .raw heightmap";
-    let mut map = match HeightmapFormat::of(bytes, path).ok_or(unknown)? {
-        HeightmapFormat::Png => png(bytes)?,
-        HeightmapFormat::Tiff => guarded(|| geotiff::read(bytes))?,
-        HeightmapFormat::Exr => {
-            let mut floats = guarded(|| exr::decode(bytes, MAX_HEIGHTMAP_SIDE))?;
-            Heightmap::new(floats.size, floats.channels.swap_remove(0), 1.0)
-        }
-        HeightmapFormat::Srtm => raw::srtm(bytes, path)?,
+    let map = match HeightmapFormat::of(bytes, path).ok_or(unknown)? {
+        HeightmapFormat::Png => png(bytes),
+        HeightmapFormat::Tiff => with_feature!("tiff", guarded(|| geotiff::read(bytes))),
+        HeightmapFormat::Exr => with_feature!("exr", exr(bytes)),
+        HeightmapFormat::Srtm => with_feature!("raw", raw::srtm(bytes, path)),
         HeightmapFormat::AsciiGrid => {
-            ascii_grid::read(bytes, &String::from_utf8_lossy(&projection().unwrap_or_default()))?
+            let projection = projection().unwrap_or_default();
+            with_feature!("asc", ascii_grid::read(bytes, &String::from_utf8_lossy(&projection)))
         }
-        HeightmapFormat::Raw(usual) => raw::read(bytes, usual, layout)?,
-    };
+        HeightmapFormat::Raw(usual) => with_feature!("raw", raw::read(bytes, usual, layout)),
+    }?;
+    checked(map)
+}
+
+/// Marks the voids, and refuses what no terrain can be made of.
+pub(crate) fn checked(mut map: Heightmap) -> Result<Heightmap> {
     if map.count.min_element() < 2 {
         return Err(format!(
             "{}×{} samples are too few; a heightmap has 2 or more a side",
@@ -131,6 +135,12 @@ pub(crate) fn heightmap(
     }
     map.doubts.extend(doubts::terracing(&map));
     Ok(map)
+}
+
+#[cfg(feature = "exr")]
+fn exr(bytes: &[u8]) -> Result<Heightmap> {
+    let mut floats = guarded(|| super::exr::decode(bytes, MAX_HEIGHTMAP_SIDE))?;
+    Ok(Heightmap::new(floats.size, floats.channels.swap_remove(0), 1.0))
 }
 
 fn png(bytes: &[u8]) -> Result<Heightmap> {

@@ -2,20 +2,12 @@
 
 use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 
-use super::{DecodedTexture, flip_rows};
+use super::{DecodedTexture, Transcoded, flip_rows};
 use crate::import::{Result, check_size};
 use crate::texture::{MAX_TEXTURE_SIDE, Texture};
 
 const HEADER_BYTES: usize = 77;
 const FLIPPED_FLAG: u8 = 2;
-
-pub(super) struct Transcoded {
-    pub size: [u32; 2],
-    pub texels: Vec<[u8; 4]>,
-    pub has_alpha: bool,
-    pub levels: u32,
-    pub encoding: &'static str,
-}
 
 /// The transcoder trusts its header, so the size is checked before it allocates.
 pub(super) fn transcode(bytes: &[u8]) -> Result<Transcoded> {

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use ktx2::{Reader, SupercompressionScheme, TransferFunction};
 
-use super::{DecodedTexture, basis, flip_rows};
+use super::{DecodedTexture, flip_rows, transcode};
 use crate::import::{Result, check_size, damaged};
 use crate::texture::{MAX_TEXTURE_SIDE, Texture};
 
@@ -95,9 +95,7 @@ impl Layout {
                 values.extend(unit[..3].iter().rev().chain(&unit[3..]).map(share))
             }
             Self::Words(_) => values.extend(words.map(|word| f32::from(word) / 65_535.0)),
-            Self::Halves(_) => {
-                values.extend(words.map(|word| exr::prelude::f16::from_bits(word).to_f32()))
-            }
+            Self::Halves(_) => values.extend(words.map(|word| half::f16::from_bits(word).to_f32())),
             Self::Floats(_) => {
                 values.extend(unit.as_chunks().0.iter().map(|float| f32::from_le_bytes(*float)))
             }
@@ -144,11 +142,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DecodedTexture> {
     let (mut texels, channels, encoding) = match header.format {
         None => {
             let is_zlib = header.supercompression_scheme == Some(SupercompressionScheme::ZLIB);
-            let basis = if is_zlib {
-                basis::transcode(&without_zlib(&reader, most)?)
-            } else {
-                basis::transcode(bytes)
-            }?;
+            let basis =
+                if is_zlib { transcode(&without_zlib(&reader, most)?) } else { transcode(bytes) }?;
             (basis.texels, 3 + usize::from(basis.has_alpha), basis.encoding.to_owned())
         }
         Some(format) => {

@@ -1,13 +1,15 @@
 //! Textures in every format, decoded to RGBA with the top row first.
 
+#[cfg(feature = "basis")]
 mod basis;
+#[cfg(feature = "ktx2")]
 mod ktx;
 
 use std::path::Path;
 
 use image::ImageFormat;
 
-use super::{Result, exr, extension, picture};
+use super::{EXR_MAGIC, Result, extension, picture};
 use crate::texture::{MAX_TEXTURE_SIDE, Texture, linear_to_srgb, to_byte};
 
 pub(crate) struct DecodedTexture {
@@ -16,6 +18,19 @@ pub(crate) struct DecodedTexture {
     pub channels: usize,
     pub levels: u32,
     pub encoding: String,
+}
+
+/// The first image of a Basis file, bare or within KTX2.
+struct Transcoded {
+    size: [u32; 2],
+    texels: Vec<[u8; 4]>,
+    has_alpha: bool,
+    levels: u32,
+    encoding: &'static str,
+}
+
+fn transcode(bytes: &[u8]) -> Result<Transcoded> {
+    with_feature!("basis", basis::transcode(bytes))
 }
 
 /// `path` is only for its name.
@@ -31,9 +46,11 @@ fn decode(bytes: &[u8], path: &Path) -> Result<DecodedTexture> {
     let format = match bytes {
         [0x89, b'P', b'N', b'G', ..] => ImageFormat::Png,
         [0xFF, 0xD8, ..] => ImageFormat::Jpeg,
-        [0xAB, b'K', b'T', b'X', b' ', b'2', ..] => return ktx::decode(bytes),
-        [b's', b'B', ..] => return basis::decode(bytes),
-        _ if bytes.starts_with(&exr::MAGIC) => return from_exr(bytes),
+        [0xAB, b'K', b'T', b'X', b' ', b'2', ..] => {
+            return with_feature!("ktx2", ktx::decode(bytes));
+        }
+        [b's', b'B', ..] => return with_feature!("basis", basis::decode(bytes)),
+        _ if bytes.starts_with(&EXR_MAGIC) => return with_feature!("exr", from_exr(bytes)),
         // TGA has no signature.
         _ if extension(path) == "tga" => ImageFormat::Tga,
         _ => return Err("not a PNG, JPEG, TGA, EXR, .basis or KTX2 texture".into()),
@@ -49,7 +66,9 @@ fn decode(bytes: &[u8], path: &Path) -> Result<DecodedTexture> {
     })
 }
 
+#[cfg(feature = "exr")]
 fn from_exr(bytes: &[u8]) -> Result<DecodedTexture> {
+    use super::exr;
     let exr::Floats { size, channels } = exr::decode(bytes, MAX_TEXTURE_SIDE)?;
     let texel = |index: usize| {
         let alpha = if channels.len().is_multiple_of(2) {

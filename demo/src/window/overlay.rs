@@ -1,0 +1,122 @@
+//! egui, on the window and the device.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rainshadow::{PageMap, Renderer, View, wgpu};
+use winit::event::WindowEvent;
+use winit::keyboard::KeyCode;
+use winit::window::Window;
+
+use crate::Result;
+use crate::device::Device;
+
+pub const PAGE_MAP_SIZE: [u32; 2] = [280, 180];
+
+pub struct Overlay {
+    pub context: egui::Context,
+    input: egui_winit::State,
+    painter: egui_wgpu::Renderer,
+    page_maps: [(PageMap, wgpu::TextureView, egui::TextureId); 2],
+}
+
+impl Overlay {
+    pub fn new(window: &Window, device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
+        let (context, scale) = (egui::Context::default(), Some(window.scale_factor() as f32));
+        context.set_theme(egui::Theme::Dark);
+        let input = egui_winit::State::new(
+            context.clone(),
+            egui::ViewportId::ROOT,
+            window,
+            scale,
+            None,
+            None,
+        );
+        let mut painter = egui_wgpu::Renderer::new(device, format, Default::default());
+        let page_maps = [PageMap::Cache, PageMap::Table].map(|map| {
+            let [width, height] = PAGE_MAP_SIZE.map(|side| 2 * side);
+            let texture = device.create_texture(&wgpu::TextureDescriptor {
+                label: Some("inspector"),
+                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: wgpu::TextureFormat::Rgba8Unorm,
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT
+                    | wgpu::TextureUsages::TEXTURE_BINDING,
+                view_formats: &[],
+            });
+            let view = texture.create_view(&Default::default());
+            let id = painter.register_native_texture(device, &view, wgpu::FilterMode::Linear);
+            (map, view, id)
+        });
+        Self { context, input, painter, page_maps }
+    }
+
+    /// Returns whether the event was meant for the inspector.
+    pub fn handle(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        let is_typing = self.context.text_edit_focused();
+        match event {
+            // egui would move its focus with it, and then take the keys that fly.
+            WindowEvent::KeyboardInput { event, .. } if event.physical_key == KeyCode::Tab => false,
+            WindowEvent::KeyboardInput { .. } if !is_typing => false,
+            event => self.input.on_window_event(window, event).consumed,
+        }
+    }
+
+    /// The pictures of the cache and of the table.
+    pub fn page_maps(&self) -> [egui::TextureId; 2] {
+        self.page_maps.each_ref().map(|(.., id)| *id)
+    }
+
+    pub fn update_page_maps(&self, renderer: &mut Renderer, view: &View) -> Result<()> {
+        for (map, target, _) in &self.page_maps {
+            renderer.draw_page_map(view, *map, target)?;
+        }
+        Ok(())
+    }
+
+    /// Runs `contents`, and paints the result over `target`.
+    pub fn draw(
+        &mut self,
+        window: &Window,
+        Device { device, queue, .. }: &Device,
+        target: &wgpu::TextureView,
+        contents: impl FnMut(&egui::Context),
+    ) -> Result<()> {
+        let mut output = self.context.run_pass(self.input.take_egui_input(window), contents);
+        self.input.handle_platform_output(window, output.platform_output);
+        let changed = std::mem::take(&mut output.textures_delta.set);
+        let freed = std::mem::take(&mut output.textures_delta.free);
+        let shapes = self.context.tessellate(output.shapes, output.pixels_per_point);
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: [target.texture().width(), target.texture().height()],
+            pixels_per_point: output.pixels_per_point,
+        };
+        let paint = AssertUnwindSafe(|| {
+            for (id, deltas) in &changed {
+                deltas
+                    .iter()
+                    .for_each(|delta| self.painter.update_texture(device, queue, *id, delta));
+            }
+            let mut encoder = device.create_command_encoder(&Default::default());
+            let uploads =
+                self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
+            let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+            let over = wgpu::RenderPassColorAttachment {
+                view: target,
+                depth_slice: None,
+                resolve_target: None,
+                ops,
+            };
+            let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(over)],
+                ..Default::default()
+            });
+            self.painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
+            queue.submit(uploads.into_iter().chain([encoder.finish()]));
+            freed.iter().for_each(|id| self.painter.free_texture(id));
+        });
+        // egui panics if the device will not give it a buffer.
+        catch_unwind(paint).map_err(|_| rainshadow::Error::DeviceLost.into())
+    }
+}

@@ -1,0 +1,228 @@
+//! All that outlasts the device: the world, the camera and the user's choices.
+
+use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use rainshadow::{Camera, Settings, World};
+
+use super::editor::Editor;
+use crate::cli::{SceneArguments, ViewName};
+use crate::flight::Flight;
+use crate::{Result, scene};
+
+const RELOAD_INTERVAL: Duration = Duration::from_millis(200);
+pub const WEATHER_TRANSITION: Duration = Duration::from_secs(12);
+/// A running day takes four minutes.
+const DAY_SPEED: f64 = 360.0;
+
+/// What the keys and the inspector ask of the window.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Request {
+    Screenshot,
+    CopyCamera,
+    LoseDevice,
+}
+
+type Opened = std::result::Result<(World, Camera), String>;
+
+pub struct State {
+    pub arguments: SceneArguments,
+    pub world: World,
+    pub flight: Flight,
+    pub editor: Editor,
+    pub view: ViewName,
+    /// The renderer is made again when they change.
+    pub settings: Settings,
+    pub is_day_running: bool,
+    pub shows_inspector: bool,
+    pub shows_help: bool,
+    pub wants_to_quit: bool,
+    pub requests: Vec<Request>,
+    /// What is wrong with the latest save of the world's files.
+    pub file_fault: Option<String>,
+    /// The latest message, whether it is an error, and its time.
+    pub notice: Option<(String, bool, Instant)>,
+    /// The number of the latest shot.
+    pub shot: usize,
+    last_reload: Instant,
+    opening: Option<(PathBuf, JoinHandle<Opened>)>,
+    #[cfg(feature = "audio")]
+    speaker: Option<crate::audio::Speaker>,
+}
+
+impl State {
+    pub fn new(arguments: SceneArguments) -> Result<Self> {
+        let (world, camera) = scene::open(&arguments)?;
+        Ok(Self {
+            arguments,
+            flight: Flight::new(camera, world.terrain()),
+            editor: Editor::new(&world),
+            settings: world.settings().clone(),
+            world,
+            view: ViewName::Lit,
+            is_day_running: false,
+            shows_inspector: true,
+            shows_help: false,
+            wants_to_quit: false,
+            requests: Vec::new(),
+            file_fault: None,
+            notice: None,
+            shot: 0,
+            last_reload: Instant::now(),
+            opening: None,
+            #[cfg(feature = "audio")]
+            speaker: crate::audio::Speaker::open(),
+        })
+    }
+
+    /// In the window and on the terminal.
+    pub fn tell(&mut self, message: String) {
+        log::info!("{message}");
+        self.notice = Some((message, false, Instant::now()));
+    }
+
+    /// Nothing that the user asks for ends the program by failing.
+    pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
+        if let Err(error) = work(self) {
+            log::error!("{error}");
+            self.notice = Some((error.to_string(), true, Instant::now()));
+        }
+    }
+
+    /// Moves the camera and the world on, and takes in files that were saved or dropped.
+    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        self.attempt(Self::finish_opening);
+        self.reload();
+        self.flight.advance(seconds, self.world.terrain());
+        let _events =
+            self.world.advance(Duration::from_secs_f64(seconds), &[self.flight.camera.position])?;
+        #[cfg(feature = "audio")]
+        self.speaker.iter().for_each(|speaker| speaker.play(&self.world.weather(), &_events));
+        Ok(())
+    }
+
+    fn reload(&mut self) {
+        if self.last_reload.elapsed() < RELOAD_INTERVAL {
+            return;
+        }
+        self.last_reload = Instant::now();
+        let settings = self.world.settings().clone();
+        match self.world.reload() {
+            Ok(false) => {}
+            Ok(true) => {
+                log::info!("reloaded the world");
+                self.file_fault = None;
+                if *self.world.settings() != settings {
+                    self.settings = self.world.settings().clone();
+                }
+            }
+            Err(error) => {
+                log::error!("{error}; the last good world stays");
+                self.file_fault = Some(error.to_string());
+            }
+        }
+    }
+
+    /// Takes on a weather file at once, and opens anything else as a world on another thread.
+    pub fn open(&mut self, path: &Path) -> Result<()> {
+        let text =
+            crate::output::has_extension(path, "toml").then(|| std::fs::read_to_string(path));
+        let starts_weather_key = |line: &str| {
+            ["[day]", "[transition]", "inherits"].iter().any(|key| line.trim().starts_with(key))
+        };
+        if text.and_then(|text| text.ok()).is_some_and(|text| text.lines().any(starts_weather_key))
+        {
+            let name = self.world.load_weather(path)?;
+            self.world.set_weather(&name, Duration::ZERO)?;
+            self.tell(format!("the weather is now {name}"));
+            return Ok(());
+        }
+        let arguments = SceneArguments {
+            world: Some(path.into()),
+            quality: self.arguments.quality,
+            ..Default::default()
+        };
+        let open = move || scene::open(&arguments).map_err(|error| error.to_string());
+        self.opening = Some((path.into(), std::thread::spawn(open)));
+        self.tell(format!("opening {}", path.display()));
+        Ok(())
+    }
+
+    fn finish_opening(&mut self) -> Result<()> {
+        let Some((path, thread)) = self.opening.take_if(|(_, thread)| thread.is_finished()) else {
+            return Ok(());
+        };
+        let (world, camera) =
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        self.editor.rescue(&mut self.world);
+        (self.flight, self.editor) = (Flight::new(camera, world.terrain()), Editor::new(&world));
+        (self.settings, self.world) = (world.settings().clone(), world);
+        (self.file_fault, self.shot, self.is_day_running) = Default::default();
+        self.tell(format!("opened {}", path.display()));
+        Ok(())
+    }
+
+    pub fn go_to_shot(&mut self, index: usize) -> Result<()> {
+        if let Some(name) = self.world.shots().get(index).map(|shot| shot.name.clone()) {
+            self.shot = index;
+            self.flight = Flight::new(self.world.apply_shot(&name)?, self.world.terrain());
+        }
+        Ok(())
+    }
+
+    pub fn run_day(&mut self, is_running: bool) -> Result<()> {
+        self.is_day_running = is_running;
+        Ok(self.world.set_time_scale(if is_running { DAY_SPEED } else { 0.0 })?)
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        let message = self.editor.save(&mut self.world)?;
+        self.tell(message);
+        Ok(())
+    }
+
+    pub fn status(&self) -> String {
+        let (position, clock) =
+            (self.flight.camera.position, scene::clock(self.world.time().hours()));
+        let (speed, weather) = (self.flight.speed, self.world.weather().name);
+        let place = format!("{:.0},{:.0},{:.0}", position.x, position.y, position.z);
+        format!("{place} | {speed:.0} m/s | {} | {weather}", &clock[..5])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dropped_file_opens_and_a_bad_one_leaves_the_world() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = |name: &str, text: &str| {
+            std::fs::write(folder.path().join(name), text).unwrap();
+            folder.path().join(name)
+        };
+        let world =
+            |side: u32| format!("format = 1\nterrain = {{ size = {side}, layers = [{{}}] }}");
+        let first = Some(file("first.toml", &world(100)));
+        let mut state = State::new(SceneArguments { world: first, ..Default::default() }).unwrap();
+        let mut drop_on_window = |path: PathBuf| {
+            state.open(&path).unwrap();
+            while state.opening.is_some() {
+                state.advance(0.0).unwrap();
+            }
+            (
+                state.world.terrain().size().x,
+                state.world.weather().name,
+                state.notice.take().unwrap().1,
+            )
+        };
+        let haze = file("haze.toml", "format = 1\n[day]\nfog_density = 1");
+        assert_eq!(drop_on_window(haze), (100.0, "haze".into(), false));
+        assert_eq!(drop_on_window(file("notes.txt", "hello")), (100.0, "haze".into(), true));
+        assert_eq!(
+            drop_on_window(file("second.toml", &world(300))),
+            (300.0, "clear".into(), false)
+        );
+    }
+}

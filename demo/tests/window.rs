@@ -1,0 +1,159 @@
+//! The real window, on an X server of its own, driven through xdotool.
+#![cfg(target_os = "linux")]
+
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use image::RgbImage;
+use tempfile::TempDir;
+
+const WORLD: &str = "# Kept.
+format = 1
+terrain = { size = 400, layers = [{ albedo = '#5a7d32' }] }
+shots = [{ name = 'start', camera = [200, 20, 300], look_at = [200, 0, 260] }]
+render = { clouds = false, shadows.resolution = 256 }
+";
+
+/// It is ended with the test, however that ends.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+struct Desk {
+    demo: Process,
+    _server: Process,
+    display: String,
+    window: String,
+    folder: TempDir,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args("-displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset".split(' '));
+        let mut server =
+            Process(server.stdout(Stdio::piped()).spawn().expect("this test needs Xvfb"));
+        let number =
+            BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let (display, folder) = (format!(":{number}"), TempDir::new().unwrap());
+        std::fs::write(folder.path().join("world.toml"), WORLD).unwrap();
+        let rainshadow = |arguments: &str| {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_rainshadow"));
+            let log = std::fs::File::create(folder.path().join("log")).unwrap();
+            command
+                .args(arguments.split(' '))
+                .current_dir(&folder)
+                .stdout(log.try_clone().unwrap());
+            command.stderr(log).env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
+            Process(command.spawn().unwrap())
+        };
+        assert!(rainshadow("shaders export wgsl").0.wait().unwrap().success());
+        let demo = rainshadow("world.toml --size 320x180 --shaders wgsl");
+        let mut desk = Self { demo, _server: server, display, window: String::new(), folder };
+        let find = |desk: &Self| desk.xdotool("search --onlyvisible --name Rainshadow.*ms");
+        desk.wait("the window", |desk| !find(desk).is_empty());
+        desk.window = find(&desk);
+        desk.xdotool("windowfocus --sync WINDOW");
+        desk
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        let mut command = Command::new("xdotool");
+        command
+            .args(arguments.replace("WINDOW", &self.window).split(' '))
+            .env("DISPLAY", &self.display);
+        String::from_utf8(command.output().expect("this test needs xdotool").stdout)
+            .unwrap()
+            .trim()
+            .into()
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn title(&self) -> String {
+        self.xdotool("getwindowname WINDOW")
+    }
+
+    /// The deadline is only for a hang.
+    fn wait(&mut self, what: &str, is_met: impl Fn(&Self) -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(300);
+        while !is_met(self) {
+            let is_running = self.demo.0.try_wait().unwrap().is_none();
+            assert!(
+                is_running && Instant::now() < deadline,
+                "no sign of {what}:\n{}",
+                self.read("log")
+            );
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    fn screenshot(&mut self) -> RgbImage {
+        self.xdotool("key p");
+        self.wait("a screenshot", |desk| desk.path("screenshot.png").exists());
+        let picture = image::open(self.path("screenshot.png")).unwrap().into_rgb8();
+        std::fs::remove_file(self.path("screenshot.png")).unwrap();
+        picture
+    }
+
+    fn ground(&mut self) -> [u8; 3] {
+        let picture = self.screenshot();
+        picture[(4, picture.height() - 4)].0
+    }
+}
+
+#[test]
+fn a_session_of_flying_editing_and_faults() {
+    let mut desk = Desk::new();
+    assert!(desk.title().contains("200,20,300"), "{}", desk.title());
+    desk.xdotool("key Tab keydown w");
+    desk.wait("flight", |desk| !desk.title().contains(",300"));
+    desk.xdotool("keyup w key c");
+    desk.wait("the camera's options", |desk| desk.read("log").contains("--camera 200.000,"));
+
+    for size in ["1 1", "500 3", "2 400", "640 480"].repeat(8).into_iter().chain(["300 200"]) {
+        desk.xdotool(&format!("windowsize WINDOW {size}"));
+    }
+    desk.xdotool(
+        "windowunmap --sync WINDOW windowmap --sync WINDOW windowfocus --sync WINDOW key r",
+    );
+    desk.wait("the next weather", |desk| desk.title().contains("cloudy"));
+    assert_eq!(desk.screenshot().dimensions(), (300, 200));
+    let [red, green, _] = desk.ground();
+    assert!(green > red && green > 30);
+
+    let (shader, original) =
+        (desk.path("wgsl/ground/layers.wgsl"), desk.read("wgsl/ground/layers.wgsl"));
+    std::fs::write(&shader, original.replace("saturate(blended.albedo)", "nonsense")).unwrap();
+    desk.wait("the error", |desk| desk.title().contains("shader error"));
+    assert!(desk.read("log").contains("layers.wgsl:"));
+    std::fs::write(&shader, original.replace("saturate(blended.albedo)", "vec3f(0.6, 0.0, 0.0)"))
+        .unwrap();
+    desk.wait("the repair", |desk| !desk.title().contains("shader error"));
+    assert!((0..200).any(|_| matches!(desk.ground(), [60..=255, 0..40, _])), "the ground turns red");
+
+    desk.xdotool("key b b b mousemove --window WINDOW 150 120 click 1 key F9");
+    desk.wait("a lost device", |desk| desk.read("log").contains("making a new device"));
+    assert!((0..200).any(|_| matches!(desk.ground(), [60..=255, 0..40, _])), "it draws again");
+    desk.xdotool("key ctrl+s");
+    desk.wait("the save", |desk| desk.read("world.toml").contains("brush = \"raise\""));
+    assert!(desk.read("world.toml").starts_with(WORLD));
+
+    desk.xdotool("click 1 key Escape");
+    assert!(desk.demo.0.wait().unwrap().success(), "{}", desk.read("log"));
+    let strokes = |name| desk.read(name).matches("[[strokes]]").count();
+    assert_eq!([strokes("world.toml"), strokes("world.unsaved.toml")], [1, 2]);
+    assert!(!desk.read("log").contains("panicked"), "{}", desk.read("log"));
+}

@@ -1,0 +1,76 @@
+//! The brush, whose work is saved with the world.
+
+use std::ops::RangeInclusive;
+
+use glam::DVec2;
+
+use crate::area::Area;
+
+/// What a [`Dab`] does, and what its strength means.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Brush {
+    /// Grows the named species, or all of them, by 0 to 1. A strength from 0 to −1 erases.
+    Plants(Option<String>),
+    /// Paints the named ground layer, at an opacity of 0 to 1.
+    Layer(String),
+    /// Raises the ground by so many metres at the centre. A negative strength lowers it.
+    Raise,
+    /// Takes the ground 0 to 1 of the way to its surroundings' height.
+    Smooth,
+    /// Takes the ground 0 to 1 of the way to this height.
+    Flatten(f64),
+    /// Stamps `builtin:NAME`, or an image by its path from the world file. Strength plays no part.
+    Decal(String),
+}
+
+impl Brush {
+    pub(crate) fn strengths(&self) -> RangeInclusive<f64> {
+        match self {
+            Self::Plants(_) => -1.0..=1.0,
+            Self::Raise => -10_000.0..=10_000.0,
+            _ => 0.0..=1.0,
+        }
+    }
+}
+
+/// One touch of a brush, for [`World::dab`](crate::World::dab).
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Dab {
+    pub(crate) brush: Brush,
+    pub(crate) centre: DVec2,
+    pub(crate) radius: f64,
+    pub(crate) strength: f64,
+    pub(crate) rotation: f64,
+}
+
+impl Dab {
+    /// With a strength of 1.
+    pub fn new(brush: Brush, centre: DVec2, radius: f64) -> Self {
+        Self { brush, centre, radius, strength: 1.0, rotation: 0.0 }
+    }
+
+    /// Sets how much it does. Each [`Brush`] gives the unit.
+    pub fn strength(self, strength: f64) -> Self {
+        Self { strength, ..self }
+    }
+
+    /// Turns a decal clockwise as seen from above.
+    pub fn rotation(self, degrees: f64) -> Self {
+        Self { rotation: degrees, ..self }
+    }
+
+    pub(crate) fn area(&self) -> Area {
+        Area::around(self.centre, DVec2::splat(self.radius))
+    }
+
+    pub(crate) fn changes_ground(&self) -> bool {
+        !matches!(self.brush, Brush::Plants(_) | Brush::Decal(_))
+    }
+}
+
+/// How many dabs two lists start with alike.
+pub(crate) fn shared_start(one: &[Dab], other: &[Dab]) -> usize {
+    one.iter().zip(other).take_while(|(a, b)| a == b).count()
+}

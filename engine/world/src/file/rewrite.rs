@@ -1,0 +1,44 @@
+//! Changing a user's TOML file, so that all else in it stays as it was written.
+
+use std::io::Write;
+use std::path::Path;
+
+use toml_edit::DocumentMut;
+
+use super::source::{decode_text, read_file};
+use crate::error::{Error, InFile, Result};
+use crate::output::replace_file;
+
+pub(crate) fn is_same(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
+/// Replaces the file by the text that `edit` makes of it. One that does not exist starts from
+/// `template`. `kind` is what it should be, for errors.
+pub(super) fn rewrite(
+    path: &Path,
+    kind: &str,
+    template: impl FnOnce() -> Result<Option<String>>,
+    edit: impl FnOnce(DocumentMut) -> Result<String>,
+) -> Result<()> {
+    let template = if path.exists() { None } else { template()? };
+    let bytes = template.map_or_else(|| read_file(path), |text| Ok(text.into_bytes()))?;
+    let permissions = path.metadata().ok().map(|metadata| metadata.permissions());
+    if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
+        return Err(Error::file(path, "it is read-only"));
+    }
+    let is_not = || Error::file(path, format!("it is not a {kind}"));
+    let document: DocumentMut = decode_text(&bytes).map_err(|_| is_not())?.parse().in_file(path)?;
+    if !document.contains_key("format") {
+        return Err(is_not());
+    }
+    let mut text = edit(document)?;
+    if bytes.windows(2).any(|pair| pair == b"\r\n") {
+        text = text.replace('\n', "\r\n");
+    }
+    // Through a link, it is the file that is replaced and not the link.
+    replace_file(path.canonicalize().as_deref().unwrap_or(path), |file| {
+        permissions.map_or(Ok(()), |kept| file.get_ref().set_permissions(kept)).in_file(path)?;
+        file.write_all(text.as_bytes()).in_file(path)
+    })
+}

@@ -1,0 +1,264 @@
+//! Working on a world with the brush: dabs, undo and saving.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use glam::DVec2;
+
+use super::{World, WorldSource, check_brush};
+use crate::area::Area;
+use crate::brush::{Brush, Dab, shared_start};
+use crate::decals::{Decal, DecalId};
+use crate::error::{Error, Result, check_range};
+use crate::file::{self, BUILT_IN};
+use crate::foliage::Stroke;
+use crate::material::Material;
+use crate::math::smoothstep;
+use crate::terrain::{Ground, Snapshot};
+use crate::texture::Texture;
+
+const UNDO_DEPTH: usize = 256;
+/// Stamped decals cover those of the world file.
+const DECAL_ORDER: i32 = 1000;
+
+#[derive(Default)]
+pub(super) struct History {
+    /// The file's, and then the host's.
+    dabs: Vec<Dab>,
+    /// Those that the world's file was last known to hold.
+    filed: Mutex<Vec<Dab>>,
+    decals: Vec<DecalId>,
+    materials: HashMap<String, Material>,
+    /// For each stroke, where it starts among the dabs, and the ground before it.
+    undoable: VecDeque<(usize, Snapshot)>,
+    redoable: Vec<Vec<Dab>>,
+    is_mid_stroke: bool,
+}
+
+impl History {
+    fn filed(&self) -> MutexGuard<'_, Vec<Dab>> {
+        self.filed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The host's dabs that neither the known file nor a newer one holds.
+    fn unsaved(&self, newer: &Self) -> Vec<Dab> {
+        let own = &self.dabs[shared_start(&self.dabs, &self.filed())..];
+        own.iter().filter(|dab| !newer.dabs.contains(dab)).cloned().collect()
+    }
+
+    /// Whether the newer file's dabs are those that were last read or saved.
+    pub fn knows(&self, newer: &Self) -> bool {
+        *self.filed() == newer.dabs
+    }
+
+    /// Whether taking in a newer file's dabs leaves the heights and the paint as they are.
+    pub fn keeps_ground(&self, newer: &Self) -> bool {
+        let (unsaved, shapes) = (self.unsaved(newer), |dab: &&Dab| dab.changes_ground());
+        self.knows(newer)
+            || newer.dabs.iter().chain(&unsaved).filter(shapes).eq(self.dabs.iter().filter(shapes))
+    }
+}
+
+impl World {
+    /// Touches the world with a brush. Unlike other edits, a dab can be undone and saved. On an
+    /// error nothing changes.
+    pub fn dab(&mut self, dab: Dab) -> Result<()> {
+        self.extend_stroke(dab)?;
+        self.0.history.redoable.clear();
+        Ok(())
+    }
+
+    /// Makes the dabs since the last call one stroke, to be undone together.
+    pub fn end_stroke(&mut self) {
+        self.0.history.is_mid_stroke = false;
+    }
+
+    /// Takes back the latest stroke, and returns whether there was one. It reaches back 256 strokes,
+    /// but not beyond a reload of the terrain or of other strokes.
+    pub fn undo(&mut self) -> bool {
+        self.end_stroke();
+        let Some((start, snapshot)) = self.0.history.undoable.pop_back() else { return false };
+        let dabs = self.0.history.dabs.split_off(start);
+        if dabs.iter().any(Dab::changes_ground) {
+            snapshot.restore(self.0.terrain.edit());
+        }
+        let area_of = |is_chosen: fn(&Brush) -> bool| {
+            dabs.iter().filter(|dab| is_chosen(&dab.brush)).map(Dab::area).reduce(Area::union)
+        };
+        let shapes =
+            |brush: &Brush| matches!(brush, Brush::Raise | Brush::Smooth | Brush::Flatten(_));
+        if let Some(area) = area_of(shapes) {
+            self.level(area);
+            self.heights_changed(area);
+        }
+        if let Some(area) = area_of(|brush| matches!(brush, Brush::Layer(_))) {
+            self.masks_changed(self.0.terrain.0.reach_of_paint(area));
+        }
+        dabs.iter().rev().for_each(|dab| self.lift(dab));
+        self.0.history.redoable.push(dabs);
+        true
+    }
+
+    /// Makes the stroke that was last undone again, and returns whether there was one.
+    pub fn redo(&mut self) -> Result<bool> {
+        let Some(dabs) = self.0.history.redoable.pop() else { return Ok(false) };
+        let outcome = dabs.into_iter().try_for_each(|dab| self.extend_stroke(dab));
+        self.end_stroke();
+        outcome.map(|()| true)
+    }
+
+    /// Writes all the brush's work into a world file, whose other keys and comments stay. The file
+    /// is replaced whole or not at all, and no heightmap or mask is touched.
+    ///
+    /// If there is no such file, a world that is built in or a bare heightmap makes one.
+    pub fn save_strokes(&self, world_file: impl AsRef<Path>) -> Result<()> {
+        let (path, history) = (world_file.as_ref(), &self.0.history);
+        let is_own = matches!(self.source(), WorldSource::File(own) if file::is_same(own, path));
+        let filed = history.filed().clone();
+        file::save_strokes(path, self.source(), &history.dabs, if is_own { &filed } else { &[] })?;
+        if is_own {
+            history.filed().clone_from(&history.dabs);
+        }
+        Ok(())
+    }
+
+    /// Takes on a dab of the world's file, with the material that it names.
+    pub(crate) fn file_dab(&mut self, dab: Dab, material: Option<Material>) -> Result<()> {
+        if let (Brush::Decal(name), Some(material)) = (&dab.brush, material) {
+            self.0.history.materials.insert(name.clone(), material);
+        }
+        self.apply(&dab, None)?;
+        self.0.history.filed().push(dab.clone());
+        self.0.history.dabs.push(dab);
+        Ok(())
+    }
+
+    /// Follows a reload. The terrain, if it is new, already shows the file's dabs.
+    pub(super) fn adopt_history(&mut self, newer: &History, has_new_ground: bool) {
+        let history = &mut self.0.history;
+        history.materials.extend(newer.materials.clone());
+        let earlier = history.dabs.clone();
+        let (dabs, first_own) = if history.knows(newer) && !has_new_ground {
+            (earlier.clone(), 0)
+        } else {
+            (history.undoable, history.redoable, history.is_mid_stroke) = Default::default();
+            ([newer.dabs.clone(), history.unsaved(newer)].concat(), newer.dabs.len())
+        };
+        history.filed().clone_from(&newer.dabs);
+        history.dabs.clear();
+        earlier.iter().rev().for_each(|dab| self.lift(dab));
+        for (index, dab) in dabs.into_iter().enumerate() {
+            let is_shown = dab.changes_ground() && (!has_new_ground || index < first_own);
+            match if is_shown { Ok(()) } else { self.apply(&dab, None) } {
+                Ok(()) => self.0.history.dabs.push(dab),
+                Err(error) => {
+                    log::warn!("a dab of the brush no longer fits the world: {error}");
+                    self.0.history.undoable.clear();
+                }
+            }
+        }
+    }
+
+    fn extend_stroke(&mut self, dab: Dab) -> Result<()> {
+        let history = &mut self.0.history;
+        let open = history.undoable.pop_back_if(|_| history.is_mid_stroke);
+        let was_open = open.is_some();
+        let (start, mut snapshot) = open.unwrap_or((history.dabs.len(), Snapshot::default()));
+        let outcome = self.apply(&dab, Some(&mut snapshot));
+        let history = &mut self.0.history;
+        history.dabs.extend(outcome.is_ok().then_some(dab));
+        history.is_mid_stroke = was_open || outcome.is_ok();
+        history.undoable.extend(history.is_mid_stroke.then_some((start, snapshot)));
+        if history.undoable.len() > UNDO_DEPTH {
+            history.undoable.pop_front();
+        }
+        outcome
+    }
+
+    fn apply(&mut self, dab: &Dab, snapshot: Option<&mut Snapshot>) -> Result<()> {
+        let Dab { ref brush, centre, radius, strength, rotation } = *dab;
+        check_brush(centre, radius)?;
+        check_range("strength", strength, brush.strengths())?;
+        check_range("rotation", rotation, -1e9..=1e9)?;
+        match brush {
+            Brush::Plants(species) => {
+                let species = species.as_ref().map(|name| self.0.flora.find(name)).transpose();
+                let species = species.map_err(|cause| Error::argument("species", cause))?;
+                Arc::make_mut(&mut self.0.strokes).push(Stroke {
+                    species,
+                    centre,
+                    radius,
+                    strength,
+                });
+                self.0.growth.add(dab.area());
+            }
+            Brush::Layer(name) => {
+                let ground = self.0.terrain.edit();
+                let area = ground.paint(name, centre, radius, strength as f32, snapshot)?;
+                self.masks_changed(area);
+            }
+            Brush::Decal(name) => {
+                let decal = Decal::new(self.stamp(name)?).size(2.0 * radius, 2.0 * radius);
+                let id = self.add_decal(
+                    decal.at(centre.x, centre.y).rotation(rotation).order(DECAL_ORDER),
+                )?;
+                self.0.history.decals.push(id);
+            }
+            Brush::Raise | Brush::Smooth | Brush::Flatten(_) => {
+                if let Brush::Flatten(height) = brush {
+                    check_range("height", *height, crate::terrain::HEIGHTS)?;
+                }
+                snapshot
+                    .into_iter()
+                    .for_each(|kept| kept.keep_heights(&self.0.terrain.0, dab.area()));
+                self.reshape(centre, radius, |ground, at, height| sculpt(dab, ground, at, height))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes away the latest dab of plants or of a decal.
+    fn lift(&mut self, dab: &Dab) {
+        match dab.brush {
+            Brush::Plants(_) => {
+                Arc::make_mut(&mut self.0.strokes).pop();
+                self.0.growth.add(dab.area());
+            }
+            Brush::Decal(_) => {
+                let id = self.0.history.decals.pop().expect("each such dab made one");
+                self.remove_decal(id).expect("no host has its handle");
+            }
+            _ => {}
+        }
+    }
+
+    fn stamp(&mut self, name: &str) -> Result<Material> {
+        if let Some(material) = self.0.history.materials.get(name) {
+            return Ok(material.clone());
+        }
+        let material = match name.strip_prefix(BUILT_IN) {
+            Some(name) => Material::built_in(name)?,
+            None => Texture::open(self.source().folder().join(name))?.as_colour().into(),
+        };
+        self.0.history.materials.insert(name.into(), material.clone());
+        Ok(material)
+    }
+}
+
+/// The height that a dab leaves at a place. It fades all the way from the centre to the rim.
+fn sculpt(dab: &Dab, ground: &Ground, position: DVec2, height: f64) -> f64 {
+    let fade = smoothstep(1.0, 0.0, (position.distance(dab.centre) / dab.radius) as f32);
+    let change = match dab.brush {
+        Brush::Flatten(level) => level - height,
+        Brush::Smooth => {
+            let reach = ground.heights.spacing().max(DVec2::splat(dab.radius / 8.0));
+            let around = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y];
+            let sum: f64 =
+                around.iter().map(|way| ground.natural_height(position + way * reach)).sum();
+            sum / around.len() as f64 - height
+        }
+        _ => 1.0,
+    };
+    height + change * dab.strength * f64::from(fade)
+}
