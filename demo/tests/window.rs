@@ -114,6 +114,10 @@ impl Desk {
     }
 }
 
+fn is_red([red, green, _]: [u8; 3]) -> bool {
+    red / 2 > green
+}
+
 #[test]
 fn a_session_of_flying_editing_and_faults() {
     let mut desk = Desk::new();
@@ -142,11 +146,11 @@ fn a_session_of_flying_editing_and_faults() {
     std::fs::write(&shader, original.replace("saturate(blended.albedo)", "vec3f(0.6, 0.0, 0.0)"))
         .unwrap();
     desk.wait("the repair", |desk| !desk.title().contains("shader error"));
-    assert!((0..200).any(|_| matches!(desk.ground(), [60..=255, 0..40, _])), "the ground turns red");
+    assert!((0..200).any(|_| is_red(desk.ground())), "the ground turns red");
 
     desk.xdotool("key b b b mousemove --window WINDOW 150 120 click 1 key F9");
     desk.wait("a lost device", |desk| desk.read("log").contains("making a new device"));
-    assert!((0..200).any(|_| matches!(desk.ground(), [60..=255, 0..40, _])), "it draws again");
+    assert!((0..200).any(|_| is_red(desk.ground())), "it draws again");
     desk.xdotool("key ctrl+s");
     desk.wait("the save", |desk| desk.read("world.toml").contains("brush = \"raise\""));
     assert!(desk.read("world.toml").starts_with(WORLD));

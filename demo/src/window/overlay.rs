@@ -14,6 +14,7 @@ pub const PAGE_MAP_SIZE: [u32; 2] = [280, 180];
 
 pub struct Overlay {
     pub context: egui::Context,
+    cursor: egui::Pos2,
     input: egui_winit::State,
     painter: egui_wgpu::Renderer,
     page_maps: [(PageMap, wgpu::TextureView, egui::TextureId); 2],
@@ -49,7 +50,7 @@ impl Overlay {
             let id = painter.register_native_texture(device, &view, wgpu::FilterMode::Linear);
             (map, view, id)
         });
-        Self { context, input, painter, page_maps }
+        Self { context, cursor: egui::Pos2::ZERO, input, painter, page_maps }
     }
 
     /// Returns whether the event was meant for the inspector.
@@ -59,6 +60,18 @@ impl Overlay {
             // egui would move its focus with it, and then take the keys that fly.
             WindowEvent::KeyboardInput { event, .. } if event.physical_key == KeyCode::Tab => false,
             WindowEvent::KeyboardInput { .. } if !is_typing => false,
+            WindowEvent::CursorMoved { position, .. } => {
+                let scale = egui_winit::pixels_per_point(&self.context, window);
+                self.cursor = egui::pos2(position.x as f32, position.y as f32) / scale;
+                self.input.on_window_event(window, event).consumed
+            }
+            // egui knows where the pointer was at the last frame, which may be long ago.
+            WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. } => {
+                let _ = self.input.on_window_event(window, event);
+                let layer = self.context.layer_id_at(self.cursor);
+                layer.is_some_and(|layer| layer.order != egui::Order::Background)
+                    || egui::Popup::is_any_open(&self.context)
+            }
             event => self.input.on_window_event(window, event).consumed,
         }
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use rainshadow::{Camera, Settings, World};
+use rainshadow::{Camera, Settings, Shot, World};
 
 use super::editor::Editor;
 use crate::cli::{SceneArguments, ViewName};
@@ -54,7 +54,9 @@ pub struct State {
 impl State {
     pub fn new(arguments: SceneArguments) -> Result<Self> {
         let (world, camera) = scene::open(&arguments)?;
+        let is_chosen = |shot: &Shot| Some(&shot.name) == arguments.shot.as_ref();
         Ok(Self {
+            shot: world.shots().iter().position(is_chosen).unwrap_or(0),
             arguments,
             flight: Flight::new(camera, world.terrain()),
             editor: Editor::new(&world),
@@ -68,7 +70,6 @@ impl State {
             requests: Vec::new(),
             file_fault: None,
             notice: None,
-            shot: 0,
             last_reload: Instant::now(),
             opening: None,
             #[cfg(feature = "audio")]

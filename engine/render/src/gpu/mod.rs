@@ -107,7 +107,6 @@ fn scoped<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> (T, Option<wgpu
 /// host's handler or panic.
 pub(crate) fn checked<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
     match scoped(device, work) {
-        (Ok(made), None) => Ok(made),
         _ if is_lost(device) => Err(Error::DeviceLost),
         (_, Some(error)) => Err(Error::Gpu(error.to_string())),
         (outcome, None) => outcome,

@@ -4,7 +4,7 @@ use rainshadow::glam::{DVec3, Vec3};
 use rainshadow::wgpu::TextureFormat;
 use rainshadow::{Camera, Flags, Output, PageMap, PassPoint, wgpu};
 
-use crate::rig::{Picture, Rig, SIZE, above, assert_near, device, flat, looking};
+use crate::rig::{Picture, Rig, SIZE, above, assert_near, device, flat, looking, plain_with};
 
 /// A red triangle 10 m below the camera, over the picture's middle.
 const SURFACE: &str = "
@@ -143,8 +143,10 @@ fn every_kind_of_target_shows_the_same_picture() {
 
 #[test]
 fn the_page_maps_fill_as_pages_arrive() {
-    let (mut rig, camera) =
-        (Rig::new(flat(64.0)), Camera::look_at(DVec3::new(30.0, 1.0, 30.0), DVec3::ZERO));
+    let (mut rig, camera) = (
+        plain_with(&["render.vt.pages_per_frame=2"]),
+        Camera::look_at(DVec3::new(30.0, 1.0, 30.0), DVec3::ZERO),
+    );
     assert!(!rig.renderer.draw_page_map(&rig.view, PageMap::Cache, &rig.target).unwrap());
     let brightness = |rig: &mut Rig| {
         [PageMap::Cache, PageMap::Table].map(|map| {
