@@ -119,6 +119,19 @@ fn is_red([red, green, _]: [u8; 3]) -> bool {
 }
 
 #[test]
+fn an_interrupt_keeps_unsaved_strokes() {
+    let mut desk = Desk::new();
+    desk.xdotool("key Tab");
+    desk.screenshot();
+    desk.screenshot();
+    desk.xdotool("mousemove --window WINDOW 300 120 click 1");
+    desk.screenshot();
+    Command::new("sh").args(["-c", &format!("kill -INT {}", desk.demo.0.id())]).status().unwrap();
+    assert!(desk.demo.0.wait().unwrap().success(), "{}", desk.read("log"));
+    assert!(desk.read("world.unsaved.toml").contains("builtin:scorch"));
+}
+
+#[test]
 fn a_session_of_flying_editing_and_faults() {
     let mut desk = Desk::new();
     assert!(desk.title().contains("200,20,300"), "{}", desk.title());

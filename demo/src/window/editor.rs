@@ -67,28 +67,37 @@ impl Editor {
         world.weather_file(weather).map_or_else(new, Path::to_owned)
     }
 
-    /// Returns what to tell the user.
+    /// Returns what to tell the user. One file's failure does not stop the others.
     pub fn save(&mut self, world: &mut World) -> Result<String> {
-        let mut saved = Vec::new();
-        while let Some(weather) = self.unsaved_weathers.first() {
-            let path = Self::weather_file(world, weather);
-            world.save_weather_curves(weather, &path)?;
-            self.unsaved_weathers.pop_first();
-            world.load_weather(&path)?;
-            saved.push(path.display().to_string());
+        let mut outcomes =
+            Vec::from_iter(self.has_unsaved_strokes.then(|| self.save_strokes(world)));
+        for weather in self.unsaved_weathers.clone() {
+            outcomes.push(self.save_weather(world, &weather));
         }
-        if self.has_unsaved_strokes {
-            let path =
-                self.file.as_ref().ok_or("a pack cannot be saved to: open its world file")?;
-            world.save_strokes(path)?;
-            self.has_unsaved_strokes = false;
-            saved.push(path.display().to_string());
+        let has_failed = outcomes.iter().any(Result::is_err);
+        let told =
+            outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(|error| error.to_string()));
+        match Vec::from_iter(told).join("; ") {
+            message if has_failed => Err(message.into()),
+            message if message.is_empty() => Ok("there is nothing to save".into()),
+            message => Ok(message),
         }
-        Ok(if saved.is_empty() {
-            "there is nothing to save".into()
-        } else {
-            format!("saved {}", saved.join(", "))
-        })
+    }
+
+    fn save_strokes(&mut self, world: &World) -> Result<String> {
+        let path = self.file.as_ref().ok_or("a pack cannot be saved to: open its world file")?;
+        world.save_strokes(path)?;
+        self.has_unsaved_strokes = false;
+        Ok(format!("saved {}", path.display()))
+    }
+
+    fn save_weather(&mut self, world: &mut World, weather: &str) -> Result<String> {
+        let path = Self::weather_file(world, weather);
+        let hint = if path.exists() { "" } else { ", which --weather opens" };
+        world.save_weather_curves(weather, &path)?;
+        self.unsaved_weathers.remove(weather);
+        world.load_weather(&path)?;
+        Ok(format!("saved {}{hint}", path.display()))
     }
 
     /// Before a world closes, writes unsaved work to new files: beside its own, or failing that in
@@ -101,7 +110,7 @@ impl Editor {
         if std::mem::take(&mut self.has_unsaved_strokes) {
             // Nobody who only tried the brush on the built-in world wants a file in their folder.
             let near = self.file.as_deref().filter(|_| *world.source() != WorldSource::BuiltIn);
-            keep("strokes", near, |path| {
+            keep("strokes", near.map(|path| path.with_extension("unsaved.toml")), |path| {
                 match (&own, &self.file) {
                     (Some(own), _) => {
                         let start = std::fs::read(own).and_then(|text| std::fs::write(path, text));
@@ -118,16 +127,16 @@ impl Editor {
             });
         }
         for weather in std::mem::take(&mut self.unsaved_weathers) {
-            let near = world.weather_file(&weather).map(Path::to_owned);
-            keep(&weather, near.as_deref(), |path| Ok(world.save_weather_curves(&weather, path)?));
+            // As a `.toml` it would be read as one more of its folder's weathers.
+            let near = world.weather_file(&weather).map(|path| path.with_extension("unsaved"));
+            keep(&weather, near, |path| Ok(world.save_weather_curves(&weather, path)?));
         }
     }
 }
 
-fn keep(what: &str, near: Option<&Path>, mut write: impl FnMut(&Path) -> Result<()>) {
-    let places = near.map(|path| path.with_extension("unsaved.toml")).into_iter();
+fn keep(what: &str, near: Option<PathBuf>, mut write: impl FnMut(&Path) -> Result<()>) {
     let spare = std::env::temp_dir().join(format!("rainshadow-{what}.unsaved.toml"));
-    for path in places.chain([spare]).map(unused) {
+    for path in near.into_iter().chain([spare]).map(unused) {
         match write(&path) {
             Ok(()) => return log::warn!("the unsaved edits are kept in {}", path.display()),
             Err(error) => log::error!("{}: {error}", path.display()),

@@ -13,7 +13,7 @@ use std::time::Instant;
 
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
 use crate::Result;
@@ -38,13 +38,15 @@ pub fn run(arguments: &SceneArguments, started: Instant) -> Result<()> {
         log::info!("there is no display, so the picture is in {FALLBACK_PICTURE}");
         return Ok(());
     };
-    let mut handler = Handler { arguments, app: None, outcome: Ok(()) };
+    let mut handler =
+        Handler { arguments, proxy: event_loop.create_proxy(), app: None, outcome: Ok(()) };
     let ending = event_loop.run_app(&mut handler);
     handler.outcome.and(ending.map_err(Into::into))
 }
 
 struct Handler<'a> {
     arguments: &'a SceneArguments,
+    proxy: EventLoopProxy<()>,
     app: Option<App>,
     outcome: Result<()>,
 }
@@ -54,9 +56,22 @@ impl ApplicationHandler for Handler<'_> {
         if self.app.is_none() {
             self.outcome = App::new(event_loop, self.arguments).map(|app| self.app = Some(app));
             if self.outcome.is_err() {
-                event_loop.exit();
+                return event_loop.exit();
+            }
+            // Ctrl+C and the like quit as Esc does, keeping unsaved edits. A second does not wait.
+            let mut proxy = Some(self.proxy.clone());
+            let on_signal = move || match proxy.take() {
+                Some(proxy) => _ = proxy.send_event(()),
+                None => std::process::exit(1),
+            };
+            if let Err(error) = ctrlc::set_handler(on_signal) {
+                log::warn!("an interrupt will not keep unsaved edits: {error}");
             }
         }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
+        event_loop.exit();
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {

@@ -2,7 +2,7 @@
 //!
 //! `cargo run --release --example two_views [WORLD]`
 
-use rainshadow::{Camera, Output, Renderer, World, wgpu};
+use rainshadow::{Camera, Renderer, World, wgpu};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let adapter =
@@ -10,14 +10,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let needs = Renderer::requirements(&adapter);
     let (device, queue) = pollster::block_on(adapter.request_device(&needs.device_descriptor()))?;
 
-    let world = std::env::args_os().nth(1).map_or_else(World::built_in, World::open)?;
-    let eye = world.default_camera();
-    let overhead = Camera::top_down(eye.position.with_y(world.bounds()[1].y + 100.0), 1500.0);
+    let mut world = std::env::args_os().nth(1).map_or_else(World::built_in, World::open)?;
+    let eye = world.apply_shot("road").unwrap_or(world.default_camera());
+    let overhead = Camera::top_down(eye.position.with_y(world.bounds()[1].y + 100.0), 400.0);
 
     let mut renderer = Renderer::new(&device, &queue, world.settings().clone())?;
     let mut main = renderer.create_view([640, 360], wgpu::TextureFormat::Rgba8UnormSrgb)?;
     let mut map = renderer.create_view([128, 128], wgpu::TextureFormat::Rgba8Unorm)?;
-    map.set_output(Output::Albedo);
     let targets = [renderer.create_target(&main)?, renderer.create_target(&map)?];
     loop {
         let first = renderer.render(&world, &mut main, &eye, &targets[0])?;

@@ -87,10 +87,10 @@ impl Frame<'_> {
         &mut self.recorder.encoder
     }
 
-    /// Groups 0 and 1 of the layout after lighting. At either point, a pass into the host's own
+    /// The groups of the layout after lighting. At either point, a pass into the host's own
     /// targets may bind them.
-    pub fn bind_groups(&self) -> [BindGroup; 2] {
-        [self.view.clone(), self.targets.gbuffer.latest_group().clone()]
+    pub fn bind_groups(&self) -> Vec<BindGroup> {
+        vec![self.view.clone(), self.targets.gbuffer.latest_group().clone()]
     }
 
     /// The G-buffer as it now is.

@@ -70,7 +70,30 @@ impl Dab {
     }
 }
 
-/// How many dabs two lists start with alike.
-pub(crate) fn shared_start(one: &[Dab], other: &[Dab]) -> usize {
-    one.iter().zip(other).take_while(|(a, b)| a == b).count()
+/// What a list of dabs has lost and gained since its file was read.
+pub(crate) struct Changes<'a> {
+    pub undone: &'a [Dab],
+    pub added: &'a [Dab],
+}
+
+impl<'a> Changes<'a> {
+    pub fn between(filed: &'a [Dab], now: &'a [Dab]) -> Self {
+        let shared = filed.iter().zip(now).take_while(|(a, b)| a == b).count();
+        Self { undone: &filed[shared..], added: &now[shared..] }
+    }
+}
+
+/// For each of `dabs`, whether it stays when each of `removed` takes away its last equal.
+pub(crate) fn survivors<'a>(dabs: &[Dab], removed: impl IntoIterator<Item = &'a Dab>) -> Vec<bool> {
+    let mut stays = vec![true; dabs.len()];
+    for dab in removed {
+        let last = (0..dabs.len()).rfind(|index| stays[*index] && dabs[*index] == *dab);
+        last.into_iter().for_each(|index| stays[index] = false);
+    }
+    stays
+}
+
+pub(crate) fn without<'a>(dabs: &[Dab], removed: impl IntoIterator<Item = &'a Dab>) -> Vec<Dab> {
+    let stays = survivors(dabs, removed);
+    dabs.iter().zip(stays).filter(|(_, stays)| *stays).map(|(dab, _)| dab.clone()).collect()
 }

@@ -135,7 +135,7 @@ impl Shaders {
         self.read_error = None;
         self.reload_users(device, 0, &changed);
         if !changed.is_empty() && self.error().is_none() {
-            log::info!("now using the folder's {}", Vec::from_iter(changed).join(", "));
+            log::info!("took in the change to {}", Vec::from_iter(changed).join(", "));
         }
     }
 

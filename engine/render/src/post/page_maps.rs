@@ -7,7 +7,8 @@ use crate::error::Result;
 use crate::gpu::{Gpu, Recorder, RenderPipeline, RenderSpec, colour_target};
 use crate::virtual_texture::PageTable;
 
-/// What [`Renderer::draw_page_map`](crate::Renderer::draw_page_map) shows.
+/// What [`Renderer::draw_page_map`](crate::Renderer::draw_page_map) shows. It is for people to look
+/// at, and its layout and colours may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PageMap {

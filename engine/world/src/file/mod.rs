@@ -37,7 +37,7 @@ pub(crate) use rewrite::is_same;
 pub use source::decode_text;
 pub(crate) use source::{read_file, read_start};
 pub(crate) use stamps::Stamps;
-pub(crate) use strokes::save as save_strokes;
+pub(crate) use strokes::{save as save_strokes, template};
 pub(crate) use weather_file::open as open_weather;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -112,6 +112,10 @@ impl OpenOptions {
 }
 
 impl Recipe {
+    pub fn overrides(&self) -> &[String] {
+        &self.options.overrides
+    }
+
     /// Also returns the stamps of the files that it got as far as.
     pub fn open(&self) -> (Result<World>, Stamps) {
         let (path, stamp) = (&self.path, Stamps::of([self.path.clone()]));

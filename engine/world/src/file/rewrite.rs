@@ -36,9 +36,18 @@ pub(super) fn rewrite(
     if bytes.windows(2).any(|pair| pair == b"\r\n") {
         text = text.replace('\n', "\r\n");
     }
+    let wide = |order: fn(u16) -> [u8; 2]| {
+        [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(order).collect()
+    };
+    let encoded: Vec<u8> = match bytes[..] {
+        [0xFF, 0xFE, ..] => wide(u16::to_le_bytes),
+        [0xFE, 0xFF, ..] => wide(u16::to_be_bytes),
+        [0xEF, 0xBB, 0xBF, ..] => format!("\u{feff}{text}").into(),
+        _ => text.into(),
+    };
     // Through a link, it is the file that is replaced and not the link.
     replace_file(path.canonicalize().as_deref().unwrap_or(path), |file| {
         permissions.map_or(Ok(()), |kept| file.get_ref().set_permissions(kept)).in_file(path)?;
-        file.write_all(text.as_bytes()).in_file(path)
+        file.write_all(&encoded).in_file(path)
     })
 }

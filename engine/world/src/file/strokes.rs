@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use toml_edit::{ArrayOfTables, DocumentMut, value};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, RawString, Value, value};
 
+use super::document::{self, steps};
 use super::field::{Field, Table};
 use super::input::bare_heightmap;
 use super::library::{BUILT_IN, Library};
 use super::rewrite::{is_same, rewrite};
-use crate::brush::{Brush, Dab, shared_start};
+use crate::brush::{Brush, Changes, Dab, survivors};
 use crate::camera::COORDINATES;
 use crate::error::{Error, InFile, Result};
 use crate::terrain::HEIGHTS;
@@ -18,12 +19,19 @@ const KEYS: &[&str] = &["brush", "centre", "radius", "strength"];
 const BRUSH_KEYS: &[&str] = &["species", "layer", "height", "material", "rotation"];
 
 pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut World) -> Result<()> {
-    for table in root.tables("strokes", &[KEYS, BRUSH_KEYS].concat())? {
-        let brush = read_brush(&table)?;
+    for (table, dab) in read_dabs(root)? {
         let material = table.read("material", |field| match field.text()? {
             name if name.starts_with(BUILT_IN) => library.built_in_material(field),
             name => Ok(library.texture(field, name, None)?.as_colour().into()),
         })?;
+        world.file_dab(dab, material).map_err(|error| table.0.error(error))?;
+    }
+    Ok(())
+}
+
+fn read_dabs<'a>(root: &Table<'a>) -> Result<Vec<(Table<'a>, Dab)>> {
+    let read = |table: Table<'a>| {
+        let brush = read_brush(&table)?;
         let dab = Dab {
             centre: table.require("centre")?.numbers(COORDINATES)?.into(),
             radius: table.require("radius")?.number(0.001..=1e7)?,
@@ -31,9 +39,9 @@ pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut Worl
             rotation: table.number("rotation", -1e9..=1e9)?.unwrap_or(0.0),
             brush,
         };
-        world.file_dab(dab, material).map_err(|error| table.0.error(error))?;
-    }
-    Ok(())
+        Ok((table, dab))
+    };
+    root.tables("strokes", &[KEYS, BRUSH_KEYS].concat())?.into_iter().map(read).collect()
 }
 
 fn read_brush(table: &Table<'_>) -> Result<Brush> {
@@ -73,33 +81,64 @@ fn to_table(dab: &Dab) -> toml_edit::Table {
     table
 }
 
-/// Replaces a world file's strokes. `filed` are those that it holds, if that is known: as far as
-/// they are unchanged they stay as written.
-pub(crate) fn save(path: &Path, source: &WorldSource, dabs: &[Dab], filed: &[Dab]) -> Result<()> {
-    let template = || match source {
-        WorldSource::BuiltIn => Ok(Some(rainshadow_assets::WORLD.to_owned())),
-        WorldSource::Heightmap(heightmap) => {
-            let name = Path::new(heightmap.file_name().unwrap_or_default());
-            let whole = std::path::absolute(heightmap).in_file(heightmap)?;
-            let is_beside = is_same(&path.with_file_name(name), heightmap);
-            bare_heightmap(if is_beside { name } else { &whole }).map(Some)
-        }
-        _ => Ok(None),
+/// The text of a new world file at `path`, for a world that has none.
+pub(crate) fn template(
+    path: &Path,
+    source: &WorldSource,
+    overrides: &[String],
+) -> Result<Option<String>> {
+    let WorldSource::Heightmap(heightmap) = source else {
+        return Ok((*source == WorldSource::BuiltIn).then(|| rainshadow_assets::WORLD.into()));
     };
+    let name = Path::new(heightmap.file_name().unwrap_or_default());
+    let whole = std::path::absolute(heightmap).in_file(heightmap)?;
+    let is_beside = is_same(&path.with_file_name(name), heightmap);
+    // Strokes mean nothing without the scale that they were made at.
+    let mut world = document::parse(&bare_heightmap(if is_beside { name } else { &whole })?, path)?;
+    let mut shaping = overrides.iter().filter(|assignment| steps(assignment)[0] != "render");
+    shaping.try_for_each(|assignment| world.set(assignment))?;
+    Ok(Some(world.to_toml(|_| true)))
+}
+
+/// Makes a world file's strokes `dabs`. If it held `filed` when it was read, only the difference is
+/// applied, so that what others have done to it since stays.
+pub(crate) fn save(
+    path: &Path,
+    template: impl FnOnce() -> Result<Option<String>>,
+    dabs: &[Dab],
+    filed: Option<&[Dab]>,
+) -> Result<()> {
     rewrite(path, "world file", template, |mut document| {
-        if document.contains_key("day") || document.contains_key("inherits") {
+        if ["day", "transition", "inherits"].iter().any(|key| document.contains_key(key)) {
             return Err(Error::file(path, "it is not a world file"));
         }
-        let written = document.get_mut("strokes").and_then(|item| item.as_array_of_tables_mut());
-        let mut kept = 0;
-        if let Some(written) = written.filter(|written| written.len() == filed.len()) {
-            kept = shared_start(filed, dabs);
-            (kept..filed.len()).rev().for_each(|index| _ = written.remove(index));
-        } else {
-            document.remove("strokes");
+        let parsed = document::parse(&document.to_string(), path)?;
+        let written = read_dabs(&Table(Field::root(&parsed, path)))?;
+        let written = Vec::from_iter(written.into_iter().map(|(_, dab)| dab));
+        let Changes { undone, added } = Changes::between(filed.unwrap_or(&written), dabs);
+        let mut stays = survivors(&written, undone).into_iter();
+
+        // What stands above a stroke that goes may be about anything, so it stays.
+        let mut comments = String::new();
+        let mut keeps = |above: Option<&RawString>| {
+            let above = above.and_then(RawString::as_str).filter(|text| text.contains('#'));
+            let does_stay = stays.next() == Some(true);
+            comments.extend(above.filter(|_| !does_stay));
+            does_stay
+        };
+        let mut tables = ArrayOfTables::from_iter(added.iter().map(to_table));
+        match document.get_mut("strokes") {
+            Some(Item::ArrayOfTables(old)) => old.retain(|table| keeps(table.decor().prefix())),
+            Some(Item::Value(Value::Array(old))) => {
+                old.retain(|table| keeps(table.decor().prefix()));
+                old.extend(std::mem::take(&mut tables).into_array());
+            }
+            _ => {}
         }
-        let mut added = DocumentMut::new();
-        added["strokes"] = ArrayOfTables::from_iter(dabs[kept..].iter().map(to_table)).into();
-        Ok(format!("{}\n\n{added}", document.to_string().trim_end()).trim_end().to_owned() + "\n")
+        let mut ending = DocumentMut::new();
+        ending["strokes"] = tables.into();
+        let parts = [document.to_string(), comments, ending.to_string()];
+        let parts = parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty());
+        Ok(Vec::from_iter(parts).join("\n\n") + "\n")
     })
 }

@@ -8,7 +8,7 @@ use glam::DVec2;
 
 use super::{World, WorldSource, check_brush};
 use crate::area::Area;
-use crate::brush::{Brush, Dab, shared_start};
+use crate::brush::{Brush, Changes, Dab, without};
 use crate::decals::{Decal, DecalId};
 use crate::error::{Error, Result, check_range};
 use crate::file::{self, BUILT_IN};
@@ -28,6 +28,8 @@ pub(super) struct History {
     dabs: Vec<Dab>,
     /// Those that the world's file was last known to hold.
     filed: Mutex<Vec<Dab>>,
+    /// The host's, whose layer or species a reload has taken away. A later one may bring it back.
+    homeless: Vec<Dab>,
     decals: Vec<DecalId>,
     materials: HashMap<String, Material>,
     /// For each stroke, where it starts among the dabs, and the ground before it.
@@ -41,10 +43,13 @@ impl History {
         self.filed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The host's dabs that neither the known file nor a newer one holds.
-    fn unsaved(&self, newer: &Self) -> Vec<Dab> {
-        let own = &self.dabs[shared_start(&self.dabs, &self.filed())..];
-        own.iter().filter(|dab| !newer.dabs.contains(dab)).cloned().collect()
+    /// A newer file's dabs, less those that have been undone since; and the host's unsaved ones.
+    /// A terrain that comes with the file already shows its dabs, so they cannot be left out.
+    fn merge(&self, newer: &Self, has_new_ground: bool) -> [Vec<Dab>; 2] {
+        let filed = self.filed();
+        let Changes { undone, added } = Changes::between(&filed, &self.dabs);
+        let undone = undone.iter().filter(|dab| !(has_new_ground && dab.changes_ground()));
+        [without(&newer.dabs, undone), [&self.homeless, added].concat()]
     }
 
     /// Whether the newer file's dabs are those that were last read or saved.
@@ -54,9 +59,9 @@ impl History {
 
     /// Whether taking in a newer file's dabs leaves the heights and the paint as they are.
     pub fn keeps_ground(&self, newer: &Self) -> bool {
-        let (unsaved, shapes) = (self.unsaved(newer), |dab: &&Dab| dab.changes_ground());
+        let (merged, shapes) = (self.merge(newer, false), |dab: &&Dab| dab.changes_ground());
         self.knows(newer)
-            || newer.dabs.iter().chain(&unsaved).filter(shapes).eq(self.dabs.iter().filter(shapes))
+            || merged.iter().flatten().filter(shapes).eq(self.dabs.iter().filter(shapes))
     }
 }
 
@@ -111,12 +116,14 @@ impl World {
     /// Writes all the brush's work into a world file, whose other keys and comments stay. The file
     /// is replaced whole or not at all, and no heightmap or mask is touched.
     ///
-    /// If there is no such file, a world that is built in or a bare heightmap makes one.
+    /// In the world's own file, strokes that someone else has added since it was read stay too. If
+    /// there is no such file, a world that is built in or a bare heightmap makes one.
     pub fn save_strokes(&self, world_file: impl AsRef<Path>) -> Result<()> {
         let (path, history) = (world_file.as_ref(), &self.0.history);
         let is_own = matches!(self.source(), WorldSource::File(own) if file::is_same(own, path));
-        let filed = history.filed().clone();
-        file::save_strokes(path, self.source(), &history.dabs, if is_own { &filed } else { &[] })?;
+        let filed = is_own.then(|| history.filed().clone());
+        let template = || file::template(path, self.source(), self.0.origin.overrides());
+        file::save_strokes(path, template, &history.dabs, filed.as_deref())?;
         if is_own {
             history.filed().clone_from(&history.dabs);
         }
@@ -139,12 +146,18 @@ impl World {
         let history = &mut self.0.history;
         history.materials.extend(newer.materials.clone());
         let earlier = history.dabs.clone();
-        let (dabs, first_own) = if history.knows(newer) && !has_new_ground {
-            (earlier.clone(), 0)
-        } else {
+        let [filed, own] = history.merge(newer, has_new_ground);
+        let (first_own, dabs) = (filed.len(), [filed, own].concat());
+        if has_new_ground || dabs != earlier {
             (history.undoable, history.redoable, history.is_mid_stroke) = Default::default();
-            ([newer.dabs.clone(), history.unsaved(newer)].concat(), newer.dabs.len())
-        };
+        }
+        // An editor that saves an older copy of the file takes the strokes since then with it.
+        let dropped = without(&earlier, &dabs);
+        if !dropped.is_empty() {
+            log::warn!("{} strokes have gone from the file; redo brings them back", dropped.len());
+            history.redoable.push(dropped);
+        }
+        history.homeless.clear();
         history.filed().clone_from(&newer.dabs);
         history.dabs.clear();
         earlier.iter().rev().for_each(|dab| self.lift(dab));
@@ -153,7 +166,8 @@ impl World {
             match if is_shown { Ok(()) } else { self.apply(&dab, None) } {
                 Ok(()) => self.0.history.dabs.push(dab),
                 Err(error) => {
-                    log::warn!("a dab of the brush no longer fits the world: {error}");
+                    log::warn!("a dab of the brush waits until it fits the world again: {error}");
+                    self.0.history.homeless.push(dab);
                     self.0.history.undoable.clear();
                 }
             }

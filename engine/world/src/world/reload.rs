@@ -77,6 +77,10 @@ impl Origin {
         Self { source, recipe, stamps, sections, ..Self::default() }
     }
 
+    pub(super) fn overrides(&self) -> &[String] {
+        self.recipe.as_ref().map_or(&[], Recipe::overrides)
+    }
+
     pub(super) fn of(self, scene: &Scene) -> Self {
         let rules = scene.decals.rule_keys().to_vec();
         Self { rules, units: scene.streamer().catalogue.fingerprints(), ..self }

@@ -133,13 +133,13 @@ fn a_bare_heightmap_gets_a_world_file_and_stays_as_it_was() {
     let (grid, path) = (folder.path().join("hill.asc"), folder.path().join("hill.toml"));
     let text = "ncols 3\nnrows 3\nxllcorner 0\nyllcorner 0\ncellsize 10\n0 0 0\n0 50 0\n0 0 0\n";
     std::fs::write(&grid, text).unwrap();
-    let mut world = World::open(&grid).unwrap();
+    let mut world = OpenOptions::new().set("terrain.height_range=[0, 2]").open(&grid).unwrap();
     world.dab(Dab::new(Brush::Raise, DVec2::splat(10.0), 5.0)).unwrap();
     world.save_strokes(&path).unwrap();
     let pack = folder.path().join("hill.pack");
     OpenOptions::new().pack(&path, &pack).unwrap();
     let summit = |path: &Path| World::open(path).unwrap().terrain().height_at(10.0, 10.0);
-    assert_eq!([summit(&grid), summit(&path), summit(&pack)], [50.0, 51.0, 51.0]);
+    assert_eq!([summit(&grid), summit(&path), summit(&pack)], [50.0, 101.0, 101.0]);
 }
 
 #[test]
@@ -158,4 +158,63 @@ fn bad_dabs_are_refused_by_name() {
     let mut world = parse(WORLD).unwrap();
     assert_refused(world.dab(Dab::new(Brush::Flatten(f64::NAN), DVec2::ONE, 1.0)), &["height"]);
     assert!(!world.undo());
+}
+
+fn raise(world: &mut World, x: f64) {
+    world.dab(Dab::new(Brush::Raise, DVec2::new(x, 5.0), 2.0)).unwrap();
+    world.end_stroke();
+}
+
+fn edit(path: &Path, change: impl FnOnce(String) -> String) {
+    std::fs::write(path, change(std::fs::read_to_string(path).unwrap())).unwrap();
+}
+
+#[test]
+fn a_save_keeps_what_others_have_written() {
+    const THEIRS: &str = "# Theirs.\n[[strokes]]\nbrush = 'raise'\ncentre = [20, 5]\nradius = 2\n";
+    let (_folder, path, mut world) = open();
+    edit(&path, |text| format!("\u{feff}{text}# Notes.\n"));
+    raise(&mut world, 10.0);
+    world.save_strokes(&path).unwrap();
+    edit(&path, |text| format!("{text}{THEIRS}strenght = 2\n"));
+    assert_refused(world.save_strokes(&path), &["strenght"]);
+    edit(&path, |text| text.replace("strenght", "strength"));
+    world.undo();
+    raise(&mut world, 30.0);
+    world.save_strokes(&path).unwrap();
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(
+        text.starts_with('\u{feff}') && text.contains("# Notes.") && text.contains(THEIRS),
+        "{text}"
+    );
+    reload(&mut world);
+    assert_eq!([10.0, 20.0, 30.0].map(|x| world.terrain().height_at(x, 5.0)), [0.0, 2.0, 1.0]);
+
+    let inline = "strokes = [\n  # Bare.\n  { centre = [1, 1], radius = 1 }";
+    std::fs::write(&path, format!("{WORLD}{inline},\n]")).unwrap();
+    world = World::open(&path).unwrap();
+    raise(&mut world, 10.0);
+    world.save_strokes(&path).unwrap();
+    assert!(std::fs::read_to_string(&path).unwrap().contains(inline));
+    assert!(likeness(&World::open(&path).unwrap()) == likeness(&world));
+}
+
+#[test]
+fn no_reload_loses_a_dab() {
+    let (_folder, path, mut world) = open();
+    raise(&mut world, 10.0);
+    world.save_strokes(&path).unwrap();
+    raise(&mut world, 10.0);
+    world.dab(Dab::new(Brush::Layer("moss".into()), DVec2::ONE, 9.0)).unwrap();
+    let before = likeness(&world);
+    for (from, to) in [("'moss'", "'mos'"), ("'mos'", "'moss'")] {
+        edit(&path, |text| text.replace(from, to));
+        reload(&mut world);
+    }
+    assert!(likeness(&world) == before);
+
+    world.save_strokes(&path).unwrap();
+    std::fs::write(&path, WORLD).unwrap();
+    reload(&mut world);
+    assert!(likeness(&world) != before && world.redo().unwrap() && likeness(&world) == before);
 }
