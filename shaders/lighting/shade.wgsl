@@ -14,10 +14,10 @@
 @group(3) @binding(3) var occlusion: texture_2d<f32>;
 @group(3) @binding(4) var cloud_picture: texture_2d_array<f32>;
 
-// Towards the light haze glows, but not in the shadow of a mountain, where only the sky lights it.
+// Haze glows towards the light, and is reddened by a low one. But not in the shadow of a mountain, where only the sky lights it.
 fn shadowed_haze(direction: vec3f, position: vec3f) -> vec4f {
     let haze = haze_before(direction, position);
-    let matters = saturate(2.0 * dot(direction, sky.key) - 0.4) * saturate((1.0 - haze.a) * 200.0 - 1.0);
+    let matters = saturate(max(2.0 * dot(direction, sky.key) - 0.4, 2.0 - 8.0 * sky.key.y)) * saturate((1.0 - haze.a) * 200.0 - 1.0);
     if matters == 0.0 {
         return haze;
     }

@@ -2,13 +2,21 @@
 
 #import rainshadow::common::math::luminance
 
+// The eye opens up as it looks into shade, so a picture at one exposure seems too dark there.
+fn shadow_gain(brightness: f32) -> f32 {
+    const MOST = 0.9;
+    const HALF_WAY = 0.025;
+    return 1.0 + MOST * HALF_WAY / (brightness + HALF_WAY);
+}
+
 // A film-like S-curve on each channel. Some of each channel first leaks into the others, as
 // between the layers of a film, so that bright colours fade to white without changing hue.
 fn tone_map(exposed: vec3f) -> vec3f {
     const CONTRAST = 1.5;
     const MIDDLE_GREY = 0.18;
     const CROSSTALK = 0.1;
-    let leaked = mix(exposed, vec3f(luminance(exposed)), CROSSTALK);
+    let brightness = luminance(exposed);
+    let leaked = mix(exposed, vec3f(brightness), CROSSTALK) * shadow_gain(brightness) / shadow_gain(MIDDLE_GREY);
     let response = pow(max(leaked, vec3f(1e-8)) / MIDDLE_GREY, vec3f(CONTRAST));
     return response / (response + (1.0 - MIDDLE_GREY) / MIDDLE_GREY);
 }

@@ -4,7 +4,7 @@
 // A river is a ribbon.
 
 #import rainshadow::atmosphere::haze::{fog_above, haze_before}
-#import rainshadow::atmosphere::sky::sky_sampler
+#import rainshadow::atmosphere::sky::{sky, sky_sampler}
 #import rainshadow::clouds::composite::cloud_before
 #import rainshadow::common::math::{PI, quad_corner, storable}
 #import rainshadow::common::noise::value_noise
@@ -175,7 +175,9 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let own = shade(surface, in.relative, direction, 1.0).rgb + (sharp - blurred) * reflectance * haze.a * (1.0 - foam);
 
     // The picture behind already has the haze and the clouds that lie before the water.
-    let cloud = cloud_before(cloud_picture, pixel, length(in.relative));
+    // From above their base that is all of them, though the march went on as if there were no sea.
+    let is_aloft = sky.cloud_shadow.scale > 0.0 && view.altitude > sky.cloud_shadow.bottom;
+    let cloud = cloud_before(cloud_picture, pixel, select(length(in.relative), 1e9, is_aloft));
     let veil = haze.rgb * cloud.a + cloud.rgb;
     let of_bed = max(textureLoad(behind, vec2u(seen_at), 0).rgb - veil, vec3f(0.0)) * through * (1.0 - reflectance) * (1.0 - foam);
     let dry = textureLoad(behind, vec2u(pixel), 0);

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use rayon::prelude::*;
+
 use crate::error::{Error, InFile, Result};
 
 /// The longest side of a texture or mask, in texels.
@@ -116,9 +118,37 @@ pub(crate) fn resize<P>(bytes: &[u8], from: [u32; 2], to: [u32; 2]) -> Vec<u8>
 where
     P: image::Pixel<Subpixel = u8> + 'static,
 {
+    if to[0] >= from[0] && to[1] >= from[1] {
+        return enlarge(bytes, from, to, P::CHANNEL_COUNT.into());
+    }
     let source = image::ImageBuffer::<P, _>::from_raw(from[0], from[1], bytes)
         .expect("an image holds as many pixels as its size says");
     image::imageops::resize(&source, to[0], to[1], image::imageops::FilterType::Triangle).into_raw()
+}
+
+/// Bilinear, as the `image` crate's triangle filter then is, but many times as quick.
+fn enlarge(bytes: &[u8], from: [u32; 2], to: [u32; 2], channels: usize) -> Vec<u8> {
+    // The two texels around a new one, and the second's share.
+    let around = |axis: usize, index: usize| {
+        let place = (index as f64 + 0.5) * f64::from(from[axis]) / f64::from(to[axis]) - 0.5;
+        let (first, last) = (place as usize, from[axis] as usize - 1);
+        (first, last.min(first + 1), (place.max(0.0) - first as f64) as f32)
+    };
+    let columns = Vec::from_iter((0..to[0] as usize).map(|x| around(0, x)));
+    let row = |y: usize| &bytes[y * from[0] as usize * channels..][..from[0] as usize * channels];
+    let mut enlarged = vec![0; columns.len() * to[1] as usize * channels];
+    enlarged.par_chunks_mut(columns.len() * channels).enumerate().for_each(|(y, out)| {
+        let (above, below, down) = around(1, y);
+        let blend = |(a, b): (&u8, &u8)| f32::from(*a) + (f32::from(*b) - f32::from(*a)) * down;
+        let line = Vec::from_iter(row(above).iter().zip(row(below)).map(blend));
+        for (texel, (left, right, across)) in out.chunks_mut(channels).zip(&columns) {
+            for (channel, value) in texel.iter_mut().enumerate() {
+                let [a, b] = [left, right].map(|column| line[column * channels + channel]);
+                *value = (a + (b - a) * across + 0.5) as u8;
+            }
+        }
+    });
+    enlarged
 }
 
 pub(crate) fn to_byte(value: f32) -> u8 {
@@ -150,6 +180,17 @@ pub(crate) fn linear_to_srgb(linear: f32) -> u8 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn enlarging_agrees_with_the_image_crate() {
+        let bytes = Vec::from_iter((0..7 * 5 * 4u32).map(|index| (index * index * 37 % 256) as u8));
+        let source = image::RgbaImage::from_raw(7, 5, bytes.clone()).unwrap();
+        for [width, height] in [[7, 6], [8, 5], [29, 21]] {
+            let theirs = image::imageops::resize(&source, width, height, image::imageops::Triangle);
+            let ours = enlarge(&bytes, [7, 5], [width, height], 4);
+            assert!(ours.iter().zip(theirs.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
+        }
+    }
 
     #[test]
     fn every_srgb_byte_survives_linear_light() {

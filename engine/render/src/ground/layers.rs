@@ -44,7 +44,15 @@ impl LayerTextures {
         let has_images = |layer: &&Layer| {
             maps(&layer.material).size() != [1, 1] || maps(&layer.material).constants().has_normal
         };
-        let slices = layers.iter().filter(has_images).count().max(1) as u32;
+        // Layers that differ only in their tint and rules share a slice.
+        let mut distinct = Vec::<&Layer>::new();
+        let is_like = |a: &Layer, b: &Layer| maps(&a.material).key() == maps(&b.material).key();
+        for layer in layers.iter().filter(has_images) {
+            if !distinct.iter().any(|earlier| is_like(earlier, layer)) {
+                distinct.push(layer);
+            }
+        }
+        let slices = distinct.len().max(1) as u32;
         let wanted = layers
             .iter()
             .map(|layer| UVec2::from(maps(&layer.material).size()))
@@ -72,14 +80,19 @@ impl LayerTextures {
         });
 
         let mut uniforms: Vec<_> = layers.iter().map(LayerUniform::new).collect();
-        let textured = layers.iter().zip(&mut uniforms).filter(|(layer, _)| has_images(layer));
-        for (slice, (layer, uniform)) in (0..).zip(textured) {
-            let [colour, surface] = maps(&layer.material).pack(size.into(), false);
+        for (slice, first) in (0..).zip(distinct) {
+            let [colour, surface] = maps(&first.material).pack(size.into(), false);
             gpu.write_layer(&textures[0], slice, &colour);
             gpu.write_layer(&textures[1], slice, &surface);
-            uniform.slice = slice as i32;
-            uniform.mean_relief = mean(&surface, |texel| f32::from(texel[3]) / 255.0);
-            uniform.mean_luminance = mean(&colour, luminance).max(1e-4);
+            let relief = mean(&surface, |texel| f32::from(texel[3]) / 255.0);
+            let brightness = mean(&colour, luminance).max(1e-4);
+            let users = layers.iter().zip(&mut uniforms);
+            for (_, uniform) in
+                users.filter(|(layer, _)| has_images(layer) && is_like(layer, first))
+            {
+                (uniform.slice, uniform.mean_relief) = (slice as i32, relief);
+                uniform.mean_luminance = brightness;
+            }
         }
         textures.iter().try_for_each(|texture| mips.fill(gpu, texture))?;
         let [colours, surfaces] = textures.each_ref().map(array_view);

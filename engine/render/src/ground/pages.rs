@@ -168,7 +168,11 @@ impl GroundPages {
             density,
             (viewpoint, visits),
         );
-        let work = viewer.plan.work(&mut self.cache.residency);
+        // Pages that are only foreseen come into view in rows, and are spread over the frames before.
+        let budget = self.settings.pages_per_frame as usize;
+        let pace =
+            if viewer.is_current() || !visits.is_empty() { usize::MAX } else { budget.div_ceil(4) };
+        let work = viewer.plan.work(&mut self.cache.residency, pace);
         let footprints = work.iter().map(|page| Footprint::of(*page, &geometry, density));
         let readiness =
             self.imagery.as_mut().map(|imagery| imagery.prepare(gpu, camera, footprints.clone()));
@@ -195,10 +199,7 @@ impl GroundPages {
             anchors.push(anchor);
             self.slots.push(slot);
             finished += usize::from(is_ready);
-            if !take(footprint)?
-                || !sources.has_room_for_a_page()
-                || self.slots.len() == self.settings.pages_per_frame as usize
-            {
+            if !take(footprint)? || !sources.has_room_for_a_page() || self.slots.len() == budget {
                 break;
             }
         }

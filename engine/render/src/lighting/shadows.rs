@@ -20,6 +20,10 @@ const MARGIN: f64 = 0.05;
 const DETAIL_DRIFT: f64 = 0.04;
 /// The radians that the light may move before the first map is out of date. Coarser ones allow more.
 const LIGHT_DRIFT: f64 = 3e-4;
+/// The share of its margin after which a map takes the next free frame.
+const EARLY: f64 = 0.75;
+/// How many times those drifts a map puts up with, in a frame that already draws another.
+const PATIENCE: f64 = 2.0;
 
 gpu_struct! {
     struct CascadeUniform = "Cascade" in "lighting/shadows.wgsl" {
@@ -110,13 +114,15 @@ impl Shadows {
             }
             let start = if layer == 0 { 0.0 } else { 0.8 * ends[layer - 1] };
             let (centre, radius) = enclose(viewpoint, bounds, start, end);
+            // Maps take turns: while one is drawn, the others wait if they still cover their slices.
+            let patience = if outdated.is_empty() { 1.0 } else { PATIENCE };
             let still_serves = |old: &Cascade| {
-                let has_room =
-                    old.radius == radius && old.centre.distance(centre) <= MARGIN * radius;
+                let room = (EARLY * patience).min(1.0) * MARGIN * radius;
+                let has_room = old.radius == radius && old.centre.distance(centre) <= room;
                 let is_near = old.viewpoint.camera.position.distance(viewpoint.camera.position)
-                    <= DETAIL_DRIFT * start.max(0.4 * FIRST_REACH);
-                let is_lit_alike =
-                    old.light.distance(light) <= LIGHT_DRIFT * ((layer + 1) as f64).powi(2);
+                    <= patience * DETAIL_DRIFT * start.max(0.4 * FIRST_REACH);
+                let is_lit_alike = old.light.distance(light)
+                    <= patience * LIGHT_DRIFT * ((layer + 1) as f64).powi(2);
                 old.caster_version == caster_version
                     && ((old.viewpoint, old.light, old.streamed_version)
                         == (*viewpoint, light, streamed_version)

@@ -131,8 +131,9 @@ impl Plan {
     }
 
     /// Keeps the plan's pages from eviction, and lists those to be made, most urgent first: edits
-    /// in view, what is missing from the view, edits out of view, and the spare pages.
-    pub fn work(&self, residency: &mut Residency) -> Vec<PageId> {
+    /// in view, what is missing from the view, edits out of view, and as many spare pages as bring
+    /// the list to `pace`.
+    pub fn work(&self, residency: &mut Residency, pace: usize) -> Vec<PageId> {
         residency.begin_round();
         let (mut edited, mut missing) = (Vec::new(), Vec::new());
         for (page, pixels) in &self.needed {
@@ -150,13 +151,10 @@ impl Plan {
             .iter()
             .filter(|(_, r)| r.is_stale && !in_view.contains(&r.page))
             .map(|(_, r)| r.page);
-        edited
-            .iter()
-            .map(|(_, page)| *page)
-            .chain(missing)
-            .chain(out_of_view)
-            .chain(spare)
-            .collect()
+        let mut work =
+            Vec::from_iter(edited.iter().map(|(_, page)| *page).chain(missing).chain(out_of_view));
+        work.extend(spare.into_iter().take(pace.saturating_sub(work.len())));
+        work
     }
 }
 
@@ -183,12 +181,12 @@ mod tests {
             prop_assert!(fresh.bias <= plan.bias);
 
             let mut residency = Residency::new(capacity);
-            let work = plan.work(&mut residency);
+            let work = plan.work(&mut residency, usize::MAX);
             prop_assert_eq!(work[0], geometry.root());
             for page in work {
                 prop_assert!(residency.admit(page, false).is_some());
             }
-            prop_assert!(plan.work(&mut residency).is_empty());
+            prop_assert!(plan.work(&mut residency, usize::MAX).is_empty());
             prop_assert_eq!(residency.evictions, 0);
             for request in seen {
                 prop_assert!(request.pages(&geometry, plan.bias).all(|page| residency.slot(page).is_some()));

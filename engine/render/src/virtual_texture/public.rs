@@ -162,7 +162,7 @@ impl VirtualTexture {
             &[],
             true,
         );
-        let work = self.plan.work(&mut self.cache.residency);
+        let work = self.plan.work(&mut self.cache.residency, usize::MAX);
 
         let (mut supplied, mut outcome) = (0, Ok(()));
         for page in &work {
