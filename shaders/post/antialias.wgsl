@@ -16,8 +16,12 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) frames: u3
     return fullscreen_slice(index, frames);
 }
 
+fn light_at(pixel: vec2f) -> vec3f {
+    return textureLoad(picture, vec2u(clamp(pixel, vec2f(0.0), view.size - 1.0)), 0).rgb;
+}
+
 fn root_at(pixel: vec2f) -> vec3f {
-    return sqrt(storable(textureLoad(picture, vec2u(clamp(pixel, vec2f(0.0), view.size - 1.0)), 0).rgb));
+    return sqrt(storable(light_at(pixel)));
 }
 
 @fragment
@@ -30,12 +34,12 @@ fn follow(in: Slice) -> @location(0) vec4f {
         return vec4f(own * own, 1.0);
     }
     // History that is unlike the pixel's neighbours is of something else.
-    let left = root_at(pixel - vec2f(1.0, 0.0));
-    let right = root_at(pixel + vec2f(1.0, 0.0));
-    let above = root_at(pixel - vec2f(0.0, 1.0));
-    let below = root_at(pixel + vec2f(0.0, 1.0));
-    let low = min(own, min(min(left, right), min(above, below)));
-    let high = max(own, max(max(left, right), max(above, below)));
+    let left = light_at(pixel - vec2f(1.0, 0.0));
+    let right = light_at(pixel + vec2f(1.0, 0.0));
+    let above = light_at(pixel - vec2f(0.0, 1.0));
+    let below = light_at(pixel + vec2f(0.0, 1.0));
+    let low = min(own, sqrt(storable(min(min(left, right), min(above, below)))));
+    let high = max(own, sqrt(storable(max(max(left, right), max(above, below)))));
     let speed = length(motion);
     var old: vec3f;
     if speed < 0.01 {

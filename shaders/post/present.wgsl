@@ -59,6 +59,9 @@ fn data(value: vec3f) -> vec4f {
 fn colour(linear: vec3f, dither: f32) -> vec4f {
 #ifdef RAW_TARGET
     return vec4f(linear, 1.0);
+#else ifdef SRGB_TARGET
+    // The sRGB curve's slope is close to this, which spares encoding only to decode again.
+    return vec4f(linear + dither / 255.0 * max(2.0 * sqrt(abs(linear)), vec3f(1.0 / 12.92)), 1.0);
 #else
     return data(linear_to_srgb(linear) + dither / 255.0);
 #endif

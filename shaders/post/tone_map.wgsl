@@ -12,12 +12,13 @@ fn shadow_gain(brightness: f32) -> f32 {
 // A film-like S-curve on each channel. Some of each channel first leaks into the others, as
 // between the layers of a film, so that bright colours fade to white without changing hue.
 fn tone_map(exposed: vec3f) -> vec3f {
-    const CONTRAST = 1.5;
     const MIDDLE_GREY = 0.18;
     const CROSSTALK = 0.1;
     let brightness = luminance(exposed);
     let leaked = mix(exposed, vec3f(brightness), CROSSTALK) * shadow_gain(brightness) / shadow_gain(MIDDLE_GREY);
-    let response = pow(max(leaked, vec3f(1e-8)) / MIDDLE_GREY, vec3f(CONTRAST));
+    // A contrast of 1.5.
+    let greys = max(leaked, vec3f(1e-8)) / MIDDLE_GREY;
+    let response = greys * sqrt(greys);
     return response / (response + (1.0 - MIDDLE_GREY) / MIDDLE_GREY);
 }
 

@@ -75,6 +75,9 @@ fn address(pages: vec2f, mip: u32) -> Address {
     return Address(page, in_window, saturate(offset - vec2f(page - focus)));
 }
 
+// The share of the way from one mip to the next over which they blend. Elsewhere one is sampled.
+const BLEND_BAND: f32 = 0.5;
+
 // The mip when no page is resident, not even an ancestor.
 const NO_MIP: u32 = 31u;
 
@@ -114,7 +117,7 @@ fn vt_locate_from_focus(offset: vec2f, dx: vec2f, dy: vec2f) -> VtLookup {
     let short_side = min(length(dx), length(dy));
     let finer = translate(pages, mip, long_axis, short_side);
     let coarser = translate(pages, min(mip + 1u, vt.top_mip), long_axis, short_side);
-    let blend = select(fract(lod), 0.0, finer.mip == coarser.mip || coarser.mip == NO_MIP);
+    let blend = select(saturate((fract(lod) - 0.5) / BLEND_BAND + 0.5), 0.0, finer.mip == coarser.mip || coarser.mip == NO_MIP);
     let weights = select(vec2f(1.0 - blend, blend), vec2f(0.0), finer.mip == NO_MIP);
 
     // The request ignores the bias, so that the bias never feeds back on itself.

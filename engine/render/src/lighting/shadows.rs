@@ -120,7 +120,7 @@ impl Shadows {
                 let room = (EARLY * patience).min(1.0) * MARGIN * radius;
                 let has_room = old.radius == radius && old.centre.distance(centre) <= room;
                 let is_near = old.viewpoint.camera.position.distance(viewpoint.camera.position)
-                    <= patience * DETAIL_DRIFT * start.max(0.4 * FIRST_REACH);
+                    <= patience * DETAIL_DRIFT * start.max(clearance).max(0.4 * FIRST_REACH);
                 let is_lit_alike = old.light.distance(light)
                     <= patience * LIGHT_DRIFT * ((layer + 1) as f64).powi(2);
                 old.caster_version == caster_version

@@ -131,7 +131,9 @@ pub(crate) fn save(
             Some(Item::ArrayOfTables(old)) => old.retain(|table| keeps(table.decor().prefix())),
             Some(Item::Value(Value::Array(old))) => {
                 old.retain(|table| keeps(table.decor().prefix()));
-                old.extend(std::mem::take(&mut tables).into_array());
+                for table in std::mem::take(&mut tables).into_array() {
+                    old.push_formatted(table.decorated("\n  ", ""));
+                }
             }
             _ => {}
         }

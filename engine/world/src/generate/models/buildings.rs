@@ -60,7 +60,7 @@ pub(super) fn cottage(progress: &Progress) -> Result<Model> {
     let lamplight = Finish {
         colour: Vec4::new(0.02, 0.02, 0.02, 1.0),
         roughness: 0.1,
-        emission: Vec3::new(1.1, 0.55, 0.17),
+        emission: Vec3::new(0.8, 0.28, 0.05),
         ..Finish::default()
     };
     let mut glass = Surface::new(lamplight);
