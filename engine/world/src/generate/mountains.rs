@@ -15,6 +15,8 @@ use crate::texture::to_byte;
 
 const SIDE_METRES: f32 = 8192.0;
 const SAMPLES: usize = 2049;
+/// Every other mask of a terrain is brought up to the size of its largest, so this is kept modest.
+const MASK_SIDE: usize = SAMPLES / 2 + 1;
 /// The height of the valley where it leaves the terrain, in metres.
 const OUTLET_HEIGHT: f32 = 200.0;
 const TASK: &str = "Eroding mountains";
@@ -37,8 +39,11 @@ impl Mountains {
     }
 
     pub fn mask(&self, index: usize) -> Mask {
-        let values = self.0[(4 + index) * SAMPLES * SAMPLES..][..SAMPLES * SAMPLES].to_vec();
-        Mask { size: [SAMPLES as u32; 2], values }
+        let values = self.0[4 * SAMPLES * SAMPLES..][index * MASK_SIDE * MASK_SIDE..].iter();
+        Mask {
+            size: [MASK_SIDE as u32; 2],
+            values: values.take(MASK_SIDE * MASK_SIDE).copied().collect(),
+        }
     }
 }
 
@@ -145,7 +150,7 @@ fn weather(ranges: Grid, random: &mut Random, progress: &Progress) -> Grid {
 }
 
 fn masks(heights: &Grid, seed: u64) -> [Grid; 3] {
-    let half = Grid::from_fn(SAMPLES / 2 + 1, |_, place| heights.sample(place));
+    let half = Grid::from_fn(MASK_SIDE, |_, place| heights.sample(place));
     let area = Drainage::of(&half, seed).area;
     // Across flat ground the flood runs in straight lines, so streams show only on slopes.
     let streams = Grid::from_fn(half.side, |index, _| {
@@ -154,12 +159,12 @@ fn masks(heights: &Grid, seed: u64) -> [Grid; 3] {
     });
     let (streams, near, wide) = (streams.blurred(1), half.blurred(1), half.blurred(14));
     // Metres by which the ground stands above its surroundings.
-    let relief = Grid::from_fn(SAMPLES, |index, place| {
-        2.0 * heights.values[index] - near.sample(place) - wide.sample(place)
+    let relief = Grid::from_fn(MASK_SIDE, |index, place| {
+        2.0 * half.values[index] - near.sample(place) - wide.sample(place)
     });
     [
-        Grid::from_fn(SAMPLES, |_, place| (1.8 * streams.sample(place)).clamp(0.0, 1.0)),
-        Grid::from_fn(SAMPLES, |index, _| smoothstep(1.5, -2.5, relief.values[index])),
-        Grid::from_fn(SAMPLES, |index, _| smoothstep(0.0, 4.0, relief.values[index])),
+        Grid::from_fn(MASK_SIDE, |_, place| (1.8 * streams.sample(place)).clamp(0.0, 1.0)),
+        Grid::from_fn(MASK_SIDE, |index, _| smoothstep(1.5, -2.5, relief.values[index])),
+        Grid::from_fn(MASK_SIDE, |index, _| smoothstep(0.0, 4.0, relief.values[index])),
     ]
 }
