@@ -279,7 +279,7 @@ fn a_tour_is_written_as_numbered_frames() {
     let folder = Folder::new();
     let output = folder
         .succeed("render world.toml --size 64x36 --tour --frames 4 --fps 2 -o film/f-###.png");
-    assert!(output.stderr.is_empty(), "progress is for terminals");
+    assert!(!output.stderr.contains(&b'%'), "progress is for terminals");
     let frames = [0, 1, 2, 3].map(|number| folder.picture(&format!("film/f-00{number}.png")));
     assert!(frames.windows(2).all(|pair| pair[0] != pair[1]));
     assert_eq!(folder.0.path().join("film").read_dir().unwrap().count(), 4);

@@ -76,7 +76,8 @@ fn address(pages: vec2f, mip: u32) -> Address {
 }
 
 // The share of the way from one mip to the next over which they blend. Elsewhere one is sampled.
-const BLEND_BAND: f32 = 0.5;
+// Any narrower, and small decals would be seen to switch off.
+const BLEND_BAND: f32 = 0.7;
 
 // The mip when no page is resident, not even an ancestor.
 const NO_MIP: u32 = 31u;
