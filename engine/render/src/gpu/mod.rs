@@ -86,7 +86,7 @@ fn is_lost(device: &wgpu::Device) -> bool {
         let probe = device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("probe"),
             size: wgpu::MAP_ALIGNMENT,
-            usage: wgpu::BufferUsages::MAP_WRITE,
+            usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
             mapped_at_creation: true,
         });
         probe.get_mapped_range_mut(..).is_ok()
