@@ -132,7 +132,7 @@ fn an_interrupt_keeps_unsaved_strokes() {
 }
 
 #[test]
-fn a_session_of_flying_editing_and_faults() {
+fn it_flies_resizes_edits_and_gets_over_faults() {
     let mut desk = Desk::new();
     assert!(desk.title().contains("200,20,300"), "{}", desk.title());
     desk.xdotool("key Tab keydown w");
