@@ -10,6 +10,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use super::brush::Kind;
 use super::controls::Controls;
 use super::graphics::Graphics;
 use super::inspector::{Inspector, Readings};
@@ -210,7 +211,9 @@ impl App {
             shader_error: renderer.shader_error(),
             page_maps: overlay.page_maps(),
             clip_from_relative: view.clip_from_relative(),
-            aim: self.controls.aim(state, size),
+            aim: (state.editor.tool.kind != Kind::Look)
+                .then(|| self.controls.aim(state, size))
+                .flatten(),
         };
         inspector.record(&readings);
         overlay.draw(window, &graphics.device, &target, |context| {

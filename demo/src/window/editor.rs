@@ -103,23 +103,19 @@ impl Editor {
     /// Before a world closes, writes unsaved work to new files: beside its own, or failing that in
     /// the temporary folder.
     pub fn rescue(&mut self, world: &mut World) {
-        let own = Some(world.source().clone()).and_then(|source| match source {
-            WorldSource::File(path) => Some(path),
-            _ => None,
-        });
         if std::mem::take(&mut self.has_unsaved_strokes) {
             // Nobody who only tried the brush on the built-in world wants a file in their folder.
             let near = self.file.as_deref().filter(|_| *world.source() != WorldSource::BuiltIn);
             keep("strokes", near.map(|path| path.with_extension("unsaved.toml")), |path| {
-                match (&own, &self.file) {
-                    (Some(own), _) => {
+                match (world.source(), &self.file) {
+                    (WorldSource::File(own), _) => {
                         let start = std::fs::read(own).and_then(|text| std::fs::write(path, text));
                         if start.is_ok() && world.save_strokes(path).is_ok() {
                             return Ok(());
                         }
                     }
-                    (None, Some(_)) => return Ok(world.save_strokes(path)?),
-                    (None, None) => {}
+                    (_, Some(_)) => return Ok(world.save_strokes(path)?),
+                    (_, None) => {}
                 }
                 // With no sound world file to copy, the strokes go alone.
                 std::fs::write(path, "format = 1\n")?;

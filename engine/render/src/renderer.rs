@@ -205,14 +205,17 @@ impl Renderer {
 
     /// Waits until the GPU has finished, and returns what it reported of the view's last frame.
     pub fn measure(&self, view: &mut View) -> Result<Measurements> {
-        self.gpu.wait()?;
-        self.latest_measurements(view)
+        self.measure_after(wgpu::PollType::wait_indefinitely(), view)
     }
 
     /// The same without waiting, and so of a frame or two before the last.
     pub fn latest_measurements(&self, view: &mut View) -> Result<Measurements> {
+        self.measure_after(wgpu::PollType::Poll, view)
+    }
+
+    fn measure_after(&self, poll: wgpu::PollType, view: &mut View) -> Result<Measurements> {
         self.check_view(view)?;
-        self.gpu.poll(wgpu::PollType::Poll)?;
+        self.gpu.poll(poll)?;
         let pages = self.stage.as_ref().and_then(|stage| Some((stage.id, stage.pages.as_ref()?)));
         let sharp_share = pages
             .zip(view.viewer.as_mut())

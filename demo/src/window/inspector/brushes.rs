@@ -71,9 +71,7 @@ pub fn show(ui: &mut Ui, state: &mut State) -> Result<()> {
 pub fn draw_outline(context: &egui::Context, state: &State, readings: &Readings<'_>) {
     const STEPS: u32 = 64;
     let tool = &state.editor.tool;
-    let Some(aim) =
-        readings.aim.filter(|_| tool.kind != Kind::Look && !context.is_pointer_over_egui())
-    else {
+    let Some(aim) = readings.aim.filter(|_| !context.is_pointer_over_egui()) else {
         return;
     };
     let screen = context.content_rect();

@@ -31,7 +31,7 @@ pub struct Readings<'a> {
     /// The cache and the table.
     pub page_maps: [egui::TextureId; 2],
     pub clip_from_relative: Mat4,
-    /// The ground under the cursor.
+    /// The ground under the cursor, if a brush is chosen.
     pub aim: Option<RayHit>,
 }
 
