@@ -2,7 +2,7 @@
 
 #import rainshadow::common::view::view
 #import rainshadow::gbuffer::surface::{FLAG_TERRAIN, GBufferOutput, Surface, pack_surface}
-#import rainshadow::terrain::vertex::{PATCH_SIDE, PatchInstance, patch_position}
+#import rainshadow::terrain::vertex::{PatchInstance, patch_position, patch_vertex}
 
 struct Varyings {
     @builtin(position) position: vec4f,
@@ -14,7 +14,7 @@ struct Varyings {
 @vertex
 fn vertex(instance: PatchInstance, @builtin(vertex_index) index: u32) -> Varyings {
     let position = patch_position(instance, index);
-    let quads = vec2f(vec2u(index % PATCH_SIDE, index / PATCH_SIDE));
+    let quads = vec2f(patch_vertex(instance, index)) / f32(1u << instance.thinnings);
     return Varyings(view.clip_from_relative * vec4f(position, 1.0), position, quads, instance.level);
 }
 

@@ -21,6 +21,8 @@ struct PatchInstance {
     @location(2) slot: u32,
     // The distance at which morphing starts, its rate per metre, and the least distance of all.
     @location(3) morph: vec3f,
+    // How many times its inner vertices are halved.
+    @location(4) thinnings: u32,
 }
 
 @group(1) @binding(0) var<uniform> grid: TerrainGrid;
@@ -34,9 +36,18 @@ fn unmorphed_position(instance: PatchInstance, vertex: vec2u) -> vec3f {
     return vec3f(level.x, height - grid.camera_altitude, level.y);
 }
 
+// Small triangles shade many pixels that they do not cover. So where the ground is smooth, inner
+// vertices gather towards the middle, on every second or fourth. The rim stays, to meet neighbours.
+fn patch_vertex(instance: PatchInstance, index: u32) -> vec2u {
+    let vertex = vec2u(index % PATCH_SIDE, index / PATCH_SIDE);
+    let is_rim = any(vertex % PATCH_QUADS == vec2u(0u));
+    let skipped = vec2u(select((1u << instance.thinnings) - 1u, 0u, is_rim));
+    return select(vertex, vertex + skipped, vertex < vec2u(PATCH_QUADS / 2u)) & ~skipped;
+}
+
 // Relative to the camera.
 fn patch_position(instance: PatchInstance, index: u32) -> vec3f {
-    let vertex = vec2u(index % PATCH_SIDE, index / PATCH_SIDE);
+    let vertex = patch_vertex(instance, index);
     let own = unmorphed_position(instance, vertex);
     let parent = unmorphed_position(instance, vertex & vec2u(~1u));
     // Heights play no part in the distance, so no relief is steep enough to open a crack.

@@ -14,6 +14,8 @@ const QUAD_PIXELS: f64 = 9.0;
 /// A patch is split within this many of its sides. Below 3 a morph has no room to finish; the upper
 /// limit bounds the work for a long lens.
 const SPLIT_SIDES: [f64; 2] = [3.0, 12.0];
+/// A smooth patch is thinned if that moves no point by this many pixels.
+const THINNING_PIXELS: f64 = 0.4;
 /// The finest quads are no larger than this in metres, nor than half a heightmap cell.
 const FINEST_QUAD: f64 = 1.0;
 
@@ -39,12 +41,20 @@ pub(crate) struct Detail {
     /// Distances start this far from the eye, so that an orthographic picture has one level.
     plateau: f64,
     split_sides: f64,
+    /// The metres by which thinning may move the ground, for each metre of distance.
+    tolerance: f64,
 }
 
 impl Detail {
     /// The same mesh beyond `distance`, and no finer within it.
     pub fn no_finer_than_at(self, distance: f64) -> Self {
         Self { clearance: self.clearance.max(distance), ..self }
+    }
+
+    /// How many times a patch over `area` can halve its inner vertices without it showing.
+    pub(super) fn thinnings(&self, area: Area, errors: [f32; 2]) -> u32 {
+        let allowed = self.tolerance * area.distance_to(self.eye).max(self.clearance);
+        errors.into_iter().take_while(|error| f64::from(*error) < allowed).count() as u32
     }
 }
 
@@ -89,6 +99,7 @@ impl Quadtree {
                 eye: camera.position.xz(),
                 clearance: clearance(heights, camera.position),
                 plateau: 0.0,
+                tolerance: THINNING_PIXELS * pixel,
                 split_sides,
             };
         }
@@ -101,6 +112,7 @@ impl Quadtree {
             eye: camera.position.xz(),
             clearance: split_sides * self.side(level),
             plateau: viewpoint.half_extent.length() + slant,
+            tolerance: 0.0,
             split_sides,
         }
     }

@@ -41,13 +41,14 @@ struct PatchInstance {
     level: u32,
     slot: u32,
     morph: Vec3,
+    thinnings: u32,
 }
 
 impl PatchInstance {
     const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![0 => Sint32x2, 1 => Uint32, 2 => Uint32, 3 => Float32x3],
+        attributes: &wgpu::vertex_attr_array![0 => Sint32x2, 1 => Uint32, 2 => Uint32, 3 => Float32x3, 4 => Uint32],
     };
 }
 
@@ -129,6 +130,7 @@ impl TerrainMesh {
                     level: node.level,
                     slot: patch.slot,
                     morph: self.quadtree.morph(detail, node.level),
+                    thinnings: detail.thinnings(self.quadtree.area(node), patch.thinning_errors),
                 };
                 lists[if patch.has_holes { 2 } else { patch.has_cliffs.into() }].push(instance);
             },

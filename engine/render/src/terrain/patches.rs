@@ -22,6 +22,8 @@ pub(super) struct Patch {
     pub slot: u32,
     pub has_cliffs: bool,
     pub has_holes: bool,
+    /// How far it is from a mesh of only every second vertex, and of every fourth, in metres.
+    pub thinning_errors: [f32; 2],
     last_used: u64,
 }
 
@@ -82,6 +84,7 @@ impl PatchStore {
                 slot,
                 has_cliffs,
                 has_holes: has_holes(ground, quadtree.area(node)),
+                thinning_errors: [2, 4].map(|stride| thinning_error(&heights, stride)),
                 last_used: 0,
             }
         });
@@ -110,6 +113,20 @@ impl PatchStore {
     }
 }
 
+fn thinning_error(heights: &Heights, stride: usize) -> f32 {
+    let error = |index: usize| {
+        let [(x, across), (z, down)] = [index % SIDE, index / SIDE].map(|place| {
+            let first = (place / stride * stride).min(SIDE - 1 - stride);
+            (first, (place - first) as f32 / stride as f32)
+        });
+        let [a, b, c, d] = [0, 1, SIDE, SIDE + 1].map(|step| heights[z * SIDE + x + step * stride]);
+        // The diagonal runs from `a` to `d`.
+        let side = if across > down { b } else { c };
+        (a + (side - a) * across.max(down) + (d - side) * across.min(down) - heights[index]).abs()
+    };
+    (0..heights.len()).map(error).fold(0.0, f32::max)
+}
+
 fn has_cliffs(heights: &Heights, quad: DVec2) -> bool {
     (0..SIDE * (SIDE - 1)).filter(|index| index % SIDE < SIDE - 1).any(|index| {
         let [a, b, c, d] = [0, 1, SIDE, SIDE + 1].map(|step| heights[index + step]);
@@ -129,4 +146,18 @@ fn has_holes(ground: &Ground, area: Area) -> bool {
             |y| &holes.values[(y * size.x + first.x) as usize..=(y * size.x + last.x) as usize];
         (first.y..=last.y).any(|y| row(y).iter().any(|value| *value > 127))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinning_loses_nothing_of_a_plane_and_all_of_a_skipped_spike() {
+        let mut heights: Heights =
+            std::array::from_fn(|index| 3.0 * (index % SIDE) as f32 - (index / SIDE) as f32);
+        assert_eq!([2, 4].map(|stride| thinning_error(&heights, stride)), [0.0; 2]);
+        heights[6 * SIDE + 10] += 8.0;
+        assert_eq!([2, 4].map(|stride| thinning_error(&heights, stride)), [4.0, 8.0]);
+    }
 }
