@@ -21,7 +21,7 @@ const BOLT: Effect = Effect {
     ..FLASH
 };
 /// A flash is too brief for its shadows to need more.
-const SHADOW_TEXELS: u32 = 1024;
+const SHADOW_TEXELS: u32 = 512;
 /// The light's direction follows the camera in steps of this many metres, so its maps last.
 const CAMERA_STEP: f64 = 32.0;
 /// In metres, at which the light has halved.

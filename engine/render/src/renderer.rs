@@ -27,7 +27,7 @@ const VIEW_MEMORY: usize = 16;
 /// Far more frames than the largest cache takes to fill at one page a frame.
 const MAX_SETTLING_FRAMES: u32 = 100_000;
 /// The shaders that make the mips and blocks of textures as they are uploaded.
-const UPLOADERS: [&str; 2] = ["common/downsample.wgsl", "objects/compress.wgsl"];
+const UPLOADERS: [&str; 2] = ["common/downsample.wgsl", "common/compress.wgsl"];
 
 pub(crate) fn unique_id() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);

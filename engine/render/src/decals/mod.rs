@@ -17,7 +17,7 @@ use pipelines::Pipelines;
 use stamp::Stamp;
 
 /// A frame takes on no more pages once it has this many stamps.
-const STAMP_BUDGET: usize = 100_000;
+const STAMP_BUDGET: usize = 50_000;
 /// Ten to a texel. With the budget, it keeps the stamps within the smallest limit on buffers.
 const MAX_PAGE_STAMPS: usize = 700_000;
 

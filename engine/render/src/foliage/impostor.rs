@@ -8,7 +8,7 @@ use wgpu::{ShaderStages, TextureFormat};
 use crate::depth;
 use crate::error::Result;
 use crate::gpu::{
-    Gpu, MipMaker, Recorder, RenderPipeline, RenderSpec, Slot, TextureSpec, bytes_of,
+    Compressor, Gpu, MipMaker, Recorder, RenderPipeline, RenderSpec, Slot, TextureSpec, bytes_of,
     colour_target, depth_target, layer_view,
 };
 use crate::objects::{GpuPart, VERTEX_LAYOUT};
@@ -28,6 +28,7 @@ pub(super) struct Impostor {
 pub(super) struct ImpostorBaker {
     pipeline: RenderPipeline,
     subject: wgpu::BindGroupLayout,
+    compressor: Option<Compressor>,
 }
 
 pub(super) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
@@ -39,7 +40,7 @@ pub(super) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 }
 
 impl ImpostorBaker {
-    pub fn new(gpu: &Gpu, finish: &wgpu::BindGroupLayout) -> Result<Self> {
+    pub fn new(gpu: &Gpu, finish: &wgpu::BindGroupLayout, is_compressed: bool) -> Result<Self> {
         let subject =
             gpu.layout("impostor's subject", ShaderStages::VERTEX_FRAGMENT, &[Slot::Uniform]);
         let spec = RenderSpec {
@@ -47,7 +48,8 @@ impl ImpostorBaker {
             depth: Some(depth::test(true)),
             ..RenderSpec::new("foliage/bake.wgsl", &FORMATS)
         };
-        Ok(Self { pipeline: gpu.render_pipeline(spec, &[Some(&subject), Some(finish)])?, subject })
+        let pipeline = gpu.render_pipeline(spec, &[Some(&subject), Some(finish)])?;
+        Ok(Self { pipeline, subject, compressor: is_compressed.then(Compressor::default) })
     }
 
     pub fn version(&self) -> u64 {
@@ -56,7 +58,7 @@ impl ImpostorBaker {
 
     /// In a submission of its own. `subject` is as `foliage/bake.wgsl` has it, and `side` is that of one view.
     pub fn bake(
-        &self,
+        &mut self,
         gpu: &Gpu,
         mips: &mut MipMaker,
         parts: &[Arc<GpuPart>],
@@ -64,15 +66,11 @@ impl ImpostorBaker {
         side: u32,
     ) -> Result<Impostor> {
         let size = IMPOSTOR_VIEWS.map(|views| views * side);
-        let atlases = FORMATS.map(|format| {
-            gpu.texture_view(
-                "impostor",
-                TextureSpec {
-                    mips: (side / SMALLEST_VIEW).ilog2() + 1,
-                    ..TextureSpec::target(size, format)
-                },
-            )
+        let specs = FORMATS.map(|format| TextureSpec {
+            mips: (side / SMALLEST_VIEW).ilog2() + 1,
+            ..TextureSpec::target(size, format)
         });
+        let mut atlases = specs.map(|spec| gpu.texture_view("impostor", spec));
         let finest = atlases.each_ref().map(|atlas| layer_view(atlas.texture(), 0, 0));
         let depth = gpu.texture_view("impostor's depth", TextureSpec::target(size, depth::FORMAT));
         let uniform =
@@ -97,7 +95,14 @@ impl ImpostorBaker {
         }
         drop(pass);
         recorder.submit(gpu, None);
-        atlases.iter().try_for_each(|atlas| mips.fill(gpu, atlas.texture()))?;
+        for (atlas, spec) in atlases.iter_mut().zip(specs) {
+            mips.fill(gpu, atlas.texture())?;
+            if let Some(compressor) = &mut self.compressor {
+                let plain =
+                    std::mem::replace(atlas, gpu.texture_view("impostor", spec.compressed()));
+                compressor.compress(gpu, plain.texture(), atlas.texture(), 0)?;
+            }
+        }
         let sampler = gpu.sampler([wgpu::AddressMode::ClampToEdge; 2], 1);
         Ok(Impostor {
             group: gpu.bind(&layout(gpu), &[&atlases[0], &atlases[1], &sampler]),

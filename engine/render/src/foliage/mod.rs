@@ -110,7 +110,7 @@ impl Foliage {
             flora,
             cells: Cells::new(gpu, scene),
             culling: Culling::new(gpu, settings.vt.enabled)?,
-            baker: ImpostorBaker::new(gpu, models.layout())?,
+            baker: ImpostorBaker::new(gpu, models.layout(), is_compressed)?,
             models,
             pipelines: Pipelines::default(),
             impostors: Default::default(),

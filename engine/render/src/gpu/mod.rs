@@ -2,6 +2,7 @@
 
 mod bindings;
 mod composer;
+mod compression;
 mod interface;
 mod mips;
 mod pipeline;
@@ -19,6 +20,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use bindings::{Bindable, Slot};
+pub(crate) use compression::Compressor;
 pub(crate) use mips::MipMaker;
 pub(crate) use pipeline::{ComputePipeline, RenderPipeline, RenderSpec};
 pub(crate) use pool::{Lease, Pool};

@@ -5,10 +5,12 @@ use rainshadow_world::internal::{Layer, Range, maps};
 use wgpu::TextureFormat;
 
 use crate::error::Result;
-use crate::gpu::{Gpu, MipMaker, TextureSpec, array_view, gpu_struct};
+use crate::gpu::{Compressor, Gpu, MipMaker, TextureSpec, array_view, gpu_struct};
 
 /// The layer textures are halved until they fit in this many bytes, mips aside.
 const MAX_LAYER_BYTES: u64 = 512 << 20;
+/// Pages are compressed again, so layers are spared a first loss unless they take more than this.
+const MAX_PLAIN_BYTES: u64 = 48 << 20;
 const USUAL_ALBEDO: f32 = 0.2;
 const USUAL_ROUGHNESS: f32 = 0.85;
 
@@ -40,7 +42,12 @@ pub(super) struct LayerTextures {
 
 impl LayerTextures {
     /// Layers of different sizes are all resampled to the largest.
-    pub fn new(gpu: &Gpu, mips: &mut MipMaker, layers: &[Layer]) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        mips: &mut MipMaker,
+        layers: &[Layer],
+        may_compress: bool,
+    ) -> Result<Self> {
         let has_images = |layer: &&Layer| {
             maps(&layer.material).size() != [1, 1] || maps(&layer.material).constants().has_normal
         };
@@ -58,7 +65,8 @@ impl LayerTextures {
             .map(|layer| UVec2::from(maps(&layer.material).size()))
             .fold(UVec2::ONE, UVec2::max);
         let mut size = wanted;
-        while size.as_u64vec2().element_product() * 8 * u64::from(slices) > MAX_LAYER_BYTES
+        let bytes = |size: UVec2| size.as_u64vec2().element_product() * 8 * u64::from(slices);
+        while bytes(size) > MAX_LAYER_BYTES
             || size.max_element() > gpu.device.limits().max_texture_dimension_2d
         {
             size = (size + 1) / 2;
@@ -72,18 +80,28 @@ impl LayerTextures {
                 wanted.y
             );
         }
-        let textures = [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm].map(|format| {
-            gpu.texture(
-                "ground layers",
-                TextureSpec { layers: slices, ..TextureSpec::mipmapped(size.into(), format) },
-            )
+        let compresses = may_compress && bytes(size) > MAX_PLAIN_BYTES && size % 4 == UVec2::ZERO;
+        let specs = [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm]
+            .map(|format| TextureSpec::mipmapped(size.into(), format));
+        let textures = specs.map(|spec| {
+            let spec = if compresses { spec.compressed() } else { spec };
+            gpu.texture("ground layers", TextureSpec { layers: slices, ..spec })
         });
+        let scratch = compresses.then(|| specs.map(|spec| gpu.texture("ground layers", spec)));
+        let mut compressor = Compressor::default();
 
         let mut uniforms: Vec<_> = layers.iter().map(LayerUniform::new).collect();
         for (slice, first) in (0..).zip(distinct) {
             let [colour, surface] = maps(&first.material).pack(size.into(), false);
-            gpu.write_layer(&textures[0], slice, &colour);
-            gpu.write_layer(&textures[1], slice, &surface);
+            for (index, texels) in [&colour, &surface].into_iter().enumerate() {
+                if let Some(scratch) = &scratch {
+                    gpu.write_layer(&scratch[index], 0, texels);
+                    mips.fill(gpu, &scratch[index])?;
+                    compressor.compress(gpu, &scratch[index], &textures[index], slice)?;
+                } else {
+                    gpu.write_layer(&textures[index], slice, texels);
+                }
+            }
             let relief = mean(&surface, |texel| f32::from(texel[3]) / 255.0);
             let brightness = mean(&colour, luminance).max(1e-4);
             let users = layers.iter().zip(&mut uniforms);
@@ -94,7 +112,9 @@ impl LayerTextures {
                 uniform.mean_luminance = brightness;
             }
         }
-        textures.iter().try_for_each(|texture| mips.fill(gpu, texture))?;
+        if !compresses {
+            textures.iter().try_for_each(|texture| mips.fill(gpu, texture))?;
+        }
         let [colours, surfaces] = textures.each_ref().map(array_view);
         Ok(Self { colours, surfaces, uniforms })
     }

@@ -9,6 +9,7 @@ use super::anchor::Anchor;
 use super::heights::GpuHeights;
 use super::layers::{LayerTextures, LayerUniform};
 use super::pages::Footprint;
+use super::pages::GroundPages;
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, MipMaker, Slot, TextureSpec, array_view, gpu_struct, place_in};
 
@@ -120,7 +121,12 @@ impl GroundSources {
                 wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
             ),
             heights,
-            layers: LayerTextures::new(gpu, mips, &ground.layers)?,
+            layers: LayerTextures::new(
+                gpu,
+                mips,
+                &ground.layers,
+                GroundPages::is_compressed(gpu, settings.vt.compression)?,
+            )?,
             masks: mask_texture(gpu, ground)?,
             holes,
             samplers: [

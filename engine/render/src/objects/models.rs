@@ -13,10 +13,9 @@ use rainshadow_world::internal::{
 use rustc_hash::FxHashMap;
 
 use super::finish::{Finishes, Views};
-use super::textures::Compressor;
 use super::upload::{Pieces, Prepared, PreparedMesh, Write};
 use crate::error::Result;
-use crate::gpu::{Gpu, Lease, Pool};
+use crate::gpu::{Compressor, Gpu, Lease, Pool};
 
 pub(crate) const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,

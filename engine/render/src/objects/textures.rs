@@ -8,14 +8,12 @@ use rainshadow_world::internal::{Content, mip_chain};
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::upload::{WRITE_BYTES, Write};
-use crate::error::Result;
-use crate::gpu::{ComputePipeline, Gpu, Recorder, Slot, TextureSpec, extent, layer_view};
+use crate::gpu::{Gpu, TextureSpec};
 
 /// Its blocks fit the smallest limit on storage buffers.
 const MAX_SIDE: u32 = 8192;
 /// Smaller textures are often palettes, whose colours blocks would mix.
 const LEAST_COMPRESSED_SIDE: u32 = 128;
-const BLOCK_BYTES: u32 = 16;
 
 /// A texture's mips, made off the frame and cut into bands of rows.
 pub(super) struct Image {
@@ -68,64 +66,5 @@ impl Image {
         });
         writes.push_back(Write::Compress { from: plain, to: to.clone() });
         to.create_view(&Default::default())
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Compressor {
-    /// For colours and for pairs of numbers.
-    encoders: Option<(wgpu::BindGroupLayout, [ComputePipeline; 2])>,
-}
-
-impl Compressor {
-    pub fn compress(&mut self, gpu: &Gpu, from: &wgpu::Texture, to: &wgpu::Texture) -> Result<()> {
-        const WORKGROUP_SIDE: u32 = 8;
-        let (layout, encoders) = match &mut self.encoders {
-            Some(made) => made,
-            none => {
-                let layout = gpu.layout(
-                    "compress texture",
-                    wgpu::ShaderStages::COMPUTE,
-                    &[Slot::Texture, Slot::WritableStorage],
-                );
-                let [colour, pair] = ["colour", "pair"].map(|entry| {
-                    gpu.compute_pipeline("objects/compress.wgsl", entry, &[Some(&layout)])
-                });
-                none.insert((layout, [colour?, pair?]))
-            }
-        };
-        let row_bytes = |blocks: u32| {
-            (blocks * BLOCK_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
-        };
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-        let buffer = gpu.buffer(
-            "texture blocks",
-            u64::from(row_bytes(from.width() / 4) * from.height() / 4),
-            usage,
-        );
-        let mut recorder = Recorder::new(gpu, None);
-        for mip_level in 0..from.mip_level_count() {
-            let blocks =
-                [from.width(), from.height()].map(|side| (side >> mip_level).max(1).div_ceil(4));
-            let group = gpu.bind(layout, &[&layer_view(from, 0, mip_level), &buffer]);
-            recorder.compute_pass(
-                "compress texture",
-                &encoders[usize::from(to.format() == TextureFormat::Bc5RgUnorm)],
-                &[&group],
-                blocks.map(|count| count.div_ceil(WORKGROUP_SIDE)),
-            );
-            let layout = wgpu::TexelCopyBufferLayout {
-                bytes_per_row: Some(row_bytes(blocks[0])),
-                ..Default::default()
-            };
-            let to = wgpu::TexelCopyTextureInfo { mip_level, ..to.as_image_copy() };
-            recorder.encoder.copy_buffer_to_texture(
-                wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-                to,
-                extent(blocks.map(|count| 4 * count)),
-            );
-        }
-        recorder.submit(gpu, None);
-        Ok(())
     }
 }

@@ -6,9 +6,9 @@ use std::ops::Range;
 use rainshadow_world::Model;
 use rainshadow_world::internal::{Content, Part, model_data, texture_address};
 
-use super::textures::{Compressor, Image};
+use super::textures::Image;
 use crate::error::Result;
-use crate::gpu::{Gpu, Lease};
+use crate::gpu::{Compressor, Gpu, Lease};
 
 /// The most that one write copies.
 pub(super) const WRITE_BYTES: usize = 128 << 10;
@@ -30,7 +30,7 @@ impl Write {
                     wgpu::TexelCopyTextureInfo { mip_level: mip, origin, ..to.as_image_copy() };
                 gpu.write_rows(place, [width, texels.len() as u32 / width], &texels, width);
             }
-            Self::Compress { from, to } => compressor.compress(gpu, &from, &to)?,
+            Self::Compress { from, to } => compressor.compress(gpu, &from, &to, 0)?,
         }
         Ok(())
     }
