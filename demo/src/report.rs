@@ -31,6 +31,10 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
         };
         passes.entry(*name).or_insert_with(|| percentile(frames.iter().map(time_in), 50).into());
     }
+    let worst = frames.iter().max_by_key(|frame| frame.time).into_iter();
+    let worst_passes = worst.flat_map(|frame| &frame.measurements.passes);
+    let worst_passes: Value =
+        worst_passes.map(|(name, time)| (*name, milliseconds(*time))).collect();
     let (sun, pages) = (offscreen.world.sun(), last.pages.unwrap_or_default());
     let (moon, weather) = (offscreen.world.moon(), offscreen.world.weather());
     let mut report = json!({
@@ -44,6 +48,7 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
         "frame_ms": { "p50": frame_ms(50), "p99": frame_ms(99), "max": frame_ms(100) },
         "cpu_ms": percentile(frames.iter().map(|frame| frame.cpu_time), 50),
         "passes_ms": passes,
+        "worst_passes_ms": worst_passes,
         "gpu_bytes": {
             "total": offscreen.device.device.generate_allocator_report().map(|report| report.total_allocated_bytes),
             "vt_cache": pages.cache_bytes,

@@ -7,7 +7,7 @@
 #import rainshadow::common::view::view
 
 fn air_between(direction: vec3f, metres: f32) -> vec4f {
-    let slices = f32(textureDimensions(aerial_table).z);
+    let slices = #{AERIAL_SLICES}.0;
     // Slices lie at squares, but haze grows evenly with distance, so blend by the distance.
     let squared = min(metres / (1000.0 * AERIAL_REACH), 1.0) * (slices - 1.0) * (slices - 1.0);
     let nearer = floor(sqrt(squared));

@@ -20,13 +20,18 @@ struct View {
     underworld: vec4f,
     // Where within its pixel, from the centre, this frame samples the scene.
     jitter: vec2f,
-    // Counts frames for noise that is averaged over time. It stays 0 if nothing would average it.
+    // Counts frames for noise that is averaged over time. It is 0 only if nothing would average it.
     noise_frame: u32,
     // From cd/m² to the values of the lit picture.
     pre_exposure: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
+
+// Whether a filter may take a few of its taps at random, and leave the rest to later frames.
+fn is_averaged() -> bool {
+    return view.noise_frame != 0u;
+}
 
 // Metres along the view axis. The depth buffer is reversed, and 0 is the sky.
 fn linear_depth(depth: f32) -> f32 {

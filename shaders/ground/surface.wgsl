@@ -1,14 +1,15 @@
 // The ground's surface at a pixel, from its pages or from its layers. Positions are from the camera.
 
 #import rainshadow::common::math::filter_width
+#import rainshadow::common::noise::pixel_noise
 #import rainshadow::common::normals::unpack_upward_normal
-#import rainshadow::common::view::view
+#import rainshadow::common::view::{is_averaged, view}
 #import rainshadow::gbuffer::surface::{FLAG_TERRAIN, SPECULAR_USUAL, Surface}
 #import rainshadow::ground::bindings::{CAMERA_ANCHOR, ground}
 #import rainshadow::ground::layers::blend_layers
 #import rainshadow::ground::shape::{ground_shape, shape_normal}
 #import rainshadow::ground::tiling::GroundPoint
-#import rainshadow::virtual_texture::sample::{VtLookup, vt_locate_from_focus, vt_plane_c, vt_sample, vt_sampler}
+#import rainshadow::virtual_texture::sample::{NO_DITHER, VtLookup, vt_locate_dithered, vt_plane_c, vt_sample, vt_sampler}
 
 const FLAGS: u32 = SPECULAR_USUAL | FLAG_TERRAIN;
 
@@ -27,9 +28,10 @@ fn surface_from_layers(relative: vec3f, dx: vec3f, dy: vec3f) -> Surface {
     return Surface(blended.albedo, blended.roughness, blended.normal, 0.0, blended.relief, FLAGS);
 }
 
-fn locate_ground(relative: vec3f, dx: vec3f, dy: vec3f) -> VtLookup {
+fn locate_ground(pixel: vec2f, relative: vec3f, dx: vec3f, dy: vec3f) -> VtLookup {
     let scale = ground.texels_per_metre;
-    return vt_locate_from_focus(relative.xz * scale, dx.xz * scale, dy.xz * scale);
+    let dither = select(NO_DITHER, pixel_noise(pixel, view.noise_frame), is_averaged());
+    return vt_locate_dithered(relative.xz * scale, dx.xz * scale, dy.xz * scale, dither);
 }
 
 fn surface_from_pages(lookup: VtLookup) -> Surface {

@@ -7,12 +7,18 @@ fn head_on_reflectance(surface: Surface) -> vec3f {
     return mix(vec3f(specular_reflectance(surface.flags)), surface.albedo, surface.metallic);
 }
 
+// (1 - cosine)⁵
+fn schlick_rise(cosine: f32) -> f32 {
+    let squared = (1.0 - cosine) * (1.0 - cosine);
+    return squared * squared * (1.0 - cosine);
+}
+
 // The share of light from all around that the microfacets reflect: Schlick's Fresnel term, with
 // its rise at grazing angles damped by roughness (Lagarde 2011).
 fn specular_albedo(surface: Surface, n_dot_v: f32) -> vec3f {
     let head_on = head_on_reflectance(surface);
     let smoothness = 1.0 - surface.roughness;
-    return head_on + max(smoothness * smoothness - head_on, vec3f(0.0)) * pow(1.0 - n_dot_v, 5.0);
+    return head_on + max(smoothness * smoothness - head_on, vec3f(0.0)) * schlick_rise(n_dot_v);
 }
 
 fn diffuse_albedo(surface: Surface, n_dot_v: f32) -> vec3f {
@@ -33,7 +39,7 @@ fn reflect_direct(surface: Surface, to_eye: vec3f, n_dot_v: f32, to_light: vec3f
     // Rough ground shadows its own glints, so it does not turn to a mirror against the light.
     let head_on = head_on_reflectance(surface);
     let grazing = max(vec3f(1.0 - surface.roughness), head_on);
-    let fresnel = mix(head_on, grazing, pow(1.0 - saturate(dot(halfway, to_eye)), 5.0));
+    let fresnel = mix(head_on, grazing, schlick_rise(saturate(dot(halfway, to_eye))));
     return (diffuse_albedo(surface, n_dot_v) / PI + distribution * visibility * fresnel) * n_dot_l;
 }
 

@@ -15,13 +15,12 @@
 @group(3) @binding(4) var cloud_picture: texture_2d_array<f32>;
 
 // Haze glows towards the light, and is reddened by a low one. But not in the shadow of a mountain, where only the sky lights it.
-fn shadowed_haze(direction: vec3f, position: vec3f) -> vec4f {
+fn shadowed_haze(direction: vec3f, position: vec3f, noise: f32) -> vec4f {
     let haze = haze_before(direction, position);
     let matters = saturate(max(2.0 * dot(direction, sky.key) - 0.4, 2.0 - 8.0 * sky.key.y)) * saturate((1.0 - haze.a) * 200.0 - 1.0);
     if matters == 0.0 {
         return haze;
     }
-    let noise = pixel_noise(pixel_of(view.clip_from_relative * vec4f(position, 1.0)), view.noise_frame);
     let shaded = min(haze.rgb, 1.2 * ambient_radiance(vec3f(0.0, 1.0, 0.0), 0.0) * (1.0 - haze.a));
     return vec4f(mix(haze.rgb, shaded, matters * (1.0 - air_visibility(position, noise))), haze.a);
 }
@@ -29,6 +28,7 @@ fn shadowed_haze(direction: vec3f, position: vec3f) -> vec4f {
 // The colour, and in alpha the sun's visibility. `direction` is from the camera, and `openness` is
 // the share of the sky that the surface sees.
 fn shade(surface: Surface, position: vec3f, direction: vec3f, openness: f32) -> vec4f {
+    let noise = pixel_noise(pixel_of(view.clip_from_relative * vec4f(position, 1.0)), view.noise_frame);
     let n_dot_v = facing(surface, direction);
     let altitude = view.altitude + position.y;
     let fog = fog_above(altitude);
@@ -49,7 +49,7 @@ fn shade(surface: Surface, position: vec3f, direction: vec3f, openness: f32) -> 
                 reflected += through_leaf(surface, direction, sky.key);
                 lifted += sky.key * LEAF_DEPTH;
             }
-            visibility *= light_visibility(lifted, surface.normal, dot(position, view.forward));
+            visibility *= light_visibility(lifted, surface.normal, noise);
             radiance += visibility * exp(-0.5 * fog / max(sky.key.y, 0.1)) * key * reflected;
         }
     }
@@ -63,6 +63,6 @@ fn shade(surface: Surface, position: vec3f, direction: vec3f, openness: f32) -> 
             }
         }
     }
-    let haze = shadowed_haze(direction, position);
+    let haze = shadowed_haze(direction, position, noise);
     return vec4f(radiance * haze.a + haze.rgb, visibility * f32(all(sky.key == sky.air.sun)));
 }

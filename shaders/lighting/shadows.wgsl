@@ -1,5 +1,7 @@
 // Reading the cascaded shadow maps of a far light: the sun, the moon or lightning.
 
+#import rainshadow::common::view::{is_averaged, view}
+
 const MAX_CASCADES: u32 = #{MAX_CASCADES}u;
 // The last share of a cascade's depth, over which the next takes over.
 const BLEND_SHARE: f32 = 0.2;
@@ -18,21 +20,26 @@ struct Shadows {
     // Cascades that end short of the nearest ground are not drawn.
     first: u32,
     count: u32,
+    // Texels along the side of a map.
+    side: f32,
 }
 
 @group(3) @binding(0) var<uniform> shadows: Shadows;
 @group(3) @binding(1) var shadow_maps: texture_depth_2d_array;
 @group(3) @binding(2) var shadow_sampler: sampler_comparison;
 
-// A 3×3 tent filter from four bilinear comparisons (Castaño 2013).
-fn cascade_light(index: u32, position: vec3f, normal: vec3f) -> f32 {
+fn place_in_map(index: u32, position: vec3f, normal: vec3f) -> vec3f {
     // Lifting the point off the surface by the filter's reach stops a slope shadowing itself.
     const LIFT_TEXELS = 1.5;
     let cascade = shadows.cascades[index];
-    var place = (cascade.map_from_relative * vec4f(position + normal * cascade.texel * LIFT_TEXELS, 1.0)).xyz;
+    let place = (cascade.map_from_relative * vec4f(position + normal * cascade.texel * LIFT_TEXELS, 1.0)).xyz;
     // The sea goes on past the map's far plane.
-    place.z = max(place.z, 0.0);
-    let size = vec2f(textureDimensions(shadow_maps));
+    return vec3f(place.xy, max(place.z, 0.0));
+}
+
+// A 3×3 tent filter from four bilinear comparisons (Castaño 2013).
+fn tent_light(index: u32, place: vec3f) -> f32 {
+    let size = shadows.side;
     let nearest = floor(place.xy * size + 0.5);
     let t = place.xy * size + 0.5 - nearest;
     let low_weight = 3.0 - 2.0 * t;
@@ -47,6 +54,14 @@ fn cascade_light(index: u32, position: vec3f, normal: vec3f) -> f32 {
     );
     let columns = vec2f(low_weight.x, high_weight.x);
     return dot(lit, vec4f(columns * low_weight.y, columns * high_weight.y)) / 16.0;
+}
+
+// Two comparisons either side of the place. Over all values of `noise` they blur as the tent does.
+fn paired_light(index: u32, place: vec3f, noise: f32) -> f32 {
+    const RADIUS_TEXELS = 0.7;
+    let offset = normalize(vec2f(2.0 * noise - 1.0, 1.0 - abs(2.0 * noise - 1.0))) * RADIUS_TEXELS / shadows.side;
+    return 0.5 * (textureSampleCompareLevel(shadow_maps, shadow_sampler, place.xy + offset, index, place.z)
+        + textureSampleCompareLevel(shadow_maps, shadow_sampler, place.xy - offset, index, place.z));
 }
 
 // The share of the air before a point that is in the light, from a few places in the widest map.
@@ -64,17 +79,31 @@ fn air_visibility(position: vec3f, noise: f32) -> f32 {
     return light / SAMPLES;
 }
 
-// 1 in the light and 0 in shadow, for a point relative to the camera at the view depth `depth`.
-fn light_visibility(position: vec3f, normal: vec3f, depth: f32) -> f32 {
+// The share of a view depth that a cascade has not yet handed to the next.
+fn cascade_share(index: u32, depth: f32) -> f32 {
+    return saturate((1.0 - depth / shadows.cascades[index].end) / BLEND_SHARE);
+}
+
+// 1 in the light and 0 in shadow, for a point relative to the camera. If frames are averaged,
+// `noise` picks one cascade where two overlap.
+fn light_visibility(position: vec3f, normal: vec3f, noise: f32) -> f32 {
+    let depth = dot(position, view.forward);
+    let least_share = select(0.0, fract(7.0 * noise), is_averaged());
     var index = shadows.first;
-    while index < shadows.count && depth >= shadows.cascades[index].end {
+    while index < shadows.count && cascade_share(index, depth) <= least_share {
         index++;
+    }
+    if index == shadows.count {
+        return 1.0;
+    }
+    if is_averaged() {
+        return paired_light(index, place_in_map(index, position, normal), noise);
     }
     var light = 0.0;
     var unclaimed = 1.0;
     while index < shadows.count && unclaimed > 0.0 {
-        let share = unclaimed * saturate((1.0 - depth / shadows.cascades[index].end) / BLEND_SHARE);
-        light += share * cascade_light(index, position, normal);
+        let share = unclaimed * cascade_share(index, depth);
+        light += share * tent_light(index, place_in_map(index, position, normal));
         unclaimed -= share;
         index++;
     }

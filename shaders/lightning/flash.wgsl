@@ -5,6 +5,7 @@
 #import rainshadow::atmosphere::sky::{sky, sky_light, sky_sampler}
 #import rainshadow::clouds::composite::cloud_before
 #import rainshadow::common::math::{PI, fullscreen_position, luminance, phase}
+#import rainshadow::common::noise::pixel_noise
 #import rainshadow::common::view::{linear_depth, relative_position, view, view_direction}
 #import rainshadow::gbuffer::read::{load_depth, load_surface}
 #import rainshadow::lighting::brdf::{diffuse_albedo, facing, reflect_direct}
@@ -39,7 +40,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     if depth > 0.0 {
         let surface = load_surface(pixel.xy);
         let n_dot_v = facing(surface, direction);
-        let direct = light_visibility(position, surface.normal, dot(position, view.forward)) * reflect_direct(surface, -direction, n_dot_v, sky.flash.towards);
+        let direct = light_visibility(position, surface.normal, pixel_noise(pixel.xy, view.noise_frame)) * reflect_direct(surface, -direction, n_dot_v, sky.flash.towards);
         let from_clouds = 0.12 * (0.5 + 0.5 * surface.normal.y) * diffuse_albedo(surface, n_dot_v) / PI;
         clearness = haze_before(direction, position).a;
         light = sky.flash.light * (direct + from_clouds) * clearness * cloud.a;

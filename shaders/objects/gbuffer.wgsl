@@ -53,7 +53,7 @@ fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> GBuffe
         let facing = normalize(cross(dy, dx)) * vec3f(1.0, 0.0, 1.0);
         let place = in.relative + facing * max(rise, 0.0);
 #ifdef PAGES
-        let lookup = locate_ground(place, dx + facing * dx.y, dy + facing * dy.y);
+        let lookup = locate_ground(in.position.xy, place, dx + facing * dx.y, dy + facing * dy.y);
         let beneath = surface_from_pages(lookup);
         request = vt_request(lookup);
 #else

@@ -45,7 +45,7 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> GBufferOutpu
     // The ground's texture is filtered already, and averaging it over the jitter would only blur it.
     let position = in.relative - dx * view.jitter.x - dy * view.jitter.y;
 #ifdef PAGES
-    let lookup = locate_ground(position, dx, dy);
+    let lookup = locate_ground(in.position.xy, position, dx, dy);
     var surface = surface_from_pages(lookup);
 #ifdef CLIFFS
     // The triangle's own slope is a cheap first test, but would give the cliff a sawtooth edge.

@@ -101,29 +101,49 @@ fn translate(pages: vec2f, mip: u32, long_axis: vec2f, short_side: f32) -> Taps 
     return Taps(texel * vt.cache_texel, span / count * vt.cache_texel, count, (entry >> 8u) & 255u, resident);
 }
 
-// Looks up the point `offset` from the focus, for a pixel whose sides are `dx` and `dy`, all in
-// texels of mip 0.
-fn vt_locate_from_focus(offset: vec2f, dx: vec2f, dy: vec2f) -> VtLookup {
-    let pages = offset / (PAGE_SIDE - 2.0 * vt.border);
+// The level of detail that a pixel would like, whatever the cache can hold.
+fn wanted_lod(pages: vec2f, dx: vec2f, dy: vec2f) -> f32 {
     // A long lens can want detail beyond a mip's window, and has to make do with the next.
     let reach = max(abs(pages.x), abs(pages.y)) * 2.0 / f32(WINDOW_REACH);
     let windowed = min(log2(max(reach, 1e-9)), select(vt.whole_mip, FINEST_LOD, vt.whole_mip == 0.0));
-    let top = f32(vt.top_mip);
-    let wanted = clamp(max(log2(max(filter_width(dx, dy, vt.anisotropy), 1e-9)), windowed), FINEST_LOD, top);
-    let lod = clamp(wanted + vt.mip_bias, 0.0, top);
+    return clamp(max(log2(max(filter_width(dx, dy, vt.anisotropy), 1e-9)), windowed), FINEST_LOD, f32(vt.top_mip));
+}
 
-    // The cache has no mips of its own: trilinear filtering blends two pages.
+const NO_DITHER: f32 = -1.0;
+
+// Looks up the point `offset` from the focus, for a pixel whose sides are `dx` and `dy`, all in
+// texels of mip 0.
+//
+// The cache has no mips of its own, so trilinear filtering blends two pages. Given a `dither` from
+// 0 to 1 it picks one of them instead, which is half the work and the same on average.
+fn vt_locate_dithered(offset: vec2f, dx: vec2f, dy: vec2f, dither: f32) -> VtLookup {
+    let pages = offset / (PAGE_SIDE - 2.0 * vt.border);
+    let wanted = wanted_lod(pages, dx, dy);
+    let lod = clamp(wanted + vt.mip_bias, 0.0, f32(vt.top_mip));
     let mip = u32(lod);
+    let next_mip = min(mip + 1u, vt.top_mip);
+    let blend = saturate((fract(lod) - 0.5) / BLEND_BAND + 0.5);
     let long_axis = select(dy, dx, dot(dx, dx) > dot(dy, dy));
     let short_side = min(length(dx), length(dy));
-    let finer = translate(pages, mip, long_axis, short_side);
-    let coarser = translate(pages, min(mip + 1u, vt.top_mip), long_axis, short_side);
-    let blend = select(saturate((fract(lod) - 0.5) / BLEND_BAND + 0.5), 0.0, finer.mip == coarser.mip || coarser.mip == NO_MIP);
-    let weights = select(vec2f(1.0 - blend, blend), vec2f(0.0), finer.mip == NO_MIP);
 
     // The request ignores the bias, so that the bias never feeds back on itself.
-    let request = pack_request(address(pages, u32(max(wanted, 0.0))).in_window, wanted, finer.mip == mip);
-    return VtLookup(finer, coarser, weights, request);
+    let wanted_mip = u32(max(wanted, 0.0));
+    let in_window = address(pages, wanted_mip).in_window;
+    let is_sharp = textureLoad(vt_table, in_window, wanted_mip, 0).x >> 16u <= mip;
+
+    let first = translate(pages, select(mip, next_mip, dither >= 0.0 && dither < blend), long_axis, short_side);
+    var lookup = VtLookup(first, first, vec2f(f32(first.mip != NO_MIP), 0.0), pack_request(in_window, wanted, is_sharp));
+    if dither < 0.0 {
+        lookup.coarser = translate(pages, next_mip, long_axis, short_side);
+        if lookup.coarser.mip != first.mip && lookup.coarser.mip != NO_MIP {
+            lookup.weights = vec2f(1.0 - blend, blend);
+        }
+    }
+    return lookup;
+}
+
+fn vt_locate_from_focus(offset: vec2f, dx: vec2f, dy: vec2f) -> VtLookup {
+    return vt_locate_dithered(offset, dx, dy, NO_DITHER);
 }
 
 // Looks up `uv`, from (0, 0) to (1, 1) over the texture. Pass `dpdx(uv)` and `dpdy(uv)`.
@@ -141,7 +161,11 @@ fn sum_taps(plane: texture_2d_array<f32>, taps: Taps, weight: f32) -> vec4f {
 }
 
 fn sample_plane(plane: texture_2d_array<f32>, lookup: VtLookup) -> vec4f {
-    return sum_taps(plane, lookup.finer, lookup.weights.x) + sum_taps(plane, lookup.coarser, lookup.weights.y);
+    var sum = sum_taps(plane, lookup.finer, lookup.weights.x);
+    if lookup.weights.y > 0.0 {
+        sum += sum_taps(plane, lookup.coarser, lookup.weights.y);
+    }
+    return sum;
 }
 
 // The filtered value of plane 0 to 3. It is zero where nothing is resident.

@@ -4,7 +4,8 @@ use rainshadow_world::Flags;
 use rainshadow_world::internal::{MAX_LAYERS, SHORTEST_SWELL};
 
 use crate::{
-    clouds, depth, foliage, gbuffer, ground, lighting, rain, terrain, virtual_texture, water,
+    atmosphere, clouds, depth, foliage, gbuffer, ground, lighting, rain, terrain, virtual_texture,
+    water,
 };
 
 pub(crate) const ALL: &[(&str, u32)] = &[
@@ -32,6 +33,7 @@ pub(crate) const ALL: &[(&str, u32)] = &[
     ("MAX_CASCADES", lighting::MAX_CASCADES as u32),
     ("CASTER_BIAS_TEXELS", depth::CASTER_BIAS_TEXELS),
     ("LAMP_BANDS", lighting::LAMP_BANDS as u32),
+    ("AERIAL_SLICES", atmosphere::AERIAL_SLICES),
     ("CLOUD_PERIOD", clouds::PERIOD),
     ("CLOUD_SHAPE_SIDE", clouds::SHAPE_SIDE),
     ("CLOUD_DETAIL_SIDE", clouds::DETAIL_SIDE),

@@ -21,6 +21,8 @@ const JITTERS: [[f32; 2]; 8] = [
     [-0.06, 0.29],
     [0.0, 0.0],
 ];
+/// The frames after which `pixel_noise` repeats.
+const NOISE_PERIOD: u32 = 256;
 /// The sun has jumped if it moves by this many radians in a frame.
 const SUN_JUMP: f64 = 0.03;
 /// What a frame counts for if the world's clock stands still.
@@ -57,7 +59,7 @@ pub(crate) struct Beat {
     pub phase: Phase,
     /// Counts frames, from 0 again for a still.
     pub frame: u32,
-    /// For noise that only anti-aliasing would average.
+    /// For noise that only anti-aliasing would average, and 0 only without that.
     pub noise_frame: u32,
     pub jitter: Vec2,
     pub earlier: Signature,
@@ -127,7 +129,7 @@ impl Timeline {
         let is_jittered = is_antialiased
             && (matches!(phase, Phase::Refining { .. }) || phase == Phase::Live && earlier != now);
         let jitter = if is_jittered { JITTERS[frame as usize % JITTERS.len()] } else { [0.0; 2] };
-        let noise_frame = if is_antialiased { frame } else { 0 };
+        let noise_frame = if is_antialiased { NOISE_PERIOD + frame % NOISE_PERIOD } else { 0 };
         let beat = Beat { phase, frame, noise_frame, jitter: jitter.into(), earlier };
         self.last = Some((now, beat));
         beat

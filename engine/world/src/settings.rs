@@ -120,9 +120,9 @@ impl Settings {
     /// The settings of a preset.
     pub fn preset(quality: Quality) -> Self {
         let (anisotropy, cascades, resolution, cache_mib, pages_per_frame) = match quality {
-            Quality::Low => (2, 3, 1024, 64, 8),
-            Quality::Medium => (4, 4, 2048, 96, 16),
-            Quality::High => (8, 4, 4096, 384, 32),
+            Quality::Low => (2, 3, 1024, 64, 10),
+            Quality::Medium => (4, 4, 2048, 96, 20),
+            Quality::High => (8, 4, 4096, 384, 40),
         };
         let (cloud_steps, cloud_pixel, foliage) = match quality {
             Quality::Low => (96, 3, 0.7),

@@ -25,6 +25,8 @@ const AMBIENT: Effect = Effect {
 };
 const MOON_RADIUS_METRES: f64 = 1_737_400.0;
 
+pub(crate) const AERIAL_SLICES: u32 = 32;
+
 gpu_struct! {
     struct Fog = "Fog" in "atmosphere/sky.wgsl" {
         albedo: Vec3,

@@ -14,7 +14,7 @@ const TABLES: [(&str, [u32; 3]); 5] = [
     ("scattering", [64, 32, 1]),
     ("dome", [64, 64, 1]),
     ("sky", [128, 112, 1]),
-    ("aerial", [48, 40, 32]),
+    ("aerial", [48, 40, super::AERIAL_SLICES]),
 ];
 const WORKGROUP_SIDE: u32 = 8;
 /// The view's tables follow the camera's altitude in steps of this many metres.

@@ -171,7 +171,7 @@ impl GroundPages {
         // Pages that are only foreseen come into view in rows, and are spread over the frames before.
         let budget = self.settings.pages_per_frame as usize;
         let pace =
-            if viewer.is_current() || !visits.is_empty() { usize::MAX } else { budget.div_ceil(4) };
+            if viewer.is_current() || !visits.is_empty() { usize::MAX } else { budget.div_ceil(5) };
         let work = viewer.plan.work(&mut self.cache.residency, pace);
         let footprints = work.iter().map(|page| Footprint::of(*page, &geometry, density));
         let readiness =

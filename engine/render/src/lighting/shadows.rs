@@ -17,7 +17,7 @@ const FIRST_REACH: f64 = 40.0;
 /// A map covers this much more than its slice, so that it serves while the camera moves a little.
 const MARGIN: f64 = 0.05;
 /// The share of its cascade's start that the camera may move before casters' detail is out of date.
-const DETAIL_DRIFT: f64 = 0.04;
+const DETAIL_DRIFT: f64 = 0.07;
 /// The radians that the light may move before the first map is out of date. Coarser ones allow more.
 const LIGHT_DRIFT: f64 = 3e-4;
 /// The share of its margin after which a map takes the next free frame.
@@ -39,7 +39,8 @@ gpu_struct! {
         cascades: [CascadeUniform; MAX_CASCADES],
         first: u32,
         count: u32,
-        _padding: [u32; 2],
+        side: f32,
+        _padding: u32,
     }
 }
 
@@ -99,7 +100,7 @@ impl Shadows {
         let (mut uniform, mut outdated) = (ShadowUniform::default(), Vec::new());
         let ends = light.map_or_else(Vec::new, |_| self.ends(viewpoint, bounds));
         let light = light.unwrap_or_default();
-        uniform.count = ends.len() as u32;
+        (uniform.count, uniform.side) = (ends.len() as u32, self.settings.resolution as f32);
         self.drawn[ends.len()..].fill(None);
         // Ground at the picture's corner lies at a smaller depth than its distance.
         let nearest = if viewpoint.is_orthographic {
@@ -120,7 +121,7 @@ impl Shadows {
                 let room = (EARLY * patience).min(1.0) * MARGIN * radius;
                 let has_room = old.radius == radius && old.centre.distance(centre) <= room;
                 let is_near = old.viewpoint.camera.position.distance(viewpoint.camera.position)
-                    <= patience * DETAIL_DRIFT * start.max(clearance).max(0.4 * FIRST_REACH);
+                    <= patience * DETAIL_DRIFT * start.max(clearance).max(0.7 * FIRST_REACH);
                 let is_lit_alike = old.light.distance(light)
                     <= patience * LIGHT_DRIFT * ((layer + 1) as f64).powi(2);
                 old.caster_version == caster_version

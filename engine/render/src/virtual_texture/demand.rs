@@ -4,9 +4,9 @@
 //! wanted pages fit. It never feeds back on itself, and so a small cache settles and cannot thrash.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 
 use glam::{DVec2, IVec2, UVec2};
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 use super::geometry::{Geometry, PageId};
 use super::residency::Residency;
@@ -56,7 +56,8 @@ impl Request {
 #[derive(Default)]
 pub(crate) struct Plan {
     bias: i32,
-    /// The pinned pages and those in view, coarsest first, each with its count of pixels.
+    /// Each with its count of pixels: the pinned pages, coarsest first, and then those in view,
+    /// largest on screen first.
     needed: Vec<(PageId, u32)>,
     /// What is left of the cache goes to these: pages soon to be seen, then fallbacks.
     spare: Vec<PageId>,
@@ -100,8 +101,9 @@ impl Plan {
 
         let mut taken: HashSet<_> = pages.keys().copied().collect();
         self.needed = pages.into_iter().collect();
-        self.needed
-            .sort_unstable_by_key(|(page, pixels)| (Reverse(page.mip), Reverse(*pixels), *page));
+        self.needed.sort_unstable_by_key(|(page, pixels)| {
+            (Reverse(if pinned.contains(page) { page.mip + 1 } else { 0 }), Reverse(*pixels), *page)
+        });
         self.spare = foreseen
             .iter()
             .flat_map(|request| request.pages(geometry, self.bias))
