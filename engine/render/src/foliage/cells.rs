@@ -15,8 +15,10 @@ const BLOCK_BYTES: u64 = BLOCK_PLANTS as u64 * 16;
 const MAX_BLOCKS: u32 = 1 << 16;
 /// Cells that are being placed at once.
 const MAX_PENDING: usize = 1024;
-/// A cell that no view has wanted for this many frames is dropped.
+/// A cell that no view has wanted in this many surveys is dropped.
 const PATIENCE: u64 = 32;
+/// The metres that a camera may move between surveys. Cells are asked for twice this early, or more.
+const SURVEY_STEP: f64 = 1.0;
 
 pub(super) struct Block {
     pub slot: u32,
@@ -28,6 +30,8 @@ pub(super) struct Block {
 #[derive(Default)]
 struct Stored {
     blocks: Vec<Block>,
+    /// Around all the blocks.
+    bounds: [DVec3; 2],
     /// Whether its blocks are, or when they arrive will be, up to date.
     is_fresh: bool,
     is_pending: bool,
@@ -44,7 +48,11 @@ pub(super) struct Cells {
     pub pool: wgpu::Buffer,
     free: Vec<u32>,
     has_overflowed: bool,
-    frame: u64,
+    surveys: u64,
+    /// Where the last survey was made, if it left nothing to ask for.
+    surveyed_from: Option<DVec3>,
+    /// How many are in the pool.
+    pub plants: u64,
     /// How much of the world's log has been taken in.
     revision: u64,
     /// For each species, it rises whenever a cell changes.
@@ -80,6 +88,11 @@ fn interleave([x, z]: [u16; 2]) -> u32 {
     (8..16).map(|bit| (u32::from(x >> bit & 1) | u32::from(z >> bit & 1) << 1) << (2 * bit)).sum()
 }
 
+fn bounds_of(points: impl Iterator<Item = DVec3>) -> [DVec3; 2] {
+    let nothing = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+    points.fold(nothing, |[min, max], point| [min.min(point), max.max(point)])
+}
+
 impl Cells {
     pub fn new(gpu: &Gpu, scene: &Scene) -> Self {
         const FIRST_BLOCKS: u32 = 256;
@@ -90,45 +103,77 @@ impl Cells {
             pool: pool(gpu, FIRST_BLOCKS),
             free: (0..FIRST_BLOCKS).rev().collect(),
             has_overflowed: false,
-            frame: 0,
+            surveys: 0,
+            surveyed_from: None,
+            plants: 0,
             revision: scene.growth.revision(),
             versions: vec![0; scene.flora.species.len()],
         }
     }
 
-    /// Takes in what has been placed, and asks for what is missing, nearest first. `wanted` has the
-    /// distance to each. Returns whether they were all there already.
+    /// Takes in what has been placed, and asks for what is missing. `wanted` has the distance to each,
+    /// and depends on nothing but `eye`, if that is given. Returns whether they were all there already.
     pub fn update(
         &mut self,
         gpu: &Gpu,
         scene: &Scene,
+        eye: Option<DVec3>,
         wanted: impl Iterator<Item = (Cell, f64)>,
     ) -> bool {
-        self.frame += 1;
         self.follow_edits(scene);
+        let has_harvest = self.harvest(gpu);
+        let is_near = |(eye, then): (DVec3, DVec3)| eye.distance(then) < SURVEY_STEP;
+        if eye.zip(self.surveyed_from).is_some_and(is_near) {
+            return !has_harvest && self.pending == 0;
+        }
+        self.survey(scene, eye, wanted) && !has_harvest
+    }
+
+    /// Returns whether anything came.
+    fn harvest(&mut self, gpu: &Gpu) -> bool {
         let harvest = self.nursery.take();
-        let mut is_complete = harvest.is_empty();
+        let has_any = !harvest.is_empty();
         for (cell, plants) in harvest {
             self.pending -= 1;
             let blocks = plants.map(|plants| self.upload(gpu, cell, &plants));
             let stored = self.stored.entry(cell).or_default();
             (stored.is_pending, stored.is_fresh) = (false, stored.is_fresh && blocks.is_some());
-            if let Some(blocks) = blocks {
-                self.versions[cell.species] += u64::from(blocks.len() + stored.blocks.len() > 0);
-                self.free.extend(
-                    std::mem::replace(&mut stored.blocks, blocks).iter().map(|block| block.slot),
-                );
-            }
+            let Some(blocks) = blocks else {
+                self.surveyed_from = None;
+                continue;
+            };
+            self.versions[cell.species] += u64::from(blocks.len() + stored.blocks.len() > 0);
+            stored.bounds = bounds_of(blocks.iter().flat_map(|block| block.bounds));
+            let old = std::mem::replace(&mut stored.blocks, blocks);
+            self.release(old);
         }
+        has_any
+    }
 
-        let mut missing = Vec::new();
+    fn release(&mut self, blocks: Vec<Block>) {
+        for block in blocks {
+            self.plants -= u64::from(block.count);
+            self.free.push(block.slot);
+        }
+    }
+
+    /// Asks for the nearest cells first, and returns whether all are there.
+    fn survey(
+        &mut self,
+        scene: &Scene,
+        eye: Option<DVec3>,
+        wanted: impl Iterator<Item = (Cell, f64)>,
+    ) -> bool {
+        self.surveys += 1;
+        let (mut missing, mut is_complete) = (Vec::new(), true);
         for (cell, distance) in wanted {
             let stored = self.stored.entry(cell).or_default();
-            (stored.wanted_in, stored.distance) = (self.frame, distance);
+            (stored.wanted_in, stored.distance) = (self.surveys, distance);
             stored.is_fresh &= stored.starved_at.take_if(|then| distance < 0.75 * *then).is_none();
             is_complete &= stored.is_fresh && !stored.is_pending;
             missing.extend((!stored.is_fresh && !stored.is_pending).then_some((cell, distance)));
         }
+        self.surveyed_from = eye.filter(|_| missing.len() + self.pending <= MAX_PENDING);
         if !missing.is_empty() {
             let garden = scene.garden();
             missing.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -141,9 +186,10 @@ impl Cells {
             }
         }
         let unwanted = self.stored.extract_if(.., |_, stored| {
-            stored.wanted_in + PATIENCE < self.frame && !stored.is_pending
+            stored.wanted_in + PATIENCE < self.surveys && !stored.is_pending
         });
-        self.free.extend(unwanted.flat_map(|(_, stored)| stored.blocks).map(|block| block.slot));
+        let unwanted = unwanted.flat_map(|(_, stored)| stored.blocks).collect();
+        self.release(unwanted);
         is_complete
     }
 
@@ -160,7 +206,7 @@ impl Cells {
             stored.is_fresh &=
                 edits.as_ref().is_some_and(|edits| !edits.iter().any(|edit| edit.touches(reach)));
         }
-        self.revision = scene.growth.revision();
+        (self.revision, self.surveyed_from) = (scene.growth.revision(), None);
     }
 
     fn upload(&mut self, gpu: &Gpu, cell: Cell, plants: &[Plant]) -> Vec<Block> {
@@ -178,11 +224,8 @@ impl Cells {
                 u64::from(slot) * BLOCK_BYTES,
                 bytemuck::cast_slice(&packed),
             );
-            let feet = || plants.iter().map(|(_, plant)| plant.position);
-            let bounds = [
-                feet().fold(DVec3::INFINITY, DVec3::min),
-                feet().fold(DVec3::NEG_INFINITY, DVec3::max),
-            ];
+            let bounds = bounds_of(plants.iter().map(|(_, plant)| plant.position));
+            self.plants += plants.len() as u64;
             Some(Block { slot, count: plants.len() as u32, bounds })
         };
         placed.chunks(BLOCK_PLANTS).map_while(block).collect()
@@ -209,14 +252,15 @@ impl Cells {
             .iter_mut()
             .filter(|(cell, stored)| **cell == needy || !stored.blocks.is_empty());
         let remoteness = |stored: &Stored| {
-            if stored.wanted_in + 1 < self.frame { f64::MAX } else { stored.distance }
+            if stored.wanted_in + 1 < self.surveys { f64::MAX } else { stored.distance }
         };
         if let Some((cell, stored)) =
             holders.max_by(|a, b| remoteness(a.1).total_cmp(&remoteness(b.1)))
         {
             stored.starved_at = Some(remoteness(stored));
             self.versions[cell.species] += 1;
-            self.free.extend(stored.blocks.drain(..).map(|block| block.slot));
+            let blocks = std::mem::take(&mut stored.blocks);
+            self.release(blocks);
         }
         if !std::mem::replace(&mut self.has_overflowed, true) {
             let most = MAX_BLOCKS as usize * BLOCK_PLANTS;
@@ -226,18 +270,12 @@ impl Cells {
         }
     }
 
-    pub fn of(&self, species: usize) -> impl Iterator<Item = (&Cell, &[Block])> {
+    /// The cells of a species that have plants, each with the bounds of its blocks.
+    pub fn of(&self, species: usize) -> impl Iterator<Item = (&Cell, [DVec3; 2], &[Block])> {
         let first = |species| Cell { species, place: [i32::MIN; 2], side: 0 };
         self.stored
             .range(first(species)..first(species + 1))
-            .map(|(cell, stored)| (cell, &stored.blocks[..]))
-    }
-
-    pub fn plants(&self) -> u64 {
-        self.stored
-            .values()
-            .flat_map(|stored| &stored.blocks)
-            .map(|block| u64::from(block.count))
-            .sum()
+            .filter(|(_, stored)| !stored.blocks.is_empty())
+            .map(|(cell, stored)| (cell, stored.bounds, &stored.blocks[..]))
     }
 }

@@ -130,7 +130,8 @@ impl Foliage {
             .iter()
             .enumerate()
             .flat_map(|(species, kind)| cells_in_reach(species, kind, subject));
-        let is_complete = self.cells.update(gpu, scene(world), wanted);
+        let eye = (!viewpoint.is_orthographic).then_some(viewpoint.camera.position);
+        let is_complete = self.cells.update(gpu, scene(world), eye, wanted);
         self.bake_impostors(gpu, mips)?;
         let (camera, period) = (viewpoint.camera.position, f64::from(SWAY_PERIOD));
         self.culling.begin_frame(Field {
@@ -182,7 +183,7 @@ impl Foliage {
     /// The plants on the GPU, and the bytes that they take.
     pub fn usage(&self) -> [u64; 2] {
         let impostors: u64 = self.impostors.0.values().map(|impostor| impostor.bytes).sum();
-        [self.cells.plants(), self.cells.pool.size() + self.culling.lists.buffer.size() + impostors]
+        [self.cells.plants, self.cells.pool.size() + self.culling.lists.buffer.size() + impostors]
     }
 
     /// Lists what a projection may see: the camera's, or a light's.
@@ -208,17 +209,18 @@ impl Foliage {
             }
             let switches = self.kinds[index].switches(species, viewpoint, light);
             let (mut blocks, mut room) = (Vec::new(), [0; 3]);
-            for (cell, block) in self
-                .cells
-                .of(index)
-                .flat_map(|(cell, blocks)| blocks.iter().map(move |block| (cell, block)))
-            {
-                let [min, max] = block.bounds.map(|corner| corner - camera);
+            // From the camera, and how near they come.
+            let in_sight = |bounds: [DVec3; 2]| {
+                let [min, max] = bounds.map(|corner| corner - camera);
                 let nearest = fixed.unwrap_or_else(|| DVec3::ZERO.clamp(min, max).length());
-                if nearest >= reach || !frustum.may_see(min.midpoint(max), (max - min) / 2.0 + size)
-                {
-                    continue;
-                }
+                (nearest < reach && frustum.may_see(min.midpoint(max), (max - min) / 2.0 + size))
+                    .then_some((min, max, nearest))
+            };
+            let cells = self.cells.of(index).filter(|(_, bounds, _)| in_sight(*bounds).is_some());
+            for (cell, block) in
+                cells.flat_map(|(cell, _, blocks)| blocks.iter().map(move |block| (cell, block)))
+            {
+                let Some((min, max, nearest)) = in_sight(block.bounds) else { continue };
                 let farthest = fixed.unwrap_or_else(|| min.abs().max(max.abs()).length());
                 let starts = |level: usize| farthest >= switches[level] * least / SWITCH_SPREAD;
                 let lasts = |level: usize| {
@@ -243,7 +245,7 @@ impl Foliage {
                 continue;
             }
             // Near plants then tend to be drawn first, and hide the rest.
-            blocks.sort_by(|a, b| a.0.total_cmp(&b.0));
+            blocks.sort_unstable_by_key(|(nearest, _)| nearest.to_bits());
             self.culling.blocks.extend(blocks.into_iter().map(|(_, block)| block));
             let (has_impostor, pixel) =
                 (self.kinds[index].impostor.is_some(), viewpoint.pixel_size() as f32);

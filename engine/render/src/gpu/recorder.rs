@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Gpu, Readback};
 
 /// Passes beyond this many in a frame are not timed.
-const MAX_TIMED_PASSES: u32 = 1024;
+const MAX_TIMED_PASSES: u32 = 256;
 
 pub(crate) struct Timer {
     queries: wgpu::QuerySet,

@@ -11,13 +11,16 @@ pub(crate) const MAX_STRETCH: u32 = 24;
 pub(super) const FEW_RAYS: UVec2 = UVec2::new(8, 14);
 pub(super) const MANY_RAYS: UVec2 = UVec2::new(32, 56);
 
-/// It asks for no page that a page table around `focus` could not hold.
+/// The frames over which a moving camera spreads its rays.
+pub(super) const TURNS: u32 = 3;
+
+/// Given a `turn`, it casts only those rays. It asks for no page that a page table around `focus` could not hold.
 pub(super) fn predict(
     terrain: &Terrain,
     (cache, texels_per_metre): (&PageCache, f64),
     (camera, size): (&Camera, [u32; 2]),
     focus: DVec3,
-    rays: UVec2,
+    (rays, turn): (UVec2, Option<u32>),
 ) -> Vec<Request> {
     let last_pixel = UVec2::from(size).as_dvec2() - 0.5;
     let pixels_per_ray = size[0] * size[1] / rays.element_product();
@@ -46,5 +49,6 @@ pub(super) fn predict(
             pixels_per_ray,
         ))
     };
-    (0..rays.element_product()).filter_map(request).collect()
+    let is_due = |index: &u32| turn.is_none_or(|turn| index % TURNS == turn);
+    (0..rays.element_product()).filter(is_due).filter_map(request).collect()
 }

@@ -6,13 +6,13 @@ use glam::DQuat;
 use rainshadow_world::Camera;
 use rainshadow_world::internal::{Scene, Visit};
 
-use super::prediction::{FEW_RAYS, MANY_RAYS, predict};
+use super::prediction::{FEW_RAYS, MANY_RAYS, TURNS, predict};
 use crate::gpu::{Gpu, Recorder};
 use crate::viewpoint::Viewpoint;
 use crate::virtual_texture::{Feedback, FeedbackPass, PageCache, PageTable, Plan, Request};
 
 /// Pages are baked for where the camera will be this many frames on. Feedback is two or three late.
-const LOOK_AHEAD_FRAMES: f64 = 6.0;
+const LOOK_AHEAD_FRAMES: f64 = 7.0;
 
 pub(crate) struct Viewer {
     pub table: PageTable,
@@ -26,6 +26,9 @@ pub(crate) struct Viewer {
     /// The latest report's requests, or the prediction since a jump.
     seen: Vec<Request>,
     seen_epoch: Option<u64>,
+    /// What each turn of rays last foresaw, and whose turn that was.
+    ahead: [Vec<Request>; TURNS as usize],
+    turn: u32,
     /// What each prefetch would see.
     visits: Vec<(Weak<Visit>, Vec<Request>)>,
     pub sharp_share: Option<f32>,
@@ -42,6 +45,8 @@ impl Viewer {
             jump_epoch: 0,
             seen: Vec::new(),
             seen_epoch: None,
+            ahead: Default::default(),
+            turn: 0,
             visits: Vec::new(),
             sharp_share: None,
         }
@@ -90,20 +95,26 @@ impl Viewer {
             // Imagery is at hand only around the present camera, and a page must not be baked blurred.
             let camera = visit.camera(&viewpoint.camera);
             let focus = if scene.imagery.is_some() { viewpoint.camera } else { camera }.position;
-            let mut requests = guess(&camera, focus, MANY_RAYS);
+            let mut requests = guess(&camera, focus, (MANY_RAYS, None));
             requests.dedup();
             self.visits.push((Arc::downgrade(visit), requests));
         }
-        let predict = |camera: Camera| guess(&camera, camera.position, FEW_RAYS);
+        let predict = |camera: Camera, turn| guess(&camera, camera.position, (FEW_RAYS, turn));
         let previous = self.previous.replace(*viewpoint);
         let mut foreseen = Vec::from_iter(self.visits.iter().flat_map(|(_, all)| all).copied());
         if previous != Some(*viewpoint) {
             self.epoch += 1;
             match previous.filter(|previous| !viewpoint.has_jumped_from(previous, terrain)) {
                 Some(previous) => {
-                    foreseen.extend(predict(extrapolate(&previous.camera, &viewpoint.camera)))
+                    let camera = extrapolate(&previous.camera, &viewpoint.camera);
+                    self.turn = (self.turn + 1) % TURNS;
+                    self.ahead[self.turn as usize] = predict(camera, Some(self.turn));
+                    foreseen.extend(self.ahead.iter().flatten());
                 }
-                None => (self.seen, self.jump_epoch) = (predict(viewpoint.camera), self.epoch),
+                None => {
+                    (self.seen, self.jump_epoch) = (predict(viewpoint.camera, None), self.epoch);
+                    self.ahead = Default::default();
+                }
             }
         }
         let is_moving = !self.is_current();

@@ -165,7 +165,13 @@ fn paint(size: [u32; 2], value: impl Fn(DVec2) -> f32 + Sync) -> Mask {
     }
 }
 
-fn product(mask: &Mask, other: &Mask, factor: fn(f32) -> f32) -> Mask {
+fn product(mask: &Mask, other: &Mask, factor: impl Fn(f32) -> f32 + Sync) -> Mask {
+    if mask.size == other.size {
+        let share = |value: &u8| f32::from(*value) / 255.0;
+        let pairs = mask.values.iter().zip(&other.values);
+        let values = pairs.map(|(own, other)| to_byte(share(own) * factor(share(other))));
+        return Mask { size: mask.size, values: values.collect() };
+    }
     let size = [0, 1].map(|axis| mask.size[axis].max(other.size[axis]));
     paint(size, |place| mask.sample(place) * factor(other.sample(place)))
 }
