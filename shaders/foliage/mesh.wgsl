@@ -11,7 +11,7 @@
 #ifdef DEPTH
 #import rainshadow::depth::projection::clip_from_relative
 #else
-#import rainshadow::common::view::{earlier_pixel, view}
+#import rainshadow::common::view::{earlier_pixel, view, view_direction}
 #endif
 
 struct PlantVaryings {
@@ -84,7 +84,10 @@ fn fragment(in: PlantVaryings, @builtin(front_facing) is_front: bool) -> GBuffer
     let colour = base_colour(as_object(in));
 #ifdef DISCARD
     let noise = pixel_noise(in.position.xy, view.noise_frame);
-    if colour.a < finish.cutoff || noise < in.traits.x || noise >= in.traits.y {
+    // A card seen edge-on would smear its leaves into a streak, so it thins away.
+    let face = cross(dpdx(in.relative), dpdy(in.relative));
+    let frontal = abs(dot(face, view_direction(in.position.xy))) * inverseSqrt(max(dot(face, face), 1e-30));
+    if colour.a * saturate(0.3 + 3.0 * frontal) < finish.cutoff || noise < in.traits.x || noise >= in.traits.y {
         discard;
     }
 #endif

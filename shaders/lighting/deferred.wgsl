@@ -2,12 +2,15 @@
 
 #import rainshadow::atmosphere::haze::fog_before_sky
 #import rainshadow::atmosphere::heavens::sky_radiance
-#import rainshadow::atmosphere::sky::sky_sampler
+#import rainshadow::atmosphere::sky::{sky, sky_sampler}
 #import rainshadow::clouds::composite::cloud_before
 #import rainshadow::common::math::{fullscreen_position, storable}
-#import rainshadow::common::view::{linear_depth, relative_position, view, view_direction}
+#import rainshadow::common::noise::pixel_noise
+#import rainshadow::common::view::{is_averaged, linear_depth, relative_position, view, view_direction}
 #import rainshadow::gbuffer::read::{load_depth, load_surface}
-#import rainshadow::lighting::shade::{cloud_picture, occlusion, shade}
+#import rainshadow::lighting::contact::contact_light
+#import rainshadow::lighting::shade::{cloud_picture, occlusion, shade_screened}
+#import rainshadow::lighting::shadows::shadows
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -23,12 +26,7 @@ fn looks_underground(pixel: vec2f, direction: vec3f) -> bool {
 }
 
 // The mean of the four nearest texels of ambient occlusion, less those on another surface.
-fn openness(pixel: vec2f, depth: f32) -> f32 {
-    let size = vec2f(textureDimensions(occlusion));
-    if size.x == 1.0 {
-        return 1.0;
-    }
-    let uv = pixel / (2.0 * size);
+fn openness(uv: vec2f, depth: f32) -> f32 {
     let misfit = abs(textureGather(1, occlusion, sky_sampler, uv) / depth - 1.0);
     let weights = 1.0 / (0.02 + misfit * misfit * 50.0);
     return 1.0 - dot(textureGather(0, occlusion, sky_sampler, uv), weights) / (dot(weights, vec4f(1.0)) + 1.0);
@@ -42,7 +40,17 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var metres = 1e9;
     if depth > 0.0 {
         let position = relative_position(pixel.xy, linear_depth(depth));
-        lit = shade(load_surface(pixel.xy), position, direction, openness(pixel.xy, max(linear_depth(depth), 1e-3)));
+        let noise = pixel_noise(pixel.xy, view.noise_frame);
+        var open = 1.0;
+        var unblocked = 1.0;
+        let occlusion_size = textureDimensions(occlusion);
+        if occlusion_size.x > 1u {
+            open = openness(pixel.xy / vec2f(2u * occlusion_size), max(linear_depth(depth), 1e-3));
+            if is_averaged() && view.is_orthographic == 0u && shadows.count > 0u {
+                unblocked = contact_light(position, sky.key, noise);
+            }
+        }
+        lit = shade_screened(load_surface(pixel.xy), position, direction, open, unblocked, noise);
         metres = length(position);
     } else if looks_underground(pixel.xy, direction) {
         return vec4f(0.0, 0.0, 0.0, 1.0);

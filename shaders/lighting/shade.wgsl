@@ -29,6 +29,11 @@ fn shadowed_haze(direction: vec3f, position: vec3f, noise: f32) -> vec4f {
 // the share of the sky that the surface sees.
 fn shade(surface: Surface, position: vec3f, direction: vec3f, openness: f32) -> vec4f {
     let noise = pixel_noise(pixel_of(view.clip_from_relative * vec4f(position, 1.0)), view.noise_frame);
+    return shade_screened(surface, position, direction, openness, 1.0, noise);
+}
+
+// The same, where what is close by leaves only the share `unblocked` of the sun or the moon.
+fn shade_screened(surface: Surface, position: vec3f, direction: vec3f, openness: f32, unblocked: f32, noise: f32) -> vec4f {
     let n_dot_v = facing(surface, direction);
     let altitude = view.altitude + position.y;
     let fog = fog_above(altitude);
@@ -39,7 +44,7 @@ fn shade(surface: Surface, position: vec3f, direction: vec3f, openness: f32) -> 
     let is_leaf = (surface.flags & FLAG_FOLIAGE) != 0u;
     if dot(surface.normal, sky.key) > 0.0 || is_leaf {
         let key = key_light(altitude);
-        visibility = through_clouds(position) * f32(key.r > 0.0);
+        visibility = unblocked * through_clouds(position) * f32(key.r > 0.0);
         if visibility > 0.0 {
             var reflected = reflect_direct(surface, -direction, n_dot_v, sky.key);
             var lifted = position;

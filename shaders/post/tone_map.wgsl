@@ -26,6 +26,7 @@ fn tone_map(exposed: vec3f) -> vec3f {
 fn night_vision(light: vec3f, pre_exposure: f32) -> vec3f {
     const ROD_TINT = vec3f(0.66, 0.98, 1.6);
     const HALF_WAY_CANDELAS = 0.06;
-    let rods = 0.75 / (1.0 + luminance(light) / (pre_exposure * HALF_WAY_CANDELAS));
+    let brightness = luminance(light) / (pre_exposure * HALF_WAY_CANDELAS);
+    let rods = 0.75 / (1.0 + brightness * brightness);
     return mix(light, ROD_TINT * dot(light, vec3f(0.15, 0.6, 0.25)), rods);
 }

@@ -25,10 +25,10 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
         return no_sprite();
     }
     let place = quad_corner(index) * 2.0 - 1.0;
-    let size = 0.03 + 0.03 * random.w;
+    let size = 0.02 + 0.03 * random.w;
     let corner = foot + size * (normalize(view.right) * place.x + vec3f(0.0, 0.7 * (place.y + 1.0), 0.0));
     let fade = saturate(3.0 - 6.0 * length(level) / (f32(CELLS) * CELL_SIDE)) * saturate(size / pixel_metres(dot(foot, view.forward)));
-    return Sprite(view.clip_from_relative * vec4f(corner, 1.0), place, drop_radiance(foot), 0.5 * fade, fract(time));
+    return Sprite(view.clip_from_relative * vec4f(corner, 1.0), place, drop_radiance(foot), 0.35 * fade, fract(time));
 }
 
 // A crown of droplets that spreads, rises and falls.

@@ -31,7 +31,7 @@ fn drop_radiance(position: vec3f) -> vec3f {
     let direction = normalize(position);
     let altitude = view.altitude + position.y;
     let fog = fog_above(altitude);
-    var radiance = ambient_radiance(vec3f(0.0, 1.0, 0.0), fog) + sky.flash.light / (PI * sky_light.adaptation)
+    var radiance = ambient_radiance(vec3f(0.0, 1.0, 0.0), fog) + 0.15 * sky.flash.light / (PI * sky_light.adaptation)
         + key_light(altitude) * through_clouds(position) * exp(-0.5 * fog / max(sky.key.y, 0.1)) * (0.05 + phase(dot(direction, sky.key), ASYMMETRY));
     let cell = lamp_cell(position);
     for (var word = 0u; word < lamp_words(); word++) {

@@ -52,7 +52,9 @@ fn soak(surface: Surface, wetness: f32) -> Surface {
     let porosity = MOST_POROUS * saturate((surface.roughness - 0.2) / 0.5) * (1.0 - surface.metallic);
     var wet = surface;
     wet.albedo *= mix(1.0, SOAKED_ALBEDO, porosity * wetness);
-    wet.roughness = mix(surface.roughness, min(surface.roughness, 0.08 + 0.5 * surface.roughness * surface.roughness), wetness);
+    // A film of water buries the grain of asphalt or slate, but not that of earth or grass.
+    let squared = surface.roughness * surface.roughness;
+    wet.roughness = mix(surface.roughness, min(surface.roughness, 0.08 + 0.9 * squared * squared * squared), wetness);
     return wet;
 }
 

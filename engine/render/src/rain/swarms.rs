@@ -62,7 +62,7 @@ pub(super) fn swarms(moment: &Moment, camera: DVec3) -> [(Swarm, u32); SWARMS] {
         swarm(
             speed,
             190_000.0 * amount * below_cloud,
-            look(0.002 + 0.0012 * diameter, 0.3, Vec3::ONE, 0.0),
+            look(0.002 + 0.0012 * diameter, 0.2, Vec3::ONE, 0.0),
         )
     });
     let snow = swarm(

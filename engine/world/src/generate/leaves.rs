@@ -10,7 +10,7 @@ const ROOT: Vec2 = Vec2::new(0.5, 0.99);
 const TWIG: u32 = 0x4a3c2a;
 
 fn empty(colour: Vec3) -> Canvas {
-    Canvas::new(256, 1.0, |_| Texel { opacity: 0.0, ..Texel::new(colour, -1.0, 0.6) })
+    Canvas::new(512, 1.0, |_| Texel { opacity: 0.0, ..Texel::new(colour, -1.0, 0.6) })
 }
 
 /// Clockwise from straight up the picture.
@@ -81,7 +81,7 @@ fn spray(
 
 fn leafy(seed: u64, colours: [u32; 2], length: f32, slimness: f32, a_metre: f32) -> Canvas {
     let [dark, light] = colours.map(rgb);
-    spray(seed, dark, 9, 0.95, |canvas, random, [start, end]| {
+    spray(seed, dark, 11, 0.95, |canvas, random, [start, end]| {
         let count = (start.distance(end) * a_metre).ceil();
         for index in 1..=count as u32 {
             let turn = if index % 2 == 0 { 1.0 } else { -1.0 } * random.between(0.2, 1.3);
@@ -102,7 +102,7 @@ fn leafy(seed: u64, colours: [u32; 2], length: f32, slimness: f32, a_metre: f32)
 }
 
 pub(super) fn broad() -> Canvas {
-    leafy(21, [0x3c5422, 0x687e36], 0.085, 1.5, 42.0)
+    leafy(21, [0x324a1e, 0x6a8038], 0.066, 1.6, 62.0)
 }
 
 pub(super) fn glossy() -> Canvas {

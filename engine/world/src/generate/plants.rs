@@ -10,12 +10,12 @@ use crate::math::Random;
 
 /// 2 m.
 pub(super) fn grass() -> Canvas {
-    sward(11, [0x3a5222, 0x566c2e, 0x6f7c38], 0.07)
+    sward(11, [0x344c22, 0x4e642e, 0x68763a], 0.08)
 }
 
 /// 2 m.
 pub(super) fn dry_grass() -> Canvas {
-    sward(12, [0x4f5c2a, 0x6c7038, 0x878048], 0.22)
+    sward(12, [0x48562a, 0x646a3a, 0x7c7a4a], 0.2)
 }
 
 /// Tufts of blades in `colours`, over earth. The share `dead` of the blades is straw.
@@ -58,7 +58,7 @@ fn blade(canvas: &mut Canvas, random: &mut Random, root: Vec2, length: f32, colo
         let along = step as f32 / steps as f32;
         place += Vec2::from_angle(heading + curl * along) * STEP / canvas.metres;
         let texel =
-            Texel::new(colour * (0.8 + 0.4 * along), length * rise * along * (1.6 - along), 0.8);
+            Texel::new(colour * (0.8 + 0.4 * along), length * rise * along * (1.6 - along), 0.92);
         canvas.stamp(place, (width * (1.0 - along * along)).max(0.0011), |_| Some(texel));
     }
 }

@@ -36,12 +36,13 @@ pub(super) fn asphalt() -> Canvas {
                 0.0,
                 worley(place + warp(place, 16, 4, 46) * 0.012, [9, 6], 46).border,
             );
+        let mended = smoothstep(0.3, 0.34, fractal(place, [5, 1], 4, 0.45, 55));
         let tone = (1.0 + 0.45 * chip * (1.0 - 0.4 * wheels) + 0.13 * stains - 0.14 * wheels)
             * (1.0 - 0.6 * crack);
         Texel::new(
-            rgb(0x545451) * tone,
+            rgb(0x4e4f4d) * tone * (1.0 - 0.25 * mended),
             0.003 * chips.border - 0.012 * wheels - 0.008 * crack,
-            0.85 - 0.12 * wheels,
+            0.72 - 0.1 * wheels + 0.05 * stains,
         )
     });
     canvas.shade_hollows(0.02, 0.02)
@@ -69,6 +70,30 @@ pub(super) fn track() -> Canvas {
             roughness: 0.9,
             opacity: smoothstep(0.72, 0.36, from_rut + 0.36 * ragged),
         }
+    });
+    canvas.shade_hollows(0.02, 0.015)
+}
+
+/// 1.2 m wide and 3.6 m long: one rut, so that grass can grow between two.
+pub(super) fn rut() -> Canvas {
+    let canvas = Canvas::new(1024, 2.0, |place| {
+        let across = ((place.x - 0.5) * 1.2 + 0.04 * fractal(place, [1, 2], 2, 0.5, 56)).abs();
+        let rut = smoothstep(0.34, 0.05, across);
+        let [ragged, streaks, clods] = [([5, 12], 57), ([18, 3], 58), ([9, 27], 59)]
+            .map(|(cells, seed)| fractal(place, cells, 5, 0.72, seed));
+        let earth = rgb(0x544c38).lerp(rgb(0x7e765c), 0.25 + 0.45 * rut + 0.3 * streaks);
+        let height = 0.012 * clods + rut * (0.006 * streaks - 0.045);
+        let mut texel = Texel::new(earth * (1.0 + 0.45 * clods), height, 0.9 - 0.2 * rut);
+        for (cells, share, size) in [([64, 192], 0.4, 0.004), ([17, 51], 0.16, 0.016)] {
+            let grit = worley(place, cells, 60);
+            let stone = smoothstep(0.3 * grit.traits[1] + 0.2, 0.12, grit.offset.length());
+            if grit.traits[0] < share * (1.3 - rut) {
+                let colour = rgb(0x625c50).lerp(rgb(0x989284), grit.traits[2]);
+                texel.colour = texel.colour.lerp(colour, stone.sqrt());
+                texel.height += size * stone;
+            }
+        }
+        Texel { opacity: smoothstep(0.56, 0.36, across + 0.2 * ragged), ..texel }
     });
     canvas.shade_hollows(0.02, 0.015)
 }

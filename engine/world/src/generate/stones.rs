@@ -58,7 +58,7 @@ pub(super) fn earth(place: Vec2, colours: [u32; 2], seed: u32) -> Texel {
 
 /// 2 m.
 pub(super) fn dirt() -> Canvas {
-    let mut canvas = Canvas::new(1024, 2.0, |place| earth(place, [0x544a36, 0x756849], 21));
+    let mut canvas = Canvas::new(1024, 2.0, |place| earth(place, [0x4c4630, 0x6a6242], 21));
     strew(&mut canvas, 21, 5000, [0.003, 0.022], 0.6, [0x6f6556, 0x8f8674]);
     canvas.shade_hollows(0.016, 0.01)
 }

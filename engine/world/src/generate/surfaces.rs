@@ -93,8 +93,8 @@ pub(super) fn shingles() -> Canvas {
         let face = smoothstep(0.0, 0.07, within.x.min(1.0 - within.x))
             * (0.5 + 0.5 * smoothstep(0.0, 0.3, within.y));
         let colour =
-            rgb(0x6a4434).lerp(rgb(0x7c6450), lot) * (0.35 + 0.65 * face) * (1.0 + 0.4 * grain);
-        Texel::new(colour, 0.02 * within.y + 0.004 * face, 0.75)
+            rgb(0x54403a).lerp(rgb(0x7c6c5a), lot) * (0.35 + 0.65 * face) * (1.0 + 0.4 * grain);
+        Texel::new(colour, 0.02 * within.y + 0.004 * face, 0.7)
     })
 }
 
@@ -109,6 +109,17 @@ pub(super) fn masonry() -> Canvas {
             0.014 * face + 0.004 * grain,
             0.9,
         )
+    })
+}
+
+/// 2 m of limewash, streaked by rain.
+pub(super) fn plaster() -> Canvas {
+    Canvas::new(256, 2.0, |place| {
+        let (streaks, lumps) =
+            (fractal(place, [7, 1], 4, 0.7, 47), fractal(place, [8, 8], 4, 0.6, 48));
+        let colour =
+            rgb(0xc4beae).lerp(rgb(0xa8a08c), smoothstep(-0.1, 0.8, streaks + 0.5 * lumps));
+        Texel::new(colour, 0.006 * lumps, 0.92)
     })
 }
 

@@ -45,10 +45,47 @@ fn within(random: &mut Random, radius: f32) -> Vec3 {
 pub(super) fn grass() -> Result<Model> {
     let (mut blades, mut random) = (Surface::blades(), Random::new(1));
     for _ in 0..24 {
-        let (root, height) = (within(&mut random, 0.26), random.between(0.14, 0.36));
+        let (root, height) = (within(&mut random, 0.26), random.between(0.1, 0.32));
         blade(&mut blades, &mut random, root, [height, 0.013, 0.75], [0x3c5422, 0x7c9040].map(rgb));
     }
     assemble([blades])
+}
+
+/// A clump of long grass that has gone to seed.
+pub(super) fn tussock() -> Result<Model> {
+    let (mut blades, mut random) = (Surface::blades(), Random::new(6));
+    for _ in 0..44 {
+        let (root, height) = (within(&mut random, 0.16), random.between(0.3, 0.58));
+        blade(&mut blades, &mut random, root, [height, 0.012, 0.95], [0x28381a, 0x66783a].map(rgb));
+    }
+    for _ in 0..10 {
+        let (root, height) = (within(&mut random, 0.2), random.between(0.55, 0.8));
+        let straw = [0x56622e, 0xa09660].map(rgb);
+        let tip = blade(&mut blades, &mut random, root, [height, 0.005, 0.4], straw);
+        blade(&mut blades, &mut random, tip - Vec3::Y * 0.03, [0.13, 0.016, 0.5], [straw[1]; 2]);
+    }
+    assemble([blades])
+}
+
+/// A broad-leaved weed.
+pub(super) fn dock() -> Result<Model> {
+    let (mut leaves, mut random) = (Surface::blades(), Random::new(7));
+    for index in 0..12 {
+        let (out, length) = (level(index as f32 * 2.4), random.between(0.2, 0.36));
+        let (rise, shade) = (0.6 + 0.07 * index as f32, random.between(0.7, 1.0));
+        let outline = [(0.0, 0.03), (0.35, 0.12), (0.55, 0.17), (0.8, 0.12), (1.0, 0.0)];
+        let rows = outline.into_iter().flat_map(|(along, width): (f32, f32)| {
+            let rib = out * along * (1.5 - rise) + Vec3::Y * rise * along * (1.0 - 0.4 * along);
+            let colour = rgb(0x2c401c).lerp(rgb(0x4c6a2e), along) * shade;
+            [-1.0, 1.0].map(|side| {
+                let across = out.cross(Vec3::Y) * side;
+                let normal = (Vec3::Y + out * (along - 0.5) + 0.3 * across).normalize();
+                vertex((rib + across * width) * length, normal, Vec2::ZERO, colour)
+            })
+        });
+        leaves.sheet(2, rows);
+    }
+    assemble([leaves])
 }
 
 pub(super) fn flowers() -> Result<Model> {
@@ -64,7 +101,7 @@ pub(super) fn flowers() -> Result<Model> {
         );
         let facing = (Vec3::Y + 0.6 * any_direction(&mut random)).normalize();
         let rim = (0..=5).map(|petal| {
-            (level(TAU * (petal % 5) as f32 / 5.0).reject_from(facing) * 0.022, colour)
+            (level(TAU * (petal % 5) as f32 / 5.0).reject_from(facing) * 0.017, colour)
         });
         let corners = std::iter::repeat_n((Vec3::ZERO, 0xd0a020), 6).chain(rim);
         blades.sheet(

@@ -66,6 +66,26 @@ impl Surface {
         Self::new(Finish { roughness: 0.75, is_double_sided: true, ..Finish::default() })
     }
 
+    /// Scales the colour of every vertex so far.
+    pub fn shade(&mut self, factor: impl Fn(Vec3) -> f32) {
+        self.darken(|vertex| factor(vertex.position));
+    }
+
+    /// Darkens what faces the middle of a room, which the sky does not reach.
+    pub fn shade_inside(&mut self, middle: Vec3, factor: f32) {
+        let faces_in = |vertex: &Vertex| vertex.normal.dot(middle - vertex.position) > 0.0;
+        self.darken(|vertex| if faces_in(vertex) { factor } else { 1.0 });
+    }
+
+    fn darken(&mut self, factor: impl Fn(&Vertex) -> f32) {
+        for vertex in &mut self.triangles.vertices {
+            let factor = factor(vertex);
+            vertex.colour[..3]
+                .iter_mut()
+                .for_each(|part| *part = (f32::from(*part) * factor) as u16);
+        }
+    }
+
     /// Joins rows of `columns` vertices. Seen from the front, rows go up and columns go right.
     pub fn sheet(&mut self, columns: usize, vertices: impl IntoIterator<Item = Vertex>) {
         let Triangles { vertices: all, corners } = &mut self.triangles;

@@ -3,6 +3,7 @@
 mod buildings;
 mod herbs;
 mod kit;
+mod roadside;
 mod trees;
 
 use crate::error::{Error, Result, unknown};
@@ -14,6 +15,8 @@ type Recipe = fn(&Progress) -> Result<Model>;
 
 const MODELS: &[(&str, Recipe)] = &[
     ("oak", |progress| tree(trees::OAK, progress)),
+    ("beech", |progress| tree(trees::BEECH, progress)),
+    ("poplar", |progress| tree(trees::POPLAR, progress)),
     ("birch", |progress| tree(trees::BIRCH, progress)),
     ("willow", |progress| tree(trees::WILLOW, progress)),
     ("kapok", |progress| tree(trees::KAPOK, progress)),
@@ -26,12 +29,18 @@ const MODELS: &[(&str, Recipe)] = &[
     ("palm", |progress| rosette(10.0, 4.2, 24, progress)),
     ("fern", |progress| rosette(0.0, 0.95, 11, progress)),
     ("grass", |_| herbs::grass()),
+    ("tussock", |_| herbs::tussock()),
+    ("dock", |_| herbs::dock()),
     ("flowers", |_| herbs::flowers()),
     ("reeds", |_| herbs::reeds()),
     ("cactus", |_| herbs::cactus()),
     ("rock", herbs::rock),
     ("cottage", buildings::cottage),
+    ("farmhouse", buildings::farmhouse),
+    ("chapel", buildings::chapel),
     ("barn", buildings::barn),
+    ("fence", roadside::fence),
+    ("lamp-post", |_| roadside::lamp_post()),
 ];
 
 pub(crate) fn model(name: &str, progress: &Progress) -> Result<Model> {

@@ -45,14 +45,44 @@ pub(super) const OAK: Habit = Habit {
     bare: 0.28,
     limbs: 16,
     lengths: [6.2, 5.8, 3.4],
-    angles: [0.0, 0.4, 1.2],
-    lift: 0.22,
+    angles: [0.2, 0.5, 1.2],
+    lift: 0.06,
     twigs: 5,
     cards: 6,
     card_size: 1.75,
     weep: 0.1,
     bark: "bark",
     leaves: Some("broad-leaves"),
+};
+pub(super) const BEECH: Habit = Habit {
+    seed: 11,
+    trunk_height: 17.0,
+    trunk_radius: 0.33,
+    crook: 0.07,
+    bare: 0.36,
+    limbs: 17,
+    lengths: [5.6, 5.6, 3.2],
+    angles: [0.6, 0.75, 1.2],
+    lift: -0.3,
+    twigs: 4,
+    card_size: 1.9,
+    ..OAK
+};
+pub(super) const POPLAR: Habit = Habit {
+    seed: 12,
+    trunk_height: 19.0,
+    trunk_radius: 0.32,
+    crook: 0.02,
+    bare: 0.1,
+    limbs: 34,
+    lengths: [3.4, 3.4, 1.6],
+    angles: [1.0, 1.1, 1.35],
+    lift: 0.5,
+    twigs: 2,
+    cards: 5,
+    card_size: 1.5,
+    weep: -0.9,
+    ..OAK
 };
 pub(super) const BIRCH: Habit = Habit {
     seed: 2,
@@ -228,6 +258,16 @@ pub(super) fn tree(habit: Habit, progress: &Progress) -> Result<Model> {
         Vec3::ONE
     });
 
+    // Roots leave the trunk above the ground and dive into it.
+    for root in (0..5u8).filter(|_| trunk_radius > 0.3 && habit.twigs > 0) {
+        let out = level(f32::from(root) * GOLDEN_ANGLE) * (1.0 + 0.08 * f32::from(root));
+        let arch = [(0.3, 3.2, 0.5), (0.75, 1.0, 0.55), (1.5, 0.05, 0.42), (2.8, -0.9, 0.2)];
+        let point = |(reach, rise, radius): (f32, f32, f32)| {
+            ((out * reach + Vec3::Y * rise) * trunk_radius, radius * trunk_radius)
+        };
+        wood.tube(&arch.map(point), 5, 0.0, |_| Vec3::new(0.8, 0.95, 0.65));
+    }
+
     // Each card's root, the way that it points, and the way that it spreads.
     let mut cards = Vec::new();
     for index in 0..habit.limbs {
@@ -248,7 +288,7 @@ pub(super) fn tree(habit: Habit, progress: &Progress) -> Result<Model> {
             steps,
             [crook + 0.08, habit.lift],
         );
-        wood.tube(&limb, sides, 0.0, |_| Vec3::splat(0.45));
+        wood.tube(&limb, sides, 0.0, |_| Vec3::splat(0.6));
         if habit.twigs == 0 {
             let count = (length * habit.cards as f32).ceil() as u32 + 2;
             for card in 0..count {
