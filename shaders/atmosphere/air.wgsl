@@ -43,7 +43,8 @@ fn medium_at(altitude: f32) -> Medium {
     let rayleigh = vec3f(5.802e-3, 13.558e-3, 33.1e-3) * exp(-max(altitude, LOWEST_ALTITUDE) / 8.0);
     // Fourteen times the paper's, whose air is clearer than a summer day's.
     let mie = 62.0e-3 * exp(-max(altitude, LOWEST_ALTITUDE) / 1.2);
-    let ozone = vec3f(0.650e-3, 1.881e-3, 0.085e-3) * max(1.0 - abs(altitude - 25.0) / 15.0, 0.0);
+    // The paper's red is 680 nm. A display's is nearer to ozone's peak, and without that twilight is purple.
+    let ozone = vec3f(1.4e-3, 1.881e-3, 0.085e-3) * max(1.0 - abs(altitude - 25.0) / 15.0, 0.0);
     return Medium(rayleigh, 0.9 * mie, rayleigh + mie + ozone);
 }
 

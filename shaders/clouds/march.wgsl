@@ -161,7 +161,8 @@ fn meet_cirrus(ray: Ray, limit: f32) -> Found {
     let mass = max(0.75 * broad.z + 0.3 * broad.w + 0.45 * fine.w - 1.0 + 0.75 * clouds.cirrus_cover, 0.0);
     let up = up_at(ray, distance);
     let depth = 2.5 * mass * mass * saturate(8.0 * clouds.cirrus_cover) * inverseSqrt(max(abs(dot(ray.direction, up)), 0.1));
-    let hidden = (1.0 - exp(-depth)) * saturate(4.0 - 4.0 * distance / CLOUD_REACH);
+    // Far off, the texture would be seen to repeat.
+    let hidden = (1.0 - exp(-depth)) * (1.0 - smoothstep(0.1, 0.55, distance / CLOUD_REACH));
     var radiance = diffuse_light(sky.air, scattering_table, sky_sampler, clouds.cirrus_altitude, up);
     for (var body = 0; body < 2; body++) {
         let light = select(sky.air.sun, sky.air.moon, body == 1);

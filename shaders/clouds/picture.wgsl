@@ -4,7 +4,7 @@
 #import rainshadow::atmosphere::haze::haze_before
 #import rainshadow::atmosphere::sky::sky_sampler
 #import rainshadow::clouds::field::clouds
-#import rainshadow::clouds::march::{CLOUD_REACH, Found, Ray, cloud_ray, march_volumes, mean_distance, meet_cirrus, stack}
+#import rainshadow::clouds::march::{CLOUD_REACH, Found, Ray, cloud_ray, march_volumes, mean_distance, meet_cirrus, past_neighbours, stack}
 #import rainshadow::common::math::{fullscreen_position, storable}
 #import rainshadow::common::noise::pixel_noise
 #import rainshadow::common::resample::sample_sharply
@@ -53,7 +53,9 @@ fn in_haze(found: Found, direction: vec3f) -> Found {
     var hazy = found;
     if found.through < 1.0 {
         let haze = haze_before(direction, direction * 1000.0 * mean_distance(found));
-        hazy.light = found.light * haze.a + haze.rgb * (1.0 - found.through);
+        // Under a low sun, the air before a cloud lies partly in the shadow of others.
+        let sunlit = mix(1.0, past_neighbours(max(clouds.camera.y, clouds.cumulus.base)), 0.65 * sqrt(haze.a));
+        hazy.light = found.light * haze.a + haze.rgb * sunlit * (1.0 - found.through);
     }
     return hazy;
 }

@@ -13,10 +13,12 @@ fn sample_sharply(image: texture_2d_array<f32>, bilinear: sampler, place: vec2f)
     let low = (centre - 1.0) * texel;
     let high = (centre + 2.0) * texel;
     let arms = vec4f(before.x, after.x, before.y, after.y) * middle.yyxx;
-    let sum = textureSampleLevel(image, bilinear, uv, 0, 0.0) * middle.x * middle.y
+    let nearest = textureSampleLevel(image, bilinear, uv, 0, 0.0);
+    let sum = nearest * middle.x * middle.y
         + textureSampleLevel(image, bilinear, vec2f(low.x, uv.y), 0, 0.0) * arms.x
         + textureSampleLevel(image, bilinear, vec2f(high.x, uv.y), 0, 0.0) * arms.y
         + textureSampleLevel(image, bilinear, vec2f(uv.x, low.y), 0, 0.0) * arms.z
         + textureSampleLevel(image, bilinear, vec2f(uv.x, high.y), 0, 0.0) * arms.w;
-    return sum / (middle.x * middle.y + dot(arms, vec4f(1.0)));
+    // Beside something far brighter, the filter would ring down to black.
+    return max(sum / (middle.x * middle.y + dot(arms, vec4f(1.0))), 0.7 * nearest);
 }

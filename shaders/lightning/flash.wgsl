@@ -45,7 +45,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         clearness = haze_before(direction, position).a;
         light = sky.flash.light * (direct + from_clouds) * clearness * cloud.a;
     }
-    light += (1.0 - clearness) * 0.02 * sky.flash.glow * (0.3 + phase(dot(direction, normalize(sky.flash.origin)), 0.7));
+    light += (1.0 - clearness) * 0.02 * sky.flash.glow * (0.1 + phase(dot(direction, normalize(sky.flash.origin)), 0.7));
     if cloud.a < 1.0 {
         light += cloud_glow(pixel.xy, direction, cloud);
     }

@@ -27,6 +27,8 @@ fn night_vision(light: vec3f, pre_exposure: f32) -> vec3f {
     const ROD_TINT = vec3f(0.66, 0.98, 1.6);
     const HALF_WAY_CANDELAS = 0.06;
     let brightness = luminance(light) / (pre_exposure * HALF_WAY_CANDELAS);
-    let rods = 0.75 / (1.0 + brightness * brightness);
+    // Rods are blind to red, so firelight keeps its colour.
+    let redness = smoothstep(0.07, 0.28, (light.r - light.g) / max(light.r + light.g, 1e-12));
+    let rods = 0.75 * (1.0 - redness) / (1.0 + brightness * brightness);
     return mix(light, ROD_TINT * dot(light, vec3f(0.15, 0.6, 0.25)), rods);
 }

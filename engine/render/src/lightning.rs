@@ -46,7 +46,7 @@ pub(crate) fn direction(strike: &Strike, camera: DVec3) -> DVec3 {
 }
 
 pub(crate) fn light(Flash { strike, brightness, .. }: Flash, camera: DVec3) -> FlashLight {
-    let (light, glow) = if strike.kind == StrikeKind::Ground { (7.0, 1.3) } else { (2.5, 1.5) };
+    let (light, glow) = if strike.kind == StrikeKind::Ground { (4.5, 2.6) } else { (2.5, 1.5) };
     let nearness =
         1.0 / (1.0 + (strike.position - camera).with_y(0.0).length_squared() / (REACH * REACH));
     FlashLight {

@@ -40,7 +40,7 @@ pub(super) fn asphalt() -> Canvas {
         let tone = (1.0 + 0.45 * chip * (1.0 - 0.4 * wheels) + 0.13 * stains - 0.14 * wheels)
             * (1.0 - 0.6 * crack);
         Texel::new(
-            rgb(0x4e4f4d) * tone * (1.0 - 0.25 * mended),
+            rgb(0x4e4f4d) * tone * (1.0 - 0.1 * mended),
             0.003 * chips.border - 0.012 * wheels - 0.008 * crack,
             0.72 - 0.1 * wheels + 0.05 * stains,
         )
@@ -81,10 +81,10 @@ pub(super) fn rut() -> Canvas {
         let rut = smoothstep(0.34, 0.05, across);
         let [ragged, streaks, clods] = [([5, 12], 57), ([18, 3], 58), ([9, 27], 59)]
             .map(|(cells, seed)| fractal(place, cells, 5, 0.72, seed));
-        let earth = rgb(0x544c38).lerp(rgb(0x7e765c), 0.25 + 0.45 * rut + 0.3 * streaks);
-        let height = 0.012 * clods + rut * (0.006 * streaks - 0.045);
-        let mut texel = Texel::new(earth * (1.0 + 0.45 * clods), height, 0.9 - 0.2 * rut);
-        for (cells, share, size) in [([64, 192], 0.4, 0.004), ([17, 51], 0.16, 0.016)] {
+        let earth = rgb(0x4a4630).lerp(rgb(0x767252), 0.25 + 0.45 * rut + 0.3 * streaks);
+        let height = (0.006 - 0.004 * rut) * clods + rut * (0.006 * streaks - 0.045);
+        let mut texel = Texel::new(earth * (1.0 + 0.3 * clods), height, 0.92 - 0.1 * rut);
+        for (cells, share, size) in [([64, 192], 0.3, 0.002), ([17, 51], 0.12, 0.012)] {
             let grit = worley(place, cells, 60);
             let stone = smoothstep(0.3 * grit.traits[1] + 0.2, 0.12, grit.offset.length());
             if grit.traits[0] < share * (1.3 - rut) {

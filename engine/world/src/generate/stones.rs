@@ -94,11 +94,11 @@ pub(super) fn rock() -> Canvas {
             (fractal(bent, [2, 22], 4, 0.65, 25), fractal(place, [48, 48], 4, 0.75, 26));
         let stain = smoothstep(-0.2, 0.7, fractal(place, [9, 3], 5, 0.65, 27));
         let lichen = smoothstep(0.35, 0.6, fractal(place, [20, 20], 5, 0.8, 28));
-        let colour = rgb(0x74726d).lerp(rgb(0x625b50), stain).lerp(rgb(0x7d806a), 0.5 * lichen);
+        let colour = rgb(0x70736f).lerp(rgb(0x5c5a4e), stain).lerp(rgb(0x7d806a), 0.5 * lichen);
         Texel::new(
             colour * (1.0 + tone + 0.18 * beds + 0.28 * grain),
             height + 0.09 * beds + 0.03 * grain,
-            0.82,
+            0.9,
         )
     });
     canvas.shade_hollows(0.25, 0.2)

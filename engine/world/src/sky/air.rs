@@ -9,11 +9,12 @@ const GROUND_RADIUS: f64 = 6_360e3;
 const TOP_RADIUS: f64 = 6_460e3;
 const SUN_RADIUS_DEGREES: f64 = 0.267;
 
-/// Extinction per metre of red, green and blue light: Hillaire 2020, with a summer day's haze.
+/// Extinction per metre of red, green and blue light: Hillaire 2020, with a summer day's haze
+/// and with ozone's red taken at a display's wavelength.
 fn extinction(altitude: f64) -> DVec3 {
     let rayleigh = DVec3::new(5.802, 13.558, 33.1) * (-altitude / 8000.0).exp();
     let mie = 62.0 * (-altitude / 1200.0).exp();
-    let ozone = DVec3::new(0.650, 1.881, 0.085) * (1.0 - (altitude - 25e3).abs() / 15e3).max(0.0);
+    let ozone = DVec3::new(1.4, 1.881, 0.085) * (1.0 - (altitude - 25e3).abs() / 15e3).max(0.0);
     (rayleigh + mie + ozone) * 1e-6
 }
 

@@ -71,12 +71,12 @@ pub(super) fn tussock() -> Result<Model> {
 pub(super) fn dock() -> Result<Model> {
     let (mut leaves, mut random) = (Surface::blades(), Random::new(7));
     for index in 0..12 {
-        let (out, length) = (level(index as f32 * 2.4), random.between(0.2, 0.36));
+        let (out, length) = (level(index as f32 * 2.4), random.between(0.25, 0.5));
         let (rise, shade) = (0.6 + 0.07 * index as f32, random.between(0.7, 1.0));
-        let outline = [(0.0, 0.03), (0.35, 0.12), (0.55, 0.17), (0.8, 0.12), (1.0, 0.0)];
+        let outline = [(0.0, 0.01), (0.35, 0.02), (0.55, 0.1), (0.8, 0.08), (1.0, 0.0)];
         let rows = outline.into_iter().flat_map(|(along, width): (f32, f32)| {
             let rib = out * along * (1.5 - rise) + Vec3::Y * rise * along * (1.0 - 0.4 * along);
-            let colour = rgb(0x2c401c).lerp(rgb(0x4c6a2e), along) * shade;
+            let colour = rgb(0x485822).lerp(rgb(0x607630), along) * shade;
             [-1.0, 1.0].map(|side| {
                 let across = out.cross(Vec3::Y) * side;
                 let normal = (Vec3::Y + out * (along - 0.5) + 0.3 * across).normalize();
