@@ -12,6 +12,11 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 @fragment
 fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let size = textureDimensions(source);
+    if all(size % 2u == vec2u(0u)) {
+        let corner = 2u * vec2u(position.xy);
+        return 0.25 * (textureLoad(source, corner, 0) + textureLoad(source, corner + vec2u(1u, 0u), 0)
+            + textureLoad(source, corner + vec2u(0u, 1u), 0) + textureLoad(source, corner + 1u, 0));
+    }
     let span = vec2f(size) / vec2f(max(size >> vec2u(1u), vec2u(1u)));
     let start = floor(position.xy) * span;
     let first = vec2u(start);

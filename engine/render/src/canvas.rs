@@ -139,7 +139,7 @@ impl Canvas<'_> {
         own: &[&dyn Bindable],
     ) -> Result<wgpu::RenderPass<'_>> {
         let (pipeline, layout) = self.effects.prepare(self.gpu, effect)?;
-        let own = self.gpu.bind(layout, own);
+        let own = self.gpu.bind_again(layout, own);
         let mut pass = self.recorder.render_pass(effect.name, targets, depth);
         pass.set_pipeline(&pipeline.get());
         for (index, group) in (0..).zip([&self.view, &self.subject, &self.sky, &own]) {
@@ -177,7 +177,7 @@ impl Canvas<'_> {
         let (pipeline, layout) = find(&mut self.effects.compute, gpu, effect, |groups| {
             gpu.compute_pipeline(effect.file, effect.entry, groups)
         })?;
-        let groups = [&self.view, &self.subject, &self.sky, &gpu.bind(layout, own)];
+        let groups = [&self.view, &self.subject, &self.sky, &gpu.bind_again(layout, own)];
         self.recorder.compute_pass(effect.name, pipeline, &groups, [1, 1]);
         Ok(())
     }

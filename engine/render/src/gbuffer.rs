@@ -40,6 +40,7 @@ pub(crate) struct GBuffer {
     second: Option<([wgpu::TextureView; 3], wgpu::BindGroup)>,
     /// Whether this frame has drawn to the second.
     is_rewritten: bool,
+    layout: wgpu::BindGroupLayout,
     /// For `gbuffer/read.wgsl`.
     pub group: wgpu::BindGroup,
 }
@@ -61,9 +62,9 @@ impl GBuffer {
         let target = |format| gpu.texture_view("G-buffer", TextureSpec::target(size, format));
         let (targets, depth) = (FORMATS.map(target), target(depth::FORMAT));
         let [albedo, normal, material, page_request, motion] = &targets;
-        let group =
-            gpu.bind(&Self::layout(gpu), &[albedo, normal, material, page_request, motion, &depth]);
-        Self { targets, depth, second: None, is_rewritten: false, group }
+        let layout = Self::layout(gpu);
+        let group = gpu.bind(&layout, &[albedo, normal, material, page_request, motion, &depth]);
+        Self { targets, depth, second: None, is_rewritten: false, layout, group }
     }
 
     /// The targets for a pass that rewrites the surfaces, and the group that reads its result.
@@ -109,7 +110,7 @@ impl GBuffer {
         depth: &wgpu::TextureView,
     ) -> wgpu::BindGroup {
         let [.., page_request, motion] = &self.targets;
-        gpu.bind(&Self::layout(gpu), &[albedo, normal, material, page_request, motion, depth])
+        gpu.bind_again(&self.layout, &[albedo, normal, material, page_request, motion, depth])
     }
 
     /// For a later pass that adds to the G-buffer's depth.

@@ -114,6 +114,7 @@ impl Renderer {
         if size != view.size() {
             view.targets = Targets::new(&self.gpu, size)?;
             view.timeline = Default::default();
+            self.gpu.recent_groups().clear();
         }
         Ok(())
     }
@@ -160,6 +161,7 @@ impl Renderer {
         self.recent_views.retain(|identity| identity.strong_count() > 0);
         self.recent_views.push_front(Arc::downgrade(&view.identity));
         let views = BTreeSet::from_iter(self.recent_views.iter().map(Weak::as_ptr)).len();
+        gpu.recent_groups().next_frame();
         let viewpoint = Viewpoint::new(camera, view.size(), world.bounds());
 
         // A frame that fails may leave pages mapped but not baked, so its stage is not kept.
@@ -178,6 +180,7 @@ impl Renderer {
         })
         .inspect_err(|_| {
             view.forget_history(gpu);
+            gpu.recent_groups().clear();
             self.passes.cloud_noise = None;
         })?;
         self.stage = Some(stage);

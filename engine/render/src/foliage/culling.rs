@@ -65,6 +65,7 @@ pub(super) struct Culling {
     /// The room that the lists may need, in entries.
     pub listed: u32,
     pipeline: ComputePipeline,
+    inputs: wgpu::BindGroupLayout,
     outputs: wgpu::BindGroupLayout,
     uniform: wgpu::Buffer,
     batch_buffer: GrowingBuffer,
@@ -93,6 +94,7 @@ impl Culling {
                 entry,
                 &[None, Some(&outputs), pages.as_ref(), Some(&field)],
             )?,
+            inputs: field,
             outputs,
             uniform: gpu.uniform::<Field>("foliage"),
             batch_buffer: buffer(BufferUsages::empty()),
@@ -126,11 +128,12 @@ impl Culling {
         self.block_buffer.write(gpu, &self.blocks);
         self.call_buffer.write(gpu, &self.calls);
         self.lists.reserve(gpu, u64::from(self.listed) * LISTED_BYTES);
-        let group = gpu.bind(
-            &field_layout(gpu),
+        let group = gpu.bind_again(
+            &self.inputs,
             &[&self.uniform, &self.batch_buffer.buffer, &self.block_buffer.buffer, plants],
         );
-        let outputs = gpu.bind(&self.outputs, &[&self.lists.buffer, &self.call_buffer.buffer]);
+        let outputs =
+            gpu.bind_again(&self.outputs, &[&self.lists.buffer, &self.call_buffer.buffer]);
         let groups = [None, Some(&outputs), pages, Some(self.group.insert(group))];
         recorder.sparse_compute_pass(
             "foliage",

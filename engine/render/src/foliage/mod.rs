@@ -208,7 +208,7 @@ impl Foliage {
                 continue;
             }
             let switches = self.kinds[index].switches(species, viewpoint, light);
-            let (mut blocks, mut room) = (Vec::new(), [0; 3]);
+            let (first_block, mut room) = (self.culling.blocks.len(), [0; 3]);
             // From the camera, and how near they come.
             let in_sight = |bounds: [DVec3; 2]| {
                 let [min, max] = bounds.map(|corner| corner - camera);
@@ -216,9 +216,15 @@ impl Foliage {
                 (nearest < reach && frustum.may_see(min.midpoint(max), (max - min) / 2.0 + size))
                     .then_some((min, max, nearest))
             };
-            let cells = self.cells.of(index).filter(|(_, bounds, _)| in_sight(*bounds).is_some());
-            for (cell, block) in
-                cells.flat_map(|(cell, _, blocks)| blocks.iter().map(move |block| (cell, block)))
+            let mut cells =
+                Vec::from_iter(self.cells.of(index).filter_map(|(cell, bounds, blocks)| {
+                    Some((in_sight(bounds)?.2.to_bits(), cell, blocks))
+                }));
+            // Near plants then tend to be drawn first, and hide the rest.
+            cells.sort_unstable_by_key(|(nearest, cell, _)| (*nearest, cell.place));
+            for (cell, block) in cells
+                .into_iter()
+                .flat_map(|(_, cell, blocks)| blocks.iter().map(move |block| (cell, block)))
             {
                 let Some((min, max, nearest)) = in_sight(block.bounds) else { continue };
                 let farthest = fixed.unwrap_or_else(|| min.abs().max(max.abs()).length());
@@ -239,14 +245,12 @@ impl Foliage {
                     first: block.slot * BLOCK_PLANTS as u32,
                     count: block.count,
                 };
-                blocks.push((nearest, block));
+                self.culling.blocks.push(block);
             }
-            if blocks.is_empty() || self.culling.listed + room.iter().sum::<u32>() > MAX_LISTED {
+            if room == [0; 3] || self.culling.listed + room.iter().sum::<u32>() > MAX_LISTED {
+                self.culling.blocks.truncate(first_block);
                 continue;
             }
-            // Near plants then tend to be drawn first, and hide the rest.
-            blocks.sort_unstable_by_key(|(nearest, _)| nearest.to_bits());
-            self.culling.blocks.extend(blocks.into_iter().map(|(_, block)| block));
             let (has_impostor, pixel) =
                 (self.kinds[index].impostor.is_some(), viewpoint.pixel_size() as f32);
             let batch = Batch {

@@ -10,6 +10,7 @@ mod pool;
 mod readback;
 mod recorder;
 mod resources;
+mod reuse;
 mod shaders;
 pub(crate) mod twin;
 mod variants;
@@ -42,6 +43,7 @@ pub(crate) struct Gpu {
     pub blank: wgpu::TextureView,
     pub blank_array: wgpu::TextureView,
     shaders: Mutex<Shaders>,
+    recent_groups: Mutex<reuse::RecentGroups>,
 }
 
 impl Gpu {
@@ -59,6 +61,7 @@ impl Gpu {
             device: device.clone(),
             queue: queue.clone(),
             shaders: Mutex::new(Shaders::new(constants)),
+            recent_groups: Mutex::default(),
         }
     }
 

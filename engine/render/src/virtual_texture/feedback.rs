@@ -73,7 +73,7 @@ impl Feedback {
     ) {
         if self.readback.has_room() {
             let size = [requests.texture().width(), requests.texture().height()];
-            let group = gpu.bind(&pass.layout, &[requests, &self.buckets]);
+            let group = gpu.bind_again(&pass.layout, &[requests, &self.buckets]);
             recorder.encoder.clear_buffer(&self.buckets, 0, None);
             recorder.compute_pass(
                 "feedback",
