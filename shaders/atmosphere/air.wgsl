@@ -44,7 +44,7 @@ fn medium_at(altitude: f32) -> Medium {
     // Fourteen times the paper's, whose air is clearer than a summer day's.
     let mie = 62.0e-3 * exp(-max(altitude, LOWEST_ALTITUDE) / 1.2);
     // The paper's red is 680 nm. A display's is nearer to ozone's peak, and without that twilight is purple.
-    let ozone = vec3f(1.4e-3, 1.881e-3, 0.085e-3) * max(1.0 - abs(altitude - 25.0) / 15.0, 0.0);
+    let ozone = vec3f(1.7e-3, 1.881e-3, 0.085e-3) * max(1.0 - abs(altitude - 25.0) / 15.0, 0.0);
     return Medium(rayleigh, 0.9 * mie, rayleigh + mie + ozone);
 }
 

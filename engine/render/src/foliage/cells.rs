@@ -15,8 +15,10 @@ const BLOCK_BYTES: u64 = BLOCK_PLANTS as u64 * 16;
 const MAX_BLOCKS: u32 = 1 << 16;
 /// Cells that are being placed at once.
 const MAX_PENDING: usize = 1024;
-/// A cell that no view has wanted in this many surveys is dropped.
+/// A cell that no view has wanted for this many frames is dropped.
 const PATIENCE: u64 = 32;
+/// The most frames between surveys of what is wanted.
+const SURVEY_FRAMES: u64 = 8;
 /// The metres that a camera may move between surveys. Cells are asked for twice this early, or more.
 const SURVEY_STEP: f64 = 1.0;
 
@@ -48,7 +50,8 @@ pub(super) struct Cells {
     pub pool: wgpu::Buffer,
     free: Vec<u32>,
     has_overflowed: bool,
-    surveys: u64,
+    frame: u64,
+    surveyed_in: u64,
     /// Where the last survey was made, if it left nothing to ask for.
     surveyed_from: Option<DVec3>,
     /// How many are in the pool.
@@ -103,7 +106,8 @@ impl Cells {
             pool: pool(gpu, FIRST_BLOCKS),
             free: (0..FIRST_BLOCKS).rev().collect(),
             has_overflowed: false,
-            surveys: 0,
+            frame: 0,
+            surveyed_in: 0,
             surveyed_from: None,
             plants: 0,
             revision: scene.growth.revision(),
@@ -120,10 +124,12 @@ impl Cells {
         eye: Option<DVec3>,
         wanted: impl Iterator<Item = (Cell, f64)>,
     ) -> bool {
+        self.frame += 1;
         self.follow_edits(scene);
         let has_harvest = self.harvest(gpu);
         let is_near = |(eye, then): (DVec3, DVec3)| eye.distance(then) < SURVEY_STEP;
-        if eye.zip(self.surveyed_from).is_some_and(is_near) {
+        let is_recent = self.frame < self.surveyed_in + SURVEY_FRAMES;
+        if is_recent && eye.zip(self.surveyed_from).is_some_and(is_near) {
             return !has_harvest && self.pending == 0;
         }
         self.survey(scene, eye, wanted) && !has_harvest
@@ -164,11 +170,11 @@ impl Cells {
         eye: Option<DVec3>,
         wanted: impl Iterator<Item = (Cell, f64)>,
     ) -> bool {
-        self.surveys += 1;
+        self.surveyed_in = self.frame;
         let (mut missing, mut is_complete) = (Vec::new(), true);
         for (cell, distance) in wanted {
             let stored = self.stored.entry(cell).or_default();
-            (stored.wanted_in, stored.distance) = (self.surveys, distance);
+            (stored.wanted_in, stored.distance) = (self.frame, distance);
             stored.is_fresh &= stored.starved_at.take_if(|then| distance < 0.75 * *then).is_none();
             is_complete &= stored.is_fresh && !stored.is_pending;
             missing.extend((!stored.is_fresh && !stored.is_pending).then_some((cell, distance)));
@@ -186,7 +192,7 @@ impl Cells {
             }
         }
         let unwanted = self.stored.extract_if(.., |_, stored| {
-            stored.wanted_in + PATIENCE < self.surveys && !stored.is_pending
+            stored.wanted_in + PATIENCE < self.frame && !stored.is_pending
         });
         let unwanted = unwanted.flat_map(|(_, stored)| stored.blocks).collect();
         self.release(unwanted);
@@ -252,7 +258,7 @@ impl Cells {
             .iter_mut()
             .filter(|(cell, stored)| **cell == needy || !stored.blocks.is_empty());
         let remoteness = |stored: &Stored| {
-            if stored.wanted_in + 1 < self.surveys { f64::MAX } else { stored.distance }
+            if stored.wanted_in + 1 < self.surveyed_in { f64::MAX } else { stored.distance }
         };
         if let Some((cell, stored)) =
             holders.max_by(|a, b| remoteness(a.1).total_cmp(&remoteness(b.1)))

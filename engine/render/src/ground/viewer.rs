@@ -9,7 +9,7 @@ use rainshadow_world::internal::{Scene, Visit};
 use super::prediction::{FEW_RAYS, MANY_RAYS, TURNS, predict};
 use crate::gpu::{Gpu, Recorder};
 use crate::viewpoint::Viewpoint;
-use crate::virtual_texture::{Feedback, FeedbackPass, PageCache, PageTable, Plan, Request};
+use crate::virtual_texture::{Feedback, FeedbackPass, Order, PageCache, PageTable, Plan, Request};
 
 /// Pages are baked for where the camera will be this many frames on. Feedback is two or three late.
 const LOOK_AHEAD_FRAMES: f64 = 7.0;
@@ -38,7 +38,7 @@ impl Viewer {
     pub(super) fn new(gpu: &Gpu, cache: &PageCache) -> Self {
         Self {
             table: PageTable::new(gpu, cache),
-            plan: Plan::default(),
+            plan: Plan::new(Order::Largest),
             feedback: Feedback::new(gpu),
             previous: None,
             epoch: 0,

@@ -53,17 +53,30 @@ impl Request {
     }
 }
 
+/// Which of the pages in view are made first.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Order {
+    #[default]
+    Coarsest,
+    /// Those that most pixels want, which sharpens most of the picture soonest.
+    Largest,
+}
+
 #[derive(Default)]
 pub(crate) struct Plan {
+    order: Order,
     bias: i32,
-    /// Each with its count of pixels: the pinned pages, coarsest first, and then those in view,
-    /// largest on screen first.
+    /// The pinned pages and then those in view, each with its count of pixels.
     needed: Vec<(PageId, u32)>,
     /// What is left of the cache goes to these: pages soon to be seen, then fallbacks.
     spare: Vec<PageId>,
 }
 
 impl Plan {
+    pub fn new(order: Order) -> Self {
+        Self { order, ..Self::default() }
+    }
+
     pub fn mip_bias(&self) -> f32 {
         self.bias as f32 / QUARTERS as f32
     }
@@ -102,7 +115,8 @@ impl Plan {
         let mut taken: HashSet<_> = pages.keys().copied().collect();
         self.needed = pages.into_iter().collect();
         self.needed.sort_unstable_by_key(|(page, pixels)| {
-            (Reverse(if pinned.contains(page) { page.mip + 1 } else { 0 }), Reverse(*pixels), *page)
+            let goes_by_mip = self.order == Order::Coarsest || pinned.contains(page);
+            (Reverse(goes_by_mip.then_some(page.mip)), Reverse(*pixels), *page)
         });
         self.spare = foreseen
             .iter()
@@ -164,6 +178,20 @@ impl Plan {
 mod tests {
     use super::*;
     use proptest::prelude::*;
+
+    #[test]
+    fn after_the_pinned_page_come_the_coarsest_or_the_largest() {
+        let geometry = Geometry::new(DVec2::splat(1e6), 4);
+        let seen = [(0.0, 5000), (9.0, 3)]
+            .map(|(lod, pixels)| Request::at(&geometry, DVec2::ZERO, lod, pixels));
+        for (order, mips) in [(Order::Coarsest, [10, 9, 1, 0]), (Order::Largest, [0, 1, 9, 10])] {
+            let mut plan = Plan::new(order);
+            plan.update(&geometry, &[geometry.root()], 5, &seen, &[], false);
+            let work = plan.work(&mut Residency::new(5), usize::MAX);
+            assert_eq!(work[0], geometry.root());
+            assert_eq!(Vec::from_iter(work[1..].iter().map(|page| page.mip)), mips);
+        }
+    }
 
     proptest! {
         #![proptest_config(crate::virtual_texture::seeded())]

@@ -15,7 +15,7 @@ mod table;
 mod writer;
 
 pub(crate) use cache::PageCache;
-pub(crate) use demand::{Plan, Request};
+pub(crate) use demand::{Order, Plan, Request};
 pub use descriptor::{Region, VirtualTextureDescriptor};
 pub(crate) use feedback::{FEEDBACK_BUCKETS, FEEDBACK_TILE, Feedback, FeedbackPass};
 pub use geometry::PageId;

@@ -1,6 +1,6 @@
 //! Clouds, against a march that takes no short cuts.
 
-use rainshadow::glam::{DQuat, DVec3};
+use rainshadow::glam::{DQuat, DVec3, Vec3};
 use rainshadow::{Camera, Output};
 
 use crate::rig::{Files, GREY, Rig, above, device, looking, plain_with};
@@ -152,4 +152,20 @@ fn they_take_under_20_mb_at_1080p() {
         .frame(&looking([100.0, 9.0, 0.0], [101.0, 0.0, 0.0]))
         .cloud_bytes;
     assert!((2_000_000..20_000_000).contains(&bytes), "{bytes}");
+}
+
+#[test]
+fn a_cloud_against_a_burning_sky_has_no_dark_outline() {
+    let camera = looking([1000.0, 2.0, 1000.0], [0.0, 150.0, 1000.0]);
+    // The pixels that are far darker than those on both sides of them.
+    let specks = |floor: &str| {
+        let sun = "sky.sun={ elevation = -0.5, azimuth = 270 }";
+        let mut rig = plain_with(&[CLOUDY, sun]);
+        let _files = rig.edit_shader("common/resample.wgsl", "0.7 * nearest", floor);
+        let sky = rig.still(&camera, Output::Radiance).pixels;
+        let is_speck = |row: &&[Vec3]| row[2].x < 0.4 * row[0].x.min(row[4].x);
+        sky[..sky.len() / 2].windows(5).filter(is_speck).count()
+    };
+    let [held, ringing] = ["0.7 * nearest", "vec4f(0.0)"].map(specks);
+    assert!(4 * held < ringing, "{held} against {ringing}");
 }

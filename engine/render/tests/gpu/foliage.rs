@@ -77,6 +77,19 @@ fn an_impostor_resembles_its_mesh_where_they_change_over_in_any_light() {
 }
 
 #[test]
+fn a_compressed_impostor_looks_the_same_in_less_memory() {
+    let [(plain, more), (compressed, less)] = ["none", "bc"].map(|compression| {
+        let compression = format!("render.vt.compression={compression}");
+        let (mut rig, foot) = lone("oak", &[&compression, "render.foliage_detail=0.5"]);
+        let camera = Camera::look_at(foot + DVec3::new(20.0, 5.0, 95.0), foot + DVec3::Y * 9.0)
+            .with_fov(15.0);
+        (rig.lit(&camera), rig.frame(&camera).foliage_bytes)
+    });
+    let psnr = plain.psnr(&compressed);
+    assert!(psnr > 34.0 && 2 * less < more, "{psnr} dB in {less} bytes of {more}");
+}
+
+#[test]
 fn a_high_sun_lights_the_front_of_a_far_tree_down_to_its_skirts() {
     let (mut rig, foot) =
         lone("spruce", &["sky.sun={ elevation = 60, azimuth = 180 }", "render.foliage_detail=0.5"]);

@@ -1,9 +1,10 @@
 //! Sunlight, skylight and shadows, against geometry and published figures.
 
-use rainshadow::Output;
-use rainshadow::glam::Vec3;
+use rainshadow::glam::{DQuat, DVec3, Vec3};
+use rainshadow::{Object, Output, Transform};
 
-use crate::rig::{Files, GREY, Rig, above, hills, looking, luminance};
+use crate::objects::plain;
+use crate::rig::{Files, GREY, Rig, above, hills, looking, luminance, plain_with};
 
 /// A plain with a wall 20 m high along X = 200.
 fn wall(overrides: &[&str]) -> Rig {
@@ -140,4 +141,20 @@ fn a_white_furnace_gains_no_energy() {
     // The sum's own error is about 1%.
     assert!(most.x < 1.015 && most.y <= 1.0001, "{most}");
     assert!(reflected.mean().x > 0.75 && reflected.mean().y > 0.8, "{}", reflected.mean());
+}
+
+#[test]
+fn what_casts_into_no_map_still_has_a_contact_shadow() {
+    let camera = looking([999.0, 0.8, 1001.2], [1000.0, 0.0, 1000.0]);
+    let [with, without] = ["render.ao=true", "render.ao=false"].map(|ao| {
+        let mut rig = plain_with(&[ao, "sky.sun={ elevation = 25, azimuth = 90 }"]);
+        let upright = DQuat::from_rotation_z(std::f64::consts::FRAC_PI_2);
+        let card = Transform::at(1000.0, 0.0, 1000.0).with_rotation(upright);
+        let object = Object::new(plain([0.5; 4], ""), card.with_scale(DVec3::splat(0.15)));
+        rig.world.add_object(object.casts_shadow(false)).unwrap();
+        let picture = rig.still(&camera, Output::Radiance);
+        [999.9, 999.2, 1000.4].map(|x| luminance(picture.towards([x, 0.0, 1000.0])))
+    });
+    let [behind, beyond, before] = [0, 1, 2].map(|place| with[place] / without[place]);
+    assert!(behind < 0.65 && beyond > 0.97 && before > 0.95, "{behind}, {beyond}, {before}");
 }

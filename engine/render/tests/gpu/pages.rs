@@ -237,3 +237,19 @@ fn compression_keeps_normals_roughness_and_relief() {
         );
     }
 }
+
+#[test]
+fn large_layers_look_the_same_compressed() {
+    let layers = ["scree", "snow", "dirt", "gravel", "grass"].map(|name| {
+        format!("{{ material = 'builtin:{name}', patches = {{ size = 3, cover = 0.4 }} }}")
+    });
+    let [plain, compressed] = ["none", "bc"].map(|compression| {
+        let terrain = format!("size = 64\nlayers = [{}]", layers.join(", "));
+        let world =
+            Files::new().world(&terrain, &[&format!("render.vt.compression={compression}")]);
+        Rig::new(world).lit(&looking([30.0, 1.7, 30.0], [33.0, 0.0, 30.0]))
+    });
+    let psnr = plain.psnr(&compressed);
+    println!("compressed layers: {psnr:.1} dB");
+    assert!(psnr > 30.0, "{psnr} dB");
+}

@@ -4,7 +4,7 @@ use rainshadow::glam::{DQuat, DVec3};
 use rainshadow::{Object, Output, TimeOfDay, Transform};
 
 use crate::objects::plain;
-use crate::rig::{Files, Picture, Rig, SIZE, above, device, looking, plain_with, soil};
+use crate::rig::{Files, Picture, Rig, SIZE, above, device, hills, looking, plain_with, soil};
 
 fn upright(z: f64, size: f64) -> Transform {
     Transform::at(1000.0, size, z)
@@ -144,4 +144,20 @@ fn a_mirror_shows_the_scene_where_it_can_and_else_the_sky() {
     assert!(with.towards(image).x > 3.0 * with.towards(image).z, "{}", with.towards(image));
     assert!(without.towards(image).x < without.towards(image).z);
     assert_eq!(with.towards(sky), without.towards(sky));
+}
+
+#[test]
+fn dithered_mips_and_shadows_average_to_the_full_filters() {
+    let (files, terrain) = hills();
+    let files = files.image("soil.png", [256, 256], soil);
+    let terrain = format!("{terrain}[[terrain.layers]]\nalbedo = 'soil.png'");
+    let [dithered, filtered] = ["view.noise_frame != 0u", "false"].map(|is_averaged| {
+        let sun = "sky.sun={ elevation = 12, azimuth = 90 }";
+        let mut rig = Rig::new(files.world(&terrain, &[sun, "render.ao=false"]));
+        let _files = rig.edit_shader("common/view.wgsl", "view.noise_frame != 0u", is_averaged);
+        rig.lit(&looking([100.0, 21.0, 150.0], [130.0, 5.0, 110.0]))
+    });
+    let psnr = dithered.psnr(&filtered);
+    println!("dithered against filtered: {psnr:.1} dB");
+    assert!(psnr.is_finite() && psnr > 40.0, "{psnr} dB");
 }

@@ -20,8 +20,11 @@ fn sunlight_and_skylight_are_near_the_ies_averages() {
             luminance(rig.still(&above(1000.0, 1000.0, 8.0), Output::Radiance).mean()) * TO_LUX
         };
         let both = lux(&mut rig);
-        let _files =
-            rig.edit_shader("lighting/shadows.wgsl", "return light + unclaimed;", "return 0.0;");
+        let _files = rig.edit_shader(
+            "lighting/shadows.wgsl",
+            "    let depth =",
+            "if true { return 0.0; } let depth =",
+        );
         let shaded = lux(&mut rig);
         let beam = (both - shaded) / f32::sin(f32::to_radians(elevation));
         assert!(
@@ -151,4 +154,14 @@ fn tables_are_rebuilt_only_when_their_inputs_change() {
     rig.world.set_time(TimeOfDay::from_hours(15.0));
     rig.step(&camera);
     assert!(rig.passes().contains(&"sky"));
+}
+
+#[test]
+fn twilight_overhead_is_blue_and_not_purple() {
+    for elevation in [0, -3, -5] {
+        let sun = format!("sky.sun={{ elevation = {elevation}, azimuth = 270 }}");
+        let up = looking([1000.0, 2.0, 1000.0], [1001.0, 500.0, 1000.0]);
+        let sky = plain_with(&[&sun, "render.clouds=false"]).still(&up, Output::Radiance).mean();
+        assert!(sky.x < sky.y && sky.y < sky.z, "{sky} at {elevation}°");
+    }
 }

@@ -48,7 +48,8 @@ fn a_pack_draws_the_picture_of_its_source_and_nearly_that_of_every_object_in_ful
     );
     let [source, packed] =
         ["world.toml", "world.pack"].map(|name| open(&files, name, &[]).lit(&overlook(300.0)));
-    assert!(source.largest_difference(&packed) < 0.5);
+    // Before its objects arrive, the pack asks for pages under them, which a jittered sample may touch.
+    assert!(source.largest_difference(&packed) < 1.0 && source.psnr(&packed) > 70.0);
 
     let mut whole = open(&files, "world.toml", &["objects=[]"]);
     let bare = whole.lit(&overlook(300.0)).psnr(&packed);

@@ -231,3 +231,19 @@ fn a_heightmap_wider_than_any_texture_streams_its_heights() {
         }
     }
 }
+
+#[test]
+fn thinning_moves_the_ground_by_under_half_a_pixel_and_opens_no_crack() {
+    let (files, terrain) = hills();
+    let camera = looking([150.0, 45.0, 120.0], [150.0, 0.0, 100.0]);
+    let [thinned, whole] = ["instance.thinnings", "0u"].map(|thinnings| {
+        let mut rig = Rig::new(files.world(&format!("{terrain}{GREY}"), &[]));
+        let _files = rig.edit_shader("terrain/vertex.wgsl", "instance.thinnings", thinnings);
+        rig.still(&camera, Output::Height)
+    });
+    assert!(thinned.pixels.iter().all(|height| height.is_finite()));
+    // The farthest ground in view is 100 m off.
+    let pixel = 100.0 * 60f32.to_radians() / 144.0;
+    let moved = thinned.largest_difference(&whole);
+    assert!(moved > 0.0 && moved < 0.5 * pixel, "{moved} m");
+}

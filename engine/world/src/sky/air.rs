@@ -14,7 +14,7 @@ const SUN_RADIUS_DEGREES: f64 = 0.267;
 fn extinction(altitude: f64) -> DVec3 {
     let rayleigh = DVec3::new(5.802, 13.558, 33.1) * (-altitude / 8000.0).exp();
     let mie = 62.0 * (-altitude / 1200.0).exp();
-    let ozone = DVec3::new(1.4, 1.881, 0.085) * (1.0 - (altitude - 25e3).abs() / 15e3).max(0.0);
+    let ozone = DVec3::new(1.7, 1.881, 0.085) * (1.0 - (altitude - 25e3).abs() / 15e3).max(0.0);
     (rayleigh + mie + ozone) * 1e-6
 }
 
