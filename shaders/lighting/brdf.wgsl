@@ -40,7 +40,9 @@ fn reflect_direct(surface: Surface, to_eye: vec3f, n_dot_v: f32, to_light: vec3f
     let head_on = head_on_reflectance(surface);
     let grazing = max(vec3f(1.0 - surface.roughness), head_on);
     let fresnel = mix(head_on, grazing, schlick_rise(saturate(dot(halfway, to_eye))));
-    return (diffuse_albedo(surface, n_dot_v) / PI + distribution * visibility * fresnel) * n_dot_l;
+    // Leaves face every way within their crown, so few of them glint at once.
+    let glint = select(1.0, 0.35, (surface.flags & FLAG_FOLIAGE) != 0u);
+    return (diffuse_albedo(surface, n_dot_v) / PI + glint * distribution * visibility * fresnel) * n_dot_l;
 }
 
 // The cosine of the angle to the eye. A bump can face away from it and still be seen. A leaf has
@@ -49,9 +51,11 @@ fn facing(surface: Surface, direction: vec3f) -> f32 {
     return clamp(dot(surface.normal, -direction), select(0.05, 0.5, (surface.flags & FLAG_FOLIAGE) != 0u), 1.0);
 }
 
-// The radiance that comes through a leaf for each unit of illuminance, yellowed by its passage.
+// Light is yellowed by its passage.
+const LEAF_TRANSMITS: vec3f = vec3f(0.8, 0.85, 0.35);
+
+// The radiance that comes through a leaf for each unit of illuminance.
 fn through_leaf(surface: Surface, direction: vec3f, to_light: vec3f) -> vec3f {
-    const TRANSMITTED = vec3f(0.8, 0.85, 0.35);
     let against = saturate(dot(direction, to_light));
-    return surface.albedo * TRANSMITTED * (0.3 * saturate(0.4 - dot(surface.normal, to_light)) + 0.3 * against * against * against) / PI;
+    return surface.albedo * LEAF_TRANSMITS * (0.3 * saturate(0.4 - dot(surface.normal, to_light)) + 0.3 * against * against * against) / PI;
 }

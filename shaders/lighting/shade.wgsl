@@ -6,7 +6,7 @@
 #import rainshadow::common::view::{pixel_of, view}
 #import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, Surface}
 #import rainshadow::lighting::ambient::{ambient_radiance, mirrored_sky}
-#import rainshadow::lighting::brdf::{diffuse_albedo, facing, reflect_direct, specular_albedo, through_leaf}
+#import rainshadow::lighting::brdf::{LEAF_TRANSMITS, diffuse_albedo, facing, reflect_direct, specular_albedo, through_leaf}
 #import rainshadow::lighting::lamps::{lamp_cell, lamp_light, lamp_words, lamps_in}
 #import rainshadow::lighting::shadows::{air_visibility, light_visibility}
 
@@ -40,8 +40,13 @@ fn shade_screened(surface: Surface, position: vec3f, direction: vec3f, openness:
     var radiance = openness * diffuse_albedo(surface, n_dot_v) * ambient_radiance(surface.normal, fog)
         + specular_albedo(surface, n_dot_v) * mirrored_sky(surface, direction, fog) * mix(1.0, openness, saturate(2.0 * surface.roughness));
 
-    var visibility = 0.0;
     let is_leaf = (surface.flags & FLAG_FOLIAGE) != 0u;
+    if is_leaf {
+        // Seen from below, a crown glows with the sky behind it.
+        radiance += surface.albedo * LEAF_TRANSMITS * saturate(0.2 + 0.7 * direction.y) * ambient_radiance(vec3f(0.0, 1.0, 0.0), fog);
+    }
+
+    var visibility = 0.0;
     if dot(surface.normal, sky.key) > 0.0 || is_leaf {
         let key = key_light(altitude);
         visibility = unblocked * through_clouds(position) * f32(key.r > 0.0);

@@ -7,7 +7,7 @@
 #import rainshadow::atmosphere::sky::{sky, sky_sampler}
 #import rainshadow::clouds::composite::cloud_before
 #import rainshadow::common::math::{PI, quad_corner, storable}
-#import rainshadow::common::noise::value_noise
+#import rainshadow::common::noise::{pixel_noise, value_noise}
 #import rainshadow::common::view::{linear_depth, pixel_metres, pixel_of, relative_position, view, view_direction}
 #import rainshadow::gbuffer::read::load_depth
 #import rainshadow::gbuffer::surface::Surface
@@ -105,7 +105,13 @@ fn reflection(pixel: vec2f, position: vec3f, mirrored: vec3f, blurred: vec3f) ->
         // The sun's own glitter is lit, not traced.
         seen = mix(blurred, min(textureLoad(behind, vec2u(in_sky), 0).rgb, 3.0 * blurred), saturate(12.0 * margin));
     }
-    let hit = trace_picture(pixel, position, mirrored);
+    var hit = trace_picture(pixel, position, mirrored);
+    if hit.z == 0.0 && clip.w > 0.0 && load_depth(in_sky) > view.plane / dot(position, view.forward) {
+        // Something near the camera hides what is mirrored, and what lies beside that is the best guess.
+        const ASIDE = 0.04;
+        let side = select(-ASIDE, ASIDE, pixel_noise(pixel, view.noise_frame) > 0.5);
+        hit = trace_picture(pixel, position, normalize(mirrored + side * normalize(view.right)));
+    }
     return mix(seen, textureLoad(behind, vec2u(hit.xy), 0).rgb, hit.z);
 }
 

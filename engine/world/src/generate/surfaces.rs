@@ -41,7 +41,7 @@ pub(super) fn litter() -> Canvas {
         let (place, axis) =
             (Vec2::new(random.unit(), random.unit()), Vec2::from_angle(random.between(0.0, TAU)));
         let (colour, height) = (
-            rgb(0x463c2a).lerp(rgb(0x70623e), random.unit().powi(2)),
+            rgb(0x3a3422).lerp(rgb(0x726638), random.unit().powi(2)),
             random.between(0.002, 0.022),
         );
         canvas.stamp(place, random.between(0.015, 0.035), |offset| {
@@ -56,14 +56,15 @@ pub(super) fn litter() -> Canvas {
 
 /// 1 m, furrowed along its height.
 pub(super) fn bark() -> Canvas {
-    Canvas::new(256, 1.0, |place| {
-        let plate = worley(place + warp(place, 8, 2, 37) * 0.02, [14, 3], 38);
+    Canvas::new(512, 1.0, |place| {
+        let plate = worley(place + warp(place, 10, 4, 37) * 0.022, [16, 4], 38);
         let (ridge, grain) =
-            (smoothstep(0.0, 0.45, plate.border), fractal(place, [48, 12], 3, 0.7, 39));
-        let colour = rgb(0x5e5040).lerp(rgb(0x6e6c5a), plate.traits[0])
+            (smoothstep(0.0, 0.45, plate.border), fractal(place, [40, 24], 4, 0.8, 39));
+        let lichen = smoothstep(0.2, 0.45, fractal(place, [3, 2], 5, 0.75, 49));
+        let colour = rgb(0x5e5242).lerp(rgb(0x787260), plate.traits[0]).lerp(rgb(0x7c8666), lichen)
             * (0.4 + 0.6 * ridge)
             * (1.0 + 0.35 * grain);
-        Texel::new(colour, 0.012 * ridge + 0.002 * grain, 0.9)
+        Texel::new(colour, 0.016 * ridge + 0.004 * grain, 0.9)
     })
 }
 
@@ -93,7 +94,7 @@ pub(super) fn shingles() -> Canvas {
         let face = smoothstep(0.0, 0.07, within.x.min(1.0 - within.x))
             * (0.5 + 0.5 * smoothstep(0.0, 0.3, within.y));
         let colour =
-            rgb(0x54403a).lerp(rgb(0x7c6c5a), lot) * (0.35 + 0.65 * face) * (1.0 + 0.4 * grain);
+            rgb(0x4a3c30).lerp(rgb(0x6c624e), lot) * (0.35 + 0.65 * face) * (1.0 + 0.4 * grain);
         Texel::new(colour, 0.02 * within.y + 0.004 * face, 0.7)
     })
 }

@@ -1,11 +1,14 @@
 //! Buildings with lit windows, and a barn whose roof is broken. Their ridges run along X.
 
+use std::f32::consts::TAU;
+
 use glam::{Vec3, Vec4};
 
-use super::kit::{Surface, assemble};
+use super::kit::{Surface, assemble, map};
 use crate::error::Result;
-use crate::objects::{Finish, Model};
+use crate::objects::{Finish, Model, Wrap};
 use crate::progress::Progress;
+use crate::texture::{Texture, to_byte};
 
 /// Walls go this many metres underground, for a slope.
 const FOOTING: f32 = 1.5;
@@ -74,21 +77,37 @@ pub(super) fn lamplight(brightness: f32) -> Surface {
     })
 }
 
+/// 2 m of light through folds of cloth, uneven so that no two windows are alike.
+fn curtains() -> Texture {
+    const SIDE: u32 = 64;
+    let texel = |index: u32| {
+        let [x, y] = [index % SIDE, index / SIDE].map(|place| TAU * place as f32 / SIDE as f32);
+        let folds = (13.0 * x + 2.0 * (3.0 * x).sin()).sin();
+        let light = 0.78 + 0.05 * folds + 0.09 * (2.0 * x).sin() + 0.08 * (y + x).cos();
+        [light, light * (0.9 + 0.1 * light), light, 1.0].map(to_byte)
+    };
+    Texture::new([SIDE; 2], (0..SIDE * SIDE).map(texel).collect())
+}
+
 /// What houses are made of. A place on a wall is given as its foot, and the way that it faces.
 struct House {
     stone: Surface,
     plaster: Surface,
     wood: Surface,
+    /// Small pieces are a part of their own, so that simplifying it has to keep their area.
+    trim: Surface,
     roof: Surface,
     glass: Surface,
 }
 
 impl House {
     fn new(progress: &Progress) -> Result<Self> {
-        let [stone, plaster, wood, roof] =
-            ["masonry", "plaster", "planks", "shingles"].map(|name| Surface::of(name, progress));
-        let glass = lamplight(0.9);
-        Ok(Self { stone: stone?, plaster: plaster?, wood: wood?, roof: roof?, glass })
+        let [stone, plaster, wood, trim, roof] =
+            ["masonry", "plaster", "planks", "planks", "shingles"]
+                .map(|name| Surface::of(name, progress));
+        let mut glass = lamplight(1.4);
+        glass.finish.emission_map = map(Some(curtains()), Wrap::Repeat);
+        Ok(Self { stone: stone?, plaster: plaster?, wood: wood?, trim: trim?, roof: roof?, glass })
     }
 
     /// Plastered walls on a stone plinth.
@@ -124,7 +143,7 @@ impl House {
             (0.0, 0.0, [0.03, 1.0]),
             (0.0, 0.55, [0.45, 0.05]),
         ] {
-            self.wood.panel(sill + out.cross(Vec3::Y) * across + Vec3::Y * rise, out, size, 0.07);
+            self.trim.panel(sill + out.cross(Vec3::Y) * across + Vec3::Y * rise, out, size, 0.07);
         }
     }
 
@@ -136,7 +155,7 @@ impl House {
     fn finish(mut self) -> Result<Model> {
         // Rain splashes the foot of a wall.
         self.plaster.shade(|place| (0.62 + 0.13 * place.y).min(1.0));
-        assemble([self.stone, self.plaster, self.wood, self.roof, self.glass])
+        assemble([self.stone, self.plaster, self.wood, self.trim, self.roof, self.glass])
     }
 }
 
@@ -169,7 +188,7 @@ pub(super) fn farmhouse(progress: &Progress) -> Result<Model> {
     house.wood.upright([-x, FLOOR + 0.98, z + 0.98], [x, FLOOR + 1.06, z + 1.1]);
     for baluster in 0..=30 {
         let foot = Vec3::new(baluster as f32 * x / 15.0 - x, FLOOR, z + 1.04);
-        house.wood.panel(foot, Vec3::Z, [0.08, 1.0], 0.02);
+        house.trim.panel(foot, Vec3::Z, [0.08, 1.0], 0.02);
     }
     house.cover(SIZE, EAVES, 1.2);
     house.stone.upright([-2.6, EAVES, 0.6], [-1.7, 9.1, 1.5]);
@@ -199,7 +218,7 @@ pub(super) fn chapel(progress: &Progress) -> Result<Model> {
         let (right, apex) = (Vec3::Y.cross(out), TOWER + Vec3::Y * 9.0);
         house.roof.face([TOWER + (out - right) * 2.25, TOWER + (out + right) * 2.25, apex, apex]);
         for across in [-0.5, 0.5] {
-            house.wood.panel(
+            house.trim.panel(
                 TOWER.with_y(10.9) + out * 1.9 + right * across,
                 out,
                 [0.32, 2.0],
@@ -212,7 +231,7 @@ pub(super) fn chapel(progress: &Progress) -> Result<Model> {
             let (sill, out) = (Vec3::new(x, 1.9, side * SIZE[1]), side * Vec3::Z);
             house.stone.panel(sill - Vec3::Y * 0.2, out, [0.58, 2.6], 0.03);
             house.glass.panel(sill, out, [0.36, 2.2], 0.04);
-            house.wood.panel(sill, out, [0.03, 2.2], 0.06);
+            house.trim.panel(sill, out, [0.03, 2.2], 0.06);
         }
     }
     house.door(Vec3::X * (TOWER.x - 2.0), Vec3::NEG_X);

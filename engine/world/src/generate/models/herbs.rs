@@ -124,7 +124,9 @@ pub(super) fn reeds() -> Result<Model> {
         };
         let tip = blade(&mut blades, &mut random, root, shape, [0x44542a, 0x8c9450].map(rgb));
         if is_stalk {
-            let head = [(-0.3, 0.006), (-0.28, 0.02), (-0.08, 0.02), (-0.06, 0.003)];
+            let head = [(-0.26, 0.004), (-0.24, 0.014), (-0.08, 0.014), (-0.06, 0.002)];
+            let stalk = [(root, 0.008), (tip - Vec3::Y * 0.25, 0.005)];
+            heads.tube(&stalk, 3, 0.0, |_| rgb(0x66703a));
             heads.tube(&head.map(|(down, radius)| (tip + Vec3::Y * down, radius)), 4, 0.0, |_| {
                 rgb(0x4c3420)
             });

@@ -16,7 +16,7 @@ pub(super) struct Surface {
     pub triangles: Triangles,
 }
 
-fn map(texture: Option<Texture>, wrap: Wrap) -> Option<Map> {
+pub(super) fn map(texture: Option<Texture>, wrap: Wrap) -> Option<Map> {
     texture.map(|texture| Map {
         texture,
         uv_set: 0,
@@ -63,7 +63,7 @@ impl Surface {
 
     /// For thin things whose colours are their vertices'.
     pub fn blades() -> Self {
-        Self::new(Finish { roughness: 0.75, is_double_sided: true, ..Finish::default() })
+        Self::new(Finish { roughness: 0.8, is_double_sided: true, ..Finish::default() })
     }
 
     /// Scales the colour of every vertex so far.
