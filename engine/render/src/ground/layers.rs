@@ -80,7 +80,10 @@ impl LayerTextures {
                 wanted.y
             );
         }
-        let compresses = may_compress && bytes(size) > MAX_PLAIN_BYTES && size % 4 == UVec2::ZERO;
+        let compresses = may_compress && bytes(size) > MAX_PLAIN_BYTES;
+        if compresses {
+            size = size.map(|side| side.next_multiple_of(4));
+        }
         let specs = [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm]
             .map(|format| TextureSpec::mipmapped(size.into(), format));
         let textures = specs.map(|spec| {
