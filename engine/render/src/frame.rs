@@ -368,6 +368,7 @@ fn light(
         gpu.blank.clone()
     };
     let inputs = lighting::inputs(shadows, &occlusion, clouds);
+    let group = gpu.bind_again(&canvas.effects.prepare(gpu, &LIGHTING)?.1, &inputs);
     let forward = |canvas: &mut Canvas<'_>, targets: &Targets, objects: &ObjectList| {
         if objects.draws() > 0 {
             let lit = [colour_target(&targets.lit, false)];
@@ -375,7 +376,7 @@ fn light(
                 canvas.recorder.render_pass("forward", &lit, targets.gbuffer.depth_test());
             pass.set_bind_group(0, &canvas.view, &[]);
             pass.set_bind_group(2, &canvas.sky, &[]);
-            pass.set_bind_group(3, &gpu.bind(&LIGHTING.layout(gpu), &inputs), &[]);
+            pass.set_bind_group(3, &group, &[]);
             stage.objects.draw(&mut pass, objects);
         }
     };

@@ -157,11 +157,15 @@ impl Renderer {
         let rebuilt = gpu.shaders().take_rebuilt();
         self.stage.take_if(|_| UPLOADERS.iter().any(|file| rebuilt.contains(file)));
 
+        if self.recent_views.iter().any(|identity| identity.strong_count() == 0) {
+            self.recent_views.retain(|identity| identity.strong_count() > 0);
+            // They would keep a dropped view's targets alive.
+            gpu.recent_groups().clear();
+        }
         self.recent_views.truncate(VIEW_MEMORY - 1);
-        self.recent_views.retain(|identity| identity.strong_count() > 0);
         self.recent_views.push_front(Arc::downgrade(&view.identity));
         let views = BTreeSet::from_iter(self.recent_views.iter().map(Weak::as_ptr)).len();
-        gpu.recent_groups().next_frame();
+        gpu.recent_groups().next_frame(views);
         let viewpoint = Viewpoint::new(camera, view.size(), world.bounds());
 
         // A frame that fails may leave pages mapped but not baked, so its stage is not kept.

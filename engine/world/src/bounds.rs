@@ -114,6 +114,12 @@ impl Frustum {
             plane.dot(centre.extend(1.0)) + plane.truncate().abs().dot(half_size) >= 0.0
         })
     }
+
+    /// Whether all of such a box is in view.
+    pub fn contains(&self, centre: DVec3, half_size: DVec3) -> bool {
+        // The sign picks each plane's farthest corner in place of its nearest.
+        self.may_see(centre, -half_size)
+    }
 }
 
 type Leaf = GeomWithData<Rectangle<[f64; 3]>, u32>;

@@ -194,7 +194,7 @@ fn bind(
     Tables { views: [sunlight, _, _, sky, aerial], .. }: &Tables,
     [dome, cloud_shadow]: [&TextureView; 2],
 ) -> wgpu::BindGroup {
-    gpu.bind(
+    gpu.bind_again(
         layout,
         &[uniform, light, clamping, wrapping, sunlight, sky, aerial, dome, cloud_shadow],
     )

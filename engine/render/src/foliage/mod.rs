@@ -6,12 +6,13 @@ mod culling;
 mod impostor;
 mod kind;
 mod pipelines;
+mod sight;
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DMat4, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DMat4, DVec2, Vec2, Vec3, Vec3Swizzles};
 use rainshadow_world::Settings;
 use rainshadow_world::internal::{
     Alpha, Flora, Frustum, Scene, Species, is_leaf, model_data, scene,
@@ -26,10 +27,11 @@ use crate::gpu::{Gpu, MipMaker, Recorder};
 use crate::objects::{GpuPart, Models};
 use crate::viewpoint::Viewpoint;
 use cells::Cells;
-use culling::{Batch, Call, Culling, Field, GpuBlock};
+use culling::{Batch, Call, Culling, Field};
 use impostor::{Impostor, ImpostorBaker};
 use kind::{Kind, cells_in_reach, fixed_distance};
 use pipelines::{Key, LISTED_BYTES, Pipelines};
+use sight::Sight;
 
 /// The metres and the seconds after which the sway repeats.
 pub(crate) const SWAY_PERIOD: u32 = 512;
@@ -208,45 +210,19 @@ impl Foliage {
                 continue;
             }
             let switches = self.kinds[index].switches(species, viewpoint, light);
-            let (first_block, mut room) = (self.culling.blocks.len(), [0; 3]);
-            // From the camera, and how near they come.
-            let in_sight = |bounds: [DVec3; 2]| {
-                let [min, max] = bounds.map(|corner| corner - camera);
-                let nearest = fixed.unwrap_or_else(|| DVec3::ZERO.clamp(min, max).length());
-                (nearest < reach && frustum.may_see(min.midpoint(max), (max - min) / 2.0 + size))
-                    .then_some((min, max, nearest))
+            let sight = Sight {
+                frustum: &frustum,
+                camera,
+                fixed,
+                reach,
+                size,
+                earliest: switches.map(|distance| distance * least / SWITCH_SPREAD),
+                latest: switches.map(|distance| distance * largest * SWITCH_SPREAD),
             };
-            let mut cells =
-                Vec::from_iter(self.cells.of(index).filter_map(|(cell, bounds, blocks)| {
-                    Some((in_sight(bounds)?.2.to_bits(), cell, blocks))
-                }));
-            // Near plants then tend to be drawn first, and hide the rest.
-            cells.sort_unstable_by_key(|(nearest, cell, _)| (*nearest, cell.place));
-            for (cell, block) in cells
-                .into_iter()
-                .flat_map(|(_, cell, blocks)| blocks.iter().map(move |block| (cell, block)))
-            {
-                let Some((min, max, nearest)) = in_sight(block.bounds) else { continue };
-                let farthest = fixed.unwrap_or_else(|| min.abs().max(max.abs()).length());
-                let starts = |level: usize| farthest >= switches[level] * least / SWITCH_SPREAD;
-                let lasts = |level: usize| {
-                    nearest <= switches[level] * largest * SWITCH_SPREAD && switches[level] > 0.0
-                };
-                for (room, is_possible) in
-                    room.iter_mut().zip([lasts(0), starts(0) && lasts(1), starts(1)])
-                {
-                    *room += block.count * u32::from(is_possible);
-                }
-                list.considered += u64::from(block.count);
-                let block = GpuBlock {
-                    corner: (cell.area().min - camera.xz()).as_vec2(),
-                    side: cell.side as f32,
-                    batch: self.culling.batches.len() as u32,
-                    first: block.slot * BLOCK_PLANTS as u32,
-                    count: block.count,
-                };
-                self.culling.blocks.push(block);
-            }
+            let (first_block, batch) = (self.culling.blocks.len(), self.culling.batches.len());
+            let room = sight.list(self.cells.of(index), batch as u32, &mut self.culling.blocks);
+            let listed = self.culling.blocks[first_block..].iter();
+            list.considered += listed.map(|block| u64::from(block.count)).sum::<u64>();
             if room == [0; 3] || self.culling.listed + room.iter().sum::<u32>() > MAX_LISTED {
                 self.culling.blocks.truncate(first_block);
                 continue;

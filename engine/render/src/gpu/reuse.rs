@@ -7,7 +7,8 @@ use wgpu::{BindGroup, BindGroupLayout, BindingResource};
 
 use super::{Bindable, Gpu};
 
-/// A group keeps its resources alive, so one that has had no use for this many frames is dropped.
+/// A group keeps its resources alive, so one that has had no use for this many frames of each view
+/// is dropped.
 const PATIENCE: u64 = 8;
 
 #[derive(PartialEq, Eq, Hash)]
@@ -25,9 +26,9 @@ pub(crate) struct RecentGroups {
 }
 
 impl RecentGroups {
-    pub fn next_frame(&mut self) {
+    pub fn next_frame(&mut self, views: usize) {
         self.frame += 1;
-        self.groups.retain(|_, (_, used)| *used + PATIENCE >= self.frame);
+        self.groups.retain(|_, (_, used)| *used + PATIENCE * views as u64 >= self.frame);
     }
 
     pub fn clear(&mut self) {

@@ -149,7 +149,7 @@ impl VirtualTexture {
         mut supply: impl FnMut(&mut PageWriter<'_>) -> Result<()>,
     ) -> Result<usize> {
         self.gpu.poll(wgpu::PollType::Poll)?;
-        self.gpu.recent_groups().next_frame();
+        self.gpu.recent_groups().next_frame(1);
         let geometry = self.cache.geometry;
         if let Some(report) = self.feedback.1.take(&geometry) {
             self.seen = report.requests;
