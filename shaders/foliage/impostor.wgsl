@@ -52,6 +52,9 @@ fn vertex(@builtin(vertex_index) index: u32, @location(5) listed: vec2u) -> Quad
     let angles = vec2f(atan2(eye.x, eye.z + 1e-6), asin(clamp(eye.y, -1.0, 1.0)));
     let row = clamp(floor(angles.y / VIEW_ANGLES.y + 0.35 + 0.3 * plant.random.x), 0.0, VIEWS.y - 1.0);
     let extent = view_extent(shape, row * VIEW_ANGLES.y);
+    let pixel = dot(batches[plant.batch].pixel, vec2f(plant.distance, 1.0));
+    let pixels = 2.0 * sqrt(extent.x * extent.y) / pixel;
+    let mip = max(log2(f32(textureDimensions(albedo_atlas).x) / (VIEWS.x * pixels)), 0.0);
     let corner = quad_corner(index);
     var offset = plant.frame * (view_axes(angles) * vec3f((corner * 2.0 - 1.0) * extent, 0.0));
     var floor_depth = 0.0;
@@ -67,12 +70,12 @@ fn vertex(@builtin(vertex_index) index: u32, @location(5) listed: vec2u) -> Quad
     offset += towards * rise * stretch * eye.y * cos(angles.y) / dot(seen, seen);
 #else
     offset += wind_lean(plant, field.seconds.x) * corner.y * 1.6 * shape.z * cos(angles.y);
+    // Far off, mips lose the trunk and coarse ground cuts under ridges. Reaching down closes the gap.
+    offset -= plant.frame[1] * (1.0 - corner.y) * min(3.0 * pixel, 0.8 * shape.z) * saturate(mip - 2.0) * cos(angles.y);
     // Coming nearer must not make it larger.
     offset *= select(1.0 - forward / max(length(centre), 2.0 * forward), 1.0, view.is_orthographic != 0u);
 #endif
 
-    let pixels = 2.0 * sqrt(extent.x * extent.y) / dot(batches[plant.batch].pixel, vec2f(plant.distance, 1.0));
-    let mip = max(log2(f32(textureDimensions(albedo_atlas).x) / (VIEWS.x * pixels)), 0.0);
     // A fixed threshold would thin a sparse crown to nothing as its mips blur.
     let solid = mix(0.5, 0.2 + 0.35 * plant.random.y, saturate(mip / 3.0));
     return Quad(

@@ -142,6 +142,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> Rewritten {
     if has_patterns {
         surface = add_flow(add_puddles(surface, spot, exposure), spot, exposure);
     }
+    // A pixel that spans metres of ground holds wet faces of every tilt, and is no mirror.
+    surface.roughness = max(surface.roughness, min(dry.material.x, 0.5 * smoothstep(0.5, 2.5, spot.footprint)));
     if rain.snow > 0.0 {
         surface = add_snow(surface, select(0.8, hollowness(surface, spot), has_patterns), exposure);
     }

@@ -166,7 +166,8 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let below = max(dot(scene_at(seen_at) - in.relative, direction), 0.0) * steepness;
     let through = exp(-body.extinction * below * (1.2 + inverseSqrt(0.43 + 0.57 * steepness * steepness)));
 
-    let surf = saturate(1.0 - depth / (0.12 + 2.5 * body.wave_height)) * (0.62 + 0.2 * sin(2.0 * PI * (0.25 * water.seconds + 2.5 * depth) + 2.0 * breeze.x));
+    let breaking = mix(0.72, 1.0, saturate(body.wave_height / 0.3));
+    let surf = breaking * saturate(1.0 - depth / (0.12 + 2.5 * body.wave_height)) * (0.62 + 0.2 * sin(2.0 * PI * (0.25 * water.seconds + 2.5 * depth) + 2.0 * breeze.x));
     let bubbles = 0.5 + (0.3 * value_noise(place * 2.5, 5u).x + 0.2 * value_noise(place * 9.0, 6u).x) * saturate(1.3 - 2.0 * footprint);
     let foam = smoothstep(-0.08, 0.5, max(max(surf, stir.foam), 2.2 * (waves.squeeze - 0.15)) - bubbles);
     let roughness = clamp(pow(2.0 * waves.lost + 0.0004 * sqrt(water.rainfall), 0.25), 0.06, 0.42);
