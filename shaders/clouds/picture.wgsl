@@ -6,7 +6,7 @@
 #import rainshadow::clouds::field::clouds
 #import rainshadow::clouds::march::{CLOUD_REACH, Found, Ray, cloud_ray, march_volumes, mean_distance, meet_cirrus, past_neighbours, stack}
 #import rainshadow::common::math::{fullscreen_position, storable}
-#import rainshadow::common::noise::pixel_noise
+#import rainshadow::common::noise::{hash_cell, pixel_noise}
 #import rainshadow::common::resample::sample_sharply
 #import rainshadow::common::view::{earlier_pixel, linear_depth, view, view_direction}
 
@@ -61,7 +61,10 @@ fn in_haze(found: Found, direction: vec3f) -> Found {
 }
 
 fn march_texel(texel: vec2f, ray: Ray, limit: f32) -> Texel {
-    let volumes = in_haze(march_volumes(ray, limit, clouds.steps, clouds.shift.x + clouds.shift.y * pixel_noise(texel, clouds.noise_frame)), ray.direction);
+    // A still has too few samples to average out the lattice of `pixel_noise`.
+    let is_still = clouds.shift.y < 1.0;
+    let noise = select(pixel_noise(texel, clouds.noise_frame), hash_cell(vec2i(texel), clouds.noise_frame).x, is_still);
+    let volumes = in_haze(march_volumes(ray, limit, clouds.steps, clouds.shift.x + clouds.shift.y * noise), ray.direction);
     let found = stack(ray, volumes, in_haze(meet_cirrus(ray, limit), ray.direction));
     let mean = select(min(limit, max(ray.span.x, 5.0)), mean_distance(found), found.through < 0.999);
     return Texel(vec4f(storable(found.light), found.through), vec4f(found.first, max(found.last, found.first), limit, mean));
