@@ -212,8 +212,8 @@ fn leaves_sway_in_the_wind_cast_shadows_let_light_through_and_get_wet() {
         (of_leaves(&mut rig, Output::Radiance), of_leaves(&mut rig, Output::Albedo));
     let _files = rig.edit_shader(
         "lighting/brdf.wgsl",
-        "return surface.albedo * TRANSMITTED",
-        "return 0.0 * TRANSMITTED",
+        "return surface.albedo * LEAF_TRANSMITS",
+        "return 0.0 * LEAF_TRANSMITS",
     );
     assert!(glowing > 1.03 * of_leaves(&mut rig, Output::Radiance));
     rig.world.set_weather("drizzle", Default::default()).unwrap();

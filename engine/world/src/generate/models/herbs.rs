@@ -159,7 +159,7 @@ pub(super) fn cactus() -> Result<Model> {
 pub(super) fn rock(progress: &Progress) -> Result<Model> {
     const COLUMNS: usize = 25;
     const ROWS: usize = 13;
-    let (mut stone, mut random) = (Surface::of("rock", progress)?, Random::new(4));
+    let (mut stone, mut random) = (Surface::of("stone", progress)?, Random::new(4));
     let breaks: Vec<_> =
         (0..22).map(|_| any_direction(&mut random) / random.between(0.5, 0.8)).collect();
     let corner = |index: usize| {
@@ -178,8 +178,8 @@ pub(super) fn rock(progress: &Progress) -> Result<Model> {
         vertex(
             ray * reach * squash + Vec3::Y * 0.12,
             (normal / squash).normalize(),
-            uv * Vec2::new(1.0, 0.5),
-            Vec3::splat(0.65 + 0.35 * uv.y),
+            uv * Vec2::new(3.0, 1.5),
+            Vec3::splat(0.55 + 0.45 * uv.y),
         )
     };
     stone.sheet(COLUMNS, (0..COLUMNS * ROWS).map(corner));
