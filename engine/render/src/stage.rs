@@ -85,7 +85,7 @@ impl Stage {
                 .enabled
                 .then(|| GroundPages::new(gpu, scene, vt, settings.anisotropy))
                 .transpose()?,
-            decals: DecalPass::new(gpu),
+            decals: DecalPass::new(gpu, is_compressed),
             objects: ObjectPass::new(gpu, layouts, settings, is_compressed),
         })
     }

@@ -8,7 +8,12 @@ use rainshadow_world::{Material, Mesh};
 use wgpu::TextureFormat;
 
 use crate::error::Result;
-use crate::gpu::{Gpu, MipMaker, Slot, TextureSpec};
+use crate::gpu::{Compressor, Gpu, MipMaker, Slot, TextureSpec};
+
+/// Pages are compressed again, so a decal with fewer texels is spared a first loss.
+const LEAST_COMPRESSED_TEXELS: u32 = 512 * 512;
+/// Its blocks fit the smallest limit on storage buffers.
+const MAX_COMPRESSED_SIDE: u32 = 8192;
 
 #[derive(Clone)]
 pub(super) struct MeshBuffers {
@@ -32,16 +37,19 @@ impl MeshBuffers {
 
 pub(super) struct Assets {
     pub layout: wgpu::BindGroupLayout,
+    /// Only where pages are compressed.
+    compressor: Option<Compressor>,
     materials: HashMap<MapsKey, (MapsWatch, wgpu::BindGroup)>,
     /// By address, which the weak reference keeps from reuse.
     meshes: HashMap<usize, (Weak<MeshData>, MeshBuffers)>,
 }
 
 impl Assets {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu, is_compressed: bool) -> Self {
         let layout =
             gpu.layout("decal material", wgpu::ShaderStages::FRAGMENT, &[Slot::Texture; 2]);
-        Self { layout, materials: HashMap::new(), meshes: HashMap::new() }
+        let compressor = is_compressed.then(Compressor::default);
+        Self { layout, compressor, materials: HashMap::new(), meshes: HashMap::new() }
     }
 
     pub fn release_unused(&mut self) {
@@ -60,10 +68,20 @@ impl Assets {
             return Ok(group.clone());
         }
         let size = maps.size().map(|side| side.min(gpu.device.limits().max_texture_dimension_2d));
+        let is_large = size[0] * size[1] >= LEAST_COMPRESSED_TEXELS;
+        let fits = size.iter().all(|side| *side <= MAX_COMPRESSED_SIDE);
+        let mut compressor = self.compressor.as_mut().filter(|_| is_large && fits);
+        let size = size.map(|side| side.next_multiple_of(if compressor.is_some() { 4 } else { 1 }));
         let mut upload = |texels: Vec<[u8; 4]>, format| -> Result<_> {
-            let texture = gpu.texture("decal", TextureSpec::mipmapped(size, format));
+            let spec = TextureSpec::mipmapped(size, format);
+            let mut texture = gpu.texture("decal", spec);
             gpu.write_layer(&texture, 0, &texels);
             mips.fill(gpu, &texture)?;
+            if let Some(compressor) = &mut compressor {
+                let plain =
+                    std::mem::replace(&mut texture, gpu.texture("decal", spec.compressed()));
+                compressor.compress(gpu, &plain, &texture, 0)?;
+            }
             Ok(texture.create_view(&Default::default()))
         };
         let [colour, surface] = maps.pack(size, true);

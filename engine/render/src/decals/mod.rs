@@ -47,11 +47,11 @@ pub(crate) struct DecalPass {
 }
 
 impl DecalPass {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu, is_compressed: bool) -> Self {
         let buffer = GrowingBuffer::new(gpu, "decal stamps", wgpu::BufferUsages::STORAGE);
         Self {
             pipelines: None,
-            assets: Assets::new(gpu),
+            assets: Assets::new(gpu, is_compressed),
             stamps: Vec::new(),
             buffer,
             pages: Vec::new(),

@@ -7,7 +7,7 @@ use rainshadow_world::Plant;
 use rainshadow_world::internal::{Area, Cell, Nursery, Scene};
 use wgpu::BufferUsages;
 
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, room_for};
 
 pub(crate) const BLOCK_PLANTS: usize = 64;
 const BLOCK_BYTES: u64 = BLOCK_PLANTS as u64 * 16;
@@ -240,11 +240,12 @@ impl Cells {
     fn allocate(&mut self, gpu: &Gpu, cell: Cell) -> Option<u32> {
         let blocks = (self.pool.size() / BLOCK_BYTES) as u32;
         if self.free.is_empty() && blocks < MAX_BLOCKS {
-            let old = std::mem::replace(&mut self.pool, pool(gpu, 2 * blocks));
+            let grown = room_for(u64::from(blocks) + 1) as u32;
+            let old = std::mem::replace(&mut self.pool, pool(gpu, grown));
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             encoder.copy_buffer_to_buffer(&old, 0, &self.pool, 0, old.size());
             gpu.queue.submit([encoder.finish()]);
-            self.free.extend((blocks..2 * blocks).rev());
+            self.free.extend((blocks..grown).rev());
         } else if self.free.is_empty() {
             self.make_room(cell);
         }

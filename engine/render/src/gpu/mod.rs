@@ -28,7 +28,7 @@ pub(crate) use pool::{Lease, Pool};
 pub(crate) use readback::Readback;
 pub(crate) use recorder::{Recorder, Timer, colour_target, depth_target};
 pub(crate) use resources::{
-    GrowingBuffer, TextureSpec, array_view, bytes_of, extent, layer_view, place_in,
+    GrowingBuffer, TextureSpec, array_view, bytes_of, extent, layer_view, place_in, room_for,
 };
 pub(crate) use shaders::Shaders;
 pub(crate) use twin::gpu_struct;

@@ -192,7 +192,7 @@ impl Gpu {
     }
 }
 
-/// A buffer that is rewritten whole, and doubles when its contents outgrow it.
+/// A buffer that is rewritten whole, and grows when its contents outgrow it.
 pub(crate) struct GrowingBuffer {
     label: &'static str,
     pub buffer: wgpu::Buffer,
@@ -215,8 +215,13 @@ impl GrowingBuffer {
     pub fn reserve(&mut self, gpu: &Gpu, bytes: u64) -> bool {
         let grows = bytes > self.buffer.size();
         if grows {
-            self.buffer = gpu.buffer(self.label, bytes.next_power_of_two(), self.buffer.usage());
+            self.buffer = gpu.buffer(self.label, room_for(bytes), self.buffer.usage());
         }
         grows
     }
+}
+
+/// The next of four steps in each doubling: growth stays geometric, and at most a fifth lies unused.
+pub(crate) fn room_for(count: u64) -> u64 {
+    count.next_multiple_of(count.next_power_of_two().div_ceil(8))
 }

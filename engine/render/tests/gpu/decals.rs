@@ -3,7 +3,9 @@
 use rainshadow::glam::{DVec2, Vec3};
 use rainshadow::{Decal, Material, Mesh, Output, Scatter, Texture};
 
-use crate::rig::{Files, GREY, Rig, above, assert_near, flat, hills, looking, rgb};
+use crate::rig::{
+    Files, GREY, Rig, SIZE, above, assert_near, flat, hills, looking, own_device, rgb,
+};
 
 pub const RED: [u8; 3] = [255, 0, 0];
 pub const BLUE: [u8; 3] = [0, 0, 255];
@@ -124,6 +126,25 @@ fn a_decal_across_page_borders_has_no_seam_in_any_mip() {
         );
         rig.world.remove_decal(decal).unwrap();
     }
+}
+
+#[test]
+fn a_large_decal_looks_the_same_compressed_in_less_memory() {
+    // Neither side is a multiple of a block's, and it fades out to the east.
+    let ramps = texture([701, 403], |x, y| [x / 3, y / 2, 128, 255 - x / 4].map(|part| part as u8));
+    let [(plain, more), (compressed, less)] = ["none", "bc"].map(|compression| {
+        let compression = format!("render.vt.compression={compression}");
+        let world = Files::new().world(&format!("size = 64{GREY}"), &[&compression]);
+        let gpu = own_device();
+        let mut rig = Rig::on(&gpu, world, SIZE);
+        rig.world.add_decal(Decal::new(ramps.clone()).at(30.0, 30.0).size(7.0, 4.0)).unwrap();
+        let picture = rig.albedo(&above(30.0, 30.0, 5.0));
+        let held =
+            gpu.0.generate_allocator_report().expect("Vulkan reports its allocations").allocations;
+        (picture, held.iter().filter(|one| one.name == "decal").map(|one| one.size).sum::<u64>())
+    });
+    assert!(plain.psnr(&compressed) > 38.0, "{} dB", plain.psnr(&compressed));
+    assert!(3 * less < more, "{less} bytes against {more}");
 }
 
 #[test]

@@ -24,13 +24,14 @@ pub fn adapter() -> &'static wgpu::Adapter {
 }
 
 pub fn device() -> &'static (wgpu::Device, wgpu::Queue) {
-    static DEVICE: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| {
-        pollster::block_on(
-            adapter().request_device(&Renderer::requirements(adapter()).device_descriptor()),
-        )
-        .unwrap()
-    });
+    static DEVICE: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(own_device);
     &DEVICE
+}
+
+/// One that holds nothing of other tests.
+pub fn own_device() -> (wgpu::Device, wgpu::Queue) {
+    let requirements = Renderer::requirements(adapter());
+    pollster::block_on(adapter().request_device(&requirements.device_descriptor())).unwrap()
 }
 
 /// A file among the real surveys and textures.
