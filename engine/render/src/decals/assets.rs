@@ -12,8 +12,6 @@ use crate::gpu::{Compressor, Gpu, MipMaker, Slot, TextureSpec};
 
 /// Pages are compressed again, so a decal with fewer texels is spared a first loss.
 const LEAST_COMPRESSED_TEXELS: u32 = 512 * 512;
-/// Its blocks fit the smallest limit on storage buffers.
-const MAX_COMPRESSED_SIDE: u32 = 8192;
 
 #[derive(Clone)]
 pub(super) struct MeshBuffers {
@@ -69,7 +67,7 @@ impl Assets {
         }
         let size = maps.size().map(|side| side.min(gpu.device.limits().max_texture_dimension_2d));
         let is_large = size[0] * size[1] >= LEAST_COMPRESSED_TEXELS;
-        let fits = size.iter().all(|side| *side <= MAX_COMPRESSED_SIDE);
+        let fits = size.iter().all(|side| *side <= Compressor::MAX_SIDE);
         let mut compressor = self.compressor.as_mut().filter(|_| is_large && fits);
         let size = size.map(|side| side.next_multiple_of(if compressor.is_some() { 4 } else { 1 }));
         let mut upload = |texels: Vec<[u8; 4]>, format| -> Result<_> {

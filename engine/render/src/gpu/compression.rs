@@ -27,6 +27,9 @@ pub(crate) struct Compressor {
 }
 
 impl Compressor {
+    /// The blocks of a texture this large fit the smallest limit on storage buffers.
+    pub const MAX_SIDE: u32 = 8192;
+
     /// Fills every mip of one layer of `to`, in a submission of its own.
     pub fn compress(&mut self, gpu: &Gpu, from: &Texture, to: &Texture, layer: u32) -> Result<()> {
         let slots = [Slot::Texture, Slot::WritableStorage];

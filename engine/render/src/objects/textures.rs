@@ -8,10 +8,8 @@ use rainshadow_world::internal::{Content, mip_chain};
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::upload::{WRITE_BYTES, Write};
-use crate::gpu::{Gpu, TextureSpec};
+use crate::gpu::{Compressor, Gpu, TextureSpec};
 
-/// Its blocks fit the smallest limit on storage buffers.
-const MAX_SIDE: u32 = 8192;
 /// Smaller textures are often palettes, whose colours blocks would mix.
 const LEAST_COMPRESSED_SIDE: u32 = 128;
 
@@ -28,9 +26,9 @@ impl Image {
     pub fn new(texture: &Texture, content: Content, is_compressed: bool) -> Self {
         let compresses =
             is_compressed && texture.size().iter().all(|side| *side >= LEAST_COMPRESSED_SIDE);
-        let size = texture
-            .size()
-            .map(|side| side.min(MAX_SIDE).next_multiple_of(if compresses { 4 } else { 1 }));
+        let size = texture.size().map(|side| {
+            side.min(Compressor::MAX_SIDE).next_multiple_of(if compresses { 4 } else { 1 })
+        });
         let mut bands = Vec::new();
         for (mip, texels) in (0..).zip(mip_chain(texture, size, content)) {
             let width = (size[0] >> mip).max(1) as usize;
