@@ -1,0 +1,1 @@
+//! Reads heightmaps, textures and models into plain data.

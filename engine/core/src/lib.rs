@@ -1,0 +1,1 @@
+//! What every Rainshadow crate shares: ids, the clock, bounds, a byte codec, TOML fields and errors.

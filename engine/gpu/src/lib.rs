@@ -1,0 +1,1 @@
+//! Shaders, pipelines, uploads, readback and timing on wgpu.
