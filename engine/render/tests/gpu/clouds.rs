@@ -151,6 +151,7 @@ fn they_take_under_20_mb_at_1080p() {
     let bytes = Rig::on(device(), world, [1920, 1080])
         .frame(&looking([100.0, 9.0, 0.0], [101.0, 0.0, 0.0]))
         .cloud_bytes;
+    println!("{:.2} MiB", bytes as f64 / f64::from(1 << 20));
     assert!((2_000_000..20_000_000).contains(&bytes), "{bytes}");
 }
 

@@ -4,7 +4,9 @@ use rainshadow::glam::{DVec3, Vec3};
 use rainshadow::wgpu::TextureFormat;
 use rainshadow::{Camera, Flags, Output, PageMap, PassPoint, wgpu};
 
-use crate::rig::{Picture, Rig, SIZE, above, assert_near, device, flat, looking, plain_with};
+use crate::rig::{
+    Picture, Rig, SIZE, above, assert_near, device, flat, looking, plain_with, repeat_until,
+};
 
 /// A red triangle 10 m below the camera, over the picture's middle.
 const SURFACE: &str = "
@@ -32,6 +34,34 @@ const GLOW: &str = "
     let is_ours = material_at(pixel.xy).flags == HOST_A && is_placed && !is_sky(pixel.xy);
     return vec4f(0.0, 500.0 * pre_exposure(), 0.0, 1.0) * f32(is_ours);
 }";
+
+/// Every WGSL name that a release documents for a host's passes, with its type.
+const RELEASED_NAMES: &str = "
+#import rainshadow::gbuffer::surface::GBufferOutput
+#import rainshadow::host::camera::{clip_position, cover_picture, picture_size, pre_exposure}
+#import rainshadow::host::material::{DRY, FOLIAGE, HOST_A, HOST_B, MOVING, TERRAIN, Material, write_material}
+#import rainshadow::host::scene::{depth_at, is_sky, material_at, position_at}
+@fragment fn fragment() -> GBufferOutput {
+    let pixel: vec2f = picture_size();
+    let position: vec3f = position_at(pixel);
+    let clip: vec4f = clip_position(position);
+    let corner: vec4f = cover_picture(0u);
+    let exposure: f32 = pre_exposure();
+    let depth: f32 = depth_at(pixel);
+    let sky: bool = is_sky(pixel);
+    let found: Material = material_at(pixel);
+    let flags: u32 = found.flags | MOVING | TERRAIN | DRY | FOLIAGE | HOST_A | HOST_B;
+    return write_material(Material(found.albedo, found.normal, found.roughness, found.metallic, flags));
+}";
+
+#[test]
+fn the_released_wgsl_names_compile_with_their_types() {
+    let renderer = Rig::new(flat(64.0)).renderer;
+    renderer.create_shader_module(RELEASED_NAMES).unwrap();
+    for (from, to) in [("depth: f32", "depth: u32"), ("pre_exposure", "absent")] {
+        assert!(renderer.create_shader_module(&RELEASED_NAMES.replace(from, to)).is_err(), "{to}");
+    }
+}
 
 fn pipeline(rig: &Rig, point: PassPoint, source: &str) -> (PassPoint, wgpu::RenderPipeline) {
     let (module, pass) =
@@ -79,12 +109,10 @@ fn still_with(
             pass.draw(0..3, 0..1);
         }
     };
-    while !rig
-        .renderer
-        .render_with(&rig.world, &mut rig.view, camera, &rig.target, draw)
-        .unwrap()
-        .is_settled
-    {}
+    repeat_until("a settled picture", || {
+        let stats = rig.renderer.render_with(&rig.world, &mut rig.view, camera, &rig.target, draw);
+        stats.unwrap().is_settled
+    });
     rig.picture(camera)
 }
 
@@ -104,6 +132,16 @@ fn a_host_adds_a_surface_and_then_finds_it_after_lighting() {
     assert_near(glowing.towards([45.0, 0.0, 30.0]), ground, 1.0);
 
     let (gbuffer, middle) = (rig.view.gbuffer(), (SIZE[0] * SIZE[1] / 2 + SIZE[0] / 2) as usize);
+    assert_eq!(
+        [&gbuffer.albedo, &gbuffer.normal, &gbuffer.material, &gbuffer.depth]
+            .map(|view| view.texture().format()),
+        [
+            TextureFormat::Rgba8UnormSrgb,
+            TextureFormat::Rgb10a2Unorm,
+            TextureFormat::Rgba8Unorm,
+            TextureFormat::Depth32Float
+        ]
+    );
     let texel = |texture| rig.renderer.read_pixels(texture).unwrap().as_chunks::<4>().0[middle];
     assert_eq!(Flags::from_byte(texel(&gbuffer.material)[3]), Flags::HOST_A);
     let clip = Vec3::Z * f32::from_ne_bytes(texel(&gbuffer.depth));

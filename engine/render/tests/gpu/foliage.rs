@@ -67,7 +67,7 @@ fn an_impostor_resembles_its_mesh_where_they_change_over_in_any_light() {
             let (overlap, brightness) =
                 (sum(f32::min) / sum(f32::max), impostor_light / mesh_light);
             println!(
-                "{model}, sun from {azimuth}°: overlap {overlap:.2}, area {:.2}, brightness {brightness:.2}",
+                "{model}, sun from {azimuth}°: overlap {overlap:.3}, area {:.2}, brightness {brightness:.3}",
                 impostor.mean().x / mesh.mean().x
             );
             assert!(mesh.largest_difference(&impostor) > 0.0);

@@ -5,7 +5,7 @@ use rainshadow::{
     Error, PageId, PageWriter, Region, Renderer, Settings, VirtualTexture, VirtualTextureDescriptor,
 };
 
-use crate::rig::device;
+use crate::rig::{device, repeat_until};
 
 const SIDE: u32 = 128;
 const PAGE: i64 = VirtualTexture::PAGE_SIDE as i64;
@@ -138,7 +138,7 @@ fn a_callback_supplies_what_feedback_asks_for() {
     for (origin, mip) in [(200, 0), (0, 3), (1 << 19, 2)] {
         texture.set_focus([f64::from(origin) / f64::from(SIZE); 2]);
         draw(&mut texture, SIZE, origin, 1 << mip);
-        while texture.update(coordinates).unwrap() > 0 {}
+        repeat_until("the last page", || texture.update(coordinates).unwrap() == 0);
         assert!(
             draw(&mut texture, SIZE, origin, 1 << mip) == ramps(origin >> mip, mip),
             "from {origin} in mip {mip}"
@@ -168,7 +168,7 @@ fn mapped_regions_stay_until_unmapped_and_then_fall_to_an_ancestor() {
     assert!(texture.map_region(whole.mip(1), coordinates).is_err());
 
     draw(&mut texture, 4096, 3000, 4);
-    while texture.update(coordinates).unwrap() > 0 {}
+    repeat_until("the last page", || texture.update(coordinates).unwrap() == 0);
     texture.unmap_region(Region::new([2000; 2], [2096; 2]).mip(4));
     assert!(texture.pages(corner).all(|page| texture.is_resident(page)));
     texture.unmap_region(corner);

@@ -1,4 +1,4 @@
-//! Tests that draw. They share one binary and one device; with no adapter they fail.
+//! Tests that draw. They share one binary; with no adapter they fail.
 
 mod clouds;
 mod decals;

@@ -13,13 +13,13 @@ use crate::rig::{
 const EYE: [[f64; 3]; 2] = [[100.0, 21.0, 150.0], [130.0, 5.0, 110.0]];
 
 /// Seen straight down at one texel a pixel, at both ends of a 65,536 m world.
-fn assert_matches_source(texture: &Path) {
+fn assert_matches_source(texture: &Path, [uncompressed, compressed]: [f64; 2]) {
     let source = image::open(texture).unwrap().into_rgba8();
     let (side, repeat) = (source.width(), f64::from(source.width()) / 1024.0);
     let terrain = format!(
         "size = 65536\n[[terrain.layers]]\nalbedo = {texture:?}\nrepeat = {repeat}\nanti_tiling = false"
     );
-    for (compression, least) in [("none", 40.0), ("bc", 32.0)] {
+    for (compression, least) in [("none", uncompressed), ("bc", compressed)] {
         let world =
             Files::new().world(&terrain, &[&format!("render.vt.compression={compression}")]);
         let mut rig = Rig::on(device(), world, [512, 512]);
@@ -37,13 +37,16 @@ fn assert_matches_source(texture: &Path) {
 
 #[test]
 fn albedo_matches_its_source() {
-    assert_matches_source(&Files::new().image("soil.png", [256, 256], soil).path("soil.png"));
+    assert_matches_source(
+        &Files::new().image("soil.png", [256, 256], soil).path("soil.png"),
+        [40.0, 32.0],
+    );
 }
 
 #[test]
 #[ignore = "needs real textures in RAINSHADOW_TEST_DATA"]
 fn albedo_matches_a_photograph_of_sand() {
-    assert_matches_source(&real_data("materials/sand/sand_albedo.png"));
+    assert_matches_source(&real_data("materials/sand/sand_albedo.png"), [58.5, 37.5]);
 }
 
 #[test]
@@ -207,7 +210,8 @@ fn two_views_share_a_small_cache_without_thrashing() {
 fn it_runs_with_default_limits_and_no_features() {
     let plain =
         pollster::block_on(adapter().request_device(&wgpu::DeviceDescriptor::default())).unwrap();
-    let mut rig = Rig::on(&plain, flat(100.0), SIZE);
+    let world = Files::new().world(&format!("size = 100{GREY}"), &["render.vt.compression=auto"]);
+    let mut rig = Rig::on(&plain, world, SIZE);
     assert_near(rig.albedo(&above(50.0, 50.0, 10.0)).mean(), [128.0; 3], 1.0);
     assert!(rig.still(&above(50.0, 50.0, 10.0), Output::Lit).mean().x > 0.05);
 

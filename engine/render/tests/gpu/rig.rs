@@ -1,12 +1,14 @@
 //! Worlds made on the spot, and pictures to ask questions of.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-use std::time::Duration;
+use std::sync::{LazyLock, Mutex};
+use std::time::{Duration, Instant};
 
 use image::{ImageBuffer, Luma, Rgba, RgbaImage};
 use rainshadow::glam::{DVec2, DVec3, Vec3};
-use rainshadow::{Camera, FrameStats, OpenOptions, Output, Renderer, View, World, wgpu};
+use rainshadow::{
+    Camera, Compression, FrameStats, OpenOptions, Output, Renderer, View, World, wgpu,
+};
 use tempfile::TempDir;
 
 pub const SIZE: [u32; 2] = [256, 144];
@@ -23,15 +25,51 @@ pub fn adapter() -> &'static wgpu::Adapter {
     &ADAPTER
 }
 
-pub fn device() -> &'static (wgpu::Device, wgpu::Queue) {
-    static DEVICE: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(own_device);
-    &DEVICE
+type Gpu = (wgpu::Device, wgpu::Queue);
+
+/// Devices that earlier tests have finished with.
+static IDLE_DEVICES: Mutex<Vec<&'static Gpu>> = Mutex::new(Vec::new());
+
+struct Loan(&'static Gpu);
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        IDLE_DEVICES.lock().unwrap().push(self.0);
+    }
+}
+
+/// This test's device. No other uses it meanwhile, because Mesa's software driver compiles shaders
+/// and transforms vertices on one thread for each device.
+pub fn device() -> &'static Gpu {
+    thread_local! {
+        static LOAN: Loan = {
+            let idle = IDLE_DEVICES.lock().unwrap().pop();
+            Loan(idle.unwrap_or_else(|| Box::leak(Box::new(own_device()))))
+        };
+    }
+    LOAN.with(|loan| loan.0)
 }
 
 /// One that holds nothing of other tests.
-pub fn own_device() -> (wgpu::Device, wgpu::Queue) {
+pub fn own_device() -> Gpu {
     let requirements = Renderer::requirements(adapter());
     pollster::block_on(adapter().request_device(&requirements.device_descriptor())).unwrap()
+}
+
+/// Repeats `step` until it returns true. The deadline is only for a hang.
+#[track_caller]
+pub fn repeat_until(what: &str, mut step: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(300);
+    while !step() {
+        assert!(Instant::now() < deadline, "no sign of {what}");
+        std::thread::yield_now();
+    }
+}
+
+/// Pages are uncompressed unless an override says otherwise, as the default depends on the adapter.
+pub fn options(overrides: &[&str]) -> OpenOptions {
+    let uncompressed = OpenOptions::new().set("render.vt.compression=none");
+    overrides.iter().fold(uncompressed, |options, set| options.set(*set))
 }
 
 /// A file among the real surveys and textures.
@@ -90,11 +128,7 @@ impl Files {
 
     /// `terrain` goes on from a `[terrain]` header. Shadow maps are small unless it says otherwise.
     pub fn world(&self, terrain: &str, overrides: &[&str]) -> World {
-        let options = overrides
-            .iter()
-            .fold(OpenOptions::new().set("render.shadows.resolution=256"), |options, set| {
-                options.set(*set)
-            });
+        let options = options(&[&["render.shadows.resolution=256"], overrides].concat());
         options.parse(&format!("format = 1\n[terrain]\n{terrain}"), self.0.path()).unwrap()
     }
 }
@@ -140,7 +174,12 @@ impl Rig {
         Self::on(device(), world, SIZE)
     }
 
-    pub fn on((device, queue): &(wgpu::Device, wgpu::Queue), world: World, size: [u32; 2]) -> Self {
+    pub fn on((device, queue): &Gpu, world: World, size: [u32; 2]) -> Self {
+        assert!(
+            world.settings().vt.compression != Compression::Auto
+                || !device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC),
+            "name the page compression, or the test means one thing on a CPU and another on a GPU"
+        );
         let mut renderer = Renderer::new(device, queue, world.settings().clone()).unwrap();
         let view = renderer.create_view(size, wgpu::TextureFormat::Rgba32Float).unwrap();
         Self { target: renderer.create_target(&view).unwrap(), world, renderer, view }

@@ -1,18 +1,19 @@
 //! Hot reload.
 
-use std::time::{Duration, Instant};
-
 use rainshadow::Camera;
 
-use crate::rig::{Files, Rig, above, assert_near, flat};
+use crate::rig::{Files, Rig, above, assert_near, flat, repeat_until};
 
-/// Draws until the file system has told the renderer of an edit. The deadline is only for a hang.
+/// Draws until the file system has told the renderer of an edit.
+#[track_caller]
 fn draw_until(rig: &mut Rig, camera: &Camera, condition: impl Fn(&Rig) -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(300);
-    while !condition(rig) {
-        assert!(Instant::now() < deadline, "the edit was never taken in");
-        rig.frame(camera);
-    }
+    repeat_until("the edit", || {
+        let is_met = condition(rig);
+        if !is_met {
+            rig.frame(camera);
+        }
+        is_met
+    });
 }
 
 #[test]

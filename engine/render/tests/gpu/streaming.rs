@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use rainshadow::glam::{DVec3, Vec3};
-use rainshadow::{Camera, Object, OpenOptions, Output, Transform, World};
+use rainshadow::{Camera, Object, OpenOptions, Output, Transform};
 
 use crate::objects::sheet;
-use crate::rig::{Files, GREY, Rig, above, assert_near, looking, soil};
+use crate::rig::{Files, GREY, Rig, above, assert_near, looking, options, repeat_until, soil};
 
 const TEXTURED: &str =
     r#""pbrMetallicRoughness": {"baseColorTexture": {"index": 0}, "metallicFactor": 0}"#;
@@ -33,8 +33,7 @@ fn town(more: &str) -> (Files, rainshadow::Model) {
 }
 
 fn open(files: &Files, name: &str, overrides: &[&str]) -> Rig {
-    let options = overrides.iter().fold(OpenOptions::new(), |options, set| options.set(*set));
-    Rig::new(options.open(files.path(name)).unwrap())
+    Rig::new(options(overrides).open(files.path(name)).unwrap())
 }
 
 fn overlook(x: f64) -> Camera {
@@ -115,9 +114,13 @@ fn after_a_prefetch_the_first_frame_of_a_teleport_is_whole_and_sharp() {
         let mut rig = open(&files, "world.pack", &textured);
         rig.albedo(&here);
         let prefetch = prefetches.then(|| rig.world.prefetch(there.position).unwrap());
-        while prefetch.as_ref().is_some_and(|prefetch| !prefetch.is_ready()) {
-            rig.frame(&here);
-        }
+        repeat_until("the prefetch", || {
+            let is_ready = prefetch.as_ref().is_none_or(|prefetch| prefetch.is_ready());
+            if !is_ready {
+                rig.frame(&here);
+            }
+            is_ready
+        });
         rig.frame(&there);
         rig.picture(&there).encoded().psnr(&settled)
     });
@@ -130,12 +133,11 @@ fn layers_and_saved_files_change_the_picture() {
     let text = "format = 1\nterrain = { size = 100, layers = [{ albedo = 'ground.png', variation = 0 }] }\nlayers = [{ name = 'paint' }]
         decals = [{ albedo = '#ff0000', position = [50, 50], size = 5, layers = 'paint' }]";
     std::fs::write(files.path("world.toml"), text).unwrap();
-    let (mut rig, camera) =
-        (Rig::new(World::open(files.path("world.toml")).unwrap()), above(50.0, 50.0, 40.0));
+    let (mut rig, camera) = (open(&files, "world.toml", &[]), above(50.0, 50.0, 40.0));
     let check = |rig: &mut Rig, x, colour: [f32; 3]| {
         assert_near(rig.albedo(&camera).at(x, 50.0), colour, 8.0)
     };
-    let reload = |rig: &mut Rig| while !rig.world.reload().unwrap() {};
+    let reload = |rig: &mut Rig| repeat_until("the reload", || rig.world.reload().unwrap());
     check(&mut rig, 50.0, [255.0, 0.0, 0.0]);
     rig.world.set_layer("paint", false).unwrap();
     check(&mut rig, 50.0, [0.0, 0.0, 255.0]);

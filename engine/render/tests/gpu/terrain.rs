@@ -1,10 +1,11 @@
 //! The terrain's shape as drawn, against the CPU's.
 
 use rainshadow::glam::{DVec2, DVec3, Vec3};
-use rainshadow::{Camera, Flags, OpenOptions, Output};
+use rainshadow::{Camera, Flags, Output};
 
 use crate::rig::{
-    Files, GREY, Rig, SIZE, above, assert_near, device, flat, hash, hills, looking, real_data,
+    Files, GREY, Rig, SIZE, above, assert_near, device, flat, hash, hills, looking, options,
+    real_data,
 };
 
 #[test]
@@ -41,13 +42,13 @@ fn ray_casts_land_where_the_ground_is_drawn() {
 
 #[test]
 #[ignore = "needs real surveys in RAINSHADOW_TEST_DATA"]
-fn drawn_heights_of_big_butte_are_within_a_metre_of_the_file() {
+fn drawn_heights_of_big_butte_are_within_a_millimetre_of_the_file() {
     let path = real_data("dem/big_butte.tif");
     let mut decoder = tiff::decoder::Decoder::new(std::fs::File::open(&path).unwrap()).unwrap();
     let tiff::decoder::DecodingResult::F32(samples) = decoder.read_image().unwrap() else {
         panic!("not floats")
     };
-    let world = OpenOptions::new().set("terrain.layers=[{}]").open(path).unwrap();
+    let world = options(&["terrain.layers=[{}]"]).open(path).unwrap();
     assert_eq!(world.terrain().size(), DVec2::new(622.0, 671.0) * 30.0);
     // A pixel for each sample but those on the edges.
     let picture = Rig::on(device(), world, [621, 670])
@@ -55,8 +56,8 @@ fn drawn_heights_of_big_butte_are_within_a_metre_of_the_file() {
     let file = picture.expected(|at| {
         Vec3::splat(samples[(at.y / 30.0).round() as usize * 623 + (at.x / 30.0).round() as usize])
     });
-    println!("{:.3} m rms", picture.rms_difference(&file));
-    assert!(picture.rms_difference(&file) <= 1.0);
+    println!("{:.3} mm rms", 1000.0 * picture.rms_difference(&file));
+    assert!(picture.rms_difference(&file) < 0.001);
 }
 
 #[test]
@@ -245,5 +246,6 @@ fn thinning_moves_the_ground_by_under_half_a_pixel_and_opens_no_crack() {
     // The farthest ground in view is 100 m off.
     let pixel = 100.0 * 60f32.to_radians() / 144.0;
     let moved = thinned.largest_difference(&whole);
+    println!("{:.2} pixels", moved / pixel);
     assert!(moved > 0.0 && moved < 0.5 * pixel, "{moved} m");
 }

@@ -1,6 +1,7 @@
 //! The brush: undoing its work, and saving it.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 use rainshadow_world::glam::DVec2;
@@ -54,8 +55,10 @@ fn dabs() -> impl Strategy<Value = Dab> {
 }
 
 fn reload(world: &mut World) {
+    let deadline = Instant::now() + Duration::from_secs(300);
     while !world.reload().unwrap() {
-        std::thread::yield_now();
+        assert!(Instant::now() < deadline, "the world was not reloaded");
+        std::thread::sleep(Duration::from_millis(1));
     }
 }
 

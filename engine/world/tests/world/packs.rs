@@ -1,6 +1,7 @@
 //! Writing and reading packs.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use image::{Rgb, RgbImage};
 use rainshadow_world::internal::{Imagery, ImageryLoader, ImageryPage, scene};
@@ -11,7 +12,14 @@ use crate::{assert_refused, sample, sample_copy};
 fn load(world: &World, mip: u32, x: u32, y: u32) -> Vec<u8> {
     let loader = ImageryLoader::new(scene(world).imagery.clone().unwrap());
     loader.request(ImageryPage { mip, x, y });
-    std::iter::repeat_with(|| loader.take()).flatten().next().unwrap().1.unwrap()
+    let deadline = Instant::now() + Duration::from_secs(300);
+    loop {
+        if let Some((_, texels)) = loader.take() {
+            return texels.unwrap();
+        }
+        assert!(Instant::now() < deadline, "the page never came");
+        std::thread::sleep(Duration::from_millis(1));
+    }
 }
 
 /// Checks each texel of a page, border and all, against what lies at its place in its mip.

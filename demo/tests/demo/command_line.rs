@@ -5,6 +5,8 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::process::{rainshadow, run};
+
 const WORLD: &str = "
 format = 1
 [terrain]
@@ -21,8 +23,9 @@ camera = [50, 50, 100]
 look_at = [50, 0, 40]
 [sky]
 sun = { elevation = 30, azimuth = 90 }
-[render.shadows]
-resolution = 256
+[render]
+shadows.resolution = 256
+vt.compression = 'none'
 ";
 
 struct Folder(TempDir);
@@ -35,13 +38,13 @@ impl Folder {
     }
 
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rainshadow"));
-        command.args(arguments.split(' ')).current_dir(self.0.path());
+        let mut command = rainshadow(arguments);
+        command.current_dir(self.0.path());
         command
     }
 
     fn succeed(&self, arguments: &str) -> Output {
-        let output = self.command(arguments).output().unwrap();
+        let output = run(&mut self.command(arguments));
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         output
     }
@@ -57,7 +60,7 @@ impl Folder {
 
 #[track_caller]
 fn assert_fails(command: &mut Command, status: i32, words: &str) {
-    let output = command.output().unwrap();
+    let output = run(command);
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(
         output.status.code() == Some(status) && message.contains(words) && output.stdout.is_empty(),
@@ -161,12 +164,8 @@ fn bad_input_is_status_1_and_bad_usage_2_and_nothing_is_written() {
 #[cfg(target_os = "linux")]
 fn with_no_display_the_built_in_world_is_drawn_to_a_file() {
     let folder = Folder::new();
-    let output = folder
-        .command("--size 160x90")
-        .env_remove("DISPLAY")
-        .env_remove("WAYLAND_DISPLAY")
-        .output()
-        .unwrap();
+    let output =
+        run(folder.command("--size 160x90").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"));
     assert!(String::from_utf8_lossy(&output.stderr).contains("no display"));
     let picture = folder.picture("rainshadow.png").to_rgb8();
     let ([sky_red, _, sky_blue], [_, grass_green, grass_blue]) =
@@ -294,7 +293,7 @@ fn shaders_are_exported_and_checked_with_no_adapter() {
         command.env("WGPU_ADAPTER_NAME", "none");
         command
     };
-    assert!(check().output().unwrap().status.success());
+    assert!(run(&mut check()).status.success());
     let path = folder.0.path().join("wgsl/post/exposure.wgsl");
     std::fs::write(&path, "\nstruct Exposure { gain: flot }").unwrap();
     folder.succeed("shaders export wgsl");
@@ -310,7 +309,7 @@ fn a_damaged_or_unwritable_cache_only_costs_time() {
         let mut command = folder.command(
             "render world.toml --size 64x36 --view albedo --set terrain.layers.0={material='builtin:sand'} -o sand.png",
         );
-        assert!(command.env("RAINSHADOW_CACHE", cache).output().unwrap().status.success());
+        assert!(run(command.env("RAINSHADOW_CACHE", cache)).status.success());
         folder.picture("sand.png")
     };
     let first = render("cache");

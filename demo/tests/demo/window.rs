@@ -1,29 +1,20 @@
 //! The real window, on an X server of its own, driven through xdotool.
-#![cfg(target_os = "linux")]
 
-use std::io::{BufRead, BufReader};
+use std::fs::File;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
 
 use image::RgbImage;
 use tempfile::TempDir;
+
+use crate::process::{Process, poll, rainshadow, run};
 
 const WORLD: &str = "# Kept.
 format = 1
 terrain = { size = 400, layers = [{ albedo = '#5a7d32' }] }
 shots = [{ name = 'start', camera = [200, 20, 300], look_at = [200, 0, 260] }]
-render = { clouds = false, shadows.resolution = 256 }
+render = { clouds = false, shadows.resolution = 256, vt.compression = 'none' }
 ";
-
-/// It is ended with the test, however that ends.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
 
 struct Desk {
     demo: Process,
@@ -37,24 +28,18 @@ impl Desk {
     fn new() -> Self {
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset".split(' '));
-        let mut server =
-            Process(server.stdout(Stdio::piped()).spawn().expect("this test needs Xvfb"));
+        let folder = TempDir::new().unwrap();
+        let path = |name| folder.path().join(name);
+        let server = Process::start(server.stdout(File::create(path("display")).unwrap()));
         let number =
-            BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        let (display, folder) = (format!(":{number}"), TempDir::new().unwrap());
-        std::fs::write(folder.path().join("world.toml"), WORLD).unwrap();
-        let rainshadow = |arguments: &str| {
-            let mut command = Command::new(env!("CARGO_BIN_EXE_rainshadow"));
-            let log = std::fs::File::create(folder.path().join("log")).unwrap();
-            command
-                .args(arguments.split(' '))
-                .current_dir(&folder)
-                .stdout(log.try_clone().unwrap());
-            command.stderr(log).env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
-            Process(command.spawn().unwrap())
-        };
-        assert!(rainshadow("shaders export wgsl").0.wait().unwrap().success());
-        let demo = rainshadow("world.toml --size 320x180 --shaders wgsl");
+            || std::fs::read_to_string(path("display")).ok().filter(|line| line.ends_with('\n'));
+        let display = format!(":{}", poll(number).expect("Xvfb never started").trim());
+        std::fs::write(path("world.toml"), WORLD).unwrap();
+        assert!(run(rainshadow("shaders export wgsl").current_dir(&folder)).status.success());
+        let log = File::create(path("log")).unwrap();
+        let mut demo = rainshadow("world.toml --size 320x180 --shaders wgsl");
+        demo.current_dir(&folder).stdout(log.try_clone().unwrap()).stderr(log);
+        let demo = Process::start(demo.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY"));
         let mut desk = Self { demo, _server: server, display, window: String::new(), folder };
         let find = |desk: &Self| desk.xdotool("search --onlyvisible --name Rainshadow.*ms");
         desk.wait("the window", |desk| !find(desk).is_empty());
@@ -68,10 +53,7 @@ impl Desk {
         command
             .args(arguments.replace("WINDOW", &self.window).split(' '))
             .env("DISPLAY", &self.display);
-        String::from_utf8(command.output().expect("this test needs xdotool").stdout)
-            .unwrap()
-            .trim()
-            .into()
+        String::from_utf8(run(&mut command).stdout).unwrap().trim().into()
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -86,18 +68,12 @@ impl Desk {
         self.xdotool("getwindowname WINDOW")
     }
 
-    /// The deadline is only for a hang.
     fn wait(&mut self, what: &str, is_met: impl Fn(&Self) -> bool) {
-        let deadline = Instant::now() + Duration::from_secs(300);
-        while !is_met(self) {
-            let is_running = self.demo.0.try_wait().unwrap().is_none();
-            assert!(
-                is_running && Instant::now() < deadline,
-                "no sign of {what}:\n{}",
-                self.read("log")
-            );
-            std::thread::sleep(Duration::from_millis(50));
-        }
+        let outcome = poll(|| match is_met(self) {
+            true => Some(true),
+            false => self.demo.0.try_wait().unwrap().map(|_| false),
+        });
+        assert!(outcome == Some(true), "no sign of {what}:\n{}", self.read("log"));
     }
 
     fn screenshot(&mut self) -> RgbImage {
@@ -126,8 +102,8 @@ fn an_interrupt_keeps_unsaved_strokes() {
     desk.screenshot();
     desk.xdotool("mousemove --window WINDOW 300 120 click 1");
     desk.screenshot();
-    Command::new("sh").args(["-c", &format!("kill -INT {}", desk.demo.0.id())]).status().unwrap();
-    assert!(desk.demo.0.wait().unwrap().success(), "{}", desk.read("log"));
+    run(Command::new("sh").args(["-c", &format!("kill -INT {}", desk.demo.0.id())]));
+    assert!(desk.demo.wait().success(), "{}", desk.read("log"));
     assert!(desk.read("world.unsaved.toml").contains("builtin:scorch"));
 }
 
@@ -169,7 +145,7 @@ fn it_flies_resizes_edits_and_gets_over_faults() {
     assert!(desk.read("world.toml").starts_with(WORLD));
 
     desk.xdotool("click 1 key Escape");
-    assert!(desk.demo.0.wait().unwrap().success(), "{}", desk.read("log"));
+    assert!(desk.demo.wait().success(), "{}", desk.read("log"));
     let strokes = |name| desk.read(name).matches("[[strokes]]").count();
     assert_eq!([strokes("world.toml"), strokes("world.unsaved.toml")], [1, 2]);
     assert!(!desk.read("log").contains("panicked"), "{}", desk.read("log"));
