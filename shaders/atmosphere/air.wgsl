@@ -1,17 +1,17 @@
-// Clear air, after Hillaire 2020, and the layout of the tables that hold its light.
-// Lengths are kilometres. `sky/air.rs` describes the same air.
+// Rayleigh and Mie scattering and ozone in clear air (Hillaire 2020), and the parameterisation of
+// its LUTs. Lengths are kilometres. `sky/air.rs` describes the same air.
 
 #import rainshadow::common::math::PI
 
 const GROUND_RADIUS: f32 = 6360.0;
 const AIR_DEPTH: f32 = 100.0;
-// The lowest that the tables reach, below sea level.
+// The lowest that the LUTs reach, below sea level.
 const LOWEST_ALTITUDE: f32 = -0.5;
 const AERIAL_REACH: f32 = 250.0;
 const SUN_RADIUS: f32 = 0.00466;
 
-// All that the tables depend on. Light is pre-exposed, so that half precision serves day and night.
-struct Air {
+// All that the LUTs depend on. Light is pre-exposed, so that half precision serves day and night.
+struct Atmosphere {
     sun: vec3f,
     camera_altitude: f32,
     moon: vec3f,
@@ -54,7 +54,7 @@ fn rayleigh_phase(cosine: f32) -> f32 {
 
 // The distances from `altitude`, along a line whose Y is `rise`, at which it enters and leaves the
 // sphere at `shell`. Both are negative if it misses.
-fn shell_crossings(altitude: f32, rise: f32, shell: f32) -> vec2f {
+fn intersect_shell(altitude: f32, rise: f32, shell: f32) -> vec2f {
     let b = (GROUND_RADIUS + altitude) * rise;
     let discriminant = b * b + (shell - altitude) * (2.0 * GROUND_RADIUS + shell + altitude);
     return select(vec2f(-1.0), vec2f(-1.0, 1.0) * sqrt(max(discriminant, 0.0)) - b, discriminant >= 0.0);
@@ -62,52 +62,52 @@ fn shell_crossings(altitude: f32, rise: f32, shell: f32) -> vec2f {
 
 // Negative if the shell does not lie ahead.
 fn distance_to_shell(altitude: f32, rise: f32, shell: f32) -> f32 {
-    let crossings = shell_crossings(altitude, rise, shell);
+    let crossings = intersect_shell(altitude, rise, shell);
     return select(crossings.x, crossings.y, shell > altitude);
 }
 
 // The Y of the direction to the horizon of land `height` below.
-fn horizon_rise(height: f32) -> f32 {
+fn horizon_cosine(height: f32) -> f32 {
     return -sqrt(max(height, 0.0) * (2.0 * GROUND_RADIUS + height)) / (GROUND_RADIUS + height);
 }
 
 // Maps -1..1 to 0..1 with most of the room near zero, where the sky changes fastest.
-fn spread(value: f32) -> f32 {
+fn lut_warp(value: f32) -> f32 {
     return 0.5 + 0.5 * sign(value) * sqrt(abs(value));
 }
 
-fn unspread(place: f32) -> f32 {
+fn lut_unwarp(place: f32) -> f32 {
     return (2.0 * place - 1.0) * abs(2.0 * place - 1.0);
 }
 
-// The tables of sunlight and of multiple scattering, by the sun's Y and the altitude.
-fn sun_table_uv(altitude: f32, sun_rise: f32) -> vec2f {
-    return vec2f(spread(sun_rise), sqrt(saturate((altitude - LOWEST_ALTITUDE) / AIR_DEPTH)));
+// The LUTs of transmittance and of multiple scattering, by the sun's Y and the altitude.
+fn transmittance_lut_uv(altitude: f32, sun_rise: f32) -> vec2f {
+    return vec2f(lut_warp(sun_rise), sqrt(saturate((altitude - LOWEST_ALTITUDE) / AIR_DEPTH)));
 }
 
-fn sun_table_altitude(v: f32) -> f32 {
+fn transmittance_lut_altitude(v: f32) -> f32 {
     return v * v * AIR_DEPTH + LOWEST_ALTITUDE;
 }
 
-// The mean radiance from all around, of sun and moon. The table holds logarithms, since twilight
+// The mean radiance from all around, of sun and moon. The LUT holds logarithms, since twilight
 // fades by orders of magnitude from one texel to the next.
-fn diffuse_light(air: Air, table: texture_2d<f32>, clamping: sampler, altitude: f32, up: vec3f) -> vec3f {
-    let of_sun = textureSampleLevel(table, clamping, sun_table_uv(altitude, dot(up, air.sun)), 0.0).rgb;
-    let of_moon = textureSampleLevel(table, clamping, sun_table_uv(altitude, dot(up, air.moon)), 0.0).rgb;
+fn multiple_scattered_light(air: Atmosphere, table: texture_2d<f32>, clamping: sampler, altitude: f32, up: vec3f) -> vec3f {
+    let of_sun = textureSampleLevel(table, clamping, transmittance_lut_uv(altitude, dot(up, air.sun)), 0.0).rgb;
+    let of_moon = textureSampleLevel(table, clamping, transmittance_lut_uv(altitude, dot(up, air.moon)), 0.0).rgb;
     return air.sunlight * exp2(of_sun) + air.moonlight * exp2(of_moon) + 0.5 * air.night_glow;
 }
 
-// The tables of the view, by the way round a diamond, which needs no arctangent, and the Y above
+// The sky-view and aerial perspective LUTs, by the way round a diamond, which needs no arctangent, and the Y above
 // `horizon`. U wraps.
-fn view_table_uv(direction: vec3f, horizon: f32) -> vec2f {
+fn sky_view_lut_uv(direction: vec3f, horizon: f32) -> vec2f {
     let quarter = 0.25 - 0.25 * direction.x / max(abs(direction.x) + abs(direction.z), 1e-9);
     let above = (direction.y - horizon) / select(1.0 + horizon, 1.0 - horizon, direction.y > horizon);
-    return vec2f(select(quarter, 1.0 - quarter, direction.z < 0.0), clamp(spread(above), 0.016, 0.984));
+    return vec2f(select(quarter, 1.0 - quarter, direction.z < 0.0), clamp(lut_warp(above), 0.016, 0.984));
 }
 
-fn view_table_direction(uv: vec2f, horizon: f32) -> vec3f {
+fn sky_view_lut_direction(uv: vec2f, horizon: f32) -> vec3f {
     let x = abs(4.0 * uv.x - 2.0) - 1.0;
-    let above = unspread(uv.y);
+    let above = lut_unwarp(uv.y);
     let rise = horizon + above * select(1.0 + horizon, 1.0 - horizon, above > 0.0);
     let level = normalize(vec2f(x, (1.0 - abs(x)) * sign(0.5 - uv.x))) * sqrt(max(1.0 - rise * rise, 0.0));
     return vec3f(level.x, rise, level.y);

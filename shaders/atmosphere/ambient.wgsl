@@ -1,8 +1,9 @@
-// Sums the sky, clouds and all, into the ambient light, and meters it.
+// Integrates the sky, clouds and all, into an ambient cube (Mitchell et al. 2006), and meters the
+// incident light for auto exposure.
 
 #import rainshadow::atmosphere::sky::{SkyLight, above_clouds, key_light, sky, sky_sampler}
 #import rainshadow::common::math::{PI, luminance, spiral_direction}
-#import rainshadow::common::normals::pack_upward_normal
+#import rainshadow::common::normals::pack_hemi_octahedral
 #import rainshadow::common::view::view
 
 @group(3) @binding(0) var cloudy_dome: texture_2d<f32>;
@@ -14,7 +15,7 @@ const DIRECTIONS: u32 = 256u;
 var<workgroup> samples: array<vec4f, DIRECTIONS>;
 
 // The eye adapts only partly, so dusk stays darker than noon and night darker still.
-fn meter(lux: f32) {
+fn meter_incident_light(lux: f32) {
     const NOON_LUX = 100000.0;
     const NOON_EXPOSURE = 5.5e-5;
     const DARKEST_LUX = 0.0012;
@@ -25,7 +26,7 @@ fn meter(lux: f32) {
 
 @compute @workgroup_size(DIRECTIONS)
 fn ambient(@builtin(local_invocation_index) index: u32) {
-    let uv = pack_upward_normal(spiral_direction(index, 2u * DIRECTIONS));
+    let uv = pack_hemi_octahedral(spiral_direction(index, 2u * DIRECTIONS));
     samples[index] = vec4f(
         textureSampleLevel(cloudy_dome, sky_sampler, uv, 0.0).rgb,
         textureSampleLevel(cloud_shadows, sky_sampler, uv, 0.0).r,
@@ -57,6 +58,6 @@ fn ambient(@builtin(local_invocation_index) index: u32) {
         let is_above = above_clouds(view.altitude) * f32(view.is_orthographic == 0u);
         let at_camera = key_light(1000.0 * sky.air.terrain_altitude + 2500.0) * mix(sunlit, 1.0, is_above);
         // The sky counts for more than its share, since it is in the picture and must not burn out.
-        meter(luminance(2.0 * level + at_camera * mix(0.32, 0.72, saturate(sky.key.y))) / sky.exposure);
+        meter_incident_light(luminance(2.0 * level + at_camera * mix(0.32, 0.72, saturate(sky.key.y))) / sky.exposure);
     }
 }

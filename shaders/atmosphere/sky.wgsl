@@ -1,7 +1,7 @@
 // The light of the sun, the moon and the sky. Lengths are metres, and light is pre-exposed.
 
-#import rainshadow::atmosphere::air::{Air, horizon_rise, sun_table_uv}
-#import rainshadow::common::normals::pack_upward_normal
+#import rainshadow::atmosphere::air::{Atmosphere, horizon_cosine, transmittance_lut_uv}
+#import rainshadow::common::normals::pack_hemi_octahedral
 #import rainshadow::common::view::view
 
 struct Fog {
@@ -34,7 +34,7 @@ struct Flash {
 }
 
 struct Sky {
-    air: Air,
+    air: Atmosphere,
     stars_from_world: mat4x4f,
     fog: Fog,
     cloud_shadow: CloudShadow,
@@ -69,25 +69,25 @@ struct SkyLight {
 @group(2) @binding(1) var<uniform> sky_light: SkyLight;
 @group(2) @binding(2) var sky_sampler: sampler;
 @group(2) @binding(3) var wrapping_sampler: sampler;
-@group(2) @binding(4) var sunlight_table: texture_2d<f32>;
-@group(2) @binding(5) var sky_table: texture_2d<f32>;
-@group(2) @binding(6) var aerial_table: texture_3d<f32>;
+@group(2) @binding(4) var transmittance_lut: texture_2d<f32>;
+@group(2) @binding(5) var sky_view_lut: texture_2d<f32>;
+@group(2) @binding(6) var aerial_perspective_lut: texture_3d<f32>;
 // The upper half of the sky as the terrain sees it, clouds included.
 @group(2) @binding(7) var dome: texture_2d<f32>;
 @group(2) @binding(8) var cloud_shadow_map: texture_2d<f32>;
 
 // The share of light from space that reaches an altitude along a ray whose Y is `rise`.
-fn from_space(altitude: f32, rise: f32) -> vec3f {
-    return textureSampleLevel(sunlight_table, sky_sampler, sun_table_uv(altitude / 1000.0, rise), 0.0).rgb;
+fn sky_transmittance(altitude: f32, rise: f32) -> vec3f {
+    return textureSampleLevel(transmittance_lut, sky_sampler, transmittance_lut_uv(altitude / 1000.0, rise), 0.0).rgb;
 }
 
 // On a surface that faces it, under a clear sky.
 fn key_light(altitude: f32) -> vec3f {
-    return sky.key_light * from_space(altitude, sky.key.y);
+    return sky.key_light * sky_transmittance(altitude, sky.key.y);
 }
 
 // The share of the key light that the clouds let through to a point.
-fn through_clouds(position: vec3f) -> f32 {
+fn cloud_shadow_at(position: vec3f) -> f32 {
     let shadow = sky.cloud_shadow;
     if shadow.scale == 0.0 {
         return 1.0;
@@ -102,7 +102,7 @@ fn above_clouds(altitude: f32) -> f32 {
 }
 
 // From the sky and the land, as an ambient cube (Mitchell et al. 2006).
-fn skylight(normal: vec3f) -> vec3f {
+fn sky_irradiance(normal: vec3f) -> vec3f {
     let x = select(sky_light.irradiance[0], sky_light.irradiance[1], normal.x < 0.0);
     let y = select(sky_light.irradiance[2], sky_light.irradiance[3], normal.y < 0.0);
     let z = select(sky_light.irradiance[4], sky_light.irradiance[5], normal.z < 0.0);
@@ -110,9 +110,9 @@ fn skylight(normal: vec3f) -> vec3f {
 }
 
 fn dome_radiance(direction: vec3f) -> vec3f {
-    return textureSampleLevel(dome, sky_sampler, pack_upward_normal(direction), 0.0).rgb;
+    return textureSampleLevel(dome, sky_sampler, pack_hemi_octahedral(direction), 0.0).rgb;
 }
 
 fn horizon() -> f32 {
-    return horizon_rise(sky.air.camera_altitude - sky.air.land_altitude);
+    return horizon_cosine(sky.air.camera_altitude - sky.air.land_altitude);
 }

@@ -1,11 +1,11 @@
-// Reading the picture of the clouds at full size.
+// Depth-aware upsampling of the clouds to the picture's size.
 
 #import rainshadow::atmosphere::sky::sky_sampler
-#import rainshadow::common::resample::sample_sharply
+#import rainshadow::common::resample::sample_catmull_rom
 #import rainshadow::common::view::view
 
 // The light of the clouds within `metres`, and in alpha the share that they let through.
-fn cloud_before(picture: texture_2d_array<f32>, pixel: vec2f, metres: f32) -> vec4f {
+fn composite_clouds(picture: texture_2d_array<f32>, pixel: vec2f, metres: f32) -> vec4f {
     const NONE = vec4f(0.0, 0.0, 0.0, 1.0);
     // Farther than any cloud.
     const SKY = 1e6;
@@ -25,11 +25,11 @@ fn cloud_before(picture: texture_2d_array<f32>, pixel: vec2f, metres: f32) -> ve
             return NONE;
         }
     }
-    let cloud = sample_sharply(picture, sky_sampler, uv * vec2f(textureDimensions(picture)));
+    let cloud = sample_catmull_rom(picture, sky_sampler, uv * vec2f(textureDimensions(picture)));
     if share < 1.0 {
         // It is the optical depth that grows evenly, so thick cloud closes in quickly.
-        let through = clamp(cloud.a, 0.02, 0.99);
-        share = (1.0 - pow(through, share)) / (1.0 - through);
+        let transmittance = clamp(cloud.a, 0.02, 0.99);
+        share = (1.0 - pow(transmittance, share)) / (1.0 - transmittance);
     }
     return mix(NONE, vec4f(max(cloud.rgb, vec3f(0.0)), saturate(cloud.a)), share);
 }

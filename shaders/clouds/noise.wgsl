@@ -1,15 +1,15 @@
-// Bakes the textures that clouds are made of.
+// Bakes the Perlin-Worley noise, coverage map and height curves that clouds are made of.
 
 #import rainshadow::common::math::{Slice, fullscreen_slice}
-#import rainshadow::common::tiled_noise::{billows, perlin_octaves}
+#import rainshadow::common::tiled_noise::{perlin_octaves, worley}
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) slice: u32) -> Slice {
     return fullscreen_slice(index, slice);
 }
 
-fn billow_octaves(place: vec3f, cells: vec3f, seed: u32) -> f32 {
-    return 0.58 * billows(place, cells, seed) + 0.28 * billows(place, cells * 2.0 + 1.0, seed + 1u) + 0.14 * billows(place, cells * 4.0 + 1.0, seed + 2u);
+fn worley_octaves(place: vec3f, cells: vec3f, seed: u32) -> f32 {
+    return 0.58 * worley(place, cells, seed) + 0.28 * worley(place, cells * 2.0 + 1.0, seed + 1u) + 0.14 * worley(place, cells * 4.0 + 1.0, seed + 2u);
 }
 
 // Perlin-Worley noise (Schneider 2015): Perlin's joins the billows of Worley's into larger masses.
@@ -17,13 +17,13 @@ fn billow_octaves(place: vec3f, cells: vec3f, seed: u32) -> f32 {
 fn shape(in: Slice) -> @location(0) vec4f {
     let place = vec3f(in.uv, (f32(in.index) + 0.5) / #{CLOUD_SHAPE_SIDE}.0);
     let masses = 0.5 + 0.5 * perlin_octaves(place, vec3f(4.0), 2u, 0.5, 1u);
-    return vec4f(mix(billow_octaves(place, vec3f(6.0), 10u), masses, 0.35) * 2.2 - 0.55);
+    return vec4f(mix(worley_octaves(place, vec3f(6.0), 10u), masses, 0.35) * 2.2 - 0.55);
 }
 
 @fragment
 fn detail(in: Slice) -> @location(0) vec4f {
     let place = vec3f(in.uv, (f32(in.index) + 0.5) / #{CLOUD_DETAIL_SIDE}.0);
-    return vec4f(billow_octaves(place, vec3f(3.0), 20u) * 1.9 - 0.4);
+    return vec4f(worley_octaves(place, vec3f(3.0), 20u) * 1.9 - 0.4);
 }
 
 fn sheet(place: vec2f, cells: vec2f, octaves: u32, gain: f32, seed: u32) -> f32 {
@@ -33,7 +33,7 @@ fn sheet(place: vec2f, cells: vec2f, octaves: u32, gain: f32, seed: u32) -> f32 
 // Where cumulus, stratus and cirrus lie, and in alpha the fibres of cirrus.
 @fragment
 fn coverage(in: Slice) -> @location(0) vec4f {
-    let heaps = billows(vec3f(in.uv, 0.5), vec3f(21.0, 21.0, 1.0), 30u) - 0.5;
+    let heaps = worley(vec3f(in.uv, 0.5), vec3f(21.0, 21.0, 1.0), 30u) - 0.5;
     let cumulus = 0.5 + 0.75 * heaps + 0.24 * sheet(in.uv, vec2f(22.0), 3u, 0.55, 31u) + 0.1 * sheet(in.uv, vec2f(5.0), 1u, 0.5, 35u);
     let stratus = 0.5 + 0.42 * sheet(in.uv, vec2f(9.0, 12.0), 4u, 0.6, 40u);
     let cirrus = 0.5 + 0.5 * sheet(in.uv, vec2f(4.0, 6.0), 4u, 0.55, 50u);

@@ -1,4 +1,4 @@
-// Block-compresses one mip of a texture, one thread to a block.
+// Block-compresses one mip of a texture to BC3 or BC5, one thread to a block.
 
 #import rainshadow::common::math::linear_to_srgb
 #import rainshadow::virtual_texture::block_compression::{encode_bc3_block, encode_bc5_block, encode_channel, encode_colour, load_block}

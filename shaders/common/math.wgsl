@@ -49,7 +49,7 @@ fn filter_width(dx: vec2f, dy: vec2f, anisotropy: f32) -> f32 {
 }
 
 // Henyey and Greenstein's phase function. `g` is the mean cosine of the scattering angle.
-fn phase(cosine: f32, g: f32) -> f32 {
+fn henyey_greenstein(cosine: f32, g: f32) -> f32 {
     let spread = 1.0 + g * g - 2.0 * g * cosine;
     return (1.0 - g * g) / (4.0 * PI * spread * sqrt(spread));
 }
@@ -62,7 +62,7 @@ fn spiral_direction(index: u32, count: u32) -> vec3f {
 }
 
 // Keeps light within what a half-precision target holds.
-fn storable(light: vec3f) -> vec3f {
+fn clamp_to_half(light: vec3f) -> vec3f {
     return clamp(light, vec3f(0.0), vec3f(60000.0));
 }
 

@@ -1,4 +1,4 @@
-// Hashes and value noise.
+// Hashes, value noise, fractional Brownian motion (fBm) and interleaved gradient noise.
 
 #import rainshadow::common::math::rotate
 
@@ -21,7 +21,7 @@ fn value_noise(position: vec2f, seed: u32) -> vec4f {
 
 // Octaves from `size` metres down, each `gain` times as strong as the last. Those finer than the
 // `footprint` fade out, so that every mip has the same mean. The standard deviation is about 0.45.
-fn fractal_noise(position: vec2f, size: f32, octaves: u32, gain: vec4f, footprint: f32, seed: u32) -> vec4f {
+fn fbm_noise(position: vec2f, size: f32, octaves: u32, gain: vec4f, footprint: f32, seed: u32) -> vec4f {
     const LACUNARITY = 2.7;
     // Turning each octave hides the grid.
     const TURN = vec2f(0.8, 0.6);
@@ -44,7 +44,7 @@ fn fractal_noise(position: vec2f, size: f32, octaves: u32, gain: vec4f, footprin
 }
 
 // From 0 to 1, evenly spread over neighbouring pixels (Jimenez 2014) and over successive frames.
-fn pixel_noise(pixel: vec2f, frame: u32) -> f32 {
+fn interleaved_gradient_noise(pixel: vec2f, frame: u32) -> f32 {
     const GOLDEN_RATIO = 0.618034;
     return fract(52.982918 * fract(dot(floor(pixel), vec2f(0.06711056, 0.00583715))) + f32(frame % 256u) * GOLDEN_RATIO);
 }

@@ -1,8 +1,8 @@
-// Resampling a history without blurring it.
+// Catmull-Rom resampling, which moves a history without blurring it.
 
 // Catmull and Rom's filter from five bilinear taps; the four corners weigh next to nothing
 // (Jimenez 2016). `place` is in texels.
-fn sample_sharply(image: texture_2d_array<f32>, bilinear: sampler, place: vec2f) -> vec4f {
+fn sample_catmull_rom(image: texture_2d_array<f32>, bilinear: sampler, place: vec2f) -> vec4f {
     let centre = floor(place - 0.5) + 0.5;
     let t = place - centre;
     let before = t * (t * (1.0 - 0.5 * t) - 0.5);

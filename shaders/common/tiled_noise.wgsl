@@ -1,4 +1,5 @@
-// Noises that repeat over the unit cube, to be baked into textures. `cells` is along each side.
+// Perlin and Worley noises that repeat over the unit cube, to be baked into textures. `cells` is
+// along each side.
 
 #import rainshadow::common::noise::hash_cell
 
@@ -33,7 +34,7 @@ fn perlin_octaves(place: vec3f, cells: vec3f, octaves: u32, gain: f32, seed: u32
 }
 
 // Worley's cellular noise, turned over into round billows: 1 at their centres and near 0 between.
-fn billows(place: vec3f, cells: vec3f, seed: u32) -> f32 {
+fn worley(place: vec3f, cells: vec3f, seed: u32) -> f32 {
     let position = fract(place) * cells;
     var nearest = 1.0;
     for (var index = 0u; index < 27u; index++) {

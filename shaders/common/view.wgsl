@@ -3,7 +3,7 @@
 struct View {
     clip_from_relative: mat4x4f,
     // To the last frame's picture, from where the camera is now.
-    earlier_clip_from_relative: mat4x4f,
+    previous_clip_from_relative: mat4x4f,
     // The right and up of the picture's edges: per metre of depth, or in metres if orthographic.
     right: vec3f,
     is_orthographic: u32,
@@ -16,7 +16,7 @@ struct View {
     // The Y of the lowest ground, and its extent in X and Z if holes can show what lies under it.
     underworld_floor: f32,
     // From the last frame's pre-exposed light to this frame's.
-    history_gain: f32,
+    history_exposure_ratio: f32,
     underworld: vec4f,
     // Where within its pixel, from the centre, this frame samples the scene.
     jitter: vec2f,
@@ -29,7 +29,7 @@ struct View {
 @group(0) @binding(0) var<uniform> view: View;
 
 // Whether a filter may take a few of its taps at random, and leave the rest to later frames.
-fn is_averaged() -> bool {
+fn is_temporal() -> bool {
     return view.noise_frame != 0u;
 }
 
@@ -45,8 +45,8 @@ fn relative_position(pixel: vec2f, linear: f32) -> vec3f {
 }
 
 // Where the last frame showed a point.
-fn earlier_pixel(relative: vec3f) -> vec2f {
-    return pixel_of(view.earlier_clip_from_relative * vec4f(relative, 1.0));
+fn previous_pixel(relative: vec3f) -> vec2f {
+    return clip_to_pixel(view.previous_clip_from_relative * vec4f(relative, 1.0));
 }
 
 // Through the pixel's centre, whatever the jitter.
@@ -54,7 +54,7 @@ fn view_direction(pixel: vec2f) -> vec3f {
     return select(normalize(relative_position(pixel - view.jitter, 1.0)), view.forward, view.is_orthographic != 0u);
 }
 
-fn pixel_of(clip: vec4f) -> vec2f {
+fn clip_to_pixel(clip: vec4f) -> vec2f {
     return (clip.xy / max(clip.w, 1e-3) * vec2f(0.5, -0.5) + 0.5) * view.size;
 }
 

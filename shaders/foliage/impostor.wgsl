@@ -1,11 +1,11 @@
-// Far plants, each as one quad that shows the nearest view in its atlas.
+// Billboard impostors: far plants, each as one quad that shows the nearest view in its atlas.
 //
 //   DEPTH  for a shadow map, in which the quad shows the view from the light
 
 #import rainshadow::common::math::quad_corner
-#import rainshadow::common::noise::pixel_noise
-#import rainshadow::foliage::plant::{IMPOSTOR, batches, dither_range, field, load_plant, plant_tint, wind_lean}
-#import rainshadow::foliage::views::{VIEWS, VIEW_ANGLES, view_axes, view_extent}
+#import rainshadow::common::noise::interleaved_gradient_noise
+#import rainshadow::foliage::impostor_views::{VIEWS, VIEW_ANGLES, view_axes, view_extent}
+#import rainshadow::foliage::plant::{IMPOSTOR, batches, dither_range, foliage, load_plant, plant_tint, wind_lean}
 #import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, GBufferOutput, SPECULAR_USUAL, Surface, pack_surface}
 #ifdef DEPTH
 #import rainshadow::depth::projection::clip_from_relative
@@ -33,25 +33,25 @@ struct Quad {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, @location(5) listed: vec2u) -> Quad {
-    let plant = load_plant(listed.x & 0x3FFFFFFFu);
-    let shape = batches[plant.batch].shape * plant.scale;
-    let centre = plant.foot + plant.frame[1] * shape.y;
+fn vertex(@builtin(vertex_index) index: u32, @location(5) instance: vec2u) -> Quad {
+    let plant = load_plant(instance.x & 0x3FFFFFFFu);
+    let cylinder = batches[plant.batch].cylinder * plant.scale;
+    let centre = plant.foot + plant.frame[1] * cylinder.y;
 #ifdef DEPTH
     let projection = clip_from_relative;
     let towards = normalize(transpose(projection)[2].xyz);
     // The shadow starts a little behind the trunk, and the quad that it falls on stands at the
     // crown's face. So a tree is lit from the front, half lit from the side and dark from behind.
-    let forward = -0.1 * shape.x;
+    let forward = -0.1 * cylinder.x;
 #else
     let projection = view.clip_from_relative;
     let towards = select(-normalize(centre), -view.forward, view.is_orthographic != 0u);
-    let forward = 0.35 * shape.x;
+    let forward = 0.35 * cylinder.x;
 #endif
     let eye = towards * plant.frame;
     let angles = vec2f(atan2(eye.x, eye.z + 1e-6), asin(clamp(eye.y, -1.0, 1.0)));
     let row = clamp(floor(angles.y / VIEW_ANGLES.y + 0.35 + 0.3 * plant.random.x), 0.0, VIEWS.y - 1.0);
-    let extent = view_extent(shape, row * VIEW_ANGLES.y);
+    let extent = view_extent(cylinder, row * VIEW_ANGLES.y);
     let pixel = dot(batches[plant.batch].pixel, vec2f(plant.distance, 1.0));
     let pixels = 2.0 * sqrt(extent.x * extent.y) / pixel;
     let mip = max(log2(f32(textureDimensions(albedo_atlas).x) / (VIEWS.x * pixels)), 0.0);
@@ -63,15 +63,15 @@ fn vertex(@builtin(vertex_index) index: u32, @location(5) listed: vec2u) -> Quad
     // slides along the light onto the plane that divides an ellipsoid into its lit and dark sides,
     // but for what would then be under the ground.
     let rise = (corner.y * 2.0 - 1.0) * extent.y;
-    let to_floor = (-0.85 * shape.z - rise * cos(angles.y)) / max(eye.y, 0.3);
+    let to_floor = (-0.85 * cylinder.z - rise * cos(angles.y)) / max(eye.y, 0.3);
     floor_depth = (projection * vec4f(centre + offset + towards * to_floor, 1.0)).z;
-    let seen = shape.xz * vec2f(eye.y, cos(angles.y));
-    let stretch = max(shape.z * shape.z - shape.x * shape.x, 0.0);
+    let seen = cylinder.xz * vec2f(eye.y, cos(angles.y));
+    let stretch = max(cylinder.z * cylinder.z - cylinder.x * cylinder.x, 0.0);
     offset += towards * rise * stretch * eye.y * cos(angles.y) / dot(seen, seen);
 #else
-    offset += wind_lean(plant, field.seconds.x) * corner.y * 1.6 * shape.z * cos(angles.y);
+    offset += wind_lean(plant, foliage.seconds.x) * corner.y * 1.6 * cylinder.z * cos(angles.y);
     // Far off, mips lose the trunk and coarse ground cuts under ridges. Reaching down closes the gap.
-    offset -= plant.frame[1] * (1.0 - corner.y) * min(3.0 * pixel, 0.8 * shape.z) * saturate(mip - 2.0) * cos(angles.y);
+    offset -= plant.frame[1] * (1.0 - corner.y) * min(3.0 * pixel, 0.8 * cylinder.z) * saturate(mip - 2.0) * cos(angles.y);
     // Coming nearer must not make it larger.
     offset *= select(1.0 - forward / max(length(centre), 2.0 * forward), 1.0, view.is_orthographic != 0u);
 #endif
@@ -85,7 +85,7 @@ fn vertex(@builtin(vertex_index) index: u32, @location(5) listed: vec2u) -> Quad
         plant_tint(plant),
         vec4f(plant.frame[0], dither_range(plant, IMPOSTOR).y),
         plant.frame[1],
-        unpack4x8unorm(listed.y) * unpack4x8unorm(listed.y),
+        unpack4x8unorm(instance.y) * unpack4x8unorm(instance.y),
         floor_depth,
     );
 }
@@ -106,7 +106,7 @@ fn fragment(in: Quad) -> @builtin(frag_depth) f32 {
 #else
 @fragment
 fn fragment(in: Quad) -> GBufferOutput {
-    let noise = pixel_noise(in.position.xy, view.noise_frame);
+    let noise = interleaved_gradient_noise(in.position.xy, view.noise_frame);
     let uv = atlas_uv(in, noise);
     let albedo = textureSampleLevel(albedo_atlas, atlas_sampler, uv, in.lookup.z);
     if albedo.a < in.lookup.w || noise >= in.across.w {

@@ -1,17 +1,17 @@
-// Plants as meshes.
+// Plants as instanced meshes, with wind in the vertex stage and a dithered LOD cross-fade.
 //
 //   DEPTH    for a shadow map, which is kept for many frames and so has no wind
-//   LEAF     the part is leaves or blades
+//   LEAF     the submesh is leaves or blades
 //   DISCARD  it is cut out, or dithered into another level
 
-#import rainshadow::common::noise::pixel_noise
-#import rainshadow::foliage::plant::{Plant, batches, dither_range, field, load_plant, plant_tint, wind_lean}
+#import rainshadow::common::noise::interleaved_gradient_noise
+#import rainshadow::foliage::plant::{Plant, batches, dither_range, foliage, load_plant, plant_tint, wind_lean}
 #import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, GBufferOutput, pack_surface}
-#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, finish, object_surface}
+#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, material, object_surface}
 #ifdef DEPTH
 #import rainshadow::depth::projection::clip_from_relative
 #else
-#import rainshadow::common::view::{earlier_pixel, view, view_direction}
+#import rainshadow::common::view::{previous_pixel, view, view_direction}
 #endif
 
 struct PlantVaryings {
@@ -24,11 +24,11 @@ struct PlantVaryings {
     @location(4) ground: vec4f,
     @location(5) motion: vec2f,
     // The range of the dither, and whether the normals hold for both sides.
-    @location(6) @interpolate(flat) traits: vec3f,
+    @location(6) @interpolate(flat) dither_and_crown: vec3f,
 }
 
 // The plant bends as a beam does, and its leaves flutter besides.
-fn swayed(plant: Plant, offset: vec3f, rise: f32, seconds: f32) -> vec3f {
+fn wind_displacement(plant: Plant, offset: vec3f, rise: f32, seconds: f32) -> vec3f {
     let lean = wind_lean(plant, seconds);
     var moved = (lean - vec3f(0.0, 0.5 * dot(lean, lean), 0.0)) * rise * max(offset.y, 0.0);
 #ifdef LEAF
@@ -39,31 +39,31 @@ fn swayed(plant: Plant, offset: vec3f, rise: f32, seconds: f32) -> vec3f {
 }
 
 @vertex
-fn vertex(in: ModelVertex, @location(5) listed: vec2u) -> PlantVaryings {
-    let plant = load_plant(listed.x & 0x3FFFFFFFu);
-    let shape = batches[plant.batch].shape;
+fn vertex(in: ModelVertex, @location(5) instance: vec2u) -> PlantVaryings {
+    let plant = load_plant(instance.x & 0x3FFFFFFFu);
+    let cylinder = batches[plant.batch].cylinder;
     let offset = plant.frame * in.position * plant.scale;
-    let rise = saturate(in.position.y / (shape.y + shape.z));
+    let rise = saturate(in.position.y / (cylinder.y + cylinder.z));
     var out: PlantVaryings;
     out.relative = plant.foot + offset;
 #ifdef DEPTH
     out.position = clip_from_relative * vec4f(out.relative, 1.0);
 #else
     if batches[plant.batch].sway > 0.0 {
-        let earlier = out.relative + swayed(plant, offset, rise, field.seconds.y);
-        out.relative += swayed(plant, offset, rise, field.seconds.x);
-        out.motion = clamp(earlier_pixel(out.relative) - earlier_pixel(earlier), vec2f(-64.0), vec2f(64.0));
+        let previous = out.relative + wind_displacement(plant, offset, rise, foliage.seconds.y);
+        out.relative += wind_displacement(plant, offset, rise, foliage.seconds.x);
+        out.motion = clamp(previous_pixel(out.relative) - previous_pixel(previous), vec2f(-64.0), vec2f(64.0));
     }
     out.position = view.clip_from_relative * vec4f(out.relative, 1.0);
 #endif
-    let ground = unpack4x8unorm(listed.y) * unpack4x8unorm(listed.y);
+    let ground = unpack4x8unorm(instance.y) * unpack4x8unorm(instance.y);
     // Its roots are in shade and its tips in the light, until it is about to melt into the ground.
     let contrast = saturate(1.2 - plant.distance / batches[plant.batch].reach);
     out.ground = vec4f(ground.rgb * (1.0 + contrast * (0.95 * sqrt(rise) - 0.55)) * mix(vec3f(1.0), plant_tint(plant), contrast), ground.a);
     out.normal = plant.frame * in.normal;
     out.uvs = in.uvs;
     out.colour = in.colour * vec4f(plant_tint(plant), 1.0);
-    out.traits = vec3f(dither_range(plant, listed.x >> 30u), f32(batches[plant.batch].has_crown_normals));
+    out.dither_and_crown = vec3f(dither_range(plant, instance.x >> 30u), f32(batches[plant.batch].has_crown_normals));
     return out;
 }
 
@@ -74,7 +74,7 @@ fn as_object(in: PlantVaryings) -> ObjectVaryings {
 #ifdef DEPTH
 @fragment
 fn fragment(in: PlantVaryings) {
-    if base_colour(as_object(in)).a < finish.cutoff {
+    if base_colour(as_object(in)).a < material.cutoff {
         discard;
     }
 }
@@ -83,15 +83,15 @@ fn fragment(in: PlantVaryings) {
 fn fragment(in: PlantVaryings, @builtin(front_facing) is_front: bool) -> GBufferOutput {
     let colour = base_colour(as_object(in));
 #ifdef DISCARD
-    let noise = pixel_noise(in.position.xy, view.noise_frame);
+    let noise = interleaved_gradient_noise(in.position.xy, view.noise_frame);
     // A card seen edge-on would smear its leaves into a streak, so it thins away.
     let face = cross(dpdx(in.relative), dpdy(in.relative));
     let frontal = abs(dot(face, view_direction(in.position.xy))) * inverseSqrt(max(dot(face, face), 1e-30));
-    if colour.a * saturate(0.3 + 3.0 * frontal) < finish.cutoff || noise < in.traits.x || noise >= in.traits.y {
+    if colour.a * saturate(0.3 + 3.0 * frontal) < material.cutoff || noise < in.dither_and_crown.x || noise >= in.dither_and_crown.y {
         discard;
     }
 #endif
-    var surface = object_surface(as_object(in), mix(colour.rgb, in.ground.rgb, in.ground.a), is_front || in.traits.z > 0.0);
+    var surface = object_surface(as_object(in), mix(colour.rgb, in.ground.rgb, in.ground.a), is_front || in.dither_and_crown.z > 0.0);
 #ifdef LEAF
     surface.flags |= FLAG_FOLIAGE;
 #endif

@@ -7,7 +7,7 @@ const FULL: u32 = 0u;
 const SIMPLE: u32 = 1u;
 const IMPOSTOR: u32 = 2u;
 
-struct Field {
+struct Foliage {
     // In m/s.
     wind: vec2f,
     // The camera's place and the clock, now and a frame ago. They wrap at a period that the sway divides.
@@ -22,29 +22,29 @@ struct Field {
 }
 
 // One species in one pass.
-struct Batch {
+struct SpeciesBatch {
     planes: array<vec4f, 4>,
     tint: vec3f,
     sway: f32,
     // Of the cylinder around the model: its radius, the Y of its middle, and half its height.
-    shape: vec3f,
+    cylinder: vec3f,
     reach: f32,
     // For each level: where its list starts, and the first of its draw calls.
     lists: vec3u,
-    parts: u32,
+    submeshes: u32,
     draws: vec3u,
     has_crown_normals: u32,
     // The distances at which a plant of unit scale goes on to the next level.
-    switches: vec2f,
+    lod_distances: vec2f,
     // A pixel's side is x × distance + y.
     pixel: vec2f,
     ground_colour: f32,
-    // The share of a switch's distance over which two levels are dithered together.
+    // The share of a LOD distance over which two levels are dithered together.
     fade: f32,
 }
 
 // Plants that lie near each other in one cell.
-struct Block {
+struct PlantBlock {
     corner: vec2f,
     side: f32,
     batch: u32,
@@ -52,9 +52,9 @@ struct Block {
     count: u32,
 }
 
-@group(3) @binding(0) var<uniform> field: Field;
-@group(3) @binding(1) var<storage> batches: array<Batch>;
-@group(3) @binding(2) var<storage> blocks: array<Block>;
+@group(3) @binding(0) var<uniform> foliage: Foliage;
+@group(3) @binding(1) var<storage> batches: array<SpeciesBatch>;
+@group(3) @binding(2) var<storage> blocks: array<PlantBlock>;
 // The place in the cell; the altitude; the scale and the yaw; the lean and a random number.
 @group(3) @binding(3) var<storage> plants: array<vec4u>;
 
@@ -66,7 +66,7 @@ struct Plant {
     random: vec2f,
     distance: f32,
     // How far it has gone over to the simple mesh, and to the impostor.
-    switched: vec2f,
+    lod_blend: vec2f,
     batch: u32,
 }
 
@@ -75,7 +75,7 @@ fn load_plant(index: u32) -> Plant {
     let block = blocks[index / BLOCK_PLANTS];
     let stored = plants[block.first + index % BLOCK_PLANTS];
     let level = block.corner + unpack2x16unorm(stored.x) * block.side;
-    let foot = vec3f(level.x, bitcast<f32>(stored.y) - field.altitude, level.y);
+    let foot = vec3f(level.x, bitcast<f32>(stored.y) - foliage.altitude, level.y);
     let scale = exp2(unpack2x16snorm(stored.z).x * 10.0);
     let yaw = unpack2x16snorm(stored.z).y * PI;
     let lean = unpack4x8snorm(stored.w).xy;
@@ -84,16 +84,16 @@ fn load_plant(index: u32) -> Plant {
     let ahead = normalize(cross(vec3f(cos(yaw), 0.0, sin(yaw)), up));
 
     // Each plant has distances of its own, so that no line shows where they all change.
-    let distance = select(length(foot), field.fixed_distance, field.fixed_distance > 0.0);
-    let switches = batches[block.batch].switches * scale * (0.85 + 0.3 * random.y);
-    let switched = saturate((distance / max(switches, vec2f(1e-6)) - 1.0) / batches[block.batch].fade + 0.5);
+    let distance = select(length(foot), foliage.fixed_distance, foliage.fixed_distance > 0.0);
+    let lod_distances = batches[block.batch].lod_distances * scale * (0.85 + 0.3 * random.y);
+    let lod_blend = saturate((distance / max(lod_distances, vec2f(1e-6)) - 1.0) / batches[block.batch].fade + 0.5);
     let left = saturate(4.0 - 4.0 * distance / (batches[block.batch].reach * (0.55 + 0.45 * random.x)));
-    return Plant(foot, scale * left, mat3x3f(cross(up, ahead), up, ahead), random, distance, switched, block.batch);
+    return Plant(foot, scale * left, mat3x3f(cross(up, ahead), up, ahead), random, distance, lod_blend, block.batch);
 }
 
 // A level shows where a pixel's noise lies between these two.
 fn dither_range(plant: Plant, level: u32) -> vec2f {
-    let edges = vec4f(1.0, plant.switched, 0.0);
+    let edges = vec4f(1.0, plant.lod_blend, 0.0);
     return vec2f(edges[level + 1u], edges[level]);
 }
 
@@ -106,11 +106,11 @@ fn plant_tint(plant: Plant) -> vec3f {
 fn wind_lean(plant: Plant, seconds: f32) -> vec3f {
     const TURN = 2.0 * PI / #{SWAY_PERIOD}.0;
     let batch = batches[plant.batch];
-    let height = 2.0 * batch.shape.z * plant.scale;
-    let place = plant.foot.xz + field.anchor;
+    let height = 2.0 * batch.cylinder.z * plant.scale;
+    let place = plant.foot.xz + foliage.anchor;
     let gust = sin(TURN * (dot(place, vec2f(13.0, 9.0)) - 45.0 * seconds)) * sin(TURN * (dot(place, vec2f(-3.0, 5.0)) - 16.0 * seconds));
-    let swing = sin(TURN * select(140.0, 400.0, batch.shape.z < 1.5) * seconds + 40.0 * plant.random.x);
-    let push = field.wind * (1.0 + field.gusts * gust + 0.25 * swing) + field.wind.yx * vec2f(-0.15, 0.15) * swing;
+    let swing = sin(TURN * select(140.0, 400.0, batch.cylinder.z < 1.5) * seconds + 40.0 * plant.random.x);
+    let push = foliage.wind * (1.0 + foliage.gusts * gust + 0.25 * swing) + foliage.wind.yx * vec2f(-0.15, 0.15) * swing;
     // Tall things are stiff.
     let lean = push * batch.sway * 0.045 / (1.0 + 0.5 * height);
     return vec3f(lean.x, 0.0, lean.y) * inverseSqrt(1.0 + 2.0 * dot(lean, lean));

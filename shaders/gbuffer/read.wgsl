@@ -1,7 +1,7 @@
 // Reading the G-buffer.
 
-#import rainshadow::common::normals::unpack_normal
-#import rainshadow::common::view::{earlier_pixel, linear_depth, relative_position, view}
+#import rainshadow::common::normals::unpack_octahedral
+#import rainshadow::common::view::{linear_depth, previous_pixel, relative_position, view}
 #import rainshadow::gbuffer::surface::Surface
 
 @group(1) @binding(0) var gbuffer_albedo: texture_2d<f32>;
@@ -22,12 +22,12 @@ fn load_page_request(pixel: vec2f) -> u32 {
 // Pixels right and down that the surface has moved since the last frame. The sky counts as far off.
 fn load_motion(pixel: vec2f) -> vec2f {
     let position = relative_position(pixel, linear_depth(max(load_depth(pixel), 1e-9)));
-    return pixel + view.jitter - earlier_pixel(position) + textureLoad(gbuffer_motion, vec2u(pixel), 0).xy;
+    return pixel + view.jitter - previous_pixel(position) + textureLoad(gbuffer_motion, vec2u(pixel), 0).xy;
 }
 
 fn load_surface(pixel: vec2f) -> Surface {
     let albedo = textureLoad(gbuffer_albedo, vec2u(pixel), 0).rgb;
-    let normal = unpack_normal(textureLoad(gbuffer_normal, vec2u(pixel), 0).xy);
+    let normal = unpack_octahedral(textureLoad(gbuffer_normal, vec2u(pixel), 0).xy);
     let material = textureLoad(gbuffer_material, vec2u(pixel), 0);
     return Surface(albedo, material.x, normal, material.y, material.z, u32(material.w * 255.0 + 0.5));
 }

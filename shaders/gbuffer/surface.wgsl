@@ -1,6 +1,6 @@
 // What the G-buffer holds for a pixel.
 
-#import rainshadow::common::normals::pack_normal
+#import rainshadow::common::normals::pack_octahedral
 
 // The specular-and-flags byte. Rust owns these values.
 const SPECULAR_MASK: u32 = #{SPECULAR_MASK}u;
@@ -34,7 +34,7 @@ struct GBufferOutput {
 fn pack_surface(surface: Surface, page_request: u32) -> GBufferOutput {
     return GBufferOutput(
         vec4f(surface.albedo, 0.0),
-        vec4f(pack_normal(surface.normal), 0.0, 0.0),
+        vec4f(pack_octahedral(surface.normal), 0.0, 0.0),
         vec4f(surface.roughness, surface.metallic, surface.relief, f32(surface.flags) / 255.0),
         page_request,
         vec2f(0.0),
@@ -48,7 +48,7 @@ fn mix_surfaces(a: Surface, b: Surface, share: f32) -> Surface {
     return Surface(mix(a.albedo, b.albedo, share), scalars.x, normal, scalars.y, scalars.z, a.flags);
 }
 
-// A dielectric's reflectance head-on: none, water's, most things', or a gem's.
-fn specular_reflectance(flags: u32) -> f32 {
+// A dielectric's F0: none, water's, most things', or a gem's.
+fn f0_of_dielectric(flags: u32) -> f32 {
     return 0.01 * f32((1u << (flags & SPECULAR_MASK)) & ~1u);
 }

@@ -1,15 +1,16 @@
-// The sky's light on a surface. `fog` is the optical depth of the fog above it.
+// Image-based lighting from the sky: diffuse from the ambient cube, and specular from the dome.
+// `fog` is the optical depth of the fog above the surface.
 
-#import rainshadow::atmosphere::sky::{dome_radiance, sky_light, skylight}
+#import rainshadow::atmosphere::sky::{dome_radiance, sky_irradiance, sky_light}
 #import rainshadow::common::math::PI
 #import rainshadow::gbuffer::surface::Surface
 
 // The mean radiance over the half of the sky that `normal` faces.
 fn ambient_radiance(normal: vec3f, fog: f32) -> vec3f {
-    return mix(sky_light.fog * (0.8 + 0.25 * normal.y), skylight(normal) / PI, exp(-fog));
+    return mix(sky_light.fog * (0.8 + 0.25 * normal.y), sky_irradiance(normal) / PI, exp(-fog));
 }
 
-fn mirrored_sky(surface: Surface, direction: vec3f, fog: f32) -> vec3f {
+fn sky_specular(surface: Surface, direction: vec3f, fog: f32) -> vec3f {
     // Below this, a surface mirrors the sky itself and not only its blur.
     const SHARP_ROUGHNESS = 0.5;
     let mirrored = mix(reflect(direction, surface.normal), surface.normal, surface.roughness * surface.roughness);

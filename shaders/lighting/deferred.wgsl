@@ -1,15 +1,15 @@
-// Lights the G-buffer, and fills the rest with sky.
+// Deferred shading: lights the G-buffer, and fills the rest with sky.
 
-#import rainshadow::atmosphere::haze::fog_before_sky
-#import rainshadow::atmosphere::heavens::sky_radiance
+#import rainshadow::atmosphere::aerial_perspective::sky_fog
+#import rainshadow::atmosphere::celestial::sky_radiance
 #import rainshadow::atmosphere::sky::{sky, sky_sampler}
-#import rainshadow::clouds::composite::cloud_before
-#import rainshadow::common::math::{fullscreen_position, storable}
-#import rainshadow::common::noise::pixel_noise
-#import rainshadow::common::view::{is_averaged, linear_depth, relative_position, view, view_direction}
+#import rainshadow::clouds::composite::composite_clouds
+#import rainshadow::common::math::{clamp_to_half, fullscreen_position}
+#import rainshadow::common::noise::interleaved_gradient_noise
+#import rainshadow::common::view::{is_temporal, linear_depth, relative_position, view, view_direction}
 #import rainshadow::gbuffer::read::{load_depth, load_surface}
-#import rainshadow::lighting::contact::contact_light
-#import rainshadow::lighting::shade::{cloud_picture, occlusion, shade_screened}
+#import rainshadow::lighting::contact_shadows::contact_shadow
+#import rainshadow::lighting::shade::{cloud_target, occlusion, shade_occluded}
 #import rainshadow::lighting::shadows::shadows
 
 @vertex
@@ -26,7 +26,7 @@ fn looks_underground(pixel: vec2f, direction: vec3f) -> bool {
 }
 
 // The mean of the four nearest texels of ambient occlusion, less those on another surface.
-fn openness(uv: vec2f, depth: f32) -> f32 {
+fn upsample_ssao(uv: vec2f, depth: f32) -> f32 {
     let misfit = abs(textureGather(1, occlusion, sky_sampler, uv) / depth - 1.0);
     let weights = 1.0 / (0.02 + misfit * misfit * 50.0);
     return 1.0 - dot(textureGather(0, occlusion, sky_sampler, uv), weights) / (dot(weights, vec4f(1.0)) + 1.0);
@@ -40,24 +40,24 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var metres = 1e9;
     if depth > 0.0 {
         let position = relative_position(pixel.xy, linear_depth(depth));
-        let noise = pixel_noise(pixel.xy, view.noise_frame);
+        let noise = interleaved_gradient_noise(pixel.xy, view.noise_frame);
         var open = 1.0;
-        var unblocked = 1.0;
+        var contact_visibility = 1.0;
         let occlusion_size = textureDimensions(occlusion);
         if occlusion_size.x > 1u {
-            open = openness(pixel.xy / vec2f(2u * occlusion_size), max(linear_depth(depth), 1e-3));
-            if is_averaged() && view.is_orthographic == 0u && shadows.count > 0u {
-                unblocked = contact_light(position, sky.key, noise);
+            open = upsample_ssao(pixel.xy / vec2f(2u * occlusion_size), max(linear_depth(depth), 1e-3));
+            if is_temporal() && view.is_orthographic == 0u && shadows.count > 0u {
+                contact_visibility = contact_shadow(position, sky.key, noise);
             }
         }
-        lit = shade_screened(load_surface(pixel.xy), position, direction, open, unblocked, noise);
+        lit = shade_occluded(load_surface(pixel.xy), position, direction, open, contact_visibility, noise);
         metres = length(position);
     } else if looks_underground(pixel.xy, direction) {
         return vec4f(0.0, 0.0, 0.0, 1.0);
     } else {
-        let fog = fog_before_sky(direction);
+        let fog = sky_fog(direction);
         lit = vec4f(sky_radiance(direction) * fog.a + fog.rgb, 1.0);
     }
-    let cloud = cloud_before(cloud_picture, pixel.xy, metres);
-    return vec4f(storable(lit.rgb * cloud.a + cloud.rgb), lit.a);
+    let cloud = composite_clouds(cloud_target, pixel.xy, metres);
+    return vec4f(clamp_to_half(lit.rgb * cloud.a + cloud.rgb), lit.a);
 }

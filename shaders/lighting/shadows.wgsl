@@ -1,6 +1,7 @@
-// Reading the cascaded shadow maps of a far light: the sun, the moon or lightning.
+// Sampling the cascaded shadow maps (CSM) of the sun, the moon or lightning, with percentage-closer
+// filtering (PCF; Reeves et al. 1987).
 
-#import rainshadow::common::view::{is_averaged, view}
+#import rainshadow::common::view::{is_temporal, view}
 
 const MAX_CASCADES: u32 = #{MAX_CASCADES}u;
 // The last share of a cascade's depth, over which the next takes over.
@@ -28,7 +29,7 @@ struct Shadows {
 @group(3) @binding(1) var shadow_maps: texture_depth_2d_array;
 @group(3) @binding(2) var shadow_sampler: sampler_comparison;
 
-fn place_in_map(index: u32, position: vec3f, normal: vec3f) -> vec3f {
+fn shadow_map_position(index: u32, position: vec3f, normal: vec3f) -> vec3f {
     // Lifting the point off the surface by the filter's reach stops a slope shadowing itself.
     const LIFT_TEXELS = 1.5;
     let cascade = shadows.cascades[index];
@@ -37,8 +38,8 @@ fn place_in_map(index: u32, position: vec3f, normal: vec3f) -> vec3f {
     return vec3f(place.xy, max(place.z, 0.0));
 }
 
-// A 3×3 tent filter from four bilinear comparisons (Castaño 2013).
-fn tent_light(index: u32, place: vec3f) -> f32 {
+// PCF with a 3×3 tent filter from four bilinear comparisons (Castaño 2013).
+fn pcf_tent(index: u32, place: vec3f) -> f32 {
     let size = shadows.side;
     let nearest = floor(place.xy * size + 0.5);
     let t = place.xy * size + 0.5 - nearest;
@@ -57,7 +58,7 @@ fn tent_light(index: u32, place: vec3f) -> f32 {
 }
 
 // Two comparisons either side of the place. Over all values of `noise` they blur as the tent does.
-fn paired_light(index: u32, place: vec3f, noise: f32) -> f32 {
+fn pcf_stochastic(index: u32, place: vec3f, noise: f32) -> f32 {
     const RADIUS_TEXELS = 0.7;
     let offset = normalize(vec2f(2.0 * noise - 1.0, 1.0 - abs(2.0 * noise - 1.0))) * RADIUS_TEXELS / shadows.side;
     return 0.5 * (textureSampleCompareLevel(shadow_maps, shadow_sampler, place.xy + offset, index, place.z)
@@ -65,7 +66,7 @@ fn paired_light(index: u32, place: vec3f, noise: f32) -> f32 {
 }
 
 // The share of the air before a point that is in the light, from a few places in the widest map.
-fn air_visibility(position: vec3f, noise: f32) -> f32 {
+fn volumetric_shadow(position: vec3f, noise: f32) -> f32 {
     const SAMPLES = 3.0;
     if shadows.count == 0u {
         return 1.0;
@@ -80,30 +81,30 @@ fn air_visibility(position: vec3f, noise: f32) -> f32 {
 }
 
 // The share of a view depth that a cascade has not yet handed to the next.
-fn cascade_share(index: u32, depth: f32) -> f32 {
+fn cascade_weight(index: u32, depth: f32) -> f32 {
     return saturate((1.0 - depth / shadows.cascades[index].end) / BLEND_SHARE);
 }
 
 // 1 in the light and 0 in shadow, for a point relative to the camera. If frames are averaged,
 // `noise` picks one cascade where two overlap.
-fn light_visibility(position: vec3f, normal: vec3f, noise: f32) -> f32 {
+fn shadow_visibility(position: vec3f, normal: vec3f, noise: f32) -> f32 {
     let depth = dot(position, view.forward);
-    let least_share = select(0.0, fract(7.0 * noise), is_averaged());
+    let least_share = select(0.0, fract(7.0 * noise), is_temporal());
     var index = shadows.first;
-    while index < shadows.count && cascade_share(index, depth) <= least_share {
+    while index < shadows.count && cascade_weight(index, depth) <= least_share {
         index++;
     }
     if index == shadows.count {
         return 1.0;
     }
-    if is_averaged() {
-        return paired_light(index, place_in_map(index, position, normal), noise);
+    if is_temporal() {
+        return pcf_stochastic(index, shadow_map_position(index, position, normal), noise);
     }
     var light = 0.0;
     var unclaimed = 1.0;
     while index < shadows.count && unclaimed > 0.0 {
-        let share = unclaimed * cascade_share(index, depth);
-        light += share * tent_light(index, place_in_map(index, position, normal));
+        let share = unclaimed * cascade_weight(index, depth);
+        light += share * pcf_tent(index, shadow_map_position(index, position, normal));
         unclaimed -= share;
         index++;
     }

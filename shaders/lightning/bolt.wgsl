@@ -1,6 +1,6 @@
 // The channel of a strike, as glowing ribbons that face the camera.
 
-#import rainshadow::atmosphere::haze::haze_before
+#import rainshadow::atmosphere::aerial_perspective::haze_along
 #import rainshadow::atmosphere::sky::sky_light
 #import rainshadow::common::math::quad_corner
 #import rainshadow::common::view::{pixel_metres, view}
@@ -41,7 +41,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     let across = normalize(cross(segment.end - segment.start, point) + vec3f(1e-9, 0.0, 0.0)) * (corner.x * 2.0 - 1.0);
     let shown = select(bolt.branches * segment.strength * segment.strength, bolt.brightness, segment.strength == 1.0);
     // Its top is lost in the cloud.
-    let clear = smoothstep(0.0, 0.2, segment.reached) * f32(segment.reached <= bolt.leader) * haze_before(normalize(point), point).a;
+    let clear = smoothstep(0.0, 0.2, segment.reached) * f32(segment.reached <= bolt.leader) * haze_along(normalize(point), point).a;
     let light = min(EXPOSED_BRIGHTNESS * shown * clear / sky_light.adaptation, 5000.0);
     return Ribbon(view.clip_from_relative * vec4f(point + across * half_width, 1.0), corner.x * 2.0 - 1.0, light);
 }

@@ -1,7 +1,7 @@
-// A model's vertices and its glTF material, for every pass that draws objects.
+// A model's vertices and its glTF metallic-roughness material, for every pass that draws objects.
 
 #import rainshadow::common::math::srgb_to_linear
-#import rainshadow::common::noise::pixel_noise
+#import rainshadow::common::noise::interleaved_gradient_noise
 #import rainshadow::gbuffer::surface::{SPECULAR_USUAL, Surface}
 
 struct ModelVertex {
@@ -15,7 +15,7 @@ struct ModelVertex {
     @location(4) colour: vec4f,
 }
 
-// A proxy stands for many far objects, so its vertices carry their flags and materials.
+// An HLOD proxy stands for many far objects, so its vertices carry their flags and materials.
 struct ProxyVertex {
     // Across its bounds, and the flags.
     @location(0) position: vec4u,
@@ -28,9 +28,9 @@ struct ObjectInstance {
     @location(5) row_x: vec4f,
     @location(6) row_y: vec4f,
     @location(7) row_z: vec4f,
-    @location(8) earlier_x: vec4f,
-    @location(9) earlier_y: vec4f,
-    @location(10) earlier_z: vec4f,
+    @location(8) previous_x: vec4f,
+    @location(9) previous_y: vec4f,
+    @location(10) previous_z: vec4f,
     @location(11) flags: u32,
     @location(12) ground_blend: f32,
     // It shows in the pixels whose noise lies within these. What it fades into takes the rest.
@@ -53,13 +53,13 @@ struct ObjectVaryings {
 }
 
 // Takes either set of texture coordinates, through a texture transform.
-struct Mapping {
+struct UvTransform {
     u: vec4f,
     v: vec4f,
     offset: vec2f,
 }
 
-struct Finish {
+struct PbrMaterial {
     colour: vec4f,
     emission: vec3f,
     cutoff: f32,
@@ -69,10 +69,10 @@ struct Finish {
     normal_scale: f32,
     is_blended: u32,
     // For the four maps, in the order of their bindings.
-    mappings: array<Mapping, 4>,
+    uv_transforms: array<UvTransform, 4>,
 }
 
-@group(1) @binding(0) var<uniform> finish: Finish;
+@group(1) @binding(0) var<uniform> material: PbrMaterial;
 @group(1) @binding(1) var colour_map: texture_2d<f32>;
 @group(1) @binding(2) var rough_metal_map: texture_2d<f32>;
 @group(1) @binding(3) var normal_map: texture_2d<f32>;
@@ -82,10 +82,10 @@ struct Finish {
 @group(1) @binding(7) var normal_sampler: sampler;
 @group(1) @binding(8) var emission_sampler: sampler;
 
-fn place_vertex(in: ModelVertex, instance: ObjectInstance, clip_from_relative: mat4x4f) -> ObjectVaryings {
+fn transform_vertex(in: ModelVertex, instance: ObjectInstance, clip_from_relative: mat4x4f) -> ObjectVaryings {
     let point = vec4f(in.position, 1.0);
     let relative = point * mat3x4f(instance.row_x, instance.row_y, instance.row_z);
-    let earlier = point * mat3x4f(instance.earlier_x, instance.earlier_y, instance.earlier_z);
+    let previous = point * mat3x4f(instance.previous_x, instance.previous_y, instance.previous_z);
     // Scaled to about one, so that a tiny or a huge model's cofactors stay within range.
     let unit = 1.0 / length(abs(instance.row_x.xyz) + abs(instance.row_y.xyz) + abs(instance.row_z.xyz));
     let axes = transpose(mat3x3f(instance.row_x.xyz, instance.row_y.xyz, instance.row_z.xyz)) * unit;
@@ -94,50 +94,50 @@ fn place_vertex(in: ModelVertex, instance: ObjectInstance, clip_from_relative: m
     return ObjectVaryings(
         clip_from_relative * vec4f(relative, 1.0),
         relative,
-        unit_or(cofactors * in.normal * handedness, vec3f(0.0)),
-        vec4f(unit_or(axes * in.tangent.xyz, vec3f(0.0)), in.tangent.w * handedness),
+        normalize_or(cofactors * in.normal * handedness, vec3f(0.0)),
+        vec4f(normalize_or(axes * in.tangent.xyz, vec3f(0.0)), in.tangent.w * handedness),
         in.uvs,
         in.colour,
-        relative - earlier,
+        relative - previous,
         instance.flags,
         instance.ground_blend,
         instance.dither,
     );
 }
 
-fn place_proxy_vertex(in: ProxyVertex, instance: ObjectInstance, clip_from_relative: mat4x4f) -> ObjectVaryings {
+fn transform_proxy_vertex(in: ProxyVertex, instance: ObjectInstance, clip_from_relative: mat4x4f) -> ObjectVaryings {
     let colour = vec4f(srgb_to_linear(in.colour.rgb), in.colour.a);
     let flat = ModelVertex(vec3f(in.position.xyz) / 65535.0, vec3f(0.0), vec4f(0.0), vec4f(0.0), colour);
-    var out = place_vertex(flat, instance, clip_from_relative);
+    var out = transform_vertex(flat, instance, clip_from_relative);
     out.flags = in.position.w;
     return out;
 }
 
-fn is_faded_out(in: ObjectVaryings, frame: u32) -> bool {
-    let noise = pixel_noise(in.position.xy, frame);
+fn is_dithered_out(in: ObjectVaryings, frame: u32) -> bool {
+    let noise = interleaved_gradient_noise(in.position.xy, frame);
     return noise < in.dither.x || noise >= in.dither.y;
 }
 
 fn proxy_surface(in: ObjectVaryings) -> Surface {
-    let normal = unit_or(cross(dpdy(in.relative), dpdx(in.relative)), vec3f(0.0, 1.0, 0.0));
+    let normal = normalize_or(cross(dpdy(in.relative), dpdx(in.relative)), vec3f(0.0, 1.0, 0.0));
     return Surface(in.colour.rgb, in.colour.a, normal, 0.0, 0.5, SPECULAR_USUAL | in.flags);
 }
 
-fn unit_or(v: vec3f, otherwise: vec3f) -> vec3f {
+fn normalize_or(v: vec3f, otherwise: vec3f) -> vec3f {
     return select(otherwise, normalize(v), dot(v, v) > 1e-36);
 }
 
 fn map_uv(index: u32, in: ObjectVaryings) -> vec2f {
-    let mapping = finish.mappings[index];
-    return vec2f(dot(mapping.u, in.uvs), dot(mapping.v, in.uvs)) + mapping.offset;
+    let transform = material.uv_transforms[index];
+    return vec2f(dot(transform.u, in.uvs), dot(transform.v, in.uvs)) + transform.offset;
 }
 
 fn base_colour(in: ObjectVaryings) -> vec4f {
-    return textureSample(colour_map, colour_sampler, map_uv(0u, in)) * finish.colour * in.colour;
+    return textureSample(colour_map, colour_sampler, map_uv(0u, in)) * material.colour * in.colour;
 }
 
-fn emitted(in: ObjectVaryings) -> vec3f {
-    return textureSample(emission_map, emission_sampler, map_uv(3u, in)).rgb * finish.emission;
+fn emissive_colour(in: ObjectVaryings) -> vec3f {
+    return textureSample(emission_map, emission_sampler, map_uv(3u, in)).rgb * material.emission;
 }
 
 fn shading_normal(in: ObjectVaryings, is_front: bool) -> vec3f {
@@ -145,8 +145,8 @@ fn shading_normal(in: ObjectVaryings, is_front: bool) -> vec3f {
     let side = select(-1.0, 1.0, is_front);
     let dx = dpdx(in.relative);
     let dy = dpdy(in.relative);
-    let normal = unit_or(in.normal, unit_or(cross(dy, dx), vec3f(0.0, 1.0, 0.0)) * side);
-    if finish.normal_scale == 0.0 {
+    let normal = normalize_or(in.normal, normalize_or(cross(dy, dx), vec3f(0.0, 1.0, 0.0)) * side);
+    if material.normal_scale == 0.0 {
         return normal * side;
     }
     let uv = map_uv(2u, in);
@@ -162,12 +162,12 @@ fn shading_normal(in: ObjectVaryings, is_front: bool) -> vec3f {
         right = in.tangent.xyz;
         up = cross(normal, right) * sign(in.tangent.w);
     }
-    let along = mat2x3f(unit_or(right - normal * dot(normal, right), vec3f(0.0)), unit_or(up - normal * dot(normal, up), vec3f(0.0)));
-    return normalize(along * texel * finish.normal_scale + normal * sqrt(max(1.0 - dot(texel, texel), 0.01))) * side;
+    let along = mat2x3f(normalize_or(right - normal * dot(normal, right), vec3f(0.0)), normalize_or(up - normal * dot(normal, up), vec3f(0.0)));
+    return normalize(along * texel * material.normal_scale + normal * sqrt(max(1.0 - dot(texel, texel), 0.01))) * side;
 }
 
 fn object_surface(in: ObjectVaryings, albedo: vec3f, is_front: bool) -> Surface {
     let rough_metal = textureSample(rough_metal_map, rough_metal_sampler, map_uv(1u, in)).xy;
-    let factors = saturate(rough_metal * vec2f(finish.roughness, finish.metallic));
+    let factors = saturate(rough_metal * vec2f(material.roughness, material.metallic));
     return Surface(saturate(albedo), factors.x, shading_normal(in, is_front), factors.y, 0.5, SPECULAR_USUAL | in.flags);
 }

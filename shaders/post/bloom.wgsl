@@ -22,19 +22,19 @@ fn blur(uv: vec2f, spread: f32) -> vec3f {
 
 // To a quarter of the size. The limit keeps the sun from veiling the whole picture.
 @fragment
-fn first(in: Slice) -> @location(0) vec4f {
+fn prefilter(in: Slice) -> @location(0) vec4f {
     const BRIGHTEST_EXPOSED = 600.0;
     let light = blur(in.uv, 1.0);
     return vec4f(light / (1.0 + max(light.r, max(light.g, light.b)) * sky_light.adaptation / BRIGHTEST_EXPOSED), 1.0);
 }
 
 @fragment
-fn down(in: Slice) -> @location(0) vec4f {
+fn downsample(in: Slice) -> @location(0) vec4f {
     return vec4f(blur(in.uv, 1.0), 1.0);
 }
 
 // Alpha is how much the smaller sizes count against this one.
 @fragment
-fn up(in: Slice) -> @location(0) vec4f {
+fn upsample(in: Slice) -> @location(0) vec4f {
     return vec4f(blur(in.uv, 0.6), 0.68);
 }

@@ -1,4 +1,4 @@
-// What the meter leaves for the last pass.
+// What auto exposure leaves for the last pass.
 
 struct Exposure {
     // From pre-exposed light to exposed.

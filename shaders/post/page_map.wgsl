@@ -1,8 +1,8 @@
 // The page cache, or with TABLE the page table, over a target of any size.
 
 #import rainshadow::common::math::{fullscreen_position, linear_to_srgb, srgb_to_linear}
-#import rainshadow::virtual_texture::picture::{cache_colour, mip_hue, tile_at}
-#import rainshadow::virtual_texture::sample::{NO_MIP, address, vt, vt_plane_a, vt_table}
+#import rainshadow::virtual_texture::debug::{cache_colour, mip_hue, tile_at}
+#import rainshadow::virtual_texture::sample::{NO_MIP, page_address, vt, vt_plane_a, vt_table}
 
 // Entries across the picture of each mip.
 const SHOWN: f32 = 24.0;
@@ -22,7 +22,7 @@ fn table_colour(pixel: vec2f, picture: vec2f) -> vec3f {
     let tile = tile_at(pixel, picture, vec2f(1.0), f32(vt.top_mip + 1u));
     let mip = u32(max(tile.z, 0.0));
     let offset = floor((tile.xy - 0.5) * SHOWN);
-    let entry = address(offset * f32(1u << mip), mip);
+    let entry = page_address(offset * f32(1u << mip), mip);
     let resident = textureLoad(vt_table, entry.in_window, mip, 0).x >> 16u;
     let is_on_terrain = all(entry.page == (vt.focus_page >> vec2u(mip)) + vec2i(offset));
     let is_shown = tile.z >= 0.0 && all(tile.xy > vec2f(1.0 / SHOWN)) && is_on_terrain && resident != NO_MIP;

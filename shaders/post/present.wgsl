@@ -5,16 +5,16 @@
 //   RAW_TARGET   the target holds floats, so values go in unscaled and linear
 
 #import rainshadow::atmosphere::sky::{sky, sky_sampler}
-#import rainshadow::clouds::composite::cloud_before
+#import rainshadow::clouds::composite::composite_clouds
 #import rainshadow::common::math::{fullscreen_position, linear_to_srgb, srgb_to_linear}
 #import rainshadow::common::noise::hash_cell
 #import rainshadow::common::view::{linear_depth, relative_position, view}
 #import rainshadow::gbuffer::read::{load_depth, load_motion, load_page_request, load_rain, load_surface}
 #import rainshadow::gbuffer::surface::FLAG_TERRAIN
-#import rainshadow::post::cells::{Lattice, cell_colour}
+#import rainshadow::post::cells::{CellGrid, cell_colour}
 #import rainshadow::post::exposure::Exposure
-#import rainshadow::post::tone_map::{night_vision, tone_map}
-#import rainshadow::virtual_texture::picture::{cache_colour, mip_hue}
+#import rainshadow::post::tone_map::{scotopic_shift, tone_map}
+#import rainshadow::virtual_texture::debug::{cache_colour, mip_hue}
 #import rainshadow::virtual_texture::request::{REQUEST_SHARP, request_lod, request_page}
 
 struct Present {
@@ -29,7 +29,7 @@ struct Present {
     // In steps of an 8-bit target.
     dither: f32,
     has_tone_map: u32,
-    lattice: Lattice,
+    cell_grid: CellGrid,
 }
 
 @group(3) @binding(0) var<uniform> present: Present;
@@ -38,7 +38,7 @@ struct Present {
 @group(3) @binding(2) var cache: texture_2d_array<f32>;
 @group(3) @binding(3) var<uniform> exposure: Exposure;
 @group(3) @binding(4) var bloom: texture_2d<f32>;
-@group(3) @binding(5) var cloud_picture: texture_2d_array<f32>;
+@group(3) @binding(5) var cloud_target: texture_2d_array<f32>;
 @group(3) @binding(6) var cell_states: texture_2d<f32>;
 
 @vertex
@@ -93,7 +93,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
         light = mix(light, textureSampleLevel(bloom, sky_sampler, pixel / view.size, 0.0).rgb, present.bloom);
     }
     if present.has_tone_map != 0u {
-        light = tone_map(night_vision(light, sky.exposure) * exposure.gain);
+        light = tone_map(scotopic_shift(light, sky.exposure) * exposure.gain);
     } else {
         light *= exposure.gain;
     }
@@ -102,7 +102,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     return data(textureLoad(lit, vec2u(pixel), 0).rgb / sky.exposure);
 #else ifdef OUTPUT_CLOUD_OPACITY
     let metres = length(relative_position(pixel, linear_depth(max(load_depth(pixel), 1e-9))));
-    return data(vec3f(1.0 - cloud_before(cloud_picture, pixel, metres).a));
+    return data(vec3f(1.0 - composite_clouds(cloud_target, pixel, metres).a));
 #else ifdef OUTPUT_WETNESS
     return data(load_rain(pixel).xxx);
 #else ifdef OUTPUT_RAIN_EXPOSURE
@@ -136,7 +136,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     return data(mip_colour(load_page_request(pixel)));
 #else ifdef OUTPUT_CELLS
     let surface = load_surface(pixel);
-    let state = cell_colour(present.lattice, cell_states, relative_position(pixel, linear_depth(max(load_depth(pixel), 1e-9))).xz);
+    let state = cell_colour(present.cell_grid, cell_states, relative_position(pixel, linear_depth(max(load_depth(pixel), 1e-9))).xz);
     let relief = 0.65 + 0.35 * dot(surface.normal, vec3f(-0.6, 0.6, -0.5));
     // Objects are paler than the ground.
     let pallor = select(0.3, 0.0, (surface.flags & FLAG_TERRAIN) != 0u);

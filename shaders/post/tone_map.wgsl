@@ -1,4 +1,4 @@
-// From exposed light to what a display can show.
+// Tone mapping, from exposed light to what a display can show.
 
 #import rainshadow::common::math::luminance
 
@@ -23,7 +23,7 @@ fn tone_map(exposed: vec3f) -> vec3f {
 }
 
 // In dim light the eye's rods take over. They see no colour, and favour blue (Jensen et al. 2000).
-fn night_vision(light: vec3f, pre_exposure: f32) -> vec3f {
+fn scotopic_shift(light: vec3f, pre_exposure: f32) -> vec3f {
     const ROD_TINT = vec3f(0.66, 0.98, 1.6);
     const HALF_WAY_CANDELAS = 0.06;
     let brightness = luminance(light) / (pre_exposure * HALF_WAY_CANDELAS);

@@ -1,9 +1,9 @@
-// Splashes. Each cell of a grid around the camera drops one after another onto the shelter map.
+// Splashes. Each cell of a grid around the camera drops one after another onto the occlusion map.
 
 #import rainshadow::common::math::quad_corner
 #import rainshadow::common::noise::hash_cell
 #import rainshadow::common::view::{pixel_metres, view}
-#import rainshadow::rain::shelter::{fall_left, rain}
+#import rainshadow::rain::occlusion::{distance_to_impact, rain}
 #import rainshadow::rain::sprite::{Sprite, drop_radiance, is_in_view, no_sprite}
 
 const CELLS: i32 = #{SPLASH_CELLS};
@@ -20,7 +20,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     }
     let level = (vec2f(cell) + random.xy) * CELL_SIDE - rain.anchor.xz;
     let start = vec3f(level.x, rain.level, level.y);
-    let foot = start + normalize(rain.through_near) * (fall_left(start) - 0.01);
+    let foot = start + normalize(rain.through_near) * (distance_to_impact(start) - 0.01);
     if !is_in_view(foot) {
         return no_sprite();
     }

@@ -1,11 +1,11 @@
 // What falling rain and its splashes share: how they are scattered, and how they are lit.
 
-#import rainshadow::atmosphere::haze::fog_above
-#import rainshadow::atmosphere::sky::{key_light, sky, sky_light, through_clouds}
-#import rainshadow::common::math::{PI, phase}
+#import rainshadow::atmosphere::aerial_perspective::fog_optical_depth
+#import rainshadow::atmosphere::sky::{cloud_shadow_at, key_light, sky, sky_light}
+#import rainshadow::common::math::{PI, henyey_greenstein}
 #import rainshadow::common::view::view
 #import rainshadow::lighting::ambient::ambient_radiance
-#import rainshadow::lighting::lamps::{lamp_cell, lamp_light, lamp_words, lamps_in}
+#import rainshadow::lighting::punctual::{cluster_mask, incident_light, light_cluster, light_mask_words}
 
 struct Sprite {
     @builtin(position) position: vec4f,
@@ -30,14 +30,14 @@ fn drop_radiance(position: vec3f) -> vec3f {
     const ASYMMETRY = 0.55;
     let direction = normalize(position);
     let altitude = view.altitude + position.y;
-    let fog = fog_above(altitude);
+    let fog = fog_optical_depth(altitude);
     var radiance = ambient_radiance(vec3f(0.0, 1.0, 0.0), fog) + 0.15 * sky.flash.light / (PI * sky_light.adaptation)
-        + key_light(altitude) * through_clouds(position) * exp(-0.5 * fog / max(sky.key.y, 0.1)) * (0.05 + phase(dot(direction, sky.key), ASYMMETRY));
-    let cell = lamp_cell(position);
-    for (var word = 0u; word < lamp_words(); word++) {
-        for (var bits = lamps_in(cell, word); bits != 0u; bits &= bits - 1u) {
-            let lamp = lamp_light(word * 32u + firstTrailingBit(bits), position);
-            radiance += lamp.illuminance * phase(dot(direction, lamp.towards), ASYMMETRY);
+        + key_light(altitude) * cloud_shadow_at(position) * exp(-0.5 * fog / max(sky.key.y, 0.1)) * (0.05 + henyey_greenstein(dot(direction, sky.key), ASYMMETRY));
+    let cell = light_cluster(position);
+    for (var word = 0u; word < light_mask_words(); word++) {
+        for (var bits = cluster_mask(cell, word); bits != 0u; bits &= bits - 1u) {
+            let punctual = incident_light(word * 32u + firstTrailingBit(bits), position);
+            radiance += punctual.illuminance * henyey_greenstein(dot(direction, punctual.towards), ASYMMETRY);
         }
     }
     return min(radiance, vec3f(5000.0));

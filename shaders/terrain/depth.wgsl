@@ -3,7 +3,7 @@
 #import rainshadow::depth::projection::clip_from_relative
 #import rainshadow::terrain::vertex::{PatchInstance, patch_position}
 #ifdef HOLES
-#import rainshadow::ground::bindings::is_hole
+#import rainshadow::terrain_material::bindings::is_hole
 #endif
 
 struct Varyings {

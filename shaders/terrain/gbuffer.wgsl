@@ -7,10 +7,10 @@
 
 #import rainshadow::common::view::view
 #import rainshadow::gbuffer::surface::{FLAG_TERRAIN, GBufferOutput, Surface, mix_surfaces, pack_surface}
-#import rainshadow::ground::bindings::{CAMERA_ANCHOR, is_hole}
-#import rainshadow::ground::shape::ground_shape
-#import rainshadow::ground::surface::{limit_stretch, locate_ground, surface_from_layers, surface_from_pages}
 #import rainshadow::terrain::vertex::{PatchInstance, patch_position}
+#import rainshadow::terrain_material::bindings::{CAMERA_ANCHOR, is_hole}
+#import rainshadow::terrain_material::shape::sample_heightfield
+#import rainshadow::terrain_material::surface::{clamp_footprint, locate_terrain_page, surface_from_layers, surface_from_pages}
 #import rainshadow::virtual_texture::sample::vt_request
 
 // Rise per metre at which blending by the pixel starts to take over. It is complete at twice this.
@@ -29,8 +29,8 @@ fn vertex(instance: PatchInstance, @builtin(vertex_index) index: u32) -> Varying
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> GBufferOutput {
-    let dx = limit_stretch(dpdx(in.relative), in.relative);
-    let dy = limit_stretch(dpdy(in.relative), in.relative);
+    let dx = clamp_footprint(dpdx(in.relative), in.relative);
+    let dy = clamp_footprint(dpdy(in.relative), in.relative);
 #ifdef HOLES
     if is_hole(in.relative.xz) {
         discard;
@@ -45,14 +45,14 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> GBufferOutpu
     // The ground's texture is filtered already, and averaging it over the jitter would only blur it.
     let position = in.relative - dx * view.jitter.x - dy * view.jitter.y;
 #ifdef PAGES
-    let lookup = locate_ground(in.position.xy, position, dx, dy);
+    let lookup = locate_terrain_page(in.position.xy, position, dx, dy);
     var surface = surface_from_pages(lookup);
 #ifdef CLIFFS
     // The triangle's own slope is a cheap first test, but would give the cliff a sawtooth edge.
     let face = cross(dx, dy);
     if length(face.xz) > 0.5 * CLIFF_STEEPNESS * abs(face.y) {
         let footprint = max(length(dx.xz), length(dy.xz));
-        let cliff = saturate(length(ground_shape(CAMERA_ANCHOR, in.relative.xz, footprint).gradient) / CLIFF_STEEPNESS - 1.0);
+        let cliff = saturate(length(sample_heightfield(CAMERA_ANCHOR, in.relative.xz, footprint).gradient) / CLIFF_STEEPNESS - 1.0);
         if cliff > 0.0 {
             surface = mix_surfaces(surface, surface_from_layers(position, dx, dy), cliff);
         }

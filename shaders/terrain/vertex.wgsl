@@ -1,6 +1,6 @@
-// The vertices of a terrain patch, with continuous level of detail (after Strugar 2010).
-// Towards the end of its range, each odd vertex slides onto an even one, so the patch turns into
-// its parent and meets coarser neighbours with no crack and no T-junction.
+// The vertices of a terrain patch, with the geomorphing of CDLOD (Strugar 2010). Towards the end of
+// its range, each odd vertex slides onto an even one, so the patch turns into its parent and meets
+// coarser neighbours with no crack and no T-junction.
 
 const PATCH_QUADS: u32 = #{PATCH_QUADS}u;
 const PATCH_SIDE: u32 = PATCH_QUADS + 1u;

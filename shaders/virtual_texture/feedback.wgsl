@@ -1,5 +1,5 @@
-// Gathers the page requests of every pixel into a small hash set, which the CPU reads back.
-// No pixel is skipped: a page that shows only as a sliver is still asked for.
+// The feedback pass: gathers every pixel's page request into a small hash set, which the CPU reads
+// back. No pixel is skipped, so a page that shows only as a sliver is still asked for.
 
 #import rainshadow::virtual_texture::request::REQUEST_SHARP
 

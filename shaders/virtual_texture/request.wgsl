@@ -1,4 +1,4 @@
-// The 32 bits with which a pixel asks for pages. Zero asks for nothing. `demand.rs` unpacks them.
+// The 32 bits with which a pixel asks for pages. Zero asks for nothing. `plan.rs` unpacks them.
 //
 //   bits 0-6, 7-13   the page's column and row in its mip's window
 //   bits 14-20       the level of detail, in quarters, counted from FINEST_LOD

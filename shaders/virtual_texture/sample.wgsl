@@ -39,7 +39,7 @@ struct VirtualTexture {
 @group(#{VT_GROUP}) @binding(6) var vt_plane_d: texture_2d_array<f32>;
 
 // A place in one mip.
-struct Address {
+struct PageAddress {
     page: vec2i,
     in_window: vec2u,
     // From 0 to 1 across the page, without its border.
@@ -65,14 +65,14 @@ struct VtLookup {
 }
 
 // `pages` is the offset from the focus, in pages of mip 0.
-fn address(pages: vec2f, mip: u32) -> Address {
+fn page_address(pages: vec2f, mip: u32) -> PageAddress {
     let focus = vt.focus_page >> vec2u(mip);
     let last = vt.last_page >> vec2u(mip);
     let offset = (vec2f(vt.focus_page - (focus << vec2u(mip))) + vt.focus_fraction + pages) / f32(1u << mip);
     let page = clamp(focus + vec2i(floor(offset)), vec2i(0), last);
     let window = clamp((focus & vec2i(-WINDOW_STEP)) - WINDOW_REACH, vec2i(0), max(last + 1 - WINDOW, vec2i(0)));
     let in_window = vec2u(clamp(page - window, vec2i(0), vec2i(WINDOW - 1)));
-    return Address(page, in_window, saturate(offset - vec2f(page - focus)));
+    return PageAddress(page, in_window, saturate(offset - vec2f(page - focus)));
 }
 
 // The share of the way from one mip to the next over which they blend. Elsewhere one is sampled.
@@ -83,8 +83,8 @@ const BLEND_BAND: f32 = 0.7;
 const NO_MIP: u32 = 31u;
 
 // `long_axis` and `short_side` are the pixel's footprint, in texels of mip 0.
-fn translate(pages: vec2f, mip: u32, long_axis: vec2f, short_side: f32) -> Taps {
-    let wanted = address(pages, mip);
+fn virtual_to_physical(pages: vec2f, mip: u32, long_axis: vec2f, short_side: f32) -> Taps {
+    let wanted = page_address(pages, mip);
     // From the low bits: column (4), row (4), layer (8), and the mip that is really there.
     let entry = textureLoad(vt_table, wanted.in_window, mip, 0).x;
     let resident = entry >> 16u;
@@ -128,13 +128,13 @@ fn vt_locate_dithered(offset: vec2f, dx: vec2f, dy: vec2f, dither: f32) -> VtLoo
 
     // The request ignores the bias, so that the bias never feeds back on itself.
     let wanted_mip = u32(max(wanted, 0.0));
-    let in_window = address(pages, wanted_mip).in_window;
+    let in_window = page_address(pages, wanted_mip).in_window;
     let is_sharp = textureLoad(vt_table, in_window, wanted_mip, 0).x >> 16u <= mip;
 
-    let first = translate(pages, select(mip, next_mip, dither >= 0.0 && dither < blend), long_axis, short_side);
+    let first = virtual_to_physical(pages, select(mip, next_mip, dither >= 0.0 && dither < blend), long_axis, short_side);
     var lookup = VtLookup(first, first, vec2f(f32(first.mip != NO_MIP), 0.0), pack_request(in_window, wanted, is_sharp));
     if dither < 0.0 {
-        lookup.coarser = translate(pages, next_mip, long_axis, short_side);
+        lookup.coarser = virtual_to_physical(pages, next_mip, long_axis, short_side);
         if lookup.coarser.mip != first.mip && lookup.coarser.mip != NO_MIP {
             lookup.weights = vec2f(1.0 - blend, blend);
         }

@@ -1,11 +1,11 @@
-// The bodies of water in view, and their waves. Positions are relative to the camera.
+// The bodies of water in view, and their Gerstner waves. Positions are relative to the camera.
 
 #import rainshadow::common::math::PI
 
 const SHORTEST_SWELL: f32 = #{SHORTEST_SWELL}.0;
 
 struct Water {
-    shelter_from_relative: mat4x4f,
+    rain_map_from_relative: mat4x4f,
     // The wake map's coordinates are this, plus X and Z times the scale.
     wake_origin: vec2f,
     wake_scale: f32,
@@ -56,19 +56,19 @@ struct Section {
 }
 
 // Water has no ambient occlusion, so the rain's near maps take that binding.
-@group(3) @binding(3) var shelter_maps: texture_depth_2d_array;
+@group(3) @binding(3) var rain_occlusion_maps: texture_depth_2d_array;
 @group(3) @binding(5) var<uniform> water: Water;
 @group(3) @binding(6) var<storage> bodies: array<Body>;
 // Each body's go from the longest to the shortest.
 @group(3) @binding(7) var<storage> waves: array<Wave>;
 @group(3) @binding(8) var<storage> sections: array<Section>;
 // The picture before any water.
-@group(3) @binding(9) var behind: texture_2d<f32>;
+@group(3) @binding(9) var scene_colour: texture_2d<f32>;
 @group(3) @binding(10) var wake_map: texture_2d<f32>;
 
 // Gerstner's: the water goes round in circles, which sharpens the crests. A wave fades out where the
 // mesh's `spacing` is too coarse for it. `water/waves.rs` sums the same ones.
-fn swell(body: Body, rest: vec2f, spacing: f32) -> vec3f {
+fn gerstner_displacement(body: Body, rest: vec2f, spacing: f32) -> vec3f {
     var moved = vec3f(0.0);
     for (var index = body.first_wave; index < body.first_wave + body.wave_count; index++) {
         let wave = waves[index];
@@ -83,7 +83,7 @@ fn swell(body: Body, rest: vec2f, spacing: f32) -> vec3f {
     return moved;
 }
 
-struct Chop {
+struct WaveSlopes {
     slope: vec2f,
     // The variance of the slopes that are too fine for the pixel.
     lost: f32,
@@ -93,8 +93,8 @@ struct Chop {
 
 // `bend` shifts the short waves from place to place, so that their sum shows no lattice, and
 // `gust` scales them.
-fn chop(body: Body, rest: vec2f, footprint: f32, bend: vec4f, gust: f32) -> Chop {
-    var sum = Chop(vec2f(0.0), 0.0, 0.0);
+fn gerstner_slopes(body: Body, rest: vec2f, footprint: f32, bend: vec4f, gust: f32) -> WaveSlopes {
+    var sum = WaveSlopes(vec2f(0.0), 0.0, 0.0);
     for (var index = body.first_wave; index < body.first_wave + body.wave_count; index++) {
         let wave = waves[index];
         let number = length(wave.vector);

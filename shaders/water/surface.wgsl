@@ -1,23 +1,24 @@
-// The surface of water, drawn over the lit picture as a single layer.
+// The surface of water, drawn over the lit picture as a single layer, with refraction, Beer-Lambert
+// absorption and SSR.
 //
 // A lake or the sea is one mesh of rings that widen from the camera, so it has no seam to crack.
 // A river is a ribbon.
 
-#import rainshadow::atmosphere::haze::{fog_above, haze_before}
+#import rainshadow::atmosphere::aerial_perspective::{fog_optical_depth, haze_along}
 #import rainshadow::atmosphere::sky::{sky, sky_sampler}
-#import rainshadow::clouds::composite::cloud_before
-#import rainshadow::common::math::{PI, quad_corner, storable}
-#import rainshadow::common::noise::{pixel_noise, value_noise}
-#import rainshadow::common::view::{linear_depth, pixel_metres, pixel_of, relative_position, view, view_direction}
+#import rainshadow::clouds::composite::composite_clouds
+#import rainshadow::common::math::{PI, clamp_to_half, quad_corner}
+#import rainshadow::common::noise::{interleaved_gradient_noise, value_noise}
+#import rainshadow::common::view::{clip_to_pixel, linear_depth, pixel_metres, relative_position, view, view_direction}
 #import rainshadow::gbuffer::read::load_depth
 #import rainshadow::gbuffer::surface::Surface
-#import rainshadow::lighting::ambient::{ambient_radiance, mirrored_sky}
-#import rainshadow::lighting::brdf::{facing, specular_albedo}
-#import rainshadow::lighting::shade::{cloud_picture, shade}
+#import rainshadow::lighting::ambient::{ambient_radiance, sky_specular}
+#import rainshadow::lighting::brdf::{clamped_n_dot_v, specular_albedo}
+#import rainshadow::lighting::screen_trace::{clamp_to_screen, trace_screen_ray}
+#import rainshadow::lighting::shade::{cloud_target, shade}
 #import rainshadow::lighting::shadows::shadow_sampler
-#import rainshadow::lighting::trace::{on_screen, trace_picture}
 #import rainshadow::rain::ripples::{RIPPLE_TILE, RIPPLE_TURNS, ripple_slope, ripple_strength}
-#import rainshadow::water::bodies::{Body, behind, bodies, chop, sections, shelter_maps, swell, wake_map, water}
+#import rainshadow::water::bodies::{Body, bodies, gerstner_displacement, gerstner_slopes, rain_occlusion_maps, scene_colour, sections, wake_map, water}
 
 const SPOKES: u32 = #{WATER_SPOKES}u;
 const RING_LIMIT: u32 = #{WATER_RINGS}u;
@@ -57,38 +58,38 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
         let radius = body.core * (exp(STEP * f32(instance % RING_LIMIT + index % 2u)) - 1.0);
         let angle = STEP * f32(index / 2u % SPOKES);
         out.rest = clamp(radius * vec2f(cos(angle), sin(angle)), body.bounds.xy - body.radius, body.bounds.zw + body.radius);
-        out.relative = vec3f(out.rest, body.level).xzy + swell(body, out.rest, STEP * (radius + body.core));
+        out.relative = vec3f(out.rest, body.level).xzy + gerstner_displacement(body, out.rest, STEP * (radius + body.core));
     }
     out.position = view.clip_from_relative * vec4f(out.relative, 1.0);
     return out;
 }
 
 // What stirs the surface besides the wind.
-struct Stir {
+struct Disturbance {
     slope: vec2f,
     foam: f32,
 }
 
-fn wake(position: vec3f) -> Stir {
+fn wake(position: vec3f) -> Disturbance {
     let uv = water.wake_origin + position.xz * water.wake_scale;
     if water.wake_scale == 0.0 || any(uv != saturate(uv)) || abs(position.y - water.wake_level) > 3.0 {
-        return Stir(vec2f(0.0), 0.0);
+        return Disturbance(vec2f(0.0), 0.0);
     }
     let step = 0.5 / vec2f(textureDimensions(wake_map));
     let here = textureSampleLevel(wake_map, sky_sampler, uv - step, 0.0);
     let east = textureSampleLevel(wake_map, sky_sampler, uv + vec2f(step.x, -step.y), 0.0).x;
     let south = textureSampleLevel(wake_map, sky_sampler, uv + vec2f(-step.x, step.y), 0.0).x;
-    return Stir((vec2f(east, south) - here.x) * water.wake_scale / (2.0 * step), here.w);
+    return Disturbance((vec2f(east, south) - here.x) * water.wake_scale / (2.0 * step), here.w);
 }
 
 // Eddies are fixed to the moment at which their water set out, so they travel at its speed.
-fn eddies(in: Varyings, footprint: f32) -> Stir {
+fn eddies(in: Varyings, footprint: f32) -> Disturbance {
     let place = vec2f(in.current.y, in.current.z * 1.4);
     let broad = value_noise(place * 0.7, 1u);
     let fine = value_noise(place * 2.6 + broad.xy, 2u) * saturate(1.5 - 2.0 * footprint);
     let finest = value_noise(place * 8.0 + fine.xy, 3u) * saturate(1.5 - 8.0 * footprint);
     let rush = saturate(0.08 * in.current.w + 2.0 * length(in.downhill));
-    return Stir(in.downhill + (0.05 + 0.16 * rush) * (broad.xy + fine.xy + 0.6 * finest.xy), rush * (0.62 + 0.25 * broad.z + 0.3 * fine.z + 0.2 * finest.z));
+    return Disturbance(in.downhill + (0.05 + 0.16 * rush) * (broad.xy + fine.xy + 0.6 * finest.xy), rush * (0.62 + 0.25 * broad.z + 0.3 * fine.z + 0.2 * finest.z));
 }
 
 fn scene_at(pixel: vec2f) -> vec3f {
@@ -98,30 +99,30 @@ fn scene_at(pixel: vec2f) -> vec3f {
 // The scene where the picture has it, then the sky as the picture shows it, and else `blurred`.
 fn reflection(pixel: vec2f, position: vec3f, mirrored: vec3f, blurred: vec3f) -> vec3f {
     let clip = view.clip_from_relative * vec4f(mirrored, 0.0);
-    let in_sky = on_screen(vec3f(pixel_of(clip), 0.0));
+    let in_sky = clamp_to_screen(vec3f(clip_to_pixel(clip), 0.0));
     let margin = min(in_sky.y - 0.5, view.size.y - 0.5 - in_sky.y) / view.size.y;
     var seen = blurred;
     if clip.w > 0.0 && margin > 0.0 && load_depth(in_sky) == 0.0 {
         // The sun's own glitter is lit, not traced.
-        seen = mix(blurred, min(textureLoad(behind, vec2u(in_sky), 0).rgb, 3.0 * blurred), saturate(12.0 * margin));
+        seen = mix(blurred, min(textureLoad(scene_colour, vec2u(in_sky), 0).rgb, 3.0 * blurred), saturate(12.0 * margin));
     }
-    var hit = trace_picture(pixel, position, mirrored);
+    var hit = trace_screen_ray(pixel, position, mirrored);
     if hit.z == 0.0 && clip.w > 0.0 && load_depth(in_sky) > view.plane / dot(position, view.forward) {
         // Something near the camera hides what is mirrored, and what lies beside that is the best guess.
         const ASIDE = 0.04;
-        let side = select(-ASIDE, ASIDE, pixel_noise(pixel, view.noise_frame) > 0.5);
-        hit = trace_picture(pixel, position, normalize(mirrored + side * normalize(view.right)));
+        let side = select(-ASIDE, ASIDE, interleaved_gradient_noise(pixel, view.noise_frame) > 0.5);
+        hit = trace_screen_ray(pixel, position, normalize(mirrored + side * normalize(view.right)));
     }
-    return mix(seen, textureLoad(behind, vec2u(hit.xy), 0).rgb, hit.z);
+    return mix(seen, textureLoad(scene_colour, vec2u(hit.xy), 0).rgb, hit.z);
 }
 
 // From below, the sky is squeezed into a cone, and outside it the surface mirrors the deep.
-fn from_below(pixel: vec2f, body: Body, direction: vec3f, normal: vec3f) -> vec4f {
+fn shade_underside(pixel: vec2f, body: Body, direction: vec3f, normal: vec3f) -> vec4f {
     const WATER_INDEX = 1.33;
     let out = refract(direction, -normal, WATER_INDEX);
     let shifted = clamp(pixel + normal.xz * 0.25 * view.size.y, vec2f(0.0), view.size - 1.0);
     let deep = 0.6 * body.colour * ambient_radiance(UP, 0.0);
-    return vec4f(mix(deep, textureLoad(behind, vec2u(shifted), 0).rgb, saturate(2.5 * dot(out, normal))), 1.0);
+    return vec4f(mix(deep, textureLoad(scene_colour, vec2u(shifted), 0).rgb, saturate(2.5 * dot(out, normal))), 1.0);
 }
 
 @fragment
@@ -138,22 +139,22 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let direction = view_direction(pixel);
 
     let breeze = value_noise(place / 3.0, 4u);
-    let waves = chop(body, in.rest, footprint, breeze, 0.9 + 0.5 * value_noise(place / 37.0 + 0.1 * breeze.xy, 7u).x);
-    var stir = wake(in.relative);
+    let waves = gerstner_slopes(body, in.rest, footprint, breeze, 0.9 + 0.5 * value_noise(place / 37.0 + 0.1 * breeze.xy, 7u).x);
+    var disturbance = wake(in.relative);
     if is_river {
         let own = eddies(in, footprint);
-        stir = Stir(stir.slope + own.slope, max(stir.foam, own.foam));
+        disturbance = Disturbance(disturbance.slope + own.slope, max(disturbance.foam, own.foam));
     }
-    var slope = waves.slope + stir.slope;
+    var slope = waves.slope + disturbance.slope;
     let rings = ripple_strength(water.rainfall, footprint);
     if rings > 0.0 {
-        let sheltered = (water.shelter_from_relative * vec4f(in.relative, 1.0)).xyz;
-        let exposure = textureSampleCompareLevel(shelter_maps, shadow_sampler, sheltered.xy, 0, max(sheltered.z, 0.0));
+        let sheltered = (water.rain_map_from_relative * vec4f(in.relative, 1.0)).xyz;
+        let exposure = textureSampleCompareLevel(rain_occlusion_maps, shadow_sampler, sheltered.xy, 0, max(sheltered.z, 0.0));
         slope += exposure * rings * ripple_slope(place / RIPPLE_TILE, water.seconds * RIPPLE_TURNS);
     }
     let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
     if water.around_camera == i32(in.body) {
-        return from_below(pixel, body, direction, normal);
+        return shade_underside(pixel, body, direction, normal);
     }
 
     // The bed is seen shifted by the slope, unless that would show something above the water.
@@ -169,25 +170,25 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let breaking = mix(0.72, 1.0, saturate(body.wave_height / 0.3));
     let surf = breaking * saturate(1.0 - depth / (0.12 + 2.5 * body.wave_height)) * (0.62 + 0.2 * sin(2.0 * PI * (0.25 * water.seconds + 2.5 * depth) + 2.0 * breeze.x));
     let bubbles = 0.5 + (0.3 * value_noise(place * 2.5, 5u).x + 0.2 * value_noise(place * 9.0, 6u).x) * saturate(1.3 - 2.0 * footprint);
-    let foam = smoothstep(-0.08, 0.5, max(max(surf, stir.foam), 2.2 * (waves.squeeze - 0.15)) - bubbles);
+    let foam = smoothstep(-0.08, 0.5, max(max(surf, disturbance.foam), 2.2 * (waves.squeeze - 0.15)) - bubbles);
     let roughness = clamp(pow(2.0 * waves.lost + 0.0004 * sqrt(water.rainfall), 0.25), 0.06, 0.42);
     let surface = Surface(mix(body.colour * (1.0 - through), vec3f(0.7), foam), mix(roughness, 0.8, foam), normal, 0.0, 0.5, WATER_FLAGS);
 
-    let reflectance = specular_albedo(surface, facing(surface, direction));
-    let blurred = mirrored_sky(surface, direction, fog_above(view.altitude + in.relative.y));
+    let reflectance = specular_albedo(surface, clamped_n_dot_v(surface, direction));
+    let blurred = sky_specular(surface, direction, fog_optical_depth(view.altitude + in.relative.y));
     // A ray that a wave turns downwards meets the next wave, and goes up from that.
     let mirrored = reflect(direction, normal);
     let sharp = reflection(pixel, in.relative, normalize(vec3f(mirrored.x, max(abs(mirrored.y), 0.01), mirrored.z)), blurred);
-    let haze = haze_before(direction, in.relative);
+    let haze = haze_along(direction, in.relative);
     let own = shade(surface, in.relative, direction, 1.0).rgb + (sharp - blurred) * reflectance * haze.a * (1.0 - foam);
 
     // The picture behind already has the haze and the clouds that lie before the water.
     // From above their base that is all of them, though the march went on as if there were no sea.
     let is_aloft = sky.cloud_shadow.scale > 0.0 && view.altitude > sky.cloud_shadow.bottom;
-    let cloud = cloud_before(cloud_picture, pixel, select(length(in.relative), 1e9, is_aloft));
+    let cloud = composite_clouds(cloud_target, pixel, select(length(in.relative), 1e9, is_aloft));
     let veil = haze.rgb * cloud.a + cloud.rgb;
-    let of_bed = max(textureLoad(behind, vec2u(seen_at), 0).rgb - veil, vec3f(0.0)) * through * (1.0 - reflectance) * (1.0 - foam);
-    let dry = textureLoad(behind, vec2u(pixel), 0);
+    let of_bed = max(textureLoad(scene_colour, vec2u(seen_at), 0).rgb - veil, vec3f(0.0)) * through * (1.0 - reflectance) * (1.0 - foam);
+    let dry = textureLoad(scene_colour, vec2u(pixel), 0);
     let presence = saturate(depth / 0.04) * saturate(6.0 * (1.0 - abs(in.current.x)));
-    return vec4f(storable(mix(dry.rgb, own * cloud.a + cloud.rgb + of_bed, presence)), dry.a);
+    return vec4f(clamp_to_half(mix(dry.rgb, own * cloud.a + cloud.rgb + of_bed, presence)), dry.a);
 }

@@ -1,9 +1,9 @@
-// One step of the ripples that objects make. A texel holds the water's height, its speed upwards,
-// how deep a hull pushes it, and foam.
+// One step of the 2D wave equation, for the ripples that objects make. A texel holds the water's
+// height, its speed upwards, how deep a hull pushes it, and foam.
 
 #import rainshadow::common::math::fullscreen_position
 
-struct Step {
+struct WakeStep {
     // From the map's coordinates to those of the views from below and above, and the surface's depth in each.
     below_from_map: mat4x4f,
     above_from_map: mat4x4f,
@@ -17,7 +17,7 @@ struct Step {
     is_first: u32,
 }
 
-@group(3) @binding(0) var<uniform> step: Step;
+@group(3) @binding(0) var<uniform> step: WakeStep;
 @group(3) @binding(1) var hulls: texture_depth_2d_array;
 @group(3) @binding(2) var before: texture_2d<f32>;
 

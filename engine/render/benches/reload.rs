@@ -7,7 +7,7 @@ use rainshadow::{OpenOptions, Quality, Renderer, wgpu};
 /// Each changes the picture. `DARK` stands for a number that no driver has in its cache.
 const EDITS: [[&str; 3]; 3] = [
     ["post/tone_map.wgsl", "return response /", "return DARK * response /"],
-    ["ground/layers.wgsl", "saturate(blended.albedo)", "vec3f(DARK)"],
+    ["terrain_material/layers.wgsl", "saturate(blended.albedo)", "vec3f(DARK)"],
     ["common/view.wgsl", "view.plane / depth", "view.plane / (depth * DARK)"],
 ];
 

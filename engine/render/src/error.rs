@@ -1,5 +1,7 @@
 //! The crate's error type.
 
+use rainshadow_gpu::capture_errors;
+
 /// Why something could not be created or drawn.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -26,3 +28,21 @@ pub enum Error {
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+// Hidden, as `rainshadow-gpu` is no part of the stable API.
+#[doc(hidden)]
+impl From<rainshadow_gpu::Error> for Error {
+    fn from(error: rainshadow_gpu::Error) -> Self {
+        match error {
+            rainshadow_gpu::Error::Invalid(cause) => Self::Invalid(cause),
+            rainshadow_gpu::Error::Shader(cause) => Self::Shader(cause),
+            rainshadow_gpu::Error::Gpu(cause) => Self::Gpu(cause),
+            rainshadow_gpu::Error::DeviceLost => Self::DeviceLost,
+        }
+    }
+}
+
+/// Runs `work`. An error that the device raises meanwhile comes before any of its own.
+pub(crate) fn checked<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    capture_errors(device, work)?
+}

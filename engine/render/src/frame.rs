@@ -1,431 +1,430 @@
-//! The frame, from top to bottom. Only this file connects one feature to another.
+//! The frame of a deferred renderer, from top to bottom.
+//!
+//! wgpu places its own barriers, so there is no render graph: [`FrameContext::draw`] is the order of
+//! the passes, and its steps follow in that order. Only this module connects one feature to another,
+//! by handing what one has made to the next in a struct of inputs.
+
+mod context;
+mod streaming;
+mod visibility;
 
 use glam::Vec3Swizzles;
+use rainshadow_gpu::Recorder;
 use rainshadow_world::internal::{Shown, ground, scene};
-use rainshadow_world::{Settings, World};
 use wgpu::TextureView;
 
-use crate::atmosphere::Atmosphere;
-use crate::canvas::{Canvas, Effects};
-use crate::clouds::{self, CloudNoise, Clouds};
+pub(crate) use context::{FrameContext, FrameInputs, SharedPasses};
+
+use crate::atmosphere::SkyInputs;
+use crate::clouds::{self, CloudInputs, CloudNoise, Clouds};
 use crate::error::Result;
-use crate::foliage::Growth;
-use crate::gpu::{Gpu, MipMaker, Recorder, colour_target};
-use crate::ground::GroundSources;
+use crate::foliage::FoliageInputs;
+use crate::frame_data::{FrameKey, Output, TemporalFrame, TemporalInputs, TemporalPhase};
 use crate::host::{Frame, PassPoint};
-use crate::lighting::{self, LIGHTING};
-use crate::lightning::{self, Lightning};
-use crate::moment::Moment;
-use crate::objects::{ObjectList, Population};
-use crate::post::{Antialiasing, Bloom, CellMap, Output, PageMaps, Presenter, Sources};
+use crate::lighting::{self, Ssao};
+use crate::lightning::{self, BoltInputs, Lightning};
+use crate::objects::{ForwardInputs, ObjectDrawList, VisibleObjects};
+use crate::pass::{PassEncoder, ScreenPipelines, ShadingInputs, ViewUniform};
+use crate::post::{Bloom, CellMap, ExposureInputs, PresentInputs, Taa, TaaInputs};
 use crate::rain::{self, Rain};
-use crate::selection::{Seen, Selection};
-use crate::stage::Stage;
+use crate::scene::GpuScene;
 use crate::stats::FrameStats;
-use crate::streaming::Cells;
-use crate::temporal::{Beat, Phase, Signature};
-use crate::view::{Targets, View};
-use crate::viewpoint::Viewpoint;
-use crate::virtual_texture::FeedbackPass;
-use crate::water::{self, Water};
+use crate::terrain::{BakeInputs, GpuTerrain};
+use crate::view::View;
+use crate::water::{self, Submersion, Water, WaterInputs};
+use streaming::{StreamedCells, stream_cells};
+use visibility::{DrawLists, Visibility};
 
 /// The Y of a light's direction below which it reaches no mountain top.
 const LOWEST_LIGHT: f64 = -0.07;
 
-/// The passes that do not depend on the world.
-pub(crate) struct Passes {
-    pub mips: MipMaker,
-    pub atmosphere: Atmosphere,
-    pub presenter: Presenter,
-    pub cloud_noise: Option<CloudNoise>,
-    pub page_maps: PageMaps,
-    feedback: FeedbackPass,
-    effects: Effects,
-}
-
-/// What one frame draws.
-pub(crate) struct Subject<'a> {
-    pub world: &'a World,
-    pub settings: &'a Settings,
-    pub viewpoint: Viewpoint,
-    pub moment: Moment,
-    pub cells: Cells,
-    /// How many views share the page cache.
-    pub views: usize,
-}
-
-impl Subject<'_> {
-    pub fn population(&self) -> Population<'_> {
-        Population { added: &scene(self.world).objects, shown: &self.cells.shown }
-    }
-}
-
-impl Passes {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
-        let mut effects = Effects::default();
-        effects.prepare(gpu, &LIGHTING)?;
-        Ok(Self {
-            mips: MipMaker::new(gpu),
-            atmosphere: Atmosphere::new(gpu)?,
-            presenter: Presenter::new(gpu),
-            cloud_noise: None,
-            page_maps: PageMaps::default(),
-            feedback: FeedbackPass::new(gpu)?,
-            effects,
-        })
-    }
-
+impl<'a> FrameContext<'a> {
     pub fn draw(
-        &mut self,
-        gpu: &Gpu,
-        stage: &mut Stage,
-        view: &mut View,
-        subject: &Subject<'_>,
-        (target, host): (&TextureView, &mut dyn FnMut(&mut Frame<'_>)),
+        mut self,
+        pipelines: &'a mut ScreenPipelines,
+        host: &mut dyn FnMut(&mut Frame<'_>),
     ) -> Result<FrameStats> {
-        let Subject { world, settings, viewpoint, moment, cells, .. } = subject;
-        let (scene, terrain, camera) = (scene(world), world.terrain(), viewpoint.camera.position);
-        let output = view.output;
-        let is_wet = rain::lies_on_surfaces(moment) && water::around_camera(subject).is_none()
+        let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
+        let (output, submersion) = (self.view.output, water::submersion(world, viewpoint));
+        let is_wet = rain::lies_on_surfaces(environment) && submersion.is_none()
             || output == Output::RainExposure;
-        let has_clouds = clouds::are_present(moment) && output.needs_light();
-        let mut recorder = Recorder::new(gpu, view.timer.as_ref());
+        let has_clouds = clouds::are_present(environment) && output.needs_light();
+        let mut encoder = self.create_encoder(pipelines);
 
-        // Uploads.
-        stage.sources.begin_frame(gpu, ground(terrain), camera.xz());
-        let lit_cells = cells.shown.iter().filter(|shown| Shown::is_dominant(shown.dither));
-        let lamps = scene.lights.values().chain(lit_cells.flat_map(|shown| &shown.content.lamps));
-        let lamps = lamps.filter(|_| settings.lights);
-        view.lamps.upload(gpu, lamps, viewpoint, moment.pre_exposure());
-        let versions =
-            [scene.revision(), stage.shape_version, cells.picture_version, view.host_version];
-        let signature =
-            Signature { viewpoint: *viewpoint, moment: *moment, output, stage: stage.id, versions };
+        // Prepare: streaming, uploads, and the pages of the virtual texture.
+        let cells = stream_cells(self.gpu, self.gpu_scene, self.view, world, viewpoint)?;
+        let key = self.key(&cells);
+        self.upload(&cells);
+        let are_plants_settled = self.update_foliage()?;
+        let are_pages_settled = self.bake_pages(&mut encoder.recorder, &cells, &key)?;
 
-        // Plants that have been placed since the last frame.
-        let earlier_clock = view.timeline.last().map_or(moment.clock, |then| then.moment.clock);
-        let growth = stage
-            .foliage
-            .as_mut()
-            .map(|foliage| foliage.begin_frame(gpu, &mut self.mips, subject, earlier_clock))
-            .transpose()?;
-        if let (Some((_, viewer)), Some(Growth::Arriving)) = (&mut view.viewer, growth) {
-            viewer.scene_changed();
-        }
-
-        // Pages: layers, decals, compression.
-        self.bake_pages(gpu, &mut recorder, stage, view, subject, &signature)?;
-        let pages = stage.pages.as_ref().zip(view.viewer.as_ref());
-        cells.answer_visits(|visit| {
-            pages.is_none_or(|(pages, (_, viewer))| pages.is_warm(viewer, visit))
+        // Depth: culling, then the shadow, rain occlusion and hull maps that are out of date.
+        let needs_rain = is_wet || rain::falls(environment);
+        let (lists, are_shadows_settled) =
+            self.draw_depth_maps(&mut encoder.recorder, &cells, needs_rain)?;
+        let temporal = self.advance_history(TemporalInputs {
+            key,
+            terrain: world.terrain(),
+            is_streamed: cells.is_settled
+                && are_plants_settled
+                && are_pages_settled
+                && are_shadows_settled,
+            is_antialiased: settings.taa && output.is_picture(),
+            has_noise: has_clouds,
         });
 
-        // Shadows and shelter, where their maps are out of date.
-        let (seen, are_shadows_settled) = draw_depth_maps(
-            gpu,
-            &mut recorder,
-            stage,
-            view,
-            subject,
-            is_wet || rain::falls(moment),
-        )?;
-        let is_streamed = are_shadows_settled
-            && cells.is_settled
-            && growth != Some(Growth::Arriving)
-            && stage.pages.as_ref().is_none_or(|pages| pages.is_settled);
-        let is_antialiased = settings.taa && output.is_picture();
-        let beat =
-            view.timeline.next(signature, terrain, is_streamed, [is_antialiased, has_clouds]);
-        let uniform = viewpoint.uniform(&beat, moment, terrain);
-        gpu.write(&view.uniform, &uniform);
-        view.clip_from_relative = uniform.clip_from_relative;
-        let mut call_host = |point, recorder: &mut Recorder, view: &View| {
-            host(&mut Frame { point, recorder, targets: &view.targets, view: &view.group })
-        };
+        // Surfaces: the G-buffer, and the pages that it asks for.
+        let terrain_draws = self.draw_gbuffer(&mut encoder.recorder, &lists);
+        host(&mut self.lend(PassPoint::AfterGBuffer, &mut encoder.recorder));
+        self.record_feedback(&mut encoder.recorder, &temporal);
 
-        // G-buffer, and the pages that it asks for.
-        let terrain_draws = draw_gbuffer(&mut recorder, stage, view, &seen);
-        call_host(PassPoint::AfterGBuffer, &mut recorder, view);
-        if let (Some((_, viewer)), Phase::Cut | Phase::Live | Phase::Final) =
-            (&mut view.viewer, beat.phase)
-        {
-            viewer.record_feedback(
-                gpu,
-                &mut recorder,
-                &self.feedback,
-                view.targets.gbuffer.page_requests(),
-            );
+        // Weather: the sky's LUTs, rain on surfaces, clouds and the ambient light.
+        self.update_sky(&mut encoder.recorder);
+        if let Some(rain) = self.view.rain.as_mut().filter(|_| is_wet) {
+            rain.wet_surfaces(&mut encoder, &mut self.view.targets.gbuffer)?;
         }
+        let clouds = self.draw_clouds(&mut encoder, &temporal, has_clouds)?;
 
-        // Sky tables.
-        let flash = moment.flash.map(|flash| lightning::light(flash, camera)).unwrap_or_default();
-        let lights = (clouds::shadow(moment, camera), flash);
-        view.sky.update((gpu, &mut recorder, &self.atmosphere), settings, moment, camera, lights);
-        let mut canvas = Canvas {
-            gpu,
-            recorder,
-            effects: &mut self.effects,
-            view: view.group.clone(),
-            subject: view.targets.gbuffer.group.clone(),
-            sky: view.sky.clear_group.clone(),
-        };
-
-        // Rain on surfaces.
-        if let Some(rain) = view.rain.as_mut().filter(|_| is_wet) {
-            rain.wet_surfaces(&mut canvas, &mut view.targets.gbuffer)?;
-        }
-
-        // Clouds, and the ambient light.
-        let noise =
-            has_clouds.then(|| self.cloud_noise.get_or_insert_with(|| CloudNoise::new(gpu)));
-        let clouds = draw_clouds(&mut canvas, view, subject, &beat, noise)?;
-
+        // Light: SSAO, deferred shading, lightning, emission, SSR, water and blended objects.
         if output.needs_light() {
-            light(&mut canvas, stage, view, subject, &clouds, &seen)?;
-        } else if let (Some(water), Output::Height | Output::Depth) = (&mut view.water, output) {
-            water.draw(&mut canvas, subject, &mut view.targets, (&view.shadows, &clouds), None)?;
+            self.light(&mut encoder, &lists.objects, &clouds, submersion)?;
+        } else if matches!(output, Output::Height | Output::Depth) {
+            self.draw_water(&mut encoder, &clouds, submersion)?;
         }
-        let (mut picture, mut bloom) = (view.targets.lit.clone(), None);
+
+        // Post: TAA, what is too thin and quick for it, exposure, bloom and tone mapping.
+        let mut picture = self.view.targets.lit.view.clone();
         if output.is_picture() {
-            call_host(PassPoint::AfterLighting, &mut canvas.recorder, view);
-            picture = finish_picture(&mut canvas, view, subject, &beat)?;
+            host(&mut self.lend(PassPoint::AfterLighting, &mut encoder.recorder));
+            picture = self.resolve_and_overlay(&mut encoder, &temporal, submersion)?;
         }
-        if output == Output::Lit {
-            view.meter.measure(&mut canvas, moment, &beat, &picture)?;
-            if settings.bloom {
-                let chain =
-                    view.targets.bloom.get_or_insert_with(|| Bloom::new(gpu, viewpoint.size));
-                bloom = Some(chain.draw(&mut canvas, &picture)?);
-            }
-        }
+        self.present(&mut encoder, &temporal, &picture, &clouds)?;
 
-        // Tone mapping, or a data view.
-        let sources = Sources {
-            lit: &picture,
-            cache: stage.pages.as_ref().map(|pages| pages.albedo_plane()),
-            exposure: &view.meter.exposure,
-            bloom,
-            clouds: &clouds,
-            heights: moment.heights,
-            far: viewpoint.world_depths[1],
-            cells: (output == Output::Cells).then(|| CellMap::new(&scene.streamer(), camera.xz())),
-        };
-        self.presenter.draw(&mut canvas, settings, (output, view.format, target), sources)?;
-
-        canvas.recorder.submit(gpu, view.timer.as_mut());
-        let objects = [&seen.solid, &seen.glowing, &seen.blended];
-        let [plants_resident, foliage_bytes] =
-            stage.foliage.as_ref().map_or([0; 2], |foliage| foliage.usage());
-        let [mesh_bytes, mesh_pool_bytes] = stage.objects.models.pool.usage();
-        Ok(FrameStats {
-            streaming: cells.stats,
-            streaming_time: cells.time,
-            mesh_bytes,
-            mesh_pool_bytes,
-            is_settled: beat.is_settled(),
-            pages: stage.pages.as_ref().map(|pages| pages.stats),
-            terrain_triangles: seen.patches.triangles(),
-            terrain_draws,
-            object_triangles: objects.iter().map(|list| list.triangles()).sum(),
-            object_draws: objects.iter().map(|list| list.draws()).sum(),
-            plants_resident,
-            plants_considered: seen.plants.considered,
-            foliage_bytes,
-            cloud_bytes: view.targets.clouds.as_ref().map_or(0, |clouds| clouds.bytes),
-        })
+        encoder.recorder.submit(self.gpu, self.view.timer.as_mut());
+        Ok(self.stats(&cells, &lists, terrain_draws, temporal.is_settled()))
     }
 
+    /// The heights around the camera, and the punctual lights.
+    fn upload(&mut self, cells: &StreamedCells) {
+        profiling::function_scope!();
+        let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
+        let camera = viewpoint.camera.position;
+        self.gpu_scene.terrain.material.begin_frame(self.gpu, ground(world.terrain()), camera.xz());
+        let lit_cells = cells.shown.iter().filter(|shown| Shown::is_dominant(shown.dither));
+        let streamed = lit_cells.flat_map(|shown| &shown.content.lamps);
+        let lights = scene(world).lights.values().chain(streamed).filter(|_| settings.lights);
+        self.view.lights.upload(self.gpu, lights, viewpoint, environment.pre_exposure());
+    }
+
+    /// Returns whether no plants are still arriving.
+    fn update_foliage(&mut self) -> Result<bool> {
+        let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
+        let Some(foliage) = &mut self.gpu_scene.foliage else { return Ok(true) };
+        let previous_clock =
+            self.view.temporal.last().map_or(environment.clock, |then| then.environment.clock);
+        let inputs = FoliageInputs { scene: scene(world), viewpoint, environment, previous_clock };
+        let is_complete = foliage.begin_frame(self.gpu, &mut self.shared.mips, inputs)?;
+        if let Some(requester) = self.view.page_requester.as_mut().filter(|_| !is_complete) {
+            requester.scene_changed();
+        }
+        Ok(is_complete)
+    }
+
+    /// Returns whether none is left to bake.
     fn bake_pages(
         &mut self,
-        gpu: &Gpu,
         recorder: &mut Recorder,
-        stage: &mut Stage,
-        view: &mut View,
-        subject: &Subject<'_>,
-        signature: &Signature,
-    ) -> Result<()> {
-        let scene = scene(subject.world);
-        let Stage { pages: Some(pages), sources, decals, .. } = stage else { return Ok(()) };
-        view.viewer.take_if(|(owner, _)| *owner != stage.id);
-        let (_, viewer) = view.viewer.get_or_insert_with(|| (stage.id, pages.create_viewer(gpu)));
-        let shape_version =
-            [stage.shape_version, scene.objects.revision(), subject.cells.caster_version];
-        if std::mem::replace(&mut view.shape_version, shape_version) != shape_version
-            || view.timeline.comes_to_rest(signature)
-        {
-            viewer.scene_changed();
-        }
-        pages.follow_shaders(decals.version());
+        cells: &StreamedCells,
+        key: &FrameKey,
+    ) -> Result<bool> {
+        profiling::function_scope!();
+        let &FrameInputs { world, ref viewpoint, views, .. } = self.inputs;
+        let geometry = self.inputs.geometry_versions(self.gpu_scene, cells.caster_version);
+        let GpuTerrain { virtual_texture: Some(pages), material, .. } = &mut self.gpu_scene.terrain
+        else {
+            cells.answer_prefetches(|_| true);
+            return Ok(true);
+        };
+        let requester = pages.attach(self.gpu, &mut self.view.page_requester);
+        requester.follow_geometry(geometry, self.view.temporal.comes_to_rest(key));
+        let inputs =
+            BakeInputs { scene: scene(world), viewpoint, prefetches: &cells.prefetches, views };
+        pages.bake(self.gpu, recorder, &mut self.shared.mips, material, requester, inputs)?;
+        cells.answer_prefetches(|prefetch| pages.is_warm(requester, prefetch));
+        Ok(pages.is_settled)
+    }
 
-        decals.begin_frame();
-        let gather_decals = |page| decals.add_page(gpu, &mut self.mips, scene, page);
-        pages.prepare(
+    /// Returns what the camera sees, and whether the shadows are those of a camera at rest.
+    fn draw_depth_maps(
+        &mut self,
+        recorder: &mut Recorder,
+        cells: &StreamedCells,
+        needs_rain: bool,
+    ) -> Result<(DrawLists, bool)> {
+        profiling::function_scope!();
+        let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
+        let (gpu, view) = (self.gpu, &mut *self.view);
+        let mut visibility = Visibility::new(
             gpu,
-            (scene, &mut *sources),
-            (viewer, &subject.viewpoint, &subject.cells.visits),
-            subject.views,
-            gather_decals,
+            self.gpu_scene,
+            self.inputs,
+            cells,
+            &mut view.previous_transforms,
         )?;
-        decals.upload(gpu, &GroundSources::layout(gpu))?;
-        pages.record(recorder, sources, |recorder, targets, batch| {
-            decals.record(recorder, targets, &sources.group, batch)
+        let key_light = Some(environment.key_light().0).filter(|towards| towards.y > LOWEST_LIGHT);
+        let mut is_settled = visibility.add_shadows(&mut view.shadows, key_light)?;
+        if let Some(flash) = environment.flash {
+            let lightning =
+                view.lightning.get_or_insert_with(|| Lightning::new(gpu, &settings.shadows));
+            let towards = lightning::direction(&flash.strike, viewpoint.camera.position);
+            is_settled &= visibility.add_shadows(&mut lightning.shadows, Some(towards))?;
+        }
+        if needs_rain {
+            visibility.add_rain_occlusion(view.rain.get_or_insert_with(|| Rain::new(gpu)))?;
+        }
+        if scene(world).waters.bodies.is_empty() {
+            view.water = None;
+        } else {
+            visibility.add_hulls(&mut view.water.get_or_insert_with(|| Water::new(gpu)).wake)?;
+        }
+        let page_table = view.page_requester.as_ref().map(|requester| &requester.table.group);
+        Ok((visibility.draw_depth_maps(recorder, page_table), is_settled))
+    }
+
+    /// Chooses the jitter, and uploads the camera.
+    fn advance_history(&mut self, inputs: TemporalInputs<'_>) -> TemporalFrame {
+        let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
+        let temporal = self.view.temporal.next(inputs);
+        let uniform = ViewUniform::new(viewpoint, &temporal, environment, world.terrain());
+        self.gpu.write(&self.view.uniform, &uniform);
+        self.view.clip_from_relative = uniform.clip_from_relative;
+        temporal
+    }
+
+    /// Returns the terrain's draw calls.
+    fn draw_gbuffer(&mut self, recorder: &mut Recorder, lists: &DrawLists) -> u32 {
+        profiling::function_scope!();
+        let (GpuScene { terrain, objects, foliage, .. }, view) =
+            (&*self.gpu_scene, &mut *self.view);
+        let page_table = view.page_requester.as_ref().map(|requester| &requester.table.group);
+        let pipelines = match view.output {
+            Output::Lod => [&terrain.pipelines.lod; 3],
+            _ => terrain.pipelines.gbuffer(),
+        };
+        let mut pass = view.targets.gbuffer.begin(recorder);
+        pass.set_bind_group(0, &view.group, &[]);
+        pass.set_bind_group(2, page_table, &[]);
+        pass.set_bind_group(3, &terrain.material.group, &[]);
+        // Objects go first, as they hide more of the costly ground than it hides of them.
+        objects.draw(&mut pass, &lists.objects.opaque);
+        foliage.iter().for_each(|foliage| foliage.draw(&mut pass, lists.plants.meshes.iter()));
+        pass.set_bind_group(3, &terrain.material.group, &[]);
+        let draws = terrain.mesh.draw(&mut pass, &lists.patches, pipelines);
+        // Hills hide most of the far forest.
+        foliage.iter().for_each(|foliage| foliage.draw(&mut pass, lists.plants.impostors.iter()));
+        draws
+    }
+
+    /// A still's samples are left out, so that their jitter asks for no new pages.
+    fn record_feedback(&mut self, recorder: &mut Recorder, temporal: &TemporalFrame) {
+        if let Some(requester) = &mut self.view.page_requester
+            && !matches!(temporal.phase, TemporalPhase::Accumulating { .. })
+        {
+            let requests = self.view.targets.gbuffer.page_requests();
+            requester.record_feedback(self.gpu, recorder, &self.shared.feedback, requests);
+        }
+    }
+
+    fn update_sky(&mut self, recorder: &mut Recorder) {
+        let FrameInputs { settings, viewpoint, environment, .. } = self.inputs;
+        let camera = viewpoint.camera.position;
+        let inputs = SkyInputs {
+            atmosphere: &self.shared.atmosphere,
+            settings,
+            environment,
+            camera,
+            cloud_shadow: clouds::shadow_projection(environment, camera),
+            flash: environment
+                .flash
+                .map(|flash| lightning::light(flash, camera))
+                .unwrap_or_default(),
+        };
+        self.view.sky.update(self.gpu, recorder, inputs);
+    }
+
+    /// Finishes the sky, and returns the clouds as the camera sees them.
+    fn draw_clouds(
+        &mut self,
+        encoder: &mut PassEncoder<'_>,
+        temporal: &TemporalFrame,
+        has_clouds: bool,
+    ) -> Result<TextureView> {
+        profiling::function_scope!();
+        let FrameInputs { settings, viewpoint, environment, .. } = self.inputs;
+        let (gpu, View { targets, sky, .. }) = (self.gpu, &mut *self.view);
+        if !has_clouds {
+            targets.clouds = None;
+            sky.finish(encoder, None)?;
+            return Ok(gpu.blank_array.clone());
+        }
+        let noise = self.shared.cloud_noise.get_or_insert_with(|| CloudNoise::new(gpu));
+        noise.bake(encoder, environment.cloud_altitudes().is_some())?;
+        let clouds = targets.clouds.get_or_insert_with(|| {
+            Clouds::new(gpu, settings, targets.size, noise, sky.multiple_scattering_lut())
         });
+        let inputs =
+            CloudInputs { settings, environment, temporal, camera: viewpoint.camera.position };
+        let maps = clouds.draw_maps(encoder, inputs)?;
+        sky.finish(encoder, Some(maps))?;
+        if viewpoint.is_orthographic {
+            return Ok(gpu.blank_array.clone());
+        }
+        clouds.draw(encoder, temporal, &targets.gbuffer.depth)
+    }
+
+    fn light(
+        &mut self,
+        encoder: &mut PassEncoder<'_>,
+        objects: &VisibleObjects,
+        clouds: &TextureView,
+        submersion: Option<Submersion>,
+    ) -> Result<()> {
+        profiling::function_scope!();
+        let FrameInputs { settings, environment, .. } = self.inputs;
+        let (gpu, View { targets, shadows, lightning, .. }) = (self.gpu, &mut *self.view);
+        let occlusion = &if settings.ao {
+            targets.ssao.get_or_insert_with(|| Ssao::new(gpu, targets.size)).draw(encoder)?.clone()
+        } else {
+            gpu.blank.clone()
+        };
+        lighting::draw(encoder, &targets.lit.view, ShadingInputs { shadows, occlusion, clouds })?;
+        if let Some(lightning) = lightning.as_ref().filter(|_| environment.flash.is_some()) {
+            lightning.add_light(encoder, &targets.lit.view, clouds)?;
+        }
+        self.draw_forward(encoder, &objects.emissive, occlusion, clouds);
+        if settings.reflections {
+            lighting::draw_ssr(encoder, &mut self.view.targets.lit)?;
+        }
+        self.draw_water(encoder, clouds, submersion)?;
+        self.draw_forward(encoder, &objects.blended, occlusion, clouds);
         Ok(())
     }
-}
 
-/// Returns what the camera sees, and whether the shadows are those of a camera at rest.
-fn draw_depth_maps(
-    gpu: &Gpu,
-    recorder: &mut Recorder,
-    stage: &mut Stage,
-    view: &mut View,
-    subject: &Subject<'_>,
-    needs_shelter: bool,
-) -> Result<(Seen, bool)> {
-    let Subject { settings, viewpoint, moment, .. } = subject;
-    let mut selection = Selection::new(gpu, stage, subject, &mut view.objects)?;
-    let key = Some(moment.key_light().0).filter(|direction| direction.y > LOWEST_LIGHT);
-    let mut is_settled = selection.add_shadows(stage, &mut view.shadows, key)?;
-    if let Some(flash) = moment.flash {
-        let lightning =
-            view.lightning.get_or_insert_with(|| Lightning::new(gpu, &settings.shadows));
-        let direction = lightning::direction(&flash.strike, viewpoint.camera.position);
-        is_settled &= selection.add_shadows(stage, &mut lightning.shadows, Some(direction))?;
+    fn draw_forward(
+        &self,
+        encoder: &mut PassEncoder<'_>,
+        list: &ObjectDrawList,
+        occlusion: &TextureView,
+        clouds: &TextureView,
+    ) {
+        let View { targets, shadows, .. } = &*self.view;
+        let shading = ShadingInputs { shadows, occlusion, clouds };
+        let inputs =
+            ForwardInputs { target: &targets.lit.view, gbuffer: &targets.gbuffer, shading };
+        self.gpu_scene.objects.draw_forward(encoder, list, inputs);
     }
-    if needs_shelter {
-        selection.add_shelter(stage, view.rain.get_or_insert_with(|| Rain::new(gpu)))?;
-    }
-    if scene(subject.world).waters.bodies.is_empty() {
-        view.water = None;
-    } else {
-        selection.add_hulls(stage, &mut view.water.get_or_insert_with(|| Water::new(gpu)).wake)?;
-    }
-    let pages = view.viewer.as_ref().map(|(_, viewer)| &viewer.table.group);
-    Ok((selection.draw_depth_maps(recorder, stage, pages), is_settled))
-}
 
-/// Returns the terrain's draw calls.
-fn draw_gbuffer(recorder: &mut Recorder, stage: &Stage, view: &mut View, seen: &Seen) -> u32 {
-    let mut pass = view.targets.gbuffer.begin(recorder);
-    pass.set_bind_group(0, &view.group, &[]);
-    pass.set_bind_group(2, view.viewer.as_ref().map(|(_, viewer)| &viewer.table.group), &[]);
-    pass.set_bind_group(3, &stage.sources.group, &[]);
-    let pipelines = if view.output == Output::Lod {
-        [&stage.pipelines.lod; 3]
-    } else {
-        stage.pipelines.gbuffer()
-    };
-    // Objects go first, as they hide more of the costly ground than it hides of them.
-    stage.objects.draw(&mut pass, &seen.solid);
-    stage.foliage.iter().for_each(|foliage| foliage.draw(&mut pass, seen.plants.meshes.iter()));
-    pass.set_bind_group(3, &stage.sources.group, &[]);
-    let draws = stage.mesh.draw(&mut pass, &seen.patches, pipelines);
-    // Hills hide most of the far forest.
-    stage.foliage.iter().for_each(|foliage| foliage.draw(&mut pass, seen.plants.impostors.iter()));
-    draws
-}
-
-/// Finishes the sky, and returns the picture of the clouds. Without `noise` there are none.
-fn draw_clouds(
-    canvas: &mut Canvas<'_>,
-    View { targets, sky, .. }: &mut View,
-    Subject { settings, viewpoint, moment, .. }: &Subject<'_>,
-    beat: &Beat,
-    noise: Option<&mut CloudNoise>,
-) -> Result<TextureView> {
-    let gpu = canvas.gpu;
-    let Some(noise) = noise else {
-        targets.clouds = None;
-        sky.finish(canvas, None)?;
-        return Ok(gpu.blank_array.clone());
-    };
-    noise.bake(canvas, moment.cloud_altitudes().is_some())?;
-    let clouds = targets.clouds.get_or_insert_with(|| {
-        Clouds::new(gpu, settings, targets.size, noise, sky.scattering_table())
-    });
-    let maps = clouds.surround(canvas, settings, (moment, beat), viewpoint.camera.position)?;
-    sky.finish(canvas, Some(maps))?;
-    if viewpoint.is_orthographic {
-        return Ok(gpu.blank_array.clone());
+    fn draw_water(
+        &mut self,
+        encoder: &mut PassEncoder<'_>,
+        clouds: &TextureView,
+        submersion: Option<Submersion>,
+    ) -> Result<()> {
+        let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
+        let View { water: Some(water), targets, shadows, rain, output, .. } = self.view else {
+            return Ok(());
+        };
+        let inputs = WaterInputs {
+            waters: &scene(world).waters,
+            viewpoint,
+            environment,
+            submersion,
+            gbuffer: &targets.gbuffer,
+            shadows,
+            clouds,
+            rain_occlusion: rain
+                .as_ref()
+                .filter(|_| output.needs_light())
+                .map(Rain::near_occlusion),
+            ripple_seconds: rain::wrapped_clock(environment),
+        };
+        water.draw(encoder, &mut targets.lit, inputs)
     }
-    clouds.draw(canvas, beat, &targets.gbuffer.depth)
-}
 
-/// Ambient occlusion, lighting and sky, lightning, emitted light, reflections, water, blended objects.
-fn light(
-    canvas: &mut Canvas<'_>,
-    stage: &Stage,
-    View { targets, shadows, lightning, water, rain, .. }: &mut View,
-    subject @ Subject { settings, moment, .. }: &Subject<'_>,
-    clouds: &TextureView,
-    seen: &Seen,
-) -> Result<()> {
-    let gpu = canvas.gpu;
-    let occlusion = if settings.ao {
-        targets.screen_lighting.occlusion(canvas, targets.size)?
-    } else {
-        gpu.blank.clone()
-    };
-    let inputs = lighting::inputs(shadows, &occlusion, clouds);
-    let group = gpu.bind_again(&canvas.effects.prepare(gpu, &LIGHTING)?.1, &inputs);
-    let forward = |canvas: &mut Canvas<'_>, targets: &Targets, objects: &ObjectList| {
-        if objects.draws() > 0 {
-            let lit = [colour_target(&targets.lit, false)];
-            let mut pass =
-                canvas.recorder.render_pass("forward", &lit, targets.gbuffer.depth_test());
-            pass.set_bind_group(0, &canvas.view, &[]);
-            pass.set_bind_group(2, &canvas.sky, &[]);
-            pass.set_bind_group(3, &group, &[]);
-            stage.objects.draw(&mut pass, objects);
+    /// TAA, and over its result the bolt and falling rain. Returns the picture.
+    fn resolve_and_overlay(
+        &mut self,
+        encoder: &mut PassEncoder<'_>,
+        temporal: &TemporalFrame,
+        submersion: Option<Submersion>,
+    ) -> Result<TextureView> {
+        profiling::function_scope!();
+        let FrameInputs { settings, viewpoint, environment, .. } = self.inputs;
+        let View { targets, rain, lightning, .. } = self.view;
+        let (gbuffer, lit) = (&targets.gbuffer, &targets.lit.view);
+        let is_falling =
+            rain::falls(environment) && !viewpoint.is_orthographic && submersion.is_none();
+        let rain = rain.as_ref().filter(|_| is_falling);
+        if settings.taa {
+            let taa = targets.taa.get_or_insert_with(|| Taa::new(self.gpu, targets.size));
+            let is_flashing = environment.flash.or(temporal.previous.environment.flash).is_some();
+            let resolved = taa.draw(encoder, TaaInputs { temporal, lit, is_flashing })?;
+            if rain.is_none() && environment.flash.is_none() {
+                return Ok(resolved.clone());
+            }
+            encoder.copy(resolved, lit);
         }
-    };
-    canvas.draw(&LIGHTING, &[&targets.lit], &inputs)?;
-    if let (Some(lightning), Some(_)) = (lightning, moment.flash) {
-        lightning.add_light(canvas, &targets.lit, clouds)?;
-    }
-    forward(canvas, targets, &seen.glowing);
-    if settings.reflections {
-        targets.screen_lighting.add_reflections(canvas, targets.size, &mut targets.lit)?;
-    }
-    if let Some(water) = water {
-        water.draw(canvas, subject, targets, (shadows, clouds), rain.as_ref())?;
-    }
-    forward(canvas, targets, &seen.blended);
-    Ok(())
-}
-
-/// Anti-aliasing, and then what is too thin and quick for it: falling rain, and the bolt.
-fn finish_picture(
-    canvas: &mut Canvas<'_>,
-    View { targets, rain, lightning, .. }: &mut View,
-    subject @ Subject { settings, viewpoint, moment, .. }: &Subject<'_>,
-    beat: &Beat,
-) -> Result<TextureView> {
-    let rain = rain.as_ref().filter(|_| {
-        rain::falls(moment) && !viewpoint.is_orthographic && water::around_camera(subject).is_none()
-    });
-    if settings.taa {
-        let antialiasing =
-            targets.antialiasing.get_or_insert_with(|| Antialiasing::new(canvas.gpu, targets.size));
-        let is_flashing = moment.flash.or(beat.earlier.moment.flash).is_some();
-        let smooth = antialiasing.draw(canvas, beat, &targets.lit, is_flashing)?;
-        if rain.is_none() && moment.flash.is_none() {
-            return Ok(smooth.clone());
+        if let (Some(lightning), Some(flash)) = (lightning, environment.flash) {
+            let camera = viewpoint.camera.position;
+            lightning.draw_bolt(encoder, BoltInputs { gbuffer, target: lit, flash, camera })?;
         }
-        canvas.copy(smooth, &targets.lit);
+        if let Some(rain) = rain {
+            rain.draw_falling(encoder, gbuffer, lit)?;
+        }
+        Ok(lit.clone())
     }
-    if let (Some(lightning), Some(flash)) = (lightning, moment.flash) {
-        lightning.draw_bolt(
-            canvas,
-            &targets.gbuffer,
-            &targets.lit,
-            flash,
-            viewpoint.camera.position,
-        )?;
+
+    /// Exposure, bloom and tone mapping; or a debug view.
+    fn present(
+        &mut self,
+        encoder: &mut PassEncoder<'_>,
+        temporal: &TemporalFrame,
+        picture: &TextureView,
+        clouds: &TextureView,
+    ) -> Result<()> {
+        profiling::function_scope!();
+        let FrameInputs { world, settings, viewpoint, environment, target, .. } = self.inputs;
+        let (view, camera) = (&mut *self.view, viewpoint.camera.position);
+        let mut bloom = None;
+        if view.output == Output::Lit {
+            view.auto_exposure
+                .measure(encoder, ExposureInputs { environment, temporal, picture })?;
+            if settings.bloom {
+                let chain =
+                    view.targets.bloom.get_or_insert_with(|| Bloom::new(self.gpu, viewpoint.size));
+                bloom = Some(chain.draw(encoder, picture)?);
+            }
+        }
+        let inputs = PresentInputs {
+            settings,
+            output: view.output,
+            target,
+            format: view.format,
+            lit: picture,
+            cache: self
+                .gpu_scene
+                .terrain
+                .virtual_texture
+                .as_ref()
+                .map(|pages| pages.albedo_plane()),
+            exposure: &view.auto_exposure.exposure,
+            bloom,
+            clouds,
+            heights: environment.heights,
+            far: viewpoint.world_depths[1],
+            cells: (view.output == Output::Cells)
+                .then(|| CellMap::new(&scene(world).streamer(), camera.xz())),
+        };
+        self.shared.presenter.draw(encoder, inputs)
     }
-    if let Some(rain) = rain {
-        rain.draw_falling(canvas, &targets.gbuffer, &targets.lit)?;
-    }
-    Ok(targets.lit.clone())
 }

@@ -1,9 +1,9 @@
-//! The G-buffer. `shaders/gbuffer/surface.wgsl` says what each target holds.
+//! The G-buffer of deferred shading. `shaders/gbuffer/surface.wgsl` says what each target holds.
 
+use rainshadow_gpu::{Binding, Gpu, Recorder, TextureDesc, colour_target, depth_target};
 use wgpu::TextureFormat;
 
 use crate::depth;
-use crate::gpu::{Gpu, Recorder, Slot, TextureSpec, colour_target, depth_target};
 
 /// Albedo, normal, material, page request and motion.
 pub(crate) const FORMATS: [TextureFormat; 5] = [
@@ -29,7 +29,8 @@ pub struct GBufferTextures {
     pub normal: wgpu::TextureView,
     /// `Rgba8Unorm`: roughness, metalness, relief, and the byte of [`Flags`](crate::Flags).
     pub material: wgpu::TextureView,
-    /// `Depth32Float`, reversed, with 0 for sky. See [`View::clip_from_relative`](crate::View::clip_from_relative).
+    /// `Depth32Float`, reversed, with 0 for sky. See
+    /// [`View::clip_from_relative`](crate::View::clip_from_relative).
     pub depth: wgpu::TextureView,
 }
 
@@ -37,8 +38,8 @@ pub(crate) struct GBuffer {
     targets: [wgpu::TextureView; 5],
     pub depth: wgpu::TextureView,
     /// Albedo, normal and material again, and the group that reads them in place of the first.
-    second: Option<([wgpu::TextureView; 3], wgpu::BindGroup)>,
-    /// Whether this frame has drawn to the second.
+    rewritten: Option<([wgpu::TextureView; 3], wgpu::BindGroup)>,
+    /// Whether this frame has drawn to those.
     is_rewritten: bool,
     layout: wgpu::BindGroupLayout,
     /// For `gbuffer/read.wgsl`.
@@ -47,49 +48,52 @@ pub(crate) struct GBuffer {
 
 impl GBuffer {
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        let slots = [
-            Slot::Texture,
-            Slot::Texture,
-            Slot::Texture,
-            Slot::Integers,
-            Slot::Texture,
-            Slot::Depth,
+        let bindings = [
+            Binding::Texture,
+            Binding::Texture,
+            Binding::Texture,
+            Binding::UintTexture,
+            Binding::Texture,
+            Binding::Depth,
         ];
-        gpu.layout("G-buffer", wgpu::ShaderStages::FRAGMENT, &slots)
+        gpu.layout("G-buffer", wgpu::ShaderStages::FRAGMENT, &bindings)
     }
 
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
-        let target = |format| gpu.texture_view("G-buffer", TextureSpec::target(size, format));
+        let target = |format| gpu.texture_view("G-buffer", TextureDesc::target(size, format));
         let (targets, depth) = (FORMATS.map(target), target(depth::FORMAT));
         let [albedo, normal, material, page_request, motion] = &targets;
         let layout = Self::layout(gpu);
         let group = gpu.bind(&layout, &[albedo, normal, material, page_request, motion, &depth]);
-        Self { targets, depth, second: None, is_rewritten: false, layout, group }
+        Self { targets, depth, rewritten: None, is_rewritten: false, layout, group }
     }
 
     /// The targets for a pass that rewrites the surfaces, and the group that reads its result.
-    pub fn second(&mut self, gpu: &Gpu) -> &([wgpu::TextureView; 3], wgpu::BindGroup) {
-        let second = self.second.take().unwrap_or_else(|| {
+    pub fn rewritten(&mut self, gpu: &Gpu) -> &([wgpu::TextureView; 3], wgpu::BindGroup) {
+        let rewritten = self.rewritten.take().unwrap_or_else(|| {
             let size = [self.depth.texture().width(), self.depth.texture().height()];
             let target = |index: usize| {
-                gpu.texture_view("wet G-buffer", TextureSpec::target(size, FORMATS[index]))
+                gpu.texture_view("wet G-buffer", TextureDesc::target(size, FORMATS[index]))
             };
             let targets = [0, 1, 2].map(target);
             let group = self.bind(gpu, targets.each_ref(), &self.depth);
             (targets, group)
         });
         self.is_rewritten = true;
-        self.second.insert(second)
+        self.rewritten.insert(rewritten)
     }
 
     pub fn latest_group(&self) -> &wgpu::BindGroup {
-        self.second.as_ref().filter(|_| self.is_rewritten).map_or(&self.group, |(_, group)| group)
+        self.rewritten
+            .as_ref()
+            .filter(|_| self.is_rewritten)
+            .map_or(&self.group, |(_, group)| group)
     }
 
     pub fn textures(&self) -> GBufferTextures {
-        let second = self.second.as_ref().filter(|_| self.is_rewritten);
+        let rewritten = self.rewritten.as_ref().filter(|_| self.is_rewritten);
         let [albedo, normal, material] = [0, 1, 2].map(|index| {
-            second.map_or(&self.targets[index], |(targets, _)| &targets[index]).clone()
+            rewritten.map_or(&self.targets[index], |(targets, _)| &targets[index]).clone()
         });
         GBufferTextures { albedo, normal, material, depth: self.depth.clone() }
     }
@@ -110,7 +114,7 @@ impl GBuffer {
         depth: &wgpu::TextureView,
     ) -> wgpu::BindGroup {
         let [.., page_request, motion] = &self.targets;
-        gpu.bind_again(&self.layout, &[albedo, normal, material, page_request, motion, depth])
+        gpu.bind_cached(&self.layout, &[albedo, normal, material, page_request, motion, depth])
     }
 
     /// For a later pass that adds to the G-buffer's depth.

@@ -18,42 +18,51 @@
 
 #![warn(missing_docs)]
 
-mod atmosphere;
-mod canvas;
-mod clouds;
-mod decals;
-mod depth;
+// In layers, from the bottom. No module uses one of a later layer, and no feature uses another.
+
+// Plain data.
 mod error;
-mod foliage;
-mod frame;
+mod frame_data;
+mod stats;
+
+// What features share.
+mod depth;
 mod gbuffer;
-mod gpu;
-mod ground;
-mod host;
+mod mesh;
+mod pass;
+mod virtual_texture;
+
+// Features.
+mod atmosphere;
+mod clouds;
+mod foliage;
 mod lighting;
 mod lightning;
-mod moment;
 mod objects;
 mod post;
 mod rain;
-mod renderer;
-mod selection;
-mod shader_constants;
-pub mod shaders;
-mod stage;
-mod stats;
-mod streaming;
-mod temporal;
 mod terrain;
-mod view;
-mod viewpoint;
-mod virtual_texture;
 mod water;
 
+// Their owners: one for each world, and one for each picture.
+mod scene;
+mod view;
+
+// What a host extends.
+mod host;
+pub mod shaders;
+
+// The frame, which connects the features, and the way in.
+mod frame;
+mod renderer;
+
 pub use error::Error;
+pub use frame_data::Output;
 pub use gbuffer::GBufferTextures;
-pub use host::{Frame, PassLayout, PassPoint};
-pub use post::{Output, PageMap};
+pub use host::{
+    Frame, PageWriter, PassLayout, PassPoint, Region, VirtualTexture, VirtualTextureDescriptor,
+};
+pub use post::PageMap;
 pub use rainshadow_world::{
     Brush, Camera, Cell, CellEvent, CellId, CellState, CellSummary, Compression, Dab, Decal,
     DecalId, Error as WorldError, Event, FileInfo, FileKind, Flags, Hit, Item, ItemKind, Light,
@@ -65,8 +74,12 @@ pub use rainshadow_world::{
 pub use renderer::{Renderer, Requirements};
 pub use stats::{FrameStats, Measurements, PageStats};
 pub use view::View;
-pub use virtual_texture::{PageId, PageWriter, Region, VirtualTexture, VirtualTextureDescriptor};
+pub use virtual_texture::PageId;
 pub use {glam, wgpu};
+
+// For the layout tests that `gpu_struct!` declares.
+#[cfg(test)]
+use shaders::SHADER_CONSTANTS;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]

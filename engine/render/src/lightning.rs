@@ -1,22 +1,23 @@
-//! Lightning: its light, its shadows and its bolt.
+//! Lightning: an additive directional light with shadow maps of its own, and a bolt of ribbons.
 
 use glam::{DVec3, Vec3};
+use rainshadow_gpu::{Binding, Gpu, GrowableBuffer, colour_target, gpu_struct};
 use rainshadow_world::internal::{Flash, bolt};
 use rainshadow_world::{ShadowSettings, Strike, StrikeKind};
 use wgpu::TextureView;
 
-use crate::atmosphere::FlashLight;
-use crate::canvas::{ADDED, Canvas, Effect};
+use crate::depth::CascadedShadowMaps;
 use crate::error::Result;
 use crate::gbuffer::GBuffer;
-use crate::gpu::{Gpu, GrowingBuffer, Slot, colour_target, gpu_struct};
-use crate::lighting::{self, LIGHTING, Shadows};
+use crate::pass::{FlashLight, PREMULTIPLIED, PassEncoder, ScreenPassDesc, ShadingInputs};
 
-const FLASH: Effect =
-    Effect { name: "lightning", file: "lightning/flash.wgsl", blend: Some(ADDED), ..LIGHTING };
-const BOLT: Effect = Effect {
+const FLASH: ScreenPassDesc = ScreenPassDesc {
+    blend: Some(PREMULTIPLIED),
+    ..ScreenPassDesc::new("lightning", "lightning/flash.wgsl", ShadingInputs::BINDINGS)
+};
+const BOLT: ScreenPassDesc = ScreenPassDesc {
     file: "lightning/bolt.wgsl",
-    slots: &[Slot::Uniform, Slot::Storage],
+    bindings: &[Binding::Uniform, Binding::Storage],
     depth: Some(false),
     ..FLASH
 };
@@ -57,11 +58,18 @@ pub(crate) fn light(Flash { strike, brightness, .. }: Flash, camera: DVec3) -> F
     }
 }
 
+pub(crate) struct BoltInputs<'a> {
+    pub gbuffer: &'a GBuffer,
+    pub target: &'a TextureView,
+    pub flash: Flash,
+    pub camera: DVec3,
+}
+
 /// One view's lightning.
 pub(crate) struct Lightning {
-    pub shadows: Shadows,
+    pub shadows: CascadedShadowMaps,
     uniform: wgpu::Buffer,
-    segments: GrowingBuffer,
+    segments: GrowableBuffer,
     /// The strike whose segments those are, and their number.
     uploaded: Option<(Strike, u32)>,
 }
@@ -71,44 +79,44 @@ impl Lightning {
         let mut shadows = shadows.clone();
         shadows.resolution = shadows.resolution.min(SHADOW_TEXELS);
         Self {
-            shadows: Shadows::new(gpu, &shadows),
+            shadows: CascadedShadowMaps::new(gpu, &shadows),
             uniform: gpu.uniform::<BoltUniform>("bolt"),
-            segments: GrowingBuffer::new(gpu, "bolt", wgpu::BufferUsages::STORAGE),
+            segments: GrowableBuffer::new(gpu, "bolt", wgpu::BufferUsages::STORAGE),
             uploaded: None,
         }
     }
 
     pub fn add_light(
         &self,
-        canvas: &mut Canvas<'_>,
+        encoder: &mut PassEncoder<'_>,
         lit: &TextureView,
         clouds: &TextureView,
     ) -> Result<()> {
-        canvas.draw(&FLASH, &[lit], &lighting::inputs(&self.shadows, &canvas.gpu.blank, clouds))
+        let inputs =
+            ShadingInputs { shadows: &self.shadows, occlusion: &encoder.gpu.blank, clouds };
+        encoder.draw(&FLASH, &[lit], &inputs.resources())
     }
 
     pub fn draw_bolt(
         &mut self,
-        canvas: &mut Canvas<'_>,
-        gbuffer: &GBuffer,
-        picture: &TextureView,
-        flash: Flash,
-        camera: DVec3,
+        encoder: &mut PassEncoder<'_>,
+        inputs: BoltInputs<'_>,
     ) -> Result<()> {
+        let BoltInputs { gbuffer, target, flash, camera } = inputs;
         let Flash { strike, leader, brightness, branches } = flash;
         self.uploaded.take_if(|(known, _)| *known != strike);
         let (_, count) = *self.uploaded.get_or_insert_with(|| {
             let segments = bolt(&strike);
-            self.segments.write(canvas.gpu, &segments);
+            self.segments.write(encoder.gpu, &segments);
             (strike, segments.len() as u32)
         });
         let foot = (strike.position - camera).as_vec3();
-        canvas.gpu.write(
+        encoder.gpu.write(
             &self.uniform,
             &BoltUniform { foot, leader, brightness, branches, _padding: [0.0; 2] },
         );
-        let targets = [colour_target(picture, false)];
-        canvas
+        let targets = [colour_target(target, false)];
+        encoder
             .begin(&BOLT, &targets, gbuffer.depth_test(), &[&self.uniform, &self.segments.buffer])?
             .draw(0..4, 0..count);
         Ok(())

@@ -2,24 +2,23 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
+use rainshadow_gpu::{Gpu, TextureDesc};
 use rainshadow_world::internal::{check_settings, scene};
 use rainshadow_world::{Camera, Settings, World};
 
-use crate::error::{Error, Result};
-use crate::frame::{Passes, Subject};
-use crate::gpu::{Gpu, TextureSpec, checked};
-use crate::ground::GroundPages;
+use crate::error::{Error, Result, checked};
+use crate::frame::{FrameContext, FrameInputs, SharedPasses};
+use crate::frame_data::{Environment, Output, Viewpoint, unique_id};
 use crate::host::{Frame, PassLayout, PassPoint};
-use crate::moment::Moment;
+use crate::pass::ScreenPipelines;
 use crate::post::PageMap;
-use crate::stage::Stage;
+use crate::scene::{GpuScene, uses_block_compression};
+use crate::shaders::SHADER_CONSTANTS;
 use crate::stats::{FrameStats, Measurements};
-use crate::streaming;
-use crate::view::{Targets, View};
-use crate::viewpoint::Viewpoint;
+use crate::terrain::TerrainVirtualTexture;
+use crate::view::{View, ViewTargets};
 
 /// A view keeps its share of the page cache until it is dropped, or this many frames have been
 /// drawn without it.
@@ -28,11 +27,6 @@ const VIEW_MEMORY: usize = 16;
 const MAX_SETTLING_FRAMES: u32 = 100_000;
 /// The shaders that make the mips and blocks of textures as they are uploaded.
 const UPLOADERS: [&str; 2] = ["common/downsample.wgsl", "common/compress.wgsl"];
-
-pub(crate) fn unique_id() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
-}
 
 /// What to ask an adapter for. All of it is optional: the renderer also runs on wgpu's defaults.
 #[derive(Clone, Debug)]
@@ -61,8 +55,9 @@ pub struct Renderer {
     id: u64,
     gpu: Gpu,
     settings: Settings,
-    passes: Passes,
-    stage: Option<Stage>,
+    shared: SharedPasses,
+    screen_pipelines: ScreenPipelines,
+    gpu_scene: Option<GpuScene>,
     /// The views of the latest frames.
     recent_views: VecDeque<Weak<()>>,
 }
@@ -80,15 +75,17 @@ impl Renderer {
     /// Makes a renderer. A world file's own settings are [`World::settings`].
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Result<Self> {
         check_settings(&settings)?;
-        let gpu = Gpu::new(device, queue, crate::shader_constants::ALL);
-        GroundPages::is_compressed(&gpu, settings.vt.compression)?;
-        let passes = checked(device, || Passes::new(&gpu))?;
+        let gpu = Gpu::new(device, queue, SHADER_CONSTANTS);
+        uses_block_compression(&gpu, settings.vt.compression)?;
+        let mut screen_pipelines = ScreenPipelines::default();
+        let shared = checked(device, || SharedPasses::new(&gpu, &mut screen_pipelines))?;
         Ok(Self {
             id: unique_id(),
             gpu,
             settings,
-            passes,
-            stage: None,
+            shared,
+            screen_pipelines,
+            gpu_scene: None,
             recent_views: VecDeque::new(),
         })
     }
@@ -101,10 +98,10 @@ impl Renderer {
     /// Makes a view that draws into targets of `size` and `format`.
     pub fn create_view(&mut self, size: [u32; 2], format: wgpu::TextureFormat) -> Result<View> {
         let gpu = &self.gpu;
-        let targets = Targets::new(gpu, size)?;
+        let targets = ViewTargets::new(gpu, size)?;
         checked(&gpu.device, || {
-            self.passes.presenter.pipeline(gpu, crate::Output::Lit, format)?;
-            Ok(View::new(gpu, self.id, targets, format, &self.passes.atmosphere, &self.settings))
+            self.shared.presenter.pipeline(gpu, Output::Lit, format)?;
+            Ok(View::new(gpu, self.id, targets, format, &self.shared.atmosphere, &self.settings))
         })
     }
 
@@ -112,9 +109,9 @@ impl Renderer {
     pub fn resize_view(&self, view: &mut View, size: [u32; 2]) -> Result<()> {
         self.check_view(view)?;
         if size != view.size() {
-            view.targets = Targets::new(&self.gpu, size)?;
-            view.timeline = Default::default();
-            self.gpu.recent_groups().clear();
+            view.targets = ViewTargets::new(&self.gpu, size)?;
+            view.temporal = Default::default();
+            self.gpu.bind_group_cache().clear();
         }
         Ok(())
     }
@@ -123,7 +120,7 @@ impl Renderer {
     pub fn create_target(&self, view: &View) -> Result<wgpu::TextureView> {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         checked(&self.gpu.device, || {
-            Ok(self.gpu.texture_view("target", TextureSpec::new(view.size(), view.format(), usage)))
+            Ok(self.gpu.texture_view("target", TextureDesc::new(view.size(), view.format(), usage)))
         })
     }
 
@@ -148,6 +145,7 @@ impl Renderer {
         target: &wgpu::TextureView,
         mut passes: impl FnMut(&mut Frame<'_>),
     ) -> Result<FrameStats> {
+        profiling::function_scope!();
         camera.validate()?;
         self.check_view(view)?;
         view.check_target(target)?;
@@ -155,39 +153,45 @@ impl Renderer {
         gpu.poll(wgpu::PollType::Poll)?;
         gpu.shaders().poll(&gpu.device);
         let rebuilt = gpu.shaders().take_rebuilt();
-        self.stage.take_if(|_| UPLOADERS.iter().any(|file| rebuilt.contains(file)));
+        self.gpu_scene.take_if(|_| UPLOADERS.iter().any(|file| rebuilt.contains(file)));
 
         if self.recent_views.iter().any(|identity| identity.strong_count() == 0) {
             self.recent_views.retain(|identity| identity.strong_count() > 0);
             // They would keep a dropped view's targets alive.
-            gpu.recent_groups().clear();
+            gpu.bind_group_cache().clear();
         }
         self.recent_views.truncate(VIEW_MEMORY - 1);
         self.recent_views.push_front(Arc::downgrade(&view.identity));
         let views = BTreeSet::from_iter(self.recent_views.iter().map(Weak::as_ptr)).len();
-        gpu.recent_groups().next_frame(views);
+        gpu.bind_group_cache().next_frame(views);
         let viewpoint = Viewpoint::new(camera, view.size(), world.bounds());
 
-        // A frame that fails may leave pages mapped but not baked, so its stage is not kept.
-        let (kept, settings) = (self.stage.take(), &self.settings);
-        let (stage, stats) = checked(&gpu.device, || {
-            let mut stage =
-                Stage::resume(kept, gpu, &mut self.passes.mips, scene(world), settings)?;
+        // A frame that fails may leave pages mapped but not baked, so its scene is not kept.
+        let (kept, settings) = (self.gpu_scene.take(), &self.settings);
+        let (gpu_scene, stats) = checked(&gpu.device, || {
+            let mut gpu_scene =
+                GpuScene::resume(kept, gpu, &mut self.shared.mips, scene(world), settings)?;
             if !rebuilt.is_empty() {
-                stage.shape_version = unique_id();
+                gpu_scene.shape_version = unique_id();
             }
-            let cells = streaming::follow(gpu, &mut stage, view, world, &viewpoint)?;
-            let moment = Moment::new(scene(world), settings);
-            let subject = Subject { world, settings, viewpoint, moment, cells, views };
-            let stats = self.passes.draw(gpu, &mut stage, view, &subject, (target, &mut passes))?;
-            Ok((stage, stats))
+            let environment = Environment::new(scene(world), settings);
+            let inputs = &FrameInputs { world, settings, viewpoint, environment, views, target };
+            let frame = FrameContext {
+                gpu,
+                shared: &mut self.shared,
+                gpu_scene: &mut gpu_scene,
+                view,
+                inputs,
+            };
+            let stats = frame.draw(&mut self.screen_pipelines, &mut passes)?;
+            Ok((gpu_scene, stats))
         })
         .inspect_err(|_| {
             view.forget_history(gpu);
-            gpu.recent_groups().clear();
-            self.passes.cloud_noise = None;
+            gpu.bind_group_cache().clear();
+            self.shared.cloud_noise = None;
         })?;
-        self.stage = Some(stage);
+        self.gpu_scene = Some(gpu_scene);
         Ok(stats)
     }
 
@@ -223,14 +227,13 @@ impl Renderer {
     fn measure_after(&self, poll: wgpu::PollType, view: &mut View) -> Result<Measurements> {
         self.check_view(view)?;
         self.gpu.poll(poll)?;
-        let pages = self.stage.as_ref().and_then(|stage| Some((stage.id, stage.pages.as_ref()?)));
+        let pages = self
+            .gpu_scene
+            .as_ref()
+            .and_then(|gpu_scene| gpu_scene.terrain.virtual_texture.as_ref());
         let sharp_share = pages
-            .zip(view.viewer.as_mut())
-            .filter(|((id, _), (owner, _))| id == owner)
-            .and_then(|((_, pages), (_, viewer))| {
-                pages.take_feedback(viewer);
-                viewer.sharp_share
-            });
+            .zip(view.page_requester.as_mut())
+            .and_then(|(pages, page_requester)| pages.sharp_share(page_requester));
         Ok(Measurements {
             passes: view
                 .timer
@@ -244,7 +247,7 @@ impl Renderer {
     /// Waits for the GPU and returns a target's pixels, row by row with no padding. Its texture
     /// must allow `COPY_SRC`.
     pub fn read_pixels(&self, target: &wgpu::TextureView) -> Result<Vec<u8>> {
-        checked(&self.gpu.device, || self.gpu.read_texture(target.texture()))
+        checked(&self.gpu.device, || Ok(self.gpu.read_texture(target.texture())?))
     }
 
     /// What a pipeline needs to draw at `point`.
@@ -254,7 +257,7 @@ impl Renderer {
 
     /// Compiles WGSL that may import from `rainshadow::host`.
     pub fn create_shader_module(&self, source: &str) -> Result<wgpu::ShaderModule> {
-        self.gpu.shaders().host_module(&self.gpu.device, source, &[])
+        Ok(self.gpu.shaders().host_module(&self.gpu.device, source, &[])?)
     }
 
     /// Draws a picture of the terrain's virtual texture, as `view` last saw it, over all of `target`.
@@ -266,21 +269,24 @@ impl Renderer {
         target: &wgpu::TextureView,
     ) -> Result<bool> {
         self.check_view(view)?;
-        let Some((_, viewer)) = &view.viewer else { return Ok(false) };
-        let (gpu, maps) = (&self.gpu, &mut self.passes.page_maps);
-        checked(&gpu.device, || maps.draw(gpu, map, &viewer.table, target).map(|()| true))
+        let Some(page_requester) = &view.page_requester else { return Ok(false) };
+        let (gpu, maps) = (&self.gpu, &mut self.shared.page_maps);
+        checked(&gpu.device, || maps.draw(gpu, map, &page_requester.table, target).map(|()| true))
     }
 
     /// Empties the page cache. Nothing is lost, as every page can be baked again.
     pub fn flush_pages(&mut self) {
-        self.stage.iter_mut().flat_map(|stage| &mut stage.pages).for_each(GroundPages::flush);
+        self.gpu_scene
+            .iter_mut()
+            .flat_map(|gpu_scene| &mut gpu_scene.terrain.virtual_texture)
+            .for_each(TerrainVirtualTexture::flush);
     }
 
     /// Takes WGSL from `folder`, laid out as the project's `shaders/`, and reloads it whenever it
-    /// changes. Files that it lacks stay as built in. A shader with an error is logged, and its
-    /// last good version stays in use. It needs the `hot-reload` feature.
+    /// changes. Files that it lacks stay as built in, and one that matches no shader is logged. So is
+    /// a shader with an error, whose last good version stays in use. It needs the `hot-reload` feature.
     pub fn watch_shaders(&mut self, folder: impl AsRef<Path>) -> Result<()> {
-        self.gpu.shaders().watch(&self.gpu.device, folder.as_ref())
+        Ok(self.gpu.shaders().watch(&self.gpu.device, folder.as_ref())?)
     }
 
     /// Why a watched shader is not in use, with its file, line and source.

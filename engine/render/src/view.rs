@@ -3,23 +3,23 @@
 use std::sync::Arc;
 
 use glam::Mat4;
+use rainshadow_gpu::{Gpu, GpuTimer};
 use rainshadow_world::Settings;
 use rainshadow_world::internal::Cut;
 
-use crate::atmosphere::{Atmosphere, Sky};
-use crate::canvas::HDR_FORMAT;
+use crate::atmosphere::{AtmospherePipelines, Sky};
 use crate::clouds::Clouds;
-use crate::error::{Error, Result};
+use crate::depth::CascadedShadowMaps;
+use crate::error::{Error, Result, checked};
+use crate::frame_data::{Output, TemporalState};
 use crate::gbuffer::{GBuffer, GBufferTextures};
-use crate::gpu::{Gpu, Slot, TextureSpec, Timer, checked};
-use crate::ground::Viewer;
-use crate::lighting::{Lamps, ScreenLighting, Shadows};
+use crate::lighting::{LightClusters, Ssao};
 use crate::lightning::Lightning;
-use crate::objects::ObjectHistory;
-use crate::post::{Antialiasing, Bloom, Meter, Output};
+use crate::objects::PreviousTransforms;
+use crate::pass::{HdrTarget, ViewUniform, view_layout};
+use crate::post::{AutoExposure, Bloom, Taa};
 use crate::rain::Rain;
-use crate::temporal::Timeline;
-use crate::viewpoint::ViewUniform;
+use crate::terrain::PageRequester;
 use crate::water::Water;
 
 /// The targets and the history of one picture. Views of one renderer share its page cache.
@@ -29,43 +29,42 @@ pub struct View {
     pub(crate) renderer: u64,
     pub(crate) format: wgpu::TextureFormat,
     pub(crate) output: Output,
-    pub(crate) targets: Targets,
+    pub(crate) targets: ViewTargets,
     pub(crate) uniform: wgpu::Buffer,
-    /// For `common/view.wgsl` and `lighting/lamps.wgsl`.
+    /// For `common/view.wgsl` and `lighting/punctual.wgsl`.
     pub(crate) group: wgpu::BindGroup,
     pub(crate) sky: Sky,
-    pub(crate) shadows: Shadows,
-    pub(crate) lamps: Lamps,
-    pub(crate) meter: Meter,
+    pub(crate) shadows: CascadedShadowMaps,
+    pub(crate) lights: LightClusters,
+    pub(crate) auto_exposure: AutoExposure,
     /// These are made when the world first calls for them.
     pub(crate) rain: Option<Rain>,
     pub(crate) lightning: Option<Lightning>,
     pub(crate) water: Option<Water>,
-    pub(crate) timer: Option<Timer>,
-    /// With the id of the stage whose page cache it looks into.
-    pub(crate) viewer: Option<(u64, Viewer)>,
-    /// The versions of the terrain, the objects and the cells when the view was last drawn.
-    pub(crate) shape_version: [u64; 3],
-    pub(crate) cut: Cut,
-    pub(crate) timeline: Timeline,
-    pub(crate) objects: ObjectHistory,
+    pub(crate) timer: Option<GpuTimer>,
+    /// Absent until it has drawn with a virtual texture.
+    pub(crate) page_requester: Option<PageRequester>,
+    /// Which cells show their objects, and which an HLOD proxy.
+    pub(crate) hlod_cut: Cut,
+    pub(crate) temporal: TemporalState,
+    pub(crate) previous_transforms: PreviousTransforms,
     pub(crate) host_version: u64,
     pub(crate) clip_from_relative: Mat4,
 }
 
 /// All that has the picture's size.
-pub(crate) struct Targets {
+pub(crate) struct ViewTargets {
     pub size: [u32; 2],
     pub gbuffer: GBuffer,
-    pub lit: wgpu::TextureView,
-    pub screen_lighting: ScreenLighting,
+    pub lit: HdrTarget,
     /// These are made when they are first drawn.
+    pub ssao: Option<Ssao>,
     pub clouds: Option<Clouds>,
-    pub antialiasing: Option<Antialiasing>,
+    pub taa: Option<Taa>,
     pub bloom: Option<Bloom>,
 }
 
-impl Targets {
+impl ViewTargets {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
         let limit = gpu.device.limits().max_texture_dimension_2d;
         if size.iter().any(|side| !(1..=limit).contains(side)) {
@@ -79,10 +78,10 @@ impl Targets {
             Ok(Self {
                 size,
                 gbuffer: GBuffer::new(gpu, size),
-                lit: gpu.texture_view("lit", TextureSpec::target(size, HDR_FORMAT)),
-                screen_lighting: ScreenLighting::default(),
+                lit: HdrTarget::new(gpu, size),
+                ssao: None,
                 clouds: None,
-                antialiasing: None,
+                taa: None,
                 bloom: None,
             })
         })
@@ -90,44 +89,36 @@ impl Targets {
 }
 
 impl View {
-    pub(crate) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        gpu.layout(
-            "view",
-            wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE,
-            &[Slot::Uniform, Slot::Storage, Slot::Storage],
-        )
-    }
-
     pub(crate) fn new(
         gpu: &Gpu,
         renderer: u64,
-        targets: Targets,
+        targets: ViewTargets,
         format: wgpu::TextureFormat,
-        atmosphere: &Atmosphere,
+        atmosphere: &AtmospherePipelines,
         settings: &Settings,
     ) -> Self {
-        let (uniform, lamps) = (gpu.uniform::<ViewUniform>("view"), Lamps::new(gpu));
+        let (uniform, lights) = (gpu.uniform::<ViewUniform>("view"), LightClusters::new(gpu));
         Self {
             identity: Arc::new(()),
             renderer,
             format,
             output: Output::default(),
             targets,
-            group: gpu.bind(&Self::layout(gpu), &[&uniform, &lamps.list, &lamps.masks]),
+            group: gpu.bind(&view_layout(gpu), &[&uniform, &lights.list, &lights.masks]),
             uniform,
             sky: Sky::new(gpu, atmosphere),
-            shadows: Shadows::new(gpu, &settings.shadows),
-            lamps,
-            meter: Meter::new(gpu),
+            shadows: CascadedShadowMaps::new(gpu, &settings.shadows),
+            lights,
+            auto_exposure: AutoExposure::new(gpu),
             rain: None,
             lightning: None,
             water: None,
-            timer: Timer::new(gpu),
-            viewer: None,
-            shape_version: [0; 3],
-            cut: Cut::default(),
-            timeline: Timeline::default(),
-            objects: ObjectHistory::default(),
+            timer: GpuTimer::new(gpu),
+            page_requester: None,
+
+            hlod_cut: Cut::default(),
+            temporal: TemporalState::default(),
+            previous_transforms: PreviousTransforms::default(),
             host_version: 0,
             clip_from_relative: Mat4::IDENTITY,
         }
@@ -151,8 +142,8 @@ impl View {
     /// Chooses what it shows from the next frame on.
     pub fn set_output(&mut self, output: Output) {
         // The view of the mesh asks for no pages.
-        if let (Some((_, viewer)), true) = (&mut self.viewer, self.output != output) {
-            viewer.scene_changed();
+        if let (Some(page_requester), true) = (&mut self.page_requester, self.output != output) {
+            page_requester.scene_changed();
         }
         self.output = output;
     }
@@ -175,9 +166,9 @@ impl View {
 
     /// After a failed frame, nothing that it was to draw or read back can be counted on.
     pub(crate) fn forget_history(&mut self, gpu: &Gpu) {
-        self.sky.forget();
+        self.sky.invalidate();
         (self.rain, self.water, self.targets.clouds) = (None, None, None);
-        self.timer = Timer::new(gpu);
+        self.timer = GpuTimer::new(gpu);
     }
 
     pub(crate) fn check_target(&self, target: &wgpu::TextureView) -> Result<()> {

@@ -1,20 +1,25 @@
-//! The textures that clouds are made of, baked on the GPU when they are first needed.
+//! The Perlin-Worley noise and the other textures that clouds are made of, baked on the GPU when
+//! they are first needed.
 
+use rainshadow_gpu::{Gpu, TextureDesc, colour_target};
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
-use crate::canvas::{Canvas, Effect};
 use crate::error::Result;
-use crate::gpu::{Gpu, TextureSpec, colour_target};
+use crate::pass::{PassEncoder, ScreenPassDesc};
 
 pub(crate) const SHAPE_SIDE: u32 = 128;
 pub(crate) const DETAIL_SIDE: u32 = 32;
 
-const fn bake(entry: &'static str, formats: &'static [TextureFormat]) -> Effect {
-    Effect { entry, formats, ..Effect::new("cloud noise", "clouds/noise.wgsl", &[]) }
+const fn bake(entry: &'static str, formats: &'static [TextureFormat]) -> ScreenPassDesc {
+    ScreenPassDesc {
+        entry,
+        formats,
+        ..ScreenPassDesc::new("cloud noise", "clouds/noise.wgsl", &[])
+    }
 }
 
-/// In the order of `clouds/field.wgsl`. Cirrus needs only the first.
-const BAKES: [(Effect, [u32; 3]); 4] = [
+/// In the order of `clouds/density.wgsl`. Cirrus needs only the first.
+const BAKES: [(ScreenPassDesc, [u32; 3]); 4] = [
     (bake("coverage", &[TextureFormat::Rgba8Unorm]), [512, 512, 1]),
     (bake("curves", &[TextureFormat::Rg16Float]), [128, 1, 1]),
     (bake("shape", &[TextureFormat::R8Unorm]), [SHAPE_SIDE; 3]),
@@ -29,18 +34,17 @@ pub(crate) struct CloudNoise {
 
 impl CloudNoise {
     pub fn new(gpu: &Gpu) -> Self {
-        let texture = |(effect, size): (Effect, _)| {
-            let spec =
-                TextureSpec::volume(size, effect.formats[0], TextureUsages::RENDER_ATTACHMENT);
-            gpu.texture_view(effect.name, spec)
+        let texture = |(bake, size): (ScreenPassDesc, _)| {
+            let desc = TextureDesc::volume(size, bake.formats[0], TextureUsages::RENDER_ATTACHMENT);
+            gpu.texture_view(bake.name, desc)
         };
         Self { textures: BAKES.map(texture), versions: [None; _] }
     }
 
-    pub fn bake(&mut self, canvas: &mut Canvas<'_>, has_volumes: bool) -> Result<()> {
+    pub fn bake(&mut self, encoder: &mut PassEncoder<'_>, has_volumes: bool) -> Result<()> {
         let wanted = if has_volumes { BAKES.len() } else { 1 };
-        for (index, (effect, [.., slices])) in BAKES.into_iter().enumerate().take(wanted) {
-            let version = canvas.version(&effect)?;
+        for (index, (desc, [.., slices])) in BAKES.into_iter().enumerate().take(wanted) {
+            let version = encoder.version(&desc)?;
             if self.versions[index].replace(version) == Some(version) {
                 continue;
             }
@@ -49,7 +53,7 @@ impl CloudNoise {
                 target
                     .iter_mut()
                     .for_each(|target| target.depth_slice = (slices > 1).then_some(slice));
-                canvas.begin(&effect, &[target], None, &[])?.draw(0..3, slice..slice + 1);
+                encoder.begin(&desc, &[target], None, &[])?.draw(0..3, slice..slice + 1);
             }
         }
         Ok(())

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use rainshadow_gpu::{Gpu, grown_capacity};
 use rainshadow_world::Plant;
 use rainshadow_world::internal::{Area, Cell, Nursery, Scene};
 use wgpu::BufferUsages;
-
-use crate::gpu::{Gpu, room_for};
 
 pub(crate) const BLOCK_PLANTS: usize = 64;
 const BLOCK_BYTES: u64 = BLOCK_PLANTS as u64 * 16;
@@ -16,13 +15,13 @@ const MAX_BLOCKS: u32 = 1 << 16;
 /// Cells that are being placed at once.
 const MAX_PENDING: usize = 1024;
 /// A cell that no view has wanted for this many frames is dropped.
-const PATIENCE: u64 = 32;
-/// The most frames between surveys of what is wanted.
-const SURVEY_FRAMES: u64 = 8;
-/// The metres that a camera may move between surveys. Cells are asked for twice this early, or more.
-const SURVEY_STEP: f64 = 1.0;
+const MAX_IDLE_FRAMES: u64 = 32;
+/// The most frames between scans for the cells that are wanted.
+const SCAN_FRAMES: u64 = 8;
+/// The metres that a camera may move between scans. Cells are asked for twice this early, or more.
+const SCAN_STEP: f64 = 1.0;
 
-pub(super) struct Block {
+pub(super) struct PlantBlock {
     pub slot: u32,
     pub count: u32,
     /// Around the plants' feet.
@@ -30,8 +29,8 @@ pub(super) struct Block {
 }
 
 #[derive(Default)]
-struct Stored {
-    blocks: Vec<Block>,
+struct PlantCell {
+    blocks: Vec<PlantBlock>,
     /// Around all the blocks.
     bounds: [DVec3; 2],
     /// Whether its blocks are, or when they arrive will be, up to date.
@@ -43,17 +42,17 @@ struct Stored {
     starved_at: Option<f64>,
 }
 
-pub(super) struct Cells {
-    stored: BTreeMap<Cell, Stored>,
-    nursery: Nursery,
+pub(super) struct PlantCells {
+    stored: BTreeMap<Cell, PlantCell>,
+    placement_queue: Nursery,
     pending: usize,
     pub pool: wgpu::Buffer,
     free: Vec<u32>,
     has_overflowed: bool,
     frame: u64,
-    surveyed_in: u64,
-    /// Where the last survey was made, if it left nothing to ask for.
-    surveyed_from: Option<DVec3>,
+    scanned_in: u64,
+    /// Where the last scan was made, if it left nothing to ask for.
+    scanned_from: Option<DVec3>,
     /// How many are in the pool.
     pub plants: u64,
     /// How much of the world's log has been taken in.
@@ -87,7 +86,7 @@ fn pack(plant: &Plant, [x, z]: [u16; 2]) -> [u32; 4] {
 }
 
 /// Morton's order, in which plants that are near in the list are near on the ground.
-fn interleave([x, z]: [u16; 2]) -> u32 {
+fn morton_code([x, z]: [u16; 2]) -> u32 {
     (8..16).map(|bit| (u32::from(x >> bit & 1) | u32::from(z >> bit & 1) << 1) << (2 * bit)).sum()
 }
 
@@ -96,19 +95,19 @@ fn bounds_of(points: impl Iterator<Item = DVec3>) -> [DVec3; 2] {
     points.fold(nothing, |[min, max], point| [min.min(point), max.max(point)])
 }
 
-impl Cells {
+impl PlantCells {
     pub fn new(gpu: &Gpu, scene: &Scene) -> Self {
         const FIRST_BLOCKS: u32 = 256;
         Self {
             stored: BTreeMap::new(),
-            nursery: Nursery::default(),
+            placement_queue: Nursery::default(),
             pending: 0,
             pool: pool(gpu, FIRST_BLOCKS),
             free: (0..FIRST_BLOCKS).rev().collect(),
             has_overflowed: false,
             frame: 0,
-            surveyed_in: 0,
-            surveyed_from: None,
+            scanned_in: 0,
+            scanned_from: None,
             plants: 0,
             revision: scene.growth.revision(),
             versions: vec![0; scene.flora.species.len()],
@@ -124,28 +123,29 @@ impl Cells {
         eye: Option<DVec3>,
         wanted: impl Iterator<Item = (Cell, f64)>,
     ) -> bool {
+        profiling::function_scope!();
         self.frame += 1;
         self.follow_edits(scene);
-        let has_harvest = self.harvest(gpu);
-        let is_near = |(eye, then): (DVec3, DVec3)| eye.distance(then) < SURVEY_STEP;
-        let is_recent = self.frame < self.surveyed_in + SURVEY_FRAMES;
-        if is_recent && eye.zip(self.surveyed_from).is_some_and(is_near) {
-            return !has_harvest && self.pending == 0;
+        let has_arrivals = self.collect_placed(gpu);
+        let is_near = |(eye, then): (DVec3, DVec3)| eye.distance(then) < SCAN_STEP;
+        let is_recent = self.frame < self.scanned_in + SCAN_FRAMES;
+        if is_recent && eye.zip(self.scanned_from).is_some_and(is_near) {
+            return !has_arrivals && self.pending == 0;
         }
-        self.survey(scene, eye, wanted) && !has_harvest
+        self.scan(scene, eye, wanted) && !has_arrivals
     }
 
     /// Returns whether anything came.
-    fn harvest(&mut self, gpu: &Gpu) -> bool {
-        let harvest = self.nursery.take();
-        let has_any = !harvest.is_empty();
-        for (cell, plants) in harvest {
+    fn collect_placed(&mut self, gpu: &Gpu) -> bool {
+        let placed = self.placement_queue.take();
+        let has_any = !placed.is_empty();
+        for (cell, plants) in placed {
             self.pending -= 1;
             let blocks = plants.map(|plants| self.upload(gpu, cell, &plants));
             let stored = self.stored.entry(cell).or_default();
             (stored.is_pending, stored.is_fresh) = (false, stored.is_fresh && blocks.is_some());
             let Some(blocks) = blocks else {
-                self.surveyed_from = None;
+                self.scanned_from = None;
                 continue;
             };
             self.versions[cell.species] += u64::from(blocks.len() + stored.blocks.len() > 0);
@@ -156,7 +156,7 @@ impl Cells {
         has_any
     }
 
-    fn release(&mut self, blocks: Vec<Block>) {
+    fn release(&mut self, blocks: Vec<PlantBlock>) {
         for block in blocks {
             self.plants -= u64::from(block.count);
             self.free.push(block.slot);
@@ -164,13 +164,13 @@ impl Cells {
     }
 
     /// Asks for the nearest cells first, and returns whether all are there.
-    fn survey(
+    fn scan(
         &mut self,
         scene: &Scene,
         eye: Option<DVec3>,
         wanted: impl Iterator<Item = (Cell, f64)>,
     ) -> bool {
-        self.surveyed_in = self.frame;
+        self.scanned_in = self.frame;
         let (mut missing, mut is_complete) = (Vec::new(), true);
         for (cell, distance) in wanted {
             let stored = self.stored.entry(cell).or_default();
@@ -179,20 +179,20 @@ impl Cells {
             is_complete &= stored.is_fresh && !stored.is_pending;
             missing.extend((!stored.is_fresh && !stored.is_pending).then_some((cell, distance)));
         }
-        self.surveyed_from = eye.filter(|_| missing.len() + self.pending <= MAX_PENDING);
+        self.scanned_from = eye.filter(|_| missing.len() + self.pending <= MAX_PENDING);
         if !missing.is_empty() {
-            let garden = scene.garden();
+            let placer = scene.garden();
             missing.sort_by(|a, b| a.1.total_cmp(&b.1));
             for (cell, _) in missing.into_iter().take(MAX_PENDING - self.pending) {
                 self.stored
                     .entry(cell)
                     .and_modify(|stored| (stored.is_fresh, stored.is_pending) = (true, true));
-                self.nursery.request(&garden, cell);
+                self.placement_queue.request(&placer, cell);
                 self.pending += 1;
             }
         }
         let unwanted = self.stored.extract_if(.., |_, stored| {
-            stored.wanted_in + PATIENCE < self.frame && !stored.is_pending
+            stored.wanted_in + MAX_IDLE_FRAMES < self.frame && !stored.is_pending
         });
         let unwanted = unwanted.flat_map(|(_, stored)| stored.blocks).collect();
         self.release(unwanted);
@@ -212,16 +212,16 @@ impl Cells {
             stored.is_fresh &=
                 edits.as_ref().is_some_and(|edits| !edits.iter().any(|edit| edit.touches(reach)));
         }
-        (self.revision, self.surveyed_from) = (scene.growth.revision(), None);
+        (self.revision, self.scanned_from) = (scene.growth.revision(), None);
     }
 
-    fn upload(&mut self, gpu: &Gpu, cell: Cell, plants: &[Plant]) -> Vec<Block> {
+    fn upload(&mut self, gpu: &Gpu, cell: Cell, plants: &[Plant]) -> Vec<PlantBlock> {
         let place = |plant: &Plant| {
             let within: DVec2 = (plant.position.xz() - cell.area().min) / f64::from(cell.side);
             (within * 65_535.0).round().as_u16vec2().to_array()
         };
         let mut placed = Vec::from_iter(plants.iter().map(|plant| (place(plant), plant)));
-        placed.sort_by_cached_key(|(place, _)| interleave(*place));
+        placed.sort_by_cached_key(|(place, _)| morton_code(*place));
         let block = |plants: &[([u16; 2], &Plant)]| {
             let slot = self.allocate(gpu, cell)?;
             let packed = Vec::from_iter(plants.iter().map(|(place, plant)| pack(plant, *place)));
@@ -232,7 +232,7 @@ impl Cells {
             );
             let bounds = bounds_of(plants.iter().map(|(_, plant)| plant.position));
             self.plants += plants.len() as u64;
-            Some(Block { slot, count: plants.len() as u32, bounds })
+            Some(PlantBlock { slot, count: plants.len() as u32, bounds })
         };
         placed.chunks(BLOCK_PLANTS).map_while(block).collect()
     }
@@ -240,26 +240,26 @@ impl Cells {
     fn allocate(&mut self, gpu: &Gpu, cell: Cell) -> Option<u32> {
         let blocks = (self.pool.size() / BLOCK_BYTES) as u32;
         if self.free.is_empty() && blocks < MAX_BLOCKS {
-            let grown = room_for(u64::from(blocks) + 1) as u32;
+            let grown = grown_capacity(u64::from(blocks) + 1) as u32;
             let old = std::mem::replace(&mut self.pool, pool(gpu, grown));
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             encoder.copy_buffer_to_buffer(&old, 0, &self.pool, 0, old.size());
             gpu.queue.submit([encoder.finish()]);
             self.free.extend((blocks..grown).rev());
         } else if self.free.is_empty() {
-            self.make_room(cell);
+            self.evict_farthest(cell);
         }
         self.free.pop()
     }
 
-    /// Takes the blocks of the farthest cell, unless that is `needy` itself.
-    fn make_room(&mut self, needy: Cell) {
+    /// Takes the blocks of the farthest cell, unless that is `requester` itself.
+    fn evict_farthest(&mut self, requester: Cell) {
         let holders = self
             .stored
             .iter_mut()
-            .filter(|(cell, stored)| **cell == needy || !stored.blocks.is_empty());
-        let remoteness = |stored: &Stored| {
-            if stored.wanted_in + 1 < self.surveyed_in { f64::MAX } else { stored.distance }
+            .filter(|(cell, stored)| **cell == requester || !stored.blocks.is_empty());
+        let remoteness = |stored: &PlantCell| {
+            if stored.wanted_in + 1 < self.scanned_in { f64::MAX } else { stored.distance }
         };
         if let Some((cell, stored)) =
             holders.max_by(|a, b| remoteness(a.1).total_cmp(&remoteness(b.1)))
@@ -278,7 +278,7 @@ impl Cells {
     }
 
     /// The cells of a species that have plants, each with the bounds of its blocks.
-    pub fn of(&self, species: usize) -> impl Iterator<Item = (&Cell, [DVec3; 2], &[Block])> {
+    pub fn of(&self, species: usize) -> impl Iterator<Item = (&Cell, [DVec3; 2], &[PlantBlock])> {
         let first = |species| Cell { species, place: [i32::MIN; 2], side: 0 };
         self.stored
             .range(first(species)..first(species + 1))

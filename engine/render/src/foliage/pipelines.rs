@@ -3,25 +3,25 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use rainshadow_gpu::{Binding, Gpu, RenderPipeline, RenderPipelineDesc};
 use wgpu::ShaderStages;
 
 use super::impostor;
 use crate::error::Result;
-use crate::gpu::{Gpu, RenderPipeline, RenderSpec, Slot};
-use crate::objects::VERTEX_LAYOUT;
-use crate::view::View;
+use crate::mesh::VERTEX_LAYOUT;
+use crate::pass::view_layout;
 use crate::{depth, gbuffer};
 
 /// Of an entry in the lists that culling makes.
-pub(super) const LISTED_BYTES: u64 = 8;
-const LISTED: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-    array_stride: LISTED_BYTES,
+pub(super) const INSTANCE_BYTES: u64 = 8;
+const INSTANCE_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    array_stride: INSTANCE_BYTES,
     step_mode: wgpu::VertexStepMode::Instance,
     attributes: &wgpu::vertex_attr_array![5 => Uint32x2],
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Key {
+pub(super) struct PlantPipelineKey {
     pub is_depth: bool,
     pub is_impostor: bool,
     pub is_leaf: bool,
@@ -29,20 +29,20 @@ pub(super) struct Key {
 }
 
 /// For `foliage/plant.wgsl`.
-pub(super) fn field_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-    let slots = [Slot::Uniform, Slot::Storage, Slot::Storage, Slot::Storage];
-    gpu.layout("foliage", ShaderStages::VERTEX | ShaderStages::COMPUTE, &slots)
+pub(super) fn plant_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    let bindings = [Binding::Uniform, Binding::Storage, Binding::Storage, Binding::Storage];
+    gpu.layout("foliage", ShaderStages::VERTEX | ShaderStages::COMPUTE, &bindings)
 }
 
 #[derive(Default)]
-pub(super) struct Pipelines(HashMap<Key, RenderPipeline>);
+pub(super) struct PlantPipelines(HashMap<PlantPipelineKey, RenderPipeline>);
 
-impl Pipelines {
+impl PlantPipelines {
     pub fn get(
         &mut self,
         gpu: &Gpu,
-        finish: &wgpu::BindGroupLayout,
-        key: Key,
+        material: &wgpu::BindGroupLayout,
+        key: PlantPipelineKey,
     ) -> Result<wgpu::RenderPipeline> {
         let entry = match self.0.entry(key) {
             Entry::Occupied(entry) => return Ok(entry.get().get()),
@@ -51,32 +51,32 @@ impl Pipelines {
         let (first, formats, test) = if key.is_depth {
             (depth::layout(gpu), &[][..], depth::caster_test())
         } else {
-            (View::layout(gpu), &gbuffer::FORMATS[..], depth::test(true))
+            (view_layout(gpu), &gbuffer::FORMATS[..], depth::test(true))
         };
-        let (spec, second) = if key.is_impostor {
+        let (desc, second) = if key.is_impostor {
             (
-                RenderSpec {
-                    buffers: vec![LISTED],
-                    ..RenderSpec::new("foliage/impostor.wgsl", formats)
+                RenderPipelineDesc {
+                    buffers: vec![INSTANCE_LAYOUT],
+                    ..RenderPipelineDesc::new("foliage/impostor.wgsl", formats)
                 }
                 .strip(),
                 impostor::layout(gpu),
             )
         } else {
-            let mut spec = RenderSpec {
-                buffers: vec![VERTEX_LAYOUT, LISTED],
-                ..RenderSpec::new("foliage/mesh.wgsl", formats)
+            let mut desc = RenderPipelineDesc {
+                buffers: vec![VERTEX_LAYOUT, INSTANCE_LAYOUT],
+                ..RenderPipelineDesc::new("foliage/mesh.wgsl", formats)
             };
-            spec.primitive.cull_mode = (!key.is_leaf).then_some(wgpu::Face::Back);
-            spec.fragment = spec.fragment.filter(|_| key.discards || !key.is_depth);
-            (spec, finish.clone())
+            desc.primitive.cull_mode = (!key.is_leaf).then_some(wgpu::Face::Back);
+            desc.fragment = desc.fragment.filter(|_| key.discards || !key.is_depth);
+            (desc, material.clone())
         };
         let defines = [("DEPTH", key.is_depth), ("LEAF", key.is_leaf), ("DISCARD", key.discards)];
-        let spec = RenderSpec { depth: Some(test), ..spec }.defining(&defines);
+        let desc = RenderPipelineDesc { depth: Some(test), ..desc }.defining(&defines);
         Ok(entry
             .insert(gpu.render_pipeline(
-                spec,
-                &[Some(&first), Some(&second), None, Some(&field_layout(gpu))],
+                desc,
+                &[Some(&first), Some(&second), None, Some(&plant_layout(gpu))],
             )?)
             .get())
     }

@@ -2,14 +2,19 @@
 
 use std::collections::HashMap;
 
-use super::Instance;
-use super::models::{PROXY_LAYOUT, VERTEX_LAYOUT};
+use rainshadow_gpu::{Gpu, RenderPipeline, RenderPipelineDesc};
+use wgpu::BindGroupLayout;
+
+use super::instance::GpuInstance;
+use crate::depth;
 use crate::error::Result;
-use crate::gpu::{Gpu, RenderPipeline, RenderSpec};
-use crate::{depth, gbuffer};
+use crate::gbuffer::{self};
+use crate::mesh::{PROXY_LAYOUT, VERTEX_LAYOUT};
+use crate::pass::{HDR_FORMAT, ShadingInputs, sky_layout, terrain_material_layout, view_layout};
+use crate::virtual_texture::PageTable;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Pass {
+pub(super) enum ObjectPassKind {
     GBuffer {
         blends_into_ground: bool,
         fades: bool,
@@ -22,8 +27,8 @@ pub(super) enum Pass {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Key {
-    pub pass: Pass,
+pub(super) struct ObjectPipelineKey {
+    pub pass: ObjectPassKind,
     pub is_proxy: bool,
     pub has_alpha: bool,
     pub is_double_sided: bool,
@@ -31,56 +36,58 @@ pub(super) struct Key {
     pub is_mirrored: bool,
 }
 
-/// What the other features bind around an object's own group.
-pub(crate) struct Layouts {
-    pub view: wgpu::BindGroupLayout,
+pub(super) struct ObjectPipelines {
+    view: BindGroupLayout,
+    material: BindGroupLayout,
     /// Absent when the virtual texture is off.
-    pub pages: Option<wgpu::BindGroupLayout>,
-    pub ground: wgpu::BindGroupLayout,
-    pub sky: wgpu::BindGroupLayout,
-    pub lighting: wgpu::BindGroupLayout,
-    pub lit_format: wgpu::TextureFormat,
+    pages: Option<BindGroupLayout>,
+    terrain: BindGroupLayout,
+    sky: BindGroupLayout,
+    pub shading: BindGroupLayout,
+    made: HashMap<ObjectPipelineKey, RenderPipeline>,
 }
 
-pub(super) struct Pipelines {
-    layouts: Layouts,
-    finish: wgpu::BindGroupLayout,
-    made: HashMap<Key, RenderPipeline>,
-}
-
-impl Pipelines {
-    pub fn new(layouts: Layouts, finish: wgpu::BindGroupLayout) -> Self {
-        Self { layouts, finish, made: HashMap::new() }
+impl ObjectPipelines {
+    pub fn new(gpu: &Gpu, material: BindGroupLayout, has_pages: bool) -> Self {
+        Self {
+            view: view_layout(gpu),
+            material,
+            pages: has_pages.then(|| PageTable::layout(gpu)),
+            terrain: terrain_material_layout(gpu),
+            sky: sky_layout(gpu),
+            shading: ShadingInputs::layout(gpu),
+            made: HashMap::new(),
+        }
     }
 
-    pub fn get(&self, key: Key) -> wgpu::RenderPipeline {
+    pub fn get(&self, key: ObjectPipelineKey) -> wgpu::RenderPipeline {
         self.made[&key].get()
     }
 
-    pub fn prepare(&mut self, gpu: &Gpu, key: Key) -> Result<()> {
+    pub fn prepare(&mut self, gpu: &Gpu, key: ObjectPipelineKey) -> Result<()> {
         if self.made.contains_key(&key) {
             return Ok(());
         }
-        let (Layouts { view, pages, ground, sky, lighting, lit_format }, finish) =
-            (&self.layouts, Some(&self.finish));
+        let (Self { view, pages, terrain, sky, shading, .. }, material) =
+            (&*self, Some(&self.material));
         let primitive = wgpu::PrimitiveState {
             front_face: if key.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
             // A one-sided roof still keeps the sun off.
-            cull_mode: (!key.is_double_sided && !matches!(key.pass, Pass::Depth { .. }))
+            cull_mode: (!key.is_double_sided && !matches!(key.pass, ObjectPassKind::Depth { .. }))
                 .then_some(wgpu::Face::Back),
             ..Default::default()
         };
-        let spec = |file, formats, depth| RenderSpec {
+        let desc = |file, formats, depth| RenderPipelineDesc {
             buffers: vec![
                 if key.is_proxy { PROXY_LAYOUT } else { VERTEX_LAYOUT },
-                Instance::LAYOUT,
+                GpuInstance::LAYOUT,
             ],
             primitive,
             depth: Some(depth),
-            ..RenderSpec::new(file, formats)
+            ..RenderPipelineDesc::new(file, formats)
         };
         let pipeline = match key.pass {
-            Pass::GBuffer { blends_into_ground, fades } => {
+            ObjectPassKind::GBuffer { blends_into_ground, fades } => {
                 let wanted = [
                     ("PROXY", key.is_proxy),
                     ("FADE", fades),
@@ -88,30 +95,32 @@ impl Pipelines {
                     ("GROUND_BLEND", blends_into_ground),
                     ("PAGES", pages.is_some()),
                 ];
-                let spec = spec("objects/gbuffer.wgsl", &gbuffer::FORMATS, depth::test(true))
+                let desc = desc("objects/gbuffer.wgsl", &gbuffer::FORMATS, depth::test(true))
                     .defining(&wanted);
-                gpu.render_pipeline(spec, &[Some(view), finish, pages.as_ref(), Some(ground)])
+                gpu.render_pipeline(desc, &[Some(view), material, pages.as_ref(), Some(terrain)])
             }
-            Pass::Depth { is_shadow } => {
+            ObjectPassKind::Depth { is_shadow } => {
                 let test = if is_shadow { depth::caster_test() } else { depth::test(true) };
-                let spec = RenderSpec {
+                let desc = RenderPipelineDesc {
                     fragment: key.has_alpha.then_some("fragment"),
-                    ..spec("objects/depth.wgsl", &[], test)
+                    ..desc("objects/depth.wgsl", &[], test)
                 };
-                let spec = spec.defining(&[("PROXY", key.is_proxy)]);
-                gpu.render_pipeline(spec, &[Some(&depth::layout(gpu)), finish])
+                let desc = desc.defining(&[("PROXY", key.is_proxy)]);
+                gpu.render_pipeline(desc, &[Some(&depth::layout(gpu)), material])
             }
-            Pass::Forward => {
+            ObjectPassKind::Forward => {
                 // Alpha holds the sun's visibility on the surface behind.
                 let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
                 let targets = vec![Some(wgpu::ColorTargetState {
-                    format: *lit_format,
+                    format: HDR_FORMAT,
                     blend,
                     write_mask: wgpu::ColorWrites::COLOR,
                 })];
-                let spec =
-                    RenderSpec { targets, ..spec("objects/forward.wgsl", &[], depth::test(false)) };
-                gpu.render_pipeline(spec, &[Some(view), finish, Some(sky), Some(lighting)])
+                let desc = RenderPipelineDesc {
+                    targets,
+                    ..desc("objects/forward.wgsl", &[], depth::test(false))
+                };
+                gpu.render_pipeline(desc, &[Some(view), material, Some(sky), Some(shading)])
             }
         };
         self.made.insert(key, pipeline?);

@@ -1,15 +1,21 @@
-//! The glow around bright things.
+//! Bloom, by a chain of downsamples and upsamples with no threshold (after Jimenez 2014).
 
+use rainshadow_gpu::{Binding, Gpu, TextureDesc};
 use wgpu::TextureView;
 
-use crate::canvas::{Canvas, Effect, HDR_FORMAT};
 use crate::error::Result;
-use crate::gpu::{Gpu, Slot, TextureSpec};
+use crate::pass::{HDR_FORMAT, PassEncoder, ScreenPassDesc};
 
-const FIRST: Effect =
-    Effect { entry: "first", ..Effect::new("bloom", "post/bloom.wgsl", &[Slot::Texture]) };
-const DOWN: Effect = Effect { entry: "down", ..FIRST };
-const UP: Effect = Effect { entry: "up", blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..FIRST };
+const PREFILTER: ScreenPassDesc = ScreenPassDesc {
+    entry: "prefilter",
+    ..ScreenPassDesc::new("bloom", "post/bloom.wgsl", &[Binding::Texture])
+};
+const DOWNSAMPLE: ScreenPassDesc = ScreenPassDesc { entry: "downsample", ..PREFILTER };
+const UPSAMPLE: ScreenPassDesc = ScreenPassDesc {
+    entry: "upsample",
+    blend: Some(wgpu::BlendState::ALPHA_BLENDING),
+    ..PREFILTER
+};
 /// Halving stops at about this many texels, so the glow's reach is a share of the picture.
 const SMALLEST_SIDE: u32 = 12;
 
@@ -24,15 +30,24 @@ impl Bloom {
         });
         Self(
             sizes
-                .map(|size| gpu.texture_view("bloom", TextureSpec::target(size, HDR_FORMAT)))
+                .map(|size| gpu.texture_view("bloom", TextureDesc::target(size, HDR_FORMAT)))
                 .collect(),
         )
     }
 
-    pub fn draw(&self, canvas: &mut Canvas<'_>, picture: &TextureView) -> Result<&TextureView> {
-        canvas.draw(&FIRST, &[&self.0[0]], &[picture])?;
-        self.0.windows(2).try_for_each(|pair| canvas.draw(&DOWN, &[&pair[1]], &[&pair[0]]))?;
-        self.0.windows(2).rev().try_for_each(|pair| canvas.draw(&UP, &[&pair[0]], &[&pair[1]]))?;
+    pub fn draw(
+        &self,
+        encoder: &mut PassEncoder<'_>,
+        picture: &TextureView,
+    ) -> Result<&TextureView> {
+        encoder.draw(&PREFILTER, &[&self.0[0]], &[picture])?;
+        self.0
+            .windows(2)
+            .try_for_each(|pair| encoder.draw(&DOWNSAMPLE, &[&pair[1]], &[&pair[0]]))?;
+        self.0
+            .windows(2)
+            .rev()
+            .try_for_each(|pair| encoder.draw(&UPSAMPLE, &[&pair[0]], &[&pair[1]]))?;
         Ok(&self.0[0])
     }
 }

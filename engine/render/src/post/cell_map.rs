@@ -1,15 +1,14 @@
-//! The states of the cells around the camera, for the view of them.
+//! The states of the streaming cells around the camera, for their debug view.
 
 use glam::{DVec2, IVec2, Vec2, Vec4};
+use rainshadow_gpu::{Gpu, TextureDesc, gpu_struct};
 use rainshadow_world::internal::{Shape, Streamer};
-
-use crate::gpu::{Gpu, TextureSpec, gpu_struct};
 
 /// Cells across the map.
 const SIDE: i32 = 512;
 
 gpu_struct! {
-    pub(super) struct Lattice = "Lattice" in "post/cells.wgsl" {
+    pub(super) struct CellGridUniform = "CellGrid" in "post/cells.wgsl" {
         from_relative: Vec4,
         camera: Vec2,
         is_hexagonal: u32,
@@ -18,7 +17,7 @@ gpu_struct! {
 }
 
 pub(crate) struct CellMap {
-    pub(super) lattice: Lattice,
+    pub(super) cell_grid: CellGridUniform,
     states: Vec<u8>,
 }
 
@@ -34,18 +33,18 @@ impl CellMap {
                 *shown = (state as u8).max(*shown);
             }
         }
-        let lattice = Lattice {
+        let cell_grid = CellGridUniform {
             from_relative: matrix.as_mat2().to_cols_array().into(),
             camera: (matrix * camera - corner.as_dvec2()).as_vec2(),
             is_hexagonal: (grid.shape == Shape::Hexagon).into(),
             _padding: 0,
         };
-        Self { lattice, states }
+        Self { cell_grid, states }
     }
 
     pub(super) fn upload(&self, gpu: &Gpu) -> wgpu::TextureView {
         let (format, usage) = (wgpu::TextureFormat::R8Unorm, wgpu::TextureUsages::COPY_DST);
-        let texture = gpu.texture("cell states", TextureSpec::new([SIDE as u32; 2], format, usage));
+        let texture = gpu.texture("cell states", TextureDesc::new([SIDE as u32; 2], format, usage));
         gpu.write_layer(&texture, 0, &self.states);
         texture.create_view(&Default::default())
     }

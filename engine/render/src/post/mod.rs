@@ -1,17 +1,17 @@
-//! From the lit picture to the host's target.
+//! Post-processing, from the lit picture to the host's target: TAA, auto exposure, bloom, tone
+//! mapping, and the debug views.
 
-mod antialiasing;
+mod auto_exposure;
 mod bloom;
 mod cell_map;
-mod meter;
 mod page_maps;
 mod present;
+mod taa;
 
-pub(crate) use antialiasing::Antialiasing;
+pub(crate) use auto_exposure::{AutoExposure, ExposureInputs};
 pub(crate) use bloom::Bloom;
 pub(crate) use cell_map::CellMap;
-pub(crate) use meter::Meter;
 pub use page_maps::PageMap;
 pub(crate) use page_maps::PageMaps;
-pub use present::Output;
-pub(crate) use present::{Presenter, Sources};
+pub(crate) use present::{PresentInputs, Presenter};
+pub(crate) use taa::{Taa, TaaInputs};

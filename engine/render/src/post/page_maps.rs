@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use rainshadow_gpu::{Gpu, Recorder, RenderPipeline, RenderPipelineDesc, colour_target};
+
 use crate::error::Result;
-use crate::gpu::{Gpu, Recorder, RenderPipeline, RenderSpec, colour_target};
 use crate::virtual_texture::PageTable;
 
 /// What [`Renderer::draw_page_map`](crate::Renderer::draw_page_map) shows. It is for people to look
@@ -34,12 +35,12 @@ impl PageMaps {
         let pipeline = match self.0.entry((map, format)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let spec = RenderSpec::new("post/page_map.wgsl", &[format]).defining(&[
+                let desc = RenderPipelineDesc::new("post/page_map.wgsl", &[format]).defining(&[
                     ("TABLE", map == PageMap::Table),
                     ("SRGB_TARGET", format.is_srgb()),
                 ]);
                 entry.insert(
-                    gpu.render_pipeline(spec, &[None, None, Some(&PageTable::layout(gpu))])?,
+                    gpu.render_pipeline(desc, &[None, None, Some(&PageTable::layout(gpu))])?,
                 )
             }
         };

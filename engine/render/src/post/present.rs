@@ -1,98 +1,39 @@
-//! The last pass: the picture or a data view, into the host's target.
+//! The last pass: tone mapping or a debug view, into the host's target.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use glam::Vec2;
+use rainshadow_gpu::{Binding, Gpu, RenderPipeline, RenderPipelineDesc, gpu_struct};
 use rainshadow_world::Settings;
 use wgpu::{TextureFormat, TextureView};
 
-use super::cell_map::{CellMap, Lattice};
-use crate::canvas::{Canvas, Effect};
+use super::cell_map::{CellGridUniform, CellMap};
 use crate::error::Result;
-use crate::gpu::{Gpu, RenderPipeline, RenderSpec, Slot, gpu_struct};
+use crate::frame_data::Output;
+use crate::pass::{PassEncoder, ScreenPassDesc};
 
-/// What a view shows. A single value is repeated in red, green and blue.
-///
-/// A floating-point target takes values as they are, with colours linear. Any other holds 0 to 1,
-/// with colours sRGB-encoded and all else not, whether or not its format is an sRGB one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Output {
-    /// The picture, exposed and tone-mapped.
-    #[default]
-    Lit,
-    /// The picture in cd/m², before exposure.
-    Radiance,
-    /// The G-buffer's albedo.
-    Albedo,
-    /// The G-buffer's roughness.
-    Roughness,
-    /// The G-buffer's metalness.
-    Metallic,
-    /// The world-space normal × 0.5 + 0.5.
-    Normal,
-    /// The materials' small-scale height: 0 in cracks, 1 on bumps.
-    Relief,
-    /// The specular-and-flags byte ÷ 255.
-    Flags,
-    /// World Y, and NaN for sky; or scaled to the terrain's range.
-    Height,
-    /// Metres along the view axis, and NaN for sky; or scaled to the terrain's far corner.
-    Depth,
-    /// 1 in sunlight and 0 in shadow.
-    Shadow,
-    /// Pixels moved since the last frame, right in red and down in green; or that ÷ 64 + 0.5.
-    Motion,
-    /// A hue for each mip of the virtual texture, dark where the page is not yet resident.
-    VtMip,
-    /// The albedo of every page in the cache.
-    VtCache,
-    /// The terrain's mesh, with a hue for each level of detail.
-    Lod,
-    /// 0 for clear sky and 1 for opaque cloud.
-    CloudOpacity,
-    /// 1 where rain reaches, and 0 under shelter.
-    RainExposure,
-    /// How wet the surface is, 0 to 1.
-    Wetness,
-    /// A colour for each cell's state: green if loaded, yellow if loading, orange if leaving, blue
-    /// for its own proxy, violet for a block's, grey if its layers are off, and red if damaged.
-    Cells,
-}
-
-impl Output {
-    /// Whether it is the picture, and not a view of data.
-    pub(crate) fn is_picture(self) -> bool {
-        matches!(self, Self::Lit | Self::Radiance)
-    }
-
-    pub(crate) fn needs_light(self) -> bool {
-        self.is_picture() || matches!(self, Self::Shadow | Self::CloudOpacity)
-    }
-
-    fn define(self) -> &'static str {
-        match self {
-            Self::Lit => "OUTPUT_LIT",
-            Self::Radiance => "OUTPUT_RADIANCE",
-            Self::Albedo => "OUTPUT_ALBEDO",
-            Self::Roughness => "OUTPUT_ROUGHNESS",
-            Self::Normal => "OUTPUT_NORMAL",
-            Self::Relief => "OUTPUT_RELIEF",
-            Self::Flags => "OUTPUT_FLAGS",
-            Self::Height => "OUTPUT_HEIGHT",
-            Self::Depth => "OUTPUT_DEPTH",
-            Self::Shadow => "OUTPUT_SHADOW",
-            Self::Metallic => "OUTPUT_METALLIC",
-            Self::Motion => "OUTPUT_MOTION",
-            Self::VtMip => "OUTPUT_VT_MIP",
-            Self::VtCache => "OUTPUT_VT_CACHE",
-            Self::Lod => "OUTPUT_LOD",
-            Self::CloudOpacity => "OUTPUT_CLOUD_OPACITY",
-            Self::RainExposure => "OUTPUT_RAIN_EXPOSURE",
-            Self::Wetness => "OUTPUT_WETNESS",
-            Self::Cells => "OUTPUT_CELLS",
-        }
+fn define(output: Output) -> &'static str {
+    match output {
+        Output::Lit => "OUTPUT_LIT",
+        Output::Radiance => "OUTPUT_RADIANCE",
+        Output::Albedo => "OUTPUT_ALBEDO",
+        Output::Roughness => "OUTPUT_ROUGHNESS",
+        Output::Normal => "OUTPUT_NORMAL",
+        Output::Relief => "OUTPUT_RELIEF",
+        Output::Flags => "OUTPUT_FLAGS",
+        Output::Height => "OUTPUT_HEIGHT",
+        Output::Depth => "OUTPUT_DEPTH",
+        Output::Shadow => "OUTPUT_SHADOW",
+        Output::Metallic => "OUTPUT_METALLIC",
+        Output::Motion => "OUTPUT_MOTION",
+        Output::VtMip => "OUTPUT_VT_MIP",
+        Output::VtCache => "OUTPUT_VT_CACHE",
+        Output::Lod => "OUTPUT_LOD",
+        Output::CloudOpacity => "OUTPUT_CLOUD_OPACITY",
+        Output::RainExposure => "OUTPUT_RAIN_EXPOSURE",
+        Output::Wetness => "OUTPUT_WETNESS",
+        Output::Cells => "OUTPUT_CELLS",
     }
 }
 
@@ -105,29 +46,34 @@ gpu_struct! {
         dither: f32,
         has_tone_map: u32,
         _padding: f32,
-        lattice: Lattice,
+        cell_grid: CellGridUniform,
     }
 }
 
-const PRESENT: Effect = Effect::new(
+const PRESENT: ScreenPassDesc = ScreenPassDesc::new(
     "present",
     "post/present.wgsl",
     &[
-        Slot::Uniform,
-        Slot::Texture,
-        Slot::TextureArray,
-        Slot::Uniform,
-        Slot::Texture,
-        Slot::TextureArray,
-        Slot::Texture,
+        Binding::Uniform,
+        Binding::Texture,
+        Binding::TextureArray,
+        Binding::Uniform,
+        Binding::Texture,
+        Binding::TextureArray,
+        Binding::Texture,
     ],
 );
 /// The share of the light that bloom spreads.
 const BLOOM: f32 = 0.045;
 
-/// What the pass may show, besides the G-buffer.
-pub(crate) struct Sources<'a> {
+pub(crate) struct PresentInputs<'a> {
+    pub settings: &'a Settings,
+    pub output: Output,
+    pub target: &'a TextureView,
+    /// As the host views the target, which may differ from its texture's by being sRGB.
+    pub format: TextureFormat,
     pub lit: &'a TextureView,
+    /// The albedo plane of the terrain's physical cache.
     pub cache: Option<&'a TextureView>,
     pub exposure: &'a wgpu::Buffer,
     pub bloom: Option<&'a TextureView>,
@@ -172,26 +118,20 @@ impl Presenter {
             R16Float | R32Float | Rg16Float | Rg32Float | Rg11b10Ufloat | Rgba16Float | Rgba32Float
         );
         let defines = [
-            Some(output.define()),
+            Some(define(output)),
             format.is_srgb().then_some("SRGB_TARGET"),
             is_raw.then_some("RAW_TARGET"),
         ];
-        let spec = RenderSpec {
+        let desc = RenderPipelineDesc {
             defines: defines.into_iter().flatten().collect(),
-            ..RenderSpec::new(PRESENT.file, &[format])
+            ..RenderPipelineDesc::new(PRESENT.file, &[format])
         };
-        Ok(entry.insert(gpu.render_pipeline(spec, &self.layouts.each_ref().map(Some))?))
+        Ok(entry.insert(gpu.render_pipeline(desc, &self.layouts.each_ref().map(Some))?))
     }
 
-    pub fn draw(
-        &mut self,
-        canvas: &mut Canvas<'_>,
-        settings: &Settings,
-        (output, format, target): (Output, TextureFormat, &TextureView),
-        sources: Sources<'_>,
-    ) -> Result<()> {
-        let (gpu, Sources { lit, cache, exposure, bloom, clouds, heights, far, cells }) =
-            (canvas.gpu, sources);
+    pub fn draw(&mut self, encoder: &mut PassEncoder<'_>, inputs: PresentInputs<'_>) -> Result<()> {
+        let PresentInputs { settings, output, target, format, lit, exposure, clouds, .. } = inputs;
+        let (gpu, PresentInputs { cache, bloom, heights, far, cells, .. }) = (encoder.gpu, inputs);
         let uniform = PresentUniform {
             height_range: heights.map(|height| height as f32).into(),
             far: far as f32,
@@ -200,15 +140,15 @@ impl Presenter {
             dither: settings.dither.into(),
             has_tone_map: settings.tone_map.into(),
             _padding: 0.0,
-            lattice: cells.as_ref().map(|map| map.lattice).unwrap_or_default(),
+            cell_grid: cells.as_ref().map(|map| map.cell_grid).unwrap_or_default(),
         };
         gpu.write(&self.uniform, &uniform);
         let (cache, bloom) = (cache.unwrap_or(&gpu.blank_array), bloom.unwrap_or(&gpu.blank));
         let cells = cells.map_or_else(|| gpu.blank.clone(), |map| map.upload(gpu));
         let own = gpu
             .bind(&self.layouts[3], &[&self.uniform, lit, cache, exposure, bloom, clouds, &cells]);
-        let groups = [&canvas.view, &canvas.subject, &canvas.sky, &own];
-        canvas.recorder.fullscreen_pass(
+        let groups = [&encoder.view_group, &encoder.gbuffer_group, &encoder.sky_group, &own];
+        encoder.recorder.fullscreen_pass(
             PRESENT.name,
             target,
             self.pipeline(gpu, output, format)?,

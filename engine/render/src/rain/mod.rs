@@ -1,21 +1,22 @@
-//! Rain and snow: on surfaces, in the air, and the shelter from both.
+//! Rain and snow: wet surfaces in the G-buffer (after Lagarde 2013), stateless particles, and the
+//! occlusion maps that keep both from under roofs.
 
-mod shelter;
-mod swarms;
+mod occlusion;
+mod particles;
 
 use glam::{DVec3, Mat4, Vec2, Vec3};
+use rainshadow_gpu::{Bindable, Binding, Gpu, TextureDesc, colour_target, gpu_struct, layer_view};
 use wgpu::{BufferUsages, TextureFormat, TextureView};
 
-pub(crate) use shelter::Shelter;
-pub(crate) use swarms::{SWARM_LIMIT, SWARMS};
+pub(crate) use occlusion::{OcclusionUpdate, RainOcclusion};
+pub(crate) use particles::{MAX_LAYER_PARTICLES, PARTICLE_LAYERS};
 
-use crate::canvas::{Canvas, Effect};
-use crate::depth::DepthProjection;
+use crate::depth::DepthMapView;
 use crate::error::Result;
+use crate::frame_data::{Environment, GeometryVersions};
 use crate::gbuffer::{self, GBuffer};
-use crate::gpu::{Bindable, Gpu, Slot, TextureSpec, colour_target, gpu_struct, layer_view};
-use crate::moment::Moment;
-use swarms::Swarm;
+use crate::pass::{PassEncoder, ScreenPassDesc};
+use particles::ParticleLayer;
 
 /// The metres and the seconds after which every pattern repeats.
 pub(crate) const PERIOD: u32 = 256;
@@ -24,33 +25,33 @@ pub(crate) const RIPPLE_FRAMES: u32 = 16;
 pub(crate) const SPLASH_CELLS: u32 = 80;
 const PATTERN_TEXELS: u32 = 128;
 
-const SLOTS: &[Slot] = &[
-    Slot::Storage,
-    Slot::DepthArray,
-    Slot::DepthArray,
-    Slot::ComparisonSampler,
-    Slot::TextureArray,
+const BINDINGS: &[Binding] = &[
+    Binding::Storage,
+    Binding::DepthArray,
+    Binding::DepthArray,
+    Binding::ComparisonSampler,
+    Binding::TextureArray,
 ];
-const PATTERNS: Effect = Effect {
+const PATTERNS: ScreenPassDesc = ScreenPassDesc {
     formats: &[TextureFormat::Rgba8Unorm],
-    ..Effect::new("rain", "rain/patterns.wgsl", &[])
+    ..ScreenPassDesc::new("rain", "rain/patterns.wgsl", &[])
 };
-const SURFACES: Effect = Effect {
+const SURFACES: ScreenPassDesc = ScreenPassDesc {
     formats: gbuffer::FORMATS.split_at(3).0,
-    ..Effect::new("rain", "rain/surfaces.wgsl", SLOTS)
+    ..ScreenPassDesc::new("rain", "rain/wetness.wgsl", BINDINGS)
 };
-const FALLING: Effect = Effect {
+const FALLING: ScreenPassDesc = ScreenPassDesc {
     blend: Some(wgpu::BlendState::ALPHA_BLENDING),
     depth: Some(false),
-    ..Effect::new("particles", "rain/falling.wgsl", SLOTS)
+    ..ScreenPassDesc::new("particles", "rain/particles.wgsl", BINDINGS)
 };
-const SPLASHES: Effect = Effect { file: "rain/splashes.wgsl", ..FALLING };
+const SPLASHES: ScreenPassDesc = ScreenPassDesc { file: "rain/splashes.wgsl", ..FALLING };
 
 gpu_struct! {
-    struct RainUniform = "Rain" in "rain/shelter.wgsl" {
+    struct RainUniform = "Rain" in "rain/occlusion.wgsl" {
         near_from_relative: Mat4,
         far_from_relative: Mat4,
-        swarms: [Swarm; SWARMS],
+        particle_layers: [ParticleLayer; PARTICLE_LAYERS],
         through_near: Vec3,
         rainfall: f32,
         anchor: Vec3,
@@ -65,32 +66,47 @@ gpu_struct! {
     }
 }
 
-pub(crate) fn lies_on_surfaces(moment: &Moment) -> bool {
-    moment.weather.wetness + moment.weather.snow > 0.0
+pub(crate) fn lies_on_surfaces(environment: &Environment) -> bool {
+    environment.weather.wetness + environment.weather.snow > 0.0
 }
 
-pub(crate) fn falls(moment: &Moment) -> bool {
-    moment.weather.rainfall + moment.weather.snowfall + moment.weather.dust > 0.0
+pub(crate) fn falls(environment: &Environment) -> bool {
+    environment.weather.rainfall + environment.weather.snowfall + environment.weather.dust > 0.0
+}
+
+/// The clock in seconds, within the period of the ripples and other patterns.
+pub(crate) fn wrapped_clock(environment: &Environment) -> f32 {
+    (environment.clock % f64::from(PERIOD)) as f32
+}
+
+pub(crate) struct RainInputs<'a> {
+    pub environment: &'a Environment,
+    pub camera: DVec3,
+    /// Under the camera.
+    pub ground_height: f64,
+    /// Around the world.
+    pub bounds: [DVec3; 2],
+    pub casters: GeometryVersions,
 }
 
 /// One view's rain.
 pub(crate) struct Rain {
-    pub shelter: Shelter,
+    pub occlusion: RainOcclusion,
     uniform: wgpu::Buffer,
     sampler: wgpu::Sampler,
     patterns: TextureView,
     /// The version of the shader that baked them.
     patterns_version: Option<u64>,
-    counts: [u32; SWARMS],
+    counts: [u32; PARTICLE_LAYERS],
     has_splashes: bool,
     near_from_relative: Mat4,
 }
 
 impl Rain {
     pub fn new(gpu: &Gpu) -> Self {
-        let patterns = TextureSpec::target([PATTERN_TEXELS; 2], PATTERNS.formats[0]);
+        let patterns = TextureDesc::target([PATTERN_TEXELS; 2], PATTERNS.formats[0]);
         Self {
-            shelter: Shelter::new(gpu),
+            occlusion: RainOcclusion::new(gpu),
             uniform: gpu.buffer(
                 "rain",
                 size_of::<RainUniform>() as u64,
@@ -98,7 +114,7 @@ impl Rain {
             ),
             sampler: gpu.comparison_sampler(),
             patterns: gpu
-                .texture_view("rain patterns", TextureSpec { layers: RIPPLE_FRAMES, ..patterns }),
+                .texture_view("rain patterns", TextureDesc { layers: RIPPLE_FRAMES, ..patterns }),
             patterns_version: None,
             counts: [0; _],
             has_splashes: false,
@@ -106,25 +122,28 @@ impl Rain {
         }
     }
 
-    /// `centre` is that of the shelter maps, whose projections are `[near, far]`.
-    pub fn upload(
-        &mut self,
-        gpu: &Gpu,
-        moment: &Moment,
-        [camera, centre]: [DVec3; 2],
-        [near, far]: [DepthProjection; 2],
-    ) {
-        let (weather, swarms) = (&moment.weather, swarms::swarms(moment, camera));
-        (self.counts, self.has_splashes) = (swarms.map(|(_, count)| count), weather.rainfall > 0.0);
+    /// Uploads this frame's rain, and says which occlusion maps have to be drawn.
+    pub fn prepare(&mut self, gpu: &Gpu, inputs: RainInputs<'_>) -> OcclusionUpdate {
+        profiling::function_scope!();
+        /// From higher than this many metres, the ground's shelter matters more than the air's.
+        const HIGHEST_CENTRE: f64 = 12.0;
+        let RainInputs { environment, camera, ground_height, bounds, casters } = inputs;
+        let centre = camera.with_y(camera.y.min(ground_height + HIGHEST_CENTRE));
+        let update = self.occlusion.prepare(environment, centre, bounds, casters);
+        let (near, far) = (update.near.projection, update.far.projection);
+        let (weather, particle_layers) =
+            (&environment.weather, particles::particle_layers(environment, camera));
+        (self.counts, self.has_splashes) =
+            (particle_layers.map(|(_, count)| count), weather.rainfall > 0.0);
         self.near_from_relative = near.map_from_relative(camera);
         let uniform = RainUniform {
             near_from_relative: self.near_from_relative,
             far_from_relative: far.map_from_relative(camera),
-            swarms: swarms.map(|(swarm, _)| swarm),
+            particle_layers: particle_layers.map(|(layer, _)| layer),
             through_near: near.through().as_vec3(),
             rainfall: weather.rainfall,
             anchor: camera.rem_euclid(DVec3::splat(PERIOD.into())).as_vec3(),
-            seconds: (moment.clock % f64::from(PERIOD)) as f32,
+            seconds: wrapped_clock(environment),
             wetness: weather.wetness,
             puddles: weather.puddles,
             flow: weather.flow,
@@ -134,48 +153,57 @@ impl Rain {
             _padding: 0.0,
         };
         gpu.write(&self.uniform, &uniform);
+        update
     }
 
-    /// The near maps, with the way to their coordinates from the camera's.
-    pub fn near_shelter(&self) -> (Mat4, &TextureView) {
-        (self.near_from_relative, &self.shelter.maps[0].array)
+    /// The near maps, for other passes that must know where rain reaches.
+    pub fn near_occlusion(&self) -> DepthMapView<'_> {
+        DepthMapView {
+            map_from_relative: self.near_from_relative,
+            array: &self.occlusion.near.array,
+        }
     }
 
-    fn inputs(&self) -> [&dyn Bindable; 5] {
-        let [near, far] = &self.shelter.maps;
+    fn resources(&self) -> [&dyn Bindable; 5] {
+        let RainOcclusion { near, far, .. } = &self.occlusion;
         [&self.uniform, &near.array, &far.array, &self.sampler, &self.patterns]
     }
 
     /// The passes that follow read the rewritten G-buffer.
-    pub fn wet_surfaces(&mut self, canvas: &mut Canvas<'_>, gbuffer: &mut GBuffer) -> Result<()> {
-        let version = canvas.version(&PATTERNS)?;
+    pub fn wet_surfaces(
+        &mut self,
+        encoder: &mut PassEncoder<'_>,
+        gbuffer: &mut GBuffer,
+    ) -> Result<()> {
+        let version = encoder.version(&PATTERNS)?;
         if self.patterns_version.replace(version) != Some(version) {
             for frame in 0..RIPPLE_FRAMES {
                 let target = layer_view(self.patterns.texture(), frame, 0);
-                canvas.draw_numbered(&PATTERNS, &[&target], &[], frame)?;
+                encoder.draw_numbered(&PATTERNS, &[&target], &[], frame)?;
             }
         }
-        let (targets, group) = gbuffer.second(canvas.gpu);
-        canvas.draw(&SURFACES, &targets.each_ref(), &self.inputs())?;
-        canvas.subject = group.clone();
+        let (targets, group) = gbuffer.rewritten(encoder.gpu);
+        encoder.draw(&SURFACES, &targets.each_ref(), &self.resources())?;
+        encoder.gbuffer_group = group.clone();
         Ok(())
     }
 
     pub fn draw_falling(
         &self,
-        canvas: &mut Canvas<'_>,
+        encoder: &mut PassEncoder<'_>,
         gbuffer: &GBuffer,
         picture: &TextureView,
     ) -> Result<()> {
         let targets = [colour_target(picture, false)];
         if self.has_splashes {
-            canvas
-                .begin(&SPLASHES, &targets, gbuffer.depth_test(), &self.inputs())?
+            encoder
+                .begin(&SPLASHES, &targets, gbuffer.depth_test(), &self.resources())?
                 .draw(0..4, 0..SPLASH_CELLS.pow(2));
         }
-        let mut pass = canvas.begin(&FALLING, &targets, gbuffer.depth_test(), &self.inputs())?;
-        for (swarm, count) in (0..).zip(self.counts) {
-            pass.draw(0..4, swarm * SWARM_LIMIT..swarm * SWARM_LIMIT + count);
+        let mut pass =
+            encoder.begin(&FALLING, &targets, gbuffer.depth_test(), &self.resources())?;
+        for (layer, count) in (0..).zip(self.counts) {
+            pass.draw(0..4, layer * MAX_LAYER_PARTICLES..layer * MAX_LAYER_PARTICLES + count);
         }
         Ok(())
     }

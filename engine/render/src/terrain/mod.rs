@@ -1,187 +1,84 @@
-//! The terrain's mesh: a quadtree of patches that all share one index buffer.
+//! The terrain: a CDLOD mesh, textured through a runtime virtual texture.
 
-mod lod;
-mod patches;
-mod pipelines;
+mod footprint;
+mod material;
+mod mesh;
+mod pages;
 
-use std::ops::Range;
+use rainshadow_gpu::{Gpu, MipGenerator};
+use rainshadow_world::Settings;
+use rainshadow_world::internal::{Area, Change, ChangeKind, Ground, Scene, ground};
 
-use glam::{DMat4, DVec3, IVec2, Vec2, Vec3, Vec3Swizzles};
-use rainshadow_world::internal::{Area, Frustum, Ground};
+pub(crate) use material::HEIGHT_MIPS;
+pub(crate) use mesh::{CLIFF_STEEPNESS, CdlodParams, PATCH_QUADS, PatchDrawList};
+pub(crate) use pages::{
+    BATCH_PAGES, BakeInputs, MAX_STRETCH, PageRequester, TerrainVirtualTexture,
+};
 
-pub(crate) use lod::Detail;
-pub(crate) use pipelines::TerrainPipelines;
+use crate::error::Result;
+use material::TerrainMaterial;
+use mesh::{TerrainMesh, TerrainPipelines, TerrainShaderOptions};
 
-use crate::gpu::{Gpu, GrowingBuffer, RenderPipeline, Slot, gpu_struct};
-use crate::viewpoint::Viewpoint;
-use lod::Quadtree;
-use patches::PatchStore;
-
-/// Quads along a patch's side.
-pub(crate) const PATCH_QUADS: u32 = 16;
-const PATCH_INDICES: u32 = PATCH_QUADS * PATCH_QUADS * 6;
-/// Rise per metre beyond which pages are too stretched, and layers are blended by the pixel.
-pub(crate) const CLIFF_STEEPNESS: u32 = 2;
-
-gpu_struct! {
-    struct GridUniform = "TerrainGrid" in "terrain/vertex.wgsl" {
-        camera_point: IVec2,
-        camera_fraction: Vec2,
-        last_point: IVec2,
-        spacing: Vec2,
-        camera_altitude: f32,
-        _padding: f32,
-    }
+pub(crate) struct GpuTerrain {
+    pub mesh: TerrainMesh,
+    pub pipelines: TerrainPipelines,
+    pub material: TerrainMaterial,
+    /// Absent when it is turned off.
+    pub virtual_texture: Option<TerrainVirtualTexture>,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct PatchInstance {
-    corner: IVec2,
-    level: u32,
-    slot: u32,
-    morph: Vec3,
-    thinnings: u32,
-}
-
-impl PatchInstance {
-    const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Self>() as u64,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![0 => Sint32x2, 1 => Uint32, 2 => Uint32, 3 => Float32x3, 4 => Uint32],
-    };
-}
-
-/// The patches of one pass. Those with cliffs or holes take a costlier shader, so are drawn apart.
-pub(crate) struct DrawList {
-    plain: Range<u32>,
-    cliffs: Range<u32>,
-    holed: Range<u32>,
-}
-
-impl DrawList {
-    pub fn triangles(&self) -> u64 {
-        u64::from(self.holed.end - self.plain.start) * u64::from(PATCH_INDICES / 3)
-    }
-}
-
-pub(crate) struct TerrainMesh {
-    quadtree: Quadtree,
-    store: PatchStore,
-    instances: Vec<PatchInstance>,
-    instance_buffer: GrowingBuffer,
-    indices: wgpu::Buffer,
-    uniform: wgpu::Buffer,
-    group: wgpu::BindGroup,
-}
-
-impl TerrainMesh {
-    pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        gpu.layout("terrain", wgpu::ShaderStages::VERTEX_FRAGMENT, &[Slot::Uniform, Slot::Storage])
-    }
-
-    pub fn new(gpu: &Gpu, ground: &Ground) -> Self {
-        let side = PATCH_QUADS as u16 + 1;
-        let corners = (0..side - 1).flat_map(|z| (0..side - 1).map(move |x| z * side + x));
-        let indices: Vec<_> =
-            corners.flat_map(|i| [i, i + side, i + side + 1, i, i + side + 1, i + 1]).collect();
-        let (store, uniform) = (PatchStore::new(gpu), gpu.uniform::<GridUniform>("terrain"));
-        Self {
-            quadtree: Quadtree::new(&ground.heights),
-            instances: Vec::new(),
-            instance_buffer: GrowingBuffer::new(gpu, "terrain patches", wgpu::BufferUsages::VERTEX),
-            indices: gpu.buffer_with("terrain", &indices, wgpu::BufferUsages::INDEX),
-            group: gpu.bind(&Self::layout(gpu), &[&uniform, store.buffer()]),
-            store,
-            uniform,
+impl GpuTerrain {
+    pub fn new(
+        gpu: &Gpu,
+        mips: &mut MipGenerator,
+        scene: &Scene,
+        settings: &Settings,
+        is_compressed: bool,
+    ) -> Result<Self> {
+        let (ground, vt) = (ground(&scene.terrain), &settings.vt);
+        if !vt.enabled && (scene.imagery.is_some() || scene.decal_count() > 0) {
+            log::warn!(
+                "decals and imagery are baked into the virtual texture, so they do not show while it is off"
+            );
         }
-    }
-
-    pub fn heights_changed(&mut self, area: Area) {
-        self.store.forget(|node| self.quadtree.area(node).touches(area));
-    }
-
-    /// Starts a frame's lists, and says how fine its mesh should be.
-    pub fn begin_frame(&mut self, ground: &Ground, viewpoint: &Viewpoint) -> Detail {
-        self.instances.clear();
-        self.store.begin_frame();
-        self.quadtree.detail(&ground.heights, viewpoint)
-    }
-
-    /// Lists the patches that a projection sees, nearest first.
-    pub fn select(
-        &mut self,
-        ground: &Ground,
-        detail: &Detail,
-        camera: DVec3,
-        clip_from_relative: DMat4,
-    ) -> DrawList {
-        let mut lists = [const { Vec::new() }; 3];
-        self.quadtree.select(
-            &ground.heights,
-            detail,
-            camera,
-            &Frustum::new(clip_from_relative),
-            &mut |node| {
-                let patch = self.store.get(node, &self.quadtree, ground);
-                let corner = node.corner().as_ivec2();
-                let instance = PatchInstance {
-                    corner,
-                    level: node.level,
-                    slot: patch.slot,
-                    morph: self.quadtree.morph(detail, node.level),
-                    thinnings: detail.thinnings(self.quadtree.area(node), patch.thinning_errors),
-                };
-                lists[if patch.has_holes { 2 } else { patch.has_cliffs.into() }].push(instance);
-            },
-        );
-        let [plain, cliffs, holed] = lists.map(|list| {
-            let start = self.instances.len() as u32;
-            self.instances.extend(list);
-            start..self.instances.len() as u32
-        });
-        DrawList { plain, cliffs, holed }
-    }
-
-    /// Call it after the frame's last [`Self::select`].
-    pub fn upload(&mut self, gpu: &Gpu, camera: DVec3) {
-        if self.store.upload(gpu) {
-            self.group = gpu.bind(&Self::layout(gpu), &[&self.uniform, self.store.buffer()]);
-        }
-        self.instance_buffer.write(gpu, &self.instances);
-        let point = camera.xz() / self.quadtree.spacing;
-        let uniform = GridUniform {
-            camera_point: point.floor().as_ivec2(),
-            camera_fraction: (point - point.floor()).as_vec2(),
-            last_point: self.quadtree.last_point.as_ivec2(),
-            spacing: self.quadtree.spacing.as_vec2(),
-            camera_altitude: camera.y as f32,
-            _padding: 0.0,
+        let options = TerrainShaderOptions {
+            has_pages: vt.enabled,
+            // Imagery exists only in pages, so its cliffs have to come from them too.
+            sharp_cliffs: scene.imagery.is_none(),
+            has_holes: ground.holes.is_some(),
         };
-        gpu.write(&self.uniform, &uniform);
+        let create_pages =
+            || TerrainVirtualTexture::new(gpu, scene, vt, settings.anisotropy, is_compressed);
+        Ok(Self {
+            material: TerrainMaterial::new(gpu, mips, ground, scene.seed, settings, is_compressed)?,
+            mesh: TerrainMesh::new(gpu, ground),
+            pipelines: TerrainPipelines::new(gpu, options)?,
+            virtual_texture: vt.enabled.then(create_pages).transpose()?,
+        })
     }
 
-    /// Draws a list with the pipelines for its plain, cliff and holed patches, and returns the
-    /// number of draw calls. It binds group 1; the caller binds the rest.
-    pub fn draw(
-        &self,
-        pass: &mut wgpu::RenderPass<'_>,
-        list: &DrawList,
-        pipelines: [&RenderPipeline; 3],
-    ) -> u32 {
-        pass.set_bind_group(1, &self.group, &[]);
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
-        pass.set_vertex_buffer(0, self.instance_buffer.buffer.slice(..));
-        let mut draws = 0;
-        for (instances, pipeline) in
-            [&list.plain, &list.cliffs, &list.holed].into_iter().zip(pipelines)
-        {
-            if !instances.is_empty() {
-                pass.set_pipeline(&pipeline.get());
-                pass.draw_indexed(0..PATCH_INDICES, 0, instances.clone());
-                draws += 1;
-            }
+    /// Takes in the world's edits, and returns whether any changed the terrain's shape.
+    pub fn apply_changes(
+        &mut self,
+        gpu: &Gpu,
+        mips: &mut MipGenerator,
+        ground: &Ground,
+        changes: &[Change],
+    ) -> Result<bool> {
+        profiling::function_scope!();
+        let extent = |kind| {
+            let of_kind = changes.iter().filter(|change| change.kind == kind);
+            of_kind.map(|change| change.area).reduce(Area::union)
+        };
+        let reshaped = extent(ChangeKind::Heights);
+        if let Some(area) = reshaped {
+            self.material.heights_changed(gpu, ground, area);
+            self.mesh.heights_changed(area);
         }
-        draws
+        if let Some(area) = extent(ChangeKind::Masks) {
+            self.material.masks_changed(gpu, mips, ground, area)?;
+        }
+        self.virtual_texture.iter_mut().for_each(|pages| pages.invalidate(Some(changes)));
+        Ok(reshaped.is_some())
     }
 }

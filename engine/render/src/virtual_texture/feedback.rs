@@ -1,11 +1,11 @@
-//! Reading back which pages a frame asked for, without waiting for it.
+//! The feedback pass: reading back which pages a frame asked for, without waiting for it.
 
 use glam::IVec2;
+use rainshadow_gpu::{Binding, ComputePipeline, Gpu, ReadbackRing, Recorder};
 
-use super::demand::Request;
-use super::geometry::Geometry;
+use super::geometry::PageGeometry;
+use super::plan::PageRequest;
 use crate::error::Result;
-use crate::gpu::{ComputePipeline, Gpu, Readback, Recorder, Slot};
 
 /// A 4K picture makes about 8,000 different requests.
 pub(crate) const FEEDBACK_BUCKETS: u32 = 16_384;
@@ -23,7 +23,7 @@ impl FeedbackPass {
         let layout = gpu.layout(
             "page feedback",
             wgpu::ShaderStages::COMPUTE,
-            &[Slot::Integers, Slot::WritableStorage],
+            &[Binding::UintTexture, Binding::WritableStorage],
         );
         Ok(Self {
             pipeline: gpu.compute_pipeline(
@@ -36,28 +36,28 @@ impl FeedbackPass {
     }
 }
 
-pub(crate) struct Report {
-    /// As given to [`Feedback::record`].
+pub(crate) struct FeedbackReport {
+    /// As given to [`FeedbackBuffer::record`].
     pub epoch: u64,
-    pub requests: Vec<Request>,
+    pub requests: Vec<PageRequest>,
     /// The share of the asking pixels that had their mip.
     pub sharp_share: f32,
 }
 
-pub(crate) struct Feedback {
+pub(crate) struct FeedbackBuffer {
     buckets: wgpu::Buffer,
     /// Tagged with the epoch and the table's focus.
-    readback: Readback<(u64, IVec2)>,
+    readback: ReadbackRing<(u64, IVec2)>,
 }
 
-impl Feedback {
+impl FeedbackBuffer {
     pub fn new(gpu: &Gpu) -> Self {
         let usage = wgpu::BufferUsages::STORAGE
             | wgpu::BufferUsages::COPY_SRC
             | wgpu::BufferUsages::COPY_DST;
         Self {
             buckets: gpu.buffer("page feedback", u64::from(FEEDBACK_BUCKETS + 1) * 8, usage),
-            readback: Readback::default(),
+            readback: ReadbackRing::default(),
         }
     }
 
@@ -73,7 +73,7 @@ impl Feedback {
     ) {
         if self.readback.has_room() {
             let size = [requests.texture().width(), requests.texture().height()];
-            let group = gpu.bind_again(&pass.layout, &[requests, &self.buckets]);
+            let group = gpu.bind_cached(&pass.layout, &[requests, &self.buckets]);
             recorder.encoder.clear_buffer(&self.buckets, 0, None);
             recorder.compute_pass(
                 "feedback",
@@ -86,16 +86,16 @@ impl Feedback {
     }
 
     /// The newest report, if one has arrived since the last call.
-    pub fn take(&mut self, geometry: &Geometry) -> Option<Report> {
+    pub fn take(&mut self, geometry: &PageGeometry) -> Option<FeedbackReport> {
         self.readback.take_latest(|(epoch, focus), buckets: &[[u32; 2]]| {
             let (hashed, [_, sharp]) =
                 (&buckets[..FEEDBACK_BUCKETS as usize], buckets[FEEDBACK_BUCKETS as usize]);
             let used = hashed.iter().filter(|[bits, _]| *bits != 0);
             let requests: Vec<_> = used
-                .filter_map(|[bits, pixels]| Request::unpack(geometry, focus, *bits, *pixels))
+                .filter_map(|[bits, pixels]| PageRequest::unpack(geometry, focus, *bits, *pixels))
                 .collect();
             let asking: u32 = requests.iter().map(|request| request.pixels).sum();
-            Report {
+            FeedbackReport {
                 epoch,
                 requests,
                 sharp_share: if asking == 0 {

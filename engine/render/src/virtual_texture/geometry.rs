@@ -10,7 +10,7 @@ pub(crate) const WINDOW: i32 = 128;
 pub(crate) const WINDOW_STEP: i32 = 8;
 const WINDOW_REACH: i32 = (WINDOW - WINDOW_STEP) / 2;
 /// Enough for the largest terrain at the highest density.
-pub(super) const MAX_MIPS: u32 = 26;
+pub(crate) const MAX_MIPS: u32 = 26;
 
 /// One page of a virtual texture. A texel of mip `m` spans 2^`m` texels of mip 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -41,7 +41,7 @@ impl PageId {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Geometry {
+pub(crate) struct PageGeometry {
     /// In texels of mip 0.
     pub size: DVec2,
     /// Texels on each side of a page that repeat its neighbours, so that filtering never leaves it.
@@ -51,7 +51,7 @@ pub(crate) struct Geometry {
     pub top_mip: u32,
 }
 
-impl Geometry {
+impl PageGeometry {
     pub fn new(size: DVec2, border: u32) -> Self {
         let last_page =
             (size / f64::from(PAGE_SIDE - 2 * border)).ceil().as_uvec2().max(UVec2::ONE) - 1;
@@ -146,7 +146,7 @@ mod tests {
             towards in (0.0..1.0f64, 0.0..1.0f64),
             nearness in 0..24i32,
         ) {
-            let geometry = Geometry::new(DVec2::new(side, side / 3.0), 16);
+            let geometry = PageGeometry::new(DVec2::new(side, side / 3.0), 16);
             let focus = DVec2::from(focus) * geometry.size;
             let point = focus.lerp(DVec2::from(towards) * geometry.size, 0.5f64.powi(nearness)).clamp(DVec2::ZERO, geometry.size);
             let focus_page = (focus / f64::from(geometry.payload())).floor().as_ivec2();

@@ -1,28 +1,22 @@
-//! Paging: a texture too large to hold, of which a cache keeps the pages that are seen.
+//! Software virtual texturing (Barrett 2008; van Waveren 2012). It knows nothing of terrain.
 //!
-//! A [`PageCache`] holds the pages. Each viewer has a [`PageTable`] that finds them, and
-//! [`Feedback`] that says which it wants; a [`Plan`] fits those wants to the cache.
+//! A [`PhysicalCache`] holds the pages that are seen, and evicts by LRU. Each view has a
+//! [`PageTable`], the indirection that finds them, and a [`FeedbackBuffer`] that says which it wants.
+//! A [`ResidencyPlan`] fits those requests to the cache with a mip bias.
 
-mod cache;
-mod demand;
-mod descriptor;
 mod feedback;
 mod geometry;
-mod merge;
-mod public;
-mod residency;
-mod table;
-mod writer;
+mod lru;
+mod page_table;
+mod physical_cache;
+mod plan;
 
-pub(crate) use cache::PageCache;
-pub(crate) use demand::{Order, Plan, Request};
-pub use descriptor::{Region, VirtualTextureDescriptor};
-pub(crate) use feedback::{FEEDBACK_BUCKETS, FEEDBACK_TILE, Feedback, FeedbackPass};
+pub(crate) use feedback::{FEEDBACK_BUCKETS, FEEDBACK_TILE, FeedbackBuffer, FeedbackPass};
 pub use geometry::PageId;
-pub(crate) use geometry::{Geometry, PAGE_SIDE, WINDOW, WINDOW_STEP};
-pub use public::VirtualTexture;
-pub(crate) use table::PageTable;
-pub use writer::PageWriter;
+pub(crate) use geometry::{PAGE_SIDE, PageGeometry, WINDOW, WINDOW_STEP};
+pub(crate) use page_table::PageTable;
+pub(crate) use physical_cache::{MAX_CACHE_PAGES, MAX_PLANES, PhysicalCache};
+pub(crate) use plan::{PagePriority, PageRequest, ResidencyPlan};
 
 /// Property tests try the same cases on every run.
 #[cfg(test)]

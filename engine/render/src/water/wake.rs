@@ -1,18 +1,22 @@
-//! Wakes: ripples simulated around the camera, and driven by whatever crosses the surface.
+//! Wakes: the 2D wave equation on a height field around the camera, driven by whatever crosses the
+//! surface.
 
 use glam::{DMat4, DVec2, DVec3, IVec2, Mat4, Vec2, Vec3Swizzles};
-use rainshadow_world::internal::{Area, Placed, scene};
+use rainshadow_gpu::{Binding, Gpu, TextureDesc, gpu_struct};
+use rainshadow_world::Camera;
+use rainshadow_world::internal::{Area, Placed, Waters};
 use wgpu::TextureView;
 
-use crate::canvas::{Canvas, Effect, HDR_FORMAT};
 use crate::depth::{DepthMaps, DepthProjection};
 use crate::error::Result;
-use crate::frame::Subject;
-use crate::gpu::{Gpu, Slot, TextureSpec, gpu_struct};
-use crate::viewpoint::depth_range;
+use crate::frame_data::{Renderables, depth_range};
+use crate::pass::{HDR_FORMAT, PassEncoder, ScreenPassDesc};
 
-const STEP: Effect =
-    Effect::new("wakes", "water/wake.wgsl", &[Slot::Uniform, Slot::DepthArray, Slot::Texture]);
+const STEP: ScreenPassDesc = ScreenPassDesc::new(
+    "wakes",
+    "water/wake.wgsl",
+    &[Binding::Uniform, Binding::DepthArray, Binding::Texture],
+);
 const TEXELS: u32 = 384;
 /// In metres.
 const SIDE: f64 = 64.0;
@@ -24,7 +28,7 @@ const MOST_STEPS: f64 = 6.0;
 const LINGER: f64 = 15.0;
 
 gpu_struct! {
-    struct StepUniform = "Step" in "water/wake.wgsl" {
+    struct WakeUniform = "WakeStep" in "water/wake.wgsl" {
         below_from_map: Mat4,
         above_from_map: Mat4,
         scrolled: IVec2,
@@ -37,65 +41,86 @@ gpu_struct! {
 }
 
 #[derive(Clone, Copy)]
-struct Pond {
+struct RippleDomain {
     /// The map's north-west corner, in texels.
     corner: IVec2,
     level: f64,
     clock: f64,
     /// When something last crossed the surface.
-    stirred: f64,
+    disturbed_at: f64,
 }
 
-pub(crate) struct Wake {
+pub(crate) struct WakeInputs<'a> {
+    pub waters: &'a Waters,
+    pub renderables: Renderables<'a>,
+    pub camera: &'a Camera,
+    /// In seconds.
+    pub clock: f64,
+    /// Around the world.
+    pub bounds: [DVec3; 2],
+}
+
+/// Where the map of ripples lies, from the camera.
+#[derive(Default)]
+pub(super) struct WakePlacement {
+    /// The map's coordinates at the camera.
+    pub origin: Vec2,
+    /// Its coordinates per metre.
+    pub scale: f32,
+    pub level: f32,
+}
+
+pub(crate) struct WakeSim {
     /// From below, and from above.
     pub hulls: DepthMaps,
     /// The latest, then the one before.
     states: [TextureView; 2],
     /// For the first step of a frame, and for the rest.
     uniforms: [wgpu::Buffer; 2],
-    pond: Option<Pond>,
+    domain: Option<RippleDomain>,
     /// What is still to be simulated, and in how many steps.
-    due: Option<(StepUniform, u32)>,
+    due: Option<(WakeUniform, u32)>,
 }
 
-impl Wake {
+impl WakeSim {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             hulls: DepthMaps::new(gpu, "hulls", TEXELS, 2),
             states: [(); 2]
-                .map(|()| gpu.texture_view("wakes", TextureSpec::target([TEXELS; 2], HDR_FORMAT))),
-            uniforms: [(); 2].map(|()| gpu.uniform::<StepUniform>("wakes")),
-            pond: None,
+                .map(|()| gpu.texture_view("wakes", TextureDesc::target([TEXELS; 2], HDR_FORMAT))),
+            uniforms: [(); 2].map(|()| gpu.uniform::<WakeUniform>("wakes")),
+            domain: None,
             due: None,
         }
     }
 
     /// Returns the projections that the hulls have to be drawn with, if they do.
-    pub fn prepare(
-        &mut self,
-        subject @ Subject { world, viewpoint, moment, .. }: &Subject<'_>,
-    ) -> Option<[DepthProjection; 2]> {
-        let (scene, camera, clock) = (scene(world), viewpoint.camera, moment.clock);
+    pub fn prepare(&mut self, inputs: WakeInputs<'_>) -> Option<[DepthProjection; 2]> {
+        profiling::function_scope!();
+        let WakeInputs { waters, renderables, camera, clock, bounds } = inputs;
         let focus = camera.position.xz() + camera.forward().xz() * 0.3 * SIDE;
         let crossed = |object: &Placed| {
             let gap =
                 Some(((object.centre.xz() - focus).abs() - object.half_size.xz()).max_element())
                     .filter(|gap| *gap < SIDE / 2.0)?;
-            let level = scene.waters.still_at(object.centre.xz())?.level;
+            let level = waters.still_at(object.centre.xz())?.level;
             ((object.centre.y - level).abs() < object.half_size.y).then_some((gap, level))
         };
         let map = Area::around(focus, DVec2::splat(SIDE / 2.0));
-        let nearest = (subject.population().objects(|bounds| bounds.area().touches(map)))
-            .filter_map(|member| crossed(member.object))
+        let nearest = renderables
+            .objects(|bounds| bounds.area().touches(map))
+            .filter_map(|renderable| crossed(renderable.object))
             .min_by(|a, b| a.0.total_cmp(&b.0));
-        let before =
-            self.pond.take().filter(|pond| (pond.clock..pond.stirred + LINGER).contains(&clock));
-        let (level, stirred) = nearest
+        let before = self
+            .domain
+            .take()
+            .filter(|domain| (domain.clock..domain.disturbed_at + LINGER).contains(&clock));
+        let (level, disturbed_at) = nearest
             .map(|(_, level)| (level, clock))
-            .or(before.map(|pond| (pond.level, pond.stirred)))?;
-        let elapsed = before.map_or(0.0, |pond| clock - pond.clock);
+            .or(before.map(|domain| (domain.level, domain.disturbed_at)))?;
+        let elapsed = before.map_or(0.0, |domain| clock - domain.clock);
         if before.is_some() && elapsed == 0.0 {
-            self.pond = before;
+            self.domain = before;
             return None;
         }
 
@@ -107,7 +132,7 @@ impl Wake {
                 middle,
                 SIDE / 2.0,
                 direction,
-                depth_range(world.bounds(), DVec3::ZERO, direction),
+                depth_range(bounds, DVec3::ZERO, direction),
                 TEXELS,
             )
         });
@@ -115,29 +140,31 @@ impl Wake {
             projection.map_from_relative(origin) * DMat4::from_scale(DVec3::splat(SIDE)).as_mat4()
         });
         let steps = (elapsed / LONGEST_STEP).ceil().clamp(1.0, MOST_STEPS);
-        let uniform = StepUniform {
+        let uniform = WakeUniform {
             below_from_map,
             above_from_map,
-            scrolled: before.map_or(IVec2::ZERO, |pond| corner - pond.corner),
+            scrolled: before.map_or(IVec2::ZERO, |domain| corner - domain.corner),
             seconds: (elapsed / steps).min(LONGEST_STEP) as f32,
             span: nearest.map_or(0.0, |_| projections[0].through().length() as f32),
             texel: TEXEL as f32,
             is_first: before.is_none().into(),
             _padding: [0.0; 2],
         };
-        (self.pond, self.due) =
-            (Some(Pond { corner, level, clock, stirred }), Some((uniform, steps as u32)));
+        (self.domain, self.due) = (
+            Some(RippleDomain { corner, level, clock, disturbed_at }),
+            Some((uniform, steps as u32)),
+        );
         nearest.map(|_| projections)
     }
 
-    pub(super) fn simulate(&mut self, canvas: &mut Canvas<'_>) -> Result<()> {
+    pub(super) fn simulate(&mut self, encoder: &mut PassEncoder<'_>) -> Result<()> {
         let Some((uniform, steps)) = self.due.take() else { return Ok(()) };
-        canvas.gpu.write(&self.uniforms[0], &uniform);
-        canvas.gpu.write(&self.uniforms[1], &StepUniform { scrolled: IVec2::ZERO, ..uniform });
+        encoder.gpu.write(&self.uniforms[0], &uniform);
+        encoder.gpu.write(&self.uniforms[1], &WakeUniform { scrolled: IVec2::ZERO, ..uniform });
         for step in 0..steps {
             self.states.swap(0, 1);
             let [now, before] = &self.states;
-            canvas.draw(
+            encoder.draw(
                 &STEP,
                 &[now],
                 &[&self.uniforms[usize::from(step > 0)], &self.hulls.array, before],
@@ -150,12 +177,14 @@ impl Wake {
         &self.states[0]
     }
 
-    /// The map's coordinates at the camera and per metre, and its Y from the camera.
-    pub(super) fn placement(&self, camera: DVec3) -> Option<(Vec2, f32, f32)> {
-        let origin =
-            |pond: &Pond| -> DVec2 { (camera.xz() - pond.corner.as_dvec2() * TEXEL) / SIDE };
-        self.pond.map(|pond| {
-            (origin(&pond).as_vec2(), (1.0 / SIDE) as f32, (pond.level - camera.y) as f32)
+    pub(super) fn placement(&self, camera: DVec3) -> Option<WakePlacement> {
+        let origin = |domain: &RippleDomain| -> DVec2 {
+            (camera.xz() - domain.corner.as_dvec2() * TEXEL) / SIDE
+        };
+        self.domain.map(|domain| WakePlacement {
+            origin: origin(&domain).as_vec2(),
+            scale: (1.0 / SIDE) as f32,
+            level: (domain.level - camera.y) as f32,
         })
     }
 }

@@ -1,0 +1,43 @@
+//! Depth-only rendering along parallel rays, which shadow maps, rain occlusion and wakes share.
+
+mod cascades;
+mod maps;
+mod projection;
+
+use rainshadow_gpu::{Binding, Gpu};
+
+pub(crate) use cascades::{Cascade, CascadedShadowMaps, MAX_CASCADES, ShadowInputs};
+pub(crate) use maps::{DepthMapView, DepthMaps};
+pub(crate) use projection::DepthProjection;
+
+pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+pub(crate) const CASTER_BIAS_TEXELS: u32 = 2;
+
+/// Depth is reversed, so the greater is the nearer.
+pub(crate) fn test(write: bool) -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        format: FORMAT,
+        depth_write_enabled: Some(write),
+        depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+        stencil: Default::default(),
+        bias: Default::default(),
+    }
+}
+
+/// The state with which casters are drawn: pushed back by their slope over a filter's reach.
+pub(crate) fn caster_test() -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        bias: wgpu::DepthBiasState {
+            constant: -4,
+            slope_scale: -(CASTER_BIAS_TEXELS as f32),
+            clamp: 0.0,
+        },
+        ..test(true)
+    }
+}
+
+/// For `depth/projection.wgsl`.
+pub(crate) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    gpu.layout("depth projection", wgpu::ShaderStages::VERTEX, &[Binding::Uniform])
+}

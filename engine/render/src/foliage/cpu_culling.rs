@@ -1,0 +1,84 @@
+//! The CPU's share of culling plants: by the cell, and where a cell is in doubt, by the block.
+
+use glam::{DVec3, Vec3Swizzles};
+use rainshadow_world::internal::{Cell, Frustum};
+
+use super::cells::{BLOCK_PLANTS, PlantBlock};
+use super::gpu_culling::GpuPlantBlock;
+
+/// How one pass sees one species.
+pub(super) struct BlockCuller<'a> {
+    pub frustum: &'a Frustum,
+    pub camera: DVec3,
+    /// The distance that every plant counts as, in an orthographic view.
+    pub fixed: Option<f64>,
+    pub reach: f64,
+    /// How far a plant may stand out from its foot.
+    pub size: f64,
+    /// The least and the greatest distances at which a plant may make each change of LOD.
+    pub earliest: [f64; 2],
+    pub latest: [f64; 2],
+}
+
+/// What may be seen of the plants in a box.
+#[derive(Clone, Copy)]
+struct BoxVisibility {
+    nearest: f64,
+    /// The levels that they may be drawn at.
+    levels: [bool; 3],
+}
+
+impl BlockCuller<'_> {
+    fn classify(&self, bounds: [DVec3; 2]) -> Option<BoxVisibility> {
+        let [min, max] = bounds.map(|corner| corner - self.camera);
+        if !self.frustum.may_see(min.midpoint(max), (max - min) / 2.0 + self.size) {
+            return None;
+        }
+        let nearest = self.fixed.unwrap_or_else(|| DVec3::ZERO.clamp(min, max).length());
+        let farthest = self.fixed.unwrap_or_else(|| min.abs().max(max.abs()).length());
+        let starts = self.earliest.map(|distance| farthest >= distance);
+        let lasts = self.latest.map(|distance| distance > 0.0 && nearest <= distance);
+        let levels = [lasts[0], starts[0] && lasts[1], starts[1]];
+        (nearest < self.reach).then_some(BoxVisibility { nearest, levels })
+    }
+
+    /// Whether every part of a box would be judged as the whole was.
+    fn is_uniform(&self, bounds: [DVec3; 2], whole: BoxVisibility) -> bool {
+        let [min, max] = bounds.map(|corner| corner - self.camera);
+        whole.levels.into_iter().filter(|is_possible| *is_possible).count() == 1
+            && min.abs().max(max.abs()).length() < self.reach
+            && self.frustum.contains(min.midpoint(max), (max - min) / 2.0)
+    }
+
+    /// Adds the blocks that may be seen, and returns the most plants that each level may draw.
+    pub fn list<'a>(
+        &self,
+        cells: impl Iterator<Item = (&'a Cell, [DVec3; 2], &'a [PlantBlock])>,
+        batch: u32,
+        listed: &mut Vec<GpuPlantBlock>,
+    ) -> [u32; 3] {
+        let mut cells =
+            Vec::from_iter(cells.filter_map(|cell| Some((self.classify(cell.1)?, cell))));
+        // Near plants then tend to be drawn first, and hide the rest.
+        cells.sort_unstable_by_key(|(whole, (cell, ..))| (whole.nearest.to_bits(), cell.place));
+        let mut room = [0; 3];
+        for (whole, (cell, bounds, blocks)) in cells {
+            let (corner, side) = ((cell.area().min - self.camera.xz()).as_vec2(), cell.side as f32);
+            let shared = self.is_uniform(bounds, whole).then_some(whole);
+            for &PlantBlock { slot, count, bounds } in blocks {
+                let Some(own) = shared.or_else(|| self.classify(bounds)) else { continue };
+                for (room, is_possible) in room.iter_mut().zip(own.levels) {
+                    *room += count * u32::from(is_possible);
+                }
+                listed.push(GpuPlantBlock {
+                    corner,
+                    side,
+                    batch,
+                    first: slot * BLOCK_PLANTS as u32,
+                    count,
+                });
+            }
+        }
+        room
+    }
+}

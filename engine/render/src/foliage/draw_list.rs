@@ -1,0 +1,199 @@
+//! The indirect draw calls of plants in one pass, whose instance counts the GPU's culling fills in.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DMat4, DVec2, Vec2};
+use rainshadow_gpu::Gpu;
+use rainshadow_world::internal::{Alpha, Frustum, is_leaf};
+
+use super::cpu_culling::BlockCuller;
+use super::gpu_culling::{GpuCulling, IndirectArgs, SpeciesBatch};
+use super::lod::{ImpostorSize, fixed_distance};
+use super::pipelines::{INSTANCE_BYTES, PlantPipelineKey};
+use super::{Foliage, ShadowTarget, bounding_cylinder, impostor_key};
+use crate::error::Result;
+use crate::frame_data::Viewpoint;
+use crate::mesh::GpuSubmesh;
+
+/// The entries that the smallest limit on a storage buffer allows in a frame's lists.
+const MAX_INSTANCES: u32 = (128 << 20) / INSTANCE_BYTES as u32;
+/// A plant's own LOD distances lie within this factor of its species'.
+const LOD_DISTANCE_SPREAD: f64 = 1.3;
+
+enum PlantGeometry {
+    Mesh(Arc<GpuSubmesh>),
+    Impostor(wgpu::BindGroup),
+}
+
+pub(crate) struct PlantDraw {
+    pipeline: wgpu::RenderPipeline,
+    geometry: PlantGeometry,
+    call: u32,
+    list: u32,
+}
+
+/// The draw calls of one pass.
+#[derive(Default)]
+pub(crate) struct PlantDrawList {
+    pub meshes: Vec<PlantDraw>,
+    pub impostors: Vec<PlantDraw>,
+    pub considered: u64,
+}
+
+impl Foliage {
+    /// Lists what a projection may see: the camera's, or a light's.
+    pub fn select(
+        &mut self,
+        gpu: &Gpu,
+        viewpoint: &Viewpoint,
+        clip_from_relative: DMat4,
+        shadow: Option<ShadowTarget>,
+    ) -> Result<PlantDrawList> {
+        profiling::function_scope!();
+        let (frustum, camera, fixed) = (
+            Frustum::new(clip_from_relative),
+            viewpoint.camera.position,
+            fixed_distance(viewpoint),
+        );
+        let (species_set, mut list) = (self.species_set.clone(), PlantDrawList::default());
+        for (index, species) in species_set.species.iter().enumerate() {
+            let (look, reach) = (species.look, self.species_lods[index].reach);
+            let [least, largest] = species.scale.map(f64::from);
+            let size = f64::from(species.model.size().max(species.model.heights[1])) * largest;
+            if shadow.is_some_and(|shadow| !look.casts_shadow || size < 1.5 * shadow.texel) {
+                continue;
+            }
+            let lod_distances = self.species_lods[index].lod_distances(species, viewpoint, shadow);
+            let culler = BlockCuller {
+                frustum: &frustum,
+                camera,
+                fixed,
+                reach,
+                size,
+                earliest: lod_distances.map(|distance| distance * least / LOD_DISTANCE_SPREAD),
+                latest: lod_distances.map(|distance| distance * largest * LOD_DISTANCE_SPREAD),
+            };
+            let (first_block, batch) = (self.culling.blocks.len(), self.culling.batches.len());
+            let room = culler.list(self.cells.of(index), batch as u32, &mut self.culling.blocks);
+            let listed = self.culling.blocks[first_block..].iter();
+            list.considered += listed.map(|block| u64::from(block.count)).sum::<u64>();
+            if room == [0; 3] || self.culling.listed + room.iter().sum::<u32>() > MAX_INSTANCES {
+                self.culling.blocks.truncate(first_block);
+                continue;
+            }
+            let (has_impostor, pixel) =
+                (self.species_lods[index].impostor.is_some(), viewpoint.pixel_size() as f32);
+            let batch = SpeciesBatch {
+                planes: frustum.planes(),
+                tint: look.tint,
+                sway: look.sway,
+                cylinder: bounding_cylinder(species),
+                reach: reach as f32,
+                has_crown_normals: species.model.has_crown_normals.into(),
+                lod_distances: DVec2::from(lod_distances).as_vec2(),
+                pixel: shadow
+                    .map_or(if fixed.is_some() { Vec2::Y } else { Vec2::X } * pixel, |shadow| {
+                        Vec2::Y * shadow.texel as f32
+                    }),
+                ground_colour: if shadow.is_some() { 0.0 } else { look.ground_colour },
+                // Small plants change one by one, unseen, and so keep the early depth test.
+                fade: if has_impostor { 0.14 } else { 1e-9 },
+                ..SpeciesBatch::default()
+            };
+            self.add_draws(gpu, index, batch, room, shadow.is_some(), &mut list)?;
+        }
+        Ok(list)
+    }
+
+    /// `room` is the most plants that each level may list.
+    fn add_draws(
+        &mut self,
+        gpu: &Gpu,
+        index: usize,
+        mut batch: SpeciesBatch,
+        room: [u32; 3],
+        is_depth: bool,
+        list: &mut PlantDrawList,
+    ) -> Result<()> {
+        let (species, impostor) =
+            (&self.species_set.species[index], self.species_lods[index].impostor);
+        let submeshes = self.models.submeshes(gpu, &species.model.both)?.to_vec();
+        batch.submeshes = submeshes.len() as u32 / 2;
+        for (level, room) in room.into_iter().enumerate() {
+            (batch.lists[level], batch.draws[level]) =
+                (self.culling.listed, self.culling.calls.len() as u32);
+            self.culling.listed += room;
+            let mut add = |key,
+                           geometry,
+                           range: Range<u32>,
+                           draws: &mut Vec<PlantDraw>|
+             -> Result<()> {
+                let call = self.culling.calls.len() as u32;
+                self.culling.calls.push([range.len() as u32, 0, range.start, 0, 0]);
+                if room > 0 {
+                    let pipeline = self.pipelines.get(gpu, self.models.layout(), key)?;
+                    draws.push(PlantDraw { pipeline, geometry, call, list: batch.lists[level] });
+                }
+                Ok(())
+            };
+            for submesh in submeshes.chunks(submeshes.len() / 2).nth(level).unwrap_or_default() {
+                let discards = submesh.alpha != Alpha::Opaque || impostor.is_some() && !is_depth;
+                let key = PlantPipelineKey {
+                    is_depth,
+                    is_impostor: false,
+                    is_leaf: is_leaf(submesh.alpha, submesh.is_double_sided),
+                    discards,
+                };
+                add(
+                    key,
+                    PlantGeometry::Mesh(submesh.clone()),
+                    submesh.bound_indices(&submesh.lods[0].indices),
+                    &mut list.meshes,
+                )?;
+            }
+            if let (Some(ImpostorSize { side, .. }), 2) = (impostor, level) {
+                let geometry = PlantGeometry::Impostor(
+                    self.impostors[&impostor_key(species, side)].group.clone(),
+                );
+                add(
+                    PlantPipelineKey { is_depth, is_impostor: true, ..PlantPipelineKey::default() },
+                    geometry,
+                    0..4,
+                    &mut list.impostors,
+                )?;
+            }
+        }
+        self.culling.batches.push(batch);
+        Ok(())
+    }
+
+    /// It binds groups 1 and 3.
+    pub fn draw<'a>(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        draws: impl Iterator<Item = &'a PlantDraw>,
+    ) {
+        let GpuCulling { group, lists, call_buffer, .. } = &self.culling;
+        for PlantDraw { pipeline, geometry, call, list } in draws {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(3, group.as_ref(), &[]);
+            let (listed, call) = (
+                lists.buffer.slice(u64::from(*list) * INSTANCE_BYTES..),
+                u64::from(*call) * size_of::<IndirectArgs>() as u64,
+            );
+            match geometry {
+                PlantGeometry::Mesh(submesh) => {
+                    submesh.bind(pass);
+                    pass.set_vertex_buffer(1, listed);
+                    pass.draw_indexed_indirect(&call_buffer.buffer, call);
+                }
+                PlantGeometry::Impostor(group) => {
+                    pass.set_bind_group(1, group, &[]);
+                    pass.set_vertex_buffer(0, listed);
+                    pass.draw_indirect(&call_buffer.buffer, call);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The distances at which a species is streamed, and at which it changes LOD.
+
+use glam::{DVec2, Vec3Swizzles};
+use rainshadow_world::Settings;
+use rainshadow_world::internal::{Area, Cell, Flora, Heightfield, Species};
+
+use super::ShadowTarget;
+use crate::frame_data::Viewpoint;
+
+/// An orthographic view has the plants that a perspective one would, where its pixels are as large.
+/// This is such a view's pixel, in radians.
+const USUAL_PIXEL: f64 = 1.6e-3;
+/// The simple mesh starts at this share of the impostor's distance.
+const SIMPLE_SHARE: f64 = 0.4;
+
+#[derive(Clone, Copy)]
+pub(super) struct ImpostorSize {
+    /// Of one view in the atlas, in texels.
+    pub side: u32,
+    /// The size on screen at which it takes over from the mesh.
+    pixels: f64,
+}
+
+/// How a species is streamed and drawn.
+pub(super) struct SpeciesLod {
+    pub reach: f64,
+    detail: f64,
+    cell_side: u32,
+    pub impostor: Option<ImpostorSize>,
+}
+
+impl SpeciesLod {
+    pub fn new(species_set: &Flora, index: usize, settings: &Settings) -> Self {
+        /// Cells are kept to about this many candidates, so that each is quick to place.
+        const CELL_CANDIDATES: f64 = 8192.0;
+        let species = &species_set.species[index];
+        let (reach, size) = (
+            (species.look.distance * settings.foliage_distance).min(species.look.farthest),
+            species.model.size() * species.scale[1],
+        );
+        let mut cell_side = ((reach / 3.0) as u32).next_power_of_two().clamp(4, 1024);
+        while species_set.candidates(index, cell_side.into()) > CELL_CANDIDATES
+            && f64::from(cell_side) > (reach / 16.0).max(4.0)
+        {
+            cell_side /= 2;
+        }
+        let is_seen_from_afar = species.look.distance > 100.0;
+        Self {
+            reach,
+            detail: settings.foliage_detail,
+            cell_side,
+            impostor: is_seen_from_afar.then_some(if size < 7.0 {
+                ImpostorSize { side: 64, pixels: 44.0 }
+            } else {
+                ImpostorSize { side: 128, pixels: 140.0 }
+            }),
+        }
+    }
+
+    /// The distances at which a plant of unit scale goes on to its simple mesh and to its impostor.
+    pub fn lod_distances(
+        &self,
+        species: &Species,
+        viewpoint: &Viewpoint,
+        shadow: Option<ShadowTarget>,
+    ) -> [f64; 2] {
+        const NEVER: f64 = 1e12;
+        let pixel = if viewpoint.is_orthographic { USUAL_PIXEL } else { viewpoint.pixel_size() };
+        match (self.impostor, shadow) {
+            (Some(_), Some(ShadowTarget { is_near: false, .. })) => [0.0; 2],
+            (_, Some(_)) => [0.0, NEVER],
+            (Some(ImpostorSize { pixels, .. }), None) => [SIMPLE_SHARE, 1.0].map(|share| {
+                share * self.detail * f64::from(species.model.size()) / (pixels * pixel)
+            }),
+            (None, None) => {
+                [0.25 * self.detail * species.look.distance / f64::from(species.scale[1]), NEVER]
+            }
+        }
+    }
+}
+
+pub(super) fn fixed_distance(viewpoint: &Viewpoint) -> Option<f64> {
+    viewpoint.is_orthographic.then(|| viewpoint.pixel_size() / USUAL_PIXEL)
+}
+
+/// The cells of one species that a view may see or get shadows from, with how far off each is.
+pub(super) fn cells_in_reach<'a>(
+    species: usize,
+    lod: &'a SpeciesLod,
+    viewpoint: &'a Viewpoint,
+    heights: &'a Heightfield,
+) -> impl Iterator<Item = (Cell, f64)> {
+    let (camera, side) = (viewpoint.camera, f64::from(lod.cell_side));
+    // They are asked for a little early, to be there in time.
+    let (reach, fixed) = (lod.reach + side / 2.0, fixed_distance(viewpoint));
+    let around = match fixed {
+        None => Some(Area::around(camera.position.xz(), DVec2::splat(reach))),
+        Some(distance) => {
+            let [near, far] = viewpoint
+                .world_depths
+                .map(|depth| (camera.position + camera.forward() * depth.max(0.0)).xz());
+            let seen = Area::between(near, far).grown(viewpoint.half_extent.length() + side / 2.0);
+            seen.intersection(Area::around(
+                seen.min.midpoint(seen.max),
+                DVec2::splat(2.0 * lod.reach),
+            ))
+            .filter(|_| distance < lod.reach)
+        }
+    };
+    let corners = around
+        .and_then(|area| area.intersection(heights.area()))
+        .map(|area| [area.min, area.max].map(|corner| (corner / side).as_ivec2()));
+    let places = corners.into_iter().flat_map(|[first, last]| {
+        (first.y..=last.y).flat_map(move |z| (first.x..=last.x).map(move |x| [x, z]))
+    });
+    places.filter_map(move |place| {
+        let cell = Cell { species, place, side: lod.cell_side };
+        let (across, bounds) =
+            (cell.area().distance_to(camera.position.xz()), heights.bounds(cell.area()));
+        let distance = across.hypot((camera.position.y - f64::from(bounds.high)).max(0.0));
+        (fixed.is_some() || distance < reach).then_some((cell, distance))
+    })
+}

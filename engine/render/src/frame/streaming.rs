@@ -1,0 +1,110 @@
+//! A frame's dealings with the streamer: saying what it sees, uploading what has arrived, and
+//! taking the HLOD cut to draw.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use rainshadow_gpu::Gpu;
+use rainshadow_world::internal::{Shown, Sight, Visit, scene};
+use rainshadow_world::{StreamingStats, World};
+
+use crate::error::Result;
+use crate::frame_data::{USUAL_FRAME_SECONDS, Viewpoint};
+use crate::scene::GpuScene;
+use crate::view::View;
+
+/// How long an HLOD proxy and what it stands for take to change over.
+const FADE_SECONDS: f64 = 0.35;
+/// While nothing moves no hitch can show, so uploads may take this many times as long.
+const RESTING_BUDGET_FACTOR: u32 = 16;
+
+/// The streamed content of one frame.
+pub(super) struct StreamedCells {
+    /// The HLOD cut.
+    pub shown: Vec<Shown>,
+    /// These change with what is shown: at all, as a caster, and by a switch of layers.
+    pub picture_version: u64,
+    pub caster_version: u64,
+    pub layer_version: u64,
+    pub is_settled: bool,
+    pub prefetches: Vec<Arc<Visit>>,
+    /// All that has been loaded is on the GPU.
+    pub is_uploaded: bool,
+    pub stats: StreamingStats,
+    pub time: Duration,
+}
+
+pub(super) fn stream_cells(
+    gpu: &Gpu,
+    gpu_scene: &mut GpuScene,
+    view: &mut View,
+    world: &World,
+    viewpoint: &Viewpoint,
+) -> Result<StreamedCells> {
+    profiling::function_scope!();
+    let (begun, terrain, mut streamer) = (Instant::now(), world.terrain(), scene(world).streamer());
+    let spent_before = streamer.spent;
+    let previous = view.temporal.last().filter(|previous| previous.gpu_scene == gpu_scene.id);
+    // The seconds since the last frame, or `None` if there is no motion to be smooth in.
+    let step = previous
+        .filter(|then| !viewpoint.has_jumped_from(&then.viewpoint, terrain))
+        .and_then(|then| {
+            let elapsed = Some(world.clock().as_secs_f64() - then.environment.clock)
+                .filter(|step| *step > 0.0);
+            elapsed.or((then.viewpoint.camera != viewpoint.camera).then_some(USUAL_FRAME_SECONDS))
+        });
+    let rests = step.is_none()
+        && previous.is_none_or(|then| {
+            then.viewpoint.camera == viewpoint.camera
+                && then.versions.world == scene(world).revision()
+        });
+
+    let streaming_view = Sight::new(&viewpoint.camera, viewpoint.size, terrain);
+    streamer.look(&view.identity, streaming_view);
+    let deadline = if previous.is_none() && streamer.is_small() {
+        streamer.wait(terrain);
+        None
+    } else {
+        streamer.update(terrain);
+        Some(begun + streamer.frame_time() * if rests { RESTING_BUDGET_FACTOR } else { 1 })
+    };
+    let models = &mut gpu_scene.objects.models;
+    models.release_unused(gpu);
+    let is_uploaded = models.stream(gpu, streamer.drawables(), deadline)?;
+    let fade = step.map_or(1.0, |step| (step / FADE_SECONDS) as f32);
+    let shown =
+        streamer.cut(&mut view.hlod_cut, streaming_view, fade, |drawable| models.has(drawable));
+
+    if let Some(pages) = &mut gpu_scene.terrain.virtual_texture
+        && gpu_scene.cell_revision != streamer.changes.revision()
+    {
+        let changes =
+            streamer.changes.since(gpu_scene.cell_revision).map(|all| Vec::from_iter(all.copied()));
+        pages.invalidate(changes.as_deref());
+    }
+    (gpu_scene.cell_revision, streamer.spent) = (streamer.changes.revision(), Duration::ZERO);
+    Ok(StreamedCells {
+        shown,
+        picture_version: view.hlod_cut.picture_version.wrapping_add(gpu_scene.cell_revision),
+        caster_version: view.hlod_cut.caster_version,
+        layer_version: view.hlod_cut.layer_version,
+        is_settled: streamer.stats.is_settled && is_uploaded && view.hlod_cut.is_settled,
+        prefetches: streamer.visits().collect(),
+        is_uploaded,
+        stats: streamer.stats,
+        time: spent_before + begun.elapsed(),
+    })
+}
+
+impl StreamedCells {
+    /// Tells the prefetches that are ready so. `has_pages` answers for the ground.
+    pub fn answer_prefetches(&self, has_pages: impl Fn(&Arc<Visit>) -> bool) {
+        for prefetch in
+            self.prefetches.iter().filter(|prefetch| !prefetch.is_ready.load(Ordering::Relaxed))
+        {
+            let is_here = self.is_uploaded && prefetch.is_loaded.load(Ordering::Relaxed);
+            prefetch.is_ready.fetch_or(is_here && has_pages(prefetch), Ordering::Relaxed);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! What a host builds on the renderer's machinery: passes and virtual textures of its own.
+
+mod passes;
+mod virtual_texture;
+
+pub use passes::{Frame, PassLayout, PassPoint};
+pub use virtual_texture::{PageWriter, Region, VirtualTexture, VirtualTextureDescriptor};

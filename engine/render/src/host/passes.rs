@@ -1,0 +1,113 @@
+//! Passes of the host's own, within the engine's frame.
+
+use rainshadow_gpu::{Gpu, Recorder, colour_target};
+use wgpu::{BindGroup, BindGroupLayout, ColorTargetState, RenderPass, TextureView};
+
+use crate::depth;
+use crate::gbuffer::{self, GBuffer, GBufferTextures};
+use crate::pass::{HDR_FORMAT, PREMULTIPLIED, view_layout};
+
+/// Where in the frame a host's pass goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PassPoint {
+    /// Surfaces that are drawn here get rain, light and anti-aliasing like any other. They cast no
+    /// shadow.
+    AfterGBuffer,
+    /// After lighting, water and blended objects, and before anti-aliasing, bloom and tone mapping.
+    /// It is left out of views of data.
+    AfterLighting,
+}
+
+/// What a pipeline needs to draw within [`Frame::begin_pass`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PassLayout {
+    /// The groups that are bound for it, from 0. The host's own follow them.
+    pub bind_group_layouts: Vec<BindGroupLayout>,
+    /// The G-buffer's targets; or the lit picture, blending premultiplied colour over it.
+    pub targets: Vec<Option<ColorTargetState>>,
+    /// The test against the scene's depth, which can be written only after the G-buffer.
+    pub depth: wgpu::DepthStencilState,
+}
+
+impl PassLayout {
+    pub(crate) fn new(gpu: &Gpu, point: PassPoint) -> Self {
+        match point {
+            PassPoint::AfterGBuffer => Self {
+                bind_group_layouts: vec![view_layout(gpu)],
+                targets: gbuffer::FORMATS.map(|format| Some(format.into())).into(),
+                depth: depth::test(true),
+            },
+            PassPoint::AfterLighting => Self {
+                bind_group_layouts: vec![view_layout(gpu), GBuffer::layout(gpu)],
+                targets: vec![Some(ColorTargetState {
+                    format: HDR_FORMAT,
+                    blend: Some(PREMULTIPLIED),
+                    write_mask: wgpu::ColorWrites::COLOR,
+                })],
+                depth: depth::test(false),
+            },
+        }
+    }
+}
+
+/// A frame being recorded, as [`Renderer::render_with`](crate::Renderer::render_with) lends it.
+pub struct Frame<'a> {
+    pub(crate) point: PassPoint,
+    pub(crate) recorder: &'a mut Recorder,
+    pub(crate) gbuffer: &'a GBuffer,
+    pub(crate) lit: &'a TextureView,
+    pub(crate) view: &'a BindGroup,
+}
+
+impl Frame<'_> {
+    /// How far the frame has come.
+    pub fn point(&self) -> PassPoint {
+        self.point
+    }
+
+    /// Begins a pass with the targets and groups of this point's [`PassLayout`]. Its time is
+    /// reported under `name`.
+    pub fn begin_pass(&mut self, name: &'static str) -> RenderPass<'_> {
+        let (gbuffer, lit) = (self.gbuffer, self.lit);
+        let mut pass = match self.point {
+            PassPoint::AfterGBuffer => gbuffer.resume(self.recorder, name),
+            PassPoint::AfterLighting => {
+                let targets = [colour_target(lit, false)];
+                let mut pass = self.recorder.render_pass(name, &targets, gbuffer.depth_test());
+                pass.set_bind_group(1, gbuffer.latest_group(), &[]);
+                pass
+            }
+        };
+        pass.set_bind_group(0, self.view, &[]);
+        pass
+    }
+
+    /// For passes into the host's own targets.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        &mut self.recorder.encoder
+    }
+
+    /// The groups of the layout after lighting. At either point, a pass into the host's own
+    /// targets may bind them.
+    pub fn bind_groups(&self) -> Vec<BindGroup> {
+        vec![self.view.clone(), self.gbuffer.latest_group().clone()]
+    }
+
+    /// The G-buffer as it now is.
+    pub fn gbuffer(&self) -> GBufferTextures {
+        self.gbuffer.textures()
+    }
+
+    /// After lighting, the picture in linear, pre-exposed light.
+    pub fn lit(&self) -> Option<TextureView> {
+        (self.point == PassPoint::AfterLighting).then(|| self.lit.clone())
+    }
+}
+
+impl std::fmt::Debug for Frame<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Frame").field("point", &self.point).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,236 @@
+//! Models and HLOD proxies on the GPU, for objects and plants alike. They are uploaded within a
+//! budget of time, and stay for as long as the world holds them.
+
+mod material;
+mod submesh;
+mod textures;
+mod upload;
+
+use std::collections::{HashSet, VecDeque};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Instant;
+
+use glam::Vec3;
+use rainshadow_gpu::{BlockCompressor, BufferPool, Gpu};
+use rainshadow_world::Model;
+use rainshadow_world::internal::{Alpha, Drawable, Finish, ModelData, Proxy, model_data};
+use rustc_hash::FxHashMap;
+
+pub(crate) use submesh::{GpuSubmesh, PROXY_LAYOUT, VERTEX_LAYOUT};
+
+use crate::error::Result;
+use crate::frame_data::unique_id;
+use material::{MaterialBinder, MaterialTextures};
+use upload::{PreparedMesh, PreparedModel, UploadChunks, UploadOp};
+
+/// How many models may be on their way at once. Each holds a copy of itself meanwhile.
+const MAX_PENDING: usize = 8;
+
+type Submeshes = Vec<Arc<GpuSubmesh>>;
+
+/// A streamed model that is not yet whole on the GPU.
+enum PendingUpload {
+    Preparing(Arc<Mutex<Option<PreparedModel>>>),
+    Writing(Submeshes, VecDeque<UploadOp>),
+}
+
+/// Its maps go by address, which their weak references keep from reuse.
+pub(crate) struct ModelCache {
+    uploaded: FxHashMap<usize, (Weak<ModelData>, Submeshes)>,
+    pending: FxHashMap<usize, (Weak<ModelData>, PendingUpload)>,
+    proxies: FxHashMap<usize, (Weak<Proxy>, Arc<GpuSubmesh>)>,
+    pub pool: BufferPool,
+    materials: MaterialBinder,
+    /// For proxies, whose colours are in their vertices.
+    plain: wgpu::BindGroup,
+    compressor: BlockCompressor,
+    is_compressed: bool,
+}
+
+fn address(model: &Model) -> usize {
+    Arc::as_ptr(model_data(model)).addr()
+}
+
+impl ModelCache {
+    pub fn new(gpu: &Gpu, anisotropy: u32, is_compressed: bool) -> Self {
+        let mut materials = MaterialBinder::new(gpu, anisotropy);
+        let plain = materials.bind(gpu, &Finish::default(), &MaterialTextures::new());
+        let (uploaded, pending, proxies, pool, compressor) = Default::default();
+        Self { uploaded, pending, proxies, pool, materials, plain, compressor, is_compressed }
+    }
+
+    pub fn layout(&self) -> &wgpu::BindGroupLayout {
+        &self.materials.layout
+    }
+
+    pub fn release_unused(&mut self, gpu: &Gpu) {
+        self.uploaded.retain(|_, (model, _)| model.strong_count() > 0);
+        self.proxies.retain(|_, (proxy, _)| proxy.strong_count() > 0);
+        self.pool.compact(gpu);
+    }
+
+    /// Uploads the model at once if it is not there.
+    pub fn submeshes(&mut self, gpu: &Gpu, model: &Model) -> Result<&[Arc<GpuSubmesh>]> {
+        if !self.has(Drawable::Model(model)) {
+            let (submeshes, mut writes) =
+                self.create(gpu, model, PreparedModel::new(model, self.is_compressed));
+            self.write(gpu, &mut writes, None)?;
+            self.uploaded.insert(address(model), (Arc::downgrade(model_data(model)), submeshes));
+        }
+        Ok(&self.uploaded[&address(model)].1)
+    }
+
+    /// For one that [`Self::has`] is true of.
+    pub fn proxy(&self, proxy: &Arc<Proxy>) -> &Arc<GpuSubmesh> {
+        &self.proxies[&Arc::as_ptr(proxy).addr()].1
+    }
+
+    pub fn has(&self, drawable: Drawable<'_>) -> bool {
+        match drawable {
+            Drawable::Model(model) => self.uploaded.contains_key(&address(model)),
+            Drawable::Proxy(proxy) => self.proxies.contains_key(&Arc::as_ptr(proxy).addr()),
+        }
+    }
+
+    /// Works through `wanted` until `deadline`, though always a little. Returns whether it is done.
+    pub fn stream<'a>(
+        &mut self,
+        gpu: &Gpu,
+        wanted: impl Iterator<Item = Drawable<'a>>,
+        deadline: Option<Instant>,
+    ) -> Result<bool> {
+        profiling::function_scope!();
+        let missing: Vec<_> = wanted.filter(|drawable| !self.has(*drawable)).collect();
+        let models = missing.iter().filter_map(|drawable| match drawable {
+            Drawable::Model(model) => Some(address(model)),
+            Drawable::Proxy(_) => None,
+        });
+        let models: HashSet<_> = models.collect();
+        self.pending.retain(|address, _| models.contains(address));
+        for drawable in &missing {
+            let has_worked = match (*drawable, deadline) {
+                (Drawable::Proxy(proxy), _) => self.upload_proxy(gpu, proxy).map(|()| true),
+                (Drawable::Model(model), None) => self.submeshes(gpu, model).map(|_| true),
+                (Drawable::Model(model), Some(_)) => self.advance(gpu, model, deadline),
+            };
+            if has_worked? && is_past(deadline) {
+                break;
+            }
+        }
+        Ok(missing.into_iter().all(|drawable| self.has(drawable)))
+    }
+
+    /// Returns whether there was anything for this thread to do.
+    fn advance(&mut self, gpu: &Gpu, model: &Model, deadline: Option<Instant>) -> Result<bool> {
+        let (address, weak) = (address(model), Arc::downgrade(model_data(model)));
+        let (submeshes, mut writes) = match self.pending.remove(&address) {
+            Some((_, PendingUpload::Writing(submeshes, writes))) => (submeshes, writes),
+            Some((_, PendingUpload::Preparing(slot))) => {
+                let prepared = slot.lock().unwrap_or_else(PoisonError::into_inner).take();
+                let Some(prepared) = prepared else {
+                    self.pending.insert(address, (weak, PendingUpload::Preparing(slot)));
+                    return Ok(false);
+                };
+                self.create(gpu, model, prepared)
+            }
+            None => {
+                if self.pending.len() < MAX_PENDING {
+                    let (slot, model, is_compressed) =
+                        (Arc::default(), model.clone(), self.is_compressed);
+                    self.pending
+                        .insert(address, (weak, PendingUpload::Preparing(Arc::clone(&slot))));
+                    rayon::spawn(move || {
+                        let prepared = PreparedModel::new(&model, is_compressed);
+                        *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(prepared);
+                    });
+                }
+                return Ok(false);
+            }
+        };
+        self.write(gpu, &mut writes, deadline)?;
+        if writes.is_empty() {
+            self.uploaded.insert(address, (weak, submeshes));
+        } else {
+            self.pending.insert(address, (weak, PendingUpload::Writing(submeshes, writes)));
+        }
+        Ok(true)
+    }
+
+    fn write(
+        &mut self,
+        gpu: &Gpu,
+        writes: &mut VecDeque<UploadOp>,
+        deadline: Option<Instant>,
+    ) -> Result<()> {
+        while let Some(write) = writes.pop_front() {
+            write.run(gpu, &mut self.compressor)?;
+            if is_past(deadline) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn create(
+        &mut self,
+        gpu: &Gpu,
+        model: &Model,
+        prepared: PreparedModel,
+    ) -> (Submeshes, VecDeque<UploadOp>) {
+        let (mut submeshes, mut writes) = (Vec::new(), VecDeque::new());
+        let images = prepared.images.into_iter();
+        let views = images.map(|(key, image)| (key, image.create(gpu, &mut writes))).collect();
+        for (submesh, mesh) in model_data(model).parts.iter().zip(prepared.meshes) {
+            submeshes.push(Arc::new(GpuSubmesh {
+                group: self.materials.bind(gpu, &submesh.finish, &views),
+                centre: submesh.centre,
+                alpha: submesh.finish.alpha,
+                is_double_sided: submesh.finish.is_double_sided,
+                is_emissive: submesh.finish.emission != Vec3::ZERO,
+                ..self.plain_submesh(gpu, mesh, wgpu::IndexFormat::Uint32, &mut writes)
+            }));
+        }
+        (submeshes, writes)
+    }
+
+    fn upload_proxy(&mut self, gpu: &Gpu, proxy: &Arc<Proxy>) -> Result<()> {
+        let (vertices, indices) =
+            (UploadChunks::new(&proxy.vertices), UploadChunks::new(&proxy.indices));
+        let (mesh, mut writes) =
+            (PreparedMesh { vertices, indices, lods: Vec::new() }, VecDeque::new());
+        let submesh = self.plain_submesh(gpu, mesh, wgpu::IndexFormat::Uint16, &mut writes);
+        self.proxies.insert(Arc::as_ptr(proxy).addr(), (Arc::downgrade(proxy), submesh.into()));
+        self.write(gpu, &mut writes, None)
+    }
+
+    fn plain_submesh(
+        &mut self,
+        gpu: &Gpu,
+        PreparedMesh { vertices, indices, lods }: PreparedMesh,
+        index_format: wgpu::IndexFormat,
+        writes: &mut VecDeque<UploadOp>,
+    ) -> GpuSubmesh {
+        let id = [vertices.bytes(), indices.bytes(), unique_id()];
+        let [vertices, indices] = [vertices, indices].map(|chunks| {
+            let allocation = self.pool.allocate(gpu, chunks.bytes());
+            writes.extend(chunks.writes(allocation.clone()));
+            allocation
+        });
+        GpuSubmesh {
+            id,
+            vertices,
+            indices,
+            index_format,
+            lods,
+            group: self.plain.clone(),
+            centre: Vec3::ZERO,
+            alpha: Alpha::Opaque,
+            is_double_sided: true,
+            is_emissive: false,
+        }
+    }
+}
+
+fn is_past(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() > deadline)
+}

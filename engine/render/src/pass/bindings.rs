@@ -1,0 +1,68 @@
+//! The layouts of bind groups that one feature fills and others read. They are here so that no
+//! feature has to import another.
+
+use rainshadow_gpu::{Bindable, Binding, Gpu};
+use wgpu::{BindGroupLayout, ShaderStages, TextureView};
+
+use crate::depth::CascadedShadowMaps;
+
+/// Group 0: `common/view.wgsl` and `lighting/punctual.wgsl`.
+pub(crate) fn view_layout(gpu: &Gpu) -> BindGroupLayout {
+    let bindings = [Binding::Uniform, Binding::Storage, Binding::Storage];
+    gpu.layout("view", ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE, &bindings)
+}
+
+/// Group 2 of screen passes: `atmosphere/sky.wgsl`.
+pub(crate) fn sky_layout(gpu: &Gpu) -> BindGroupLayout {
+    use Binding::{Sampler, Texture, Texture3d, Uniform};
+    let bindings =
+        [Uniform, Uniform, Sampler, Sampler, Texture, Texture, Texture3d, Texture, Texture];
+    gpu.layout("sky", ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE, &bindings)
+}
+
+/// Group 3 of the terrain, the page bake and objects that blend into the ground:
+/// `terrain_material/bindings.wgsl`.
+pub(crate) fn terrain_material_layout(gpu: &Gpu) -> BindGroupLayout {
+    use Binding::{Sampler, Storage, Texture, TextureArray, Uniform};
+    let bindings = [
+        Uniform,
+        Storage,
+        Storage,
+        TextureArray,
+        TextureArray,
+        TextureArray,
+        Texture,
+        Sampler,
+        Sampler,
+    ];
+    gpu.layout("ground", ShaderStages::FRAGMENT, &bindings)
+}
+
+/// Group 3 of whatever imports `lighting/shade.wgsl`.
+#[derive(Clone, Copy)]
+pub(crate) struct ShadingInputs<'a> {
+    pub shadows: &'a CascadedShadowMaps,
+    /// The SSAO target, or a blank.
+    pub occlusion: &'a TextureView,
+    /// The clouds as the camera sees them, or a blank array.
+    pub clouds: &'a TextureView,
+}
+
+impl<'a> ShadingInputs<'a> {
+    pub const BINDINGS: &'static [Binding] = &[
+        Binding::Uniform,
+        Binding::DepthArray,
+        Binding::ComparisonSampler,
+        Binding::Texture,
+        Binding::TextureArray,
+    ];
+
+    pub fn layout(gpu: &Gpu) -> BindGroupLayout {
+        gpu.layout("lighting", ShaderStages::VERTEX_FRAGMENT, Self::BINDINGS)
+    }
+
+    pub fn resources(self) -> [&'a dyn Bindable; 5] {
+        let Self { shadows, occlusion, clouds } = self;
+        [&shadows.uniform, &shadows.maps.array, &shadows.sampler, occlusion, clouds]
+    }
+}

@@ -1,0 +1,68 @@
+//! The camera as shaders see it, with the TAA jitter and the last frame's projection.
+
+use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use rainshadow_gpu::gpu_struct;
+use rainshadow_world::Terrain;
+use rainshadow_world::internal::ground;
+
+use crate::frame_data::{Environment, TemporalFrame, Viewpoint};
+
+gpu_struct! {
+    pub(crate) struct ViewUniform = "View" in "common/view.wgsl" {
+        pub clip_from_relative: Mat4,
+        previous_clip_from_relative: Mat4,
+        right: Vec3,
+        is_orthographic: u32,
+        up: Vec3,
+        plane: f32,
+        forward: Vec3,
+        altitude: f32,
+        size: Vec2,
+        underworld_floor: f32,
+        history_exposure_ratio: f32,
+        underworld: Vec4,
+        jitter: Vec2,
+        noise_frame: u32,
+        pre_exposure: f32,
+    }
+}
+
+impl ViewUniform {
+    pub fn new(
+        viewpoint: &Viewpoint,
+        temporal: &TemporalFrame,
+        environment: &Environment,
+        terrain: &Terrain,
+    ) -> Self {
+        let previous = &temporal.previous.viewpoint;
+        let shift = temporal.jitter.as_dvec2() * DVec2::new(-2.0, 2.0)
+            / UVec2::from(viewpoint.size).as_dvec2();
+        let axis = |local: DVec3| (viewpoint.camera.orientation * local).as_vec3();
+        let corner = -viewpoint.camera.position.xz();
+        let far_corner =
+            corner + if ground(terrain).holes.is_some() { terrain.size() } else { DVec2::ZERO };
+        Self {
+            clip_from_relative: (DMat4::from_translation(shift.extend(0.0))
+                * viewpoint.clip_from_relative)
+                .as_mat4(),
+            previous_clip_from_relative: (previous.clip_from_relative
+                * DMat4::from_translation(viewpoint.camera.position - previous.camera.position))
+            .as_mat4(),
+            right: axis(DVec3::X * viewpoint.half_extent.x),
+            is_orthographic: viewpoint.is_orthographic.into(),
+            up: axis(DVec3::Y * viewpoint.half_extent.y),
+            plane: viewpoint.depth_plane() as f32,
+            forward: axis(DVec3::NEG_Z),
+            altitude: viewpoint.camera.position.y as f32,
+            size: UVec2::from(viewpoint.size).as_vec2(),
+            underworld_floor: (terrain.height_range()[0] - viewpoint.camera.position.y) as f32,
+            underworld: DVec4::from((corner, far_corner)).as_vec4(),
+            history_exposure_ratio: (environment.pre_exposure()
+                / temporal.previous.environment.pre_exposure())
+                as f32,
+            jitter: temporal.jitter,
+            noise_frame: temporal.noise_frame,
+            pre_exposure: environment.pre_exposure() as f32,
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Temporal anti-aliasing, or TAA (Karis 2014): reprojection with a neighbourhood clamp while
+//! anything moves, and plain accumulation for a still.
+
+use rainshadow_gpu::{Binding, Gpu, TextureDesc, array_view};
+use wgpu::TextureView;
+
+use crate::error::Result;
+use crate::frame_data::{TemporalFrame, TemporalPhase};
+use crate::pass::{HDR_FORMAT, PassEncoder, ScreenPassDesc};
+
+const RESOLVE: ScreenPassDesc = ScreenPassDesc {
+    entry: "resolve",
+    ..ScreenPassDesc::new("taa", "post/taa.wgsl", &[Binding::Texture, Binding::TextureArray])
+};
+const ACCUMULATE: ScreenPassDesc = ScreenPassDesc {
+    entry: "accumulate",
+    blend: Some(wgpu::BlendState::ALPHA_BLENDING),
+    ..RESOLVE
+};
+const RESOLVE_STILL: ScreenPassDesc = ScreenPassDesc { entry: "resolve_still", ..RESOLVE };
+/// A live picture is roughly the mean of this many frames.
+const HISTORY_FRAMES: u32 = 10;
+
+pub(crate) struct TaaInputs<'a> {
+    pub temporal: &'a TemporalFrame,
+    pub lit: &'a TextureView,
+    /// Lightning would linger in a long history.
+    pub is_flashing: bool,
+}
+
+/// The history, and a spare. Each is viewed as a texture and as an array.
+pub(crate) struct Taa([[TextureView; 2]; 2]);
+
+impl Taa {
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
+        Self([(); 2].map(|()| {
+            let view = gpu.texture_view("history", TextureDesc::target(size, HDR_FORMAT));
+            [view.clone(), array_view(view.texture())]
+        }))
+    }
+
+    /// Returns the picture to show. While a still is being accumulated, that stays the last live one.
+    pub fn draw(
+        &mut self,
+        encoder: &mut PassEncoder<'_>,
+        inputs: TaaInputs<'_>,
+    ) -> Result<&TextureView> {
+        let TaaInputs { temporal, lit, is_flashing } = inputs;
+        let ([[history, history_array], [spare, _]], none) = (&self.0, &encoder.gpu.blank_array);
+        match temporal.phase {
+            TemporalPhase::Cut | TemporalPhase::Live => {
+                let frames = if temporal.phase == TemporalPhase::Cut {
+                    1
+                } else if is_flashing {
+                    2
+                } else {
+                    HISTORY_FRAMES
+                };
+                encoder.draw_numbered(&RESOLVE, &[spare], &[lit, history_array], frames)?;
+                self.0.swap(0, 1);
+            }
+            TemporalPhase::Accumulating { index, .. } => {
+                encoder.draw_numbered(&ACCUMULATE, &[spare], &[lit, none], index + 1)?;
+                if temporal.is_settled() {
+                    encoder.draw(&RESOLVE_STILL, &[history], &[spare, none])?;
+                }
+            }
+            TemporalPhase::Converged => {}
+        }
+        Ok(&self.0[0][0])
+    }
+}

@@ -1,0 +1,242 @@
+//! The terrain's material: the splat layers, masks and heights that pages are baked from, on the
+//! GPU and kept in step with edits. Its shaders blend layers by height, with hex-tiling and
+//! triplanar mapping.
+
+mod anchor;
+mod heights;
+mod layers;
+
+use glam::{DVec2, IVec3, UVec2, Vec2};
+use rainshadow_gpu::{Gpu, MipGenerator, TextureDesc, array_view, copy_target, gpu_struct};
+use rainshadow_world::Settings;
+use rainshadow_world::internal::{Area, Ground, Layer, MAX_LAYERS, Mask};
+use wgpu::{AddressMode, TextureFormat};
+
+pub(crate) use anchor::Anchor;
+pub(crate) use heights::HEIGHT_MIPS;
+
+use super::footprint::PageFootprint;
+use crate::error::{Error, Result};
+use crate::pass::terrain_material_layout;
+use heights::GpuHeights;
+use layers::{LayerTextures, LayerUniform};
+
+gpu_struct! {
+    struct GroundUniform = "Ground" in "terrain_material/bindings.wgsl" {
+        size: Vec2,
+        spacing: Vec2,
+        layer_count: u32,
+        seed: u32,
+        top_height_mip: u32,
+        whole_height_mip: u32,
+        has_holes: u32,
+        anisotropy: f32,
+        texels_per_metre: f32,
+        _padding: f32,
+        layers: [LayerUniform; MAX_LAYERS],
+    }
+}
+
+pub(crate) struct TerrainMaterial {
+    values: GroundUniform,
+    uniform: wgpu::Buffer,
+    anchors: wgpu::Buffer,
+    heights: GpuHeights,
+    layers: LayerTextures,
+    masks: wgpu::Texture,
+    holes: wgpu::Texture,
+    samplers: [wgpu::Sampler; 2],
+    /// For `terrain_material/bindings.wgsl`.
+    pub group: Option<wgpu::BindGroup>,
+}
+
+fn masks(ground: &Ground) -> impl Iterator<Item = &Mask> {
+    ground.layers.iter().flat_map(Layer::masks).flatten()
+}
+
+fn check_fits(gpu: &Gpu, what: &str, [width, height]: [u32; 2]) -> Result<()> {
+    let limit = gpu.device.limits().max_texture_dimension_2d;
+    if width.max(height) > limit {
+        return Err(Error::Unsupported(format!(
+            "the {what} is {width}×{height}, but this device's textures are {limit} a side at most"
+        )));
+    }
+    Ok(())
+}
+
+fn mask_texture(gpu: &Gpu, ground: &Ground) -> Result<wgpu::Texture> {
+    let size = masks(ground).next().map_or([1, 1], |mask| mask.size);
+    check_fits(gpu, "largest layer mask", size)?;
+    let layers = masks(ground).count().max(1) as u32;
+    Ok(gpu.texture(
+        "layer masks",
+        TextureDesc { layers, ..TextureDesc::mipmapped(size, TextureFormat::R8Unorm) },
+    ))
+}
+
+impl TerrainMaterial {
+    pub fn new(
+        gpu: &Gpu,
+        mips: &mut MipGenerator,
+        ground: &Ground,
+        seed: u64,
+        settings: &Settings,
+        is_compressed: bool,
+    ) -> Result<Self> {
+        let hole_size = ground.holes.as_ref().map_or([1, 1], |holes| holes.size);
+        check_fits(gpu, "mask of holes", hole_size)?;
+        let heights = GpuHeights::new(gpu, &ground.heights);
+        let holes = gpu.texture(
+            "holes",
+            TextureDesc::new(hole_size, TextureFormat::R8Unorm, wgpu::TextureUsages::COPY_DST),
+        );
+        if let Some(mask) = &ground.holes {
+            gpu.write_layer(&holes, 0, &mask.values);
+        }
+        let anchor_bytes = u64::from(settings.vt.pages_per_frame + 1) * size_of::<Anchor>() as u64;
+        let mut material = Self {
+            values: GroundUniform {
+                size: ground.heights.size().as_vec2(),
+                spacing: ground.heights.spacing().as_vec2(),
+                layer_count: ground.layers.len() as u32,
+                seed: rainshadow_world::internal::narrow_seed(seed),
+                top_height_mip: heights.top_mip(),
+                whole_height_mip: heights.whole_mip(),
+                texels_per_metre: settings.vt.texels_per_metre as f32,
+                has_holes: ground.holes.is_some().into(),
+                anisotropy: settings.anisotropy as f32,
+                ..Default::default()
+            },
+            uniform: gpu.uniform::<GroundUniform>("ground"),
+            anchors: gpu.buffer(
+                "anchors",
+                anchor_bytes,
+                wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
+            ),
+            heights,
+            layers: LayerTextures::new(gpu, mips, &ground.layers, is_compressed)?,
+            masks: mask_texture(gpu, ground)?,
+            holes,
+            samplers: [
+                gpu.sampler([AddressMode::Repeat; 2], 1),
+                gpu.sampler([AddressMode::ClampToEdge; 2], 1),
+            ],
+            group: None,
+        };
+        material.masks_changed(gpu, mips, ground, ground.heights.area())?;
+        Ok(material)
+    }
+
+    pub fn heights_changed(&mut self, gpu: &Gpu, ground: &Ground, area: Area) {
+        self.heights.changed(gpu, &ground.heights, area);
+    }
+
+    /// Painting may also have added masks, or made them finer.
+    pub fn masks_changed(
+        &mut self,
+        gpu: &Gpu,
+        mips: &mut MipGenerator,
+        ground: &Ground,
+        mut area: Area,
+    ) -> Result<()> {
+        let mut next_slice = 0;
+        let mut has_moved = false;
+        for ((layer, uniform), known) in
+            ground.layers.iter().zip(&mut self.values.layers).zip(&self.layers.uniforms)
+        {
+            let slices = IVec3::from(layer.masks().map(|mask| {
+                next_slice += i32::from(mask.is_some());
+                if mask.is_some() { next_slice - 1 } else { -1 }
+            }));
+            has_moved |= uniform.mask_slices != slices;
+            *uniform = *known;
+            uniform.mask_slices = slices;
+        }
+        gpu.write(&self.uniform, &self.values);
+        let is_resized =
+            masks(ground).any(|mask| mask.size != [self.masks.width(), self.masks.height()]);
+        if self.group.is_some() && (has_moved || is_resized) {
+            (self.masks, self.group, area) =
+                (mask_texture(gpu, ground)?, None, ground.heights.area());
+        }
+        for (slice, mask) in (0..).zip(masks(ground)) {
+            let size = UVec2::from(mask.size);
+            let texel = |position: DVec2| {
+                (position / ground.heights.size() * size.as_dvec2()).as_uvec2().min(size - 1)
+            };
+            write_part(gpu, &self.masks, slice, &mask.values, texel(area.min), texel(area.max));
+        }
+        if self.group.is_none() {
+            let (view, [tiling, clamped]) = (
+                |texture: &wgpu::Texture| texture.create_view(&Default::default()),
+                &self.samplers,
+            );
+            let LayerTextures { colours, surfaces, .. } = &self.layers;
+            let (heights, masks, holes) =
+                (&self.heights.buffer, array_view(&self.masks), view(&self.holes));
+            self.group = Some(gpu.bind(
+                &terrain_material_layout(gpu),
+                &[
+                    &self.uniform,
+                    &self.anchors,
+                    heights,
+                    colours,
+                    surfaces,
+                    &masks,
+                    &holes,
+                    tiling,
+                    clamped,
+                ],
+            ));
+        }
+        Ok(mips.fill(gpu, &self.masks)?)
+    }
+
+    pub fn begin_frame(&mut self, gpu: &Gpu, ground: &Ground, camera: DVec2) {
+        self.heights.follow(gpu, &ground.heights, camera);
+        gpu.write(&self.anchors, &Anchor::at(camera, ground, self.heights.windows));
+    }
+
+    /// Also uploads the heights that the page needs.
+    pub fn anchor_page(&mut self, gpu: &Gpu, ground: &Ground, page: PageFootprint) -> Anchor {
+        let mut anchor =
+            Anchor::at(page.area.min, ground, self.heights.windows_for(gpu, &ground.heights, page));
+        anchor.texel = page.texel as f32;
+        anchor
+    }
+
+    pub fn has_room_for_a_page(&self) -> bool {
+        self.heights.has_room_for_a_page()
+    }
+
+    pub fn set_pages(&self, gpu: &Gpu, anchors: &[Anchor]) {
+        gpu.queue.write_buffer(
+            &self.anchors,
+            size_of::<Anchor>() as u64,
+            bytemuck::cast_slice(anchors),
+        );
+    }
+}
+
+/// Uploads the texels from `first` to `last` of an image that has the texture's size.
+fn write_part<T: bytemuck::Pod>(
+    gpu: &Gpu,
+    texture: &wgpu::Texture,
+    layer: u32,
+    texels: &[T],
+    first: UVec2,
+    last: UVec2,
+) {
+    /// Keeps each staging buffer well within the smallest limit on buffers.
+    const BAND_ROWS: u32 = 1024;
+    for y in (first.y..=last.y).step_by(BAND_ROWS as usize) {
+        let size = [last.x - first.x + 1, BAND_ROWS.min(last.y - y + 1)];
+        let start = y as usize * texture.width() as usize + first.x as usize;
+        gpu.write_rows(
+            copy_target(texture, [first.x, y, layer]),
+            size,
+            &texels[start..],
+            texture.width(),
+        );
+    }
+}

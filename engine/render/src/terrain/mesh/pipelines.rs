@@ -1,0 +1,93 @@
+//! The pipelines that draw terrain. Each array is for plain, cliff and holed patches.
+
+use rainshadow_gpu::{Gpu, RenderPipeline, RenderPipelineDesc};
+
+use super::{PatchInstance, TerrainMesh};
+use crate::error::Result;
+use crate::pass::{terrain_material_layout, view_layout};
+use crate::virtual_texture::PageTable;
+use crate::{depth, gbuffer};
+
+pub(crate) struct TerrainShaderOptions {
+    /// Without the virtual texture, layers are blended at every pixel.
+    pub has_pages: bool,
+    /// Whether cliffs are blended by the pixel even with it.
+    pub sharp_cliffs: bool,
+    pub has_holes: bool,
+}
+
+pub(crate) struct TerrainPipelines {
+    plain: RenderPipeline,
+    cliffs: Option<RenderPipeline>,
+    depth: RenderPipeline,
+    /// For the G-buffer and for depth, if the terrain has holes.
+    holed: Option<[RenderPipeline; 2]>,
+    pub lod: RenderPipeline,
+}
+
+impl TerrainPipelines {
+    pub fn new(gpu: &Gpu, options: TerrainShaderOptions) -> Result<Self> {
+        let TerrainShaderOptions { has_pages, sharp_cliffs, has_holes } = options;
+        let (view, ground) = (&view_layout(gpu), &terrain_material_layout(gpu));
+        let page_table = has_pages.then(|| PageTable::layout(gpu));
+        let pages = page_table.as_ref();
+        let (mesh, projection) = (TerrainMesh::layout(gpu), depth::layout(gpu));
+        let surface = |file, wanted: &[(&'static str, bool)]| {
+            let desc = RenderPipelineDesc {
+                buffers: vec![PatchInstance::LAYOUT],
+                primitive: wgpu::PrimitiveState {
+                    cull_mode: (!has_holes).then_some(wgpu::Face::Back),
+                    ..Default::default()
+                },
+                depth: Some(depth::test(true)),
+                ..RenderPipelineDesc::new(file, &gbuffer::FORMATS).defining(wanted)
+            };
+            gpu.render_pipeline(desc, &[Some(view), Some(&mesh), pages, Some(ground)])
+        };
+        let gbuffer = |cliffs, holes| {
+            surface(
+                "terrain/gbuffer.wgsl",
+                &[
+                    ("PAGES", pages.is_some()),
+                    ("CLIFFS", cliffs),
+                    ("HOLES", holes),
+                    ("UNDERSIDE", has_holes),
+                ],
+            )
+        };
+        let caster = |holes: bool| {
+            let desc = RenderPipelineDesc {
+                defines: Vec::from_iter(holes.then_some("HOLES")),
+                fragment: holes.then_some("fragment"),
+                buffers: vec![PatchInstance::LAYOUT],
+                depth: Some(depth::caster_test()),
+                ..RenderPipelineDesc::new("terrain/depth.wgsl", &[])
+            };
+            gpu.render_pipeline(desc, &[Some(&projection), Some(&mesh), None, Some(ground)])
+        };
+        let sharp_cliffs = sharp_cliffs && pages.is_some();
+        Ok(Self {
+            plain: gbuffer(false, false)?,
+            cliffs: sharp_cliffs.then(|| gbuffer(true, false)).transpose()?,
+            depth: caster(false)?,
+            holed: if has_holes {
+                Some([gbuffer(sharp_cliffs, true)?, caster(true)?])
+            } else {
+                None
+            },
+            lod: surface("terrain/debug_lod.wgsl", &[])?,
+        })
+    }
+
+    pub fn gbuffer(&self) -> [&RenderPipeline; 3] {
+        [
+            &self.plain,
+            self.cliffs.as_ref().unwrap_or(&self.plain),
+            self.holed.as_ref().map_or(&self.plain, |holed| &holed[0]),
+        ]
+    }
+
+    pub fn depth(&self) -> [&RenderPipeline; 3] {
+        [&self.depth, &self.depth, self.holed.as_ref().map_or(&self.depth, |holed| &holed[1])]
+    }
+}
