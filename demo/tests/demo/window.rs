@@ -127,8 +127,10 @@ fn it_flies_resizes_edits_and_gets_over_faults() {
     let [red, green, _] = desk.ground();
     assert!(green > red && green > 30);
 
-    let (shader, original) =
-        (desk.path("wgsl/ground/layers.wgsl"), desk.read("wgsl/ground/layers.wgsl"));
+    let (shader, original) = (
+        desk.path("wgsl/terrain_material/layers.wgsl"),
+        desk.read("wgsl/terrain_material/layers.wgsl"),
+    );
     std::fs::write(&shader, original.replace("saturate(blended.albedo)", "nonsense")).unwrap();
     desk.wait("the error", |desk| desk.title().contains("shader error"));
     assert!(desk.read("log").contains("layers.wgsl:"));

@@ -18,11 +18,11 @@ fn draw_until(rig: &mut Rig, camera: &Camera, condition: impl Fn(&Rig) -> bool) 
 
 #[test]
 fn editing_an_import_of_the_bake_rebakes_and_an_error_keeps_the_last_good_shader() {
-    const FILE: &str = "ground/layers.wgsl";
+    const FILE: &str = "terrain_material/layers.wgsl";
     let original = rainshadow_shaders::FILES.iter().find(|(name, _)| *name == FILE).unwrap().1;
     let red = original.replace("saturate(blended.albedo)", "vec3f(1.0, 0.0, 0.0)");
     let files = Files::new();
-    std::fs::create_dir(files.path("ground")).unwrap();
+    std::fs::create_dir(files.path("terrain_material")).unwrap();
     std::fs::write(files.path(FILE), original).unwrap();
     let (mut rig, camera) = (Rig::new(flat(64.0)), above(30.0, 30.0, 10.0));
     rig.renderer.watch_shaders(files.0.path()).unwrap();

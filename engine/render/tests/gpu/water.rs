@@ -194,7 +194,7 @@ pub fn solid(is_round: bool) -> Model {
 /// The ripples' slope, seen from above, once a hull at `height` has gone 5 m east.
 fn wake_of(model: Model, height: f64) -> Picture {
     let mut rig = flooded("level = 20\nwaves = 0", &["render.taa=false", "render.clouds=false"]);
-    let from = "return vec4f(storable(mix(dry.rgb, own * cloud.a + cloud.rgb + of_bed, presence)), dry.a);";
+    let from = "return vec4f(clamp_to_half(mix(dry.rgb, own * cloud.a + cloud.rgb + of_bed, presence)), dry.a);";
     let _files = rig.edit_shader("water/surface.wgsl", from, "return vec4f(length(slope));");
     let at = |frame: u32| {
         Transform::at(995.0 + 0.2 * f64::from(frame), height, 1000.0).with_scale(DVec3::splat(1.5))
