@@ -36,12 +36,14 @@ impl GpuScene {
     fn new(gpu: &Gpu, mips: &mut MipGenerator, scene: &Scene, settings: &Settings) -> Result<Self> {
         profiling::function_scope!();
         let is_compressed = uses_block_compression(gpu, settings.vt.compression)?;
+        // In a statement of its own, as the terrain locks the streamer too.
+        let cell_revision = scene.streamer().changes.revision();
         Ok(Self {
             foliage: create_foliage(gpu, scene, settings, is_compressed)?,
             id: unique_id(),
             world_id: scene.id,
             terrain_edition: scene.ground_edition,
-            cell_revision: scene.streamer().changes.revision(),
+            cell_revision,
             species_set: scene.flora.clone(),
             is_compressed,
             revision: scene.changes.revision(),
