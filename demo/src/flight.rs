@@ -14,14 +14,14 @@ const SPRINT: f64 = 5.0;
 const RADIANS_PER_PIXEL: f64 = 0.003;
 const KEY_TURN_RADIANS_PER_SECOND: f64 = 1.2;
 
-pub struct Flight {
+pub struct FlyCamera {
     pub camera: Camera,
     /// In m/s.
     pub speed: f64,
     pub held: HashSet<KeyCode>,
 }
 
-impl Flight {
+impl FlyCamera {
     /// The higher it starts, the faster it flies.
     pub fn new(camera: Camera, terrain: &Terrain) -> Self {
         let height = camera.position.y - terrain.height_at(camera.position.x, camera.position.z);
@@ -84,7 +84,7 @@ mod tests {
         let text = "format = 1\n[[terrain.layers]]";
         let world = rainshadow::OpenOptions::new().parse(text, ".").unwrap();
         let camera = Camera::look_at(DVec3::new(50.0, 10.0, 50.0), DVec3::new(60.0, 0.0, 50.0));
-        let mut flight = Flight::new(camera, world.terrain());
+        let mut flight = FlyCamera::new(camera, world.terrain());
         flight.held.insert(KeyCode::KeyW);
         (0..100).for_each(|_| flight.advance(0.1, world.terrain()));
         assert_eq!(flight.camera.position.y, EYE_CLEARANCE);

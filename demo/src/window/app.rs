@@ -10,7 +10,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::brush::Kind;
+use super::brush::ToolKind;
 use super::controls::Controls;
 use super::graphics::Graphics;
 use super::inspector::{Inspector, Readings};
@@ -211,7 +211,7 @@ impl App {
             shader_error: renderer.shader_error(),
             page_maps: overlay.page_maps(),
             clip_from_relative: view.clip_from_relative(),
-            aim: (state.editor.tool.kind != Kind::Look)
+            aim: (state.editor.tool.kind != ToolKind::Look)
                 .then(|| self.controls.aim(state, size))
                 .flatten(),
         };

@@ -11,7 +11,7 @@ const LIFT: f64 = 0.1;
 const GOLDEN_ANGLE: f64 = 137.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum ToolKind {
     /// Dragging looks around, and a click stamps a decal.
     Look,
     Decal,
@@ -24,15 +24,15 @@ pub enum Kind {
     Erase,
 }
 
-impl Kind {
+impl ToolKind {
     pub const ALL: [Self; 9] = {
-        use Kind::{Decal, Erase, Flatten, Layer, Look, Lower, Plant, Raise, Smooth};
+        use ToolKind::{Decal, Erase, Flatten, Layer, Look, Lower, Plant, Raise, Smooth};
         [Look, Decal, Layer, Raise, Lower, Smooth, Flatten, Plant, Erase]
     };
 }
 
 pub struct Tool {
-    pub kind: Kind,
+    pub kind: ToolKind,
     /// In metres.
     pub radius: f64,
     pub strength: f64,
@@ -47,7 +47,7 @@ pub struct Tool {
 impl Tool {
     pub fn new(world: &World) -> Self {
         Self {
-            kind: Kind::Look,
+            kind: ToolKind::Look,
             radius: 20.0,
             strength: 0.7,
             layer: world.terrain().layers().last().unwrap_or_default().into(),
@@ -70,7 +70,7 @@ impl Tool {
             self.stroke = Some([place; 2]);
             return vec![self.dab(place, self.radius)];
         };
-        let spacing = self.radius * if self.kind == Kind::Decal { 1.5 } else { SPACING };
+        let spacing = self.radius * if self.kind == ToolKind::Decal { 1.5 } else { SPACING };
         let steps = (place.xz().distance(latest.xz()) / spacing) as usize;
         // Over a ridge the cursor leaps to far ground, and the land between is not meant.
         let run = if steps > LONGEST_RUN { 1 } else { steps };
@@ -87,14 +87,14 @@ impl Tool {
         // To the millimetre, which keeps the saved file readable.
         let round = |value: f64| (value * 1000.0).round() / 1000.0;
         let (brush, scale) = match self.kind {
-            Kind::Look | Kind::Decal => (Brush::Decal(self.decal.clone()), 1.0),
-            Kind::Layer => (Brush::Layer(self.layer.clone()), 1.0),
-            Kind::Raise => (Brush::Raise, radius * LIFT),
-            Kind::Lower => (Brush::Raise, -radius * LIFT),
-            Kind::Smooth => (Brush::Smooth, 1.0),
-            Kind::Flatten => (Brush::Flatten(round(place.y)), 1.0),
-            Kind::Plant => (Brush::Plants(self.species.clone()), 1.0),
-            Kind::Erase => (Brush::Plants(self.species.clone()), -1.0),
+            ToolKind::Look | ToolKind::Decal => (Brush::Decal(self.decal.clone()), 1.0),
+            ToolKind::Layer => (Brush::Layer(self.layer.clone()), 1.0),
+            ToolKind::Raise => (Brush::Raise, radius * LIFT),
+            ToolKind::Lower => (Brush::Raise, -radius * LIFT),
+            ToolKind::Smooth => (Brush::Smooth, 1.0),
+            ToolKind::Flatten => (Brush::Flatten(round(place.y)), 1.0),
+            ToolKind::Plant => (Brush::Plants(self.species.clone()), 1.0),
+            ToolKind::Erase => (Brush::Plants(self.species.clone()), -1.0),
         };
         let is_decal = matches!(brush, Brush::Decal(_));
         let dab = Dab::new(brush, place.xz().map(round), round(radius));

@@ -6,7 +6,7 @@ use rainshadow::{RayHit, TimeOfDay};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 
-use super::brush::Kind;
+use super::brush::ToolKind;
 use super::state::{Request, State, WEATHER_TRANSITION};
 use crate::Result;
 use crate::cli::ViewName;
@@ -92,7 +92,7 @@ impl Controls {
             }
             WindowEvent::MouseInput { state: button_state, button, .. } => {
                 let (is_left, has_brush) =
-                    (*button == MouseButton::Left, state.editor.tool.kind != Kind::Look);
+                    (*button == MouseButton::Left, state.editor.tool.kind != ToolKind::Look);
                 if !button_state.is_pressed() {
                     let is_click = self.dragged.is_some_and(|dragged| dragged <= CLICK_PIXELS);
                     let stamp = self.aim(state, size).filter(|_| is_click && is_left);
@@ -148,7 +148,9 @@ impl Controls {
             KeyCode::BracketLeft => world.set_time(later(-HOURS_PER_PRESS)),
             KeyCode::BracketRight => world.set_time(later(HOURS_PER_PRESS)),
             KeyCode::KeyV => state.view = after(ViewName::value_variants(), &state.view),
-            KeyCode::KeyB => state.editor.tool.kind = after(&Kind::ALL, &state.editor.tool.kind),
+            KeyCode::KeyB => {
+                state.editor.tool.kind = after(&ToolKind::ALL, &state.editor.tool.kind)
+            }
             KeyCode::KeyR => {
                 let names = Vec::from_iter(world.weathers().map(str::to_owned));
                 world.set_weather(&after(&names, &world.weather().name), WEATHER_TRANSITION)?;

@@ -8,7 +8,7 @@ use rainshadow::{Camera, Settings, Shot, World};
 
 use super::editor::Editor;
 use crate::cli::{SceneArguments, ViewName};
-use crate::flight::Flight;
+use crate::flight::FlyCamera;
 use crate::{Result, scene};
 
 const RELOAD_INTERVAL: Duration = Duration::from_millis(200);
@@ -29,7 +29,7 @@ type Opened = std::result::Result<(World, Camera), String>;
 pub struct State {
     pub arguments: SceneArguments,
     pub world: World,
-    pub flight: Flight,
+    pub flight: FlyCamera,
     pub editor: Editor,
     pub view: ViewName,
     /// The renderer is made again when they change.
@@ -58,7 +58,7 @@ impl State {
         Ok(Self {
             shot: world.shots().iter().position(is_chosen).unwrap_or(0),
             arguments,
-            flight: Flight::new(camera, world.terrain()),
+            flight: FlyCamera::new(camera, world.terrain()),
             editor: Editor::new(&world),
             settings: world.settings().clone(),
             world,
@@ -157,7 +157,7 @@ impl State {
         let (world, camera) =
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         self.editor.rescue(&mut self.world);
-        (self.flight, self.editor) = (Flight::new(camera, world.terrain()), Editor::new(&world));
+        (self.flight, self.editor) = (FlyCamera::new(camera, world.terrain()), Editor::new(&world));
         (self.settings, self.world) = (world.settings().clone(), world);
         (self.file_fault, self.shot, self.is_day_running) = Default::default();
         self.tell(format!("opened {}", path.display()));
@@ -167,7 +167,7 @@ impl State {
     pub fn go_to_shot(&mut self, index: usize) -> Result<()> {
         if let Some(name) = self.world.shots().get(index).map(|shot| shot.name.clone()) {
             self.shot = index;
-            self.flight = Flight::new(self.world.apply_shot(&name)?, self.world.terrain());
+            self.flight = FlyCamera::new(self.world.apply_shot(&name)?, self.world.terrain());
         }
         Ok(())
     }

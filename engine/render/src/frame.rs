@@ -10,10 +10,13 @@ mod visibility;
 
 use glam::Vec3Swizzles;
 use rainshadow_gpu::Recorder;
-use rainshadow_world::internal::{Shown, ground, scene};
+use rainshadow_world::views::cells::{CellView, VisibleCell};
+use rainshadow_world::views::decals::DecalView;
+use rainshadow_world::views::foliage::FoliageView;
+use rainshadow_world::views::objects::ObjectView;
+use rainshadow_world::views::terrain::TerrainView;
+use rainshadow_world::views::water::WaterView;
 use wgpu::TextureView;
-
-pub(crate) use context::{FrameContext, FrameInputs, SharedPasses};
 
 use crate::atmosphere::SkyInputs;
 use crate::clouds::{self, CloudInputs, CloudNoise, Clouds};
@@ -34,6 +37,8 @@ use crate::view::View;
 use crate::water::{self, Submersion, Water, WaterInputs};
 use streaming::{StreamedCells, stream_cells};
 use visibility::{DrawLists, Visibility};
+
+pub(crate) use context::{FrameContext, FrameInputs, SharedPasses};
 
 /// The Y of a light's direction below which it reaches no mountain top.
 const LOWEST_LIGHT: f64 = -0.07;
@@ -109,10 +114,14 @@ impl<'a> FrameContext<'a> {
         profiling::function_scope!();
         let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
         let camera = viewpoint.camera.position;
-        self.gpu_scene.terrain.material.begin_frame(self.gpu, ground(world.terrain()), camera.xz());
-        let lit_cells = cells.shown.iter().filter(|shown| Shown::is_dominant(shown.dither));
-        let streamed = lit_cells.flat_map(|shown| &shown.content.lamps);
-        let lights = scene(world).lights.values().chain(streamed).filter(|_| settings.lights);
+        self.gpu_scene.terrain.material.begin_frame(
+            self.gpu,
+            TerrainView::of(world).data(),
+            camera.xz(),
+        );
+        let lit_cells = cells.shown.iter().filter(|shown| VisibleCell::is_dominant(shown.dither));
+        let streamed = lit_cells.flat_map(|shown| &shown.content.lights);
+        let lights = ObjectView::of(world).lights().chain(streamed).filter(|_| settings.lights);
         self.view.lights.upload(self.gpu, lights, viewpoint, environment.pre_exposure());
     }
 
@@ -122,7 +131,13 @@ impl<'a> FrameContext<'a> {
         let Some(foliage) = &mut self.gpu_scene.foliage else { return Ok(true) };
         let previous_clock =
             self.view.temporal.last().map_or(environment.clock, |then| then.environment.clock);
-        let inputs = FoliageInputs { scene: scene(world), viewpoint, environment, previous_clock };
+        let inputs = FoliageInputs {
+            foliage: FoliageView::of(world),
+            heights: &TerrainView::of(world).data().heights,
+            viewpoint,
+            environment,
+            previous_clock,
+        };
         let is_complete = foliage.begin_frame(self.gpu, &mut self.shared.mips, inputs)?;
         if let Some(requester) = self.view.page_requester.as_mut().filter(|_| !is_complete) {
             requester.scene_changed();
@@ -147,8 +162,13 @@ impl<'a> FrameContext<'a> {
         };
         let requester = pages.attach(self.gpu, &mut self.view.page_requester);
         requester.follow_geometry(geometry, self.view.temporal.comes_to_rest(key));
-        let inputs =
-            BakeInputs { scene: scene(world), viewpoint, prefetches: &cells.prefetches, views };
+        let inputs = BakeInputs {
+            terrain: TerrainView::of(world),
+            decals: DecalView::of(world),
+            viewpoint,
+            prefetches: &cells.prefetches,
+            views,
+        };
         pages.bake(self.gpu, recorder, &mut self.shared.mips, material, requester, inputs)?;
         cells.answer_prefetches(|prefetch| pages.is_warm(requester, prefetch));
         Ok(pages.is_settled)
@@ -182,7 +202,7 @@ impl<'a> FrameContext<'a> {
         if needs_rain {
             visibility.add_rain_occlusion(view.rain.get_or_insert_with(|| Rain::new(gpu)))?;
         }
-        if scene(world).waters.bodies.is_empty() {
+        if WaterView::of(world).bodies().is_empty() {
             view.water = None;
         } else {
             visibility.add_hulls(&mut view.water.get_or_insert_with(|| Water::new(gpu)).wake)?;
@@ -195,7 +215,7 @@ impl<'a> FrameContext<'a> {
     fn advance_history(&mut self, inputs: TemporalInputs<'_>) -> TemporalFrame {
         let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
         let temporal = self.view.temporal.next(inputs);
-        let uniform = ViewUniform::new(viewpoint, &temporal, environment, world.terrain());
+        let uniform = ViewUniform::new(viewpoint, &temporal, environment, TerrainView::of(world));
         self.gpu.write(&self.view.uniform, &uniform);
         self.view.clip_from_relative = uniform.clip_from_relative;
         temporal
@@ -335,7 +355,7 @@ impl<'a> FrameContext<'a> {
             return Ok(());
         };
         let inputs = WaterInputs {
-            waters: &scene(world).waters,
+            waters: WaterView::of(world),
             viewpoint,
             environment,
             submersion,
@@ -423,7 +443,7 @@ impl<'a> FrameContext<'a> {
             heights: environment.heights,
             far: viewpoint.world_depths[1],
             cells: (view.output == Output::Cells)
-                .then(|| CellMap::new(&scene(world).streamer(), camera.xz())),
+                .then(|| CellMap::new(&CellView::lock(world), camera.xz())),
         };
         self.shared.presenter.draw(encoder, inputs)
     }

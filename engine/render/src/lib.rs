@@ -68,8 +68,9 @@ pub use rainshadow_world::{
     DecalId, Error as WorldError, Event, FileInfo, FileKind, Flags, Hit, Item, ItemKind, Light,
     LightId, Material, Mesh, Model, Moon, Object, ObjectId, OpenOptions, Plant, Prefetch,
     Projection, Quality, RayHit, Scatter, Settings, ShadowSettings, Shot, Spline, StreamingStats,
-    Strike, StrikeKind, Sun, Target, Terrain, Texture, Thunder, ThunderKind, TimeOfDay, Transform,
-    VirtualTextureSettings, WaterSurface, Weather, WeatherCurve, World, WorldSource,
+    Strike, StrikeKind, Sun, Target, Terrain, Texture, ThingId, Thunder, ThunderKind, TimeOfDay,
+    Transform, Viewer, VirtualTextureSettings, WaterSurface, Weather, WeatherCurve, World,
+    WorldSource, registry,
 };
 pub use renderer::{Renderer, Requirements};
 pub use stats::{FrameStats, Measurements, PageStats};
@@ -84,6 +85,10 @@ use shaders::SHADER_CONSTANTS;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/extending.md")]
+struct ExtendingGuide;
 
 // Hosts keep these in shared state and send them to other threads.
 const _: () = {

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use rainshadow_gpu::{Binding, Gpu, GrowableBuffer, colour_target, gpu_struct};
-use rainshadow_world::internal::{Flash, bolt};
+use rainshadow_world::views::environment::{Flash, bolt};
 use rainshadow_world::{ShadowSettings, Strike, StrikeKind};
 use wgpu::TextureView;
 

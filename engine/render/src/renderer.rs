@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use rainshadow_gpu::{Gpu, TextureDesc};
-use rainshadow_world::internal::{check_settings, scene};
 use rainshadow_world::{Camera, Settings, World};
 
 use crate::error::{Error, Result, checked};
@@ -74,7 +73,7 @@ impl Renderer {
 
     /// Makes a renderer. A world file's own settings are [`World::settings`].
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: Settings) -> Result<Self> {
-        check_settings(&settings)?;
+        settings.validate()?;
         let gpu = Gpu::new(device, queue, SHADER_CONSTANTS);
         uses_block_compression(&gpu, settings.vt.compression)?;
         let mut screen_pipelines = ScreenPipelines::default();
@@ -170,11 +169,11 @@ impl Renderer {
         let (kept, settings) = (self.gpu_scene.take(), &self.settings);
         let (gpu_scene, stats) = checked(&gpu.device, || {
             let mut gpu_scene =
-                GpuScene::resume(kept, gpu, &mut self.shared.mips, scene(world), settings)?;
+                GpuScene::resume(kept, gpu, &mut self.shared.mips, world, settings)?;
             if !rebuilt.is_empty() {
                 gpu_scene.shape_version = unique_id();
             }
-            let environment = Environment::new(scene(world), settings);
+            let environment = Environment::new(world, view.viewer, settings);
             let inputs = &FrameInputs { world, settings, viewpoint, environment, views, target };
             let frame = FrameContext {
                 gpu,

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use rainshadow_gpu::{Gpu, MipGenerator};
-use rainshadow_world::internal::{Change, ChangeKind, Flora, Scene, ground};
-use rainshadow_world::{Compression, Settings};
+use rainshadow_world::views::WorldVersion;
+use rainshadow_world::views::cells::CellView;
+use rainshadow_world::views::foliage::{FoliageView, SpeciesSet};
+use rainshadow_world::views::terrain::{Change, ChangeKind, TerrainView};
+use rainshadow_world::{Compression, Settings, World};
 
 use crate::error::{Error, Result};
 use crate::foliage::Foliage;
@@ -22,7 +25,7 @@ pub(crate) struct GpuScene {
     revision: u64,
     /// The same for the streamer's.
     pub cell_revision: u64,
-    species_set: Arc<Flora>,
+    species_set: Arc<SpeciesSet>,
     is_compressed: bool,
     /// Takes a new value whenever the terrain's shape may have changed.
     pub shape_version: u64,
@@ -33,22 +36,22 @@ pub(crate) struct GpuScene {
 }
 
 impl GpuScene {
-    fn new(gpu: &Gpu, mips: &mut MipGenerator, scene: &Scene, settings: &Settings) -> Result<Self> {
+    fn new(gpu: &Gpu, mips: &mut MipGenerator, world: &World, settings: &Settings) -> Result<Self> {
         profiling::function_scope!();
         let is_compressed = uses_block_compression(gpu, settings.vt.compression)?;
         // In a statement of its own, as the terrain locks the streamer too.
-        let cell_revision = scene.streamer().changes.revision();
+        let cell_revision = CellView::lock(world).changes().revision();
         Ok(Self {
-            foliage: create_foliage(gpu, scene, settings, is_compressed)?,
+            foliage: create_foliage(gpu, world, settings, is_compressed)?,
             id: unique_id(),
-            world_id: scene.id,
-            terrain_edition: scene.ground_edition,
+            world_id: WorldVersion::of(world).id,
+            terrain_edition: WorldVersion::of(world).terrain_edition,
             cell_revision,
-            species_set: scene.flora.clone(),
+            species_set: FoliageView::of(world).species().clone(),
             is_compressed,
-            revision: scene.changes.revision(),
+            revision: TerrainView::of(world).changes().revision(),
             shape_version: unique_id(),
-            terrain: GpuTerrain::new(gpu, mips, scene, settings, is_compressed)?,
+            terrain: GpuTerrain::new(gpu, mips, world, settings, is_compressed)?,
             objects: ObjectRenderer::new(gpu, settings, is_compressed),
         })
     }
@@ -58,21 +61,23 @@ impl GpuScene {
         previous: Option<Self>,
         gpu: &Gpu,
         mips: &mut MipGenerator,
-        scene: &Scene,
+        world: &World,
         settings: &Settings,
     ) -> Result<Self> {
-        let mut resumed = match previous.filter(|kept| kept.world_id == scene.id) {
-            Some(kept) if kept.terrain_edition == scene.ground_edition => kept,
+        let mut resumed = match previous.filter(|kept| kept.world_id == WorldVersion::of(world).id)
+        {
+            Some(kept) if kept.terrain_edition == WorldVersion::of(world).terrain_edition => kept,
             Some(kept) => {
-                Self { objects: kept.into_objects(), ..Self::new(gpu, mips, scene, settings)? }
+                Self { objects: kept.into_objects(), ..Self::new(gpu, mips, world, settings)? }
             }
-            None => Self::new(gpu, mips, scene, settings)?,
+            None => Self::new(gpu, mips, world, settings)?,
         };
-        if !Arc::ptr_eq(&resumed.species_set, &scene.flora) {
-            resumed.foliage = create_foliage(gpu, scene, settings, resumed.is_compressed)?;
-            (resumed.species_set, resumed.shape_version) = (scene.flora.clone(), unique_id());
+        if !Arc::ptr_eq(&resumed.species_set, FoliageView::of(world).species()) {
+            resumed.foliage = create_foliage(gpu, world, settings, resumed.is_compressed)?;
+            (resumed.species_set, resumed.shape_version) =
+                (FoliageView::of(world).species().clone(), unique_id());
         }
-        resumed.follow_edits(gpu, mips, scene)?;
+        resumed.follow_edits(gpu, mips, world)?;
         Ok(resumed)
     }
 
@@ -81,12 +86,12 @@ impl GpuScene {
         self.objects
     }
 
-    fn follow_edits(&mut self, gpu: &Gpu, mips: &mut MipGenerator, scene: &Scene) -> Result<()> {
-        if self.revision == scene.changes.revision() {
+    fn follow_edits(&mut self, gpu: &Gpu, mips: &mut MipGenerator, world: &World) -> Result<()> {
+        if self.revision == TerrainView::of(world).changes().revision() {
             return Ok(());
         }
-        let ground = ground(&scene.terrain);
-        let changes: Vec<Change> = match scene.changes.since(self.revision) {
+        let ground = TerrainView::of(world).data();
+        let changes: Vec<Change> = match TerrainView::of(world).changes().since(self.revision) {
             Some(changes) => changes.copied().collect(),
             None => [ChangeKind::Heights, ChangeKind::Masks]
                 .map(|kind| Change { area: ground.heights.area(), kind })
@@ -95,7 +100,7 @@ impl GpuScene {
         if self.terrain.apply_changes(gpu, mips, ground, &changes)? {
             self.shape_version = unique_id();
         }
-        self.revision = scene.changes.revision();
+        self.revision = TerrainView::of(world).changes().revision();
         Ok(())
     }
 }
@@ -117,10 +122,13 @@ pub(crate) fn uses_block_compression(gpu: &Gpu, compression: Compression) -> Res
 
 fn create_foliage(
     gpu: &Gpu,
-    scene: &Scene,
+    world: &World,
     settings: &Settings,
     is_compressed: bool,
 ) -> Result<Option<Foliage>> {
-    let has_plants = !scene.flora.species.is_empty() && settings.foliage_distance > 0.0;
-    has_plants.then(|| Foliage::new(gpu, scene, settings, is_compressed)).transpose()
+    let has_plants =
+        !FoliageView::of(world).species().species.is_empty() && settings.foliage_distance > 0.0;
+    has_plants
+        .then(|| Foliage::new(gpu, FoliageView::of(world), settings, is_compressed))
+        .transpose()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Mat4;
 use rainshadow_gpu::{Gpu, GpuTimer};
 use rainshadow_world::Settings;
-use rainshadow_world::internal::Cut;
+use rainshadow_world::views::cells::HlodCut;
 
 use crate::atmosphere::{AtmospherePipelines, Sky};
 use crate::clouds::Clouds;
@@ -45,10 +45,12 @@ pub struct View {
     /// Absent until it has drawn with a virtual texture.
     pub(crate) page_requester: Option<PageRequester>,
     /// Which cells show their objects, and which an HLOD proxy.
-    pub(crate) hlod_cut: Cut,
+    pub(crate) hlod_cut: HlodCut,
     pub(crate) temporal: TemporalState,
     pub(crate) previous_transforms: PreviousTransforms,
     pub(crate) host_version: u64,
+    /// Whose weather it shows.
+    pub(crate) viewer: usize,
     pub(crate) clip_from_relative: Mat4,
 }
 
@@ -116,12 +118,19 @@ impl View {
             timer: GpuTimer::new(gpu),
             page_requester: None,
 
-            hlod_cut: Cut::default(),
+            hlod_cut: HlodCut::default(),
             temporal: TemporalState::default(),
             previous_transforms: PreviousTransforms::default(),
             host_version: 0,
+            viewer: 0,
             clip_from_relative: Mat4::IDENTITY,
         }
+    }
+
+    /// Shows the weather and the lightning of the [viewer](crate::World::viewer) at `index`. Until this
+    /// is called, or if the world has no such viewer, it shows those of the first.
+    pub fn set_viewer(&mut self, index: usize) {
+        self.viewer = index;
     }
 
     /// Width and height in pixels.

@@ -3,8 +3,7 @@
 use std::ops::RangeInclusive;
 
 use glam::DVec2;
-
-use crate::area::Area;
+use rainshadow_core::geometry::Area;
 
 /// What a [`Dab`] does, and what its strength means.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,12 +70,12 @@ impl Dab {
 }
 
 /// What a list of dabs has lost and gained since its file was read.
-pub(crate) struct Changes<'a> {
+pub(crate) struct DabChanges<'a> {
     pub undone: &'a [Dab],
     pub added: &'a [Dab],
 }
 
-impl<'a> Changes<'a> {
+impl<'a> DabChanges<'a> {
     pub fn between(filed: &'a [Dab], now: &'a [Dab]) -> Self {
         let shared = filed.iter().zip(now).take_while(|(a, b)| a == b).count();
         Self { undone: &filed[shared..], added: &now[shared..] }

@@ -1,12 +1,10 @@
 //! Cameras, and the named shots of a world file.
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
+use rainshadow_core::clock::TimeOfDay;
+use rainshadow_core::error::{Error, Result, check_range};
+use rainshadow_core::geometry::COORDINATES;
 
-use crate::error::{Error, Result, check_range};
-use crate::sky::TimeOfDay;
-
-/// No position may lie further than this from the origin, in metres.
-pub(crate) const COORDINATES: std::ops::RangeInclusive<f64> = -1e7..=1e7;
 pub(crate) const FIELDS_OF_VIEW: std::ops::RangeInclusive<f64> = 0.1..=170.0;
 
 /// How a camera maps the world onto the picture.

@@ -7,98 +7,51 @@
 //! north-west corner. A `DVec2` holds X and Z.
 
 // What only the formats that are left out would use.
-#![cfg_attr(not(feature = "formats"), allow(unused))]
+#![cfg_attr(not(feature = "imagery"), allow(unused))]
 
-/// The expression in a build that has the cargo feature, and otherwise an error that names it.
-macro_rules! with_feature {
-    ($feature:literal, $work:expr) => {{
-        #[cfg(feature = $feature)]
-        let outcome = $work;
-        #[cfg(not(feature = $feature))]
-        let outcome = Err(crate::error::lacks_feature($feature));
-        outcome
-    }};
-}
-
-mod area;
-mod bounds;
+mod assets;
 mod brush;
 mod camera;
-mod changes;
 mod decals;
-mod error;
 mod file;
 mod foliage;
-mod generate;
-mod import;
-mod inspect;
+mod items;
 mod lights;
-mod material;
-mod math;
-mod mips;
 mod objects;
-mod output;
 mod pack;
-mod progress;
+pub mod registry;
 mod settings;
 mod sky;
 mod streaming;
+mod tasks;
 mod terrain;
-mod texture;
+pub mod views;
 mod water;
 mod weather;
 mod world;
 
 pub use brush::{Brush, Dab};
 pub use camera::{Camera, Projection, Shot};
-pub use decals::{Decal, DecalId, Mesh, Scatter, Spline};
-pub use error::Error;
-pub use file::OpenOptions;
+pub use decals::{Decal, DecalId, Scatter, Spline};
+pub use file::{OpenOptions, WorldSource};
 pub use foliage::Plant;
 pub use glam;
-pub use inspect::{FileInfo, FileKind};
+pub use items::{Item, ItemKind};
 pub use lights::{Light, LightId};
-pub use material::Material;
-pub use objects::{Flags, Model, Object, ObjectId, Transform};
+pub use objects::{Flags, Object, ObjectId, Transform};
+pub use rainshadow_asset::material::Material;
+pub use rainshadow_asset::mesh::Mesh;
+pub use rainshadow_asset::model::Model;
+pub use rainshadow_asset::texture::Texture;
+pub use rainshadow_core::clock::TimeOfDay;
+pub use rainshadow_core::error::Error;
+pub use rainshadow_core::id::ThingId;
 pub use settings::{Compression, Quality, Settings, ShadowSettings, VirtualTextureSettings};
-pub use sky::{Moon, Sun, TimeOfDay};
+pub use sky::{Moon, Sun};
 pub use streaming::{
-    Cell, CellEvent, CellId, CellState, CellSummary, Hit, Item, ItemKind, Prefetch, StreamingStats,
-    Target,
+    Cell, CellEvent, CellId, CellState, CellSummary, Hit, Prefetch, StreamingStats, Target,
 };
 pub use terrain::{RayHit, Terrain};
-pub use texture::Texture;
 pub use water::WaterSurface;
 pub use weather::{Event, Strike, StrikeKind, Thunder, ThunderKind, Weather, WeatherCurve};
-pub use world::{World, WorldSource};
-
-/// What the renderer reads. It is no part of the supported API and changes with any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::area::Area;
-    pub use crate::bounds::{Bounds, Frustum};
-    pub use crate::changes::{Change, ChangeKind};
-    pub use crate::decals::{Geometry, MeshData, Piece, Placement, Station, mesh_data};
-    pub use crate::file::decode_text;
-    pub use crate::foliage::{Cell, Flora, Garden, Look, Nursery, PlantModel, Species, is_leaf};
-    pub use crate::lights::Lamp;
-    pub use crate::material::{Constants, Maps, MapsKey, MapsWatch, maps};
-    pub use crate::mips::{Content, mip_chain};
-    pub use crate::objects::{
-        Alpha, Finish, Lod, Map, ModelData, ObjectKey, ObjectSet, Part, Placed, Vertex, Wrap,
-        model_data,
-    };
-    pub use crate::pack::{Imagery, ImageryLoader, ImageryPage};
-    pub use crate::settings::check_settings;
-    pub use crate::sky::Heavens;
-    pub use crate::streaming::{
-        CellState, Cut, Drawable, Proxy, ProxyVertex, Shape, Shown, Sight, Streamer, Visit,
-    };
-    pub use crate::terrain::{
-        Ground, Heightfield, Layer, MAX_LAYERS, Mask, Range, ground, narrow_seed,
-    };
-    pub use crate::texture::{srgb_to_linear, texture_address};
-    pub use crate::water::{Body, Extent, SHORTEST_SWELL, Section, Still, Waters, Wave};
-    pub use crate::weather::{CloudLayer, Conditions, Course, Flash, Segment, bolt};
-    pub use crate::world::{Scene, scene};
-}
+pub use world::{FileInfo, FileKind, Viewer, World};

@@ -1,10 +1,10 @@
 //! Point and spot lights.
 
 use glam::{DVec3, Vec3};
-
-use crate::camera::COORDINATES;
-use crate::error::{Error, Result, check_range};
-use crate::texture::srgb_to_linear;
+use rainshadow_asset::texture::srgb_to_linear;
+use rainshadow_core::error::{Error, Result, check_range};
+use rainshadow_core::geometry::COORDINATES;
+use rainshadow_core::id::ThingId;
 
 slotmap::new_key_type! { pub struct LightKey; }
 
@@ -13,15 +13,22 @@ slotmap::new_key_type! { pub struct LightKey; }
 pub struct LightId {
     pub(crate) world: u64,
     pub(crate) key: LightKey,
+    pub(crate) thing: ThingId,
+}
+
+impl From<LightId> for ThingId {
+    fn from(handle: LightId) -> Self {
+        handle.thing
+    }
 }
 
 /// A lamp, a window or a torch. It casts no shadow.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-pub struct Light(pub(crate) Lamp);
+pub struct Light(pub(crate) PunctualLight);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lamp {
+pub struct PunctualLight {
     pub position: DVec3,
     pub candelas: f64,
     /// Linear.
@@ -34,38 +41,41 @@ pub struct Lamp {
 impl Light {
     /// A white light that shines all round and reaches 20 m. A candle is 1 cd, and a bulb 100.
     pub fn new(position: DVec3, candelas: f64) -> Self {
-        Self(Lamp { position, candelas, colour: Vec3::ONE, range: 20.0, cone: None })
+        Self(PunctualLight { position, candelas, colour: Vec3::ONE, range: 20.0, cone: None })
     }
 
     /// Sets its sRGB colour.
     pub fn colour(self, colour: [u8; 3]) -> Self {
-        Self(Lamp { colour: colour.map(srgb_to_linear).into(), ..self.0 })
+        Self(PunctualLight { colour: colour.map(srgb_to_linear).into(), ..self.0 })
     }
 
     /// Sets the distance at which it has faded to nothing.
     pub fn range(self, metres: f64) -> Self {
-        Self(Lamp { range: metres, ..self.0 })
+        Self(PunctualLight { range: metres, ..self.0 })
     }
 
     /// Makes it a spot: full within a cone `inner` degrees wide, and dark beyond one `outer` wide.
     pub fn spot(self, direction: DVec3, inner: f64, outer: f64) -> Self {
-        Self(Lamp { cone: Some((direction.normalize_or_zero(), [inner, outer])), ..self.0 })
+        Self(PunctualLight {
+            cone: Some((direction.normalize_or_zero(), [inner, outer])),
+            ..self.0
+        })
     }
 
-    pub(crate) fn checked(self) -> Result<Lamp> {
-        let Self(lamp) = self;
-        for coordinate in lamp.position.to_array() {
+    pub(crate) fn checked(self) -> Result<PunctualLight> {
+        let Self(light) = self;
+        for coordinate in light.position.to_array() {
             check_range("light position", coordinate, COORDINATES)?;
         }
-        check_range("light intensity", lamp.candelas, 0.0..=1e9)?;
-        check_range("light range", lamp.range, 0.01..=10_000.0)?;
-        if let Some((axis, [inner, outer])) = lamp.cone {
+        check_range("light intensity", light.candelas, 0.0..=1e9)?;
+        check_range("light range", light.range, 0.01..=10_000.0)?;
+        if let Some((axis, [inner, outer])) = light.cone {
             check_range("light's outer angle", outer, 0.1..=180.0)?;
             check_range("light's inner angle", inner, 0.0..=outer)?;
             if axis == DVec3::ZERO {
                 return Err(Error::argument("light direction", "it is zero or not finite"));
             }
         }
-        Ok(lamp)
+        Ok(light)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::error::{Result, check_range};
+use rainshadow_core::error::{Result, check_range};
 
 pub(crate) const ANISOTROPY: RangeInclusive<f64> = 1.0..=16.0;
 pub(crate) const CASCADES: RangeInclusive<f64> = 0.0..=4.0;
@@ -156,30 +156,30 @@ impl Settings {
             },
         }
     }
+
+    /// Fails if a value is outside the limits of the world file.
+    pub fn validate(&self) -> Result<()> {
+        let Settings { anisotropy, shadows, vt, .. } = self;
+        check_range("cloud_steps", self.cloud_steps.into(), CLOUD_STEPS)?;
+        check_range("cloud_pixel", self.cloud_pixel.into(), CLOUD_PIXEL)?;
+        check_range("exposure", self.exposure.unwrap_or_default(), EXPOSURE)?;
+        check_range("foliage_distance", self.foliage_distance, FOLIAGE_FACTORS)?;
+        check_range("foliage_detail", self.foliage_detail, FOLIAGE_FACTORS)?;
+        check_range("flashes", self.flashes, SHARE)?;
+        check_range("anisotropy", (*anisotropy).into(), ANISOTROPY)?;
+        check_range("shadows.cascades", shadows.cascades.into(), CASCADES)?;
+        check_range("shadows.resolution", shadows.resolution.into(), SHADOW_RESOLUTION)?;
+        if let Some(distance) = shadows.distance {
+            check_range("shadows.distance", distance, SHADOW_DISTANCE)?;
+        }
+        check_range("vt.texels_per_metre", vt.texels_per_metre, TEXELS_PER_METRE)?;
+        check_range("vt.cache_mib", vt.cache_mib.into(), CACHE_MIB)?;
+        check_range("vt.pages_per_frame", vt.pages_per_frame.into(), PAGES_PER_FRAME)
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self::preset(Quality::default())
     }
-}
-
-/// Holds settings made in code to the limits of the world file.
-pub fn check_settings(settings: &Settings) -> Result<()> {
-    let Settings { anisotropy, shadows, vt, .. } = settings;
-    check_range("cloud_steps", settings.cloud_steps.into(), CLOUD_STEPS)?;
-    check_range("cloud_pixel", settings.cloud_pixel.into(), CLOUD_PIXEL)?;
-    check_range("exposure", settings.exposure.unwrap_or_default(), EXPOSURE)?;
-    check_range("foliage_distance", settings.foliage_distance, FOLIAGE_FACTORS)?;
-    check_range("foliage_detail", settings.foliage_detail, FOLIAGE_FACTORS)?;
-    check_range("flashes", settings.flashes, SHARE)?;
-    check_range("anisotropy", (*anisotropy).into(), ANISOTROPY)?;
-    check_range("shadows.cascades", shadows.cascades.into(), CASCADES)?;
-    check_range("shadows.resolution", shadows.resolution.into(), SHADOW_RESOLUTION)?;
-    if let Some(distance) = shadows.distance {
-        check_range("shadows.distance", distance, SHADOW_DISTANCE)?;
-    }
-    check_range("vt.texels_per_metre", vt.texels_per_metre, TEXELS_PER_METRE)?;
-    check_range("vt.cache_mib", vt.cache_mib.into(), CACHE_MIB)?;
-    check_range("vt.pages_per_frame", vt.pages_per_frame.into(), PAGES_PER_FRAME)
 }

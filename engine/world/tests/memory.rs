@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use rainshadow_world::glam::DVec3;
-use rainshadow_world::internal::{Sight, scene};
+use rainshadow_world::views::cells::{CellView, StreamingCamera};
 use rainshadow_world::{Camera, OpenOptions, World};
 
 static HEAP: AtomicUsize = AtomicUsize::new(0);
@@ -66,7 +66,8 @@ fn an_hour_of_flight_leaves_memory_flat_and_within_the_budget() {
         let seconds = f64::from(step) / 4.0;
         let [x, z] = [0.031, 0.0237].map(|rate| 4096.0 + 3400.0 * (seconds * rate).sin());
         let camera = Camera::look_at(DVec3::new(x, 30.0, z), DVec3::ZERO);
-        scene(&world).streamer().look(&view, Sight::new(&camera, [1280, 720], world.terrain()));
+        CellView::lock(&world)
+            .look(&view, StreamingCamera::new(&camera, [1280, 720], world.terrain()));
         world.advance(Duration::from_millis(250), &[camera.position]).unwrap();
         world.wait_for_cells();
         let floor = &mut floors[step as usize / 2400];

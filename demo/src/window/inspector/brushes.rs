@@ -5,7 +5,7 @@ use rainshadow::glam::{DVec2, DVec3};
 
 use super::{Readings, pick};
 use crate::Result;
-use crate::window::brush::Kind;
+use crate::window::brush::ToolKind;
 use crate::window::state::State;
 
 const DECALS: [&str; 5] =
@@ -15,27 +15,27 @@ const ALL_SPECIES: &str = "every species";
 pub fn show(ui: &mut Ui, state: &mut State) -> Result<()> {
     let (tool, world) = (&mut state.editor.tool, &state.world);
     ui.horizontal_wrapped(|ui| {
-        for kind in Kind::ALL {
+        for kind in ToolKind::ALL {
             ui.selectable_value(&mut tool.kind, kind, format!("{kind:?}"));
         }
     });
     ui.add(Slider::new(&mut tool.radius, 0.25..=1000.0).logarithmic(true).text("Radius, m"));
     ui.add(Slider::new(&mut tool.strength, 0.01..=1.0).text("Strength"));
     match tool.kind {
-        Kind::Look | Kind::Decal => {
+        ToolKind::Look | ToolKind::Decal => {
             if let Some(index) = pick(ui, "Decal", &tool.decal, &DECALS) {
                 tool.decal = DECALS[index].into();
             }
             ui.text_edit_singleline(&mut tool.decal)
                 .on_hover_text("Or an image, by its path from the world file");
         }
-        Kind::Layer => {
+        ToolKind::Layer => {
             let layers = Vec::from_iter(world.terrain().layers());
             if let Some(index) = pick(ui, "Layer", &tool.layer, &layers) {
                 tool.layer = layers[index].into();
             }
         }
-        Kind::Plant | Kind::Erase => {
+        ToolKind::Plant | ToolKind::Erase => {
             let names = Vec::from_iter([ALL_SPECIES].into_iter().chain(world.species()));
             if let Some(index) =
                 pick(ui, "Species", tool.species.as_deref().unwrap_or(ALL_SPECIES), &names)

@@ -9,14 +9,14 @@ use super::{Readings, table};
 const FRAMES: usize = 96;
 
 /// In milliseconds.
-struct Frame {
+struct FrameSample {
     interval: f32,
     passes: Vec<(&'static str, f32)>,
 }
 
 #[derive(Default)]
 pub struct Profile {
-    frames: VecDeque<Frame>,
+    frames: VecDeque<FrameSample>,
     /// In order of first appearance, which gives each its colour.
     names: Vec<&'static str>,
 }
@@ -31,7 +31,8 @@ impl Profile {
             }
         }
         self.frames.truncate(FRAMES - 1);
-        self.frames.push_front(Frame { interval: readings.interval.as_secs_f32() * 1e3, passes });
+        self.frames
+            .push_front(FrameSample { interval: readings.interval.as_secs_f32() * 1e3, passes });
     }
 
     fn colour(&self, name: &str) -> Color32 {

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use rainshadow_gpu::gpu_struct;
-use rainshadow_world::internal::CloudLayer;
+use rainshadow_world::views::environment::CloudLayer;
 
 use super::{CloudInputs, PERIOD};
 use crate::frame_data::{Environment, TemporalPhase};

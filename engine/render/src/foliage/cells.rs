@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use rainshadow_core::geometry::Area;
 use rainshadow_gpu::{Gpu, grown_capacity};
 use rainshadow_world::Plant;
-use rainshadow_world::internal::{Area, Cell, Nursery, Scene};
+use rainshadow_world::views::foliage::{FoliageCell, FoliageView, PlacementQueue};
 use wgpu::BufferUsages;
 
 pub(crate) const BLOCK_PLANTS: usize = 64;
@@ -43,8 +44,8 @@ struct PlantCell {
 }
 
 pub(super) struct PlantCells {
-    stored: BTreeMap<Cell, PlantCell>,
-    placement_queue: Nursery,
+    stored: BTreeMap<FoliageCell, PlantCell>,
+    placement_queue: PlacementQueue,
     pending: usize,
     pub pool: wgpu::Buffer,
     free: Vec<u32>,
@@ -96,11 +97,11 @@ fn bounds_of(points: impl Iterator<Item = DVec3>) -> [DVec3; 2] {
 }
 
 impl PlantCells {
-    pub fn new(gpu: &Gpu, scene: &Scene) -> Self {
+    pub fn new(gpu: &Gpu, foliage: FoliageView<'_>) -> Self {
         const FIRST_BLOCKS: u32 = 256;
         Self {
             stored: BTreeMap::new(),
-            placement_queue: Nursery::default(),
+            placement_queue: PlacementQueue::default(),
             pending: 0,
             pool: pool(gpu, FIRST_BLOCKS),
             free: (0..FIRST_BLOCKS).rev().collect(),
@@ -109,8 +110,8 @@ impl PlantCells {
             scanned_in: 0,
             scanned_from: None,
             plants: 0,
-            revision: scene.growth.revision(),
-            versions: vec![0; scene.flora.species.len()],
+            revision: foliage.changes().revision(),
+            versions: vec![0; foliage.species().species.len()],
         }
     }
 
@@ -119,20 +120,20 @@ impl PlantCells {
     pub fn update(
         &mut self,
         gpu: &Gpu,
-        scene: &Scene,
+        foliage: FoliageView<'_>,
         eye: Option<DVec3>,
-        wanted: impl Iterator<Item = (Cell, f64)>,
+        wanted: impl Iterator<Item = (FoliageCell, f64)>,
     ) -> bool {
         profiling::function_scope!();
         self.frame += 1;
-        self.follow_edits(scene);
+        self.follow_edits(foliage);
         let has_arrivals = self.collect_placed(gpu);
         let is_near = |(eye, then): (DVec3, DVec3)| eye.distance(then) < SCAN_STEP;
         let is_recent = self.frame < self.scanned_in + SCAN_FRAMES;
         if is_recent && eye.zip(self.scanned_from).is_some_and(is_near) {
             return !has_arrivals && self.pending == 0;
         }
-        self.scan(scene, eye, wanted) && !has_arrivals
+        self.scan(foliage, eye, wanted) && !has_arrivals
     }
 
     /// Returns whether anything came.
@@ -166,9 +167,9 @@ impl PlantCells {
     /// Asks for the nearest cells first, and returns whether all are there.
     fn scan(
         &mut self,
-        scene: &Scene,
+        foliage: FoliageView<'_>,
         eye: Option<DVec3>,
-        wanted: impl Iterator<Item = (Cell, f64)>,
+        wanted: impl Iterator<Item = (FoliageCell, f64)>,
     ) -> bool {
         self.scanned_in = self.frame;
         let (mut missing, mut is_complete) = (Vec::new(), true);
@@ -181,7 +182,7 @@ impl PlantCells {
         }
         self.scanned_from = eye.filter(|_| missing.len() + self.pending <= MAX_PENDING);
         if !missing.is_empty() {
-            let placer = scene.garden();
+            let placer = foliage.placer();
             missing.sort_by(|a, b| a.1.total_cmp(&b.1));
             for (cell, _) in missing.into_iter().take(MAX_PENDING - self.pending) {
                 self.stored
@@ -199,23 +200,24 @@ impl PlantCells {
         is_complete
     }
 
-    fn follow_edits(&mut self, scene: &Scene) {
-        if self.revision == scene.growth.revision() {
+    fn follow_edits(&mut self, foliage: FoliageView<'_>) {
+        if self.revision == foliage.changes().revision() {
             return;
         }
         let edits: Option<Vec<Area>> =
-            scene.growth.since(self.revision).map(|areas| areas.copied().collect());
-        let influences =
-            Vec::from_iter((0..self.versions.len()).map(|species| scene.flora.influence(species)));
+            foliage.changes().since(self.revision).map(|areas| areas.copied().collect());
+        let influences = Vec::from_iter(
+            (0..self.versions.len()).map(|species| foliage.species().influence(species)),
+        );
         for (cell, stored) in &mut self.stored {
             let reach = cell.area().grown(influences[cell.species]);
             stored.is_fresh &=
                 edits.as_ref().is_some_and(|edits| !edits.iter().any(|edit| edit.touches(reach)));
         }
-        (self.revision, self.scanned_from) = (scene.growth.revision(), None);
+        (self.revision, self.scanned_from) = (foliage.changes().revision(), None);
     }
 
-    fn upload(&mut self, gpu: &Gpu, cell: Cell, plants: &[Plant]) -> Vec<PlantBlock> {
+    fn upload(&mut self, gpu: &Gpu, cell: FoliageCell, plants: &[Plant]) -> Vec<PlantBlock> {
         let place = |plant: &Plant| {
             let within: DVec2 = (plant.position.xz() - cell.area().min) / f64::from(cell.side);
             (within * 65_535.0).round().as_u16vec2().to_array()
@@ -237,7 +239,7 @@ impl PlantCells {
         placed.chunks(BLOCK_PLANTS).map_while(block).collect()
     }
 
-    fn allocate(&mut self, gpu: &Gpu, cell: Cell) -> Option<u32> {
+    fn allocate(&mut self, gpu: &Gpu, cell: FoliageCell) -> Option<u32> {
         let blocks = (self.pool.size() / BLOCK_BYTES) as u32;
         if self.free.is_empty() && blocks < MAX_BLOCKS {
             let grown = grown_capacity(u64::from(blocks) + 1) as u32;
@@ -253,7 +255,7 @@ impl PlantCells {
     }
 
     /// Takes the blocks of the farthest cell, unless that is `requester` itself.
-    fn evict_farthest(&mut self, requester: Cell) {
+    fn evict_farthest(&mut self, requester: FoliageCell) {
         let holders = self
             .stored
             .iter_mut()
@@ -278,8 +280,11 @@ impl PlantCells {
     }
 
     /// The cells of a species that have plants, each with the bounds of its blocks.
-    pub fn of(&self, species: usize) -> impl Iterator<Item = (&Cell, [DVec3; 2], &[PlantBlock])> {
-        let first = |species| Cell { species, place: [i32::MIN; 2], side: 0 };
+    pub fn of(
+        &self,
+        species: usize,
+    ) -> impl Iterator<Item = (&FoliageCell, [DVec3; 2], &[PlantBlock])> {
+        let first = |species| FoliageCell { species, place: [i32::MIN; 2], side: 0 };
         self.stored
             .range(first(species)..first(species + 1))
             .filter(|(_, stored)| !stored.blocks.is_empty())

@@ -1,7 +1,8 @@
 //! The CPU's share of culling plants: by the cell, and where a cell is in doubt, by the block.
 
 use glam::{DVec3, Vec3Swizzles};
-use rainshadow_world::internal::{Cell, Frustum};
+use rainshadow_core::geometry::Frustum;
+use rainshadow_world::views::foliage::FoliageCell;
 
 use super::cells::{BLOCK_PLANTS, PlantBlock};
 use super::gpu_culling::GpuPlantBlock;
@@ -53,7 +54,7 @@ impl BlockCuller<'_> {
     /// Adds the blocks that may be seen, and returns the most plants that each level may draw.
     pub fn list<'a>(
         &self,
-        cells: impl Iterator<Item = (&'a Cell, [DVec3; 2], &'a [PlantBlock])>,
+        cells: impl Iterator<Item = (&'a FoliageCell, [DVec3; 2], &'a [PlantBlock])>,
         batch: u32,
         listed: &mut Vec<GpuPlantBlock>,
     ) -> [u32; 3] {

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DMat4, DVec2, Vec2};
+use rainshadow_asset::model::{AlphaMode, is_leaf};
+use rainshadow_core::geometry::Frustum;
 use rainshadow_gpu::Gpu;
-use rainshadow_world::internal::{Alpha, Frustum, is_leaf};
 
 use super::cpu_culling::BlockCuller;
 use super::gpu_culling::{GpuCulling, IndirectArgs, SpeciesBatch};
@@ -138,7 +139,8 @@ impl Foliage {
                 Ok(())
             };
             for submesh in submeshes.chunks(submeshes.len() / 2).nth(level).unwrap_or_default() {
-                let discards = submesh.alpha != Alpha::Opaque || impostor.is_some() && !is_depth;
+                let discards =
+                    submesh.alpha != AlphaMode::Opaque || impostor.is_some() && !is_depth;
                 let key = PlantPipelineKey {
                     is_depth,
                     is_impostor: false,

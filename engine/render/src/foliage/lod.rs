@@ -1,8 +1,10 @@
 //! The distances at which a species is streamed, and at which it changes LOD.
 
 use glam::{DVec2, Vec3Swizzles};
+use rainshadow_core::geometry::Area;
 use rainshadow_world::Settings;
-use rainshadow_world::internal::{Area, Cell, Flora, Heightfield, Species};
+use rainshadow_world::views::foliage::{FoliageCell, Species, SpeciesSet};
+use rainshadow_world::views::terrain::Heightfield;
 
 use super::ShadowTarget;
 use crate::frame_data::Viewpoint;
@@ -30,7 +32,7 @@ pub(super) struct SpeciesLod {
 }
 
 impl SpeciesLod {
-    pub fn new(species_set: &Flora, index: usize, settings: &Settings) -> Self {
+    pub fn new(species_set: &SpeciesSet, index: usize, settings: &Settings) -> Self {
         /// Cells are kept to about this many candidates, so that each is quick to place.
         const CELL_CANDIDATES: f64 = 8192.0;
         let species = &species_set.species[index];
@@ -89,7 +91,7 @@ pub(super) fn cells_in_reach<'a>(
     lod: &'a SpeciesLod,
     viewpoint: &'a Viewpoint,
     heights: &'a Heightfield,
-) -> impl Iterator<Item = (Cell, f64)> {
+) -> impl Iterator<Item = (FoliageCell, f64)> {
     let (camera, side) = (viewpoint.camera, f64::from(lod.cell_side));
     // They are asked for a little early, to be there in time.
     let (reach, fixed) = (lod.reach + side / 2.0, fixed_distance(viewpoint));
@@ -114,7 +116,7 @@ pub(super) fn cells_in_reach<'a>(
         (first.y..=last.y).flat_map(move |z| (first.x..=last.x).map(move |x| [x, z]))
     });
     places.filter_map(move |place| {
-        let cell = Cell { species, place, side: lod.cell_side };
+        let cell = FoliageCell { species, place, side: lod.cell_side };
         let (across, bounds) =
             (cell.area().distance_to(camera.position.xz()), heights.bounds(cell.area()));
         let distance = across.hypot((camera.position.y - f64::from(bounds.high)).max(0.0));

@@ -16,11 +16,8 @@ use std::sync::Arc;
 use glam::{DVec2, Vec3, Vec3Swizzles};
 use rainshadow_gpu::{Gpu, MipGenerator, Recorder};
 use rainshadow_world::Settings;
-use rainshadow_world::internal::{Flora, Scene, Species, ground, model_data};
-
-pub(crate) use cells::BLOCK_PLANTS;
-pub(crate) use draw_list::PlantDrawList;
-pub(crate) use impostor::IMPOSTOR_VIEWS;
+use rainshadow_world::views::foliage::{FoliageView, Species, SpeciesSet};
+use rainshadow_world::views::terrain::Heightfield;
 
 use crate::error::Result;
 use crate::frame_data::{Environment, Viewpoint};
@@ -30,6 +27,10 @@ use gpu_culling::{FoliageUniform, GpuCulling};
 use impostor::{Impostor, ImpostorBaker};
 use lod::{ImpostorSize, SpeciesLod, cells_in_reach, fixed_distance};
 use pipelines::PlantPipelines;
+
+pub(crate) use cells::BLOCK_PLANTS;
+pub(crate) use draw_list::PlantDrawList;
+pub(crate) use impostor::IMPOSTOR_VIEWS;
 
 /// The metres and the seconds after which the sway repeats.
 pub(crate) const SWAY_PERIOD: u32 = 512;
@@ -44,7 +45,8 @@ pub(crate) struct ShadowTarget {
 }
 
 pub(crate) struct FoliageInputs<'a> {
-    pub scene: &'a Scene,
+    pub foliage: FoliageView<'a>,
+    pub heights: &'a Heightfield,
     pub viewpoint: &'a Viewpoint,
     pub environment: &'a Environment,
     /// The last frame's clock, for the motion vectors of the sway.
@@ -59,7 +61,7 @@ pub(crate) struct FoliageUsage {
 }
 
 pub(crate) struct Foliage {
-    species_set: Arc<Flora>,
+    species_set: Arc<SpeciesSet>,
     species_lods: Vec<SpeciesLod>,
     cells: PlantCells,
     culling: GpuCulling,
@@ -83,13 +85,19 @@ fn bounding_cylinder(species: &Species) -> Vec3 {
 }
 
 fn impostor_key(species: &Species, side: u32) -> (usize, u32) {
-    (Arc::as_ptr(model_data(&species.model.both)).addr(), side)
+    (Arc::as_ptr(species.model.both.data()).addr(), side)
 }
 
 impl Foliage {
-    pub fn new(gpu: &Gpu, scene: &Scene, settings: &Settings, is_compressed: bool) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        foliage: FoliageView<'_>,
+        settings: &Settings,
+        is_compressed: bool,
+    ) -> Result<Self> {
         // Leaves face every way, so anisotropic filtering would cost much and show little.
-        let (species_set, models) = (scene.flora.clone(), ModelCache::new(gpu, 1, is_compressed));
+        let (species_set, models) =
+            (foliage.species().clone(), ModelCache::new(gpu, 1, is_compressed));
         let height = |species: &Species| f64::from(species.model.heights[1] * species.scale[1]);
         Ok(Self {
             species_lods: (0..species_set.species.len())
@@ -97,7 +105,7 @@ impl Foliage {
                 .collect(),
             tallest: species_set.species.iter().map(height).fold(0.0, f64::max),
             species_set,
-            cells: PlantCells::new(gpu, scene),
+            cells: PlantCells::new(gpu, foliage),
             culling: GpuCulling::new(gpu, settings.vt.enabled)?,
             baker: ImpostorBaker::new(gpu, models.layout(), is_compressed)?,
             models,
@@ -116,15 +124,15 @@ impl Foliage {
         inputs: FoliageInputs<'_>,
     ) -> Result<bool> {
         profiling::function_scope!();
-        let FoliageInputs { scene, viewpoint, environment, previous_clock } = inputs;
-        let heights = &ground(&scene.terrain).heights;
+        let FoliageInputs { foliage, heights, viewpoint, environment, previous_clock } = inputs;
+
         let wanted = self
             .species_lods
             .iter()
             .enumerate()
             .flat_map(|(species, lod)| cells_in_reach(species, lod, viewpoint, heights));
         let eye = (!viewpoint.is_orthographic).then_some(viewpoint.camera.position);
-        let is_complete = self.cells.update(gpu, scene, eye, wanted);
+        let is_complete = self.cells.update(gpu, foliage, eye, wanted);
         self.bake_impostors(gpu, mips)?;
         let (camera, period) = (viewpoint.camera.position, f64::from(SWAY_PERIOD));
         self.culling.begin_frame(FoliageUniform {

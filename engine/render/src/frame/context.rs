@@ -1,7 +1,8 @@
 //! What the frame's steps work on. No feature sees these types: each gets a struct of its own inputs.
 
 use rainshadow_gpu::{Gpu, MipGenerator, Recorder};
-use rainshadow_world::internal::scene;
+use rainshadow_world::views::WorldVersion;
+use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::{Settings, World};
 use wgpu::TextureView;
 
@@ -58,7 +59,7 @@ pub(crate) struct FrameInputs<'a> {
 
 impl FrameInputs<'_> {
     pub(super) fn geometry_versions(&self, gpu_scene: &GpuScene, cells: u64) -> GeometryVersions {
-        let objects = scene(self.world).objects.revision();
+        let objects = ObjectView::of(self.world).added().revision();
         GeometryVersions { terrain: gpu_scene.shape_version, objects, cells }
     }
 }
@@ -92,7 +93,7 @@ impl<'a> FrameContext<'a> {
             output: self.view.output,
             gpu_scene: self.gpu_scene.id,
             versions: ContentVersions {
-                world: scene(self.inputs.world).revision(),
+                world: WorldVersion::of(self.inputs.world).revision,
                 terrain: self.gpu_scene.shape_version,
                 cells: cells.picture_version,
                 host: self.view.host_version,

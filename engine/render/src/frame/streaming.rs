@@ -6,7 +6,8 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use rainshadow_gpu::Gpu;
-use rainshadow_world::internal::{Shown, Sight, Visit, scene};
+use rainshadow_world::views::WorldVersion;
+use rainshadow_world::views::cells::{CellView, PrefetchRequest, StreamingCamera, VisibleCell};
 use rainshadow_world::{StreamingStats, World};
 
 use crate::error::Result;
@@ -22,13 +23,13 @@ const RESTING_BUDGET_FACTOR: u32 = 16;
 /// The streamed content of one frame.
 pub(super) struct StreamedCells {
     /// The HLOD cut.
-    pub shown: Vec<Shown>,
+    pub shown: Vec<VisibleCell>,
     /// These change with what is shown: at all, as a caster, and by a switch of layers.
     pub picture_version: u64,
     pub caster_version: u64,
     pub layer_version: u64,
     pub is_settled: bool,
-    pub prefetches: Vec<Arc<Visit>>,
+    pub prefetches: Vec<Arc<PrefetchRequest>>,
     /// All that has been loaded is on the GPU.
     pub is_uploaded: bool,
     pub stats: StreamingStats,
@@ -43,8 +44,8 @@ pub(super) fn stream_cells(
     viewpoint: &Viewpoint,
 ) -> Result<StreamedCells> {
     profiling::function_scope!();
-    let (begun, terrain, mut streamer) = (Instant::now(), world.terrain(), scene(world).streamer());
-    let spent_before = streamer.spent;
+    let (begun, terrain, mut streamer) = (Instant::now(), world.terrain(), CellView::lock(world));
+    let spent_before = streamer.take_time_spent();
     let previous = view.temporal.last().filter(|previous| previous.gpu_scene == gpu_scene.id);
     // The seconds since the last frame, or `None` if there is no motion to be smooth in.
     let step = previous
@@ -57,16 +58,16 @@ pub(super) fn stream_cells(
     let rests = step.is_none()
         && previous.is_none_or(|then| {
             then.viewpoint.camera == viewpoint.camera
-                && then.versions.world == scene(world).revision()
+                && then.versions.world == WorldVersion::of(world).revision
         });
 
-    let streaming_view = Sight::new(&viewpoint.camera, viewpoint.size, terrain);
+    let streaming_view = StreamingCamera::new(&viewpoint.camera, viewpoint.size, terrain);
     streamer.look(&view.identity, streaming_view);
     let deadline = if previous.is_none() && streamer.is_small() {
-        streamer.wait(terrain);
+        streamer.wait();
         None
     } else {
-        streamer.update(terrain);
+        streamer.update();
         Some(begun + streamer.frame_time() * if rests { RESTING_BUDGET_FACTOR } else { 1 })
     };
     let models = &mut gpu_scene.objects.models;
@@ -77,29 +78,33 @@ pub(super) fn stream_cells(
         streamer.cut(&mut view.hlod_cut, streaming_view, fade, |drawable| models.has(drawable));
 
     if let Some(pages) = &mut gpu_scene.terrain.virtual_texture
-        && gpu_scene.cell_revision != streamer.changes.revision()
+        && gpu_scene.cell_revision != streamer.changes().revision()
     {
-        let changes =
-            streamer.changes.since(gpu_scene.cell_revision).map(|all| Vec::from_iter(all.copied()));
+        let changes = streamer
+            .changes()
+            .since(gpu_scene.cell_revision)
+            .map(|all| Vec::from_iter(all.copied()));
         pages.invalidate(changes.as_deref());
     }
-    (gpu_scene.cell_revision, streamer.spent) = (streamer.changes.revision(), Duration::ZERO);
+    gpu_scene.cell_revision = streamer.changes().revision();
+    // This frame's own updates are within its time already.
+    streamer.take_time_spent();
     Ok(StreamedCells {
         shown,
         picture_version: view.hlod_cut.picture_version.wrapping_add(gpu_scene.cell_revision),
         caster_version: view.hlod_cut.caster_version,
         layer_version: view.hlod_cut.layer_version,
-        is_settled: streamer.stats.is_settled && is_uploaded && view.hlod_cut.is_settled,
-        prefetches: streamer.visits().collect(),
+        is_settled: streamer.stats().is_settled && is_uploaded && view.hlod_cut.is_settled,
+        prefetches: streamer.prefetches().collect(),
         is_uploaded,
-        stats: streamer.stats,
+        stats: streamer.stats(),
         time: spent_before + begun.elapsed(),
     })
 }
 
 impl StreamedCells {
     /// Tells the prefetches that are ready so. `has_pages` answers for the ground.
-    pub fn answer_prefetches(&self, has_pages: impl Fn(&Arc<Visit>) -> bool) {
+    pub fn answer_prefetches(&self, has_pages: impl Fn(&Arc<PrefetchRequest>) -> bool) {
         for prefetch in
             self.prefetches.iter().filter(|prefetch| !prefetch.is_ready.load(Ordering::Relaxed))
         {

@@ -4,7 +4,9 @@
 
 use glam::DVec3;
 use rainshadow_gpu::{Gpu, Recorder};
-use rainshadow_world::internal::{ground, scene};
+use rainshadow_world::views::objects::ObjectView;
+use rainshadow_world::views::terrain::TerrainView;
+use rainshadow_world::views::water::WaterView;
 use wgpu::BindGroup;
 
 use super::context::FrameInputs;
@@ -80,8 +82,8 @@ impl<'a> Visibility<'a> {
     ) -> Result<Self> {
         let FrameInputs { world, viewpoint, .. } = inputs;
         let GpuScene { terrain, objects, foliage, .. } = gpu_scene;
-        let (ground, projection) = (ground(world.terrain()), viewpoint.clip_from_relative);
-        let renderables = Renderables { added: &scene(world).objects, shown: &cells.shown };
+        let (ground, projection) = (TerrainView::of(world).data(), viewpoint.clip_from_relative);
+        let renderables = Renderables { added: ObjectView::of(world).added(), shown: &cells.shown };
         let cdlod = terrain.mesh.begin_frame(ground, viewpoint);
         objects.begin_frame();
         let lists = DrawLists {
@@ -111,7 +113,7 @@ impl<'a> Visibility<'a> {
         let clip_from_relative = projection.clip_from_relative(camera);
         let patches = desc.terrain.map(|distance| {
             let cdlod = self.cdlod.no_finer_than_at(distance);
-            terrain.mesh.select(ground(world.terrain()), &cdlod, camera, clip_from_relative)
+            terrain.mesh.select(TerrainView::of(world).data(), &cdlod, camera, clip_from_relative)
         });
         let casters = CasterInputs {
             renderables: self.renderables,
@@ -140,7 +142,7 @@ impl<'a> Visibility<'a> {
         let FrameInputs { world, viewpoint, .. } = self.inputs;
         let (camera, to_ground) = (viewpoint.camera.position, self.cdlod.clearance);
         let to_objects =
-            scene(world).object_bounds().map_or(to_ground, |bounds| bounds.distance_to(camera));
+            ObjectView::of(world).bounds().map_or(to_ground, |bounds| bounds.distance_to(camera));
         // Plants may stand far nearer than the ground.
         let foliage = self.gpu_scene.foliage.as_ref();
         let to_plants = (to_ground - foliage.map_or(0.0, |foliage| foliage.tallest)).max(0.0);
@@ -203,7 +205,7 @@ impl<'a> Visibility<'a> {
     pub fn add_hulls(&mut self, wake: &'a mut WakeSim) -> Result<()> {
         let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
         let projections = wake.prepare(WakeInputs {
-            waters: &scene(world).waters,
+            waters: WaterView::of(world),
             renderables: self.renderables,
             camera: &viewpoint.camera,
             clock: environment.clock,

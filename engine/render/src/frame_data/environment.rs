@@ -1,8 +1,10 @@
 //! The sky and the weather that a frame shows, and its pre-exposure (Lagarde and de Rousiers 2014).
 
 use glam::{DVec2, DVec3};
-use rainshadow_world::Settings;
-use rainshadow_world::internal::{CloudLayer, Conditions, Flash, Heavens, Scene};
+use rainshadow_world::views::environment::{
+    CelestialState, CloudLayer, Conditions, EnvironmentView, Flash,
+};
+use rainshadow_world::{Settings, World};
 
 /// Above the air.
 pub(crate) const SOLAR_LUX: f64 = 128_000.0;
@@ -14,7 +16,7 @@ const MOON_TAKES_OVER: f64 = -6.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Environment {
-    pub celestial: Heavens,
+    pub celestial: CelestialState,
     pub weather: Conditions,
     /// In seconds.
     pub clock: f64,
@@ -28,19 +30,21 @@ pub(crate) struct Environment {
 }
 
 impl Environment {
-    pub fn new(scene: &Scene, settings: &Settings) -> Self {
-        let (course, mut weather) = (&scene.weather, scene.weather.conditions());
+    pub fn new(world: &World, viewer: usize, settings: &Settings) -> Self {
+        let sky = EnvironmentView::of_viewer(world, viewer);
+        let mut weather = sky.conditions();
         if !settings.clouds {
             (weather.stratus.cover, weather.cumulus.cover, weather.cirrus_cover) = (0.0, 0.0, 0.0);
         }
         Self {
-            celestial: scene.heavens(),
+            celestial: sky.celestial_state(),
             weather,
-            clock: course.clock().as_secs_f64(),
-            drift: course.drift(),
-            flash: course.flash(settings.flashes as f32),
-            cuts: course.cuts(),
-            heights: scene.terrain.height_range(),
+            clock: sky.now().as_secs_f64(),
+            drift: sky.drift(),
+            flash: sky.flash(settings.flashes as f32),
+            // Another viewer's weather is a jump too.
+            cuts: sky.cuts().wrapping_add((viewer as u64) << 32),
+            heights: world.terrain().height_range(),
         }
     }
 
@@ -61,7 +65,7 @@ impl Environment {
 
     /// The direction of the light that casts shadows, and its lux above the air.
     pub fn key_light(&self) -> (DVec3, f64) {
-        let Heavens { sun, moon, moon_lux, .. } = self.celestial;
+        let CelestialState { sun, moon, moon_lux, .. } = self.celestial;
         if sun.elevation > MOON_TAKES_OVER {
             (sun.direction(), SOLAR_LUX)
         } else {
@@ -72,7 +76,7 @@ impl Environment {
     /// From cd/m² to the units of the HDR targets. It only has to keep light within half precision,
     /// so it is a rough guess at the real exposure, which the GPU works out.
     pub fn pre_exposure(&self) -> f64 {
-        let Heavens { sun, moon, moon_lux, .. } = self.celestial;
+        let CelestialState { sun, moon, moon_lux, .. } = self.celestial;
         // Twilight fades tenfold with each 2.5° that the sun sinks.
         let share = |elevation: f64| 0.01 * 10f64.powf((elevation / 2.5).min(1.3));
         let lux = SOLAR_LUX * share(sun.elevation) + moon_lux * share(moon.elevation);

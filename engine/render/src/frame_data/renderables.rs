@@ -1,7 +1,9 @@
 //! The objects and HLOD proxies that a frame may draw, whether streamed or added.
 
+use rainshadow_core::geometry::Bounds;
 use rainshadow_world::Model;
-use rainshadow_world::internal::{Bounds, ObjectKey, ObjectSet, Placed, Shown};
+use rainshadow_world::views::cells::VisibleCell;
+use rainshadow_world::views::objects::{ObjectInstance, ObjectKey, ObjectSet};
 
 /// The dither range of what is not fading.
 pub(crate) const NO_DITHER: [f32; 2] = [0.0, 1.0];
@@ -11,12 +13,12 @@ pub(crate) struct Renderables<'a> {
     /// By the host.
     pub added: &'a ObjectSet,
     /// The HLOD cut: each cell shows its objects or a proxy.
-    pub shown: &'a [Shown],
+    pub shown: &'a [VisibleCell],
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Renderable<'a> {
-    pub object: &'a Placed,
+    pub object: &'a ObjectInstance,
     pub model: &'a Model,
     /// For one that the host added, and may move.
     pub key: Option<ObjectKey>,
@@ -25,7 +27,7 @@ pub(crate) struct Renderable<'a> {
 
 impl<'a> Renderables<'a> {
     /// The cells and HLOD nodes whose bounds pass `test`.
-    pub fn cells(self, test: impl Fn(Bounds) -> bool) -> impl Iterator<Item = &'a Shown> {
+    pub fn cells(self, test: impl Fn(Bounds) -> bool) -> impl Iterator<Item = &'a VisibleCell> {
         self.shown.iter().filter(move |shown| test(shown.bounds))
     }
 
@@ -36,7 +38,7 @@ impl<'a> Renderables<'a> {
     ) -> impl Iterator<Item = Renderable<'a>> {
         let added = self.added.iter().filter(move |(_, object)| test(object.bounds()));
         let streamed =
-            self.cells(test).flat_map(move |Shown { content, models, dither, .. }| {
+            self.cells(test).flat_map(move |VisibleCell { content, models, dither, .. }| {
                 content.bvh.select(test).map(|index| Renderable {
                     object: &content.objects[index],
                     model: &models[content.models[index] as usize],
@@ -44,7 +46,7 @@ impl<'a> Renderables<'a> {
                     dither: *dither,
                 })
             });
-        let renderable = |(key, object): (_, &'a Placed)| Renderable {
+        let renderable = |(key, object): (_, &'a ObjectInstance)| Renderable {
             object,
             model: &object.model,
             key: Some(key),

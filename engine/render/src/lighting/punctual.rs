@@ -4,8 +4,9 @@
 use std::ops::RangeInclusive;
 
 use glam::{DVec3, Vec3};
+use rainshadow_core::geometry::Frustum;
 use rainshadow_gpu::{Gpu, gpu_struct};
-use rainshadow_world::internal::{Frustum, Lamp};
+use rainshadow_world::views::objects::PunctualLight;
 use wgpu::BufferUsages;
 
 use crate::frame_data::Viewpoint;
@@ -26,7 +27,7 @@ gpu_struct! {
 }
 
 impl GpuLight {
-    fn new(light: &Lamp, camera: DVec3, exposure: f64) -> Self {
+    fn new(light: &PunctualLight, camera: DVec3, exposure: f64) -> Self {
         let (axis, cone_scale, cone_offset) =
             light.cone.map_or((DVec3::ZERO, 0.0, 1.0), |(axis, angles)| {
                 let [inner, outer] = angles.map(|angle| (angle.to_radians() / 2.0).cos());
@@ -63,7 +64,7 @@ impl LightClusters {
     pub fn upload<'a>(
         &self,
         gpu: &Gpu,
-        lights: impl Iterator<Item = &'a Lamp>,
+        lights: impl Iterator<Item = &'a PunctualLight>,
         viewpoint: &Viewpoint,
         exposure: f64,
     ) {
@@ -74,7 +75,7 @@ impl LightClusters {
             .filter(|light| frustum.may_see(light.position - camera, DVec3::splat(light.range)))
             .collect();
         if visible.len() > MAX_LIGHTS {
-            let gap = |light: &Lamp| light.position.distance(camera) - light.range;
+            let gap = |light: &PunctualLight| light.position.distance(camera) - light.range;
             visible.select_nth_unstable_by(MAX_LIGHTS, |a, b| gap(a).total_cmp(&gap(b)));
             visible.truncate(MAX_LIGHTS);
         }
@@ -96,7 +97,7 @@ impl LightClusters {
 }
 
 /// The columns, rows and slices that the box around a light's reach covers.
-fn bins_touched(light: &Lamp, viewpoint: &Viewpoint) -> [RangeInclusive<usize>; 3] {
+fn bins_touched(light: &PunctualLight, viewpoint: &Viewpoint) -> [RangeInclusive<usize>; 3] {
     let camera = viewpoint.camera;
     let centre = camera.orientation.inverse() * (light.position - camera.position);
     let ends = |middle: f64| [middle - light.range, middle + light.range];

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use glam::{Vec2, Vec3, Vec4};
+use rainshadow_asset::mips::TexelKind;
+use rainshadow_asset::model::{AlphaMode, PbrMaterial, TextureMap, WrapMode};
 use rainshadow_gpu::{Binding, Gpu, TextureDesc, gpu_struct};
-use rainshadow_world::internal::{Alpha, Content, Finish, Map, Wrap, texture_address};
 
 /// A blended surface casts a shadow where it is at least this opaque.
 const BLENDED_CUTOFF: f32 = 0.5;
@@ -32,11 +33,11 @@ gpu_struct! {
 }
 
 /// By the texture's address.
-pub(super) type MaterialTextures = HashMap<(usize, Content), wgpu::TextureView>;
+pub(super) type MaterialTextures = HashMap<(usize, TexelKind), wgpu::TextureView>;
 
 pub(super) struct MaterialBinder {
     pub layout: wgpu::BindGroupLayout,
-    samplers: HashMap<([Wrap; 2], bool), wgpu::Sampler>,
+    samplers: HashMap<([WrapMode; 2], bool), wgpu::Sampler>,
     anisotropy: u32,
     /// Stands in for an absent map.
     white: wgpu::TextureView,
@@ -65,21 +66,21 @@ impl MaterialBinder {
     pub fn bind(
         &mut self,
         gpu: &Gpu,
-        material: &Finish,
+        material: &PbrMaterial,
         views: &MaterialTextures,
     ) -> wgpu::BindGroup {
         let cutoff = match material.alpha {
-            Alpha::Opaque => f32::MIN,
-            Alpha::Mask(cutoff) => cutoff,
-            Alpha::Blend => BLENDED_CUTOFF,
+            AlphaMode::Opaque => f32::MIN,
+            AlphaMode::Mask(cutoff) => cutoff,
+            AlphaMode::Blend => BLENDED_CUTOFF,
         };
         let maps = material.maps();
         let [a, b, c, d] = maps.map(|(map, content)| match map {
             Some(map) => {
-                let view = views[&(texture_address(&map.texture), content)].clone();
+                let view = views[&(map.texture.address(), content)].clone();
                 (view, self.sampler(gpu, map.wrap, map.is_blocky))
             }
-            None => (self.white.clone(), self.sampler(gpu, [Wrap::Repeat; 2], false)),
+            None => (self.white.clone(), self.sampler(gpu, [WrapMode::Repeat; 2], false)),
         });
         let uniform = MaterialUniform {
             colour: material.colour,
@@ -88,7 +89,7 @@ impl MaterialBinder {
             metallic: material.metallic,
             roughness: material.roughness,
             normal_scale: if material.normal_map.is_some() { material.normal_scale } else { 0.0 },
-            is_blended: (material.alpha == Alpha::Blend).into(),
+            is_blended: (material.alpha == AlphaMode::Blend).into(),
             uv_transforms: maps
                 .map(|(map, _)| map.as_ref().map(UvTransform::of).unwrap_or_default()),
         };
@@ -96,11 +97,11 @@ impl MaterialBinder {
         gpu.bind(&self.layout, &[&uniform, &a.0, &b.0, &c.0, &d.0, &a.1, &b.1, &c.1, &d.1])
     }
 
-    fn sampler(&mut self, gpu: &Gpu, wrap: [Wrap; 2], is_blocky: bool) -> wgpu::Sampler {
+    fn sampler(&mut self, gpu: &Gpu, wrap: [WrapMode; 2], is_blocky: bool) -> wgpu::Sampler {
         let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
-            Wrap::Repeat => wgpu::AddressMode::Repeat,
-            Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
-            Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+            WrapMode::Repeat => wgpu::AddressMode::Repeat,
+            WrapMode::Clamp => wgpu::AddressMode::ClampToEdge,
+            WrapMode::Mirror => wgpu::AddressMode::MirrorRepeat,
         });
         let (min_filter, mipmap_filter) =
             (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear);
@@ -123,7 +124,7 @@ impl MaterialBinder {
 }
 
 impl UvTransform {
-    fn of(map: &Map) -> Self {
+    fn of(map: &TextureMap) -> Self {
         let row = |index| {
             let [x, y] = map.transform.matrix2.row(index).into();
             if map.uv_set == 0 { Vec4::new(x, y, 0.0, 0.0) } else { Vec4::new(0.0, 0.0, x, y) }

@@ -11,17 +11,18 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Instant;
 
 use glam::Vec3;
+use rainshadow_asset::model::{AlphaMode, ModelData, PbrMaterial};
 use rainshadow_gpu::{BlockCompressor, BufferPool, Gpu};
 use rainshadow_world::Model;
-use rainshadow_world::internal::{Alpha, Drawable, Finish, ModelData, Proxy, model_data};
+use rainshadow_world::views::cells::{Drawable, Proxy};
 use rustc_hash::FxHashMap;
-
-pub(crate) use submesh::{GpuSubmesh, PROXY_LAYOUT, VERTEX_LAYOUT};
 
 use crate::error::Result;
 use crate::frame_data::unique_id;
 use material::{MaterialBinder, MaterialTextures};
 use upload::{PreparedMesh, PreparedModel, UploadChunks, UploadOp};
+
+pub(crate) use submesh::{GpuSubmesh, PROXY_LAYOUT, VERTEX_LAYOUT};
 
 /// How many models may be on their way at once. Each holds a copy of itself meanwhile.
 const MAX_PENDING: usize = 8;
@@ -48,13 +49,13 @@ pub(crate) struct ModelCache {
 }
 
 fn address(model: &Model) -> usize {
-    Arc::as_ptr(model_data(model)).addr()
+    Arc::as_ptr(model.data()).addr()
 }
 
 impl ModelCache {
     pub fn new(gpu: &Gpu, anisotropy: u32, is_compressed: bool) -> Self {
         let mut materials = MaterialBinder::new(gpu, anisotropy);
-        let plain = materials.bind(gpu, &Finish::default(), &MaterialTextures::new());
+        let plain = materials.bind(gpu, &PbrMaterial::default(), &MaterialTextures::new());
         let (uploaded, pending, proxies, pool, compressor) = Default::default();
         Self { uploaded, pending, proxies, pool, materials, plain, compressor, is_compressed }
     }
@@ -75,7 +76,7 @@ impl ModelCache {
             let (submeshes, mut writes) =
                 self.create(gpu, model, PreparedModel::new(model, self.is_compressed));
             self.write(gpu, &mut writes, None)?;
-            self.uploaded.insert(address(model), (Arc::downgrade(model_data(model)), submeshes));
+            self.uploaded.insert(address(model), (Arc::downgrade(model.data()), submeshes));
         }
         Ok(&self.uploaded[&address(model)].1)
     }
@@ -122,7 +123,7 @@ impl ModelCache {
 
     /// Returns whether there was anything for this thread to do.
     fn advance(&mut self, gpu: &Gpu, model: &Model, deadline: Option<Instant>) -> Result<bool> {
-        let (address, weak) = (address(model), Arc::downgrade(model_data(model)));
+        let (address, weak) = (address(model), Arc::downgrade(model.data()));
         let (submeshes, mut writes) = match self.pending.remove(&address) {
             Some((_, PendingUpload::Writing(submeshes, writes))) => (submeshes, writes),
             Some((_, PendingUpload::Preparing(slot))) => {
@@ -180,13 +181,13 @@ impl ModelCache {
         let (mut submeshes, mut writes) = (Vec::new(), VecDeque::new());
         let images = prepared.images.into_iter();
         let views = images.map(|(key, image)| (key, image.create(gpu, &mut writes))).collect();
-        for (submesh, mesh) in model_data(model).parts.iter().zip(prepared.meshes) {
+        for (submesh, mesh) in model.data().submeshes.iter().zip(prepared.meshes) {
             submeshes.push(Arc::new(GpuSubmesh {
-                group: self.materials.bind(gpu, &submesh.finish, &views),
+                group: self.materials.bind(gpu, &submesh.material, &views),
                 centre: submesh.centre,
-                alpha: submesh.finish.alpha,
-                is_double_sided: submesh.finish.is_double_sided,
-                is_emissive: submesh.finish.emission != Vec3::ZERO,
+                alpha: submesh.material.alpha,
+                is_double_sided: submesh.material.is_double_sided,
+                is_emissive: submesh.material.emission != Vec3::ZERO,
                 ..self.plain_submesh(gpu, mesh, wgpu::IndexFormat::Uint32, &mut writes)
             }));
         }
@@ -224,7 +225,7 @@ impl ModelCache {
             lods,
             group: self.plain.clone(),
             centre: Vec3::ZERO,
-            alpha: Alpha::Opaque,
+            alpha: AlphaMode::Opaque,
             is_double_sided: true,
             is_emissive: false,
         }

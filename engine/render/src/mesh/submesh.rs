@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use glam::Vec3;
+use rainshadow_asset::model::{AlphaMode, Vertex};
 use rainshadow_gpu::Allocation;
-use rainshadow_world::internal::{Alpha, ProxyVertex, Vertex};
+use rainshadow_world::views::cells::ProxyVertex;
 
 pub(crate) const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,
@@ -34,7 +35,7 @@ pub(crate) struct GpuSubmesh {
     pub lods: Vec<MeshLod>,
     pub(super) group: wgpu::BindGroup,
     pub centre: Vec3,
-    pub alpha: Alpha,
+    pub alpha: AlphaMode,
     pub is_double_sided: bool,
     pub is_emissive: bool,
 }

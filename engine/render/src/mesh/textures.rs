@@ -3,9 +3,9 @@
 
 use std::collections::VecDeque;
 
+use rainshadow_asset::mips::{TexelKind, mip_chain};
 use rainshadow_gpu::{BlockCompressor, Gpu, TextureDesc};
 use rainshadow_world::Texture;
-use rainshadow_world::internal::{Content, mip_chain};
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::upload::{UploadOp, WRITE_BYTES};
@@ -23,7 +23,7 @@ pub(super) struct PreparedTexture {
 }
 
 impl PreparedTexture {
-    pub fn new(texture: &Texture, content: Content, is_compressed: bool) -> Self {
+    pub fn new(texture: &Texture, content: TexelKind, is_compressed: bool) -> Self {
         let compresses =
             is_compressed && texture.size().iter().all(|side| *side >= LEAST_COMPRESSED_SIDE);
         let size = texture.size().map(|side| {
@@ -38,7 +38,7 @@ impl PreparedTexture {
                 firsts.zip(texels.chunks(rows * width)).map(|(row, band)| (mip, row, band.into())),
             );
         }
-        Self { size, is_pair: matches!(content, Content::Pair(_)), compresses, bands }
+        Self { size, is_pair: matches!(content, TexelKind::Pair(_)), compresses, bands }
     }
 
     /// Makes its texture, which is empty until `writes` have been done.

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use rainshadow_asset::mips::TexelKind;
+use rainshadow_asset::model::Submesh;
 use rainshadow_gpu::{Allocation, BlockCompressor, Gpu};
 use rainshadow_world::Model;
-use rainshadow_world::internal::{Content, Part, model_data, texture_address};
 
 use super::submesh::MeshLod;
 use super::textures::PreparedTexture;
@@ -69,24 +70,24 @@ pub(super) struct PreparedMesh {
 pub(super) struct PreparedModel {
     pub meshes: Vec<PreparedMesh>,
     /// By the texture's address.
-    pub images: HashMap<(usize, Content), PreparedTexture>,
+    pub images: HashMap<(usize, TexelKind), PreparedTexture>,
 }
 
 impl PreparedModel {
     pub fn new(model: &Model, is_compressed: bool) -> Self {
         profiling::function_scope!();
-        let (parts, mut images) = (&model_data(model).parts, HashMap::new());
-        for (map, content) in parts.iter().flat_map(|submesh| submesh.finish.maps()) {
+        let (parts, mut images) = (&model.data().submeshes, HashMap::new());
+        for (map, content) in parts.iter().flat_map(|submesh| submesh.material.maps()) {
             if let Some(map) = map {
                 let image = || PreparedTexture::new(&map.texture, content, is_compressed);
-                images.entry((texture_address(&map.texture), content)).or_insert_with(image);
+                images.entry((map.texture.address(), content)).or_insert_with(image);
             }
         }
         Self { meshes: parts.iter().map(mesh).collect(), images }
     }
 }
 
-fn mesh(submesh: &Part) -> PreparedMesh {
+fn mesh(submesh: &Submesh) -> PreparedMesh {
     let (mut indices, mut lods) = (Vec::new(), Vec::new());
     let coarser = submesh.lods().iter().map(|lod| (lod.error, &lod.indices));
     for (error, level) in [(0.0, &submesh.indices)].into_iter().chain(coarser) {

@@ -1,7 +1,7 @@
 //! Frustum culling, and the screen-space error that chooses a mesh LOD.
 
 use glam::{DMat4, DVec3};
-use rainshadow_world::internal::{Bounds, Frustum};
+use rainshadow_core::geometry::{Bounds, Frustum};
 
 use crate::frame_data::Viewpoint;
 

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rainshadow_world::internal::{Alpha, Placed};
+use rainshadow_asset::model::AlphaMode;
+use rainshadow_world::views::objects::ObjectInstance;
 
 use super::instance::GpuInstance;
 use super::pipelines::{ObjectPassKind, ObjectPipelineKey};
@@ -49,7 +50,7 @@ impl DrawItem {
     /// `tolerance` is in metres.
     pub fn new(
         pass: ObjectPassKind,
-        object: &Placed,
+        object: &ObjectInstance,
         submesh: &Arc<GpuSubmesh>,
         tolerance: f64,
         instance: GpuInstance,
@@ -58,7 +59,7 @@ impl DrawItem {
         let key = ObjectPipelineKey {
             pass,
             is_proxy: false,
-            has_alpha: submesh.alpha != Alpha::Opaque,
+            has_alpha: submesh.alpha != AlphaMode::Opaque,
             is_double_sided: submesh.is_double_sided,
             is_mirrored: object.world_from_model.matrix3.determinant() < 0.0,
         };

@@ -10,11 +10,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::{DAffine3, DVec3};
+use rainshadow_asset::model::AlphaMode;
 use rainshadow_gpu::{Gpu, GrowableBuffer, colour_target};
 use rainshadow_world::Settings;
-use rainshadow_world::internal::{Alpha, ObjectKey, Placed, Shown};
-
-pub(crate) use draw_list::ObjectDrawList;
+use rainshadow_world::views::cells::VisibleCell;
+use rainshadow_world::views::objects::{ObjectInstance, ObjectKey};
 
 use crate::depth::DepthProjection;
 use crate::error::Result;
@@ -27,6 +27,8 @@ use draw_list::{DrawItem, ObjectDraw};
 use instance::GpuInstance;
 use pipelines::{ObjectPassKind, ObjectPipelineKey, ObjectPipelines};
 
+pub(crate) use draw_list::ObjectDrawList;
+
 /// What a depth map is of.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum CasterFilter {
@@ -37,7 +39,7 @@ pub(crate) enum CasterFilter {
 }
 
 impl CasterFilter {
-    fn takes(self, object: &Placed) -> bool {
+    fn takes(self, object: &ObjectInstance) -> bool {
         match self {
             Self::Shadow => object.casts_shadow,
             Self::Rain => object.blocks_rain,
@@ -124,7 +126,7 @@ impl ObjectRenderer {
             for submesh in self.models.submeshes(gpu, model)? {
                 let item =
                     |pass, depth| DrawItem::new(pass, object, submesh, tolerance, instance, depth);
-                if submesh.alpha == Alpha::Blend {
+                if submesh.alpha == AlphaMode::Blend {
                     let centre =
                         object.world_from_model.transform_point3(submesh.centre.as_dvec3());
                     blended.push(item(
@@ -172,7 +174,7 @@ impl ObjectRenderer {
             CullView::new(viewpoint, projection.clip_from_relative(camera), projection.texel / 2.0);
         let pass = ObjectPassKind::Depth { is_shadow: filter == CasterFilter::Shadow };
         let casts = |renderable: &Renderable<'_>| {
-            filter.takes(renderable.object) && Shown::is_dominant(renderable.dither)
+            filter.takes(renderable.object) && VisibleCell::is_dominant(renderable.dither)
         };
         for renderable @ Renderable { object, model, .. } in
             renderables.objects(|at| cull_view.is_visible(at)).filter(casts)
@@ -187,7 +189,7 @@ impl ObjectRenderer {
         }
         items.extend(renderables.cells(|at| cull_view.is_visible(at)).filter_map(|shown| {
             let proxy =
-                shown.content.proxy.as_ref().filter(|_| Shown::is_dominant(shown.dither))?;
+                shown.content.proxy.as_ref().filter(|_| VisibleCell::is_dominant(shown.dither))?;
             let indices = match filter {
                 CasterFilter::Shadow => proxy.casters(),
                 CasterFilter::Rain => proxy.roofs(),
@@ -201,7 +203,7 @@ impl ObjectRenderer {
     fn proxy_item(
         &self,
         pass: ObjectPassKind,
-        shown: &Shown,
+        shown: &VisibleCell,
         indices: Range<u32>,
         camera: DVec3,
     ) -> Option<DrawItem> {

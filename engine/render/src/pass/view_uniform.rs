@@ -2,8 +2,7 @@
 
 use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use rainshadow_gpu::gpu_struct;
-use rainshadow_world::Terrain;
-use rainshadow_world::internal::ground;
+use rainshadow_world::views::terrain::TerrainView;
 
 use crate::frame_data::{Environment, TemporalFrame, Viewpoint};
 
@@ -32,15 +31,15 @@ impl ViewUniform {
         viewpoint: &Viewpoint,
         temporal: &TemporalFrame,
         environment: &Environment,
-        terrain: &Terrain,
+        terrain: TerrainView<'_>,
     ) -> Self {
         let previous = &temporal.previous.viewpoint;
         let shift = temporal.jitter.as_dvec2() * DVec2::new(-2.0, 2.0)
             / UVec2::from(viewpoint.size).as_dvec2();
         let axis = |local: DVec3| (viewpoint.camera.orientation * local).as_vec3();
         let corner = -viewpoint.camera.position.xz();
-        let far_corner =
-            corner + if ground(terrain).holes.is_some() { terrain.size() } else { DVec2::ZERO };
+        let far_corner = corner
+            + if terrain.data().holes.is_some() { terrain.surface().size() } else { DVec2::ZERO };
         Self {
             clip_from_relative: (DMat4::from_translation(shift.extend(0.0))
                 * viewpoint.clip_from_relative)
@@ -55,7 +54,8 @@ impl ViewUniform {
             forward: axis(DVec3::NEG_Z),
             altitude: viewpoint.camera.position.y as f32,
             size: UVec2::from(viewpoint.size).as_vec2(),
-            underworld_floor: (terrain.height_range()[0] - viewpoint.camera.position.y) as f32,
+            underworld_floor: (terrain.surface().height_range()[0] - viewpoint.camera.position.y)
+                as f32,
             underworld: DVec4::from((corner, far_corner)).as_vec4(),
             history_exposure_ratio: (environment.pre_exposure()
                 / temporal.previous.environment.pre_exposure())

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2, Vec2, Vec4};
 use rainshadow_gpu::{Gpu, TextureDesc, gpu_struct};
-use rainshadow_world::internal::{Shape, Streamer};
+use rainshadow_world::views::cells::{CellShape, CellView};
 
 /// Cells across the map.
 const SIDE: i32 = 512;
@@ -22,7 +22,7 @@ pub(crate) struct CellMap {
 }
 
 impl CellMap {
-    pub fn new(streamer: &Streamer, camera: DVec2) -> Self {
+    pub fn new(streamer: &CellView<'_>, camera: DVec2) -> Self {
         let grid = streamer.grid();
         let (corner, matrix) = (grid.cell_at(camera) - SIDE / 2, grid.lattice_from_world());
         let mut states = vec![0; (SIDE * SIDE) as usize];
@@ -36,7 +36,7 @@ impl CellMap {
         let cell_grid = CellGridUniform {
             from_relative: matrix.as_mat2().to_cols_array().into(),
             camera: (matrix * camera - corner.as_dvec2()).as_vec2(),
-            is_hexagonal: (grid.shape == Shape::Hexagon).into(),
+            is_hexagonal: (grid.shape == CellShape::Hexagon).into(),
             _padding: 0,
         };
         Self { cell_grid, states }

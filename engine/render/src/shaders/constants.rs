@@ -2,7 +2,8 @@
 
 use rainshadow_gpu::ShaderConstants;
 use rainshadow_world::Flags;
-use rainshadow_world::internal::{MAX_LAYERS, SHORTEST_SWELL};
+use rainshadow_world::views::terrain::MAX_LAYERS;
+use rainshadow_world::views::water::SHORTEST_SWELL;
 
 use crate::{
     atmosphere, clouds, depth, foliage, gbuffer, lighting, rain, terrain, virtual_texture, water,

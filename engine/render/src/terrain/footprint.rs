@@ -1,6 +1,7 @@
 //! The ground that a page of the virtual texture covers, and the edits that reach it.
 
-use rainshadow_world::internal::{Area, Change, ChangeKind};
+use rainshadow_core::geometry::Area;
+use rainshadow_world::views::terrain::{Change, ChangeKind};
 
 use crate::virtual_texture::{PAGE_SIDE, PageGeometry, PageId};
 

@@ -5,19 +5,21 @@ mod material;
 mod mesh;
 mod pages;
 
+use rainshadow_core::geometry::Area;
 use rainshadow_gpu::{Gpu, MipGenerator};
-use rainshadow_world::Settings;
-use rainshadow_world::internal::{Area, Change, ChangeKind, Ground, Scene, ground};
+use rainshadow_world::views::decals::DecalView;
+use rainshadow_world::views::terrain::{Change, ChangeKind, TerrainData, TerrainView};
+use rainshadow_world::{Settings, World};
+
+use crate::error::Result;
+use material::TerrainMaterial;
+use mesh::{TerrainMesh, TerrainPipelines, TerrainShaderOptions};
 
 pub(crate) use material::HEIGHT_MIPS;
 pub(crate) use mesh::{CLIFF_STEEPNESS, CdlodParams, PATCH_QUADS, PatchDrawList};
 pub(crate) use pages::{
     BATCH_PAGES, BakeInputs, MAX_STRETCH, PageRequester, TerrainVirtualTexture,
 };
-
-use crate::error::Result;
-use material::TerrainMaterial;
-use mesh::{TerrainMesh, TerrainPipelines, TerrainShaderOptions};
 
 pub(crate) struct GpuTerrain {
     pub mesh: TerrainMesh,
@@ -31,12 +33,14 @@ impl GpuTerrain {
     pub fn new(
         gpu: &Gpu,
         mips: &mut MipGenerator,
-        scene: &Scene,
+        world: &World,
         settings: &Settings,
         is_compressed: bool,
     ) -> Result<Self> {
-        let (ground, vt) = (ground(&scene.terrain), &settings.vt);
-        if !vt.enabled && (scene.imagery.is_some() || scene.decal_count() > 0) {
+        let (ground, vt) = (TerrainView::of(world).data(), &settings.vt);
+        if !vt.enabled
+            && (TerrainView::of(world).imagery().is_some() || DecalView::of(world).count() > 0)
+        {
             log::warn!(
                 "decals and imagery are baked into the virtual texture, so they do not show while it is off"
             );
@@ -44,13 +48,27 @@ impl GpuTerrain {
         let options = TerrainShaderOptions {
             has_pages: vt.enabled,
             // Imagery exists only in pages, so its cliffs have to come from them too.
-            sharp_cliffs: scene.imagery.is_none(),
+            sharp_cliffs: TerrainView::of(world).imagery().is_none(),
             has_holes: ground.holes.is_some(),
         };
-        let create_pages =
-            || TerrainVirtualTexture::new(gpu, scene, vt, settings.anisotropy, is_compressed);
+        let create_pages = || {
+            TerrainVirtualTexture::new(
+                gpu,
+                TerrainView::of(world),
+                vt,
+                settings.anisotropy,
+                is_compressed,
+            )
+        };
         Ok(Self {
-            material: TerrainMaterial::new(gpu, mips, ground, scene.seed, settings, is_compressed)?,
+            material: TerrainMaterial::new(
+                gpu,
+                mips,
+                ground,
+                TerrainView::of(world).noise_seed(),
+                settings,
+                is_compressed,
+            )?,
             mesh: TerrainMesh::new(gpu, ground),
             pipelines: TerrainPipelines::new(gpu, options)?,
             virtual_texture: vt.enabled.then(create_pages).transpose()?,
@@ -62,7 +80,7 @@ impl GpuTerrain {
         &mut self,
         gpu: &Gpu,
         mips: &mut MipGenerator,
-        ground: &Ground,
+        ground: &TerrainData,
         changes: &[Change],
     ) -> Result<bool> {
         profiling::function_scope!();

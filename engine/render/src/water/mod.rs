@@ -9,11 +9,8 @@ use rainshadow_gpu::{
     Bindable, Binding, Gpu, GrowableBuffer, TextureDesc, colour_target, gpu_struct,
 };
 use rainshadow_world::World;
-use rainshadow_world::internal::{Waters, scene};
+use rainshadow_world::views::water::WaterView;
 use wgpu::TextureView;
-
-pub(crate) use visible::{FIRST_STRETCH, RING_LIMIT, SPOKES};
-pub(crate) use wake::{WakeInputs, WakeSim};
 
 use crate::depth::{self, CascadedShadowMaps, DepthMapView};
 use crate::error::Result;
@@ -21,6 +18,9 @@ use crate::frame_data::{Environment, Viewpoint};
 use crate::gbuffer::GBuffer;
 use crate::pass::{HdrTarget, PassEncoder, ScreenPassDesc, ShadingInputs};
 use visible::VisibleWater;
+
+pub(crate) use visible::{FIRST_STRETCH, RING_LIMIT, SPOKES};
+pub(crate) use wake::{WakeInputs, WakeSim};
 
 /// Those of `ShadingInputs`, with the rain occlusion in place of SSAO, and then those of
 /// `water/bodies.wgsl`.
@@ -71,13 +71,14 @@ pub(crate) struct Submersion {
 
 pub(crate) fn submersion(world: &World, viewpoint: &Viewpoint) -> Option<Submersion> {
     let camera = viewpoint.camera.position;
-    let still = scene(world).waters.still_at(camera.xz()).filter(|_| !viewpoint.is_orthographic)?;
+    let still =
+        WaterView::of(world).still_at(camera.xz()).filter(|_| !viewpoint.is_orthographic)?;
     let overhead = world.water_at(camera.x, camera.z)?.height - camera.y;
     (overhead > 0.0).then_some(Submersion { body: still.body, overhead })
 }
 
 pub(crate) struct WaterInputs<'a> {
-    pub waters: &'a Waters,
+    pub waters: WaterView<'a>,
     pub viewpoint: &'a Viewpoint,
     pub environment: &'a Environment,
     pub submersion: Option<Submersion>,
@@ -124,7 +125,7 @@ impl Water {
         self.wake.simulate(encoder)?;
         let (gpu, camera) = (encoder.gpu, viewpoint.camera.position);
         let (mut visible, mut around_camera) = (VisibleWater::default(), -1);
-        for (index, body) in inputs.waters.bodies.iter().enumerate() {
+        for (index, body) in inputs.waters.bodies().iter().enumerate() {
             let holds_camera = submersion.is_some_and(|under| under.body == index);
             around_camera = visible
                 .add(body, viewpoint, environment, holds_camera)

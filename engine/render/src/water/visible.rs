@@ -4,8 +4,9 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use rainshadow_core::geometry::{Area, Frustum};
 use rainshadow_gpu::gpu_struct;
-use rainshadow_world::internal::{Area, Body, Extent, Frustum, Section};
+use rainshadow_world::views::water::{RiverSection, WaterBody, WaterExtent};
 
 use crate::frame_data::{Environment, Viewpoint};
 
@@ -65,7 +66,7 @@ impl VisibleWater {
     /// Returns the body's number among those in view, if it is.
     pub fn add(
         &mut self,
-        body: &Body,
+        body: &WaterBody,
         viewpoint: &Viewpoint,
         environment: &Environment,
         holds_camera: bool,
@@ -73,10 +74,10 @@ impl VisibleWater {
         let (camera, number, draws) =
             (viewpoint.camera.position, self.bodies.len() as u32, self.draws.len());
         let shape = match &body.extent {
-            Extent::Level { level, area, radius } => {
+            WaterExtent::Level { level, area, radius } => {
                 self.add_rings(number, *level, *area, *radius, viewpoint)
             }
-            Extent::River(sections) => {
+            WaterExtent::River(sections) => {
                 self.add_stretches(number, sections, viewpoint, environment.clock)
             }
         };
@@ -146,7 +147,7 @@ impl VisibleWater {
     fn add_stretches(
         &mut self,
         number: u32,
-        sections: &[Section],
+        sections: &[RiverSection],
         viewpoint: &Viewpoint,
         clock: f64,
     ) -> GpuBody {
@@ -154,7 +155,7 @@ impl VisibleWater {
         const PERIOD: f64 = 4096.0;
         let (camera, frustum) =
             (viewpoint.camera.position, Frustum::new(viewpoint.clip_from_relative));
-        let is_seen = |ends: &[Section]| {
+        let is_seen = |ends: &[RiverSection]| {
             let reach = ends[0].centre.distance(ends[1].centre)
                 + ends[0].half_width.max(ends[1].half_width);
             frustum.may_see(ends[0].centre - camera, DVec3::splat(reach))

@@ -2,9 +2,11 @@
 //! surface.
 
 use glam::{DMat4, DVec2, DVec3, IVec2, Mat4, Vec2, Vec3Swizzles};
+use rainshadow_core::geometry::Area;
 use rainshadow_gpu::{Binding, Gpu, TextureDesc, gpu_struct};
 use rainshadow_world::Camera;
-use rainshadow_world::internal::{Area, Placed, Waters};
+use rainshadow_world::views::objects::ObjectInstance;
+use rainshadow_world::views::water::WaterView;
 use wgpu::TextureView;
 
 use crate::depth::{DepthMaps, DepthProjection};
@@ -51,7 +53,7 @@ struct RippleDomain {
 }
 
 pub(crate) struct WakeInputs<'a> {
-    pub waters: &'a Waters,
+    pub waters: WaterView<'a>,
     pub renderables: Renderables<'a>,
     pub camera: &'a Camera,
     /// In seconds.
@@ -99,7 +101,7 @@ impl WakeSim {
         profiling::function_scope!();
         let WakeInputs { waters, renderables, camera, clock, bounds } = inputs;
         let focus = camera.position.xz() + camera.forward().xz() * 0.3 * SIDE;
-        let crossed = |object: &Placed| {
+        let crossed = |object: &ObjectInstance| {
             let gap =
                 Some(((object.centre.xz() - focus).abs() - object.half_size.xz()).max_element())
                     .filter(|gap| *gap < SIDE / 2.0)?;

@@ -266,3 +266,15 @@ fn lightning_casts_shadows_away_from_the_bolt_and_can_be_damped() {
     assert!(sharp[1] > 5.0 && sharp[1] > 2.5 * sharp[0], "{sharp:?}");
     assert!(damped[1] - 1.0 < 0.1 * sharp[1], "{damped:?}");
 }
+
+#[test]
+fn a_view_shows_the_weather_of_its_own_viewer() {
+    let region = "weather.regions=[{ weather = 'heavy-rain', centre = [1000, 1000], radius = 50 }]";
+    let (mut rig, camera) = (plain_with(&[region]), above(1000.0, 1000.0, 10.0));
+    rig.world.advance(Duration::ZERO, &[DVec3::ZERO, DVec3::new(1000.0, 2.0, 1000.0)]).unwrap();
+    let is_wet = [0, 1, 2].map(|viewer| {
+        rig.view.set_viewer(viewer);
+        rig.still(&camera, Output::Wetness).mean().x > 0.5
+    });
+    assert_eq!(is_wet, [false, true, false]);
+}

@@ -1,11 +1,12 @@
 //! A single decal.
 
 use glam::DVec2;
+use rainshadow_asset::material::Material;
+use rainshadow_asset::mesh::Mesh;
+use rainshadow_core::error::{Result, check_range};
+use rainshadow_core::geometry::COORDINATES;
 
-use super::{DECAL_SIZES, Entry, Mesh, Placement, Shape};
-use crate::camera::COORDINATES;
-use crate::error::{Result, check_range};
-use crate::material::Material;
+use super::{DECAL_SIZES, DecalEntry, DecalPlacement, DecalShape};
 
 /// An image or a mesh, projected straight down onto the ground.
 #[derive(Clone, Debug)]
@@ -59,18 +60,18 @@ impl Decal {
         Self { order, ..self }
     }
 
-    pub(crate) fn into_entry(self) -> Result<Entry> {
-        let shape = Shape::Single(place(self.centre, self.size, self.rotation)?, self.mesh);
-        Ok(Entry { material: self.material, order: self.order, shape })
+    pub(crate) fn into_entry(self) -> Result<DecalEntry> {
+        let shape = DecalShape::Single(place(self.centre, self.size, self.rotation)?, self.mesh);
+        Ok(DecalEntry { material: self.material, order: self.order, shape })
     }
 }
 
-pub(super) fn place(centre: DVec2, size: DVec2, rotation: f64) -> Result<Placement> {
+pub(super) fn place(centre: DVec2, size: DVec2, rotation: f64) -> Result<DecalPlacement> {
     for axis in 0..2 {
         check_range("decal position", centre[axis], COORDINATES)?;
         check_range("decal size", size[axis], DECAL_SIZES)?;
     }
     check_range("decal rotation", rotation, -1e9..=1e9)?;
     let right = DVec2::from_angle(rotation.to_radians()).as_vec2();
-    Ok(Placement { centre, size: size.as_vec2(), right, shade: 1.0 })
+    Ok(DecalPlacement { centre, size: size.as_vec2(), right, shade: 1.0 })
 }

@@ -1,7 +1,6 @@
 //! Things drawn onto the ground: flat and mesh decals, splines, and rules that scatter decals.
 
 mod decal;
-mod mesh;
 mod scatter;
 mod set;
 mod spline;
@@ -9,19 +8,19 @@ mod spline;
 use std::sync::Arc;
 
 use glam::{DVec2, Vec2};
+use rainshadow_asset::material::Material;
+use rainshadow_asset::mesh::Mesh;
+use rainshadow_core::error::{Error, Result};
+use rainshadow_core::geometry::Area;
+use rainshadow_core::id::ThingId;
+
+use crate::terrain::{ExclusionZone, RoadBed};
 
 pub use decal::Decal;
-pub use mesh::{Mesh, MeshData, mesh_data};
 pub use scatter::Scatter;
 pub(crate) use set::{DecalKey, DecalSet};
 pub(crate) use spline::stations;
-pub use spline::{Spline, Station};
-
-use crate::area::Area;
-use crate::error::{Error, Result};
-use crate::foliage::Clearing;
-use crate::material::Material;
-use crate::terrain::RoadBed;
+pub use spline::{Spline, SplineSample};
 
 /// The sides of a decal and the width of a spline, in metres.
 pub(crate) const DECAL_SIZES: std::ops::RangeInclusive<f64> = 0.001..=1_048_576.0;
@@ -31,11 +30,18 @@ pub(crate) const DECAL_SIZES: std::ops::RangeInclusive<f64> = 0.001..=1_048_576.
 pub struct DecalId {
     pub(crate) world: u64,
     pub(crate) key: DecalKey,
+    pub(crate) thing: ThingId,
+}
+
+impl From<DecalId> for ThingId {
+    fn from(handle: DecalId) -> Self {
+        handle.thing
+    }
 }
 
 /// Where a flat or mesh decal lies.
 #[derive(Clone, Copy, Debug)]
-pub struct Placement {
+pub struct DecalPlacement {
     pub centre: DVec2,
     pub size: Vec2,
     /// The unit vector, in X and Z, along the image's rows.
@@ -44,7 +50,7 @@ pub struct Placement {
     pub shade: f32,
 }
 
-impl Placement {
+impl DecalPlacement {
     pub(crate) fn area(&self) -> Area {
         let (right, half) = (self.right.abs(), self.size / 2.0);
         Area::around(
@@ -55,12 +61,12 @@ impl Placement {
 }
 
 #[derive(Clone, Copy)]
-pub enum Geometry<'a> {
-    Flat(Placement),
-    Mesh(Placement, &'a Mesh),
+pub enum DecalGeometry<'a> {
+    Flat(DecalPlacement),
+    Mesh(DecalPlacement, &'a Mesh),
     /// The stretch of a spline between two stations.
     Ribbon {
-        ends: [Station; 2],
+        ends: [SplineSample; 2],
         half_width: f32,
         softness: f32,
         repeat: f64,
@@ -69,62 +75,66 @@ pub enum Geometry<'a> {
 
 /// One thing to draw into a page.
 #[derive(Clone, Copy)]
-pub struct Piece<'a> {
+pub struct DecalDraw<'a> {
     pub material: &'a Material,
-    pub geometry: Geometry<'a>,
+    pub geometry: DecalGeometry<'a>,
     /// The side of the largest texel in which it still shows, in metres.
     pub size: f64,
-    pub group: set::Group,
+    pub group: set::DepthGroup,
     /// Breaks ties within a group.
     pub(crate) sequence: u64,
 }
 
 #[derive(Clone)]
-pub(crate) enum Shape {
-    Single(Placement, Option<Mesh>),
-    Spline(Arc<spline::Path>),
-    Scatter(Arc<scatter::Rule>),
+pub(crate) enum DecalShape {
+    Single(DecalPlacement, Option<Mesh>),
+    Spline(Arc<spline::SplinePath>),
+    Scatter(Arc<scatter::ScatterRule>),
 }
 
 /// A checked decal, spline or scatter rule.
 #[derive(Clone)]
-pub(crate) struct Entry {
+pub(crate) struct DecalEntry {
     pub material: Material,
     pub order: i32,
-    pub shape: Shape,
+    pub shape: DecalShape,
 }
 
-impl Entry {
+impl DecalEntry {
     /// For one that is known to be a flat or mesh decal.
-    pub fn single(&self) -> (&Placement, Option<&Mesh>) {
-        let Shape::Single(placement, mesh) = &self.shape else { unreachable!("it is a rule") };
+    pub fn single(&self) -> (&DecalPlacement, Option<&Mesh>) {
+        let DecalShape::Single(placement, mesh) = &self.shape else { unreachable!("it is a rule") };
         (placement, mesh.as_ref())
     }
 
     /// The ground that each of its parts may draw on.
     pub fn areas(&self) -> Vec<Area> {
         match &self.shape {
-            Shape::Single(placement, _) => vec![placement.area()],
-            Shape::Spline(path) => path.areas().collect(),
-            Shape::Scatter(rule) => vec![rule.area.grown(self.size())],
+            DecalShape::Single(placement, _) => vec![placement.area()],
+            DecalShape::Spline(path) => path.areas().collect(),
+            DecalShape::Scatter(rule) => vec![rule.area.grown(self.size())],
         }
     }
 
     /// The side of the largest texel in which it still shows, in metres.
     pub fn size(&self) -> f64 {
         match &self.shape {
-            Shape::Single(placement, _) => placement.size.max_element().into(),
-            Shape::Spline(path) => path.size(),
-            Shape::Scatter(rule) => rule.largest().into(),
+            DecalShape::Single(placement, _) => placement.size.max_element().into(),
+            DecalShape::Spline(path) => path.size(),
+            DecalShape::Scatter(rule) => rule.largest().into(),
         }
     }
 
     pub fn road_beds(&self) -> &[RoadBed] {
-        if let Shape::Spline(path) = &self.shape { &path.beds } else { &[] }
+        if let DecalShape::Spline(path) = &self.shape { &path.beds } else { &[] }
     }
 
-    pub fn clearings(&self) -> Vec<Clearing> {
-        if let Shape::Spline(path) = &self.shape { path.clearings().collect() } else { Vec::new() }
+    pub fn exclusions(&self) -> Vec<ExclusionZone> {
+        if let DecalShape::Spline(path) = &self.shape {
+            path.exclusions().collect()
+        } else {
+            Vec::new()
+        }
     }
 
     pub fn levelled_areas(&self) -> impl Iterator<Item = Area> {
@@ -132,10 +142,10 @@ impl Entry {
     }
 
     pub fn moved(&self, centre: DVec2, rotation: f64) -> Result<Self> {
-        let Shape::Single(placement, mesh) = &self.shape else {
+        let DecalShape::Single(placement, mesh) = &self.shape else {
             return Err(Error::argument("decal", "only flat and mesh decals can be moved"));
         };
         let placement = decal::place(centre, placement.size.as_dvec2(), rotation)?;
-        Ok(Self { shape: Shape::Single(placement, mesh.clone()), ..self.clone() })
+        Ok(Self { shape: DecalShape::Single(placement, mesh.clone()), ..self.clone() })
     }
 }

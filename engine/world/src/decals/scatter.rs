@@ -1,14 +1,16 @@
 //! Decals placed by a rule. None is stored: each follows from the seed and its cell of a grid.
 
 use glam::{DVec2, Vec2};
+use rainshadow_asset::mask::Mask;
+use rainshadow_asset::material::Material;
+use rainshadow_asset::mesh::Mesh;
+use rainshadow_asset::texture::Texture;
+use rainshadow_core::error::{Error, Result, check_range};
+use rainshadow_core::geometry::Area;
+use rainshadow_core::math::Random;
 
-use super::{DECAL_SIZES, Entry, Geometry, Mesh, Placement, Shape, mesh_data};
-use crate::area::Area;
-use crate::error::{Error, Result, check_range};
-use crate::material::Material;
-use crate::math::Random;
-use crate::terrain::{Heightfield, Mask};
-use crate::texture::Texture;
+use super::{DECAL_SIZES, DecalEntry, DecalGeometry, DecalPlacement, DecalShape};
+use crate::terrain::Heightfield;
 
 /// The limit on `density × largest size²`. It bounds the decals in a page, whatever its mip.
 const MAX_OVERLAP: f64 = 16.0;
@@ -21,11 +23,11 @@ const SHADE_SPREAD: f32 = 0.25;
 pub struct Scatter {
     material: Material,
     order: i32,
-    rule: Rule,
+    rule: ScatterRule,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Rule {
+pub(crate) struct ScatterRule {
     meshes: Vec<Mesh>,
     density: f64,
     sizes: [f64; 2],
@@ -39,7 +41,7 @@ pub(crate) struct Rule {
 impl Scatter {
     /// Scatters `density` flat decals a square metre, each one metre square.
     pub fn new(material: impl Into<Material>, density: f64) -> Self {
-        let rule = Rule {
+        let rule = ScatterRule {
             meshes: Vec::new(),
             density,
             sizes: [1.0; 2],
@@ -97,8 +99,8 @@ impl Scatter {
         Self { order, ..self }
     }
 
-    pub(crate) fn into_entry(self, terrain_size: DVec2) -> Result<Entry> {
-        let Rule { density, sizes, slope, altitude, .. } = self.rule;
+    pub(crate) fn into_entry(self, terrain_size: DVec2) -> Result<DecalEntry> {
+        let ScatterRule { density, sizes, slope, altitude, .. } = self.rule;
         check_range("scatter density", density, 1e-9..=10_000.0)?;
         check_range("smallest scatter size", sizes[0], DECAL_SIZES)?;
         check_range("largest scatter size", sizes[1], sizes[0]..=*DECAL_SIZES.end())?;
@@ -112,12 +114,16 @@ impl Scatter {
             );
             return Err(Error::argument("scatter density", cause));
         }
-        let rule = Rule { area: Area::between(DVec2::ZERO, terrain_size), ..self.rule };
-        Ok(Entry { material: self.material, order: self.order, shape: Shape::Scatter(rule.into()) })
+        let rule = ScatterRule { area: Area::between(DVec2::ZERO, terrain_size), ..self.rule };
+        Ok(DecalEntry {
+            material: self.material,
+            order: self.order,
+            shape: DecalShape::Scatter(rule.into()),
+        })
     }
 }
 
-impl Rule {
+impl ScatterRule {
     pub fn largest(&self) -> f32 {
         self.sizes[1] as f32
     }
@@ -131,7 +137,7 @@ impl Rule {
         aspect: Vec2,
         heights: &Heightfield,
         seed: u64,
-    ) -> Vec<Geometry<'_>> {
+    ) -> Vec<DecalGeometry<'_>> {
         let Some(centres) = area.grown(self.sizes[1] * 0.71).intersection(self.area) else {
             return Vec::new();
         };
@@ -149,8 +155,8 @@ impl Rule {
             let within = Vec2::new(random.unit(), random.unit()).as_dvec2();
             let variant = (random.bits() % by_mesh.len() as u64) as usize;
             let mesh = self.meshes.get(variant);
-            let shape = mesh.map_or(aspect, |mesh| mesh_data(mesh).footprint);
-            let placement = Placement {
+            let shape = mesh.map_or(aspect, |mesh| mesh.data().footprint);
+            let placement = DecalPlacement {
                 centre: (DVec2::new(x as f64, z as f64) + within) * cell,
                 size: shape * side / shape.max_element(),
                 right: Vec2::from_angle(random.between(0.0, std::f32::consts::TAU)),
@@ -163,8 +169,11 @@ impl Rule {
             if placement.area().touches(area)
                 && self.allows(placement.centre, random.unit(), heights)
             {
-                by_mesh[variant]
-                    .push(mesh.map_or(Geometry::Flat(placement), |m| Geometry::Mesh(placement, m)));
+                by_mesh[variant].push(
+                    mesh.map_or(DecalGeometry::Flat(placement), |m| {
+                        DecalGeometry::Mesh(placement, m)
+                    }),
+                );
             }
         }
         by_mesh.concat()

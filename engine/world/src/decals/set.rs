@@ -3,20 +3,19 @@
 use std::collections::{BTreeMap, HashMap};
 
 use glam::{UVec2, Vec2};
+use rainshadow_asset::material::MapsKey;
+use rainshadow_core::geometry::Area;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
 use slotmap::SlotMap;
 
-use super::{Entry, Geometry, Piece, Shape};
-use crate::area::Area;
-use crate::foliage::Clearing;
-use crate::material::MapsKey;
-use crate::terrain::{Heightfield, RoadBed};
+use super::{DecalDraw, DecalEntry, DecalGeometry, DecalShape};
+use crate::terrain::{ExclusionZone, Heightfield, RoadBed};
 
 slotmap::new_key_type! { pub(crate) struct DecalKey; }
 
 /// The rectangle of one part of an entry, and that part's number.
-type Part = GeomWithData<Rectangle<[f64; 2]>, (DecalKey, usize)>;
+type IndexedPart = GeomWithData<Rectangle<[f64; 2]>, (DecalKey, usize)>;
 
 /// What splines must share to join: order, images and constants.
 type JoinKey = (i32, MapsKey, [Option<u32>; 6]);
@@ -24,30 +23,30 @@ type JoinKey = (i32, MapsKey, [Option<u32>; 6]);
 /// Decals that share a depth test: meshes that hide each other, or splines that join. Groups are
 /// drawn in the order in which they sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Group {
+pub struct DepthGroup {
     order: i32,
-    kind: Kind,
+    kind: DecalKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum DecalKind {
     Scattered,
     Spline { first_joined: u64 },
     Single,
 }
 
-struct Stored {
-    entry: Entry,
+struct StoredDecal {
+    entry: DecalEntry,
     /// Breaks ties of order.
     sequence: u64,
-    group: Group,
+    group: DepthGroup,
 }
 
 #[derive(Default)]
 pub(crate) struct DecalSet {
-    stored: SlotMap<DecalKey, Stored>,
+    stored: SlotMap<DecalKey, StoredDecal>,
     /// A tree for each power of two of size, so that a coarse page never visits small decals.
-    trees: BTreeMap<i32, RTree<Part>>,
+    trees: BTreeMap<i32, RTree<IndexedPart>>,
     /// The splines and scatter rules, oldest first.
     rules: Vec<DecalKey>,
     /// The sequence of the first of the splines that join, and how many they are.
@@ -59,22 +58,22 @@ fn size_class(size: f64) -> i32 {
     size.log2().floor() as i32
 }
 
-fn parts(key: DecalKey, entry: &Entry) -> impl Iterator<Item = Part> + use<> {
+fn parts(key: DecalKey, entry: &DecalEntry) -> impl Iterator<Item = IndexedPart> + use<> {
     let rectangle = |area: Area| Rectangle::from_corners(area.min.to_array(), area.max.to_array());
     entry
         .areas()
         .into_iter()
         .enumerate()
-        .map(move |(part, area)| Part::new(rectangle(area), (key, part)))
+        .map(move |(part, area)| IndexedPart::new(rectangle(area), (key, part)))
 }
 
-fn join_key(entry: &Entry) -> Option<JoinKey> {
-    let Shape::Spline(_) = entry.shape else { return None };
-    let constants = entry.material.0.constants();
+fn join_key(entry: &DecalEntry) -> Option<JoinKey> {
+    let DecalShape::Spline(_) = entry.shape else { return None };
+    let constants = entry.material.maps().constants();
     let [red, green, blue] =
         [0, 1, 2].map(|channel| constants.albedo.map(|albedo| albedo[channel]));
     let values = [red, green, blue, constants.roughness, constants.height, Some(constants.opacity)];
-    Some((entry.order, entry.material.0.key(), values.map(|value| value.map(f32::to_bits))))
+    Some((entry.order, entry.material.maps().key(), values.map(|value| value.map(f32::to_bits))))
 }
 
 impl DecalSet {
@@ -82,43 +81,43 @@ impl DecalSet {
         self.stored.len()
     }
 
-    pub fn get(&self, key: DecalKey) -> Option<&Entry> {
+    pub fn get(&self, key: DecalKey) -> Option<&DecalEntry> {
         self.stored.get(key).map(|stored| &stored.entry)
     }
 
-    pub fn insert(&mut self, entry: Entry) -> DecalKey {
+    pub fn insert(&mut self, entry: DecalEntry) -> DecalKey {
         // Those of the world's files, which are in cells, take the numbers below.
         self.added += 1;
         self.insert_at(entry, u64::from(u32::MAX) + self.added)
     }
 
-    pub fn insert_at(&mut self, entry: Entry, sequence: u64) -> DecalKey {
+    pub fn insert_at(&mut self, entry: DecalEntry, sequence: u64) -> DecalKey {
         let first_joined = join_key(&entry).map_or(0, |join| {
             let (group, members) = self.joins.entry(join).or_insert((sequence, 0));
             *members += 1;
             *group
         });
         let kind = match entry.shape {
-            Shape::Scatter(_) => Kind::Scattered,
-            Shape::Spline(_) => Kind::Spline { first_joined },
-            Shape::Single(..) => Kind::Single,
+            DecalShape::Scatter(_) => DecalKind::Scattered,
+            DecalShape::Spline(_) => DecalKind::Spline { first_joined },
+            DecalShape::Single(..) => DecalKind::Single,
         };
-        let (is_rule, group) = (kind != Kind::Single, Group { order: entry.order, kind });
-        let key = self.stored.insert(Stored { entry, sequence, group });
+        let (is_rule, group) = (kind != DecalKind::Single, DepthGroup { order: entry.order, kind });
+        let key = self.stored.insert(StoredDecal { entry, sequence, group });
         self.rules.extend(is_rule.then_some(key));
         self.index(key);
         key
     }
 
     /// Changes a flat or mesh decal without changing its place in the order.
-    pub fn replace(&mut self, key: DecalKey, entry: Entry) -> Entry {
+    pub fn replace(&mut self, key: DecalKey, entry: DecalEntry) -> DecalEntry {
         self.unindex(key);
         let before = std::mem::replace(&mut self.stored[key].entry, entry);
         self.index(key);
         before
     }
 
-    pub fn remove(&mut self, key: DecalKey) -> Entry {
+    pub fn remove(&mut self, key: DecalKey) -> DecalEntry {
         self.unindex(key);
         self.rules.retain(|rule| *rule != key);
         let entry = self.stored.remove(key).expect("the caller checked the key").entry;
@@ -147,22 +146,22 @@ impl DecalSet {
         &self.rules
     }
 
-    fn rules(&self) -> impl Iterator<Item = &Entry> {
+    fn rules(&self) -> impl Iterator<Item = &DecalEntry> {
         self.rules.iter().map(|key| &self.stored[*key].entry)
     }
 
     pub fn road_beds(&self) -> impl Iterator<Item = &RoadBed> {
-        self.rules().flat_map(Entry::road_beds)
+        self.rules().flat_map(DecalEntry::road_beds)
     }
 
-    pub fn clearings(&self) -> impl Iterator<Item = Clearing> {
-        self.rules().flat_map(Entry::clearings)
+    pub fn exclusions(&self) -> impl Iterator<Item = ExclusionZone> {
+        self.rules().flat_map(DecalEntry::exclusions)
     }
 
     pub fn largest_scattered(&self) -> Option<f64> {
         self.rules()
-            .filter(|entry| matches!(entry.shape, Shape::Scatter(_)))
-            .map(Entry::size)
+            .filter(|entry| matches!(entry.shape, DecalShape::Scatter(_)))
+            .map(DecalEntry::size)
             .reduce(f64::max)
     }
 
@@ -172,7 +171,7 @@ impl DecalSet {
         texel: f64,
         heights: &Heightfield,
         seed: u64,
-    ) -> Vec<Piece<'_>> {
+    ) -> Vec<DecalDraw<'_>> {
         // Edges are smoothed over a texel, so a decal just outside still tints the rim.
         let area = area.grown(2.0 * texel);
         let envelope = area.envelope();
@@ -184,13 +183,15 @@ impl DecalSet {
         found.sort_unstable_by_key(|(stored, part)| (stored.group, stored.sequence, *part));
 
         let mut pieces = Vec::with_capacity(found.len());
-        for (Stored { entry, group, sequence }, part) in found {
+        for (StoredDecal { entry, group, sequence }, part) in found {
             let piece = |geometry| {
                 let size = match geometry {
-                    Geometry::Flat(at) | Geometry::Mesh(at, _) => at.size.max_element().into(),
-                    Geometry::Ribbon { .. } => entry.size(),
+                    DecalGeometry::Flat(at) | DecalGeometry::Mesh(at, _) => {
+                        at.size.max_element().into()
+                    }
+                    DecalGeometry::Ribbon { .. } => entry.size(),
                 };
-                Piece {
+                DecalDraw {
                     material: &entry.material,
                     geometry,
                     size,
@@ -199,13 +200,15 @@ impl DecalSet {
                 }
             };
             match &entry.shape {
-                Shape::Single(placement, None) => pieces.push(piece(Geometry::Flat(*placement))),
-                Shape::Single(placement, Some(mesh)) => {
-                    pieces.push(piece(Geometry::Mesh(*placement, mesh)))
+                DecalShape::Single(placement, None) => {
+                    pieces.push(piece(DecalGeometry::Flat(*placement)))
                 }
-                Shape::Spline(path) => pieces.push(piece(path.piece(part))),
-                Shape::Scatter(rule) => {
-                    let aspect: Vec2 = UVec2::from(entry.material.0.size()).as_vec2();
+                DecalShape::Single(placement, Some(mesh)) => {
+                    pieces.push(piece(DecalGeometry::Mesh(*placement, mesh)))
+                }
+                DecalShape::Spline(path) => pieces.push(piece(path.piece(part))),
+                DecalShape::Scatter(rule) => {
+                    let aspect: Vec2 = UVec2::from(entry.material.maps().size()).as_vec2();
                     pieces.extend(
                         rule.place(area, texel, aspect, heights, seed).into_iter().map(piece),
                     );

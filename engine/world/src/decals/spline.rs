@@ -1,14 +1,12 @@
 //! Roads, tracks and markings: a material laid along a curve.
 
 use glam::{DVec2, DVec3, Vec2};
+use rainshadow_asset::material::Material;
+use rainshadow_core::error::{Error, Result, check_range};
+use rainshadow_core::geometry::{Area, COORDINATES};
 
-use super::{DECAL_SIZES, Entry, Geometry, Shape};
-use crate::area::Area;
-use crate::camera::COORDINATES;
-use crate::error::{Error, Result, check_range};
-use crate::foliage::Clearing;
-use crate::material::Material;
-use crate::terrain::{Ground, RoadBed};
+use super::{DECAL_SIZES, DecalEntry, DecalGeometry, DecalShape};
+use crate::terrain::{ExclusionZone, RoadBed, TerrainData};
 
 /// The curve is cut into straight pieces that turn by less than this, in radians.
 const MAX_TURN: f64 = 0.03;
@@ -36,7 +34,7 @@ pub struct Spline {
 
 /// A cross-section of a spline.
 #[derive(Clone, Copy, Debug)]
-pub struct Station {
+pub struct SplineSample {
     pub position: DVec2,
     /// The unit vector, in X and Z, to the right of the curve.
     pub right: Vec2,
@@ -46,8 +44,8 @@ pub struct Station {
     pub beyond: f32,
 }
 
-pub(crate) struct Path {
-    stations: Vec<Station>,
+pub(crate) struct SplinePath {
+    stations: Vec<SplineSample>,
     half_width: f64,
     softness: f64,
     repeat: f64,
@@ -100,7 +98,7 @@ impl Spline {
         Self { order, ..self }
     }
 
-    pub(crate) fn into_entry(mut self, ground: &Ground) -> Result<Entry> {
+    pub(crate) fn into_entry(mut self, ground: &TerrainData) -> Result<DecalEntry> {
         for coordinate in self.points.iter().flat_map(DVec2::to_array) {
             check_range("spline point", coordinate, COORDINATES)?;
         }
@@ -114,7 +112,7 @@ impl Spline {
         let length = self.points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
         check_range("spline length", length, 0.0..=MAX_LENGTH)?;
         check_range("spline width", self.width, 0.001..=1000.0)?;
-        let [image_width, image_height] = self.material.0.size().map(f64::from);
+        let [image_width, image_height] = self.material.maps().size().map(f64::from);
         let repeat = self.repeat.unwrap_or((self.width * image_height / image_width).max(0.001));
         let softness = self.softness.unwrap_or(self.width / 10.0);
         let half_width = self.width / 2.0;
@@ -136,23 +134,27 @@ impl Spline {
         };
         stations.insert(0, cap(stations[0], -half_width));
         stations.push(cap(stations[stations.len() - 1], half_width));
-        let path = Path { stations, half_width, softness, repeat, beds };
-        Ok(Entry { material: self.material, order: self.order, shape: Shape::Spline(path.into()) })
+        let path = SplinePath { stations, half_width, softness, repeat, beds };
+        Ok(DecalEntry {
+            material: self.material,
+            order: self.order,
+            shape: DecalShape::Spline(path.into()),
+        })
     }
 }
 
-impl Path {
+impl SplinePath {
     pub fn areas(&self) -> impl Iterator<Item = Area> {
-        let area = |ends: &[Station]| {
+        let area = |ends: &[SplineSample]| {
             Area::between(ends[0].position, ends[1].position).grown(self.half_width)
         };
         self.stations.windows(2).map(area)
     }
 
-    pub fn clearings(&self) -> impl Iterator<Item = Clearing> {
+    pub fn exclusions(&self) -> impl Iterator<Item = ExclusionZone> {
         self.stations
             .windows(2)
-            .map(|ends| Clearing::strip([ends[0].position, ends[1].position], self.half_width))
+            .map(|ends| ExclusionZone::strip([ends[0].position, ends[1].position], self.half_width))
     }
 
     /// A line still shows when it is narrower than a texel, until it covers too little of one.
@@ -160,8 +162,8 @@ impl Path {
         self.half_width * 2.0 * 16.0
     }
 
-    pub fn piece(&self, index: usize) -> Geometry<'static> {
-        Geometry::Ribbon {
+    pub fn piece(&self, index: usize) -> DecalGeometry<'static> {
+        DecalGeometry::Ribbon {
             ends: [self.stations[index], self.stations[index + 1]],
             half_width: self.half_width as f32,
             softness: self.softness as f32,
@@ -170,14 +172,14 @@ impl Path {
     }
 }
 
-fn cap(end: Station, ahead: f64) -> Station {
+fn cap(end: SplineSample, ahead: f64) -> SplineSample {
     let position = end.position - end.right.perp().as_dvec2() * ahead;
-    Station { position, along: end.along + ahead, beyond: ahead.abs() as f32, ..end }
+    SplineSample { position, along: end.along + ahead, beyond: ahead.abs() as f32, ..end }
 }
 
 /// Samples Hermite spans whose tangents bisect each corner and are as long as their own span, so
 /// that unevenly spaced points make no loops. A curve that ends where it began is closed.
-pub(crate) fn stations(points: &[DVec2], longest: f64) -> Vec<Station> {
+pub(crate) fn stations(points: &[DVec2], longest: f64) -> Vec<SplineSample> {
     let last = points.len() - 1;
     let is_closed = last > 2 && points[0].distance(points[last]) < 1e-3;
     let chord = |span: usize| (points[span + 1] - points[span]).normalize();
@@ -189,7 +191,7 @@ pub(crate) fn stations(points: &[DVec2], longest: f64) -> Vec<Station> {
         };
         (chord(before) + chord(after)).normalize_or(chord(after).perp())
     };
-    let mut stations = vec![Station {
+    let mut stations = vec![SplineSample {
         position: points[0],
         right: heading(0).perp().as_vec2(),
         along: 0.0,
@@ -207,7 +209,7 @@ pub(crate) fn stations(points: &[DVec2], longest: f64) -> Vec<Station> {
             let direction = (leave + (2.0 * square + 3.0 * cube * t) * t).normalize_or(chord(span));
             let previous = stations[stations.len() - 1];
             let along = previous.along + previous.position.distance(position);
-            stations.push(Station {
+            stations.push(SplineSample {
                 position,
                 right: direction.perp().as_vec2(),
                 along,
@@ -219,10 +221,10 @@ pub(crate) fn stations(points: &[DVec2], longest: f64) -> Vec<Station> {
 }
 
 fn road_beds(
-    stations: &[Station],
+    stations: &[SplineSample],
     half_width: f64,
     shoulder: f64,
-    ground: &Ground,
+    ground: &TerrainData,
 ) -> Vec<RoadBed> {
     let spacing = ground.heights.spacing().max_element();
     let length = stations[stations.len() - 1].along;

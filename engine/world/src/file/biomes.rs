@@ -5,20 +5,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{DVec2, Vec2};
+use rainshadow_asset::mask::Mask;
+use rainshadow_asset::texture::to_byte;
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::document::{self, Node};
+use rainshadow_core::fields::{BUILT_IN, Field, Table};
+use rainshadow_core::math::smoothstep;
 use rayon::prelude::*;
 
-use super::document::{self, Node};
-use super::field::{Field, Table};
-use super::foliage::{self, Entry};
-use super::library::{BUILT_IN, Library};
-use super::source::Source;
+use super::foliage::{self, SpeciesEntry};
 use super::{terrain, weather};
-use crate::error::Result;
-use crate::foliage::PlacedMask;
-use crate::math::smoothstep;
-use crate::terrain::{Ground, MAX_LAYERS, Mask, fractal_noise, narrow_seed, wander};
-use crate::texture::to_byte;
-use crate::weather::{Course, Region};
+use crate::assets::{AssetCache, FileSource};
+use crate::terrain::{MAX_LAYERS, PlacedMask, TerrainData, fbm_noise, narrow_seed, wander};
+use crate::weather::{Climate, Region};
 
 /// The newest format of biome file that this release reads.
 const FORMAT: u32 = 1;
@@ -44,16 +43,16 @@ const MAP_TEXELS: u32 = 512;
 const WEATHER_TRANSITION: Duration = Duration::from_secs(20);
 
 /// A biome's file, and the table that places it.
-pub(super) struct Biome<'a> {
+pub(crate) struct Biome<'a> {
     placement: Table<'a>,
     document: Node,
     path: PathBuf,
 }
 
-pub(super) fn open<'a>(root: &Table<'a>, source: &Source) -> Result<Vec<Biome<'a>>> {
+pub(crate) fn open<'a>(root: &Table<'a>, source: &FileSource) -> Result<Vec<Biome<'a>>> {
     let tables = root.tables("biomes", KEYS)?;
     if let Some(extra) = tables.get(MAX_BIOMES) {
-        return Err(extra.0.error(format!("a world has at most {MAX_BIOMES} biomes")));
+        return Err(extra.error(format!("a world has at most {MAX_BIOMES} biomes")));
     }
     let open = |placement: Table<'a>| {
         let field = placement.require("biome")?;
@@ -69,18 +68,18 @@ pub(super) fn open<'a>(root: &Table<'a>, source: &Source) -> Result<Vec<Biome<'a
 }
 
 /// Adds the biomes' layers and weathers, and returns their species.
-pub(super) fn place<'a>(
+pub(crate) fn place<'a>(
     biomes: &'a [Biome<'_>],
-    library: &mut Library<'_>,
-    ground: &mut Ground,
-    course: &mut Course,
+    assets: &mut AssetCache,
+    ground: &mut TerrainData,
+    climate: &mut Climate,
     seed: u64,
-) -> Result<Vec<Entry<'a>>> {
+) -> Result<Vec<SpeciesEntry<'a>>> {
     let mut maps = Vec::new();
     for (index, biome) in biomes.iter().enumerate() {
         maps.push(map(
             &biome.placement,
-            library,
+            assets,
             ground,
             narrow_seed(seed).wrapping_add(1000 + 16 * index as u32),
         )?);
@@ -96,9 +95,9 @@ pub(super) fn place<'a>(
             placement.read("name", Field::text)?.unwrap_or(stem.trim_start_matches(BUILT_IN));
         let prefix = format!("{name}/");
         if prefixes.contains(&prefix) {
-            return Err(placement
-                .0
-                .error(format!("two biomes are named `{name}`: give one a `name`")));
+            return Err(
+                placement.error(format!("two biomes are named `{name}`: give one a `name`"))
+            );
         }
 
         let shown = PlacedMask {
@@ -107,8 +106,7 @@ pub(super) fn place<'a>(
         };
         entries.extend(foliage::entries(&root, &prefix, Some(&shown))?);
         if placement.read("layers", Field::boolean)? != Some(false) {
-            for mut layer in
-                terrain::read_layers(&terrain::layer_tables(&root, "layers")?, library)?
+            for mut layer in terrain::read_layers(&terrain::layer_tables(&root, "layers")?, assets)?
             {
                 layer.name.insert_str(0, &prefix);
                 layer.mask = Some(layer.mask.map_or_else(
@@ -123,7 +121,7 @@ pub(super) fn place<'a>(
                 "its layers bring the terrain's to {}, and {MAX_LAYERS} is the most",
                 ground.layers.len()
             );
-            return Err(placement.0.error(cause));
+            return Err(placement.error(cause));
         }
         let weather = match placement.get("weather") {
             Some(field) if field.boolean().is_ok() => {
@@ -132,7 +130,7 @@ pub(super) fn place<'a>(
             own => own.or(root.get("weather")),
         };
         if let Some(field) = weather {
-            let (weather, area) = (weather::find(&field, &course.catalogue)?, shown.area);
+            let (weather, area) = (weather::find(&field, &climate.catalogue)?, shown.area);
             regions.push(Region {
                 area,
                 radius: 0.0,
@@ -145,7 +143,7 @@ pub(super) fn place<'a>(
         prefixes.push(prefix);
     }
     ground.resize_masks([1, 1]);
-    course.plan.regions.splice(0..0, regions);
+    climate.plan.regions.splice(0..0, regions);
     Ok(entries)
 }
 
@@ -182,10 +180,15 @@ fn uncovered(mask: &Mask, later: &[Mask]) -> Mask {
 }
 
 /// Where a placement's rules allow its biome.
-fn map(table: &Table<'_>, library: &mut Library<'_>, ground: &Ground, seed: u32) -> Result<Mask> {
+fn map(
+    table: &Table<'_>,
+    assets: &mut AssetCache,
+    ground: &TerrainData,
+    seed: u32,
+) -> Result<Mask> {
     let (zone, patches) = (weather::zone(table)?, terrain::read_patches(table)?);
     let [slope, altitude] = terrain::read_ranges(table)?;
-    let mask = table.read("mask", |field| library.mask(field))?;
+    let mask = table.read("mask", |field| assets.mask(field))?;
     let blend = table.number("blend", 0.01..=1e5)?.unwrap_or(30.0);
     let size =
         mask.as_ref().map_or([MAP_TEXELS; 2], |mask| mask.size.map(|side| side.max(MAP_TEXELS)));
@@ -198,7 +201,7 @@ fn map(table: &Table<'_>, library: &mut Library<'_>, ground: &Ground, seed: u32)
                 - radius)
                 / blend;
             let stray = || {
-                fractal_noise(position, 3.0 * blend as f32, 3, Vec2::splat(0.6), seed)
+                fbm_noise(position, 3.0 * blend as f32, 3, Vec2::splat(0.6), seed)
                     .x
                     .clamp(-0.6, 0.6)
             };

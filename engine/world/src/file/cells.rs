@@ -1,145 +1,134 @@
-//! The tables that are split into cells, `[[items]]` among them, with `[streaming]` and `[[layers]]`.
+//! The lists whose entries are sorted into cells, with the keys that the registry adds to them.
 
-use std::collections::HashMap;
-use std::time::Duration;
+use std::collections::{BTreeMap, HashMap};
 
-use glam::DVec3;
+use glam::Vec3Swizzles;
+use rainshadow_core::error::{Result, range_fault, unknown};
+use rainshadow_core::fields::{Field, Table};
+use rainshadow_core::geometry::COORDINATES;
+use rainshadow_core::id::{ListIds, ThingId};
 
-use super::field::{Field, Table};
-use super::library::Library;
 use super::materials::MATERIAL_KEYS;
-use super::{OpenOptions, decals, lights, objects};
-use crate::error::{Result, unknown};
-use crate::streaming::{
-    Catalogue, DataLayer, Draft, Grid, Item, MAX_DATA_LAYERS, Rules, Shape, Tag, Thing,
-};
-use crate::terrain::Terrain;
+use super::streaming::LAYER_KEYS;
+use super::{KEYS, OpenOptions, decals, lights, objects};
+use crate::registry::{Columns, KeyReader, ReadContext, Registry};
+use crate::streaming::{CellBuilder, CellEntry, CellStore, DataLayer, Grid, Tag};
 
-/// The lists whose entries go into cells.
-pub(super) const LISTS: [&str; 4] = ["objects", "decals", "lights", "items"];
+/// The built-in lists whose entries go into cells. The registry has the others.
+const LISTS: [&str; 3] = ["objects", "decals", "lights"];
 const TAG_KEYS: &[&str] = &["name", "layers", "group"];
-const ITEM_KEYS: &[&str] = &["kind", "position", "above_ground", "size", "data"];
-const LAYER_KEYS: &[&str] = &["name", "on", "distance", "hides"];
-const RULE_KEYS: &[&str] = &[
-    "budget_mib",
-    "max_objects",
-    "cell_size",
-    "cell_shape",
-    "radius",
-    "look_ahead",
-    "margin",
-    "delay",
-    "proxy_pixels",
-    "frame_ms",
-];
 
-pub(super) fn read_rules(root: &Table<'_>) -> Result<Rules> {
-    let usual = Rules::default();
-    let Some(table) = root.table("streaming", RULE_KEYS)? else { return Ok(usual) };
-    let shapes = [("square", Shape::Square), ("hexagon", Shape::Hexagon)];
-    Ok(Rules {
-        grid: Grid {
-            shape: table
-                .read("cell_shape", |field| field.choice(&shapes))?
-                .unwrap_or(usual.grid.shape),
-            size: table.number("cell_size", 8.0..=1e5)?.unwrap_or(usual.grid.size),
-        },
-        budget: table
-            .number("budget_mib", 0.01..=1e6)?
-            .map_or(usual.budget, |mib| (mib * 1_048_576.0) as u64),
-        max_objects: table
-            .read("max_objects", |field| field.integer(0.0..=1e12))?
-            .map_or(usual.max_objects, |count| count as u64),
-        radius: table.number("radius", 0.0..=1e7)?.unwrap_or(usual.radius),
-        look_ahead: table.number("look_ahead", 0.0..=60.0)?.unwrap_or(usual.look_ahead),
-        margin: table.number("margin", 0.0..=1e5)?.unwrap_or(usual.margin),
-        delay: table.number("delay", 0.0..=86_400.0)?.map_or(usual.delay, Duration::from_secs_f64),
-        proxy_pixels: table.number("proxy_pixels", 0.0..=1e4)?.unwrap_or(usual.proxy_pixels),
-        frame_time: table
-            .number("frame_ms", 0.01..=1000.0)?
-            .map_or(usual.frame_time, |ms| Duration::from_secs_f64(ms / 1000.0)),
-    })
+/// Whether the entries of a top-level key go into cells.
+pub(crate) fn is_list(key: &str, registry: &Registry) -> bool {
+    LISTS.contains(&key) || registry.is_list(key)
 }
 
-pub(super) fn read_layers(root: &Table<'_>) -> Result<Vec<DataLayer>> {
-    let mut layers = Vec::<DataLayer>::new();
-    for table in root.tables("layers", LAYER_KEYS)? {
-        let name = table.require("name")?;
-        if layers.len() == MAX_DATA_LAYERS {
-            return Err(name.error(format!("a world has at most {MAX_DATA_LAYERS} data layers")));
-        }
-        if layers.iter().any(|layer| name.text().is_ok_and(|name| name == layer.name)) {
-            return Err(name.error(format!("two layers are named `{}`", name.text()?)));
-        }
-        let hides = table.get("hides").map_or_else(Vec::new, |field| field.one_or_more());
-        layers.push(DataLayer {
-            name: name.text()?.into(),
-            is_on: table.read("on", Field::boolean)?.unwrap_or(true),
-            distance: table
-                .read("distance", |field| field.interval(0.0..=1e12))?
-                .unwrap_or([0.0, f64::INFINITY]),
-            hides: hides.iter().map(|field| field.text().map(Into::into)).collect::<Result<_>>()?,
-        });
-    }
-    Ok(layers)
+/// Each such list, with the keys that its things have before any component is added.
+pub(super) fn lists(
+    registry: &Registry,
+) -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {
+    let keys =
+        [objects::KEYS.to_vec(), [decals::KEYS, MATERIAL_KEYS].concat(), lights::KEYS.to_vec()];
+    let registered = registry.entries.iter().filter_map(|entry| match entry.reader {
+        KeyReader::List { keys, .. } => Some((entry.key, keys.to_vec())),
+        _ => None,
+    });
+    LISTS
+        .into_iter()
+        .zip(keys)
+        .chain(registered)
+        .map(|(list, keys)| (list, [TAG_KEYS, &keys].concat()))
 }
 
-pub(super) fn read(
+/// Any value may stand for a name, but only text can be referred to.
+fn name_of<'a>(thing: &Field<'a>) -> &'a str {
+    thing.peek("name").and_then(|name| name.text().ok()).unwrap_or_default()
+}
+
+pub(crate) fn read(
     root: &Table<'_>,
-    library: &mut Library<'_>,
-    terrain: &Terrain,
-    (grid, layers): (Grid, &[DataLayer]),
+    context: &mut ReadContext<'_>,
+    grid: Grid,
+    layers: &[DataLayer],
     options: &OpenOptions,
-) -> Result<Catalogue> {
-    let (mut draft, mut tags) = (Draft::new(grid), Tags::new(layers));
-    let decal_keys = [decals::KEYS, MATERIAL_KEYS].concat();
-    for (list, keys) in LISTS.into_iter().zip([objects::KEYS, &decal_keys, lights::KEYS, ITEM_KEYS])
-    {
-        for table in root.tables(list, &[TAG_KEYS, keys].concat())? {
-            // Any value may stand for a name, but only text can be referred to.
-            let name = table.get("name").and_then(|name| name.text().ok()).unwrap_or_default();
-            let thing = match list {
-                "objects" => {
-                    Thing::Object(objects::read(&table, library, terrain)?.into(), name.into())
+) -> Result<CellStore> {
+    let registry = &*options.registry;
+    let (mut builder, mut tags, mut used) =
+        (CellBuilder::new(grid), Tags::new(layers), BTreeMap::new());
+    for (list, keys) in lists(registry) {
+        let components =
+            Vec::from_iter(registry.entries.iter().filter_map(|entry| match entry.reader {
+                KeyReader::Component { lists, read } if lists.contains(&list) => {
+                    Some((entry.key, read))
                 }
-                "decals" => Thing::Decal(decals::read(&table, library)?),
-                "lights" => Thing::Lamp(lights::read(&table, terrain)?),
-                _ => Thing::Item(read_item(&table, name, terrain, options)?),
-            };
-            draft.add(thing, tags.read(&table, name)?).map_err(|cause| table.0.error(cause))?;
+                _ => None,
+            }));
+        let added = components.iter().map(|(key, _)| *key).chain(registry.ignored_in(Some(list)));
+        let added = Vec::from_iter(added.filter(|key| !keys.contains(key)));
+        let tables = root.tables(list, &[&keys[..], &added].concat())?;
+        let is_used = |key: &&str| tables.iter().any(|table| table.get(key).is_some());
+        let own = Some(list).filter(|list| !tables.is_empty() && registry.is_list(list));
+        for key in added.iter().copied().filter(is_used).chain(own) {
+            used.insert(key.to_owned(), registry.find(key).and_then(|entry| entry.version));
         }
-    }
-    for table in root.tables("layers", LAYER_KEYS)? {
-        for field in table.get("hides").iter().flat_map(Field::one_or_more) {
-            let name = field.text()?;
-            if !tags.hiders[name].1 {
-                return Err(field
-                    .error(format!("no object, decal, light, item or group is named `{name}`")));
+
+        let mut ids = ListIds::new(list, tables.iter().map(|table| name_of(&table.0)));
+        for table in &tables {
+            let (id, thing) = read_thing(list, table, &mut ids, context, registry)?;
+            let mut records = Vec::new();
+            for (key, read) in &components {
+                let Some(field) = table.get(key) else { continue };
+                let record = read(&field, context)?;
+                Columns::check(registry, id, &record).map_err(|cause| field.error(cause))?;
+                records.push(record);
             }
+            let tag = tags.read(table, name_of(&table.0))?;
+            builder.add(id, thing, records, tag).map_err(|cause| table.error(cause))?;
         }
     }
-    Ok(draft.finish(&terrain.0.heights, &options.progress))
+    for (key, field) in registry.ignored_in(None).filter_map(|key| Some((key, root.get(key)?))) {
+        if !KEYS.contains(&key) {
+            used.insert(key.to_owned(), None);
+            field.one_or_more().iter().for_each(|thing| tags.allow_for(thing));
+        }
+    }
+    tags.check_hides(root)?;
+    let store = builder.finish(&context.terrain.data.heights, &options.progress);
+    Ok(CellStore { keys: used, ..store })
 }
 
-fn read_item(
+fn read_thing(
+    list: &str,
     table: &Table<'_>,
-    name: &str,
-    terrain: &Terrain,
-    options: &OpenOptions,
-) -> Result<Item> {
-    let data = table.get("data").map(|field| (field.node.to_json(), field));
-    if let Some((_, field)) = data.as_ref().filter(|(data, _)| !data.is_object()) {
-        return Err(field.error("expected a table"));
+    ids: &mut ListIds<'_>,
+    context: &mut ReadContext<'_>,
+    registry: &Registry,
+) -> Result<(ThingId, CellEntry)> {
+    let name = name_of(&table.0);
+    if let Some(KeyReader::List { read, .. }) = registry.find(list).map(|entry| entry.reader) {
+        let thing = read(table, context)?;
+        let mut numbers = [thing.position, thing.size].into_iter().flat_map(|all| all.to_array());
+        if let Some(cause) = numbers.find_map(|number| range_fault(number, &COORDINATES)) {
+            return Err(table.error(format!("its position or size: {cause}")));
+        }
+        let id = ids.take(name, thing.position.xz());
+        Columns::check(registry, id, &thing.record).map_err(|cause| table.error(cause))?;
+        return Ok((id, CellEntry::Registered(thing)));
     }
-    let item = Item {
-        kind: table.require("kind")?.text()?.into(),
-        name: name.into(),
-        position: objects::position(table, terrain)?,
-        size: table.read("size", |field| field.numbers(0.0..=1e7))?.map_or(DVec3::ZERO, Into::into),
-        data: data.map_or_else(|| serde_json::json!({}), |(data, _)| data),
-    };
-    options.kinds.decode(&item).transpose().map_err(|cause| table.0.error(cause))?;
-    Ok(item)
+    Ok(match list {
+        "objects" => {
+            let id = ids.take(name, context.position(table)?.xz());
+            (id, CellEntry::Object(objects::read(id, table, context)?.into(), name.into()))
+        }
+        "decals" => {
+            let decal = decals::read(table, context.assets)?;
+            (ids.take(name, decal.single().0.centre), CellEntry::Decal(decal))
+        }
+        _ => {
+            let light = lights::read(table, context)?;
+            (ids.take(name, light.position.xz()), CellEntry::Light(light))
+        }
+    })
 }
 
 struct Tags<'a> {
@@ -158,6 +147,29 @@ impl<'a> Tags<'a> {
                 .for_each(|name| hiders.entry(name.as_str()).or_default().0.push(index));
         }
         Self { layers: layers.iter().map(|layer| layer.name.as_str()).collect(), hiders }
+    }
+
+    /// A thing of an ignored list may be what a layer hides.
+    fn allow_for(&mut self, thing: &Field<'_>) {
+        let group = thing.peek("group").and_then(|group| group.text().ok());
+        for name in group.into_iter().chain([name_of(thing)]) {
+            self.hiders.get_mut(name).into_iter().for_each(|(_, is_known)| *is_known = true);
+        }
+    }
+
+    /// Fails if a layer hides a name that nothing has.
+    fn check_hides(&self, root: &Table<'_>) -> Result<()> {
+        for table in root.tables("layers", LAYER_KEYS)? {
+            for field in table.get("hides").iter().flat_map(Field::one_or_more) {
+                let name = field.text()?;
+                if !self.hiders[name].1 {
+                    return Err(field.error(format!(
+                        "no object, decal, light, item or group is named `{name}`"
+                    )));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn read<'t>(&mut self, table: &Table<'t>, name: &str) -> Result<Tag<'t>> {

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use rainshadow_core::error::{Error, Result};
+use rainshadow_core::fs::{read_file, text_of};
 use toml_edit::{Array, DocumentMut, Item, Value};
 
 use super::rewrite::rewrite;
-use super::source::{read_file, text_of};
 use super::weather_file::parse;
-use crate::error::{Error, Result};
 use crate::weather::{Curve, WeatherCurve};
 
 /// Holds a curve to the rules of a file, and returns it as a file would give it.

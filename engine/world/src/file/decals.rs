@@ -1,21 +1,27 @@
 //! The `[[decals]]`, `[[splines]]` and `[[scatter]]` tables.
 
 use glam::DVec2;
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::{Field, Table};
+use rainshadow_core::geometry::COORDINATES;
 
-use super::field::{Field, Table};
-use super::library::Library;
 use super::materials::{self, MATERIAL_KEYS};
-use crate::camera::COORDINATES;
-use crate::decals::{DECAL_SIZES, Decal, Entry, Scatter, Spline};
-use crate::error::Result;
-use crate::world::World;
+use crate::assets::AssetCache;
+use crate::decals::{DECAL_SIZES, Decal, DecalEntry, Scatter, Spline};
 
-pub(super) const KEYS: &[&str] = &["mesh", "position", "size", "rotation", "opacity", "order"];
+pub(crate) const KEYS: &[&str] = &["mesh", "position", "size", "rotation", "opacity", "order"];
 
-pub(super) fn read_rules(
+/// What is drawn along a path or all over the ground, and so lies in no cell.
+pub(crate) enum DecalRule {
+    Scatter(Scatter),
+    Spline(Spline),
+}
+
+/// Hands each to `add`, whose error is given the rule's place in the file.
+pub(crate) fn read_rules(
     root: &Table<'_>,
-    library: &mut Library<'_>,
-    world: &mut World,
+    assets: &mut AssetCache,
+    mut add: impl FnMut(DecalRule) -> Result<()>,
 ) -> Result<()> {
     let tables = |key, own: &[&str]| {
         root.tables(key, &[own, MATERIAL_KEYS, &["name", "opacity", "order"]].concat())
@@ -27,12 +33,12 @@ pub(super) fn read_rules(
         &["points", "follows", "offset", "width", "repeat", "softness", "level", "shoulder"],
     )?;
     for (index, table) in scatters.iter().enumerate() {
-        world.add_scatter(scatter(index, table, library)?).map_err(|error| table.0.error(error))?;
+        add(DecalRule::Scatter(scatter(index, table, assets)?))
+            .map_err(|error| table.error(error))?;
     }
     for table in &splines {
-        world
-            .add_spline(spline(table, &splines, library)?)
-            .map_err(|error| table.0.error(error))?;
+        add(DecalRule::Spline(spline(table, &splines, assets)?))
+            .map_err(|error| table.error(error))?;
     }
     Ok(())
 }
@@ -41,20 +47,20 @@ fn order(table: &Table<'_>) -> Result<i32> {
     Ok(table.read("order", |field| field.integer(-1e9..=1e9))?.unwrap_or(0) as i32)
 }
 
-pub(super) fn read(table: &Table<'_>, library: &mut Library<'_>) -> Result<Entry> {
+pub(crate) fn read(table: &Table<'_>, assets: &mut AssetCache) -> Result<DecalEntry> {
     let [x, z] = table.read("position", |field| field.numbers(COORDINATES))?.unwrap_or([0.0; 2]);
     let [width, depth] = table.read("size", |field| field.pair(DECAL_SIZES))?.unwrap_or([1.0; 2]);
     let rotation = table.number("rotation", -1e9..=1e9)?.unwrap_or(0.0);
-    let decal = Decal::new(materials::read(table, library)?)
+    let decal = Decal::new(materials::read(table, assets)?)
         .at(x, z)
         .size(width, depth)
         .rotation(rotation)
         .order(order(table)?);
     let decal = match table.get("mesh") {
-        Some(field) => decal.mesh(library.mesh(&field)?),
+        Some(field) => decal.mesh(assets.mesh(&field)?),
         None => decal,
     };
-    decal.into_entry().map_err(|error| table.0.error(error))
+    decal.into_entry().map_err(|error| table.error(error))
 }
 
 /// The spline's own points, or those of the one that it follows.
@@ -73,16 +79,12 @@ fn points<'a>(table: &Table<'a>, splines: &[Table<'a>]) -> Result<Field<'a>> {
     Ok(named[index].1.clone())
 }
 
-fn spline<'a>(
-    table: &Table<'a>,
-    splines: &[Table<'a>],
-    library: &mut Library<'_>,
-) -> Result<Spline> {
+fn spline<'a>(table: &Table<'a>, splines: &[Table<'a>], assets: &mut AssetCache) -> Result<Spline> {
     let point = |field: &Field<'_>| field.numbers(COORDINATES).map(DVec2::from);
     let points: Vec<_> =
         points(table, splines)?.list()?.iter().map(point).collect::<Result<_>>()?;
     let width = table.number("width", DECAL_SIZES)?.unwrap_or(4.0);
-    let mut spline = Spline::new(materials::read(table, library)?, points, width)
+    let mut spline = Spline::new(materials::read(table, assets)?, points, width)
         .order(order(table)?)
         .offset(table.number("offset", -1000.0..=1000.0)?.unwrap_or(0.0));
     if let Some(repeat) = table.number("repeat", DECAL_SIZES)? {
@@ -99,13 +101,13 @@ fn spline<'a>(
     })
 }
 
-fn scatter(index: usize, table: &Table<'_>, library: &mut Library<'_>) -> Result<Scatter> {
+fn scatter(index: usize, table: &Table<'_>, assets: &mut AssetCache) -> Result<Scatter> {
     let density = table.number("density", 1e-9..=10_000.0)?.unwrap_or(1.0);
     let seed = table.read("seed", Field::seed)?.unwrap_or(index as u64);
     let mut scatter =
-        Scatter::new(materials::read(table, library)?, density).seed(seed).order(order(table)?);
+        Scatter::new(materials::read(table, assets)?, density).seed(seed).order(order(table)?);
     for field in table.get("mesh").iter().flat_map(Field::one_or_more) {
-        scatter = scatter.mesh(library.mesh(&field)?);
+        scatter = scatter.mesh(assets.mesh(&field)?);
     }
     if let Some([smallest, largest]) = table.read("size", |field| field.pair(DECAL_SIZES))? {
         scatter = scatter.size(smallest, largest);
@@ -116,7 +118,7 @@ fn scatter(index: usize, table: &Table<'_>, library: &mut Library<'_>) -> Result
     if let Some([min, max]) = table.read("altitude", |field| field.interval(-1e9..=1e9))? {
         scatter = scatter.altitude(min, max);
     }
-    if let Some(mask) = table.read("mask", |field| library.mask(field))? {
+    if let Some(mask) = table.read("mask", |field| assets.mask(field))? {
         scatter = scatter.with_mask(mask);
     }
     Ok(scatter)

@@ -3,7 +3,7 @@
 const EXTENSIONS: [&str; 7] = ["png", "jpg", "jpeg", "tga", "exr", "ktx2", "basis"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Albedo,
     Normal,
     DirectXNormal,
@@ -19,7 +19,7 @@ pub(super) enum Role {
 }
 
 /// Tells by the last word of the name that means anything, as in `rock_face_nor_gl_2k.jpg`.
-pub(super) fn role(name: &str) -> Option<Role> {
+pub(crate) fn role(name: &str) -> Option<Role> {
     let name = name.to_lowercase();
     let (stem, _) = name
         .rsplit_once('.')

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use rainshadow_core::error::{Result, unknown};
+use rainshadow_core::fields::{Field, Table};
 
-use super::field::{Field, Table};
-use super::library::Library;
 use super::terrain::read_patches;
-use crate::error::{Result, unknown};
-use crate::foliage::{Affinity, Flora, Look, MAX_SPECIES, PlacedMask, Species, dependents_first};
-use crate::terrain::Ground;
+use crate::assets::AssetCache;
+use crate::foliage::{Affinity, Appearance, MAX_SPECIES, Species, SpeciesSet, dependents_first};
+use crate::terrain::{PlacedMask, TerrainData};
 
 const KEYS: &[&str] = &[
     "name",
@@ -41,41 +41,41 @@ const MAX_CANDIDATES: f64 = 250_000.0;
 const MAX_IN_REACH: f64 = 2e6;
 
 /// A species' table, and what its biome adds.
-pub(super) struct Entry<'a> {
+pub(crate) struct SpeciesEntry<'a> {
     table: Table<'a>,
     /// Goes before its name, and before the names that it gives.
     prefix: String,
     mask: Option<PlacedMask>,
 }
 
-pub(super) fn entries<'a>(
+pub(crate) fn entries<'a>(
     parent: &Table<'a>,
     prefix: &str,
     mask: Option<&PlacedMask>,
-) -> Result<Vec<Entry<'a>>> {
-    let entry = |table| Entry { table, prefix: prefix.to_owned(), mask: mask.cloned() };
+) -> Result<Vec<SpeciesEntry<'a>>> {
+    let entry = |table| SpeciesEntry { table, prefix: prefix.to_owned(), mask: mask.cloned() };
     Ok(parent.tables("foliage", KEYS)?.into_iter().map(entry).collect())
 }
 
-pub(super) fn read(
-    entries: &[Entry<'_>],
-    library: &mut Library<'_>,
-    ground: &Ground,
-) -> Result<Flora> {
+pub(crate) fn read(
+    entries: &[SpeciesEntry<'_>],
+    assets: &mut AssetCache,
+    ground: &TerrainData,
+) -> Result<SpeciesSet> {
     if let Some(extra) = entries.get(MAX_SPECIES) {
-        return Err(extra.table.0.error(format!("a world has at most {MAX_SPECIES} species")));
+        return Err(extra.table.error(format!("a world has at most {MAX_SPECIES} species")));
     }
     let mut names = Vec::new();
-    for (index, Entry { table, prefix, .. }) in entries.iter().enumerate() {
+    for (index, SpeciesEntry { table, prefix, .. }) in entries.iter().enumerate() {
         let name =
             format!("{prefix}{}", table.read("name", Field::text)?.unwrap_or(&index.to_string()));
         if names.contains(&name) {
-            return Err(table.0.error(format!("two species are named `{name}`")));
+            return Err(table.error(format!("two species are named `{name}`")));
         }
         names.push(name);
     }
     let names = Vec::from_iter(names.iter().map(String::as_str));
-    let read = |(entry, name): (_, &&str)| read_species(entry, name, &names, library, ground);
+    let read = |(entry, name): (_, &&str)| read_species(entry, name, &names, assets, ground);
     let species = entries.iter().zip(&names).map(read).collect::<Result<Vec<_>>>()?;
 
     let near = |index: usize| entries[index].table.require("near");
@@ -83,15 +83,15 @@ pub(super) fn read(
         let path = Vec::from_iter(cycle.iter().map(|index| names[*index])).join(" → ");
         Err(near(cycle[0])?.error(format!("a cycle: {path}")))
     })?;
-    let flora = Flora { species, order };
+    let species_set = SpeciesSet { species, order };
     if let Some(index) =
-        (0..entries.len()).find(|index| flora.candidates(*index, 0.0) > MAX_CANDIDATES)
+        (0..entries.len()).find(|index| species_set.candidates(*index, 0.0) > MAX_CANDIDATES)
     {
         return Err(near(index)?.error(format!(
             "these distances span more than {MAX_CANDIDATES} plants of other species"
         )));
     }
-    Ok(flora)
+    Ok(species_set)
 }
 
 /// A name within the biome, or else in the world.
@@ -108,20 +108,20 @@ fn read_affinity(table: &Table<'_>, prefix: &str, names: &[&str]) -> Result<Affi
     let min = table.number("min", 0.0..=1000.0)?;
     let max = table.number("max", min.unwrap_or(0.0)..=1000.0)?;
     if min.or(max).is_none() {
-        return Err(table.0.error("give `min`, `max` or both"));
+        return Err(table.error("give `min`, `max` or both"));
     }
     Ok(Affinity { species, min: min.unwrap_or(0.0), max })
 }
 
 fn read_species(
-    Entry { table, prefix, mask }: &Entry<'_>,
+    SpeciesEntry { table, prefix, mask }: &SpeciesEntry<'_>,
     name: &str,
     names: &[&str],
-    library: &mut Library<'_>,
-    ground: &Ground,
+    assets: &mut AssetCache,
+    ground: &TerrainData,
 ) -> Result<Species> {
     let model_field = table.require("model")?;
-    let model = library.plant(&model_field)?;
+    let model = assets.plant(&model_field)?;
     let span = |key, range: std::ops::RangeInclusive<f64>, usual: [f64; 2]| -> Result<[f32; 2]> {
         let read = |field: &Field<'_>| {
             if field.is_number() { field.pair(range) } else { field.interval(range) }
@@ -139,7 +139,7 @@ fn read_species(
     if density > most * (1.0 + 1e-9) {
         log::warn!(
             "{}",
-            table.0.error(format!("this spacing leaves room for a density of only {most:.2e}"))
+            table.error(format!("this spacing leaves room for a density of only {most:.2e}"))
         );
     }
 
@@ -166,7 +166,7 @@ fn read_species(
     match (table.get("mask"), table.get("mask_area")) {
         (Some(field), area) => {
             let area = area.map_or(Ok(ground.heights.area()), |area| area.area())?;
-            masks.push(PlacedMask { mask: Arc::new(library.mask(&field)?), area });
+            masks.push(PlacedMask { mask: Arc::new(assets.mask(&field)?), area });
         }
         (None, Some(area)) => return Err(area.error("there is no `mask` to stretch over it")),
         (None, None) => {}
@@ -183,7 +183,7 @@ fn read_species(
     let scale = span("scale", 0.001..=1000.0, [0.8, 1.2])?;
     let size = f64::from(model.size() * scale[1]);
     let is_grass = model_field.text()? == "builtin:grass";
-    let look = Look {
+    let look = Appearance {
         tint: table
             .read("tint", |field| field.numbers(0.0..=16.0))?
             .map_or(DVec3::ONE, DVec3::from)

@@ -1,12 +1,12 @@
 //! The keys of `[terrain]` that turn a heightmap's values into metres.
 
 use glam::{DVec2, UVec2};
+use rainshadow_asset::import::{Heightmap, MAX_HEIGHTMAP_SIDE, RawLayout, RawSample};
+use rainshadow_core::error::{Result, range_fault};
+use rainshadow_core::fields::{Field, Table};
 
-use super::field::{Field, Table};
-use super::library::Library;
-use crate::error::{Result, range_fault};
-use crate::import::{Heightmap, RawLayout, RawSample};
-use crate::terrain::{HEIGHTS, Heightfield, MAX_HEIGHTMAP_SIDE, TERRAIN_SIDES};
+use crate::assets::AssetCache;
+use crate::terrain::{HEIGHTS, Heightfield, TERRAIN_SIDES};
 
 /// The side of a terrain with no heightmap, in metres.
 const FLAT_SIDE: f64 = 8192.0;
@@ -19,9 +19,9 @@ const GUESSED_RELIEF: f64 = 0.125;
 const LEAST_RELIEF_IN_METRES: f32 = 20.0;
 
 /// Also returns the heightmap's latitude and longitude, if it gives them.
-pub(super) fn read(
+pub(crate) fn read(
     table: &Table<'_>,
-    library: &mut Library<'_>,
+    assets: &mut AssetCache,
 ) -> Result<(Heightfield, Option<[f64; 2]>)> {
     let size = table.read("size", |field| field.pair(TERRAIN_SIDES))?.map(DVec2::from);
     let guesses_heights = table
@@ -36,18 +36,18 @@ pub(super) fn read(
         table.read("height_unit", |field| field.choice(&[("metres", 1.0), ("feet", 0.3048)]))?;
     let layout = raw_layout(table)?;
     let Some(field) = table.get("heightmap") else { return Ok((flat(size), None)) };
-    let (name, mut map) = (field.text()?, library.heightmap(&field, &layout)?);
+    let (name, mut map) = (field.text()?, assets.heightmap(&field, &layout)?);
 
-    // A doubt is settled once the key that it names has been set.
-    let is_settled = |doubt: &str| {
+    // A warning is settled once the key that it names has been set.
+    let is_settled = |warning: &str| {
         ["size", "height_unit"]
             .iter()
-            .any(|key| table.get(key).is_some() && doubt.contains(&format!("terrain.{key}")))
+            .any(|key| table.get(key).is_some() && warning.contains(&format!("terrain.{key}")))
     };
-    map.doubts
+    map.warnings
         .iter()
-        .filter(|doubt| !is_settled(doubt))
-        .for_each(|doubt| log::warn!("{name}: {doubt}"));
+        .filter(|warning| !is_settled(warning))
+        .for_each(|warning| log::warn!("{name}: {warning}"));
     if let voids @ 1.. = map.voids() {
         log::warn!(
             "{name}: {voids} samples have no data; these voids are filled from their neighbours"
@@ -122,7 +122,7 @@ fn raw_layout(terrain: &Table<'_>) -> Result<RawLayout> {
     })
 }
 
-pub(super) fn flat(size: Option<DVec2>) -> Heightfield {
+pub(crate) fn flat(size: Option<DVec2>) -> Heightfield {
     let size = size.unwrap_or(DVec2::splat(FLAT_SIDE));
     // Enough samples for later edits to have something to move.
     let count = (size / 8.0)

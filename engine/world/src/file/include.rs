@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::document::{self, Node, Origin, Value};
-use super::field::Field;
-use super::source::Source;
-use crate::error::Result;
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::Field;
+use rainshadow_core::fields::document::{self, Node, Origin, Value};
+
+use crate::assets::FileSource;
 
 const MAX_FILES: usize = 100_000;
 const MAX_DEPTH: usize = 16;
 
 struct Includer<'a> {
-    source: &'a Source,
+    source: &'a FileSource,
     /// The world file's.
     path: &'a Path,
     read: &'a dyn Fn(&str) -> Result<String>,
@@ -22,9 +23,9 @@ struct Includer<'a> {
 }
 
 /// Merges into `document` the files that it includes, and theirs.
-pub(super) fn merge_all(
+pub(crate) fn merge_all(
     document: &mut Node,
-    (source, path): (&Source, &Path),
+    (source, path): (&FileSource, &Path),
     read: &dyn Fn(&str) -> Result<String>,
     visit: &mut dyn FnMut(&str, &Node),
 ) -> Result<()> {

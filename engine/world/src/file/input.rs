@@ -1,48 +1,60 @@
 //! A world's text, wherever it comes from, and the document that it makes.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::document::{self, Node, steps};
-use super::source::{Source, decode_text, packed_name, read_file, read_start};
-use super::{FORMAT, cells, include};
-use crate::error::{Error, InFile, Result};
-use crate::import::HeightmapFormat;
+use rainshadow_asset::import::HeightmapFormat;
+use rainshadow_core::error::{Error, InFile, Result};
+use rainshadow_core::fields::document::{self, Node, steps};
+use rainshadow_core::fs::{decode_text, read_file, read_start};
+
+use super::{FORMAT, OpenOptions, cells, include};
+use crate::assets::{FileSource, packed_name};
 use crate::pack::{self, Pack};
-use crate::streaming::Catalogue;
+use crate::registry::Registry;
+use crate::streaming::CellStore;
 
 /// The name of the world file inside a pack.
-pub(super) const PACKED_WORLD: &str = "world.toml";
+pub(crate) const PACKED_WORLD: &str = "world.toml";
 const MAX_WORLD_FILE_BYTES: u64 = 256 << 20;
 
 /// The entry that holds another without the lists that went into cells.
-pub(super) fn base_name(entry: &str) -> String {
+pub(crate) fn base_name(entry: &str) -> String {
     format!("base/{entry}")
 }
 
-pub(super) struct Input {
+pub(crate) struct Input {
     pub path: PathBuf,
     pub text: String,
-    pub source: Source,
+    pub source: Rc<FileSource>,
     pub is_bare: bool,
     /// The text is a pack's base, whose cells are read from the pack.
     is_base: bool,
 }
 
 impl Input {
-    pub fn from_text(path: impl Into<PathBuf>, text: impl Into<String>, folder: &Path) -> Self {
-        let source = Source::folder(folder);
+    pub fn from_text(
+        path: impl Into<PathBuf>,
+        text: impl Into<String>,
+        folder: &Path,
+        options: &OpenOptions,
+    ) -> Self {
+        let source = FileSource::folder(folder, options.memory.clone()).into();
         Self { path: path.into(), text: text.into(), source, is_bare: false, is_base: false }
     }
 
-    pub fn open(path: &Path, overrides: &[String]) -> Result<Self> {
+    pub fn open(path: &Path, options: &OpenOptions) -> Result<Self> {
+        let OpenOptions { overrides, registry, memory, .. } = options;
         let (start, folder) = (read_start(path, 8)?, path.parent().unwrap_or(Path::new("")));
         if start == pack::MAGIC {
             let pack = Arc::new(Pack::open(path)?);
-            let is_base = Catalogue::is_in(&pack) && !overrides.iter().any(|set| moves_cells(set));
+            let is_base = !overrides.iter().any(|set| moves_cells(set, registry))
+                && CellStore::is_usable_in(&pack, registry)?;
             let entry = if is_base { base_name(PACKED_WORLD) } else { PACKED_WORLD.into() };
             let text = world_text(&pack.read(&entry)?, path)?;
-            let (path, source) = (path.join(PACKED_WORLD), Source::pack(pack));
+            let (path, source) =
+                (path.join(PACKED_WORLD), FileSource::pack(pack, memory.clone()).into());
             return Ok(Self { path, text, source, is_bare: false, is_base });
         }
         if HeightmapFormat::of(&start, path).is_some() {
@@ -52,11 +64,12 @@ impl Input {
                     path,
                     bare_heightmap(path.file_name().unwrap_or_default().as_ref())?,
                     folder,
+                    options,
                 )
             });
         }
         check_size(path)?;
-        Ok(Self::from_text(path, world_text(&read_file(path)?, path)?, folder))
+        Ok(Self::from_text(path, world_text(&read_file(path)?, path)?, folder, options))
     }
 
     pub fn packed_cells(&self) -> Option<&Arc<Pack>> {
@@ -79,7 +92,7 @@ impl Input {
             (None, Some(_)) => self.source.read_text(name),
             (None, None) => {
                 self.source.note(name);
-                if !self.source.supplies.files.contains_key(name) {
+                if !self.source.memory.files.contains_key(name) {
                     check_size(&self.source.path(name))?;
                 }
                 self.source.read_text(name)
@@ -93,7 +106,7 @@ impl Input {
 }
 
 /// Whether an override may change what a pack's cells were built from.
-fn moves_cells(assignment: &str) -> bool {
+fn moves_cells(assignment: &str, registry: &Registry) -> bool {
     match steps(assignment)[..] {
         ["terrain", "layers", ..] | ["layers", _, "on" | "distance", ..] => false,
         ["streaming", key, ..] => key.starts_with("cell_"),
@@ -102,7 +115,9 @@ fn moves_cells(assignment: &str) -> bool {
             | "include",
             ..,
         ] => true,
-        [first, ..] => cells::LISTS.contains(&first),
+        [first, ..] => {
+            cells::is_list(first, registry) || registry.ignored_in(None).any(|key| key == first)
+        }
         [] => false,
     }
 }
@@ -114,16 +129,12 @@ fn check_size(path: &Path) -> Result<()> {
 }
 
 fn world_text(bytes: &[u8], path: &Path) -> Result<String> {
-    let cause = "it is not UTF-8 or UTF-16 text, a pack or a heightmap".into();
-    decode_text(bytes).map_err(|line| Error::File {
-        path: path.to_owned(),
-        line: Some(line),
-        cause,
-    })
+    let cause = "it is not UTF-8 or UTF-16 text, a pack or a heightmap";
+    decode_text(bytes).map_err(|line| Error::at_line(path, Some(line), cause))
 }
 
 /// The world file that a bare heightmap stands for.
-pub(super) fn bare_heightmap(name: &Path) -> Result<String> {
+pub(crate) fn bare_heightmap(name: &Path) -> Result<String> {
     let name = name.to_str().ok_or_else(|| Error::file(name, "its name is not UTF-8"))?;
     let name = document::quoted(name);
     Ok(format!("terrain = {{ heightmap = {name}, height_range = \"guess\" }}\nformat = {FORMAT}\n"))

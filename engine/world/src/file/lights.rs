@@ -1,17 +1,17 @@
 //! The `[[lights]]` tables.
 
-use super::field::{Field, Table};
-use super::objects::position;
-use crate::error::Result;
-use crate::lights::{Lamp, Light};
-use crate::terrain::Terrain;
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::{Field, Table};
 
-pub(super) const KEYS: &[&str] =
+use crate::lights::{Light, PunctualLight};
+use crate::registry::ReadContext;
+
+pub(crate) const KEYS: &[&str] =
     &["position", "above_ground", "intensity", "colour", "range", "direction", "angle"];
 
-pub(super) fn read(table: &Table<'_>, terrain: &Terrain) -> Result<Lamp> {
+pub(crate) fn read(table: &Table<'_>, context: &ReadContext<'_>) -> Result<PunctualLight> {
     let candelas = table.number("intensity", 0.0..=1e9)?.unwrap_or(100.0);
-    let mut light = Light::new(position(table, terrain)?, candelas);
+    let mut light = Light::new(context.position(table)?, candelas);
     if let Some(colour) = table.read("colour", Field::colour)? {
         light = light.colour(colour);
     }
@@ -30,5 +30,5 @@ pub(super) fn read(table: &Table<'_>, terrain: &Terrain) -> Result<Lamp> {
         let direction = table.read("direction", |field| field.numbers(-1e9..=1e9))?;
         light = light.spot(direction.unwrap_or([0.0, -1.0, 0.0]).into(), inner, outer);
     }
-    light.checked().map_err(|error| table.0.error(error))
+    light.checked().map_err(|error| table.error(error))
 }

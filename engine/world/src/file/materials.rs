@@ -1,60 +1,64 @@
 //! The keys that layers, decals, splines and scatter rules share.
 
-use super::field::{Field, Table};
-use super::folder::{Role, role};
-use super::library::{BUILT_IN, Library};
-use crate::error::Result;
-use crate::material::{Channel, Maps, Material};
-use crate::texture::{Texture, texture_address};
+use rainshadow_asset::material::{Channel, Material, MaterialMaps};
+use rainshadow_asset::texture::Texture;
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::{BUILT_IN, Field, Table};
 
-pub(super) const MATERIAL_KEYS: &[&str] =
+use super::folder::{Role, role};
+use crate::assets::AssetCache;
+
+pub(crate) const MATERIAL_KEYS: &[&str] =
     &["material", "albedo", "normal", "normal_convention", "roughness", "height"];
 
 /// Reads [`MATERIAL_KEYS`] and `opacity`. Maps named beside `material` replace its own.
-pub(super) fn read(table: &Table<'_>, library: &mut Library<'_>) -> Result<Material> {
+pub(crate) fn read(table: &Table<'_>, assets: &mut AssetCache) -> Result<Material> {
     let conventions = [("opengl", false), ("directx", true)];
     let is_directx =
         table.read("normal_convention", |field| field.choice(&conventions))?.unwrap_or(false);
     let mut maps = match table.get("material") {
-        Some(field) if field.text()?.starts_with(BUILT_IN) => library.built_in_material(&field)?.0,
-        Some(field) => from_folder(&field, is_directx, library)?,
-        None => Maps::default(),
+        Some(field) if field.text()?.starts_with(BUILT_IN) => {
+            assets.built_in_material(&field)?.maps().clone()
+        }
+        Some(field) => from_folder(&field, is_directx, assets)?,
+        None => MaterialMaps::default(),
     };
     if let Some(field) = table.get("albedo") {
         let name = field.text()?;
         maps.albedo = Some(if name.starts_with('#') {
             Texture::new([1, 1], vec![field.colour_with_alpha()?])
         } else {
-            library.texture(&field, &field.file_name()?, None)?.as_colour()
+            assets.texture(&field, &field.file_name()?, None)?.as_colour()
         });
     }
     maps.normal = table
         .read("normal", |field| {
-            library.texture(field, &field.file_name()?, is_directx.then_some(1))
+            assets.texture(field, &field.file_name()?, is_directx.then_some(1))
         })?
         .or(maps.normal);
-    maps.roughness = table.read("roughness", |field| scalar(field, library))?.or(maps.roughness);
-    maps.height = table.read("height", |field| scalar(field, library))?.or(maps.height);
-    maps.opacity = table.read("opacity", |field| scalar(field, library))?.or(maps.opacity);
+    maps.roughness = table.read("roughness", |field| scalar(field, assets))?.or(maps.roughness);
+    maps.height = table.read("height", |field| scalar(field, assets))?.or(maps.height);
+    maps.opacity = table.read("opacity", |field| scalar(field, assets))?.or(maps.opacity);
     // An alpha that holds height or roughness is no opacity.
     let takes_alpha = |albedo: &Texture| {
-        [&maps.height, &maps.roughness].into_iter().flatten().any(|map| {
-            map.index == 3 && texture_address(&map.texture.as_colour()) == texture_address(albedo)
-        })
+        [&maps.height, &maps.roughness]
+            .into_iter()
+            .flatten()
+            .any(|map| map.index == 3 && map.texture.as_colour().address() == albedo.address())
     };
     if let Some(albedo) = maps.albedo.as_ref().filter(|albedo| takes_alpha(albedo)) {
-        maps.albedo = Some(library.opaque(albedo));
+        maps.albedo = Some(assets.opaque(albedo));
     }
-    Ok(Material(maps))
+    Ok(Material::from_maps(maps))
 }
 
 /// A number from 0 to 1, a grey image, or `{ file, channel, invert }`.
-fn scalar(field: &Field<'_>, library: &mut Library<'_>) -> Result<Channel> {
+fn scalar(field: &Field<'_>, assets: &mut AssetCache) -> Result<Channel> {
     if field.is_number() {
         return Ok(Channel::red(Texture::value(field.number(0.0..=1.0)? as f32)));
     }
     if let Ok(name) = field.file_name() {
-        return Ok(Channel::red(library.texture(field, &name, None)?));
+        return Ok(Channel::red(assets.texture(field, &name, None)?));
     }
     let table = field.table(&["file", "channel", "invert"])?;
     let index = table
@@ -63,13 +67,17 @@ fn scalar(field: &Field<'_>, library: &mut Library<'_>) -> Result<Channel> {
     let (file, invert) =
         (table.require("file")?, table.read("invert", Field::boolean)?.unwrap_or(false));
     Ok(Channel {
-        texture: library.texture(&file, &file.file_name()?, invert.then_some(index))?,
+        texture: assets.texture(&file, &file.file_name()?, invert.then_some(index))?,
         index,
     })
 }
 
-fn from_folder(field: &Field<'_>, is_directx: bool, library: &mut Library<'_>) -> Result<Maps> {
-    let names = library.files_in(field)?;
+fn from_folder(
+    field: &Field<'_>,
+    is_directx: bool,
+    assets: &mut AssetCache,
+) -> Result<MaterialMaps> {
+    let names = assets.files_in(field)?;
     // The first of `roles` that a file has, each with the channel to read.
     let mut find = |roles: &[(Role, usize)]| -> Result<Option<Channel>> {
         let with_role = |wanted| {
@@ -85,17 +93,14 @@ fn from_folder(field: &Field<'_>, is_directx: bool, library: &mut Library<'_>) -
                 && index == 0
                 && matches!(role, Role::Normal | Role::NormalAndRoughness)
                 && !name.to_lowercase().contains("gl"));
-        Ok(Some(Channel {
-            texture: library.texture(field, name, flips_green.then_some(1))?,
-            index,
-        }))
+        Ok(Some(Channel { texture: assets.texture(field, name, flips_green.then_some(1))?, index }))
     };
     let albedo = find(&[(Role::Albedo, 0), (Role::AlbedoAndHeight, 0)])?
         .map(|channel| channel.texture.as_colour());
     if albedo.is_none() {
         return Err(field.error("no file in the folder is named as an albedo, as in `Rock_Color.jpg` or `rock_diff_2k.jpg`"));
     }
-    Ok(Maps {
+    Ok(MaterialMaps {
         albedo,
         normal: find(&[
             (Role::Normal, 0),

@@ -1,58 +1,46 @@
-//! The world file: `docs/world-file.md` describes every key.
+//! The world file, from TOML to plain data. `docs/world-file.md` describes every key, and
+//! `world/open.rs` calls these readers in order.
 
-mod biomes;
-mod cells;
+pub(crate) mod biomes;
+pub(crate) mod cells;
 mod curves;
-mod decals;
-mod document;
-mod field;
+pub(crate) mod decals;
 mod folder;
-mod foliage;
+pub(crate) mod foliage;
 mod heights;
 mod include;
-mod input;
-mod library;
+pub(crate) mod input;
 mod lights;
 mod materials;
 mod objects;
 mod options;
-mod packing;
 mod rewrite;
-mod settings;
-mod sky;
-mod source;
-mod stamps;
-mod strokes;
-mod supplies;
-mod terrain;
-mod water;
-mod weather;
+pub(crate) mod settings;
+mod shots;
+pub(crate) mod sky;
+pub(crate) mod streaming;
+pub(crate) mod strokes;
+pub(crate) mod terrain;
+pub(crate) mod water;
+pub(crate) mod weather;
 mod weather_file;
+mod world_source;
+
+use rainshadow_core::error::{Error, Result};
+use rainshadow_core::fields::{Field, Table};
+
+use crate::registry::{KeyReader, Registry};
 
 pub(crate) use curves::{check as check_curve, save as save_curves};
-pub(crate) use library::BUILT_IN;
 pub use options::OpenOptions;
-pub(crate) use options::Recipe;
-pub(crate) use rewrite::is_same;
-pub use source::decode_text;
-pub(crate) use source::{read_file, read_start};
-pub(crate) use stamps::Stamps;
-pub(crate) use strokes::{save as save_strokes, template};
+pub(crate) use shots::Shots;
 pub(crate) use weather_file::open as open_weather;
-
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use crate::error::Result;
-use crate::settings::Quality;
-use crate::streaming::{Catalogue, Streamer};
-use crate::world::World;
-use field::Field;
-use input::Input;
-use library::{Decoded, Library};
+pub use world_source::WorldSource;
 
 /// The newest format that this release reads.
 const FORMAT: u32 = 1;
 
+/// The built-in top-level keys. The registry has the others.
 const KEYS: &[&str] = &[
     "format",
     "seed",
@@ -62,7 +50,6 @@ const KEYS: &[&str] = &[
     "scatter",
     "objects",
     "sky",
-    "shots",
     "render",
     "lights",
     "weather",
@@ -73,7 +60,6 @@ const KEYS: &[&str] = &[
     "rivers",
     "streaming",
     "layers",
-    "items",
     "include",
 ];
 
@@ -88,87 +74,39 @@ fn check_format(root: &Field<'_>, newest: u32) -> Result<()> {
     }
 }
 
-/// For each section of a world, a hash of its keys and of the stamps of the files that they name.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Sections {
-    pub ground: u64,
-    /// Splines and scatter rules.
-    pub rules: u64,
-    pub flora: u64,
-    pub weather: u64,
-    pub sky: u64,
-    pub layers: u64,
-}
-
-/// Builds the world of a document. Its imagery is left to the caller, who may want to pack it.
-fn read_world<'a>(
-    root: &Field<'a>,
-    input: &Input,
-    options: &OpenOptions,
-    decoded: Decoded,
-) -> Result<Parts<'a>> {
-    check_format(root, FORMAT)?;
-    let (root, source) = (root.table(KEYS)?, &input.source);
+/// The top of a document, once its format and its keys are known to be right.
+pub(crate) fn root<'a>(document: &Field<'a>, registry: &Registry) -> Result<Table<'a>> {
+    check_registry(registry)?;
+    check_format(document, FORMAT)?;
+    let registered = registry
+        .entries
+        .iter()
+        .filter(|entry| !matches!(entry.reader, KeyReader::Component { .. }));
+    let keys = KEYS
+        .iter()
+        .copied()
+        .chain(registered.map(|entry| entry.key))
+        .chain(registry.ignored_in(None));
+    let root = document.table(&Vec::from_iter(keys))?;
     root.require("format")?;
-    let seed = root.read("seed", Field::seed)?.unwrap_or(0);
-    let settings = settings::read(&root, options.quality.unwrap_or(Quality::Medium))?;
-    let (rules, layers) = (cells::read_rules(&root)?, cells::read_layers(&root)?);
-    let mut sky = sky::read(&root)?;
-    let ((catalogue, plan), weather_files) = source.recording(|| weather::read(&root, source))?;
-    let mut weather = sky::start(&root, seed, catalogue, plan)?;
-
-    let mut library = Library::new(source, seed, options, decoded);
-    let (mut ground, terrain_files) = source.recording(|| terrain::read(&root, &mut library))?;
-    if let Some([latitude, longitude]) = ground.location {
-        sky::locate(&root, &mut sky, latitude, longitude);
-    }
-    let waters = water::read(&root, &ground.terrain.0)?;
-    let (biomes, biome_files) = source.recording(|| biomes::open(&root, source))?;
-    let (mut species, cover_files) = source.recording(|| {
-        // A pack's cells and imagery are known only by its own stamp.
-        source.pack.iter().for_each(|_| source.note(""));
-        ground.imagery.iter().flat_map(Field::file_name).for_each(|name| source.note(&name));
-        biomes::place(&biomes, &mut library, ground.terrain.edit(), &mut weather, seed)
-    })?;
-    species.splice(0..0, foliage::entries(&root, "", None)?);
-    let (flora, flora_files) =
-        source.recording(|| foliage::read(&species, &mut library, &ground.terrain.0))?;
-    let mut world =
-        World::new(seed, ground.terrain, sky, weather, settings).with_nature(waters, flora);
-    let ((), rule_files) =
-        source.recording(|| decals::read_rules(&root, &mut library, &mut world))?;
-
-    strokes::read(&root, &mut library, &mut world)?;
-
-    let cells = match input.packed_cells() {
-        Some(pack) => Catalogue::open(pack.clone(), layers.len())?,
-        None => cells::read(&root, &mut library, world.terrain(), (rules.grid, &layers), options)?,
-    };
-    let world =
-        world.with_cells(Streamer::new(cells.into(), rules, layers, options.kinds.clone().into()));
-    let shots = sky::read_shots(&root, &world)?;
-
-    let section = |keys: &[&str], files: &[_]| {
-        let mut hasher = DefaultHasher::new();
-        (root.0.node.to_toml(|key| keys.contains(&key)), files).hash(&mut hasher);
-        hasher.finish()
-    };
-    let ground_keys = ["seed", "terrain", "water", "rivers", "biomes"];
-    let sections = Sections {
-        ground: section(&ground_keys, &[terrain_files, biome_files, cover_files]),
-        rules: section(&["splines", "scatter"], &[rule_files]),
-        flora: section(&["foliage"], &[flora_files]),
-        weather: section(&["weather"], &[weather_files]),
-        sky: section(&["sky"], &[]),
-        layers: section(&["layers"], &[]),
-    };
-    Ok(Parts { world, shots, imagery: ground.imagery, sections, decoded: library.decoded })
+    Ok(root)
 }
 
-struct Parts<'a> {
-    world: World,
-    shots: Vec<crate::camera::Shot>,
-    imagery: Option<Field<'a>>,
-    sections: Sections,
-    decoded: Decoded,
+/// Fails if a registered key is one that something else reads.
+fn check_registry(registry: &Registry) -> Result<()> {
+    for (index, entry) in registry.entries.iter().enumerate() {
+        let is_built_in = match entry.reader {
+            KeyReader::Component { lists, .. } => cells::lists(registry)
+                .any(|(list, keys)| lists.contains(&list) && keys.contains(&entry.key)),
+            _ => false,
+        };
+        let is_claimed = registry.entries[..index].iter().any(|other| other.key == entry.key);
+        if is_built_in || is_claimed || KEYS.contains(&entry.key) {
+            return Err(Error::argument(
+                "registry",
+                format!("the key `{}` is already taken", entry.key),
+            ));
+        }
+    }
+    Ok(())
 }

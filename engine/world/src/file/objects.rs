@@ -1,15 +1,14 @@
 //! The `[[objects]]` tables.
 
 use glam::{DQuat, DVec3, EulerRot};
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::{Field, Table};
+use rainshadow_core::id::ThingId;
 
-use super::field::{Field, Table};
-use super::library::Library;
-use crate::camera::COORDINATES;
-use crate::error::Result;
-use crate::objects::{Flags, Object, Placed, Transform};
-use crate::terrain::Terrain;
+use crate::objects::{Flags, Object, ObjectInstance, Transform};
+use crate::registry::ReadContext;
 
-pub(super) const KEYS: &[&str] = &[
+pub(crate) const KEYS: &[&str] = &[
     "model",
     "position",
     "above_ground",
@@ -29,19 +28,12 @@ const FLAGS: [(&str, Flags); 5] = [
     ("host-b", Flags::HOST_B),
 ];
 
-/// From the keys `position` and `above_ground`.
-pub(super) fn position(table: &Table<'_>, terrain: &Terrain) -> Result<DVec3> {
-    let [x, y, z] = table.read("position", |field| field.numbers(COORDINATES))?.unwrap_or([0.0; 3]);
-    let is_above_ground = table.read("above_ground", Field::boolean)? == Some(true);
-    Ok(DVec3::new(x, y + if is_above_ground { terrain.height_at(x, z) } else { 0.0 }, z))
-}
-
-pub(super) fn read(
+pub(crate) fn read(
+    id: ThingId,
     table: &Table<'_>,
-    library: &mut Library<'_>,
-    terrain: &Terrain,
-) -> Result<Placed> {
-    let [x, y, z] = position(table, terrain)?.into();
+    context: &mut ReadContext<'_>,
+) -> Result<ObjectInstance> {
+    let [x, y, z] = context.position(table)?.into();
     let one_or_three = |key, spread: fn(f64) -> [f64; 3]| {
         table.read(key, |field| {
             if field.is_number() {
@@ -66,11 +58,11 @@ pub(super) fn read(
         .iter()
         .flat_map(Field::one_or_more)
         .try_fold(Flags::NONE, |all, flag| flag.choice(&FLAGS).map(|flag| all | flag))?;
-    let object = Object::new(library.model(&table.require("model")?)?, transform)
+    let object = Object::new(context.model(&table.require("model")?)?, transform)
         .flags(flags)
         .casts_shadow(table.read("casts_shadow", Field::boolean)?.unwrap_or(true))
         .blocks_rain(table.read("blocks_rain", Field::boolean)?.unwrap_or(true))
         .clears_plants(table.read("clears_plants", Field::boolean)?.unwrap_or(true))
         .ground_blend(table.number("ground_blend", 0.0..=1000.0)?.unwrap_or(0.0));
-    object.place().map_err(|error| table.0.error(error))
+    object.place(id).map_err(|error| table.error(error))
 }

@@ -1,37 +1,34 @@
-//! Opening worlds.
+//! How a world is to be opened. `world/open.rs` has the calls that open it.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::field::Field;
-use super::input::Input;
-use super::library::Decoded;
-use super::supplies::Supplies;
-use super::{Stamps, read_world};
-use crate::error::{Error, Result};
-use crate::pack::Imagery;
-use crate::progress::Progress;
+use rainshadow_asset::model::Model;
+use rainshadow_asset::texture::Texture;
+use rainshadow_core::progress::Progress;
+
+use super::shots::Shots;
+use crate::assets::MemoryAssets;
+use crate::items::{Item, ItemKind, kind_decoder};
+use crate::registry::Registry;
 use crate::settings::Quality;
-use crate::streaming::{Decoders, ItemKind};
-use crate::world::{Origin, World, WorldSource};
 
 /// How to open a world.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 #[must_use]
 pub struct OpenOptions {
-    pub(super) quality: Option<Quality>,
-    pub(super) progress: Progress,
-    pub(super) overrides: Vec<String>,
-    pub(super) kinds: Decoders,
-    pub(super) supplies: Arc<Supplies>,
+    pub(crate) quality: Option<Quality>,
+    pub(crate) progress: Progress,
+    pub(crate) overrides: Vec<String>,
+    pub(crate) registry: Arc<Registry>,
+    pub(crate) memory: Arc<MemoryAssets>,
 }
 
-/// How to open a world again.
-#[derive(Clone)]
-pub(crate) struct Recipe {
-    options: OpenOptions,
-    path: PathBuf,
-    decoded: Decoded,
+impl Default for OpenOptions {
+    fn default() -> Self {
+        let registry = Registry::new().section::<Shots>().list::<Item>().into();
+        let (quality, progress, overrides, memory) = Default::default();
+        Self { quality, progress, overrides, registry, memory }
+    }
 }
 
 impl OpenOptions {
@@ -57,92 +54,43 @@ impl OpenOptions {
     }
 
     /// Has the world's items of one kind decoded into `T`.
-    pub fn items<T: ItemKind>(mut self) -> Self {
-        self.kinds.add::<T>();
+    pub fn items<T: ItemKind>(self) -> Self {
+        self.register(Registry::new().decoding(kind_decoder::<T>()))
+    }
+
+    /// Adds keys to the world file, beside those of any earlier call.
+    pub fn register(self, registry: Registry) -> Self {
+        Self { registry: Arc::unwrap_or_clone(self.registry).join(registry).into(), ..self }
+    }
+
+    /// Has `bytes` read wherever the world names the file `name`. It serves for any file but imagery.
+    pub fn file(mut self, name: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
+        Arc::make_mut(&mut self.memory).files.insert(name.into(), bytes.into());
         self
     }
 
-    /// Opens a world file, a pack or a bare heightmap.
-    pub fn open(&self, path: impl AsRef<Path>) -> Result<World> {
-        Recipe { options: self.clone(), path: path.as_ref().into(), decoded: Decoded::default() }
-            .open()
-            .0
+    /// Has `texture` used wherever the world names the image, mask or splat map `name`.
+    pub fn texture(mut self, name: impl Into<String>, texture: Texture) -> Self {
+        Arc::make_mut(&mut self.memory).textures.insert(name.into(), texture);
+        self
     }
 
-    /// Opens the built-in world.
-    pub fn built_in(&self) -> Result<World> {
-        let mut input = Input::from_text("built-in world", rainshadow_assets::WORLD, Path::new(""));
-        self.build(&mut input, WorldSource::BuiltIn, None)
+    /// Has `model` used wherever the world names the model `name`.
+    pub fn model(mut self, name: impl Into<String>, model: Model) -> Self {
+        Arc::make_mut(&mut self.memory).models.insert(name.into(), model);
+        self
     }
 
-    /// Reads the text of a world file whose paths are relative to `folder`.
-    pub fn parse(&self, text: &str, folder: impl AsRef<Path>) -> Result<World> {
-        let mut input = Input::from_text("world text", text, folder.as_ref());
-        self.build(&mut input, WorldSource::Text(folder.as_ref().into()), None)
-    }
-
-    /// The stamp is of the main file, from before it was read.
-    fn build(
-        &self,
-        input: &mut Input,
-        source: WorldSource,
-        file: Option<(&Recipe, Stamps)>,
-    ) -> Result<World> {
-        input.source.supplies = self.supplies.clone();
-        let (recipe, stamp) = file.unzip();
-        let document = input.document(&self.overrides, |_, _| ())?;
-        let decoded = recipe.map(|recipe| recipe.decoded.clone()).unwrap_or_default();
-        let parts = read_world(&Field::root(&document, &input.path), input, self, decoded)?;
-        let imagery = parts.imagery.map(|field| {
-            let imagery = match &input.source.pack {
-                Some(pack) => Imagery::in_pack(pack.clone()),
-                None => Imagery::cached(&input.source.path(&field.file_name()?), &self.progress),
-            };
-            imagery.map_err(|error| field.error(error))
-        });
-        let mut stamps = input.source.stamps();
-        stamps.extend(stamp.unwrap_or_default());
-        let recipe = recipe.map(|recipe| Recipe { decoded: parts.decoded, ..recipe.clone() });
-        Ok(parts.world.finish(
-            parts.shots,
-            imagery.transpose()?,
-            Origin::new(source, recipe, stamps, parts.sections),
-        ))
-    }
-}
-
-impl Recipe {
-    pub fn overrides(&self) -> &[String] {
-        &self.options.overrides
-    }
-
-    /// Also returns the stamps of the files that it got as far as.
-    pub fn open(&self) -> (Result<World>, Stamps) {
-        let (path, stamp) = (&self.path, Stamps::of([self.path.clone()]));
-        let mut input = match Input::open(path, &self.options.overrides) {
-            Ok(input) => input,
-            Err(error) => return (Err(error), stamp),
-        };
-        let source = match (&input.source.pack, input.is_bare) {
-            (Some(_), _) => WorldSource::Pack,
-            (None, true) => WorldSource::Heightmap,
-            (None, false) => WorldSource::File,
-        }(path.clone());
-        let world =
-            self.options.build(&mut input, source, Some((self, stamp))).map_err(
-                |error| match error {
-                    // A bare heightmap has no line or key of the user's to point to.
-                    Error::File { cause, .. } if input.is_bare => {
-                        let cause = cause.trim_start_matches("terrain.heightmap: ");
-                        Error::file(
-                            path,
-                            cause.trim_start_matches(&format!("{}: ", path.display())),
-                        )
-                    }
-                    other => other,
-                },
-            );
-        (world, input.source.stamps())
+    /// Has `samples` used if the world names the heightmap `name`. They are in metres, `count` across
+    /// and down, with the north row first. A NaN is a void.
+    pub fn heightmap(
+        mut self,
+        name: impl Into<String>,
+        count: [u32; 2],
+        samples: impl Into<Arc<[f32]>>,
+    ) -> Self {
+        Arc::make_mut(&mut self.memory).heightmaps.insert(name.into(), (count, samples.into()));
+        self
     }
 }
 

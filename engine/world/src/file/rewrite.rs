@@ -3,19 +3,13 @@
 use std::io::Write;
 use std::path::Path;
 
+use rainshadow_core::error::{Error, InFile, Result};
+use rainshadow_core::fs::{decode_text, read_file, replace_file};
 use toml_edit::DocumentMut;
-
-use super::source::{decode_text, read_file};
-use crate::error::{Error, InFile, Result};
-use crate::output::replace_file;
-
-pub(crate) fn is_same(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
-}
 
 /// Replaces the file by the text that `edit` makes of it. One that does not exist starts from
 /// `template`. `kind` is what it should be, for errors.
-pub(super) fn rewrite(
+pub(crate) fn rewrite(
     path: &Path,
     kind: &str,
     template: impl FnOnce() -> Result<Option<String>>,

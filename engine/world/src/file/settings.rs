@@ -1,7 +1,8 @@
 //! The `[render]` table.
 
-use super::field::{Field, Table};
-use crate::error::Result;
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::{Field, Table};
+
 use crate::settings::{self, Compression, Quality, Settings};
 
 const KEYS: &[&str] = &[
@@ -25,7 +26,7 @@ const KEYS: &[&str] = &[
     "foliage_detail",
 ];
 
-pub(super) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
+pub(crate) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
     let mut settings = Settings::preset(quality);
     let Some(render) = root.table("render", KEYS)? else { return Ok(settings) };
     let count = |table: &Table<'_>, key, range, value: &mut u32| -> Result<()> {

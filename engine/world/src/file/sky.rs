@@ -1,20 +1,16 @@
-//! The `[sky]` table and the `[[shots]]`.
+//! The `[sky]` table .
 
-use std::time::Duration;
+use rainshadow_core::clock::{Clock, Date, TIME_SCALES, TimeOfDay};
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::{Field, Table};
 
-use glam::DVec3;
-
-use super::field::{Field, Table};
-use crate::camera::{COORDINATES, Camera, FIELDS_OF_VIEW, Shot};
-use crate::error::Result;
-use crate::sky::{DAY_SPEEDS, Date, Sky, Sun, TimeOfDay};
-use crate::weather::{Catalogue, Course, LONGEST_STEP, Plan};
-use crate::world::World;
+use crate::sky::{Sky, Sun};
+use crate::weather::WeatherCatalogue;
 
 const KEYS: &[&str] =
     &["latitude", "longitude", "date", "utc_offset", "time", "time_scale", "weather", "sun"];
 
-pub(super) fn read(root: &Table<'_>) -> Result<Sky> {
+pub(crate) fn read(root: &Table<'_>) -> Result<Sky> {
     let mut sky = Sky {
         latitude: 45.0,
         longitude: 0.0,
@@ -37,25 +33,18 @@ pub(super) fn read(root: &Table<'_>) -> Result<Sky> {
 }
 
 /// The time and the weather that the world starts with.
-pub(super) fn start(
-    root: &Table<'_>,
-    seed: u64,
-    catalogue: Catalogue,
-    plan: Plan,
-) -> Result<Course> {
+pub(crate) fn start(root: &Table<'_>, catalogue: &WeatherCatalogue) -> Result<(Clock, usize)> {
     let key = |key| root.get("sky").and_then(|table| table.peek(key));
     let weather =
-        key("weather").map(|field| super::weather::find(&field, &catalogue)).transpose()?;
+        key("weather").map(|field| super::weather::find(&field, catalogue)).transpose()?;
     let time = key("time").map(|field| field.parse()).transpose()?;
-    let speed = key("time_scale").map(|field| field.number(DAY_SPEEDS)).transpose()?;
+    let scale = key("time_scale").map(|field| field.number(TIME_SCALES)).transpose()?;
     // The first of the built-in weathers is `clear`.
-    let mut course = Course::new(seed, catalogue, plan, weather.unwrap_or(0));
-    course.set_day(time.map_or(8.0, TimeOfDay::hours), speed.unwrap_or(0.0));
-    Ok(course)
+    Ok((Clock::new(time.map_or(8.0, TimeOfDay::hours), scale.unwrap_or(0.0)), weather.unwrap_or(0)))
 }
 
 /// Moves the sky to a heightmap's place, in whatever the world file leaves unsaid.
-pub(super) fn locate(root: &Table<'_>, sky: &mut Sky, latitude: f64, longitude: f64) {
+pub(crate) fn locate(root: &Table<'_>, sky: &mut Sky, latitude: f64, longitude: f64) {
     let is_unsaid = |key| root.get("sky").and_then(|table| table.peek(key)).is_none();
     if is_unsaid("latitude") {
         sky.latitude = latitude;
@@ -70,41 +59,4 @@ pub(super) fn locate(root: &Table<'_>, sky: &mut Sky, latitude: f64, longitude: 
 
 fn time_zone(longitude: f64) -> f64 {
     (longitude / 15.0).round()
-}
-
-pub(super) fn read_shots(root: &Table<'_>, world: &World) -> Result<Vec<Shot>> {
-    let (terrain, catalogue) = (world.terrain(), &crate::world::scene(world).weather.catalogue);
-    let keys = ["name", "camera", "look_at", "above_ground", "fov", "time", "weather", "seconds"];
-    let mut shots = Vec::<Shot>::new();
-    for table in root.tables("shots", &keys)? {
-        let name = table.require("name")?.text()?.to_owned();
-        if shots.iter().any(|shot| shot.name == name) {
-            return Err(table
-                .require("name")?
-                .error(format!("an earlier shot is also named `{name}`")));
-        }
-        let above_ground = table.read("above_ground", Field::boolean)?.unwrap_or(false);
-        let point = |key| -> Result<DVec3> {
-            let [x, y, z] = table.require(key)?.numbers(COORDINATES)?;
-            Ok(DVec3::new(x, y + if above_ground { terrain.height_at(x, z) } else { 0.0 }, z))
-        };
-        let (position, target) = (point("camera")?, point("look_at")?);
-        if position == target {
-            return Err(table
-                .require("look_at")?
-                .error("the camera cannot look at its own position"));
-        }
-        let camera = Camera::look_at(position, target);
-        let camera =
-            table.number("fov", FIELDS_OF_VIEW)?.map_or(camera, |fov| camera.with_fov(fov));
-        let weather = table.read("weather", |field| super::weather::find(field, catalogue))?;
-        shots.push(Shot {
-            name,
-            camera,
-            time: table.read("time", Field::parse)?,
-            weather: weather.map(|index| catalogue.name(index).to_owned()),
-            seconds: table.number("seconds", 0.0..=LONGEST_STEP)?.map(Duration::from_secs_f64),
-        });
-    }
-    Ok(shots)
 }

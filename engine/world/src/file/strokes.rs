@@ -2,29 +2,36 @@
 
 use std::path::Path;
 
+use rainshadow_asset::material::Material;
+use rainshadow_core::error::{Error, InFile, Result};
+use rainshadow_core::fields::document::{self, steps};
+use rainshadow_core::fields::{BUILT_IN, Field, Table};
+use rainshadow_core::fs::is_same;
+use rainshadow_core::geometry::COORDINATES;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, RawString, Value, value};
 
-use super::document::{self, steps};
-use super::field::{Field, Table};
+use super::WorldSource;
 use super::input::bare_heightmap;
-use super::library::{BUILT_IN, Library};
-use super::rewrite::{is_same, rewrite};
-use crate::brush::{Brush, Changes, Dab, survivors};
-use crate::camera::COORDINATES;
-use crate::error::{Error, InFile, Result};
+use super::rewrite::rewrite;
+use crate::assets::AssetCache;
+use crate::brush::{Brush, Dab, DabChanges, survivors};
 use crate::terrain::HEIGHTS;
-use crate::world::{World, WorldSource};
 
 const KEYS: &[&str] = &["brush", "centre", "radius", "strength"];
 const BRUSH_KEYS: &[&str] = &["species", "layer", "height", "material", "rotation"];
 
-pub(super) fn read(root: &Table<'_>, library: &mut Library<'_>, world: &mut World) -> Result<()> {
+/// Hands each dab to `add`, with the material that it names.
+pub(crate) fn read(
+    root: &Table<'_>,
+    assets: &mut AssetCache,
+    mut add: impl FnMut(Dab, Option<Material>) -> Result<()>,
+) -> Result<()> {
     for (table, dab) in read_dabs(root)? {
         let material = table.read("material", |field| match field.text()? {
-            name if name.starts_with(BUILT_IN) => library.built_in_material(field),
-            name => Ok(library.texture(field, name, None)?.as_colour().into()),
+            name if name.starts_with(BUILT_IN) => assets.built_in_material(field),
+            name => Ok(assets.texture(field, name, None)?.as_colour().into()),
         })?;
-        world.file_dab(dab, material).map_err(|error| table.0.error(error))?;
+        add(dab, material).map_err(|error| table.error(error))?;
     }
     Ok(())
 }
@@ -115,7 +122,7 @@ pub(crate) fn save(
         let parsed = document::parse(&document.to_string(), path)?;
         let written = read_dabs(&Table(Field::root(&parsed, path)))?;
         let written = Vec::from_iter(written.into_iter().map(|(_, dab)| dab));
-        let Changes { undone, added } = Changes::between(filed.unwrap_or(&written), dabs);
+        let DabChanges { undone, added } = DabChanges::between(filed.unwrap_or(&written), dabs);
         let mut stays = survivors(&written, undone).into_iter();
 
         // What stands above a stroke that goes may be about anything, so it stays.

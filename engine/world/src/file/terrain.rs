@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::document;
-use super::field::{Field, Table};
+use rainshadow_asset::material::Material;
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::{Field, Table, document};
+
 use super::heights;
-use super::library::Library;
 use super::materials::{self, MATERIAL_KEYS};
-use crate::error::Result;
-use crate::material::Material;
-use crate::terrain::{Layer, MAX_LAYERS, Patches, Range, Terrain};
+use crate::assets::AssetCache;
+use crate::terrain::{BlendRange, MAX_LAYERS, Patches, Terrain, TerrainLayer};
 
 const KEYS: &[&str] = &[
     "heightmap",
@@ -37,87 +37,91 @@ const LAYER_KEYS: &[&str] = &[
     "weight",
 ];
 
-pub(super) struct Ground<'a> {
+pub(crate) struct ParsedTerrain<'a> {
     pub terrain: Terrain,
     /// Latitude and longitude, if the heightmap gives them.
     pub location: Option<[f64; 2]>,
     pub imagery: Option<Field<'a>>,
 }
 
-pub(super) fn read<'a>(root: &Table<'a>, library: &mut Library<'_>) -> Result<Ground<'a>> {
+pub(crate) fn read<'a>(root: &Table<'a>, assets: &mut AssetCache) -> Result<ParsedTerrain<'a>> {
     let Some(table) = root.table("terrain", KEYS)? else {
-        let terrain = Terrain::new(heights::flat(None), built_in_layers(library)?, None);
-        return Ok(Ground { terrain, location: None, imagery: None });
+        let terrain = Terrain::new(heights::flat(None), built_in_layers(assets)?, None);
+        return Ok(ParsedTerrain { terrain, location: None, imagery: None });
     };
     let layer_tables = layer_tables(&table, "layers")?;
     let imagery = table.get("imagery");
-    let (heights, location) = heights::read(&table, library)?;
+    let (heights, location) = heights::read(&table, assets)?;
     let mut layers = match (layer_tables.is_empty(), &imagery) {
-        (true, None) => built_in_layers(library)?,
-        (true, Some(_)) => vec![Layer::new("ground".into(), Material::new())],
-        (false, _) => read_layers(&layer_tables, library)?,
+        (true, None) => built_in_layers(assets)?,
+        (true, Some(_)) => vec![TerrainLayer::new("ground".into(), Material::new())],
+        (false, _) => read_layers(&layer_tables, assets)?,
     };
     if let Some(field) = table.get("splat") {
-        assign_splat(&field, &mut layers, library)?;
+        assign_splat(&field, &mut layers, assets)?;
     }
     let mut terrain =
-        Terrain::new(heights, layers, table.read("holes", |field| library.mask(field))?);
+        Terrain::new(heights, layers, table.read("holes", |field| assets.mask(field))?);
     terrain.edit().normalise_weights();
-    Ok(Ground { terrain, location, imagery })
+    Ok(ParsedTerrain { terrain, location, imagery })
 }
 
-pub(super) fn layer_tables<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Table<'a>>> {
+pub(crate) fn layer_tables<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Table<'a>>> {
     let tables = table.tables(key, &[LAYER_KEYS, MATERIAL_KEYS].concat())?;
     match tables.get(MAX_LAYERS) {
-        Some(extra) => Err(extra
-            .0
-            .error(format!("a terrain has at most {MAX_LAYERS} layers, not {}", tables.len()))),
+        Some(extra) => {
+            Err(extra
+                .error(format!("a terrain has at most {MAX_LAYERS} layers, not {}", tables.len())))
+        }
         None => Ok(tables),
     }
 }
 
-fn built_in_layers(library: &mut Library<'_>) -> Result<Vec<Layer>> {
+fn built_in_layers(assets: &mut AssetCache) -> Result<Vec<TerrainLayer>> {
     let path = Path::new("built-in layers");
     let document = document::parse(rainshadow_assets::DEFAULT_LAYERS, path)?;
     let root = Field::root(&document, path).table(&["format", "terrain"])?;
-    read_layers(&layer_tables(&root.require("terrain")?.table(KEYS)?, "layers")?, library)
+    read_layers(&layer_tables(&root.require("terrain")?.table(KEYS)?, "layers")?, assets)
 }
 
-pub(super) fn read_layers(tables: &[Table<'_>], library: &mut Library<'_>) -> Result<Vec<Layer>> {
-    tables.iter().enumerate().map(|(index, table)| read_layer(index, table, library)).collect()
+pub(crate) fn read_layers(
+    tables: &[Table<'_>],
+    assets: &mut AssetCache,
+) -> Result<Vec<TerrainLayer>> {
+    tables.iter().enumerate().map(|(index, table)| read_layer(index, table, assets)).collect()
 }
 
-fn read_layer(index: usize, table: &Table<'_>, library: &mut Library<'_>) -> Result<Layer> {
+fn read_layer(index: usize, table: &Table<'_>, assets: &mut AssetCache) -> Result<TerrainLayer> {
     let name = table.read("name", Field::text)?.map_or_else(|| index.to_string(), str::to_owned);
-    let mut layer = Layer::new(name, materials::read(table, library)?);
+    let mut layer = TerrainLayer::new(name, materials::read(table, assets)?);
     layer.repeat = table.number("repeat", 0.001..=1e7)?.unwrap_or(layer.repeat);
     layer.tint = table
         .read("tint", |field| field.numbers(0.0..=16.0))?
         .map_or(layer.tint, |tint| tint.map(|c| c as f32));
     layer.anti_tiling = table.read("anti_tiling", Field::boolean)?.unwrap_or(true);
     // A plain colour has no repeat to hide, and stays the colour that was asked for.
-    let repeats = layer.material.0.albedo.as_ref().is_some_and(|albedo| !albedo.is_constant());
+    let repeats = layer.material.maps().albedo.as_ref().is_some_and(|albedo| !albedo.is_constant());
     let usual_variation = if layer.anti_tiling && repeats { 0.25 } else { 0.0 };
     layer.variation = table.number("variation", 0.0..=1.0)?.unwrap_or(usual_variation) as f32;
 
     [layer.slope, layer.altitude] = read_ranges(table)?;
     layer.patches = read_patches(table)?;
-    layer.mask = table.read("mask", |field| library.mask(field))?;
-    layer.weight = table.read("weight", |field| library.mask(field))?;
+    layer.mask = table.read("mask", |field| assets.mask(field))?;
+    layer.weight = table.read("weight", |field| assets.mask(field))?;
     Ok(layer)
 }
 
 /// The rules of slope and of altitude.
-pub(super) fn read_ranges(table: &Table<'_>) -> Result<[Option<Range>; 2]> {
-    let rule = |key: &str, values, usual_blend| -> Result<Option<Range>> {
+pub(crate) fn read_ranges(table: &Table<'_>) -> Result<[Option<BlendRange>; 2]> {
+    let rule = |key: &str, values, usual_blend| -> Result<Option<BlendRange>> {
         let blend = table.number(&format!("{key}_blend"), 0.0..=1e5)?.unwrap_or(usual_blend) as f32;
-        let range = |[min, max]: [f64; 2]| Range { min: min as f32, max: max as f32, blend };
+        let range = |[min, max]: [f64; 2]| BlendRange { min: min as f32, max: max as f32, blend };
         Ok(table.read(key, |field| field.interval(values))?.map(range))
     };
     Ok([rule("slope", 0.0..=90.0, 3.0)?, rule("altitude", -1e9..=1e9, 5.0)?])
 }
 
-pub(super) fn read_patches(table: &Table<'_>) -> Result<Option<Patches>> {
+pub(crate) fn read_patches(table: &Table<'_>) -> Result<Option<Patches>> {
     let Some(patches) = table.table("patches", &["size", "cover"])? else { return Ok(None) };
     Ok(Some(Patches {
         size: patches.number("size", 0.1..=1e6)?.unwrap_or(50.0) as f32,
@@ -126,10 +130,14 @@ pub(super) fn read_patches(table: &Table<'_>) -> Result<Option<Patches>> {
 }
 
 /// Hands the channels of the splat maps to the layers, in order.
-fn assign_splat(field: &Field<'_>, layers: &mut [Layer], library: &mut Library<'_>) -> Result<()> {
+fn assign_splat(
+    field: &Field<'_>,
+    layers: &mut [TerrainLayer],
+    assets: &mut AssetCache,
+) -> Result<()> {
     let mut unassigned = layers.iter_mut();
     for file in field.one_or_more() {
-        let mut channels = library.splat(&file)?;
+        let mut channels = assets.splat(&file)?;
         // Painting programs add an alpha channel unasked. Full everywhere, it is no weight.
         if channels.get(3).is_some_and(|alpha| alpha.values.iter().all(|value| *value == 255)) {
             channels[3].values.fill(0);

@@ -1,29 +1,28 @@
 //! The `[[water]]` and `[[rivers]]` tables.
 
 use glam::{DVec2, Vec3};
+use rainshadow_asset::texture::srgb_to_linear;
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::{Field, Table};
+use rainshadow_core::geometry::{Area, COORDINATES};
 
-use super::field::{Field, Table};
 use super::weather::zone;
-use crate::area::Area;
-use crate::camera::COORDINATES;
-use crate::error::Result;
-use crate::terrain::{Ground, HEIGHTS, RoadBed};
-use crate::texture::srgb_to_linear;
-use crate::water::{Body, Extent, Waters, Waypoint, basin, course};
+use crate::terrain::{HEIGHTS, RoadBed, TerrainData};
+use crate::water::{WaterBodies, WaterBody, WaterExtent, Waypoint, basin, course};
 
 const LOOK_KEYS: &[&str] = &["name", "colour", "clarity", "waves"];
 const MAX_BODIES: usize = 4096;
 /// In metres.
 const LONGEST_RIVER: f64 = 2e6;
 
-pub(super) fn read(root: &Table<'_>, ground: &Ground) -> Result<Waters> {
+pub(crate) fn read(root: &Table<'_>, ground: &TerrainData) -> Result<WaterBodies> {
     let (mut bodies, mut beds) = (Vec::new(), Vec::new());
     let lakes =
         root.tables("water", &[LOOK_KEYS, &["level", "area", "centre", "radius", "dig"]].concat())?;
     let rivers = root
         .tables("rivers", &[LOOK_KEYS, &["points", "width", "flow", "depth", "carve"]].concat())?;
     if let Some(extra) = lakes.iter().chain(&rivers).nth(MAX_BODIES) {
-        return Err(extra.0.error(format!("a world has at most {MAX_BODIES} lakes and rivers")));
+        return Err(extra.error(format!("a world has at most {MAX_BODIES} lakes and rivers")));
     }
     for table in &lakes {
         bodies.push(read_lake(table, ground, &mut beds)?);
@@ -33,17 +32,17 @@ pub(super) fn read(root: &Table<'_>, ground: &Ground) -> Result<Waters> {
         let carves = table.read("carve", Field::boolean)? == Some(true);
         let (sections, carved) = course(waypoints(table)?, depth, carves, ground);
         beds.extend(carved);
-        bodies.push(body(table, Extent::River(sections), ([0x2a, 0x3d, 0x33], 5.0, 0.03))?);
+        bodies.push(body(table, WaterExtent::River(sections), ([0x2a, 0x3d, 0x33], 5.0, 0.03))?);
     }
-    Ok(Waters::new(bodies, beds))
+    Ok(WaterBodies::new(bodies, beds))
 }
 
 fn body(
     table: &Table<'_>,
-    extent: Extent,
+    extent: WaterExtent,
     (colour, clarity, fetch): ([u8; 3], f64, f64),
-) -> Result<Body> {
-    Ok(Body {
+) -> Result<WaterBody> {
+    Ok(WaterBody {
         extent,
         colour: Vec3::from(
             table.read("colour", Field::colour)?.unwrap_or(colour).map(srgb_to_linear),
@@ -53,7 +52,11 @@ fn body(
     })
 }
 
-fn read_lake(table: &Table<'_>, ground: &Ground, beds: &mut Vec<RoadBed>) -> Result<Body> {
+fn read_lake(
+    table: &Table<'_>,
+    ground: &TerrainData,
+    beds: &mut Vec<RoadBed>,
+) -> Result<WaterBody> {
     let Some((area, radius)) = zone(table)? else {
         if let Some(dig) = table.get("dig") {
             return Err(dig.error("only a lake with an `area` or a `centre` can be dug"));
@@ -62,7 +65,7 @@ fn read_lake(table: &Table<'_>, ground: &Ground, beds: &mut Vec<RoadBed>) -> Res
         let level = table.number("level", HEIGHTS)?.unwrap_or(0.0);
         return body(
             table,
-            Extent::Level { level, area, radius: 0.0 },
+            WaterExtent::Level { level, area, radius: 0.0 },
             ([0x0c, 0x2c, 0x3c], 22.0, 1.0),
         );
     };
@@ -82,17 +85,17 @@ fn read_lake(table: &Table<'_>, ground: &Ground, beds: &mut Vec<RoadBed>) -> Res
     } else if f64::from(ground.heights.bounds(area.grown(radius)).low) >= level {
         log::warn!(
             "{}",
-            table.0.error(format!(
+            table.error(format!(
                 "the lake is dry: no ground in it lies below its level of {level:.1}"
             ))
         );
     }
     let fetch = (reach.max_element() / 4000.0).sqrt().min(1.0) / 2.0;
-    body(table, Extent::Level { level, area, radius }, ([0x16, 0x30, 0x30], 9.0, fetch))
+    body(table, WaterExtent::Level { level, area, radius }, ([0x16, 0x30, 0x30], 9.0, fetch))
 }
 
 /// A little below the lowest ground on a lake's outline, so that no edge of it shows.
-fn brim(area: Area, radius: f64, ground: &Ground) -> f64 {
+fn brim(area: Area, radius: f64, ground: &TerrainData) -> f64 {
     const PROBES: u32 = 720;
     let far = area.min.distance(area.max) + 1.0;
     let probe = |index: u32| {

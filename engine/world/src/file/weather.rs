@@ -3,18 +3,20 @@
 use std::time::Duration;
 
 use glam::DVec2;
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::{Field, Table};
+use rainshadow_core::geometry::{Area, COORDINATES};
 
-use super::field::{Field, Table};
-use super::source::Source;
 use super::weather_file;
-use crate::area::Area;
-use crate::camera::COORDINATES;
-use crate::error::Result;
-use crate::weather::{Catalogue, LONGEST_STEP, Plan, Region, Schedule};
+use crate::assets::FileSource;
+use crate::weather::{LONGEST_STEP, Region, Schedule, WeatherCatalogue, WeatherPlan};
 
-pub(super) fn read(root: &Table<'_>, source: &Source) -> Result<(Catalogue, Plan)> {
+pub(crate) fn read(
+    root: &Table<'_>,
+    source: &FileSource,
+) -> Result<(WeatherCatalogue, WeatherPlan)> {
     let Some(table) = root.table("weather", &["folder", "regions", "schedule"])? else {
-        return Ok((weather_file::built_in().clone(), Plan::default()));
+        return Ok((weather_file::built_in().clone(), WeatherPlan::default()));
     };
     let mut own = Vec::new();
     if let Some(folder) = table.get("folder") {
@@ -40,7 +42,7 @@ pub(super) fn read(root: &Table<'_>, source: &Source) -> Result<(Catalogue, Plan
     }
     regions.sort_by(|a, b| a.0.total_cmp(&b.0));
     let schedule = table.table("schedule", &["weathers", "period", "transition"])?;
-    let plan = Plan {
+    let plan = WeatherPlan {
         regions: regions.into_iter().map(|(_, region)| region).collect(),
         schedule: schedule.map(|table| read_schedule(&table, &catalogue)).transpose()?,
     };
@@ -48,7 +50,7 @@ pub(super) fn read(root: &Table<'_>, source: &Source) -> Result<(Catalogue, Plan
 }
 
 /// The weather that a field names.
-pub(super) fn find(field: &Field<'_>, catalogue: &Catalogue) -> Result<usize> {
+pub(crate) fn find(field: &Field<'_>, catalogue: &WeatherCatalogue) -> Result<usize> {
     catalogue.find(field.text()?).map_err(|cause| field.error(cause))
 }
 
@@ -57,10 +59,10 @@ fn transition(table: &Table<'_>, usual: f64) -> Result<Duration> {
 }
 
 /// The ground within a radius of an area, from the keys `area`, `centre` and `radius`.
-pub(super) fn zone(table: &Table<'_>) -> Result<Option<(Area, f64)>> {
+pub(crate) fn zone(table: &Table<'_>) -> Result<Option<(Area, f64)>> {
     match (table.read("area", Field::area)?, table.get("centre").or(table.get("radius"))) {
         (Some(_), _) if table.get("centre").is_some() => {
-            Err(table.0.error("give either `area` or `centre`, not both"))
+            Err(table.error("give either `area` or `centre`, not both"))
         }
         (Some(area), _) => Ok(Some((area, table.number("radius", 0.0..=1e7)?.unwrap_or(0.0)))),
         (None, Some(_)) => {
@@ -71,9 +73,8 @@ pub(super) fn zone(table: &Table<'_>) -> Result<Option<(Area, f64)>> {
     }
 }
 
-fn read_region(table: &Table<'_>, catalogue: &Catalogue) -> Result<Region> {
-    let (area, radius) =
-        zone(table)?.ok_or_else(|| table.0.error("give an `area` or a `centre`"))?;
+fn read_region(table: &Table<'_>, catalogue: &WeatherCatalogue) -> Result<Region> {
+    let (area, radius) = zone(table)?.ok_or_else(|| table.error("give an `area` or a `centre`"))?;
     Ok(Region {
         area,
         radius,
@@ -84,7 +85,7 @@ fn read_region(table: &Table<'_>, catalogue: &Catalogue) -> Result<Region> {
     })
 }
 
-fn read_schedule(table: &Table<'_>, catalogue: &Catalogue) -> Result<Schedule> {
+fn read_schedule(table: &Table<'_>, catalogue: &WeatherCatalogue) -> Result<Schedule> {
     let names = Vec::from_iter(catalogue.names());
     let weights = table.require("weathers")?.table(&names)?;
     let mut choices = Vec::new();
@@ -93,7 +94,7 @@ fn read_schedule(table: &Table<'_>, catalogue: &Catalogue) -> Result<Schedule> {
         choices.extend(weight.filter(|weight| *weight > 0.0).map(|weight| (weather, weight)));
     }
     if choices.is_empty() {
-        return Err(weights.0.error("no weather has a weight above 0"));
+        return Err(weights.error("no weather has a weight above 0"));
     }
     let period = table.read("period", |field| field.integer(1.0..=1e9))?.unwrap_or(600) as u64;
     Ok(Schedule { choices, period, transition: transition(table, 60.0)? })

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use super::document;
-use super::field::Field;
-use super::source::{read_file, text_of};
-use crate::error::{Error, InFile, Result};
-use crate::sky::TimeOfDay;
-use crate::texture::srgb_to_linear;
-use crate::weather::{Catalogue, Curve, Definition, Kind, PROPERTIES, Property};
+use rainshadow_asset::texture::srgb_to_linear;
+use rainshadow_core::clock::TimeOfDay;
+use rainshadow_core::error::{Error, InFile, Result};
+use rainshadow_core::fields::{Field, document};
+use rainshadow_core::fs::{read_file, text_of};
+
+use crate::weather::{Curve, Definition, PROPERTIES, Property, PropertyKind, WeatherCatalogue};
 
 /// The newest format that this release reads.
 const FORMAT: u32 = 1;
@@ -17,13 +17,13 @@ const MAX_BYTES: u64 = 1 << 20;
 /// The seconds over which something builds up if only its final value is given.
 const USUAL_BUILD_UP: f64 = 60.0;
 
-pub(super) fn built_in() -> &'static Catalogue {
-    static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
+pub(crate) fn built_in() -> &'static WeatherCatalogue {
+    static CATALOGUE: LazyLock<WeatherCatalogue> = LazyLock::new(|| {
         let read = |(name, text): &(&str, &str)| {
             parse(text.as_bytes(), Path::new(&format!("built-in weathers/{name}.toml")))
         };
         let all: Result<Vec<_>> = rainshadow_assets::WEATHERS.iter().map(read).collect();
-        all.and_then(|all| Catalogue::default().with(all)).expect("the tests read them all")
+        all.and_then(|all| WeatherCatalogue::default().with(all)).expect("the tests read them all")
     });
     &CATALOGUE
 }
@@ -48,7 +48,7 @@ fn check_size(bytes: u64, path: &Path) -> Result<()> {
     (bytes <= MAX_BYTES).then_some(()).ok_or_else(cause)
 }
 
-pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Definition> {
+pub(crate) fn parse(bytes: &[u8], path: &Path) -> Result<Definition> {
     check_size(bytes.len() as u64, path)?;
     let text = text_of(bytes, path)?;
     let document = document::parse(&text, path)?;
@@ -83,7 +83,7 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Definition> {
 /// A number three times over, or a linear colour.
 fn value(field: &Field<'_>, property: &Property) -> Result<[f32; 3]> {
     let range = property.range[0].into()..=property.range[1].into();
-    if property.kind != Kind::Colour || field.is_number() {
+    if property.kind != PropertyKind::Colour || field.is_number() {
         Ok([field.number(range)? as f32; 3])
     } else if field.list().is_ok() {
         Ok(field.numbers(range)?.map(|part| part as f32))

@@ -1,25 +1,20 @@
 //! Plants, placed by rule.
 
-mod clearing;
-mod garden;
-mod model;
-mod nursery;
+mod placer;
+mod queue;
 mod species;
 
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
+use rainshadow_core::error::unknown;
+use rainshadow_core::geometry::Area;
+use rainshadow_core::math::smoothstep;
 
-pub(crate) use clearing::Clearing;
-pub use garden::Garden;
-pub use model::{PlantModel, is_leaf};
-pub use nursery::{Cell, Nursery};
-pub(crate) use species::{Affinity, MAX_SPECIES, PlacedMask, dependents_first};
-pub use species::{Look, Species};
-
-use crate::area::Area;
-use crate::error::unknown;
-use crate::math::smoothstep;
+pub use placer::FoliagePlacer;
+pub use queue::{FoliageCell, PlacementQueue};
+pub(crate) use species::{Affinity, MAX_SPECIES, dependents_first};
+pub use species::{Appearance, Species};
 
 /// One plant.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,13 +33,13 @@ pub struct Plant {
 }
 
 #[derive(Default)]
-pub struct Flora {
+pub struct SpeciesSet {
     pub species: Vec<Species>,
     /// Each species comes before those that it looks to.
     pub(crate) order: Vec<usize>,
 }
 
-impl Flora {
+impl SpeciesSet {
     pub(crate) fn find(&self, name: &str) -> Result<usize, String> {
         let names = || self.species.iter().map(|species| &*species.name);
         names()
@@ -72,7 +67,7 @@ impl Flora {
             margin
                 + self.species[index]
                     .clearance
-                    .max(garden::SHORE_WIDTH * f64::from(self.species[index].shore.is_some()))
+                    .max(placer::SHORE_WIDTH * f64::from(self.species[index].shore.is_some()))
         };
         self.margins(species).into_iter().map(reach).fold(0.0, f64::max)
     }

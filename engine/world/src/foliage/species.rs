@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, UVec2, Vec3};
+use glam::Vec3;
+use rainshadow_asset::model::PlantModel;
 
-use super::PlantModel;
-use crate::area::Area;
-use crate::terrain::{Mask, Patches};
+use crate::terrain::{Patches, PlacedMask};
 
 pub(crate) const MAX_SPECIES: usize = 256;
 
@@ -36,12 +35,12 @@ pub struct Species {
     pub(crate) shore: Option<f64>,
     /// From roads and buildings.
     pub(crate) clearance: f64,
-    pub look: Look,
+    pub look: Appearance,
 }
 
 /// How it is drawn.
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct Appearance {
     /// Linear factors on the albedo.
     pub tint: Vec3,
     pub sway: f32,
@@ -66,24 +65,6 @@ impl Affinity {
     /// Plants farther off than this make no difference.
     pub fn reach(&self) -> f64 {
         self.max.unwrap_or(self.min)
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct PlacedMask {
-    pub mask: Arc<Mask>,
-    pub area: Area,
-}
-
-impl PlacedMask {
-    /// It is smooth, but a black texel is bare to its very edge.
-    pub fn at(&self, position: DVec2) -> f32 {
-        let place = (position - self.area.min) / (self.area.max - self.area.min);
-        let size = UVec2::from(self.mask.size);
-        let texel = (place * size.as_dvec2()).as_uvec2().min(size - 1);
-        let is_bare = !self.area.contains(position)
-            || self.mask.values[(texel.y * size.x + texel.x) as usize] == 0;
-        if is_bare { 0.0 } else { self.mask.sample(place) }
     }
 }
 

@@ -1,36 +1,28 @@
-//! Models, and the objects that place them in a world.
+//! Objects, which place models in a world.
 
-mod builder;
 mod flags;
-mod lods;
-mod model;
 mod object;
-mod tiers;
 
 use std::sync::OnceLock;
 
+use rainshadow_core::geometry::Bounds;
 use slotmap::SlotMap;
 
-use crate::bounds::Bounds;
-
-pub(crate) use builder::{MAX_VERTICES, ModelBuilder, Triangles};
 pub use flags::Flags;
-pub use model::{Alpha, Finish, Lod, Map, Model, ModelData, Part, Vertex, Wrap, model_data};
-pub use object::{Object, ObjectId, Placed, Transform};
-pub(crate) use tiers::Tier;
+pub use object::{Object, ObjectId, ObjectInstance, Transform};
 
 slotmap::new_key_type! { pub struct ObjectKey; }
 
 /// The objects that the host has added. They are always in memory.
 #[derive(Default)]
 pub struct ObjectSet {
-    objects: SlotMap<ObjectKey, Placed>,
+    objects: SlotMap<ObjectKey, ObjectInstance>,
     revision: u64,
     bounds: OnceLock<Bounds>,
 }
 
 impl ObjectSet {
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (ObjectKey, &Placed)> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (ObjectKey, &ObjectInstance)> {
         self.objects.iter()
     }
 
@@ -40,14 +32,14 @@ impl ObjectSet {
     }
 
     pub(crate) fn bounds(&self) -> Bounds {
-        *self.bounds.get_or_init(|| self.objects.values().map(Placed::bounds).collect())
+        *self.bounds.get_or_init(|| self.objects.values().map(ObjectInstance::bounds).collect())
     }
 
-    pub(crate) fn get(&self, key: ObjectKey) -> Option<&Placed> {
+    pub(crate) fn get(&self, key: ObjectKey) -> Option<&ObjectInstance> {
         self.objects.get(key)
     }
 
-    pub(crate) fn edit(&mut self) -> &mut SlotMap<ObjectKey, Placed> {
+    pub(crate) fn edit(&mut self) -> &mut SlotMap<ObjectKey, ObjectInstance> {
         (self.revision, self.bounds) = (self.revision + 1, OnceLock::new());
         &mut self.objects
     }

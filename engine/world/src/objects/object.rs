@@ -1,17 +1,26 @@
 //! One model at one place.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+use rainshadow_asset::model::Model;
+use rainshadow_core::error::{Error, Result, check_range};
+use rainshadow_core::geometry::{Bounds, COORDINATES};
+use rainshadow_core::id::ThingId;
 
-use super::{Flags, Model, ObjectKey};
-use crate::bounds::Bounds;
-use crate::camera::COORDINATES;
-use crate::error::{Error, Result, check_range};
+use super::{Flags, ObjectKey};
+use crate::terrain::ExclusionZone;
 
 /// Names an object in the world that it was added to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectId {
     pub(crate) world: u64,
     pub(crate) key: ObjectKey,
+    pub(crate) thing: ThingId,
+}
+
+impl From<ObjectId> for ThingId {
+    fn from(handle: ObjectId) -> Self {
+        handle.thing
+    }
 }
 
 /// Scales a model, then turns it, then puts its origin at a position.
@@ -97,7 +106,7 @@ impl Object {
         Self { ground_blend: metres, ..self }
     }
 
-    pub(crate) fn place(self) -> Result<Placed> {
+    pub(crate) fn place(self, id: ThingId) -> Result<ObjectInstance> {
         let Transform { position, rotation, scale } = self.transform;
         for axis in 0..3 {
             check_range("object position", position[axis], COORDINATES)?;
@@ -112,8 +121,9 @@ impl Object {
         let half_size = DMat3::abs(&world_from_model.matrix3) * (max - min) / 2.0;
         check_range("object size", 2.0 * half_size.max_element(), 0.0..=1e7)?;
         // Simplifying takes time, which is better spent here than in a frame.
-        self.model.0.parts.iter().for_each(|part| _ = part.lods());
-        Ok(Placed {
+        self.model.data().submeshes.iter().for_each(|submesh| _ = submesh.lods());
+        Ok(ObjectInstance {
+            id,
             model: self.model,
             world_from_model,
             centre: world_from_model.transform_point3(min.midpoint(max)),
@@ -130,7 +140,8 @@ impl Object {
 }
 
 /// A checked object, as the renderer wants it.
-pub struct Placed {
+pub struct ObjectInstance {
+    pub id: ThingId,
     pub model: Model,
     pub world_from_model: DAffine3,
     /// Of its box in the world.
@@ -145,15 +156,26 @@ pub struct Placed {
     pub(crate) transform: Transform,
 }
 
-impl Placed {
+impl ObjectInstance {
     pub fn bounds(&self) -> Bounds {
         Bounds::around(self.centre, self.half_size)
+    }
+
+    /// Its footprint, if plants keep off it.
+    pub(crate) fn exclusion_zone(&self) -> Option<ExclusionZone> {
+        let ([min, max], axes) = (self.model.bounds(), self.world_from_model.matrix3);
+        let heading = axes.x_axis.xz().normalize_or(axes.z_axis.xz().normalize_or(DVec2::X));
+        let reach = |side: DVec2| {
+            (axes.transpose() * DVec3::new(side.x, 0.0, side.y)).abs().dot(max - min) / 2.0
+        };
+        let half_size = DVec2::new(reach(heading), reach(heading.perp()));
+        self.clears_plants.then_some(ExclusionZone { centre: self.centre.xz(), heading, half_size })
     }
 
     pub(crate) fn moved(&self, transform: Transform) -> Result<Self> {
         let Self { flags, casts_shadow, blocks_rain, clears_plants, .. } = *self;
         let (model, ground_blend) = (self.model.clone(), self.ground_blend.into());
         Object { model, transform, flags, casts_shadow, blocks_rain, clears_plants, ground_blend }
-            .place()
+            .place(self.id)
     }
 }

@@ -6,31 +6,31 @@ use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::error::{Error, InFile, Result};
-use crate::output::replace_file;
+use rainshadow_core::codec::{Reader, Writer};
+use rainshadow_core::error::{Error, InFile, Result};
+use rainshadow_core::fs::replace_file;
 
 pub(crate) const MAGIC: [u8; 8] = *b"RAINPACK";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const HEADER_BYTES: u64 = 32;
 const MAX_INDEX_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Copy)]
-struct Extent {
+struct PackExtent {
     checksum: u32,
     offset: u64,
     length: u64,
 }
 
-impl Extent {
-    fn to_bytes(self) -> Vec<u8> {
-        [&self.checksum.to_le_bytes()[..], &self.offset.to_le_bytes(), &self.length.to_le_bytes()]
-            .concat()
+impl PackExtent {
+    fn write(self, to: &mut Writer) {
+        to.put(self.checksum);
+        to.put([self.offset, self.length]);
     }
 
-    /// Takes an extent off the front of `bytes`, if it lies within a file of `file_length`.
-    fn take(bytes: &mut &[u8], file_length: u64) -> Option<Self> {
-        let checksum = u32::from_le_bytes(take(bytes)?);
-        let (offset, length) = (u64::from_le_bytes(take(bytes)?), u64::from_le_bytes(take(bytes)?));
+    /// It has to lie within a file of `file_length`.
+    fn parse(from: &mut Reader<'_>, file_length: u64) -> Option<Self> {
+        let (checksum, [offset, length]): (_, [u64; 2]) = (from.get().ok()?, from.get().ok()?);
         (offset.checked_add(length)? <= file_length).then_some(Self { checksum, offset, length })
     }
 
@@ -45,17 +45,12 @@ impl Extent {
     }
 }
 
-fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
-    let (front, rest) = bytes.split_first_chunk()?;
-    *bytes = rest;
-    Some(*front)
-}
-
 /// An open pack. It keeps reading the same file even if a newer pack takes its name.
 pub(crate) struct Pack {
     path: PathBuf,
+    pub version: u32,
     file: Mutex<File>,
-    entries: HashMap<String, Extent>,
+    entries: HashMap<String, PackExtent>,
 }
 
 impl Pack {
@@ -67,8 +62,8 @@ impl Pack {
         let mut header = [0; HEADER_BYTES as usize];
         file.read_exact(&mut header).map_err(|_| cut_short())?;
         let mut header =
-            header.strip_prefix(&MAGIC).ok_or_else(|| Error::file(path, "not a pack"))?;
-        let version = u32::from_le_bytes(take(&mut header).ok_or_else(cut_short)?);
+            Reader(header.strip_prefix(&MAGIC).ok_or_else(|| Error::file(path, "not a pack"))?);
+        let version = header.get().map_err(|_| cut_short())?;
         if !(1..=VERSION).contains(&version) {
             return Err(Error::file(
                 path,
@@ -77,14 +72,14 @@ impl Pack {
                 ),
             ));
         }
-        let index =
-            Extent::take(&mut header, file_length).filter(|index| index.length <= MAX_INDEX_BYTES);
+        let index = PackExtent::parse(&mut header, file_length)
+            .filter(|index| index.length <= MAX_INDEX_BYTES);
         let index = index.ok_or_else(cut_short)?.read(&mut file);
         let index =
             index.map_err(|cause| Error::file(path, format!("the index is damaged: {cause}")))?;
         let entries = parse_index(&index, file_length)
             .ok_or_else(|| Error::file(path, "the index is malformed"))?;
-        Ok(Self { path: path.to_owned(), file: Mutex::new(file), entries })
+        Ok(Self { path: path.to_owned(), version, file: Mutex::new(file), entries })
     }
 
     pub fn path(&self) -> &Path {
@@ -116,12 +111,10 @@ impl Pack {
     }
 }
 
-fn parse_index(mut bytes: &[u8], file_length: u64) -> Option<HashMap<String, Extent>> {
-    let mut entries = HashMap::new();
-    while !bytes.is_empty() {
-        let name_length = u32::from_le_bytes(take(&mut bytes)?);
-        let name = std::str::from_utf8(bytes.split_off(..name_length as usize)?).ok()?;
-        entries.insert(name.to_owned(), Extent::take(&mut bytes, file_length)?);
+fn parse_index(bytes: &[u8], file_length: u64) -> Option<HashMap<String, PackExtent>> {
+    let (mut from, mut entries) = (Reader(bytes), HashMap::new());
+    while !from.0.is_empty() {
+        entries.insert(from.text().ok()?, PackExtent::parse(&mut from, file_length)?);
     }
     Some(entries)
 }
@@ -130,20 +123,19 @@ pub(crate) struct PackWriter<'a, 'file> {
     path: &'a Path,
     file: &'a mut BufWriter<&'file File>,
     offset: u64,
-    index: Vec<u8>,
+    index: Writer,
 }
 
 impl PackWriter<'_, '_> {
     pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
         let extent = self.append(bytes)?;
-        self.index.extend(
-            [&(name.len() as u32).to_le_bytes(), name.as_bytes(), &extent.to_bytes()].concat(),
-        );
+        self.index.text(name);
+        extent.write(&mut self.index);
         Ok(())
     }
 
-    fn append(&mut self, bytes: &[u8]) -> Result<Extent> {
-        let extent = Extent {
+    fn append(&mut self, bytes: &[u8]) -> Result<PackExtent> {
+        let extent = PackExtent {
             checksum: crc32fast::hash(bytes),
             offset: self.offset,
             length: bytes.len() as u64,
@@ -160,12 +152,13 @@ pub(crate) fn write(
     fill: impl FnOnce(&mut PackWriter<'_, '_>) -> Result<()>,
 ) -> Result<()> {
     replace_file(path, |file| {
-        let mut writer = PackWriter { path, file, offset: 0, index: Vec::new() };
+        let mut writer = PackWriter { path, file, offset: 0, index: Writer::default() };
         writer.append(&[0; HEADER_BYTES as usize])?;
         fill(&mut writer)?;
         let index = std::mem::take(&mut writer.index);
-        let header =
-            [&MAGIC[..], &VERSION.to_le_bytes(), &writer.append(&index)?.to_bytes()].concat();
-        file.rewind().and_then(|()| file.write_all(&header)).in_file(path)
+        let mut header = Writer(MAGIC.to_vec());
+        header.put(VERSION);
+        writer.append(&index.0)?.write(&mut header);
+        file.rewind().and_then(|()| file.write_all(&header.0)).in_file(path)
     })
 }

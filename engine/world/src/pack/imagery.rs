@@ -4,10 +4,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
+use rainshadow_core::error::{Error, InFile, Result};
+use rainshadow_core::fs::cache_folder;
+use rainshadow_core::progress::Progress;
+use rainshadow_core::with_feature;
+
 use super::{Pack, add_imagery};
-use crate::error::{Error, InFile, Result};
-use crate::output::cache_folder;
-use crate::progress::Progress;
 
 pub(super) const SIZE_ENTRY: &str = "imagery/size";
 
@@ -41,7 +43,7 @@ impl Imagery {
             return Err(Error::file(pack.path(), format!("`{SIZE_ENTRY}` is malformed")));
         };
         let size = [width, height].map(u32::from_le_bytes);
-        crate::import::check_size(size, 1 << 24).in_file(pack.path())?;
+        rainshadow_asset::texture::check_size(size, 1 << 24).in_file(pack.path())?;
         Ok(Self { pack, size })
     }
 
@@ -72,7 +74,7 @@ impl Imagery {
     }
 
     pub(super) fn decode_page(&self, page: ImageryPage, file: &[u8]) -> Result<Vec<u8>> {
-        with_feature!("imagery", super::codec::decode(file))
+        with_feature!("imagery", super::uastc::decode(file))
             .map_err(|cause| Error::file(self.pack.path(), format!("`{}`: {cause}", page.entry())))
     }
 }

@@ -1,22 +1,12 @@
 //! Loading pages of imagery in the background.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use tokio::runtime::{Builder, Runtime};
+use rainshadow_core::error::Result;
 
 use super::{Imagery, ImageryPage};
-use crate::error::Result;
-
-/// Our own, so that it does not matter whether the host runs one. Being static it is never
-/// dropped, which would panic inside the host's.
-pub(crate) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    Builder::new_current_thread()
-        .max_blocking_threads(2)
-        .thread_name("rainshadow-io")
-        .build()
-        .expect("a runtime with no drivers takes nothing from the system")
-});
+use crate::tasks::spawn_io;
 
 type Loaded = (ImageryPage, Result<Vec<u8>>);
 
@@ -35,7 +25,7 @@ impl ImageryLoader {
 
     pub fn request(&self, page: ImageryPage) {
         let (imagery, sender) = (self.imagery.clone(), self.sender.clone());
-        RUNTIME.spawn_blocking(move || {
+        spawn_io(move || {
             let file = imagery.read_page(page);
             rayon::spawn(move || {
                 // Sending fails only if the loader is gone, and then nobody wants the page.

@@ -3,15 +3,16 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
+use rainshadow_asset::import::{RowSink, read_rows};
+use rainshadow_asset::mips::{TexelKind, average};
+use rainshadow_core::error::{InFile, Result};
+use rainshadow_core::progress::Progress;
+use rainshadow_core::with_feature;
 use rayon::prelude::*;
 
 use super::container::PackWriter;
 use super::imagery::SIZE_ENTRY;
 use super::{Imagery, ImageryPage};
-use crate::error::{InFile, Result};
-use crate::import::{RowSink, read_rows};
-use crate::mips::{Content, average};
-use crate::progress::Progress;
 
 type Row = Vec<[u8; 4]>;
 
@@ -56,7 +57,7 @@ impl RowSink for Pyramid<'_, '_, '_> {
             while mip.has_page_row() {
                 let y = mip.page_rows_written;
                 let pages = (0..mip.size[0].div_ceil(Imagery::PAYLOAD)).into_par_iter();
-                let encode = |x| with_feature!("imagery", super::codec::encode(&mip.page(x, y)));
+                let encode = |x| with_feature!("imagery", super::uastc::encode(&mip.page(x, y)));
                 let files: Vec<std::result::Result<Vec<u8>, String>> = pages.map(encode).collect();
                 for (x, file) in (0..).zip(files) {
                     self.writer.add(
@@ -112,6 +113,6 @@ fn halve(upper: &Row, lower: &Row) -> Row {
     upper
         .chunks(2)
         .zip(lower.chunks(2))
-        .map(|(upper, lower)| average(upper.iter().chain(lower), Content::Translucent))
+        .map(|(upper, lower)| average(upper.iter().chain(lower), TexelKind::Translucent))
         .collect()
 }

@@ -1,20 +1,15 @@
 //! The place under the sky, and the sun, moon and stars that follow from it and the time.
 
 mod air;
-mod calendar;
 mod moon;
 mod sphere;
 mod sun;
 
 use glam::{DMat3, DVec3};
+use rainshadow_core::clock::Date;
 
-pub(crate) use calendar::Date;
-pub use calendar::TimeOfDay;
 pub use moon::Moon;
 pub use sun::Sun;
-
-/// Seconds of the day for each of the clock.
-pub(crate) const DAY_SPEEDS: std::ops::RangeInclusive<f64> = 0.0..=86_400.0;
 
 pub(crate) struct Sky {
     pub latitude: f64,
@@ -27,7 +22,7 @@ pub(crate) struct Sky {
 
 /// Everything beyond the air, at one moment.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Heavens {
+pub struct CelestialState {
     pub sun: Sun,
     pub moon: Moon,
     /// Above the air.
@@ -40,19 +35,21 @@ pub struct Heavens {
 
 impl Sky {
     /// `hours` count from the start of the date, in local time.
-    pub fn at(&self, hours: f64) -> Heavens {
+    pub fn at(&self, hours: f64) -> CelestialState {
         let days = self.date.days_since_2000() + (hours - self.utc_offset) / 24.0 - 0.5;
         let world_from_stars = sphere::world_from_equator(days, self.latitude, self.longitude);
         let true_sun = world_from_stars * sun::on_sphere(days);
         let (elevation, azimuth) = sphere::angles(true_sun);
         let moon = Moon::at(days, world_from_stars);
         let sun = self.fixed_sun.unwrap_or(Sun { elevation, azimuth });
-        Heavens { sun, moon, moon_lux: moon.lux(), true_sun, world_from_stars }
+        CelestialState { sun, moon, moon_lux: moon.lux(), true_sun, world_from_stars }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use rainshadow_core::clock::TimeOfDay;
+
     use super::*;
 
     #[test]

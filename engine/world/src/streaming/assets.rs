@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use glam::Affine2;
+use rainshadow_asset::mesh::{Mesh, MeshData};
+use rainshadow_asset::model::{
+    AlphaMode, MeshLod, Model, PbrMaterial, Submesh, TextureMap, WrapMode,
+};
+use rainshadow_asset::texture::{MAX_TEXTURE_SIDE, Texture};
+use rainshadow_core::codec::{Parsed, Reader, Writer};
 
-use super::atlas::Kind;
-use crate::decals::{Mesh, MeshData, mesh_data};
-use crate::objects::{Alpha, Finish, Lod, Map, Model, ModelData, Part, Wrap};
-use crate::pack::{Parsed, Reader, Writer};
-use crate::texture::{MAX_TEXTURE_SIDE, Texture, texture_address};
+use super::index::UnitKind;
 
-const WRAPS: [Wrap; 3] = [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror];
+const WRAPS: [WrapMode; 3] = [WrapMode::Repeat, WrapMode::Clamp, WrapMode::Mirror];
 
 /// What several cells may share.
 #[derive(Clone)]
@@ -24,9 +26,9 @@ impl Asset {
     /// The same for clones, and for no other asset while it lives.
     pub fn address(&self) -> usize {
         match self {
-            Self::Model(model) => Arc::as_ptr(&model.0).addr(),
-            Self::Texture(texture) => texture_address(texture),
-            Self::Mesh(mesh) => Arc::as_ptr(mesh_data(mesh)).addr(),
+            Self::Model(model) => Arc::as_ptr(model.data()).addr(),
+            Self::Texture(texture) => texture.address(),
+            Self::Mesh(mesh) => Arc::as_ptr(mesh.data()).addr(),
         }
     }
 
@@ -35,7 +37,7 @@ impl Asset {
             Self::Model(model) => write_model(to, model),
             Self::Texture(texture) => write_texture(to, texture),
             Self::Mesh(mesh) => {
-                let MeshData { vertices, indices, top, footprint } = &**mesh_data(mesh);
+                let MeshData { vertices, indices, top, footprint } = &**mesh.data();
                 to.list(vertices);
                 to.list(indices);
                 to.put(*top);
@@ -44,15 +46,15 @@ impl Asset {
         }
     }
 
-    pub fn read(from: &mut Reader<'_>, kind: Kind) -> Parsed<Self> {
+    pub fn read(from: &mut Reader<'_>, kind: UnitKind) -> Parsed<Self> {
         Ok(match kind {
-            Kind::Model => Self::Model(read_model(from)?),
-            Kind::Texture => Self::Texture(read_texture(from)?),
+            UnitKind::Model => Self::Model(read_model(from)?),
+            UnitKind::Texture => Self::Texture(read_texture(from)?),
             _ => {
                 let vertices = from.list()?;
                 let indices = triangles(from, vertices.len())?;
                 let data = MeshData { vertices, indices, top: from.get()?, footprint: from.get()? };
-                Self::Mesh(Mesh(data.into()))
+                Self::Mesh(Mesh::from_data(data))
             }
         })
     }
@@ -64,12 +66,12 @@ fn triangles(from: &mut Reader<'_>, vertices: usize) -> Parsed<Vec<u32>> {
 
 fn write_texture(to: &mut Writer, texture: &Texture) {
     to.put(texture.size());
-    to.list(&texture.0.rgba);
+    to.list(texture.texels());
 }
 
 fn read_texture(from: &mut Reader<'_>) -> Parsed<Texture> {
     let (size, rgba): ([u32; 2], _) = (from.get()?, from.list()?);
-    crate::import::check_size(size, MAX_TEXTURE_SIDE)?;
+    rainshadow_asset::texture::check_size(size, MAX_TEXTURE_SIDE)?;
     if rgba.len() != (size[0] * size[1]) as usize {
         return Err("a texture has the wrong number of texels".into());
     }
@@ -77,24 +79,24 @@ fn read_texture(from: &mut Reader<'_>) -> Parsed<Texture> {
 }
 
 fn write_model(to: &mut Writer, model: &Model) {
-    let (mut textures, mut parts) = (Vec::<Texture>::new(), Writer::default());
-    parts.each(&model.0.parts, |to, part| {
-        let finish = &part.finish;
-        to.put(finish.colour);
-        to.put([finish.metallic, finish.roughness]);
-        to.put(finish.emission);
-        to.put(finish.normal_scale);
-        let (mode, cutoff) = match finish.alpha {
-            Alpha::Opaque => (0u32, 0.0),
-            Alpha::Mask(cutoff) => (1, cutoff),
-            Alpha::Blend => (2, 0.0),
+    let (mut textures, mut submeshes) = (Vec::<Texture>::new(), Writer::default());
+    submeshes.each(&model.data().submeshes, |to, submesh| {
+        let material = &submesh.material;
+        to.put(material.colour);
+        to.put([material.metallic, material.roughness]);
+        to.put(material.emission);
+        to.put(material.normal_scale);
+        let (mode, cutoff) = match material.alpha {
+            AlphaMode::Opaque => (0u32, 0.0),
+            AlphaMode::Mask(cutoff) => (1, cutoff),
+            AlphaMode::Blend => (2, 0.0),
         };
         to.put(cutoff);
-        to.put([mode, finish.is_double_sided.into()]);
-        for (map, content) in finish.maps() {
+        to.put([mode, material.is_double_sided.into()]);
+        for (map, content) in material.maps() {
             to.each(map, |to, map| {
                 let texture = content.interpret(&map.texture);
-                let is_same = |other: &Texture| texture_address(other) == texture_address(&texture);
+                let is_same = |other: &Texture| other.address() == texture.address();
                 let place = textures.iter().position(is_same).unwrap_or(textures.len());
                 textures.extend((place == textures.len()).then_some(texture));
                 to.put([place as u32, map.uv_set as u32]);
@@ -102,23 +104,23 @@ fn write_model(to: &mut Writer, model: &Model) {
                 to.put([map.wrap[0] as u32, map.wrap[1] as u32, map.is_blocky.into()]);
             });
         }
-        to.put(part.centre);
-        to.list(&part.vertices);
-        to.list(&part.indices);
-        to.each(part.lods(), |to, lod| {
+        to.put(submesh.centre);
+        to.list(&submesh.vertices);
+        to.list(&submesh.indices);
+        to.each(submesh.lods(), |to, lod| {
             to.put(lod.error);
             to.list(&lod.indices);
         });
     });
-    to.put(model.0.bounds);
+    to.put(model.data().bounds);
     to.each(&textures, write_texture);
-    to.0.append(&mut parts.0);
+    to.0.append(&mut submeshes.0);
 }
 
 fn read_model(from: &mut Reader<'_>) -> Parsed<Model> {
     let (bounds, textures) = (from.get()?, from.each(read_texture)?);
     let map = |from: &mut Reader<'_>| {
-        Ok(Map {
+        Ok(TextureMap {
             texture: from.pick(&textures)?.clone(),
             uv_set: *from.pick(&[0, 1])?,
             transform: Affine2::from_cols_array(&from.get()?),
@@ -126,15 +128,15 @@ fn read_model(from: &mut Reader<'_>) -> Parsed<Model> {
             is_blocky: *from.pick(&[false, true])?,
         })
     };
-    let parts = from.each(|from| {
-        let finish = Finish {
+    let submeshes = from.each(|from| {
+        let material = PbrMaterial {
             colour: from.get()?,
             metallic: from.get()?,
             roughness: from.get()?,
             emission: from.get()?,
             normal_scale: from.get()?,
             alpha: {
-                let modes = [Alpha::Opaque, Alpha::Mask(from.get()?), Alpha::Blend];
+                let modes = [AlphaMode::Opaque, AlphaMode::Mask(from.get()?), AlphaMode::Blend];
                 *from.pick(&modes)?
             },
             is_double_sided: *from.pick(&[false, true])?,
@@ -147,8 +149,8 @@ fn read_model(from: &mut Reader<'_>) -> Parsed<Model> {
         let count = vertices.len();
         let indices = triangles(from, count)?;
         let lods =
-            from.each(|from| Ok(Lod { error: from.get()?, indices: triangles(from, count)? }))?;
-        Ok(Part { finish, vertices, indices, centre, lods: lods.into() })
+            from.each(|from| Ok(MeshLod { error: from.get()?, indices: triangles(from, count)? }))?;
+        Ok(Submesh { material, vertices, indices, centre, lods: lods.into() })
     })?;
-    Ok(Model(ModelData { parts, bounds }.into()))
+    Ok(Model::from_submeshes(submeshes, bounds))
 }

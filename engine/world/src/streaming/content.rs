@@ -1,22 +1,24 @@
-//! What a cell or a summary holds, as it is stored and as it is used.
+//! What a cell or an HLOD holds, as it is stored and as it is used.
 
-use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DQuat, DVec3};
+use rainshadow_asset::material::{Channel, Material, MaterialMaps};
+use rainshadow_asset::model::Model;
+use rainshadow_asset::texture::Texture;
+use rainshadow_core::codec::{Parsed, Reader, STRAY_INDEX, Writer};
+use rainshadow_core::geometry::{Bounds, Bvh};
+use rainshadow_core::id::ThingId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assets::Asset;
-use super::{Decoders, Item, Proxy};
-use crate::bounds::{Bounds, Bvh};
-use crate::changes::{Change, ChangeKind};
-use crate::decals::{DecalSet, Entry, Placement, Shape};
-use crate::lights::{Lamp, Light};
-use crate::material::{Channel, Maps, Material};
-use crate::objects::{Flags, Model, ModelData, Object, Placed, Transform};
-use crate::pack::{Parsed, Reader, STRAY_INDEX, Writer};
-use crate::texture::{Texture, texture_address};
+use super::{Proxy, UnitId, pack_2};
+use crate::decals::{DecalEntry, DecalPlacement, DecalSet, DecalShape};
+use crate::lights::{Light, PunctualLight};
+use crate::objects::{Flags, Object, ObjectInstance, Transform};
+use crate::registry::{Columns, Record, Registry, write_records};
+use crate::terrain::{Change, ChangeKind};
 
 /// In memory, beside its own size: an object's name, model and share of the hierarchy; a decal's
 /// constants and index; and a content's fixed parts.
@@ -26,20 +28,24 @@ const CONTENT_EXTRA: usize = 1024;
 
 /// Content on its way to being stored.
 #[derive(Default)]
-pub(super) struct Sheet {
+pub(super) struct CellSource {
     /// Each with its name, which may be empty.
-    pub objects: Vec<(Placed, String)>,
+    pub objects: Vec<(ObjectInstance, String)>,
     /// Each with its place in the order of drawing.
-    pub decals: Vec<(Entry, u32)>,
-    pub lamps: Vec<Lamp>,
-    pub items: Vec<Item>,
+    pub decals: Vec<(DecalEntry, u32)>,
+    pub lights: Vec<PunctualLight>,
+    /// The ids of all its things but the objects.
+    pub other_ids: Vec<ThingId>,
+    pub records: Vec<(ThingId, Record)>,
+    /// The boxes of the things of registered lists.
+    pub boxes: Vec<Bounds>,
     pub proxy: Option<Proxy>,
 }
 
-pub struct Content {
+pub struct CellContent {
     /// Different for each that the process has loaded.
     pub serial: u64,
-    pub objects: Vec<Placed>,
+    pub objects: Vec<ObjectInstance>,
     /// For each object, its model's place among the unit's needs.
     pub models: Vec<u32>,
     pub(super) names: Vec<String>,
@@ -48,21 +54,22 @@ pub struct Content {
     /// For each of the needs: the box around what uses it, and the largest scale of those. A decal's
     /// box is flat, and its scale is its size.
     pub(super) uses: Vec<(Bounds, f64)>,
-    pub lamps: Vec<Lamp>,
+    pub lights: Vec<PunctualLight>,
     pub proxy: Option<Arc<Proxy>>,
     pub(crate) decals: DecalSet,
     /// What its decals do to the ground when they come or go.
     pub(super) change: Option<Change>,
-    pub(super) items: Vec<Item>,
-    pub(super) decoded: Vec<Box<dyn Any + Send + Sync>>,
+    /// The ids of all its things but the objects.
+    pub(super) other_ids: Vec<ThingId>,
+    pub(super) columns: Columns,
 }
 
-impl Sheet {
+impl CellSource {
     /// What it refers to, each once, with the models first.
     pub fn assets(&self) -> Vec<Asset> {
         let models = self.objects.iter().map(|(object, _)| Asset::Model(object.model.clone()));
         let of_decals = self.decals.iter().flat_map(|(decal, _)| {
-            let textures = decal.material.0.channels().into_iter().flatten();
+            let textures = decal.material.maps().channels().into_iter().flatten();
             let images = textures.map(|map| map.texture).filter(|texture| !texture.is_constant());
             images.map(Asset::Texture).chain(decal.single().1.cloned().map(Asset::Mesh))
         });
@@ -72,29 +79,34 @@ impl Sheet {
 
     /// What it will take in memory, apart from its assets.
     pub fn bytes(&self) -> u64 {
-        let object = |(_, name): &(Placed, String)| size_of::<Placed>() + OBJECT_EXTRA + name.len();
+        let object = |(_, name): &(ObjectInstance, String)| {
+            size_of::<ObjectInstance>() + OBJECT_EXTRA + name.len()
+        };
         (CONTENT_EXTRA
             + self.objects.iter().map(object).sum::<usize>()
-            + self.decals.len() * (size_of::<Entry>() + DECAL_EXTRA)
-            + size_of_val(&self.lamps[..])
-            + self.items.iter().map(Item::bytes).sum::<usize>()
+            + self.decals.len() * (size_of::<DecalEntry>() + DECAL_EXTRA)
+            + size_of_val(&self.lights[..])
+            + size_of_val(&self.other_ids[..])
+            + self.records.iter().map(|(_, record)| record.memory).sum::<usize>()
             + self.proxy.as_ref().map_or(0, Proxy::bytes)) as u64
     }
 
     pub fn write(&self, to: &mut Writer, assets: &[Asset]) {
         let places: FxHashMap<_, u32> = assets.iter().map(Asset::address).zip(0..).collect();
         let place = |asset: Asset| places[&asset.address()];
-        let bounds = assets.iter().map_while(|asset| asset.model()).map(|model| model.0.bounds);
+        let bounds =
+            assets.iter().map_while(|asset| asset.model()).map(|model| model.data().bounds);
         to.list(&Vec::from_iter(bounds));
         to.each(&self.objects, |to, (object, name)| {
             to.put(place(Asset::Model(object.model.clone())));
             to.put(object.transform.position);
             to.put(object.transform.rotation);
             to.put(object.transform.scale);
-            let Placed { flags, casts_shadow, blocks_rain, clears_plants, .. } = *object;
+            let ObjectInstance { flags, casts_shadow, blocks_rain, clears_plants, .. } = *object;
             to.put([flags.bits(), casts_shadow.into(), blocks_rain.into(), clears_plants.into()]);
             to.put(object.ground_blend);
             to.text(name);
+            to.put(object.id.to_bits());
         });
         to.each(&self.decals, |to, (decal, sequence)| {
             let (placement, mesh) = decal.single();
@@ -103,27 +115,29 @@ impl Sheet {
             to.put(placement.centre);
             to.put([placement.size, placement.right]);
             to.each(mesh, |to, mesh| to.put(place(Asset::Mesh(mesh.clone()))));
-            for map in decal.material.0.channels() {
+            for map in decal.material.maps().channels() {
                 to.each(map, |to, Channel { texture, index }| {
-                    to.put(texture.0.rgba[0]);
+                    to.put(texture.texels()[0]);
                     let image = Some(texture).filter(|texture| !texture.is_constant());
                     to.each(image, |to, image| to.put(place(Asset::Texture(image))));
                     to.put(index as u32);
                 });
             }
         });
-        to.each(&self.lamps, |to, lamp| {
-            to.put(lamp.position);
-            to.put(lamp.candelas);
-            to.put(lamp.colour);
-            to.put(lamp.range);
-            to.each(lamp.cone, |to, (axis, angles)| {
+        to.each(&self.lights, |to, light| {
+            to.put(light.position);
+            to.put(light.candelas);
+            to.put(light.colour);
+            to.put(light.range);
+            to.each(light.cone, |to, (axis, angles)| {
                 to.put(axis);
                 to.put(angles);
             });
         });
-        to.each(&self.items, |to, item| item.write(to));
+
         to.each(&self.proxy, |to, proxy| proxy.write(to));
+        to.each(&self.other_ids, |to, id| to.put(id.to_bits()));
+        write_records(to, &self.records);
     }
 }
 
@@ -133,14 +147,19 @@ impl Asset {
     }
 }
 
-impl Content {
-    pub(super) fn read(from: &mut Reader<'_>, needs: &[Asset], kinds: &Decoders) -> Parsed<Self> {
+impl CellContent {
+    pub(super) fn read(
+        from: &mut Reader<'_>,
+        layout: Layout,
+        needs: &[Asset],
+        registry: &Registry,
+    ) -> Parsed<Self> {
         static SERIAL: AtomicU64 = AtomicU64::new(1);
         let models = Vec::from_iter(needs.iter().map_while(Asset::model).cloned());
         read_outlines(from)?;
         let (mut objects, mut places, mut names) = (Vec::new(), Vec::new(), Vec::new());
         let mut uses = vec![(Bounds::EMPTY, 0.0); needs.len()];
-        for (object, place, name) in from.each(|from| read_object(from, &models))? {
+        for StoredObject { object, model: place, name } in read_objects(from, layout, &models)? {
             let (bounds, scale) = &mut uses[place as usize];
             (*bounds, *scale) = (bounds.union(object.bounds()), object.largest_scale.max(*scale));
             objects.push(object);
@@ -153,8 +172,8 @@ impl Content {
         let need_at: FxHashMap<_, usize> = needs.iter().map(Asset::address).zip(0..).collect();
         for (decal, sequence) in from.each(|from| read_decal(from, needs))? {
             let (area, size) = (decal.single().0.area(), decal.size());
-            let maps = decal.material.0.channels().into_iter().flatten();
-            for place in maps.filter_map(|map| need_at.get(&texture_address(&map.texture))) {
+            let maps = decal.material.maps().channels().into_iter().flatten();
+            for place in maps.filter_map(|map| need_at.get(&map.texture.address())) {
                 let (bounds, scale) = &mut uses[*place];
                 (*bounds, *scale) = (bounds.union(Bounds::over(area, [0.0; 2])), size.max(*scale));
             }
@@ -162,37 +181,86 @@ impl Content {
             change = Some((area.union(whole), size.max(largest)));
             decals.insert_at(decal, sequence.into());
         }
-        let (lamps, items) = (from.each(read_lamp)?, from.each(Item::read)?);
-        let decoded: Parsed<Vec<_>> = items.iter().filter_map(|item| kinds.decode(item)).collect();
+        let lights = from.each(read_light)?;
+        let (proxy, (other_ids, columns)) = match layout {
+            Layout::Current => {
+                let proxy = from.option(Proxy::read)?;
+                let ids = from.each(|from| from.get().map(ThingId::from_bits))?;
+                (proxy, (ids, Columns::read(from, registry)?))
+            }
+            Layout::Pack2(unit) => {
+                let rest = pack_2::read_items(from, unit, decals.count() + lights.len(), registry)?;
+                (from.option(Proxy::read)?, rest)
+            }
+        };
         Ok(Self {
             serial: SERIAL.fetch_add(1, Ordering::Relaxed),
-            bvh: Bvh::new(objects.iter().map(Placed::bounds)),
+            bvh: Bvh::new(objects.iter().map(ObjectInstance::bounds)),
             objects,
             models: places,
             names,
             uses,
-            lamps,
-            proxy: from.option(Proxy::read)?.map(Arc::new),
+            lights,
+            proxy: proxy.map(Arc::new),
             decals,
             change: change.map(|(area, size)| Change { area, kind: ChangeKind::Decal { size } }),
-            items,
-            decoded: decoded?,
+            other_ids,
+            columns,
         })
     }
 }
 
+/// Which release's bytes a unit holds.
+#[derive(Clone, Copy)]
+pub(super) enum Layout {
+    Current,
+    /// With the unit's number.
+    Pack2(UnitId),
+}
+
+pub(super) struct StoredObject {
+    pub object: ObjectInstance,
+    /// Its model's place among the unit's needs.
+    pub model: u32,
+    pub name: String,
+}
+
 /// A cell's objects, with models that have bounds but no meshes. It needs no assets.
-pub(super) fn read_bare_objects(from: &mut Reader<'_>) -> Parsed<Vec<Placed>> {
+pub(super) fn read_bare_objects(
+    from: &mut Reader<'_>,
+    layout: Layout,
+) -> Parsed<Vec<StoredObject>> {
     let outlines = read_outlines(from)?;
-    from.each(|from| Ok(read_object(from, &outlines)?.0))
+    read_objects(from, layout, &outlines)
+}
+
+fn read_objects(
+    from: &mut Reader<'_>,
+    layout: Layout,
+    models: &[Model],
+) -> Parsed<Vec<StoredObject>> {
+    let mut count = 0;
+    from.each(|from| {
+        let (object, model, name) = read_object(from, models)?;
+        let id = match layout {
+            Layout::Current => ThingId::from_bits(from.get()?),
+            Layout::Pack2(unit) => pack_2::id(unit, "objects", count),
+        };
+        count += 1;
+        Ok(StoredObject {
+            object: object.place(id).map_err(|error| error.to_string())?,
+            model,
+            name,
+        })
+    })
 }
 
 fn read_outlines(from: &mut Reader<'_>) -> Parsed<Vec<Model>> {
-    let outline = |bounds| Model(ModelData { parts: Vec::new(), bounds }.into());
+    let outline = |bounds| Model::from_submeshes(Vec::new(), bounds);
     Ok(from.list()?.into_iter().map(outline).collect())
 }
 
-fn read_object(from: &mut Reader<'_>, models: &[Model]) -> Parsed<(Placed, u32, String)> {
+fn read_object(from: &mut Reader<'_>, models: &[Model]) -> Parsed<(Object, u32, String)> {
     let place: u32 = from.get()?;
     let model = models.get(place as usize).ok_or(STRAY_INDEX)?.clone();
     let (position, rotation, scale): (DVec3, DQuat, DVec3) =
@@ -204,13 +272,13 @@ fn read_object(from: &mut Reader<'_>, models: &[Model]) -> Parsed<(Placed, u32, 
         .blocks_rain(blocks_rain != 0)
         .clears_plants(clears_plants != 0)
         .ground_blend(from.get::<f32>()?.into());
-    Ok((object.place().map_err(|error| error.to_string())?, place, from.text()?))
+    Ok((object, place, from.text()?))
 }
 
-fn read_decal(from: &mut Reader<'_>, needs: &[Asset]) -> Parsed<(Entry, u32)> {
+fn read_decal(from: &mut Reader<'_>, needs: &[Asset]) -> Parsed<(DecalEntry, u32)> {
     let (sequence, order) = (from.get()?, from.get()?);
     let placement =
-        Placement { centre: from.get()?, size: from.get()?, right: from.get()?, shade: 1.0 };
+        DecalPlacement { centre: from.get()?, size: from.get()?, right: from.get()?, shade: 1.0 };
     if !(placement.area().max - placement.area().min).is_finite() {
         return Err("a decal's place is not finite".into());
     }
@@ -229,23 +297,30 @@ fn read_decal(from: &mut Reader<'_>, needs: &[Asset]) -> Parsed<(Entry, u32)> {
             Ok(Channel { texture, index: *from.pick(&[0, 1, 2, 3])? })
         })
     };
-    let maps = Maps {
+    let maps = MaterialMaps {
         albedo: channel()?.map(|map| map.texture),
         normal: channel()?.map(|map| map.texture),
         roughness: channel()?,
         height: channel()?,
         opacity: channel()?,
     };
-    Ok((Entry { material: Material(maps), order, shape: Shape::Single(placement, mesh) }, sequence))
+    Ok((
+        DecalEntry {
+            material: Material::from_maps(maps),
+            order,
+            shape: DecalShape::Single(placement, mesh),
+        },
+        sequence,
+    ))
 }
 
-fn read_lamp(from: &mut Reader<'_>) -> Parsed<Lamp> {
-    let lamp = Lamp {
+fn read_light(from: &mut Reader<'_>) -> Parsed<PunctualLight> {
+    let light = PunctualLight {
         position: from.get()?,
         candelas: from.get()?,
         colour: from.get()?,
         range: from.get()?,
         cone: from.option(|from| Ok((from.get()?, from.get()?)))?,
     };
-    Light(lamp).checked().map_err(|error| error.to_string())
+    Light(light).checked().map_err(|error| error.to_string())
 }

@@ -1,36 +1,38 @@
 //! The ground that stored objects keep plants off. Forests reach much further than cells are
 //! loaded, and must not depend on which are, so this reads the store for itself.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::convert::Infallible;
+use std::sync::Arc;
 
-use super::Catalogue;
-use super::atlas::UnitId;
+use rainshadow_core::geometry::Area;
+use rainshadow_core::lru::LruCache;
+
+use super::CellStore;
 use super::content::read_bare_objects;
-use crate::area::Area;
-use crate::foliage::Clearing;
+use super::index::UnitId;
+use crate::terrain::ExclusionZone;
 
 /// How many cells' footprints are kept.
 const REMEMBERED: usize = 64;
 
 pub(crate) struct Footprints {
-    catalogue: Arc<Catalogue>,
-    recent: Mutex<VecDeque<(UnitId, Arc<[Clearing]>)>>,
+    store: Arc<CellStore>,
+    recent: LruCache<UnitId, Vec<ExclusionZone>>,
 }
 
 impl Footprints {
-    pub fn new(catalogue: Arc<Catalogue>) -> Self {
-        Self { catalogue, recent: Mutex::default() }
+    pub fn new(store: Arc<CellStore>) -> Self {
+        Self { store, recent: LruCache::new(REMEMBERED) }
     }
 
     /// Those of every layer, on or off. It may read from the disk.
-    pub fn touching(&self, area: Area) -> Vec<Clearing> {
-        let (atlas, mut found) = (&self.catalogue.atlas, Vec::new());
-        for tree in &atlas.trees {
-            atlas.walk(tree.roots.clone(), &mut |node| {
+    pub fn touching(&self, area: Area) -> Vec<ExclusionZone> {
+        let (index, mut found) = (&self.store.index, Vec::new());
+        for tree in &index.trees {
+            index.walk(tree.roots.clone(), &mut |node| {
                 let is_near = node.footprint_reach().touches(area);
                 if let Some(cell) =
-                    node.cell.filter(|cell| is_near && atlas.unit(*cell).objects > 0)
+                    node.cell.filter(|cell| is_near && index.unit(*cell).objects > 0)
                 {
                     found.extend(self.of_cell(cell).iter().filter(|at| at.area().touches(area)));
                 }
@@ -40,17 +42,15 @@ impl Footprints {
         found
     }
 
-    fn of_cell(&self, cell: UnitId) -> Arc<[Clearing]> {
-        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, known)) = recent().iter().find(|(id, _)| *id == cell) {
-            return known.clone();
-        }
-        // The streamer reports a damaged cell.
-        let objects = self.catalogue.parse(cell, read_bare_objects).unwrap_or_default();
-        let clearings: Arc<[_]> = objects.iter().filter_map(Clearing::under).collect();
-        let mut recent = recent();
-        recent.truncate(REMEMBERED - 1);
-        recent.push_front((cell, clearings.clone()));
-        clearings
+    fn of_cell(&self, cell: UnitId) -> Arc<Vec<ExclusionZone>> {
+        let Ok(zones) = self.recent.get_or_make::<Infallible>(cell, || {
+            // The streamer reports a damaged cell.
+            let objects =
+                self.store.parse(cell, |from| read_bare_objects(from, self.store.layout(cell)));
+            let zones =
+                objects.iter().flatten().filter_map(|stored| stored.object.exclusion_zone());
+            Ok((zones.collect(), 1))
+        });
+        zones
     }
 }

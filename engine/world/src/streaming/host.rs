@@ -1,101 +1,13 @@
-//! What the host sees of streaming: its own kinds of content, events and figures.
+//! What the host sees of streaming: cells, events and figures.
 
-use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use glam::DVec3;
-use serde_json::Value;
+use rainshadow_core::id::ThingId;
 
-use super::Content;
-use super::interest::Visit;
-use crate::pack::{Parsed, Reader, Writer};
-
-/// One of a world file's `[[items]]`: content that means something only to the host.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Item {
-    /// What sort of thing it is, such as `spawn`.
-    pub kind: String,
-    /// Its name, which may be empty.
-    pub name: String,
-    /// Its centre.
-    pub position: DVec3,
-    /// The sides of the box that it takes up.
-    pub size: DVec3,
-    pub(crate) data: Value,
-}
-
-impl Item {
-    /// A number in its `data` table.
-    pub fn number(&self, key: &str) -> Option<f64> {
-        self.data.get(key)?.as_f64()
-    }
-
-    /// Text in its `data` table.
-    pub fn text(&self, key: &str) -> Option<&str> {
-        self.data.get(key)?.as_str()
-    }
-
-    /// A boolean in its `data` table.
-    pub fn flag(&self, key: &str) -> Option<bool> {
-        self.data.get(key)?.as_bool()
-    }
-
-    /// Its whole `data` table as JSON, for a deserialiser of the host's choice.
-    pub fn json(&self) -> String {
-        self.data.to_string()
-    }
-
-    /// In memory, with an allowance for what the host decodes from it.
-    pub(super) fn bytes(&self) -> usize {
-        2 * size_of::<Self>() + self.kind.len() + self.name.len() + 24 * self.json().len()
-    }
-
-    pub(super) fn write(&self, to: &mut Writer) {
-        to.text(&self.kind);
-        to.text(&self.name);
-        to.put([self.position, self.size]);
-        to.text(&self.json());
-    }
-
-    pub(super) fn read(from: &mut Reader<'_>) -> Parsed<Self> {
-        Ok(Self {
-            kind: from.text()?,
-            name: from.text()?,
-            position: from.get()?,
-            size: from.get()?,
-            data: serde_json::from_str(&from.text()?).map_err(|error| error.to_string())?,
-        })
-    }
-}
-
-/// A type of the host's that is made from items, off the frame, as their cell loads. Register it
-/// with [`OpenOptions::items`](crate::OpenOptions::items).
-pub trait ItemKind: Sized + Send + Sync + 'static {
-    /// The `kind` of the items that it is made from.
-    const KIND: &'static str;
-
-    /// An error stops a world file from opening, and a pack's cell from loading.
-    fn decode(item: &Item) -> Result<Self, String>;
-}
-
-type Decoded = Parsed<Box<dyn Any + Send + Sync>>;
-type Decode = fn(&Item) -> Decoded;
-
-#[derive(Clone, Default)]
-pub(crate) struct Decoders(Vec<(&'static str, Decode)>);
-
-impl Decoders {
-    pub fn add<T: ItemKind>(&mut self) {
-        self.0.insert(0, (T::KIND, |item| Ok(Box::new(T::decode(item)?))));
-    }
-
-    /// `None` if its kind is not registered.
-    pub fn decode(&self, item: &Item) -> Option<Decoded> {
-        self.0.iter().find(|(kind, _)| *kind == item.kind).map(|(_, decode)| decode(item))
-    }
-}
+use super::CellContent;
+use super::sources::PrefetchRequest;
+use crate::registry::CellData;
 
 /// Names a cell from its loading to its unloading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -106,7 +18,7 @@ pub struct CellId(pub(super) u64);
 #[derive(Clone)]
 pub struct Cell {
     pub(super) place: [i32; 2],
-    pub(super) content: Arc<Content>,
+    pub(super) content: Arc<CellContent>,
 }
 
 impl Cell {
@@ -120,14 +32,23 @@ impl Cell {
         self.place
     }
 
-    /// Its items of every kind.
-    pub fn items(&self) -> &[Item] {
-        &self.content.items
+    /// The ids of all its things: objects first, and then the rest.
+    pub fn things(&self) -> impl Iterator<Item = ThingId> {
+        self.content
+            .objects
+            .iter()
+            .map(|object| object.id)
+            .chain(self.content.other_ids.iter().copied())
     }
 
-    /// What was made from its items of a registered kind.
-    pub fn decoded<T: ItemKind>(&self) -> impl Iterator<Item = &T> {
-        self.content.decoded.iter().filter_map(|value| value.downcast_ref())
+    /// Its values of a [registered](crate::registry) type, each with the thing that it belongs to.
+    pub fn data<T: CellData>(&self) -> impl Iterator<Item = (ThingId, &T)> {
+        let column = self.content.columns.get::<T>().into_iter();
+        column.flat_map(|column| column.ids.iter().copied().zip(&column.values))
+    }
+
+    pub(crate) fn column<T: 'static>(&self) -> &[T] {
+        self.content.columns.get().map_or(&[], |column| &column.values)
     }
 }
 
@@ -156,7 +77,7 @@ pub enum CellEvent {
 /// Keeps a place warm until it is dropped. From [`World::prefetch`](crate::World::prefetch).
 #[derive(Debug)]
 #[must_use]
-pub struct Prefetch(pub(crate) Arc<Visit>);
+pub struct Prefetch(pub(crate) Arc<PrefetchRequest>);
 
 impl Prefetch {
     /// Whether its cells are loaded, as far as the budget allows. If a view is drawing the world,

@@ -14,13 +14,13 @@ pub(crate) struct DataLayer {
 
 /// When a thing shows. Layers are given by their places in the world's list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Condition {
+pub(crate) struct LayerCondition {
     /// Empty for base content.
     pub any_of: Vec<u32>,
     pub unless: Vec<u32>,
 }
 
-impl Condition {
+impl LayerCondition {
     pub fn holds(&self, layers: &[DataLayer], distance: f64) -> bool {
         let is_active = |index: &u32| {
             let DataLayer { is_on, distance: [least, most], .. } = layers[*index as usize];

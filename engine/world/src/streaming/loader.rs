@@ -4,27 +4,30 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
+use rainshadow_core::error::Result;
+
+use super::CellStore;
 use super::assets::Asset;
-use super::atlas::UnitId;
+use super::index::UnitId;
 use super::store::Payload;
-use super::{Catalogue, Decoders};
-use crate::error::Result;
-use crate::pack::RUNTIME;
+use crate::registry::Registry;
+use crate::tasks::spawn_io;
 
 pub(super) type Arrival = (UnitId, Result<Payload>);
 
 pub(super) struct Job {
-    pub catalogue: Arc<Catalogue>,
-    pub kinds: Arc<Decoders>,
+    pub store: Arc<CellStore>,
+    pub registry: Arc<Registry>,
     pub unit: UnitId,
     pub needs: Vec<Asset>,
 }
 
 impl Job {
     pub fn run(self) -> Arrival {
-        let load = AssertUnwindSafe(|| self.catalogue.load(self.unit, &self.needs, &self.kinds));
+        profiling::function_scope!();
+        let load = AssertUnwindSafe(|| self.store.load(self.unit, &self.needs, &self.registry));
         // A host's decoder may panic, and the streamer would then wait for ever.
-        let panicked = |_| Err(self.catalogue.fault(self.unit, "decoding it panicked"));
+        let panicked = |_| Err(self.store.fault(self.unit, "decoding it panicked"));
         (self.unit, catch_unwind(load).unwrap_or_else(panicked))
     }
 }
@@ -50,7 +53,7 @@ impl Loader for Background {
     fn start(&mut self, job: Job) {
         let sender = self.0.clone();
         // Sending fails only if the streamer is gone, and then nobody wants the unit.
-        RUNTIME.spawn_blocking(move || _ = sender.send(job.run()));
+        spawn_io(move || _ = sender.send(job.run()));
     }
 
     fn take(&mut self, waits: bool) -> Option<Arrival> {
@@ -58,6 +61,6 @@ impl Loader for Background {
     }
 
     fn free(&mut self, payloads: Vec<Payload>) {
-        RUNTIME.spawn_blocking(move || drop(payloads));
+        spawn_io(move || drop(payloads));
     }
 }

@@ -1,44 +1,51 @@
-//! Keeping in memory only the part of a world that is wanted. `docs/streaming.md` explains it.
+//! Keeping in memory only the part of a world that is wanted: a world partition, with hierarchical
+//! levels of detail (HLOD) for what is far. `docs/streaming.md` explains it.
 //!
-//! A [`Draft`] sorts a world's things into cells and merges their proxies into trees. That gives an
-//! [`Atlas`], which lists every unit that can be loaded, and a [`Store`] of those units. In each
-//! update the [`Streamer`] plans the units that fit the budget, nearest first, and works towards that.
+//! A [`CellBuilder`] sorts a world's things into cells and merges their proxies into HLOD trees. That
+//! gives a [`CellStore`], whose index lists every unit that can be loaded. In each update the
+//! [`Streamer`] plans the units that fit the budget, nearest first, and works towards that.
 
 mod assets;
-mod atlas;
+mod builder;
+mod colliders;
 mod content;
-mod cut;
-mod draft;
 mod footprints;
 mod grid;
+mod hlod_cut;
 mod host;
-mod interest;
+mod index;
 mod layers;
 mod loader;
+mod pack_2;
 mod plan;
 mod proxy;
+mod proxy_source;
 mod queries;
+mod raycast;
 mod rules;
-mod stand_in;
+mod sources;
 mod store;
 mod streamer;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use atlas::UnitId;
-use content::Content;
-pub use cut::{Cut, Drawable, Shown};
-pub(crate) use draft::{Draft, Tag, Thing};
+pub(crate) use builder::{CellBuilder, CellEntry, Tag};
+pub(crate) use colliders::Colliders;
+use content::CellContent;
+use store::Backing;
+
 pub(crate) use footprints::Footprints;
-pub use grid::{Grid, Shape};
-pub(crate) use host::Decoders;
-pub use host::{Cell, CellEvent, CellId, Item, ItemKind, Prefetch, StreamingStats};
-pub use interest::{Sight, Visit};
+pub use grid::{CellShape, Grid};
+pub use hlod_cut::{Drawable, HlodCut, VisibleCell};
+pub use host::{Cell, CellEvent, CellId, Prefetch, StreamingStats};
+pub(crate) use index::UnitId;
 pub(crate) use layers::{DataLayer, MAX_DATA_LAYERS};
 pub use proxy::{Proxy, ProxyVertex};
-pub(crate) use queries::hit_object;
-pub use queries::{CellState, CellSummary, Hit, Target};
-pub(crate) use rules::Rules;
-pub(crate) use store::Catalogue;
-use store::Store;
-pub use streamer::Streamer;
+pub use queries::{CellState, CellSummary};
+pub use raycast::{Hit, Target};
+pub(crate) use raycast::{crossing, hit_object};
+pub(crate) use rules::StreamingRules;
+pub(crate) use sources::clearance;
+pub use sources::{PrefetchRequest, StreamingCamera};
+pub(crate) use store::CellStore;
+pub(crate) use streamer::Streamer;

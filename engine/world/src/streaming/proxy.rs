@@ -1,4 +1,4 @@
-//! One small mesh that stands for many objects.
+//! An HLOD proxy: one small mesh that stands for many objects.
 //!
 //! It is made by vertex clustering (Rossignac and Borrel 1993), which unlike edge collapse merges
 //! separate objects, drops those below its grid, and takes time in proportion to its input.
@@ -6,10 +6,10 @@
 use std::ops::Range;
 
 use glam::{DAffine3, DVec3, I64Vec3, U16Vec3};
+use rainshadow_asset::model::CollisionMesh;
+use rainshadow_core::codec::{Parsed, Reader, STRAY_INDEX, Writer};
+use rainshadow_core::geometry::Bounds;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::bounds::Bounds;
-use crate::pack::{Parsed, Reader, STRAY_INDEX, Writer};
 
 /// Its vertices then fit 16-bit indices.
 const MAX_TRIANGLES: usize = 12_000;
@@ -124,6 +124,18 @@ impl Proxy {
     /// From its vertices' positions, taken as 0 to 1.
     pub fn world_from_proxy(&self) -> DAffine3 {
         DAffine3::from_translation(self.bounds.min) * DAffine3::from_scale(self.bounds.size())
+    }
+
+    /// In metres from its box's least corner.
+    pub(super) fn collision_mesh(&self) -> CollisionMesh {
+        let scale = (self.bounds.size() / 65_535.0).as_vec3();
+        let positions =
+            self.vertices.iter().map(|vertex| U16Vec3::from(vertex.position).as_vec3() * scale);
+        CollisionMesh::new([(positions, self.indices.iter().map(|index| u32::from(*index)))])
+    }
+
+    pub(super) fn world_from_collision(&self) -> DAffine3 {
+        DAffine3::from_translation(self.bounds.min)
     }
 
     /// The indices of the faces that cast shadows.

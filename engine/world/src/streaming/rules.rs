@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Grid, Shape};
+use super::{CellShape, Grid};
 
 /// Lengths are metres.
 #[derive(Clone, Debug)]
-pub(crate) struct Rules {
+pub(crate) struct StreamingRules {
     pub grid: Grid,
     pub budget: u64,
     pub max_objects: u64,
@@ -24,10 +24,10 @@ pub(crate) struct Rules {
     pub frame_time: Duration,
 }
 
-impl Default for Rules {
+impl Default for StreamingRules {
     fn default() -> Self {
         Self {
-            grid: Grid { shape: Shape::Square, size: 256.0 },
+            grid: Grid { shape: CellShape::Square, size: 256.0 },
             budget: 256 << 20,
             max_objects: u64::MAX,
             radius: 256.0,

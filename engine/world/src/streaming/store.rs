@@ -1,74 +1,115 @@
 //! Where units are read from: a pack, or the memory of a world that was opened unpacked.
 
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
+use rainshadow_core::codec::{Parsed, Reader, Writer, decompress};
+use rainshadow_core::error::{Error, Result};
+use rainshadow_core::geometry::Area;
 use rustc_hash::FxHashMap;
 
+use super::CellContent;
 use super::assets::Asset;
-use super::atlas::{Atlas, Kind, UnitId};
-use super::{Content, Decoders};
-use crate::area::Area;
-use crate::error::{Error, Result};
-use crate::pack::{Pack, PackWriter, Parsed, Reader, Writer, decompress};
+use super::content::Layout;
+use super::index::{CellIndex, UnitId, UnitKind};
+use crate::pack::{Pack, PackWriter};
+use crate::registry::Registry;
 
 const INDEX_ENTRY: &str = "cells/index";
+const KEYS_ENTRY: &str = "cells/keys";
 const MAX_INDEX_BYTES: u64 = 2 << 30;
 /// What a stored unit may have beyond its size in memory: lengths and other small fields.
 const OVERHEAD_BYTES: u64 = 1 << 20;
 
-pub(crate) enum Stored {
+pub(crate) enum StoredUnit {
     Bytes(Vec<u8>),
-    /// Each tier holds the whole, and is cut down when it is loaded.
+    /// Each LOD holds the whole, and is cut down when it is loaded.
     Asset {
         whole: Asset,
         is_colour: bool,
     },
 }
 
-pub(crate) enum Store {
-    Memory(Vec<Stored>),
+pub(crate) enum Backing {
+    Memory(Vec<StoredUnit>),
     Pack(Arc<Pack>),
 }
 
 /// A unit in memory.
 #[derive(Clone)]
 pub(crate) enum Payload {
-    Content(Arc<Content>),
+    Content(Arc<CellContent>),
     Asset(Asset),
 }
 
-/// An atlas with its store.
-pub(crate) struct Catalogue {
-    pub atlas: Atlas,
-    pub store: Store,
+/// An index of units, with the place that they are read from.
+pub(crate) struct CellStore {
+    pub index: CellIndex,
+    pub backing: Backing,
+    /// The registered and the ignored keys that the world uses, each with the version of its data in
+    /// the cells. An ignored one has none. It is known only where the cells were built.
+    pub keys: BTreeMap<String, Option<u32>>,
 }
 
 fn entry(id: UnitId) -> String {
     format!("cells/{id}")
 }
 
-impl Catalogue {
-    pub fn is_in(pack: &Pack) -> bool {
-        pack.has(INDEX_ENTRY)
+impl CellStore {
+    pub(super) fn new(index: CellIndex, backing: Backing) -> Self {
+        Self { index, backing, keys: BTreeMap::new() }
+    }
+
+    /// Whether a pack has cells, and they hold what `registry` would have built.
+    pub fn is_usable_in(pack: &Pack, registry: &Registry) -> Result<bool> {
+        if pack.version < 3 || !pack.has(INDEX_ENTRY) {
+            return Ok(pack.has(INDEX_ENTRY));
+        }
+        let keys = Reader(&pack.read(KEYS_ENTRY)?)
+            .each(|from| Ok((from.text()?, from.option(Reader::get)?)))
+            .map_err(|cause| {
+                Error::file(pack.path(), format!("`{KEYS_ENTRY}` is malformed: {cause}"))
+            })?;
+        Ok(keys.iter().all(|(key, version)| registry.accepts(key, *version)))
+    }
+
+    pub(super) fn layout(&self, id: UnitId) -> Layout {
+        match &self.backing {
+            Backing::Pack(pack) if pack.version < 3 => Layout::Pack2(id),
+            _ => Layout::Current,
+        }
+    }
+
+    /// An asset at full detail, if the world is unpacked and so holds it.
+    pub(super) fn whole_asset(&self, id: UnitId) -> Option<&Asset> {
+        let Backing::Memory(units) = &self.backing else { return None };
+        let StoredUnit::Asset { whole, .. } = &units[id as usize] else { return None };
+        Some(whole)
     }
 
     /// `layers` is how many the world has.
     pub fn open(pack: Arc<Pack>, layers: usize) -> Result<Self> {
-        let atlas = decompress(&pack.read(INDEX_ENTRY)?, MAX_INDEX_BYTES)
-            .and_then(|bytes| Atlas::read(&mut Reader(&bytes), layers))
+        let index = decompress(&pack.read(INDEX_ENTRY)?, MAX_INDEX_BYTES)
+            .and_then(|bytes| CellIndex::read(&mut Reader(&bytes), layers))
             .map_err(|cause| {
                 Error::file(pack.path(), format!("`{INDEX_ENTRY}` is malformed: {cause}"))
             })?;
-        Ok(Self { atlas, store: Store::Pack(pack) })
+        Ok(Self::new(index, Backing::Pack(pack)))
     }
 
     pub fn pack(&self, to: &mut PackWriter<'_, '_>) -> Result<()> {
         let mut index = Writer::default();
-        self.atlas.write(&mut index);
+        self.index.write(&mut index);
         to.add(INDEX_ENTRY, &index.compressed())?;
-        for id in 0..self.atlas.units.len() as UnitId {
+        let mut keys = Writer::default();
+        keys.each(&self.keys, |to, (key, version)| {
+            to.text(key);
+            to.list(version.as_slice());
+        });
+        to.add(KEYS_ENTRY, &keys.0)?;
+        for id in 0..self.index.units.len() as UnitId {
             let bytes = match self.asset_in_memory(id) {
                 Some(asset) => {
                     let mut writer = Writer::default();
@@ -84,24 +125,24 @@ impl Catalogue {
 
     /// The one read that a unit takes.
     pub fn read(&self, id: UnitId) -> Result<Vec<u8>> {
-        match &self.store {
-            Store::Pack(pack) => pack.read(&entry(id)),
-            Store::Memory(units) => Ok(match &units[id as usize] {
-                Stored::Bytes(bytes) => bytes.clone(),
-                Stored::Asset { .. } => Vec::new(),
+        match &self.backing {
+            Backing::Pack(pack) => pack.read(&entry(id)),
+            Backing::Memory(units) => Ok(match &units[id as usize] {
+                StoredUnit::Bytes(bytes) => bytes.clone(),
+                StoredUnit::Asset { .. } => Vec::new(),
             }),
         }
     }
 
     /// Reads and decodes a unit, given the assets that it needs.
-    pub fn load(&self, id: UnitId, needs: &[Asset], kinds: &Decoders) -> Result<Payload> {
+    pub fn load(&self, id: UnitId, needs: &[Asset], registry: &Registry) -> Result<Payload> {
         if let Some(asset) = self.asset_in_memory(id) {
             return Ok(Payload::Asset(asset));
         }
-        self.parse(id, |from| match self.atlas.unit(id).kind {
-            Kind::Cell | Kind::Summary => {
-                Ok(Payload::Content(Content::read(from, needs, kinds)?.into()))
-            }
+        self.parse(id, |from| match self.index.unit(id).kind {
+            UnitKind::Cell | UnitKind::Hlod => Ok(Payload::Content(
+                CellContent::read(from, self.layout(id), needs, registry)?.into(),
+            )),
             kind => Asset::read(from, kind).map(Payload::Asset),
         })
     }
@@ -111,15 +152,15 @@ impl Catalogue {
         id: UnitId,
         read: impl FnOnce(&mut Reader<'_>) -> Parsed<T>,
     ) -> Result<T> {
-        decompress(&self.read(id)?, 2 * self.atlas.unit(id).bytes + OVERHEAD_BYTES)
+        decompress(&self.read(id)?, 2 * self.index.unit(id).bytes + OVERHEAD_BYTES)
             .and_then(|bytes| read(&mut Reader(&bytes)))
             .map_err(|cause| self.fault(id, &cause))
     }
 
     pub fn fault(&self, id: UnitId, cause: &str) -> Error {
-        let path = match &self.store {
-            Store::Pack(pack) => pack.path(),
-            Store::Memory(_) => Path::new("the world"),
+        let path = match &self.backing {
+            Backing::Pack(pack) => pack.path(),
+            Backing::Memory(_) => Path::new("the world"),
         };
         Error::file(path, format!("`{}` cannot be used: {cause}", entry(id)))
     }
@@ -127,37 +168,37 @@ impl Catalogue {
     /// Equal for units of two versions of an unpacked world if one can serve for the other. It
     /// holds while both versions live, as their assets then have different addresses unless shared.
     pub fn fingerprint(&self, id: UnitId) -> Option<u64> {
-        let Store::Memory(units) = &self.store else { return None };
-        let (unit, mut hasher) = (self.atlas.unit(id), DefaultHasher::new());
+        let Backing::Memory(units) = &self.backing else { return None };
+        let (unit, mut hasher) = (self.index.unit(id), DefaultHasher::new());
         match &units[id as usize] {
-            Stored::Bytes(bytes) => bytes.hash(&mut hasher),
-            Stored::Asset { whole, is_colour } => {
+            StoredUnit::Bytes(bytes) => bytes.hash(&mut hasher),
+            StoredUnit::Asset { whole, is_colour } => {
                 (whole.address(), is_colour, unit.error.to_bits()).hash(&mut hasher)
             }
         }
         unit.needs.iter().for_each(|need| self.fingerprint(*need).hash(&mut hasher));
-        let place = |node: &super::atlas::Node| {
-            (node.place, node.level, &self.atlas.trees[node.tree as usize].condition)
+        let place = |node: &super::index::HlodNode| {
+            (node.place, node.level, &self.index.trees[node.tree as usize].condition)
         };
-        (unit.kind, unit.node.map(|node| place(self.atlas.node(node)))).hash(&mut hasher);
+        (unit.kind, unit.node.map(|node| place(self.index.node(node)))).hash(&mut hasher);
         Some(hasher.finish())
     }
 
     pub fn fingerprints(&self) -> FxHashMap<u64, UnitId> {
-        let units = 0..self.atlas.units.len() as UnitId;
+        let units = 0..self.index.units.len() as UnitId;
         units.map_while(|id| Some((self.fingerprint(id)?, id))).collect()
     }
 
     /// The ground that a cell's objects stand on, if it has any.
     pub fn built_area(&self, id: UnitId) -> Option<Area> {
-        let unit = Some(self.atlas.unit(id)).filter(|unit| unit.objects > 0)?;
-        Some(self.atlas.node(unit.node?).footprint_reach())
+        let unit = Some(self.index.unit(id)).filter(|unit| unit.objects > 0)?;
+        Some(self.index.node(unit.node?).footprint_reach())
     }
 
     fn asset_in_memory(&self, id: UnitId) -> Option<Asset> {
-        let Store::Memory(units) = &self.store else { return None };
-        let Stored::Asset { whole, is_colour } = &units[id as usize] else { return None };
-        let error = self.atlas.unit(id).error;
+        let Backing::Memory(units) = &self.backing else { return None };
+        let StoredUnit::Asset { whole, is_colour } = &units[id as usize] else { return None };
+        let error = self.index.unit(id).error;
         Some(match whole {
             Asset::Model(model) => Asset::Model(model.at_error(error)),
             Asset::Texture(texture) => Asset::Texture(texture.at_error(error, *is_colour)),

@@ -7,14 +7,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use glam::{DVec3, Vec3Swizzles};
+use rainshadow_core::error::Error;
+use rainshadow_core::math::Random;
 
-use super::atlas::{Kind, UnitId};
+use super::index::{UnitId, UnitKind};
 use super::loader::{Arrival, Job, Loader};
 use super::store::Payload;
-use super::{CellEvent, CellId, Cut, Sight, Streamer};
-use crate::error::Error;
-use crate::math::Random;
-use crate::world::{World, scene};
+use super::{CellEvent, CellId, HlodCut, Streamer, StreamingCamera};
+use crate::world::World;
 use crate::{Camera, OpenOptions};
 
 const SIDE: f32 = 3000.0;
@@ -77,7 +77,7 @@ fn town(rules: &str, seed: u64) -> (World, SharedDisk) {
     let world = OpenOptions::new().parse(&text, folder).unwrap();
     let disk = Disk { jobs: Vec::new(), started: Vec::new(), random, slowness: 0.0, failures: 0.0 };
     let disk = SharedDisk(Arc::new(Mutex::new(disk)));
-    scene(&world).streamer().loader = Box::new(disk.clone());
+    world.streamer().loader = Box::new(disk.clone());
     (world, disk)
 }
 
@@ -87,7 +87,7 @@ fn shows(name: &str, streamer: &Streamer) -> bool {
 }
 
 fn assert_accounts(streamer: &Streamer) {
-    let units = || streamer.slots.keys().map(|id| streamer.catalogue.atlas.unit(*id));
+    let units = || streamer.slots.keys().map(|id| streamer.store.index.unit(*id));
     let held =
         (units().map(|unit| unit.bytes).sum(), units().map(|unit| u64::from(unit.objects)).sum());
     assert_eq!(held, (streamer.stats.bytes, streamer.stats.objects_resident));
@@ -99,12 +99,8 @@ fn assert_accounts(streamer: &Streamer) {
 
 /// The distance to each cell whose layers are on, with whether it is wanted and in memory.
 fn cells(streamer: &Streamer, position: DVec3) -> Vec<(f64, bool)> {
-    let nodes = streamer
-        .catalogue
-        .atlas
-        .nodes
-        .iter()
-        .filter(|node| streamer.active_trees[node.tree as usize]);
+    let nodes =
+        streamer.store.index.nodes.iter().filter(|node| streamer.active_trees[node.tree as usize]);
     Vec::from_iter(nodes.filter_map(|node| {
         let is_here =
             streamer.content(node.cell?).is_some() && streamer.plan.wanted.contains(&node.cell?);
@@ -120,10 +116,14 @@ fn wander(rules: &str, seed: u64, is_drawn: bool) {
     };
     set_disk(random.between(0.1, 0.6), random.between(0.0, 0.2));
     let (view, mut cut, mut told, mut seen) =
-        (Arc::new(()), Cut::default(), BTreeSet::<CellId>::new(), Vec::new());
+        (Arc::new(()), HlodCut::default(), BTreeSet::<CellId>::new(), Vec::new());
     let (mut position, mut velocity) = (DVec3::Y * 20.0, DVec3::ZERO);
-    let sight = |world: &World, position: DVec3| {
-        Sight::new(&Camera::look_at(position, position + DVec3::X), [320, 180], world.terrain())
+    let camera = |world: &World, position: DVec3| {
+        StreamingCamera::new(
+            &Camera::look_at(position, position + DVec3::X),
+            [320, 180],
+            world.terrain(),
+        )
     };
     for _ in 0..300 {
         let mut spot = |low, high| {
@@ -139,13 +139,13 @@ fn wander(rules: &str, seed: u64, is_drawn: bool) {
             _ => position += velocity * 0.1,
         }
         if is_drawn {
-            let mut streamer = scene(&world).streamer();
-            streamer.look(&view, sight(&world, position));
+            let mut streamer = world.streamer();
+            streamer.look(&view, camera(&world, position));
             streamer.update(world.terrain());
         }
         world.advance(Duration::from_millis(100), &[position]).unwrap();
         let events = world.cell_events();
-        let streamer = scene(&world).streamer();
+        let streamer = world.streamer();
         assert_accounts(&streamer);
         for event in events {
             match event {
@@ -160,7 +160,7 @@ fn wander(rules: &str, seed: u64, is_drawn: bool) {
                 CellEvent::Failed { message } => assert!(message.starts_with("disk: it failed")),
             }
         }
-        let shown = streamer.cut(&mut cut, sight(&world, position), 0.3, |_| true);
+        let shown = streamer.cut(&mut cut, camera(&world, position), 0.3, |_| true);
         assert!(
             shown.iter().flat_map(|shown| &shown.content.names).all(|name| shows(name, &streamer))
         );
@@ -171,17 +171,17 @@ fn wander(rules: &str, seed: u64, is_drawn: bool) {
     world.wait_for_cells();
     world.advance(Duration::from_secs(100), &[position]).unwrap();
     if is_drawn {
-        scene(&world).streamer().look(&view, sight(&world, position));
+        world.streamer().look(&view, camera(&world, position));
     }
     world.advance(Duration::ZERO, &[position]).unwrap();
     world.wait_for_cells();
     {
-        let streamer = scene(&world).streamer();
+        let streamer = world.streamer();
         let (cells, rules) = (cells(&streamer, position), &streamer.rules);
         let furthest = cells.iter().filter(|cell| cell.1).map(|cell| cell.0).fold(0.0, f64::max);
         let nearest_missing =
             cells.iter().filter(|cell| !cell.1).map(|cell| cell.0).fold(f64::MAX, f64::min);
-        let shown = streamer.cut(&mut cut, sight(&world, position), 1.0, |_| true);
+        let shown = streamer.cut(&mut cut, camera(&world, position), 1.0, |_| true);
         assert!(
             !is_drawn
                 || furthest == 0.0
@@ -230,11 +230,14 @@ fn nearer_cells_are_asked_for_first() {
         let position = DVec3::new(300.0 * seed as f64, 0.0, 1500.0);
         world.advance(Duration::ZERO, &[position]).unwrap();
         world.wait_for_cells();
-        let (streamer, disk) = (scene(&world).streamer(), disk.0.lock().unwrap());
-        let atlas = &streamer.catalogue.atlas;
-        let cells =
-            disk.started.iter().map(|id| atlas.unit(*id)).filter(|unit| unit.kind == Kind::Cell);
-        let gap = |node| atlas.node(node).bounds.area().distance_to(position.xz());
+        let (streamer, disk) = (world.streamer(), disk.0.lock().unwrap());
+        let index = &streamer.store.index;
+        let cells = disk
+            .started
+            .iter()
+            .map(|id| index.unit(*id))
+            .filter(|unit| unit.kind == UnitKind::Cell);
+        let gap = |node| index.node(node).bounds.area().distance_to(position.xz());
         let gaps = Vec::from_iter(cells.filter_map(|unit| unit.node).map(gap));
         assert!(gaps.len() > 40 && gaps.is_sorted_by(|a, b| *a <= b + 0.02), "{gaps:?}");
     }
@@ -267,28 +270,31 @@ fn every_place_is_drawn_exactly_once_while_proxies_fade() {
     let (world, disk) = town("radius = 50", 5);
     disk.0.lock().unwrap().slowness = 0.3;
     let (view, mut cut, mut streamer, mut fades) =
-        (Arc::new(()), Cut::default(), scene(&world).streamer(), 0);
+        (Arc::new(()), HlodCut::default(), world.streamer(), 0);
     for step in 0..200 {
         let position = DVec3::new(f64::from(step) * 15.0, 20.0, 1500.0);
-        let sight =
-            Sight::new(&Camera::look_at(position, position + DVec3::X), [160, 90], world.terrain());
-        streamer.look(&view, sight);
+        let camera = StreamingCamera::new(
+            &Camera::look_at(position, position + DVec3::X),
+            [160, 90],
+            world.terrain(),
+        );
+        streamer.look(&view, camera);
         if step == 0 {
             streamer.wait(world.terrain())
         } else {
             streamer.update(world.terrain())
         }
-        let shown = streamer.cut(&mut cut, sight, 0.15, |_| true);
+        let shown = streamer.cut(&mut cut, camera, 0.15, |_| true);
         let share = |unit| {
             let own = shown.iter().find(|shown| {
                 Some(shown.content.serial) == streamer.content(unit).map(|content| content.serial)
             });
             own.map_or(0.0, |shown| shown.dither[1] - shown.dither[0])
         };
-        let atlas = &streamer.catalogue.atlas;
-        let mut stack = Vec::from_iter(atlas.trees[0].roots.clone().map(|root| (root, 0.0)));
-        while let Some((index, above)) = stack.pop() {
-            let (node, sum) = (atlas.node(index), above + share(atlas.node(index).summary));
+        let index = &streamer.store.index;
+        let mut stack = Vec::from_iter(index.trees[0].roots.clone().map(|root| (root, 0.0)));
+        while let Some((node, above)) = stack.pop() {
+            let (node, sum) = (index.node(node), above + share(index.node(node).hlod));
             assert!(node.cell.is_none_or(|cell| (sum + share(cell) - 1.0f32).abs() < 1e-5));
             stack.extend(node.children.clone().map(|child| (child, sum)));
         }
@@ -299,11 +305,11 @@ fn every_place_is_drawn_exactly_once_while_proxies_fade() {
 
 #[test]
 fn no_damage_to_an_index_or_a_cell_causes_a_panic() {
-    use crate::pack::{Reader, Writer, decompress};
+    use rainshadow_core::codec::{Reader, Writer, decompress};
     let world =
         World::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/cells-1/world.toml"))
             .unwrap();
-    let (catalogue, mut random) = (scene(&world).streamer().catalogue.clone(), Random::new(2));
+    let (store, mut random) = (world.streamer().store.clone(), Random::new(2));
     let mut damaged = |bytes: &[u8]| {
         let mut bytes = bytes.to_vec();
         let place = random.bits() as usize % bytes.len();
@@ -311,20 +317,20 @@ fn no_damage_to_an_index_or_a_cell_causes_a_panic() {
         bytes
     };
     let (mut index, mut refused) = (Writer::default(), 0);
-    catalogue.atlas.write(&mut index);
+    store.index.write(&mut index);
     for _ in 0..2000 {
-        let Ok(atlas) = super::atlas::Atlas::read(&mut Reader(&damaged(&index.0)), 2) else {
+        let Ok(index) = super::index::CellIndex::read(&mut Reader(&damaged(&index.0)), 2) else {
             refused += 1;
             continue;
         };
-        atlas.trees.iter().for_each(|tree| atlas.walk(tree.roots.clone(), &mut |_| true));
+        index.trees.iter().for_each(|tree| index.walk(tree.roots.clone(), &mut |_| true));
     }
-    let (mut assets, kinds) = (Vec::new(), super::Decoders::default());
-    for (id, unit) in (0..).zip(&catalogue.atlas.units) {
+    let (mut assets, registry) = (Vec::new(), OpenOptions::new().registry);
+    for (id, unit) in (0..).zip(&store.index.units) {
         let needs = Vec::from_iter(
             unit.needs.iter().map(|need| super::assets::Asset::clone(&assets[*need as usize])),
         );
-        if let Payload::Asset(asset) = catalogue.load(id, &needs, &kinds).unwrap() {
+        if let Payload::Asset(asset) = store.load(id, &needs, &registry).unwrap() {
             let mut bytes = Writer::default();
             asset.write(&mut bytes);
             let read = |_: &_| {
@@ -333,9 +339,15 @@ fn no_damage_to_an_index_or_a_cell_causes_a_panic() {
             refused += (0..200).filter(read).count();
             assets.push(asset);
         } else {
-            let bytes = decompress(&catalogue.read(id).unwrap(), u64::MAX).unwrap();
+            let bytes = decompress(&store.read(id).unwrap(), u64::MAX).unwrap();
             let read = |_: &_| {
-                super::Content::read(&mut Reader(&damaged(&bytes)), &needs, &kinds).is_err()
+                super::CellContent::read(
+                    &mut Reader(&damaged(&bytes)),
+                    store.layout(id),
+                    &needs,
+                    &registry,
+                )
+                .is_err()
             };
             refused += (0..400).filter(read).count();
         }

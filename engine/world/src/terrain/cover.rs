@@ -1,9 +1,9 @@
-//! Which layers show at a place. `shaders/ground/layers.wgsl` follows the same rules, with the same noise.
+//! Which layers show at a place. `shaders/terrain_material/layers.wgsl` follows the same rules, with the same noise.
 
 use glam::{DVec2, IVec2, Vec2};
+use rainshadow_core::math::smoothstep;
 
-use super::{Ground, Layer, Patches, Range};
-use crate::math::smoothstep;
+use super::{BlendRange, Patches, TerrainData, TerrainLayer};
 
 /// The seed as the GPU has it.
 pub fn narrow_seed(seed: u64) -> u32 {
@@ -26,14 +26,8 @@ fn value_noise(position: Vec2, seed: u32) -> Vec2 {
     corner(0, 0).lerp(corner(1, 0), ease.x).lerp(corner(0, 1).lerp(corner(1, 1), ease.x), ease.y)
 }
 
-/// The first two channels of `fractal_noise` in `common/noise.wgsl`.
-pub(crate) fn fractal_noise(
-    position: DVec2,
-    size: f32,
-    octaves: u32,
-    gain: Vec2,
-    seed: u32,
-) -> Vec2 {
+/// The first two channels of `fbm_noise` in `common/noise.wgsl`.
+pub(crate) fn fbm_noise(position: DVec2, size: f32, octaves: u32, gain: Vec2, seed: u32) -> Vec2 {
     let mut place = position.as_vec2() / size;
     let (mut strength, mut sum, mut energy) = (Vec2::ONE, Vec2::ZERO, Vec2::ZERO);
     for octave in 0..octaves {
@@ -47,10 +41,10 @@ pub(crate) fn fractal_noise(
 
 /// How far the edges of the rules of slope and of altitude have moved.
 pub(crate) fn wander(position: DVec2, seed: u32) -> Vec2 {
-    fractal_noise(position, 380.0, 7, Vec2::new(1.1, 0.75), seed)
+    fbm_noise(position, 380.0, 7, Vec2::new(1.1, 0.75), seed)
 }
 
-impl Range {
+impl BlendRange {
     /// 1 inside and 0 outside.
     pub(crate) fn share(self, value: f32, wander: f32) -> f32 {
         let inside =
@@ -67,14 +61,14 @@ impl Patches {
     }
 
     pub(crate) fn share(self, position: DVec2, seed: u32) -> f32 {
-        let noise = fractal_noise(position, self.size, 5, Vec2::splat(0.62), seed);
+        let noise = fbm_noise(position, self.size, 5, Vec2::splat(0.62), seed);
         smoothstep(-0.25, 0.25, noise.x - self.threshold())
     }
 }
 
 /// A place on the ground.
 #[derive(Clone, Copy)]
-pub(crate) struct Spot {
+pub(crate) struct GroundSample {
     pub position: DVec2,
     pub altitude: f32,
     /// In degrees.
@@ -82,20 +76,20 @@ pub(crate) struct Spot {
     pub gradient: Vec2,
 }
 
-impl Ground {
-    pub(crate) fn spot(&self, position: DVec2) -> Spot {
+impl TerrainData {
+    pub(crate) fn spot(&self, position: DVec2) -> GroundSample {
         let gradient = self.heights.gradient_at(position);
         let slope = gradient.length().atan().to_degrees();
-        Spot { position, altitude: self.heights.height_at(position), slope, gradient }
+        GroundSample { position, altitude: self.heights.height_at(position), slope, gradient }
     }
 
     /// The share of the ground at a place that the `chosen` layers have between them.
-    pub(crate) fn share_of_layers(&self, chosen: &[usize], spot: Spot, seed: u32) -> f32 {
+    pub(crate) fn share_of_layers(&self, chosen: &[usize], spot: GroundSample, seed: u32) -> f32 {
         let (place, wander) = (spot.position / self.heights.size(), wander(spot.position, seed));
         let (mut uncovered, mut weight_left, mut share) = (1.0, 1.0f32, 0.0);
         let lowest = chosen.iter().copied().min().unwrap_or(0);
         for (index, layer) in self.layers.iter().enumerate().skip(lowest).rev() {
-            let Layer { slope, altitude, patches, mask, weight, paint, .. } = layer;
+            let TerrainLayer { slope, altitude, patches, mask, weight, paint, .. } = layer;
             let mut cover = slope.map_or(1.0, |rule| rule.share(spot.slope, wander.x))
                 * altitude.map_or(1.0, |rule| rule.share(spot.altitude, wander.y));
             if let Some(weight) = weight.as_ref().map(|weight| weight.sample(place)) {

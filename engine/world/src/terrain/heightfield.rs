@@ -1,13 +1,12 @@
-//! A grid of heights and the smooth surface through them. `shaders/ground/shape.wgsl` is its twin.
+//! A grid of heights and the smooth surface through them. `shaders/terrain_material/shape.wgsl` is its twin.
 
 use std::ops::RangeInclusive;
 
 use glam::{DVec2, UVec2, Vec2, Vec4};
+use rainshadow_core::geometry::Area;
 
-use super::bounds::{Bounds, BoundsPyramid};
-use crate::area::Area;
+use super::min_max::{HeightBounds, MinMaxPyramid};
 
-pub(crate) const MAX_HEIGHTMAP_SIDE: u32 = 32_769;
 /// In metres.
 pub(crate) const HEIGHTS: RangeInclusive<f64> = -100_000.0..=100_000.0;
 /// In metres.
@@ -18,13 +17,13 @@ pub struct Heightfield {
     count: UVec2,
     size: DVec2,
     samples: Vec<f32>,
-    pub(super) pyramid: BoundsPyramid,
+    pub(super) pyramid: MinMaxPyramid,
 }
 
 impl Heightfield {
     /// `count` is at least 2 each way.
     pub(crate) fn new(count: UVec2, size: DVec2, samples: Vec<f32>) -> Self {
-        let mut field = Self { count, size, samples, pyramid: BoundsPyramid::new(count - 1) };
+        let mut field = Self { count, size, samples, pyramid: MinMaxPyramid::new(count - 1) };
         field.refresh_bounds(field.area());
         field
     }
@@ -82,7 +81,7 @@ impl Heightfield {
     }
 
     /// Limits that hold everywhere in `area`, and perhaps some way beyond it.
-    pub fn bounds(&self, area: Area) -> Bounds {
+    pub fn bounds(&self, area: Area) -> HeightBounds {
         let (first, last) = self.samples_around(area);
         self.pyramid.of_cells(first, last.saturating_sub(UVec2::ONE).max(first))
     }
@@ -152,7 +151,7 @@ fn b_spline_slope(t: f32) -> Vec4 {
 #[cfg(test)]
 pub(crate) mod tests {
     use super::*;
-    use crate::math::Random;
+    use rainshadow_core::math::Random;
 
     pub fn rough(seed: u64) -> Heightfield {
         let mut random = Random::new(seed);

@@ -1,13 +1,14 @@
 //! The materials that cover the ground, the rules that place them, and painting.
 
 use glam::{DVec2, UVec2};
+use rainshadow_asset::mask::Mask;
+use rainshadow_asset::material::Material;
+use rainshadow_asset::texture::to_byte;
+use rainshadow_core::error::{Error, Result, unknown};
+use rainshadow_core::geometry::Area;
+use rainshadow_core::math::smoothstep;
 
-use super::{Ground, Mask, Snapshot};
-use crate::area::Area;
-use crate::error::{Error, Result, unknown};
-use crate::material::Material;
-use crate::math::smoothstep;
-use crate::texture::to_byte;
+use super::{TerrainData, UndoSnapshot};
 
 pub const MAX_LAYERS: usize = 16;
 
@@ -17,7 +18,7 @@ const PAINT_SIDE: f64 = 2048.0;
 
 /// The values that a rule allows. Its edges wander by up to `blend` either way.
 #[derive(Clone, Copy, Debug)]
-pub struct Range {
+pub struct BlendRange {
     pub min: f32,
     pub max: f32,
     pub blend: f32,
@@ -32,7 +33,7 @@ pub struct Patches {
 
 /// A layer covers those before it by `rules × mask × splat share + paint`.
 #[derive(Clone, Debug)]
-pub struct Layer {
+pub struct TerrainLayer {
     pub name: String,
     pub material: Material,
     /// Linear factors on the albedo.
@@ -43,8 +44,8 @@ pub struct Layer {
     /// How far the colour drifts over tens of metres, 0 to 1.
     pub variation: f32,
     /// Degrees.
-    pub slope: Option<Range>,
-    pub altitude: Option<Range>,
+    pub slope: Option<BlendRange>,
+    pub altitude: Option<BlendRange>,
     pub patches: Option<Patches>,
     pub mask: Option<Mask>,
     /// This layer's part of the splat weights, which sum to one over the layers that have them.
@@ -52,7 +53,7 @@ pub struct Layer {
     pub paint: Option<Mask>,
 }
 
-impl Layer {
+impl TerrainLayer {
     pub(crate) fn new(name: String, material: Material) -> Self {
         Self {
             name,
@@ -79,12 +80,13 @@ impl Layer {
     }
 }
 
-impl Ground {
+impl TerrainData {
     /// Gives all masks the size of the largest, or `least`, and returns it.
     pub(crate) fn resize_masks(&mut self, least: [u32; 2]) -> [u32; 2] {
-        let sizes = self.layers.iter().flat_map(Layer::masks).flatten().map(|mask| mask.size);
+        let sizes =
+            self.layers.iter().flat_map(TerrainLayer::masks).flatten().map(|mask| mask.size);
         let size = sizes.map(UVec2::from).fold(UVec2::from(least), UVec2::max).to_array();
-        self.layers.iter_mut().flat_map(Layer::masks_mut).for_each(|mask| mask.resize(size));
+        self.layers.iter_mut().flat_map(TerrainLayer::masks_mut).for_each(|mask| mask.resize(size));
         size
     }
 
@@ -110,14 +112,14 @@ impl Ground {
         centre: DVec2,
         radius: f64,
         opacity: f32,
-        snapshot: Option<&mut Snapshot>,
+        snapshot: Option<&mut UndoSnapshot>,
     ) -> Result<Area> {
         let Some(painted) = self.layers.iter().position(|layer| layer.name == name) else {
             let names: Vec<_> = self.layers.iter().map(|layer| layer.name.as_str()).collect();
             return Err(Error::argument("layer", unknown("layer", name, &names)));
         };
         let before =
-            self.layers.iter().flat_map(Layer::masks).flatten().next().map(|mask| mask.size);
+            self.layers.iter().flat_map(TerrainLayer::masks).flatten().next().map(|mask| mask.size);
         let least = (self.heights.size() * PAINT_DENSITY).min(DVec2::splat(PAINT_SIDE)).ceil();
         let size = self.resize_masks(least.as_uvec2().to_array());
         let texel = self.heights.size() / UVec2::from(size).as_dvec2();

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use rainshadow_core::error::{Result, check_range};
+use rainshadow_core::geometry::Area;
+use rainshadow_core::math::smoothstep;
 
-use super::{Ground, HEIGHTS};
-use crate::area::Area;
-use crate::error::{Result, check_range};
-use crate::math::smoothstep;
+use super::{HEIGHTS, TerrainData};
 
 /// A straight stretch of level ground.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +40,7 @@ struct Demand {
     strength: f32,
 }
 
-impl Ground {
+impl TerrainData {
     /// The height before any levelling, from the four nearest samples.
     pub(crate) fn natural_height(&self, position: DVec2) -> f64 {
         let last = self.heights.count() - 1;

@@ -1,106 +1,104 @@
 //! The ground: its shape, and the layers that cover it.
 
-mod bounds;
+mod changes;
 mod cover;
+mod exclusion;
 mod heightfield;
 mod layers;
+mod lease;
 mod levelling;
-mod mask;
+mod min_max;
+mod placed_mask;
 mod raycast;
 mod snapshot;
 
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3};
+use rainshadow_asset::mask::Mask;
 
 use crate::camera::Camera;
+
+pub use changes::{Change, ChangeKind};
 pub use cover::narrow_seed;
-pub(crate) use cover::{Spot, fractal_noise, wander};
+pub(crate) use cover::{GroundSample, fbm_noise, wander};
+pub(crate) use exclusion::ExclusionZone;
 pub use heightfield::Heightfield;
-pub(crate) use heightfield::{HEIGHTS, MAX_HEIGHTMAP_SIDE, TERRAIN_SIDES};
-pub use layers::{Layer, MAX_LAYERS, Patches, Range};
+pub(crate) use heightfield::{HEIGHTS, TERRAIN_SIDES};
+pub use layers::{BlendRange, MAX_LAYERS, Patches, TerrainLayer};
+pub(crate) use lease::Lease;
 pub(crate) use levelling::RoadBed;
-pub use mask::Mask;
+pub(crate) use placed_mask::PlacedMask;
 pub use raycast::RayHit;
-pub(crate) use snapshot::Snapshot;
+pub(crate) use snapshot::UndoSnapshot;
 
 /// The ground's shape. Every answer agrees with what is drawn near the camera.
-pub struct Terrain(pub(crate) Arc<Ground>);
+pub struct Terrain {
+    pub(crate) data: Arc<TerrainData>,
+    /// What other threads read it through, until the next edit.
+    lease: OnceLock<Lease>,
+}
 
-pub struct Ground {
+/// The heights, and the layers that cover them.
+pub struct TerrainData {
     pub heights: Heightfield,
     /// Later layers cover earlier ones. All their masks have one size.
-    pub layers: Vec<Layer>,
+    pub layers: Vec<TerrainLayer>,
     /// Where this is over one half, there is no ground.
     pub holes: Option<Mask>,
     /// The heights that splines have levelled away, by sample.
     unlevelled: HashMap<[u32; 2], f32>,
-    /// Tells the threads that place plants to let go of it.
-    is_wanted: AtomicBool,
 }
 
-impl Ground {
-    pub(crate) fn is_wanted_for_an_edit(&self) -> bool {
-        self.is_wanted.load(Ordering::Relaxed)
-    }
-
+impl TerrainData {
     pub(crate) fn is_hole(&self, position: DVec2) -> bool {
         self.holes.as_ref().is_some_and(|holes| holes.sample(position / self.heights.size()) > 0.5)
     }
 }
 
-pub fn ground(terrain: &Terrain) -> &Ground {
-    &terrain.0
-}
-
 impl Terrain {
-    pub(crate) fn new(heights: Heightfield, layers: Vec<Layer>, holes: Option<Mask>) -> Self {
-        let mut ground =
-            Ground { heights, layers, holes, unlevelled: HashMap::new(), is_wanted: false.into() };
+    pub(crate) fn new(
+        heights: Heightfield,
+        layers: Vec<TerrainLayer>,
+        holes: Option<Mask>,
+    ) -> Self {
+        let mut ground = TerrainData { heights, layers, holes, unlevelled: HashMap::new() };
         ground.resize_masks([1, 1]);
-        Self(ground.into())
+        Self { data: ground.into(), lease: OnceLock::new() }
     }
 
-    /// Other threads hold the ground only while they place one cell's plants. Waiting for that is
-    /// quicker than copying it.
-    pub(crate) fn edit(&mut self) -> &mut Ground {
-        if Arc::get_mut(&mut self.0).is_none() {
-            self.0.is_wanted.store(true, Ordering::Relaxed);
-            let stand_in = Heightfield::new(glam::UVec2::splat(2), DVec2::ONE, vec![0.0; 4]);
-            let mut shared = std::mem::replace(self, Self::new(stand_in, Vec::new(), None)).0;
-            self.0 = loop {
-                match Arc::try_unwrap(shared) {
-                    Ok(ground) => break Arc::new(Ground { is_wanted: false.into(), ..ground }),
-                    Err(still_shared) => shared = still_shared,
-                }
-                std::thread::yield_now();
-            };
-        }
-        Arc::get_mut(&mut self.0).expect("no other thread knows of it")
+    pub(crate) fn lease(&self) -> Lease {
+        self.lease.get_or_init(|| Lease::new(&self.data)).clone()
+    }
+
+    /// Other threads hold the ground only while they place one cell's plants. Sleeping until they are
+    /// done is quicker than copying it.
+    pub(crate) fn edit(&mut self) -> &mut TerrainData {
+        self.lease.take().into_iter().for_each(Lease::revoke);
+        Arc::get_mut(&mut self.data).expect("other threads reach it only through the lease")
     }
 
     /// The extent in X and Z.
     pub fn size(&self) -> DVec2 {
-        self.0.heights.size()
+        self.data.heights.size()
     }
 
     /// The lowest and the highest height.
     pub fn height_range(&self) -> [f64; 2] {
-        let bounds = self.0.heights.bounds(self.0.heights.area());
+        let bounds = self.data.heights.bounds(self.data.heights.area());
         [bounds.low.into(), bounds.high.into()]
     }
 
     /// The height of the smooth surface through the heightmap's samples. Beyond the terrain it is
     /// the nearest edge's.
     pub fn height_at(&self, x: f64, z: f64) -> f64 {
-        self.0.heights.height_at(DVec2::new(x, z)).into()
+        self.data.heights.height_at(DVec2::new(x, z)).into()
     }
 
     /// The unit normal with which the ground is shaded, before any material's bumps.
     pub fn normal_at(&self, x: f64, z: f64) -> DVec3 {
-        let gradient = self.0.heights.gradient_at(DVec2::new(x, z)).as_dvec2();
+        let gradient = self.data.heights.gradient_at(DVec2::new(x, z)).as_dvec2();
         DVec3::new(-gradient.x, 1.0, -gradient.y).normalize()
     }
 
@@ -128,12 +126,12 @@ impl Terrain {
 
     /// The names of the layers that cover it, from the lowest up.
     pub fn layers(&self) -> impl Iterator<Item = &str> {
-        self.0.layers.iter().map(|layer| layer.name.as_str())
+        self.data.layers.iter().map(|layer| layer.name.as_str())
     }
 
     /// Whether the ground is cut away here.
     pub fn is_hole(&self, x: f64, z: f64) -> bool {
-        self.0.is_hole(DVec2::new(x, z))
+        self.data.is_hole(DVec2::new(x, z))
     }
 }
 

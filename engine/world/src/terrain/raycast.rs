@@ -1,10 +1,10 @@
 //! Where a ray meets the ground.
 
 use glam::{DVec3, UVec2, Vec3Swizzles};
+use rainshadow_core::geometry::Ray;
 
 use super::Terrain;
-use super::bounds::LEAF_CELLS;
-use crate::bounds::Ray;
+use super::min_max::LEAF_CELLS;
 
 /// Steps per heightmap cell with which a ray looks for a crossing.
 const STEPS_PER_CELL: f64 = 8.0;
@@ -27,13 +27,13 @@ impl Terrain {
         let ray =
             Ray { origin, direction: direction.try_normalize().filter(|_| origin.is_finite())? };
         let distance =
-            self.cast_in_node(ray, self.0.heights.pyramid.levels.len() - 1, UVec2::ZERO)?;
+            self.cast_in_node(ray, self.data.heights.pyramid.levels.len() - 1, UVec2::ZERO)?;
         let position = ray.at(distance);
         Some(RayHit { position, normal: self.normal_at(position.x, position.z), distance })
     }
 
     fn cast_in_node(&self, ray: Ray, level: usize, node: UVec2) -> Option<f64> {
-        let heights = &self.0.heights;
+        let heights = &self.data.heights;
         let nodes = &heights.pyramid.levels[level];
         let bounds = node.cmplt(nodes.count).all().then(|| nodes.node(node))?;
         let side = heights.spacing() * f64::from(LEAF_CELLS << level);
@@ -57,7 +57,7 @@ impl Terrain {
             let point = ray.at(distance);
             point.y >= self.height_at(point.x, point.z)
         };
-        let cells = (ray.direction.xz() / self.0.heights.spacing()).length() * (leave - enter);
+        let cells = (ray.direction.xz() / self.data.heights.spacing()).length() * (leave - enter);
         let steps = (cells * STEPS_PER_CELL).ceil().max(1.0);
         let mut previous = (enter, is_above(enter));
         for step in 1..=steps as u32 {
@@ -83,8 +83,8 @@ impl Terrain {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::Random;
     use crate::terrain::heightfield::tests::rough;
+    use rainshadow_core::math::Random;
 
     #[test]
     fn a_cast_finds_what_small_steps_find() {

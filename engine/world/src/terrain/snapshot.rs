@@ -1,17 +1,18 @@
 //! The ground as it was before a stroke of the brush, for undoing it.
 
 use glam::{DVec2, UVec2};
+use rainshadow_asset::mask::Mask;
+use rainshadow_core::geometry::Area;
 use rustc_hash::FxHashMap;
 
-use super::{Ground, Mask};
-use crate::area::Area;
+use super::TerrainData;
 
 /// Masks are remembered in squares of this many texels.
 const TILE: u32 = 32;
 
 /// Each part is kept from the first time that the stroke touched it.
 #[derive(Default)]
-pub(crate) struct Snapshot {
+pub(crate) struct UndoSnapshot {
     heights: FxHashMap<[u32; 2], f32>,
     /// For each layer, its mask and its paint.
     tiles: FxHashMap<UVec2, Vec<[Vec<u8>; 2]>>,
@@ -22,15 +23,15 @@ fn texels(tile: UVec2, size: [u32; 2]) -> impl Iterator<Item = usize> {
     (first.y..end.y).flat_map(move |y| (first.x..end.x).map(move |x| (y * size[0] + x) as usize))
 }
 
-impl Snapshot {
-    pub fn keep_heights(&mut self, ground: &Ground, area: Area) {
+impl UndoSnapshot {
+    pub fn keep_heights(&mut self, ground: &TerrainData, area: Area) {
         for (index, _) in ground.heights.samples_in(area) {
             self.heights.entry(index).or_insert_with(|| ground.natural_sample(index));
         }
     }
 
     /// The masks must have their size for painting.
-    pub fn keep_masks(&mut self, ground: &Ground, size: [u32; 2], area: Area) {
+    pub fn keep_masks(&mut self, ground: &TerrainData, size: [u32; 2], area: Area) {
         let tile_at = |point: DVec2| {
             let texel = point / ground.heights.size() * UVec2::from(size).as_dvec2();
             texel.as_uvec2().min(UVec2::from(size) - 1) / TILE
@@ -50,8 +51,8 @@ impl Snapshot {
         }
     }
 
-    /// Call [`Ground::level`] afterwards.
-    pub fn restore(self, ground: &mut Ground) {
+    /// Call [`TerrainData::level`] afterwards.
+    pub fn restore(self, ground: &mut TerrainData) {
         self.heights.into_iter().for_each(|(index, height)| ground.set_natural(index, height));
         for (tile, layers) in self.tiles {
             for (layer, kept) in ground.layers.iter_mut().zip(layers) {

@@ -4,16 +4,16 @@ mod river;
 mod waves;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use rainshadow_core::geometry::Area;
+use rainshadow_core::math::Random;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
 
-pub use river::Section;
+use crate::terrain::RoadBed;
+
+pub use river::RiverSection;
 pub(crate) use river::{Waypoint, course};
 pub use waves::{SHORTEST_SWELL, Wave};
-
-use crate::area::Area;
-use crate::math::Random;
-use crate::terrain::RoadBed;
 
 /// The water at one place and moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,8 +27,8 @@ pub struct WaterSurface {
     pub flow: DVec2,
 }
 
-pub struct Body {
-    pub extent: Extent,
+pub struct WaterBody {
+    pub extent: WaterExtent,
     /// The albedo of deep water.
     pub colour: Vec3,
     /// The metres through which the clearest colour falls to a twentieth.
@@ -37,21 +37,21 @@ pub struct Body {
     pub fetch: f64,
 }
 
-pub enum Extent {
+pub enum WaterExtent {
     /// Wherever the ground is lower, within `radius` of `area`. The sea's area is boundless.
     Level {
         level: f64,
         area: Area,
         radius: f64,
     },
-    River(Vec<Section>),
+    River(Vec<RiverSection>),
 }
 
-impl Body {
+impl WaterBody {
     pub fn waves(&self, wind: DVec2, clock: f64) -> Vec<Wave> {
         let mut waves = waves::waves(wind, self.fetch.max(1e-6), clock);
         // A river is drawn as a ribbon, which has no vertices for a swell to move.
-        if let Extent::River(_) = self.extent {
+        if let WaterExtent::River(_) = self.extent {
             waves.retain(|wave| wave.vector.length() * SHORTEST_SWELL > std::f64::consts::TAU);
         }
         waves
@@ -60,7 +60,7 @@ impl Body {
 
 /// The water at a place, without its waves.
 #[derive(Clone, Copy)]
-pub struct Still {
+pub struct StillWater {
     pub body: usize,
     pub level: f64,
     pub flow: DVec2,
@@ -70,23 +70,23 @@ pub struct Still {
 type Stretch = GeomWithData<Rectangle<[f64; 2]>, (usize, usize)>;
 
 #[derive(Default)]
-pub struct Waters {
-    pub bodies: Vec<Body>,
+pub struct WaterBodies {
+    pub bodies: Vec<WaterBody>,
     stretches: RTree<Stretch>,
     pub(crate) beds: Vec<RoadBed>,
 }
 
-impl Waters {
-    pub(crate) fn new(bodies: Vec<Body>, beds: Vec<RoadBed>) -> Self {
+impl WaterBodies {
+    pub(crate) fn new(bodies: Vec<WaterBody>, beds: Vec<RoadBed>) -> Self {
         let mut stretches = Vec::new();
-        for (body, Body { extent, .. }) in bodies.iter().enumerate() {
-            let around = |ends: &[Section]| {
+        for (body, WaterBody { extent, .. }) in bodies.iter().enumerate() {
+            let around = |ends: &[RiverSection]| {
                 Area::between(ends[0].centre.xz(), ends[1].centre.xz())
                     .grown(ends[0].half_width.max(ends[1].half_width))
             };
             let areas = match extent {
-                Extent::Level { area, radius, .. } => vec![area.grown(*radius)],
-                Extent::River(sections) => sections.windows(2).map(around).collect(),
+                WaterExtent::Level { area, radius, .. } => vec![area.grown(*radius)],
+                WaterExtent::River(sections) => sections.windows(2).map(around).collect(),
             };
             let stretch = |(section, area): (usize, Area)| {
                 Stretch::new(area.envelope().into(), (body, section))
@@ -97,15 +97,17 @@ impl Waters {
     }
 
     /// The highest water whose bounds hold a place, whether or not the ground there is above it.
-    pub fn still_at(&self, position: DVec2) -> Option<Still> {
+    pub fn still_at(&self, position: DVec2) -> Option<StillWater> {
         let still = |stretch: &Stretch| {
             let (body, section) = stretch.data;
             match &self.bodies[body].extent {
-                Extent::Level { level, area, radius } => (area.distance_to(position) <= *radius)
-                    .then_some(Still { body, level: *level, flow: DVec2::ZERO }),
-                Extent::River(sections) => {
+                WaterExtent::Level { level, area, radius } => (area.distance_to(position)
+                    <= *radius)
+                    .then_some(StillWater { body, level: *level, flow: DVec2::ZERO }),
+                WaterExtent::River(sections) => {
                     let (from, to) = (sections[section], sections[section + 1]);
-                    let past = |end: Section| -(position - end.centre.xz()).dot(end.right.perp());
+                    let past =
+                        |end: RiverSection| -(position - end.centre.xz()).dot(end.right.perp());
                     let share = past(from) / (past(from) - past(to));
                     let between = |from: f64, to: f64| from + (to - from) * share;
                     let centre = from.centre.lerp(to.centre, share);
@@ -113,7 +115,7 @@ impl Waters {
                         * between(from.flow, to.flow);
                     let is_within =
                         centre.xz().distance(position) <= between(from.half_width, to.half_width);
-                    ((0.0..=1.0).contains(&share) && is_within).then_some(Still {
+                    ((0.0..=1.0).contains(&share) && is_within).then_some(StillWater {
                         body,
                         level: centre.y,
                         flow,

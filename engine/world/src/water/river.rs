@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::decals::stations;
-use crate::terrain::{Ground, RoadBed};
+use crate::terrain::{RoadBed, TerrainData};
 
 /// In metres.
 const LONGEST_STRETCH: f64 = 4.0;
@@ -21,7 +21,7 @@ pub(crate) struct Waypoint {
 
 /// A cross-section.
 #[derive(Clone, Copy)]
-pub struct Section {
+pub struct RiverSection {
     /// The middle of the surface.
     pub centre: DVec3,
     /// The unit vector, in X and Z, to the right.
@@ -38,15 +38,15 @@ pub(crate) fn course(
     mut points: Vec<Waypoint>,
     depth: f64,
     carves: bool,
-    ground: &Ground,
-) -> (Vec<Section>, Vec<RoadBed>) {
+    ground: &TerrainData,
+) -> (Vec<RiverSection>, Vec<RoadBed>) {
     let height = |position| ground.natural_height(position);
     if height(points[0].position) < height(points[points.len() - 1].position) {
         points.reverse();
     }
     let positions = Vec::from_iter(points.iter().map(|point| point.position));
     let spacing = ground.heights.spacing().max_element();
-    let (mut sections, mut span) = (Vec::<Section>::new(), 0);
+    let (mut sections, mut span) = (Vec::<RiverSection>::new(), 0);
     for station in stations(&positions, LONGEST_STRETCH) {
         let (from, to) = (points[span], points[span + 1]);
         let [behind, ahead] = [from, to].map(|end| end.position.distance(station.position));
@@ -67,7 +67,7 @@ pub(crate) fn course(
                 last.travel + last.centre.xz().distance(station.position) / flow.max(0.05),
             )
         });
-        sections.push(Section {
+        sections.push(RiverSection {
             centre: station.position.extend(level).xzy(),
             right,
             half_width,
@@ -75,7 +75,7 @@ pub(crate) fn course(
             travel,
         });
     }
-    let bed = |ends: &[Section]| {
+    let bed = |ends: &[RiverSection]| {
         let half_width = 0.3 * ends[0].half_width;
         let shoulder = ends[0].half_width - half_width + 0.25 * spacing;
         RoadBed {

@@ -6,8 +6,7 @@
 use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-
-use crate::math::smoothstep;
+use rainshadow_core::math::smoothstep;
 
 const WAVES: u32 = 56;
 /// In metres.

@@ -1,9 +1,9 @@
 //! The shape of a strike to the ground: a jagged channel, and the branches that never got there.
 
 use glam::Vec3;
+use rainshadow_core::math::Random;
 
 use super::{Strike, StrikeKind};
-use crate::math::Random;
 
 const CHANNEL_HALVINGS: u32 = 7;
 const BRANCH_CHANCE: f32 = 0.085;
@@ -29,7 +29,7 @@ pub fn bolt(strike: &Strike) -> Vec<Segment> {
             to: Vec3::ZERO,
             strength: 1.0,
         };
-        grow(whole, 1.0, CHANNEL_HALVINGS, &mut Random::new(!strike.seed), &mut segments);
+        place(whole, 1.0, CHANNEL_HALVINGS, &mut Random::new(!strike.seed), &mut segments);
     }
     segments
 }
@@ -39,7 +39,7 @@ fn any_direction(random: &mut Random) -> Vec3 {
 }
 
 /// Roughens `whole` by midpoint displacement. The leader spends the share `time` on it.
-fn grow(whole: Segment, time: f32, halvings: u32, random: &mut Random, out: &mut Vec<Segment>) {
+fn place(whole: Segment, time: f32, halvings: u32, random: &mut Random, out: &mut Vec<Segment>) {
     let mut points = vec![whole.from, whole.to];
     for _ in 0..halvings {
         let mut finer = vec![whole.from];
@@ -61,7 +61,7 @@ fn grow(whole: Segment, time: f32, halvings: u32, random: &mut Random, out: &mut
             let length = (share * whole.from.distance(whole.to)).min(0.7 * piece.from.y.max(0.0));
             let branch =
                 Segment { to: piece.from + heading * length, strength: 0.4 * strength, ..piece };
-            grow(branch, time * share, halvings - 2, random, out);
+            place(branch, time * share, halvings - 2, random, out);
         }
     }
 }

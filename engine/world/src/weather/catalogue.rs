@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use glam::Vec2;
+use rainshadow_core::error::{Error, Result, unknown};
 
-use super::conditions::{Conditions, Kind, PROPERTIES, Values};
+use super::conditions::{Conditions, PROPERTIES, PropertyKind, Values};
 use super::curve::{Curve, WeatherCurve};
-use crate::error::{Error, Result, unknown};
 
 /// A weather as its file gives it.
 #[derive(Clone)]
@@ -21,19 +21,19 @@ pub(crate) struct Definition {
 
 /// A weather with a curve for every value.
 #[derive(Clone)]
-pub(crate) struct Recipe(Vec<Curve>);
+pub(crate) struct ResolvedWeather(Vec<Curve>);
 
 #[derive(Clone, Default)]
-pub(crate) struct Catalogue {
+pub(crate) struct WeatherCatalogue {
     definitions: Vec<Definition>,
-    recipes: Vec<Recipe>,
+    resolved: Vec<ResolvedWeather>,
 }
 
-impl Catalogue {
+impl WeatherCatalogue {
     /// One with the name of a known weather replaces it, for its children too. Earlier weathers
     /// keep their places.
     pub fn with(&self, added: impl IntoIterator<Item = Definition>) -> Result<Self> {
-        let mut next = Self { definitions: self.definitions.clone(), recipes: Vec::new() };
+        let mut next = Self { definitions: self.definitions.clone(), resolved: Vec::new() };
         let mut first_added = usize::MAX;
         for mut definition in added {
             let index = next.find(&definition.name).unwrap_or(next.definitions.len());
@@ -49,7 +49,7 @@ impl Catalogue {
         // A fault is the new files', so they are the ones to be named.
         (first_added..next.definitions.len())
             .try_for_each(|index| next.resolve(index).map(drop))?;
-        next.recipes =
+        next.resolved =
             (0..next.definitions.len()).map(|index| next.resolve(index)).collect::<Result<_>>()?;
         Ok(next)
     }
@@ -69,7 +69,7 @@ impl Catalogue {
     pub fn curves(&self, index: usize) -> Vec<WeatherCurve> {
         PROPERTIES
             .iter()
-            .map(|property| WeatherCurve::new(property, &self.recipes[index].0))
+            .map(|property| WeatherCurve::new(property, &self.resolved[index].0))
             .collect()
     }
 
@@ -88,20 +88,16 @@ impl Catalogue {
             .ok_or_else(|| unknown("weather", name, &Vec::from_iter(self.names())))
     }
 
-    pub fn recipe(&self, index: usize) -> &Recipe {
-        &self.recipes[index]
+    pub fn resolved(&self, index: usize) -> &ResolvedWeather {
+        &self.resolved[index]
     }
 
-    fn resolve(&self, index: usize) -> Result<Recipe> {
+    fn resolve(&self, index: usize) -> Result<ResolvedWeather> {
         let mut line = vec![index];
         while let Definition { parent: Some((parent, at)), path, .. } =
             &self.definitions[line[line.len() - 1]]
         {
-            let fault = |cause| Error::File {
-                path: path.clone(),
-                line: *at,
-                cause: format!("inherits: {cause}"),
-            };
+            let fault = |cause| Error::at_line(path, *at, format!("inherits: {cause}"));
             let next = self.find(parent).map_err(fault)?;
             if let Some(start) = line.iter().position(|earlier| *earlier == next) {
                 let names = Vec::from_iter(line[start..].iter().map(|index| self.name(*index)));
@@ -116,19 +112,19 @@ impl Catalogue {
         for (place, curve) in line.iter().rev().flat_map(|index| &self.definitions[*index].curves) {
             curves[*place] = curve.clone();
         }
-        Ok(Recipe(curves))
+        Ok(ResolvedWeather(curves))
     }
 }
 
 /// How far a change of weather has come.
-pub(crate) struct Progress {
+pub(crate) struct TransitionProgress {
     /// Seconds since it began.
     pub age: f64,
     /// Seconds that the sky takes to change.
     pub transition: f64,
 }
 
-impl Recipe {
+impl ResolvedWeather {
     /// With everything built up.
     pub fn developed(&self, hour: f64) -> Conditions {
         let mut values: Values = std::array::from_fn(|place| self.0[place].at_hour(hour));
@@ -142,10 +138,15 @@ impl Recipe {
     }
 
     /// On the way from `snapshot`. At the age of 0 it is the snapshot, unless there is no transition.
-    pub fn after(&self, snapshot: Conditions, progress: &Progress, hour: f64) -> Conditions {
-        let Progress { age, transition } = *progress;
+    pub fn after(
+        &self,
+        snapshot: Conditions,
+        progress: &TransitionProgress,
+        hour: f64,
+    ) -> Conditions {
+        let TransitionProgress { age, transition } = *progress;
         let share = if age < transition {
-            crate::math::smoothstep(0.0, 1.0, (age / transition) as f32)
+            rainshadow_core::math::smoothstep(0.0, 1.0, (age / transition) as f32)
         } else {
             1.0
         };
@@ -162,7 +163,7 @@ impl Recipe {
                 // The curve is joined where it has the present value.
                 values[property.index] =
                     start + (curve.at(curve.time_of(start) + age) - start) * share;
-            } else if let Kind::Lying(seconds) = property.kind {
+            } else if let PropertyKind::Lying(seconds) = property.kind {
                 // It starts to dry as the sky clears.
                 let dry_time = (age - transition / 2.0).max(0.0) as f32;
                 let dried = dry_time * drying() / seconds;

@@ -62,7 +62,7 @@ impl Conditions {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum PropertyKind {
     /// Follows the time of day.
     Number,
     Colour,
@@ -74,7 +74,7 @@ pub(crate) enum Kind {
 
 pub(crate) struct Property {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: PropertyKind,
     /// Of its first value.
     pub index: usize,
     pub range: [f32; 2],
@@ -97,45 +97,45 @@ macro_rules! properties {
 const SHARE: [f32; 2] = [0.0, 1.0];
 
 properties! {
-    "sunlight" sunlight: Kind::Colour, [0.0, 4.0], 1.0;
-    "skylight" skylight: Kind::Colour, [0.0, 4.0], 1.0;
-    "exposure" exposure: Kind::Number, [-8.0, 8.0], 0.0;
-    "fog_density" fog_density: Kind::Number, [0.0, 500.0], 0.0;
-    "fog_height" fog_height: Kind::Number, [1.0, 10_000.0], 300.0;
-    "fog_colour" fog_colour: Kind::Colour, SHARE, 1.0;
-    "stratus_cover" stratus.cover: Kind::Number, SHARE, 0.0;
-    "stratus_base" stratus.base: Kind::Number, [0.0, 10_000.0], 1400.0;
-    "stratus_depth" stratus.depth: Kind::Number, [50.0, 10_000.0], 700.0;
-    "stratus_density" stratus.density: Kind::Number, [0.0, 200.0], 16.0;
-    "cumulus_cover" cumulus.cover: Kind::Number, SHARE, 0.0;
-    "cumulus_base" cumulus.base: Kind::Number, [0.0, 10_000.0], 1600.0;
-    "cumulus_depth" cumulus.depth: Kind::Number, [50.0, 10_000.0], 1700.0;
-    "cumulus_density" cumulus.density: Kind::Number, [0.0, 200.0], 40.0;
-    "cirrus_cover" cirrus_cover: Kind::Number, SHARE, 0.0;
-    "cirrus_altitude" cirrus_altitude: Kind::Number, [3000.0, 20_000.0], 8500.0;
-    "cloud_erosion" cloud_erosion: Kind::Number, SHARE, 0.5;
-    "wind_speed" wind.x: Kind::Number, [0.0, 60.0], 2.0;
-    "wind_direction" wind.y: Kind::Number, [-720.0, 720.0], 250.0;
-    "gusts" gusts: Kind::Number, SHARE, 0.3;
-    "drying" drying: Kind::Number, [0.0, 100.0], 1.0;
-    "rainfall" rainfall: Kind::Falling, [0.0, 200.0], 0.0;
-    "snowfall" snowfall: Kind::Falling, [0.0, 20.0], 0.0;
-    "dust" dust: Kind::Falling, SHARE, 0.0;
-    "lightning" lightning: Kind::Falling, [0.0, 60.0], 0.0;
-    "wetness" wetness: Kind::Lying(600.0), SHARE, 0.0;
-    "puddles" puddles: Kind::Lying(300.0), SHARE, 0.0;
-    "flow" flow: Kind::Lying(30.0), SHARE, 0.0;
-    "snow" snow: Kind::Lying(900.0), SHARE, 0.0;
+    "sunlight" sunlight: PropertyKind::Colour, [0.0, 4.0], 1.0;
+    "skylight" skylight: PropertyKind::Colour, [0.0, 4.0], 1.0;
+    "exposure" exposure: PropertyKind::Number, [-8.0, 8.0], 0.0;
+    "fog_density" fog_density: PropertyKind::Number, [0.0, 500.0], 0.0;
+    "fog_height" fog_height: PropertyKind::Number, [1.0, 10_000.0], 300.0;
+    "fog_colour" fog_colour: PropertyKind::Colour, SHARE, 1.0;
+    "stratus_cover" stratus.cover: PropertyKind::Number, SHARE, 0.0;
+    "stratus_base" stratus.base: PropertyKind::Number, [0.0, 10_000.0], 1400.0;
+    "stratus_depth" stratus.depth: PropertyKind::Number, [50.0, 10_000.0], 700.0;
+    "stratus_density" stratus.density: PropertyKind::Number, [0.0, 200.0], 16.0;
+    "cumulus_cover" cumulus.cover: PropertyKind::Number, SHARE, 0.0;
+    "cumulus_base" cumulus.base: PropertyKind::Number, [0.0, 10_000.0], 1600.0;
+    "cumulus_depth" cumulus.depth: PropertyKind::Number, [50.0, 10_000.0], 1700.0;
+    "cumulus_density" cumulus.density: PropertyKind::Number, [0.0, 200.0], 40.0;
+    "cirrus_cover" cirrus_cover: PropertyKind::Number, SHARE, 0.0;
+    "cirrus_altitude" cirrus_altitude: PropertyKind::Number, [3000.0, 20_000.0], 8500.0;
+    "cloud_erosion" cloud_erosion: PropertyKind::Number, SHARE, 0.5;
+    "wind_speed" wind.x: PropertyKind::Number, [0.0, 60.0], 2.0;
+    "wind_direction" wind.y: PropertyKind::Number, [-720.0, 720.0], 250.0;
+    "gusts" gusts: PropertyKind::Number, SHARE, 0.3;
+    "drying" drying: PropertyKind::Number, [0.0, 100.0], 1.0;
+    "rainfall" rainfall: PropertyKind::Falling, [0.0, 200.0], 0.0;
+    "snowfall" snowfall: PropertyKind::Falling, [0.0, 20.0], 0.0;
+    "dust" dust: PropertyKind::Falling, SHARE, 0.0;
+    "lightning" lightning: PropertyKind::Falling, [0.0, 60.0], 0.0;
+    "wetness" wetness: PropertyKind::Lying(600.0), SHARE, 0.0;
+    "puddles" puddles: PropertyKind::Lying(300.0), SHARE, 0.0;
+    "flow" flow: PropertyKind::Lying(30.0), SHARE, 0.0;
+    "snow" snow: PropertyKind::Lying(900.0), SHARE, 0.0;
 }
 
 impl Property {
     pub fn builds_up(&self) -> bool {
-        matches!(self.kind, Kind::Falling | Kind::Lying(_))
+        matches!(self.kind, PropertyKind::Falling | PropertyKind::Lying(_))
     }
 
     /// The places of its values among all of them.
     pub fn places(&self) -> std::ops::Range<usize> {
-        self.index..self.index + if self.kind == Kind::Colour { 3 } else { 1 }
+        self.index..self.index + if self.kind == PropertyKind::Colour { 3 } else { 1 }
     }
 }
 

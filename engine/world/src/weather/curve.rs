@@ -1,6 +1,6 @@
 //! Values that are keyed in time, with straight lines between.
 
-use super::{Kind, Property};
+use super::{Property, PropertyKind};
 
 /// One property of a weather through time, to show or to edit.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +28,7 @@ impl WeatherCurve {
         Self {
             property: property.name,
             builds_up: property.builds_up(),
-            is_colour: property.kind == Kind::Colour,
+            is_colour: property.kind == PropertyKind::Colour,
             range: property.range,
             keys: own[0].0.iter().enumerate().map(key).collect(),
         }

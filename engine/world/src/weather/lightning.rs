@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use rainshadow_core::math::{Random, smoothstep};
 
-use super::{Conditions, Course};
-use crate::math::{Random, smoothstep};
+use super::Conditions;
+use super::local::LocalWeather;
 use crate::terrain::Terrain;
 
 /// In m/s.
@@ -27,7 +28,7 @@ const FLASH_TIME: f32 = 1.2;
 pub enum Event {
     /// Lightning began.
     Strike(Strike),
-    /// Its sound reached the first viewer.
+    /// Its sound reached the viewer.
     Thunder(Thunder),
 }
 
@@ -93,7 +94,7 @@ pub struct Flash {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Told {
+pub(super) enum Reported {
     Nothing,
     Strike,
     Thunder,
@@ -101,7 +102,7 @@ pub(super) enum Told {
 
 /// The strikes that are yet to come, to be seen or to be heard.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Storm(pub Vec<(Strike, Told)>);
+pub(super) struct Storm(pub Vec<(Strike, Reported)>);
 
 impl Strike {
     fn new(time: Duration, kind: StrikeKind, foot: DVec3, cloud: f64, random: &mut Random) -> Self {
@@ -111,6 +112,18 @@ impl Strike {
         let origin = DVec3::new(foot.x + lean.x, top, foot.z + lean.y);
         let position = if kind == StrikeKind::Ground { foot } else { origin };
         Self { time, kind, position, origin, seed: random.bits() }
+    }
+
+    /// One that the host sends to the ground at `foot`.
+    pub(super) fn aimed(
+        seed: u64,
+        now: Duration,
+        foot: DVec3,
+        conditions: &Conditions,
+        terrain: &Terrain,
+    ) -> Self {
+        let mut random = Random::for_cell(seed, foot.x.to_bits() as i64, now.as_nanos() as i64);
+        Self::new(now, StrikeKind::Ground, foot, cloud_altitude(conditions, terrain), &mut random)
     }
 
     /// With a `sharpness` of 0 the strokes melt into one dim swell.
@@ -168,18 +181,30 @@ impl Storm {
         }
         let foot = DVec3::new(place.x, terrain.height_at(place.x, place.y), place.y);
         let cloud = cloud_altitude(conditions, terrain);
-        self.0.push((Strike::new(time, kind, foot, cloud, &mut random), Told::Nothing));
+        self.0.push((Strike::new(time, kind, foot, cloud, &mut random), Reported::Nothing));
+    }
+
+    /// Takes the thunder that has reached `viewer` by `now` as heard.
+    pub fn skip_thunder(&mut self, now: Duration, viewer: DVec3) {
+        for (strike, reported) in
+            self.0.iter_mut().filter(|(_, reported)| *reported == Reported::Strike)
+        {
+            let delay = Duration::from_secs_f64(viewer.distance(strike.position) / SPEED_OF_SOUND);
+            if strike.time + delay <= now {
+                *reported = Reported::Thunder;
+            }
+        }
     }
 
     /// Reports what has happened by `now`, in order.
     pub fn pass(&mut self, now: Duration, viewer: Option<DVec3>, events: &mut Vec<Event>) {
         let first = events.len();
-        for (strike, told) in &mut self.0 {
-            if *told == Told::Nothing && strike.time <= now {
+        for (strike, reported) in &mut self.0 {
+            if *reported == Reported::Nothing && strike.time <= now {
                 events.push(Event::Strike(*strike));
-                *told = Told::Strike;
+                *reported = Reported::Strike;
             }
-            let Some(viewer) = viewer.filter(|_| *told == Told::Strike) else { continue };
+            let Some(viewer) = viewer.filter(|_| *reported == Reported::Strike) else { continue };
             let distance = viewer.distance(strike.position);
             let delay = Duration::from_secs_f64(distance / SPEED_OF_SOUND);
             if delay < REMEMBERED && strike.time + delay <= now {
@@ -187,7 +212,7 @@ impl Storm {
                 let kind = if is_crack { ThunderKind::Crack } else { ThunderKind::Rumble };
                 let time = strike.time + delay;
                 events.push(Event::Thunder(Thunder { time, kind, distance, strike: *strike }));
-                *told = Told::Thunder;
+                *reported = Reported::Thunder;
             }
         }
         events[first..].sort_by_key(|event| match event {
@@ -197,26 +222,15 @@ impl Storm {
     }
 }
 
-impl Course {
-    /// The brightest flash there is now.
-    pub fn flash(&self, sharpness: f32) -> Option<Flash> {
-        let flashes = self.state.storm.0.iter().filter_map(|(strike, _)| {
-            let age = self.state.clock.checked_sub(strike.time)?.as_secs_f32();
+impl LocalWeather {
+    /// The brightest flash there is at `now`.
+    pub fn flash(&self, now: Duration, sharpness: f32) -> Option<Flash> {
+        let flashes = self.storm.0.iter().filter_map(|(strike, _)| {
+            let age = now.checked_sub(strike.time)?.as_secs_f32();
             (age < FLASH_TIME).then(|| strike.flash(age, sharpness))
         });
         flashes
             .filter(|flash| flash.brightness > 1e-3)
             .max_by(|a, b| a.brightness.total_cmp(&b.brightness))
-    }
-
-    pub(crate) fn strike(&mut self, foot: DVec3, terrain: &Terrain) {
-        let mut random = Random::for_cell(
-            self.state.seed,
-            foot.x.to_bits() as i64,
-            self.clock().as_nanos() as i64,
-        );
-        let cloud = cloud_altitude(&self.conditions(), terrain);
-        let strike = Strike::new(self.clock(), StrikeKind::Ground, foot, cloud, &mut random);
-        self.state.storm.0.push((strike, Told::Nothing));
     }
 }

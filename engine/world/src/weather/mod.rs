@@ -3,26 +3,27 @@
 mod bolt;
 mod catalogue;
 mod conditions;
-mod course;
 mod curve;
 mod lightning;
+mod local;
 mod plan;
 mod saved;
+mod sim;
 #[cfg(test)]
 mod tests;
 
 use glam::DVec2;
 
 pub use bolt::{Segment, bolt};
-pub(crate) use catalogue::{Catalogue, Definition};
+pub(crate) use catalogue::{Definition, WeatherCatalogue};
 pub use conditions::{CloudLayer, Conditions};
-pub(crate) use conditions::{Kind, PROPERTIES, Property};
-pub use course::Course;
-pub(crate) use course::LONGEST_STEP;
+pub(crate) use conditions::{PROPERTIES, Property, PropertyKind};
 pub(crate) use curve::Curve;
 pub use curve::WeatherCurve;
 pub use lightning::{Event, Flash, Strike, StrikeKind, Thunder, ThunderKind};
-pub(crate) use plan::{Plan, Region, Schedule};
+pub(crate) use local::{Climate, LocalWeather};
+pub(crate) use plan::{Region, Schedule, WeatherPlan};
+pub(crate) use sim::{LONGEST_STEP, WeatherSim};
 
 /// The weather at one moment.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use glam::DVec2;
+use rainshadow_core::geometry::Area;
+use rainshadow_core::math::Random;
 
-use crate::area::Area;
-use crate::foliage::PlacedMask;
-use crate::math::Random;
+use crate::terrain::PlacedMask;
 
 /// A viewer leaves a region only this many metres outside it, so that its edge does not flicker.
 const LEAVING_MARGIN: f64 = 10.0;
 
 #[derive(Default)]
-pub(crate) struct Plan {
+pub(crate) struct WeatherPlan {
     /// From the lowest priority to the highest.
     pub regions: Vec<Region>,
     pub schedule: Option<Schedule>,

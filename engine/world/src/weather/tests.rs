@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use glam::DVec3;
 
+use super::bolt;
 use super::conditions::{Conditions, PROPERTIES};
-use super::{Course, bolt};
-use crate::internal::scene;
+use crate::views::environment::EnvironmentView;
 use crate::{OpenOptions, World};
 
 const STEP: Duration = Duration::from_millis(100);
@@ -16,10 +16,6 @@ fn plain() -> World {
     OpenOptions::new().parse("format = 1\nsky.time_scale = 60\n[[terrain.layers]]", ".").unwrap()
 }
 
-fn course(world: &World) -> &Course {
-    &scene(world).weather
-}
-
 #[test]
 fn no_property_jumps_between_any_two_weathers_even_when_a_change_is_interrupted() {
     let mut world = plain();
@@ -27,18 +23,19 @@ fn no_property_jumps_between_any_two_weathers_even_when_a_change_is_interrupted(
     assert_eq!(names.len(), 15);
     let mut spans = [0f32; _];
     for (weather, hour) in (0..15).flat_map(|weather| (0..24).map(move |hour| (weather, hour))) {
-        let values = course(&world).catalogue.recipe(weather).developed(hour.into()).values();
+        let values =
+            world.weather.climate.catalogue.resolved(weather).developed(hour.into()).values();
         spans = std::array::from_fn(|place| values[place].abs().max(spans[place]));
     }
     let limits = Conditions::from_values(spans).values().map(|span| 0.025 * span);
     for (from, to) in names.iter().flat_map(|from| names.iter().map(move |to| (from, to))) {
         world.set_weather(from, Duration::ZERO).unwrap();
         for (name, steps) in [(to, 90), (from, 30), (to, 260)] {
-            let mut before = course(&world).conditions().values();
+            let mut before = EnvironmentView::of(&world).conditions().values();
             world.set_weather(name, TRANSITION).unwrap();
             for _ in 0..steps {
                 world.advance(STEP, &[]).unwrap();
-                let now = course(&world).conditions().values();
+                let now = EnvironmentView::of(&world).conditions().values();
                 for (property, place) in
                     PROPERTIES.iter().flat_map(|p| p.places().map(move |at| (p, at)))
                 {
@@ -66,8 +63,8 @@ fn a_leader_branches_on_its_way_down_and_strokes_then_flicker_unless_damped() {
     let (mut sharp, mut damped) = (Vec::new(), Vec::new());
     for _ in 0..150 {
         world.advance(Duration::from_millis(10), &[]).unwrap();
-        sharp.extend(course(&world).flash(1.0));
-        damped.extend(course(&world).flash(0.0).map(|flash| flash.brightness));
+        sharp.extend(EnvironmentView::of(&world).flash(1.0));
+        damped.extend(EnvironmentView::of(&world).flash(0.0).map(|flash| flash.brightness));
     }
     assert!(sharp[0].leader < 0.2 && sharp[0].brightness < 0.1 && sharp[20].leader == 1.0);
     assert!(peaks(&Vec::from_iter(sharp.iter().map(|flash| flash.brightness))) >= 3);

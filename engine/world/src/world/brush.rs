@@ -5,18 +5,20 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::DVec2;
+use rainshadow_asset::material::Material;
+use rainshadow_asset::texture::Texture;
+use rainshadow_core::error::{Error, Result, check_range};
+use rainshadow_core::fields::BUILT_IN;
+use rainshadow_core::fs::is_same;
+use rainshadow_core::geometry::Area;
+use rainshadow_core::math::smoothstep;
 
-use super::{World, WorldSource, check_brush};
-use crate::area::Area;
-use crate::brush::{Brush, Changes, Dab, without};
-use crate::decals::{Decal, DecalId};
-use crate::error::{Error, Result, check_range};
-use crate::file::{self, BUILT_IN};
+use super::{World, check_brush};
+use crate::brush::{Brush, Dab, DabChanges, without};
+use crate::decals::{Decal, DecalKey};
+use crate::file::{self, WorldSource};
 use crate::foliage::Stroke;
-use crate::material::Material;
-use crate::math::smoothstep;
-use crate::terrain::{Ground, Snapshot};
-use crate::texture::Texture;
+use crate::terrain::{TerrainData, UndoSnapshot};
 
 const UNDO_DEPTH: usize = 256;
 /// Stamped decals cover those of the world file.
@@ -30,10 +32,10 @@ pub(super) struct History {
     filed: Mutex<Vec<Dab>>,
     /// The host's, whose layer or species a reload has taken away. A later one may bring it back.
     homeless: Vec<Dab>,
-    decals: Vec<DecalId>,
+    decals: Vec<DecalKey>,
     materials: HashMap<String, Material>,
     /// For each stroke, where it starts among the dabs, and the ground before it.
-    undoable: VecDeque<(usize, Snapshot)>,
+    undoable: VecDeque<(usize, UndoSnapshot)>,
     redoable: Vec<Vec<Dab>>,
     is_mid_stroke: bool,
 }
@@ -47,7 +49,7 @@ impl History {
     /// A terrain that comes with the file already shows its dabs, so they cannot be left out.
     fn merge(&self, newer: &Self, has_new_ground: bool) -> [Vec<Dab>; 2] {
         let filed = self.filed();
-        let Changes { undone, added } = Changes::between(&filed, &self.dabs);
+        let DabChanges { undone, added } = DabChanges::between(&filed, &self.dabs);
         let undone = undone.iter().filter(|dab| !(has_new_ground && dab.changes_ground()));
         [without(&newer.dabs, undone), [&self.homeless, added].concat()]
     }
@@ -70,23 +72,23 @@ impl World {
     /// error nothing changes.
     pub fn dab(&mut self, dab: Dab) -> Result<()> {
         self.extend_stroke(dab)?;
-        self.0.history.redoable.clear();
+        self.history.redoable.clear();
         Ok(())
     }
 
     /// Makes the dabs since the last call one stroke, to be undone together.
     pub fn end_stroke(&mut self) {
-        self.0.history.is_mid_stroke = false;
+        self.history.is_mid_stroke = false;
     }
 
     /// Takes back the latest stroke, and returns whether there was one. It reaches back 256 strokes,
     /// but not beyond a reload of the terrain or of other strokes.
     pub fn undo(&mut self) -> bool {
         self.end_stroke();
-        let Some((start, snapshot)) = self.0.history.undoable.pop_back() else { return false };
-        let dabs = self.0.history.dabs.split_off(start);
+        let Some((start, snapshot)) = self.history.undoable.pop_back() else { return false };
+        let dabs = self.history.dabs.split_off(start);
         if dabs.iter().any(Dab::changes_ground) {
-            snapshot.restore(self.0.terrain.edit());
+            snapshot.restore(self.terrain.edit());
         }
         let area_of = |is_chosen: fn(&Brush) -> bool| {
             dabs.iter().filter(|dab| is_chosen(&dab.brush)).map(Dab::area).reduce(Area::union)
@@ -98,16 +100,16 @@ impl World {
             self.heights_changed(area);
         }
         if let Some(area) = area_of(|brush| matches!(brush, Brush::Layer(_))) {
-            self.masks_changed(self.0.terrain.0.reach_of_paint(area));
+            self.masks_changed(self.terrain.data.reach_of_paint(area));
         }
         dabs.iter().rev().for_each(|dab| self.lift(dab));
-        self.0.history.redoable.push(dabs);
+        self.history.redoable.push(dabs);
         true
     }
 
     /// Makes the stroke that was last undone again, and returns whether there was one.
     pub fn redo(&mut self) -> Result<bool> {
-        let Some(dabs) = self.0.history.redoable.pop() else { return Ok(false) };
+        let Some(dabs) = self.history.redoable.pop() else { return Ok(false) };
         let outcome = dabs.into_iter().try_for_each(|dab| self.extend_stroke(dab));
         self.end_stroke();
         outcome.map(|()| true)
@@ -119,11 +121,11 @@ impl World {
     /// In the world's own file, strokes that someone else has added since it was read stay too. If
     /// there is no such file, a world that is built in or a bare heightmap makes one.
     pub fn save_strokes(&self, world_file: impl AsRef<Path>) -> Result<()> {
-        let (path, history) = (world_file.as_ref(), &self.0.history);
-        let is_own = matches!(self.source(), WorldSource::File(own) if file::is_same(own, path));
+        let (path, history) = (world_file.as_ref(), &self.history);
+        let is_own = matches!(self.source(), WorldSource::File(own) if is_same(own, path));
         let filed = is_own.then(|| history.filed().clone());
-        let template = || file::template(path, self.source(), self.0.origin.overrides());
-        file::save_strokes(path, template, &history.dabs, filed.as_deref())?;
+        let template = || file::strokes::template(path, self.source(), self.provenance.overrides());
+        file::strokes::save(path, template, &history.dabs, filed.as_deref())?;
         if is_own {
             history.filed().clone_from(&history.dabs);
         }
@@ -133,17 +135,17 @@ impl World {
     /// Takes on a dab of the world's file, with the material that it names.
     pub(crate) fn file_dab(&mut self, dab: Dab, material: Option<Material>) -> Result<()> {
         if let (Brush::Decal(name), Some(material)) = (&dab.brush, material) {
-            self.0.history.materials.insert(name.clone(), material);
+            self.history.materials.insert(name.clone(), material);
         }
         self.apply(&dab, None)?;
-        self.0.history.filed().push(dab.clone());
-        self.0.history.dabs.push(dab);
+        self.history.filed().push(dab.clone());
+        self.history.dabs.push(dab);
         Ok(())
     }
 
     /// Follows a reload. The terrain, if it is new, already shows the file's dabs.
     pub(super) fn adopt_history(&mut self, newer: &History, has_new_ground: bool) {
-        let history = &mut self.0.history;
+        let history = &mut self.history;
         history.materials.extend(newer.materials.clone());
         let earlier = history.dabs.clone();
         let [filed, own] = history.merge(newer, has_new_ground);
@@ -164,23 +166,23 @@ impl World {
         for (index, dab) in dabs.into_iter().enumerate() {
             let is_shown = dab.changes_ground() && (!has_new_ground || index < first_own);
             match if is_shown { Ok(()) } else { self.apply(&dab, None) } {
-                Ok(()) => self.0.history.dabs.push(dab),
+                Ok(()) => self.history.dabs.push(dab),
                 Err(error) => {
                     log::warn!("a dab of the brush waits until it fits the world again: {error}");
-                    self.0.history.homeless.push(dab);
-                    self.0.history.undoable.clear();
+                    self.history.homeless.push(dab);
+                    self.history.undoable.clear();
                 }
             }
         }
     }
 
     fn extend_stroke(&mut self, dab: Dab) -> Result<()> {
-        let history = &mut self.0.history;
+        let history = &mut self.history;
         let open = history.undoable.pop_back_if(|_| history.is_mid_stroke);
         let was_open = open.is_some();
-        let (start, mut snapshot) = open.unwrap_or((history.dabs.len(), Snapshot::default()));
+        let (start, mut snapshot) = open.unwrap_or((history.dabs.len(), UndoSnapshot::default()));
         let outcome = self.apply(&dab, Some(&mut snapshot));
-        let history = &mut self.0.history;
+        let history = &mut self.history;
         history.dabs.extend(outcome.is_ok().then_some(dab));
         history.is_mid_stroke = was_open || outcome.is_ok();
         history.undoable.extend(history.is_mid_stroke.then_some((start, snapshot)));
@@ -190,34 +192,28 @@ impl World {
         outcome
     }
 
-    fn apply(&mut self, dab: &Dab, snapshot: Option<&mut Snapshot>) -> Result<()> {
+    fn apply(&mut self, dab: &Dab, snapshot: Option<&mut UndoSnapshot>) -> Result<()> {
         let Dab { ref brush, centre, radius, strength, rotation } = *dab;
         check_brush(centre, radius)?;
         check_range("strength", strength, brush.strengths())?;
         check_range("rotation", rotation, -1e9..=1e9)?;
         match brush {
             Brush::Plants(species) => {
-                let species = species.as_ref().map(|name| self.0.flora.find(name)).transpose();
+                let species = species.as_ref().map(|name| self.species_set.find(name)).transpose();
                 let species = species.map_err(|cause| Error::argument("species", cause))?;
-                Arc::make_mut(&mut self.0.strokes).push(Stroke {
-                    species,
-                    centre,
-                    radius,
-                    strength,
-                });
-                self.0.growth.add(dab.area());
+                Arc::make_mut(&mut self.strokes).push(Stroke { species, centre, radius, strength });
+                self.growth.add(dab.area());
             }
             Brush::Layer(name) => {
-                let ground = self.0.terrain.edit();
+                let ground = self.terrain.edit();
                 let area = ground.paint(name, centre, radius, strength as f32, snapshot)?;
                 self.masks_changed(area);
             }
             Brush::Decal(name) => {
                 let decal = Decal::new(self.stamp(name)?).size(2.0 * radius, 2.0 * radius);
-                let id = self.add_decal(
-                    decal.at(centre.x, centre.y).rotation(rotation).order(DECAL_ORDER),
-                )?;
-                self.0.history.decals.push(id);
+                let decal = decal.at(centre.x, centre.y).rotation(rotation).order(DECAL_ORDER);
+                let key = self.insert_decal(decal.into_entry()?);
+                self.history.decals.push(key);
             }
             Brush::Raise | Brush::Smooth | Brush::Flatten(_) => {
                 if let Brush::Flatten(height) = brush {
@@ -225,7 +221,7 @@ impl World {
                 }
                 snapshot
                     .into_iter()
-                    .for_each(|kept| kept.keep_heights(&self.0.terrain.0, dab.area()));
+                    .for_each(|kept| kept.keep_heights(&self.terrain.data, dab.area()));
                 self.reshape(centre, radius, |ground, at, height| sculpt(dab, ground, at, height))?;
             }
         }
@@ -236,32 +232,32 @@ impl World {
     fn lift(&mut self, dab: &Dab) {
         match dab.brush {
             Brush::Plants(_) => {
-                Arc::make_mut(&mut self.0.strokes).pop();
-                self.0.growth.add(dab.area());
+                Arc::make_mut(&mut self.strokes).pop();
+                self.growth.add(dab.area());
             }
             Brush::Decal(_) => {
-                let id = self.0.history.decals.pop().expect("each such dab made one");
-                self.remove_decal(id).expect("no host has its handle");
+                let key = self.history.decals.pop().expect("each such dab made one");
+                self.delete_decal(key);
             }
             _ => {}
         }
     }
 
     fn stamp(&mut self, name: &str) -> Result<Material> {
-        if let Some(material) = self.0.history.materials.get(name) {
+        if let Some(material) = self.history.materials.get(name) {
             return Ok(material.clone());
         }
         let material = match name.strip_prefix(BUILT_IN) {
             Some(name) => Material::built_in(name)?,
             None => Texture::open(self.source().folder().join(name))?.as_colour().into(),
         };
-        self.0.history.materials.insert(name.into(), material.clone());
+        self.history.materials.insert(name.into(), material.clone());
         Ok(material)
     }
 }
 
 /// The height that a dab leaves at a place. It fades all the way from the centre to the rim.
-fn sculpt(dab: &Dab, ground: &Ground, position: DVec2, height: f64) -> f64 {
+fn sculpt(dab: &Dab, ground: &TerrainData, position: DVec2, height: f64) -> f64 {
     let fade = smoothstep(1.0, 0.0, (position.distance(dab.centre) / dab.radius) as f32);
     let change = match dab.brush {
         Brush::Flatten(level) => level - height,

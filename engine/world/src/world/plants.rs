@@ -4,69 +4,66 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec2;
+use rainshadow_core::error::{Result, check_range};
+use rainshadow_core::geometry::{Area, COORDINATES};
 use rayon::prelude::*;
 use rstar::RTree;
 
-use super::{Scene, World};
-use crate::area::Area;
+use super::World;
 use crate::brush::{Brush, Dab};
-use crate::camera::COORDINATES;
-use crate::error::{Result, check_range};
-use crate::foliage::{Clearing, Garden, Plant};
+use crate::foliage::{FoliagePlacer, Plant};
 
 /// About how many candidates are tried in one piece of work.
 const TILE_CANDIDATES: f64 = 65_536.0;
 
-impl Scene {
-    pub fn garden(&self) -> Garden {
-        let clearings = self.clearings.get_or_init(|| {
-            let footprints = self.objects.iter().filter_map(|(_, object)| Clearing::under(object));
-            Arc::new(RTree::bulk_load(footprints.chain(self.decals.clearings()).collect()))
+impl World {
+    pub(crate) fn placer(&self) -> FoliagePlacer {
+        let exclusions = self.exclusions.get_or_init(|| {
+            let footprints = self.objects.iter().filter_map(|(_, object)| object.exclusion_zone());
+            Arc::new(RTree::bulk_load(footprints.chain(self.decals.exclusions()).collect()))
         });
-        Garden {
+        FoliagePlacer {
             seed: self.seed,
-            ground: Arc::downgrade(&self.terrain.0),
-            flora: self.flora.clone(),
+            ground: self.terrain.lease(),
+            species_set: self.species_set.clone(),
             strokes: self.strokes.clone(),
-            clearings: clearings.clone(),
+            exclusions: exclusions.clone(),
             footprints: self.footprints.clone(),
             waters: self.waters.clone(),
         }
     }
 
-    pub(super) fn clearings_changed(&mut self, areas: impl IntoIterator<Item = Area>) {
+    pub(super) fn exclusions_changed(&mut self, areas: impl IntoIterator<Item = Area>) {
         for area in areas {
-            self.clearings.take();
+            self.exclusions.take();
             self.growth.add(area);
         }
     }
-}
 
-impl World {
     /// The side of the cells of [`Self::count_plants_in_cell`], in metres.
     pub const PLANT_CELL: f64 = 64.0;
 
     /// The names of the species. Those of a biome have its name and a slash before them.
     pub fn species(&self) -> impl Iterator<Item = &str> {
-        self.0.flora.species.iter().map(|species| &*species.name)
+        self.species_set.species.iter().map(|species| &*species.name)
     }
 
     /// The plants between two corners, less those on the east and south edges, a species at a time.
     /// They are worked out as they are asked for, so the area may be of any size.
     pub fn plants(&self, corner: DVec2, opposite: DVec2) -> Result<impl Iterator<Item = Plant>> {
-        let garden = self.0.garden();
+        let placer = self.placer();
         Ok(self
             .tiles(corner, opposite)?
-            .flat_map(move |(species, tile)| garden.grow(species, tile).unwrap_or_default()))
+            .flat_map(move |(species, tile)| placer.place(species, tile).unwrap_or_default()))
     }
 
     /// How many of each species [`Self::plants`] would give.
     pub fn count_plants(&self, corner: DVec2, opposite: DVec2) -> Result<BTreeMap<String, u64>> {
-        let (garden, tiles) = (self.0.garden(), Vec::from_iter(self.tiles(corner, opposite)?));
+        let (placer, tiles) = (self.placer(), Vec::from_iter(self.tiles(corner, opposite)?));
         let count = |(species, tile): &(usize, Area)| {
-            garden.grow(*species, *tile).map_or(0, |plants| plants.len() as u64)
+            placer.place(*species, *tile).map_or(0, |plants| plants.len() as u64)
         };
-        let mut counts = vec![0; self.0.flora.species.len()];
+        let mut counts = vec![0; self.species_set.species.len()];
         for ((species, _), count) in
             tiles.iter().zip(tiles.par_iter().map(count).collect::<Vec<_>>())
         {
@@ -123,8 +120,8 @@ impl World {
             .iter()
             .flat_map(DVec2::to_array)
             .try_for_each(|value| check_range("corner", value, COORDINATES))?;
-        let area = Area::between(corner, opposite).intersection(self.0.terrain.0.heights.area());
-        let species = self.0.flora.species.iter().enumerate();
+        let area = Area::between(corner, opposite).intersection(self.terrain.data.heights.area());
+        let species = self.species_set.species.iter().enumerate();
         Ok(species
             .filter_map(move |(index, species)| Some((index, species.density, area?)))
             .flat_map(|(index, density, area)| {

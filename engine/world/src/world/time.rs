@@ -1,14 +1,15 @@
-//! The world's clock, and the sky and weather that follow it.
+//! Moving the clock, and the sky and weather that follow it.
 
 use std::path::Path;
 use std::time::Duration;
 
 use glam::DVec3;
+use rainshadow_core::clock::{Clock, TIME_SCALES, TimeOfDay};
+use rainshadow_core::error::{Error, Result, check_range};
+use rainshadow_core::geometry::COORDINATES;
 
 use super::World;
-use crate::camera::COORDINATES;
-use crate::error::{Error, Result, check_range};
-use crate::sky::{DAY_SPEEDS, Moon, Sun, TimeOfDay};
+use crate::sky::{Moon, Sun};
 use crate::weather::{Event, LONGEST_STEP, Weather};
 
 pub(super) fn check_point(name: &str, point: DVec3) -> Result<()> {
@@ -20,58 +21,62 @@ fn check_span(name: &str, span: Duration) -> Result<()> {
 }
 
 impl World {
-    /// Moves the clock on by `step`, a million seconds at most, and returns what happened. Cells load
-    /// around each of `viewers`, and the first walks into regions and hears thunder. The size of the
-    /// steps makes no difference to the weather.
+    /// Moves the clock on by `step`, a million seconds at most. Cells load around each of `viewers`, and
+    /// each walks into regions and hears thunder by itself. It returns what happened to the first, and
+    /// [`Self::viewer`] answers for any of them. The size of the steps makes no difference to the weather.
     pub fn advance(&mut self, step: Duration, viewers: &[DVec3]) -> Result<Vec<Event>> {
         check_span("step, in seconds", step)?;
         viewers.iter().try_for_each(|viewer| check_point("viewer", *viewer))?;
-        self.0.streamer().advance(step, viewers, &self.0.terrain);
-        Ok(self.0.weather.advance(step, viewers.first().copied(), &self.0.terrain))
+        profiling::function_scope!();
+        viewers.clone_into(&mut self.viewers);
+        self.streamer().advance(step, viewers, &self.terrain);
+        self.weather.place_viewers(self.clock, viewers);
+        self.weather.advance(self.clock, step, &self.terrain);
+        self.clock.now += step;
+        Ok(self.weather.first().events.clone())
     }
 
     /// The sum of the steps taken.
     pub fn clock(&self) -> Duration {
-        self.0.weather.clock()
+        self.clock.now
     }
 
     /// The local time.
     pub fn time(&self) -> TimeOfDay {
-        TimeOfDay::from_hours(self.0.weather.hours())
+        TimeOfDay::from_hours(self.clock.hours())
     }
 
     /// Sets the local time within the present day. It moves the sun unless the world file fixes it.
     pub fn set_time(&mut self, time: TimeOfDay) {
-        let weather = &mut self.0.weather;
-        let midnight = (weather.hours() / 24.0).floor() * 24.0;
-        weather.set_day(midnight + time.hours(), weather.day_speed());
+        let midnight = (self.clock.hours() / 24.0).floor() * 24.0;
+        self.set_day(midnight + time.hours(), self.clock.day.scale);
     }
 
     /// Sets how many seconds of the day pass in one of the clock, from 0 to 86,400.
     pub fn set_time_scale(&mut self, scale: f64) -> Result<()> {
-        check_range("time scale", scale, DAY_SPEEDS)?;
-        self.0.weather.set_day(self.0.weather.hours(), scale);
+        check_range("time scale", scale, TIME_SCALES)?;
+        self.set_day(self.clock.hours(), scale);
         Ok(())
     }
 
     /// Where the sun stands.
     pub fn sun(&self) -> Sun {
-        self.0.heavens().sun
+        self.celestial_state().sun
     }
 
     /// Where the moon stands, and its phase.
     pub fn moon(&self) -> Moon {
-        self.0.heavens().moon
+        self.celestial_state().moon
     }
 
-    /// The weather as it is now.
+    /// The weather as it is now, for the first viewer.
     pub fn weather(&self) -> Weather {
-        self.0.weather.summary()
+        self.weather.first().summary(&self.weather.climate, self.clock)
     }
 
     /// The names of the weathers that it knows.
     pub fn weathers(&self) -> impl Iterator<Item = &str> {
-        self.0.weather.catalogue.names()
+        self.weather.climate.catalogue.names()
     }
 
     /// Reads a weather file, and any of its ancestors that lie beside it. It returns the weather's
@@ -79,9 +84,9 @@ impl World {
     pub fn load_weather(&mut self, path: impl AsRef<Path>) -> Result<String> {
         let definitions = crate::file::open_weather(path.as_ref())?;
         let names = definitions.iter().map(|definition| definition.name.as_str());
-        self.0.origin.watch_weather(path.as_ref(), names);
+        self.provenance.watch_weather(path.as_ref(), names);
         let name = definitions[0].name.clone();
-        self.0.weather.catalogue = self.0.weather.catalogue.with(definitions)?;
+        self.weather.climate.catalogue = self.weather.climate.catalogue.with(definitions)?;
         self.reapply_curves();
         Ok(name)
     }
@@ -90,7 +95,7 @@ impl World {
     /// transition it is fully developed at once.
     pub fn set_weather(&mut self, name: &str, transition: Duration) -> Result<()> {
         let longest = Duration::from_secs_f64(LONGEST_STEP);
-        self.0.weather.change_to(self.find_weather(name)?, transition.min(longest));
+        self.weather.change_to(self.clock, self.find_weather(name)?, transition.min(longest));
         Ok(())
     }
 
@@ -105,7 +110,7 @@ impl World {
         if wait.is_zero() {
             return self.set_weather(name, transition);
         }
-        self.0.weather.order(at, self.find_weather(name)?, transition);
+        self.weather.schedule(at, self.find_weather(name)?, transition);
         Ok(())
     }
 
@@ -113,33 +118,44 @@ impl World {
     /// zero. The time of day stays, and changes that were waiting are dropped.
     pub fn restart_weather(&mut self, age: Duration) -> Result<()> {
         check_span("age of the weather, in seconds", age)?;
-        let weather = &mut self.0.weather;
-        let (hours, speed) = (weather.hours(), weather.day_speed());
-        weather.set_day(hours, 0.0);
-        weather.restart();
-        weather.advance(age, None, &self.0.terrain);
-        weather.set_day(hours, speed);
+        let (hours, scale) = (self.clock.hours(), self.clock.day.scale);
+        self.weather.restart(self.clock);
+        self.clock = Clock::new(hours, 0.0);
+        self.weather.advance(self.clock, age, &self.terrain);
+        self.weather.forget_events();
+        self.clock.now = age;
+        self.set_day(hours, scale);
         Ok(())
     }
 
     /// Starts a strike of lightning that ends at `target`, whatever the weather.
     pub fn strike_lightning(&mut self, target: DVec3) -> Result<()> {
         check_point("target", target)?;
-        self.0.weather.strike(target, &self.0.terrain);
+        self.weather.strike(self.clock, target, &self.terrain);
         Ok(())
     }
 
-    /// The clock, the time of day and the weather, in a kilobyte or so. Later releases read it too.
+    /// The clock, the time of day and the first viewer's weather, in a kilobyte or so. Later
+    /// releases read it too.
     pub fn save_weather(&self) -> Vec<u8> {
-        self.0.weather.save()
+        self.weather.save(self.clock)
     }
 
     /// Goes on from a [`Self::save_weather`] of the same world. On an error nothing changes.
     pub fn restore_weather(&mut self, saved: &[u8]) -> Result<()> {
-        self.0.weather.restore(saved).map_err(|cause| Error::argument("saved weather", cause))
+        self.clock =
+            self.weather.restore(saved).map_err(|cause| Error::argument("saved weather", cause))?;
+        self.weather.place_others(self.clock, &self.viewers);
+        Ok(())
+    }
+
+    fn set_day(&mut self, hours: f64, scale: f64) {
+        // The wind follows the time of day, so what it has blown so far is settled first.
+        self.weather.note_drift(self.clock);
+        self.clock.set_day(hours, scale);
     }
 
     pub(super) fn find_weather(&self, name: &str) -> Result<usize> {
-        self.0.weather.catalogue.find(name).map_err(|cause| Error::argument("weather", cause))
+        self.weather.climate.catalogue.find(name).map_err(|cause| Error::argument("weather", cause))
     }
 }

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 use rainshadow_world::glam::DVec2;
-use rainshadow_world::internal::{ground, scene};
+use rainshadow_world::views::decals::DecalView;
+use rainshadow_world::views::terrain::TerrainView;
 use rainshadow_world::{Brush, Dab, OpenOptions, World};
 
 use crate::{assert_refused, parse, sample, sample_copy, seeded};
@@ -26,7 +27,7 @@ fn open() -> (tempfile::TempDir, PathBuf, World) {
 
 /// All that a brush can change.
 fn likeness(world: &World) -> impl PartialEq + use<> {
-    let ground = ground(world.terrain());
+    let ground = TerrainView::of(world).data();
     let painted = |values: &[u8], blank| {
         Vec::from_iter(values.iter().copied().enumerate().filter(|(_, value)| *value != blank))
     };
@@ -34,7 +35,7 @@ fn likeness(world: &World) -> impl PartialEq + use<> {
     let masks =
         masks.map(|(mask, blank)| painted(mask.as_ref().map_or(&[], |mask| &mask.values), blank));
     let plants = Vec::from_iter(world.plants(DVec2::ZERO, DVec2::splat(64.0)).unwrap());
-    (ground.heights.samples().to_vec(), Vec::from_iter(masks), plants, scene(world).decal_count())
+    (ground.heights.samples().to_vec(), Vec::from_iter(masks), plants, DecalView::of(world).count())
 }
 
 fn dabs() -> impl Strategy<Value = Dab> {
@@ -95,7 +96,7 @@ fn the_sample_opens_whole_and_keeps_its_comments() {
     let path = sample("../strokes-1/world.toml");
     let mut world = World::open(&path).unwrap();
     let height = |x| world.terrain().height_at(x, 32.0);
-    assert_eq!((height(32.0), height(96.0), scene(&world).decal_count()), (8.0, -3.0, 1));
+    assert_eq!((height(32.0), height(96.0), DecalView::of(&world).count()), (8.0, -3.0, 1));
     let plants = Vec::from_iter(world.plants(DVec2::ZERO, DVec2::splat(128.0)).unwrap());
     let is_on_moss = |x: f64, z: f64| (4.0..20.0).contains(&(x - 64.0).hypot(z - 96.0));
     assert!(plants.len() > 50 && plants.iter().all(|at| is_on_moss(at.position.x, at.position.z)));

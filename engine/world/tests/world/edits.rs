@@ -1,8 +1,10 @@
 //! The index of decals, handles, and edits to the ground.
 
 use proptest::prelude::*;
+use rainshadow_core::geometry::Area;
 use rainshadow_world::glam::DVec2;
-use rainshadow_world::internal::{Area, Geometry, scene};
+use rainshadow_world::views::decals::{DecalGeometry, DecalView};
+use rainshadow_world::views::terrain::TerrainView;
 use rainshadow_world::{Decal, Error, Material, Mesh, Scatter, Spline, World};
 
 use crate::{PLAIN, assert_refused, parse, seeded};
@@ -12,13 +14,12 @@ fn plain() -> World {
 }
 
 fn centres(world: &World, area: Area, texel: f64) -> Vec<DVec2> {
-    let centre = |geometry: Geometry<'_>| match geometry {
-        Geometry::Flat(at) | Geometry::Mesh(at, _) => at.centre,
-        Geometry::Ribbon { ends, .. } => ends[0].position,
+    let centre = |geometry: DecalGeometry<'_>| match geometry {
+        DecalGeometry::Flat(at) | DecalGeometry::Mesh(at, _) => at.centre,
+        DecalGeometry::Ribbon { ends, .. } => ends[0].position,
     };
-    scene(world).decals_in(area, texel, |pieces| {
-        pieces.iter().map(|piece| centre(piece.geometry)).collect()
-    })
+    DecalView::of(world)
+        .draws_in(area, texel, |pieces| pieces.iter().map(|piece| centre(piece.geometry)).collect())
 }
 
 proptest! {
@@ -89,7 +90,10 @@ fn a_bad_edit_changes_nothing() {
         world.edit_heights(DVec2::splat(50.0), 9.0, |at, _| 1.0 / (at.y - 55.0)),
         &["not a finite number"],
     );
-    assert_eq!((world.terrain().height_range(), scene(&world).changes.revision()), ([0.0; 2], 0));
+    assert_eq!(
+        (world.terrain().height_range(), TerrainView::of(&world).changes().revision()),
+        ([0.0; 2], 0)
+    );
 }
 
 #[test]

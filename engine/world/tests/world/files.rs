@@ -1,8 +1,10 @@
 //! World files: the stored sample, overrides, and mistakes.
 
 use proptest::prelude::*;
+use rainshadow_core::geometry::Area;
 use rainshadow_world::glam::{DVec2, DVec3};
-use rainshadow_world::internal::{Area, ground, scene};
+use rainshadow_world::views::decals::DecalView;
+use rainshadow_world::views::terrain::TerrainView;
 use rainshadow_world::{Camera, Compression, OpenOptions, Quality, World};
 
 use crate::{PLAIN, assert_refused, parse, sample, sample_copy, seeded};
@@ -19,18 +21,18 @@ fn the_samples_of_format_1_open_whole() {
             "the road is level"
         );
         assert!(terrain.is_hole(150.0, 75.0) && !terrain.is_hole(10.0, 10.0));
-        let layers = &ground(terrain).layers;
+        let layers = &TerrainView::of(&world).data().layers;
         assert_eq!(
             Vec::from_iter(layers.iter().map(|layer| (layer.name.as_str(), layer.repeat))),
             [("soil", 2.5), ("moss", 4.0)]
         );
-        assert_eq!(scene(&world).imagery.as_ref().unwrap().size, [40, 20]);
+        assert_eq!(TerrainView::of(&world).imagery().unwrap().size, [40, 20]);
 
         let (_view, shown) =
             crate::streaming::look(&world, &Camera::top_down(DVec3::new(80.0, 900.0, 40.0), 200.0));
         let decals = |x, z| {
             let area = Area::around(DVec2::new(x, z), DVec2::splat(8.0));
-            scene(&world).decals_in(area, 0.01, |pieces| pieces.len())
+            DecalView::of(&world).draws_in(area, 0.01, |pieces| pieces.len())
         };
         assert_eq!((decals(25.0, 20.0), decals(80.0, 20.0)), (2, 0));
         assert!(decals(50.0, 60.0) >= 2 && (100..160).contains(&decals(145.0, 71.0)));
@@ -65,7 +67,7 @@ fn overrides_beat_the_file_and_the_file_beats_the_preset() {
         (settings.anisotropy, settings.vt.cache_mib, settings.shadows.resolution),
         (3, 8, 4096)
     );
-    assert_eq!((world.time().hours(), ground(world.terrain()).layers[0].repeat), (7.5, 9.0));
+    assert_eq!((world.time().hours(), TerrainView::of(&world).data().layers[0].repeat), (7.5, 9.0));
     assert_refused(
         OpenOptions::new().set("render.vt.cache_mb=8").parse(&text, "."),
         &["render.vt.cache_mb=8", "`cache_mib`"],

@@ -6,13 +6,17 @@ mod edits;
 mod files;
 mod foliage;
 mod heightmaps;
+mod ids;
 mod models;
 mod packs;
 mod real_data;
+mod region;
+mod registry;
 mod reloading;
 mod streaming;
 mod supplies;
 mod textures;
+mod viewers;
 mod water;
 mod weather;
 

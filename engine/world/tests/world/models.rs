@@ -2,7 +2,6 @@
 
 use base64::Engine;
 use rainshadow_world::glam::Vec3;
-use rainshadow_world::internal::model_data;
 use rainshadow_world::{Error, FileKind, Model};
 use serde_json::{Value, json};
 
@@ -35,7 +34,7 @@ fn open(change: impl FnOnce(&mut Value)) -> Result<Model, Error> {
 
 /// The Z of each triangle's front, as its winding gives it.
 fn facings(model: &Model) -> Vec<f32> {
-    let part = &model_data(model).parts[0];
+    let part = &model.data().submeshes[0];
     let facing = |corners: &[u32; 3]| {
         let [a, b, c]: [Vec3; 3] = corners.map(|index| part.vertices[index as usize].position);
         (b - a).cross(c - a).normalize().z
@@ -107,7 +106,7 @@ fn walls_of_thin_planks_last_until_the_building_is_a_few_pixels() {
     let barn = rainshadow_world::Model::built_in("barn").unwrap();
     let size = (barn.bounds()[1] - barn.bounds()[0]).max_element() as f32;
     let area_at = |error: f32| -> f32 {
-        let parts = rainshadow_world::internal::model_data(&barn).parts.iter();
+        let parts = barn.data().submeshes.iter();
         let triangles = parts.flat_map(|part| {
             let lod = part.lods().iter().rfind(|lod| lod.error <= error);
             let indices = lod.map_or(&part.indices, |lod| &lod.indices).as_chunks::<3>().0;
@@ -119,4 +118,27 @@ fn walls_of_thin_planks_last_until_the_building_is_a_few_pixels() {
     };
     assert!(area_at(size / 40.0) > 0.75 * area_at(0.0));
     assert!(area_at(size) > 0.5 * area_at(0.0));
+}
+
+#[test]
+fn json_that_strays_from_the_schema_as_exporters_write_it_gives_the_same_model() {
+    let loose = open(|json| {
+        json["accessors"][0]["count"] = 4.0.into();
+        json["nodes"][1] = json!({ "mesh": 0.0, "name": 7, "skin": null, "extras": "anything" });
+        json["cameras"] = json!([{ "type": "fisheye", "perspective": {} }]);
+        json["materials"] = json!([{ "alphaCutoff": "half" }]);
+        // A survey's coordinates, which cancel.
+        json["nodes"][0]["translation"] = json!([6_400_010.031_25, 0, 0]);
+        json["nodes"][1]["translation"] = json!([-6_400_000.031_25, 0, 0]);
+    });
+    assert_eq!(bounds(&loose.unwrap()), bounds(&open(|_| ()).unwrap()));
+    assert_refused(open(|json| json["nodes"][1]["mesh"] = (1u64 << 32).into()), &["nodes[1].mesh"]);
+    assert_refused(
+        open(|json| json["nodes"][0]["children"][0] = 9.into()),
+        &["nodes[0].children[0]", "nodes[9]"],
+    );
+    assert_refused(
+        open(|json| json["bufferViews"][0]["byteLength"] = "all".into()),
+        &["bufferViews[0].byteLength"],
+    );
 }

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use image::{Rgb, RgbImage};
-use rainshadow_world::internal::{Imagery, ImageryLoader, ImageryPage, scene};
+use rainshadow_world::views::terrain::{Imagery, ImageryLoader, ImageryPage, TerrainView};
 use rainshadow_world::{OpenOptions, World};
 
 use crate::{assert_refused, sample, sample_copy};
 
 fn load(world: &World, mip: u32, x: u32, y: u32) -> Vec<u8> {
-    let loader = ImageryLoader::new(scene(world).imagery.clone().unwrap());
+    let loader = ImageryLoader::new(TerrainView::of(world).imagery().cloned().unwrap());
     loader.request(ImageryPage { mip, x, y });
     let deadline = Instant::now() + Duration::from_secs(300);
     loop {
@@ -104,12 +104,12 @@ fn a_pack_that_fails_or_is_interrupted_leaves_the_earlier_one() {
 fn a_newer_or_damaged_pack_is_refused_with_the_reason() {
     let (folder, bytes) = (sample_copy(), std::fs::read(sample("world.pack")).unwrap());
     for (place, words) in [
-        (8, "format version 3"),
+        (8, "format version 5"),
         (40, "`world.toml` is damaged"),
         (bytes.len() - 3, "index is damaged"),
     ] {
         let mut damaged = bytes.clone();
-        damaged[place] ^= 2;
+        damaged[place] ^= if place == 8 { 4 } else { 2 };
         std::fs::write(folder.path().join("world.pack"), damaged).unwrap();
         assert_refused(World::open(folder.path().join("world.pack")), &["world.pack", words]);
     }

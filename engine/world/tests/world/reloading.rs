@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use rainshadow_world::glam::DVec2;
-use rainshadow_world::internal::scene;
+use rainshadow_world::views::WorldVersion;
+use rainshadow_world::views::foliage::FoliageView;
+use rainshadow_world::views::terrain::TerrainView;
 use rainshadow_world::{Decal, Error, Material, World};
 use tempfile::TempDir;
 
@@ -37,7 +39,7 @@ fn open() -> (TempDir, World) {
 }
 
 /// Saves as an editor does, by renaming, and waits for the outcome.
-fn save(
+pub fn save(
     folder: &TempDir,
     world: &mut World,
     name: &str,
@@ -61,8 +63,9 @@ fn save(
 
 /// What has been replaced or read: the terrain, splines, species and units.
 fn versions(world: &World) -> [u64; 4] {
-    let (scene, reads) = (scene(world), world.streaming().reads);
-    [scene.ground_edition, scene.changes.revision(), Arc::as_ptr(&scene.flora).addr() as u64, reads]
+    let species = Arc::as_ptr(FoliageView::of(world).species()).addr() as u64;
+    let splines = TerrainView::of(world).changes().revision();
+    [WorldVersion::of(world).terrain_edition, splines, species, world.streaming().reads]
 }
 
 #[test]

@@ -5,18 +5,20 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rainshadow_core::geometry::Area;
 use rainshadow_world::glam::{DVec2, DVec3};
-use rainshadow_world::internal::{Area, Cut, Shown, Sight, maps, model_data, scene};
+use rainshadow_world::views::cells::{CellView, HlodCut, StreamingCamera, VisibleCell};
+use rainshadow_world::views::decals::DecalView;
 use rainshadow_world::{Camera, CellEvent, Item, ItemKind, OpenOptions, Target, World};
 
 use crate::{PLAIN, assert_refused, parse, sample, sample_copy};
 
 /// Loads what a camera sees, for as long as the first of the result is kept.
-pub fn look(world: &World, camera: &Camera) -> (Arc<()>, Vec<Shown>) {
-    let (view, sight) = (Arc::new(()), Sight::new(camera, [1280, 720], world.terrain()));
-    scene(world).streamer().look(&view, sight);
+pub fn look(world: &World, camera: &Camera) -> (Arc<()>, Vec<VisibleCell>) {
+    let (view, sight) = (Arc::new(()), StreamingCamera::new(camera, [1280, 720], world.terrain()));
+    CellView::lock(world).look(&view, sight);
     world.wait_for_cells();
-    (view, scene(world).streamer().cut(&mut Cut::default(), sight, 1.0, |_| true))
+    (view, CellView::lock(world).cut(&mut HlodCut::default(), sight, 1.0, |_| true))
 }
 
 pub fn stand(world: &mut World, x: f64, z: f64) -> Vec<CellEvent> {
@@ -35,12 +37,12 @@ pub fn under(world: &World, x: f64, z: f64) -> String {
     }
 }
 
-fn cells_sample(name: &str) -> PathBuf {
+pub fn cells_sample(name: &str) -> PathBuf {
     sample("../cells-1").join(name)
 }
 
 /// `count`² wedges, `pitch` apart and named by their places.
-fn wedges(count: u32, pitch: u32) -> String {
+pub fn wedges(count: u32, pitch: u32) -> String {
     let mut text = format!("format = 1\nterrain.size = {}{PLAIN}", count * pitch);
     for [x, z] in
         (0..count * count).map(|index| [index % count, index / count].map(|n| n * pitch + 20))
@@ -64,7 +66,7 @@ impl ItemKind for Spawn {
 
 #[test]
 fn the_samples_with_cells_open_whole() {
-    for name in ["world.toml", "world.pack"] {
+    for name in ["world.toml", "world.pack", "../pack-3/world.pack"] {
         let mut world = OpenOptions::new().items::<Spawn>().open(cells_sample(name)).unwrap();
         assert_eq!(Vec::from_iter(world.layers()), [("siege".into(), false), ("map".into(), true)]);
         assert_eq!((world.streaming().reads, world.streaming().bytes_budget), (0, 8 << 20));
@@ -86,11 +88,11 @@ fn the_samples_with_cells_open_whole() {
 
         let (_view, shown) =
             look(&world, &Camera::look_at(DVec3::new(100.0, 9.0, 120.0), DVec3::ZERO));
-        assert_eq!(shown.iter().flat_map(|shown| &shown.content.lamps).count(), 1);
+        assert_eq!(shown.iter().flat_map(|shown| &shown.content.lights).count(), 1);
         assert_eq!(under(&world, 3000.0, 3000.0), "Proxy");
         let area = Area::around(DVec2::new(110.0, 100.0), DVec2::ONE);
         let sizes = |texel| {
-            scene(&world).decals_in(area, texel, |all| {
+            DecalView::of(&world).draws_in(area, texel, |all| {
                 Vec::from_iter(all.iter().map(|piece| piece.size as f32))
             })
         };
@@ -193,7 +195,7 @@ fn a_model_sheds_its_finest_mips_and_meshes_as_it_shrinks_on_screen() {
             let (_view, shown) = look(&world, &Camera::look_at(DVec3::X * distance, DVec3::ZERO));
             let model = &shown[0].models[0];
             let side =
-                model_data(model).parts[0].finish.colour_map.as_ref().unwrap().texture.size()[0];
+                model.data().submeshes[0].material.colour_map.as_ref().unwrap().texture.size()[0];
             (model.triangles(), side, world.streaming().bytes)
         })
     });
@@ -310,7 +312,7 @@ fn only_a_decal_that_is_large_on_screen_holds_its_finest_mips() {
     let (_view, _) = look(&world, &Camera::look_at(DVec3::new(500.0, 50.0, 500.0), DVec3::ZERO));
     let side = |x| {
         let area = Area::around(DVec2::new(x, 500.0), DVec2::ONE);
-        scene(&world).decals_in(area, 1.0, |pieces| maps(pieces[0].material).size()[0])
+        DecalView::of(&world).draws_in(area, 1.0, |pieces| pieces[0].material.maps().size()[0])
     };
     assert_eq!([500.0, 4500.0, 8500.0].map(side), [512, 128, 128]);
 }
@@ -328,17 +330,17 @@ fn the_nearest_cell_loads_under_every_budget_that_has_room_for_it() {
 }
 
 #[test]
-fn decals_and_rays_follow_the_layers_of_the_camera_and_not_of_other_viewers() {
+fn decals_follow_the_layers_of_the_camera_and_rays_those_of_the_viewer() {
     let text = "format = 1\nlayers = [{ name = 'near', distance = [0, 100] }]
-        decals = [{ albedo = '#ff0000', layers = 'near', size = 9 }]\nobjects = [{ model = 'wedge.gltf', layers = 'near' }]";
+        decals = [{ albedo = '#ff0000', layers = 'near', size = 9 }]\nobjects = [{ name = 'hut', model = 'wedge.gltf', layers = 'near' }]";
     let mut world = parse(&format!("{text}{PLAIN}")).unwrap();
     let (_view, _) = look(&world, &Camera::top_down(DVec3::Y * 900.0, 500.0));
     world.advance(Duration::ZERO, &[DVec3::ONE]).unwrap();
     world.wait_for_cells();
     let decals =
-        scene(&world).decals_in(Area::around(DVec2::ZERO, DVec2::ONE), 0.1, |all| all.len());
+        DecalView::of(&world).draws_in(Area::around(DVec2::ZERO, DVec2::ONE), 0.1, |all| all.len());
     assert_eq!(
         (world.cell_events().len(), decals, under(&world, 0.01, 0.01)),
-        (1, 0, "Terrain".into())
+        (1, 0, "hut".into())
     );
 }

@@ -1,14 +1,14 @@
 //! Textures, as layers see them.
 
 use image::{Rgba, RgbaImage};
-use rainshadow_world::internal::{ground, maps};
+use rainshadow_world::views::terrain::TerrainView;
 use rainshadow_world::{FileKind, OpenOptions, World};
 
 use crate::assert_survives_damage;
 
 /// The first layer's albedo with opacity, and its normal with roughness and height.
 fn packed(world: &World) -> [Vec<[u8; 4]>; 2] {
-    let maps = maps(&ground(world.terrain()).layers[0].material);
+    let maps = TerrainView::of(world).data().layers[0].material.maps();
     maps.pack(maps.size(), false)
 }
 

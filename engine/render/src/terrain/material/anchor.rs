@@ -3,7 +3,7 @@
 
 use glam::{DVec2, IVec2, Vec2};
 use rainshadow_gpu::gpu_struct;
-use rainshadow_world::internal::{Ground, MAX_LAYERS};
+use rainshadow_world::views::terrain::{MAX_LAYERS, TerrainData};
 
 use super::heights::HeightWindows;
 
@@ -37,7 +37,7 @@ impl SplitCoord {
 }
 
 impl Anchor {
-    pub(super) fn at(position: DVec2, ground: &Ground, height_windows: HeightWindows) -> Self {
+    pub(super) fn at(position: DVec2, ground: &TerrainData, height_windows: HeightWindows) -> Self {
         let tile = |index: usize| {
             ground
                 .layers

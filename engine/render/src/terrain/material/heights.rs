@@ -5,8 +5,9 @@
 //! its own, so a page is the same wherever the camera was.
 
 use glam::{DVec2, IVec2, UVec2};
+use rainshadow_core::geometry::Area;
 use rainshadow_gpu::{Gpu, gpu_struct};
-use rainshadow_world::internal::{Area, Heightfield};
+use rainshadow_world::views::terrain::Heightfield;
 
 use crate::terrain::footprint::PageFootprint;
 

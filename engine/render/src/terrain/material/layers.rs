@@ -1,8 +1,9 @@
 //! The layers on the GPU: two texture arrays, and each layer's rules.
 
 use glam::{IVec3, UVec2, Vec3};
+use rainshadow_asset::texture::srgb_to_linear;
 use rainshadow_gpu::{BlockCompressor, Gpu, MipGenerator, TextureDesc, array_view, gpu_struct};
-use rainshadow_world::internal::{Layer, Range, maps};
+use rainshadow_world::views::terrain::{BlendRange, TerrainLayer};
 use wgpu::TextureFormat;
 
 use crate::error::Result;
@@ -45,15 +46,16 @@ impl LayerTextures {
     pub fn new(
         gpu: &Gpu,
         mips: &mut MipGenerator,
-        layers: &[Layer],
+        layers: &[TerrainLayer],
         may_compress: bool,
     ) -> Result<Self> {
-        let has_images = |layer: &&Layer| {
-            maps(&layer.material).size() != [1, 1] || maps(&layer.material).constants().has_normal
+        let has_images = |layer: &&TerrainLayer| {
+            layer.material.maps().size() != [1, 1] || layer.material.maps().constants().has_normal
         };
         // Layers that differ only in their tint and rules share a slice.
-        let mut distinct = Vec::<&Layer>::new();
-        let is_like = |a: &Layer, b: &Layer| maps(&a.material).key() == maps(&b.material).key();
+        let mut distinct = Vec::<&TerrainLayer>::new();
+        let is_like =
+            |a: &TerrainLayer, b: &TerrainLayer| a.material.maps().key() == b.material.maps().key();
         for layer in layers.iter().filter(has_images) {
             if !distinct.iter().any(|previous| is_like(previous, layer)) {
                 distinct.push(layer);
@@ -62,7 +64,7 @@ impl LayerTextures {
         let slices = distinct.len().max(1) as u32;
         let wanted = layers
             .iter()
-            .map(|layer| UVec2::from(maps(&layer.material).size()))
+            .map(|layer| UVec2::from(layer.material.maps().size()))
             .fold(UVec2::ONE, UVec2::max);
         let mut size = wanted;
         let bytes = |size: UVec2| size.as_u64vec2().element_product() * 8 * u64::from(slices);
@@ -95,7 +97,7 @@ impl LayerTextures {
 
         let mut uniforms: Vec<_> = layers.iter().map(LayerUniform::new).collect();
         for (slice, first) in (0..).zip(distinct) {
-            let [colour, surface] = maps(&first.material).pack(size.into(), false);
+            let [colour, surface] = first.material.maps().pack(size.into(), false);
             for (index, texels) in [&colour, &surface].into_iter().enumerate() {
                 if let Some(scratch) = &scratch {
                     gpu.write_layer(&scratch[index], 0, texels);
@@ -130,22 +132,21 @@ fn mean(texels: &[[u8; 4]], value: impl Fn([u8; 4]) -> f32) -> f32 {
 }
 
 fn luminance([red, green, blue, _]: [u8; 4]) -> f32 {
-    Vec3::from([red, green, blue].map(rainshadow_world::internal::srgb_to_linear))
-        .dot(Vec3::new(0.2126, 0.7152, 0.0722))
+    Vec3::from([red, green, blue].map(srgb_to_linear)).dot(Vec3::new(0.2126, 0.7152, 0.0722))
 }
 
 impl LayerUniform {
     /// As for a plain colour with no masks.
-    fn new(layer: &Layer) -> Self {
+    fn new(layer: &TerrainLayer) -> Self {
         const OPEN: f32 = 1e9;
-        let constants = maps(&layer.material).constants();
-        let rule = |range: Option<Range>| {
+        let constants = layer.material.maps().constants();
+        let rule = |range: Option<BlendRange>| {
             range.map_or(Vec3::new(-OPEN, OPEN, 0.0), |range| {
                 Vec3::new(range.min, range.max, range.blend)
             })
         };
         // No ground is flatter than 0° or steeper than 90°, so a rule has no edge there.
-        let slope = layer.slope.map(|range| Range {
+        let slope = layer.slope.map(|range| BlendRange {
             min: if range.min <= 0.0 { -OPEN } else { range.min },
             max: if range.max >= 90.0 { OPEN } else { range.max },
             ..range

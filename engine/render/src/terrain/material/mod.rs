@@ -7,19 +7,21 @@ mod heights;
 mod layers;
 
 use glam::{DVec2, IVec3, UVec2, Vec2};
+use rainshadow_asset::mask::Mask;
+use rainshadow_core::geometry::Area;
 use rainshadow_gpu::{Gpu, MipGenerator, TextureDesc, array_view, copy_target, gpu_struct};
 use rainshadow_world::Settings;
-use rainshadow_world::internal::{Area, Ground, Layer, MAX_LAYERS, Mask};
+use rainshadow_world::views::terrain::{MAX_LAYERS, TerrainData, TerrainLayer};
 use wgpu::{AddressMode, TextureFormat};
-
-pub(crate) use anchor::Anchor;
-pub(crate) use heights::HEIGHT_MIPS;
 
 use super::footprint::PageFootprint;
 use crate::error::{Error, Result};
 use crate::pass::terrain_material_layout;
 use heights::GpuHeights;
 use layers::{LayerTextures, LayerUniform};
+
+pub(crate) use anchor::Anchor;
+pub(crate) use heights::HEIGHT_MIPS;
 
 gpu_struct! {
     struct GroundUniform = "Ground" in "terrain_material/bindings.wgsl" {
@@ -50,8 +52,8 @@ pub(crate) struct TerrainMaterial {
     pub group: Option<wgpu::BindGroup>,
 }
 
-fn masks(ground: &Ground) -> impl Iterator<Item = &Mask> {
-    ground.layers.iter().flat_map(Layer::masks).flatten()
+fn masks(ground: &TerrainData) -> impl Iterator<Item = &Mask> {
+    ground.layers.iter().flat_map(TerrainLayer::masks).flatten()
 }
 
 fn check_fits(gpu: &Gpu, what: &str, [width, height]: [u32; 2]) -> Result<()> {
@@ -64,7 +66,7 @@ fn check_fits(gpu: &Gpu, what: &str, [width, height]: [u32; 2]) -> Result<()> {
     Ok(())
 }
 
-fn mask_texture(gpu: &Gpu, ground: &Ground) -> Result<wgpu::Texture> {
+fn mask_texture(gpu: &Gpu, ground: &TerrainData) -> Result<wgpu::Texture> {
     let size = masks(ground).next().map_or([1, 1], |mask| mask.size);
     check_fits(gpu, "largest layer mask", size)?;
     let layers = masks(ground).count().max(1) as u32;
@@ -78,8 +80,8 @@ impl TerrainMaterial {
     pub fn new(
         gpu: &Gpu,
         mips: &mut MipGenerator,
-        ground: &Ground,
-        seed: u64,
+        ground: &TerrainData,
+        seed: u32,
         settings: &Settings,
         is_compressed: bool,
     ) -> Result<Self> {
@@ -99,7 +101,7 @@ impl TerrainMaterial {
                 size: ground.heights.size().as_vec2(),
                 spacing: ground.heights.spacing().as_vec2(),
                 layer_count: ground.layers.len() as u32,
-                seed: rainshadow_world::internal::narrow_seed(seed),
+                seed,
                 top_height_mip: heights.top_mip(),
                 whole_height_mip: heights.whole_mip(),
                 texels_per_metre: settings.vt.texels_per_metre as f32,
@@ -127,7 +129,7 @@ impl TerrainMaterial {
         Ok(material)
     }
 
-    pub fn heights_changed(&mut self, gpu: &Gpu, ground: &Ground, area: Area) {
+    pub fn heights_changed(&mut self, gpu: &Gpu, ground: &TerrainData, area: Area) {
         self.heights.changed(gpu, &ground.heights, area);
     }
 
@@ -136,7 +138,7 @@ impl TerrainMaterial {
         &mut self,
         gpu: &Gpu,
         mips: &mut MipGenerator,
-        ground: &Ground,
+        ground: &TerrainData,
         mut area: Area,
     ) -> Result<()> {
         let mut next_slice = 0;
@@ -192,13 +194,13 @@ impl TerrainMaterial {
         Ok(mips.fill(gpu, &self.masks)?)
     }
 
-    pub fn begin_frame(&mut self, gpu: &Gpu, ground: &Ground, camera: DVec2) {
+    pub fn begin_frame(&mut self, gpu: &Gpu, ground: &TerrainData, camera: DVec2) {
         self.heights.follow(gpu, &ground.heights, camera);
         gpu.write(&self.anchors, &Anchor::at(camera, ground, self.heights.windows));
     }
 
     /// Also uploads the heights that the page needs.
-    pub fn anchor_page(&mut self, gpu: &Gpu, ground: &Ground, page: PageFootprint) -> Anchor {
+    pub fn anchor_page(&mut self, gpu: &Gpu, ground: &TerrainData, page: PageFootprint) -> Anchor {
         let mut anchor =
             Anchor::at(page.area.min, ground, self.heights.windows_for(gpu, &ground.heights, page));
         anchor.texel = page.texel as f32;

@@ -4,7 +4,8 @@
 //! Heights play no other part, so neighbours differ by one level at most however steep the relief.
 
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
-use rainshadow_world::internal::{Area, Frustum, Heightfield};
+use rainshadow_core::geometry::{Area, Frustum};
+use rainshadow_world::views::terrain::Heightfield;
 
 use super::PATCH_QUADS;
 use crate::frame_data::Viewpoint;

@@ -7,15 +7,16 @@ mod pipelines;
 use std::ops::Range;
 
 use glam::{DMat4, DVec3, IVec2, Vec2, Vec3, Vec3Swizzles};
+use rainshadow_core::geometry::{Area, Frustum};
 use rainshadow_gpu::{Binding, Gpu, GrowableBuffer, RenderPipeline, gpu_struct};
-use rainshadow_world::internal::{Area, Frustum, Ground};
-
-pub(crate) use cdlod::CdlodParams;
-pub(crate) use pipelines::{TerrainPipelines, TerrainShaderOptions};
+use rainshadow_world::views::terrain::TerrainData;
 
 use crate::frame_data::Viewpoint;
 use cdlod::CdlodQuadtree;
 use patch_cache::PatchCache;
+
+pub(crate) use cdlod::CdlodParams;
+pub(crate) use pipelines::{TerrainPipelines, TerrainShaderOptions};
 
 /// Quads along a patch's side.
 pub(crate) const PATCH_QUADS: u32 = 16;
@@ -84,7 +85,7 @@ impl TerrainMesh {
         )
     }
 
-    pub fn new(gpu: &Gpu, ground: &Ground) -> Self {
+    pub fn new(gpu: &Gpu, ground: &TerrainData) -> Self {
         let side = PATCH_QUADS as u16 + 1;
         let corners = (0..side - 1).flat_map(|z| (0..side - 1).map(move |x| z * side + x));
         let indices: Vec<_> =
@@ -110,7 +111,7 @@ impl TerrainMesh {
     }
 
     /// Starts a frame's lists, and says how fine its mesh should be.
-    pub fn begin_frame(&mut self, ground: &Ground, viewpoint: &Viewpoint) -> CdlodParams {
+    pub fn begin_frame(&mut self, ground: &TerrainData, viewpoint: &Viewpoint) -> CdlodParams {
         self.instances.clear();
         self.cache.begin_frame();
         self.quadtree.detail(&ground.heights, viewpoint)
@@ -119,7 +120,7 @@ impl TerrainMesh {
     /// Lists the patches that a projection sees, nearest first.
     pub fn select(
         &mut self,
-        ground: &Ground,
+        ground: &TerrainData,
         detail: &CdlodParams,
         camera: DVec3,
         clip_from_relative: DMat4,

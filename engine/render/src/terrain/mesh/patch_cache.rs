@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use glam::{DVec2, UVec2, Vec2};
+use rainshadow_core::geometry::Area;
 use rainshadow_gpu::{Gpu, GrowableBuffer};
-use rainshadow_world::internal::{Area, Ground};
+use rainshadow_world::views::terrain::TerrainData;
 
 use super::cdlod::{CdlodQuadtree, QuadtreeNode};
 use super::{CLIFF_STEEPNESS, PATCH_QUADS};
@@ -68,7 +69,12 @@ impl PatchCache {
         );
     }
 
-    pub fn get(&mut self, node: QuadtreeNode, quadtree: &CdlodQuadtree, ground: &Ground) -> Patch {
+    pub fn get(
+        &mut self,
+        node: QuadtreeNode,
+        quadtree: &CdlodQuadtree,
+        ground: &TerrainData,
+    ) -> Patch {
         let patch = self.patches.entry(node).or_insert_with(|| {
             let heights: PatchHeights = std::array::from_fn(|index| {
                 let vertex = UVec2::new((index % SIDE) as u32, (index / SIDE) as u32);
@@ -136,7 +142,7 @@ fn has_cliffs(heights: &PatchHeights, quad: DVec2) -> bool {
     })
 }
 
-fn has_holes(ground: &Ground, area: Area) -> bool {
+fn has_holes(ground: &TerrainData, area: Area) -> bool {
     ground.holes.as_ref().is_some_and(|holes| {
         let size = UVec2::from(holes.size);
         let texel = |position: DVec2, margin: f64| {

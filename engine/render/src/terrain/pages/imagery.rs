@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 use rainshadow_gpu::Gpu;
-use rainshadow_world::internal::{Imagery, ImageryLoader, ImageryPage};
+use rainshadow_world::views::terrain::{Imagery, ImageryLoader, ImageryPage};
 
 use crate::terrain::footprint::PageFootprint;
 use crate::terrain::material::Anchor;

@@ -12,11 +12,9 @@ use std::sync::Arc;
 use glam::Vec3Swizzles;
 use rainshadow_gpu::{Gpu, MipGenerator, Recorder};
 use rainshadow_world::VirtualTextureSettings;
-use rainshadow_world::internal::{Change, Scene, Visit, ground};
-
-pub(crate) use baker::BATCH_PAGES;
-pub(crate) use prediction::MAX_STRETCH;
-pub(crate) use requester::PageRequester;
+use rainshadow_world::views::cells::PrefetchRequest;
+use rainshadow_world::views::decals::DecalView;
+use rainshadow_world::views::terrain::{Change, TerrainView};
 
 use super::footprint::PageFootprint;
 use super::material::TerrainMaterial;
@@ -28,12 +26,17 @@ use baker::{PageBaker, plane_formats};
 use decals::DecalBaker;
 use imagery::ImageryStream;
 
+pub(crate) use baker::BATCH_PAGES;
+pub(crate) use prediction::MAX_STRETCH;
+pub(crate) use requester::PageRequester;
+
 #[derive(Clone, Copy)]
 pub(crate) struct BakeInputs<'a> {
-    pub scene: &'a Scene,
+    pub terrain: TerrainView<'a>,
+    pub decals: DecalView<'a>,
     pub viewpoint: &'a Viewpoint,
     /// Places whose pages the host wants ahead of time.
-    pub prefetches: &'a [Arc<Visit>],
+    pub prefetches: &'a [Arc<PrefetchRequest>],
     /// How many views have equal shares of the cache.
     pub views: usize,
 }
@@ -57,14 +60,14 @@ pub(crate) struct TerrainVirtualTexture {
 impl TerrainVirtualTexture {
     pub fn new(
         gpu: &Gpu,
-        scene: &Scene,
+        terrain: TerrainView<'_>,
         settings: &VirtualTextureSettings,
         anisotropy: u32,
         is_compressed: bool,
     ) -> Result<Self> {
         let formats = plane_formats(is_compressed);
         let geometry = PageGeometry::new(
-            scene.terrain.size() * settings.texels_per_metre,
+            terrain.surface().size() * settings.texels_per_metre,
             PageGeometry::border_for(anisotropy),
         );
         let pages = (u64::from(settings.cache_mib) << 20) / PhysicalCache::page_bytes(formats);
@@ -80,11 +83,11 @@ impl TerrainVirtualTexture {
             id: unique_id(),
             cache,
             decals: DecalBaker::new(gpu, is_compressed),
-            baker: PageBaker::new(gpu, is_compressed, scene.imagery.is_some())?,
-            imagery: scene
-                .imagery
+            baker: PageBaker::new(gpu, is_compressed, terrain.imagery().is_some())?,
+            imagery: terrain
+                .imagery()
                 .as_ref()
-                .map(|imagery| ImageryStream::new(gpu, imagery, scene.terrain.size())),
+                .map(|imagery| ImageryStream::new(gpu, imagery, terrain.surface().size())),
             settings: settings.clone(),
             shader_version: 0,
             slots: Vec::new(),
@@ -112,7 +115,7 @@ impl TerrainVirtualTexture {
     }
 
     /// Whether a prefetch has all its pages that there is room for.
-    pub fn is_warm(&self, page_requester: &PageRequester, prefetch: &Arc<Visit>) -> bool {
+    pub fn is_warm(&self, page_requester: &PageRequester, prefetch: &Arc<PrefetchRequest>) -> bool {
         let PhysicalCache { geometry, residency, .. } = &self.cache;
         page_requester
             .requests_of(prefetch)
@@ -168,7 +171,7 @@ impl TerrainVirtualTexture {
         inputs: BakeInputs<'_>,
     ) -> Result<()> {
         profiling::function_scope!();
-        let BakeInputs { scene, viewpoint, prefetches, .. } = inputs;
+        let BakeInputs { terrain, decals, viewpoint, prefetches, .. } = inputs;
         let (geometry, density, camera) =
             (self.cache.geometry, self.settings.texels_per_metre, viewpoint.camera.position.xz());
         page_requester.update_plan(&self.cache, density, inputs);
@@ -201,12 +204,12 @@ impl TerrainVirtualTexture {
             if is_placeholder {
                 self.cache.residency.mark_stale_if(|resident| resident == *page);
             }
-            let mut anchor = material.anchor_page(gpu, ground(&scene.terrain), footprint);
+            let mut anchor = material.anchor_page(gpu, terrain.data(), footprint);
             self.imagery.iter().for_each(|imagery| imagery.place(&mut anchor, footprint.area.min));
             anchors.push(anchor);
             self.slots.push(slot);
             finished += usize::from(is_ready);
-            if !self.decals.add_page(gpu, mips, scene, footprint)?
+            if !self.decals.add_page(gpu, mips, decals, footprint)?
                 || !material.has_room_for_a_page()
                 || self.slots.len() == budget
             {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use glam::DQuat;
 use rainshadow_gpu::{Gpu, Recorder};
 use rainshadow_world::Camera;
-use rainshadow_world::internal::Visit;
+use rainshadow_world::views::cells::PrefetchRequest;
 
 use super::BakeInputs;
 use super::prediction::{FEW_RAYS, MANY_RAYS, PagePredictor, TURNS};
@@ -37,7 +37,7 @@ pub(crate) struct PageRequester {
     ahead: [Vec<PageRequest>; TURNS as usize],
     turn: u32,
     /// What each prefetch would see.
-    prefetches: Vec<(Weak<Visit>, Vec<PageRequest>)>,
+    prefetches: Vec<(Weak<PrefetchRequest>, Vec<PageRequest>)>,
     pub(super) sharp_share: Option<f32>,
 }
 
@@ -87,7 +87,7 @@ impl PageRequester {
         }
     }
 
-    pub(super) fn requests_of(&self, prefetch: &Arc<Visit>) -> Option<&[PageRequest]> {
+    pub(super) fn requests_of(&self, prefetch: &Arc<PrefetchRequest>) -> Option<&[PageRequest]> {
         let own = self.prefetches.iter().find(|(other, _)| other.as_ptr() == Arc::as_ptr(prefetch));
         own.map(|(_, requests)| &requests[..])
     }
@@ -99,9 +99,10 @@ impl PageRequester {
         texels_per_metre: f64,
         inputs: BakeInputs<'_>,
     ) {
-        let BakeInputs { scene, viewpoint, prefetches, views } = inputs;
+        let BakeInputs { terrain, viewpoint, prefetches, views, .. } = inputs;
         self.take_feedback(cache);
-        let (terrain, capacity) = (&scene.terrain, cache.residency.capacity() as usize / views);
+        let has_imagery = terrain.imagery().is_some();
+        let (terrain, capacity) = (terrain.surface(), cache.residency.capacity() as usize / views);
         let predictor = PagePredictor { terrain, cache, texels_per_metre, size: viewpoint.size };
         self.prefetches.retain(|(prefetch, _)| prefetch.strong_count() > 0);
         if let Some(prefetch) =
@@ -109,7 +110,7 @@ impl PageRequester {
         {
             // Imagery is at hand only around the present camera, and a page must not be baked blurred.
             let camera = prefetch.camera(&viewpoint.camera);
-            let focus = if scene.imagery.is_some() { viewpoint.camera } else { camera }.position;
+            let focus = if has_imagery { viewpoint.camera } else { camera }.position;
             let mut requests = predictor.predict(&camera, focus, MANY_RAYS, None);
             requests.dedup();
             self.prefetches.push((Arc::downgrade(prefetch), requests));

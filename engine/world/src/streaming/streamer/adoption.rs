@@ -21,10 +21,10 @@ impl Streamer {
         for (id, Slot { payload, is_shown, .. }) in BTreeMap::from_iter(old.slots) {
             let Some(payload) = payload else { continue };
             let is_usable = |id: &UnitId| {
-                let needs = &self.catalogue.atlas.unit(*id).needs;
+                let needs = &self.store.index.unit(*id).needs;
                 self.has_room_for(*id) && needs.iter().all(|need| self.asset(*need).is_some())
             };
-            let print = old.catalogue.fingerprint(id);
+            let print = old.store.fingerprint(id);
             if let Some(id) = print.and_then(|print| prints.get(&print)).copied().filter(is_usable)
             {
                 self.reserve(id);
@@ -39,7 +39,7 @@ impl Streamer {
         }
         self.loader.free(freed);
         self.retextured.clear();
-        (self.viewers, self.sights, self.visits, self.told) =
-            (old.viewers, old.sights, old.visits, old.told);
+        (self.viewers, self.cameras, self.prefetches, self.reported) =
+            (old.viewers, old.cameras, old.prefetches, old.reported);
     }
 }

@@ -1,25 +1,26 @@
 //! Bringing what is in memory towards the plan, without ever passing the budget.
 
 mod adoption;
-mod audience;
 mod events;
+mod sources;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use rainshadow_core::change_log::ChangeLog;
 use rustc_hash::FxHashMap;
 
 use super::assets::Asset;
-use super::atlas::{Atlas, Kind, Tree, UnitId};
-use super::interest::{Interest, Sight, Visit};
+use super::index::{CellIndex, HlodTree, UnitId, UnitKind};
 use super::loader::{Arrival, Background, Job, Loader};
-use super::plan::{Plan, plan};
-use super::store::{Payload, Store};
-use super::{Catalogue, CellId, Content, DataLayer, Decoders, Rules, StreamingStats};
-use crate::changes::{Change, ChangeKind, ChangeLog};
-use crate::terrain::Terrain;
+use super::plan::{StreamingPlan, plan};
+use super::sources::{PrefetchRequest, StreamingCamera, StreamingSource};
+use super::store::{Backing, Payload};
+use super::{CellContent, CellId, CellStore, DataLayer, StreamingRules, StreamingStats};
+use crate::registry::Registry;
+use crate::terrain::{Change, ChangeKind, Terrain};
 
 /// More would only delay what a change of course asks for.
 const MAX_READS: usize = 32;
@@ -43,31 +44,32 @@ pub(super) struct Failure {
     message: Option<String>,
 }
 
-pub struct Streamer {
-    pub(crate) catalogue: Arc<Catalogue>,
-    pub(crate) rules: Rules,
-    pub(crate) layers: Vec<DataLayer>,
-    kinds: Arc<Decoders>,
+pub(crate) struct Streamer {
+    pub(crate) store: Arc<CellStore>,
+    pub(crate) rules: StreamingRules,
+    pub(crate) layers: Arc<Vec<DataLayer>>,
+    registry: Arc<Registry>,
     pub(super) loader: Box<dyn Loader>,
     pub(super) slots: FxHashMap<UnitId, Slot>,
     pub(super) failures: BTreeMap<UnitId, Failure>,
-    pub(super) plan: Plan,
+    pub(super) plan: StreamingPlan,
     /// For each tree, whether it shows for anyone.
     pub(super) active_trees: Vec<bool>,
     /// The same for the oldest view, if there is one. Views share the ground's pages, so decals can
     /// follow the distance of only one.
     pub(super) shown_trees: Vec<bool>,
-    /// Tiers of textures that have come or gone since the last update.
+    /// LODs of textures that have come or gone since the last update.
     retextured: Vec<UnitId>,
     /// A renderer has been updating it since the last advance, and is likely to again.
     is_being_drawn: bool,
     reads_under_way: usize,
     clock: Duration,
-    viewers: Vec<Interest>,
+
+    pub(super) viewers: Vec<StreamingSource>,
     /// Each lasts as long as its view, if that keeps drawing. The time is when it last did.
-    sights: Vec<(Weak<()>, Sight, Duration)>,
-    visits: Vec<Weak<Visit>>,
-    told: BTreeSet<CellId>,
+    cameras: Vec<(Weak<()>, StreamingCamera, Duration)>,
+    prefetches: Vec<Weak<PrefetchRequest>>,
+    reported: BTreeSet<CellId>,
     has_told_of_limit: bool,
     /// Where decals have come and gone.
     pub changes: ChangeLog<Change, 1024>,
@@ -80,31 +82,31 @@ pub struct Streamer {
 
 impl Streamer {
     pub(crate) fn new(
-        catalogue: Arc<Catalogue>,
-        rules: Rules,
+        store: Arc<CellStore>,
+        rules: StreamingRules,
         layers: Vec<DataLayer>,
-        kinds: Arc<Decoders>,
+        registry: Arc<Registry>,
     ) -> Self {
         Self {
-            active_trees: vec![false; catalogue.atlas.trees.len()],
-            shown_trees: vec![false; catalogue.atlas.trees.len()],
+            active_trees: vec![false; store.index.trees.len()],
+            shown_trees: vec![false; store.index.trees.len()],
             retextured: Vec::new(),
             is_being_drawn: false,
             stats: StreamingStats { bytes_budget: rules.budget, ..Default::default() },
-            catalogue,
+            store,
             rules,
-            layers,
-            kinds,
+            layers: layers.into(),
+            registry,
             loader: Box::new(Background::new()),
             slots: FxHashMap::default(),
             failures: BTreeMap::new(),
-            plan: Plan::default(),
+            plan: StreamingPlan::default(),
             reads_under_way: 0,
             clock: Duration::ZERO,
             viewers: Vec::new(),
-            sights: Vec::new(),
-            visits: Vec::new(),
-            told: BTreeSet::new(),
+            cameras: Vec::new(),
+            prefetches: Vec::new(),
+            reported: BTreeSet::new(),
             has_told_of_limit: false,
             changes: ChangeLog::default(),
             edition: 0,
@@ -113,10 +115,9 @@ impl Streamer {
     }
 
     pub(crate) fn empty() -> Self {
-        let rules = Rules::default();
-        let catalogue =
-            Catalogue { atlas: Atlas::new(rules.grid), store: Store::Memory(Vec::new()) };
-        Self::new(catalogue.into(), rules, Vec::new(), Arc::default())
+        let rules = StreamingRules::default();
+        let store = CellStore::new(CellIndex::new(rules.grid), Backing::Memory(Vec::new()));
+        Self::new(store.into(), rules, Vec::new(), Arc::default())
     }
 
     pub fn frame_time(&self) -> Duration {
@@ -125,20 +126,21 @@ impl Streamer {
 
     /// It never waits.
     pub fn update(&mut self, terrain: &Terrain) {
+        profiling::function_scope!();
         let begun = Instant::now();
         // Taking one costs a few pointers, and there are at most `MAX_READS`.
         while let Some(arrival) = self.loader.take(false) {
             self.admit(arrival);
         }
-        let interests = self.interests(terrain);
-        self.plan = plan(self, &interests);
-        for (index, Tree { condition, .. }) in self.catalogue.atlas.trees.iter().enumerate() {
+        let sources = self.sources(terrain);
+        self.plan = plan(self, &sources);
+        for (index, HlodTree { condition, .. }) in self.store.index.trees.iter().enumerate() {
             let holds = |distance| condition.holds(&self.layers, distance);
-            self.active_trees[index] = interests.iter().any(|interest| holds(interest.distance));
+            self.active_trees[index] = sources.iter().any(|source| holds(source.distance));
             self.shown_trees[index] = self
-                .sights
+                .cameras
                 .first()
-                .map_or(self.active_trees[index], |(_, sight, _)| holds(sight.distance));
+                .map_or(self.active_trees[index], |(_, camera, _)| holds(camera.distance));
         }
 
         let mut freed = Vec::new();
@@ -154,13 +156,14 @@ impl Streamer {
         }
         self.stats.failed = self.failures.len() as u64;
         self.stats.is_settled = self.plan.order.iter().all(|id| self.payload(*id).is_some());
-        for visit in self.visits().filter(|visit| !visit.is_ready.load(Ordering::Relaxed)) {
-            let own = plan(self, &[self.interest_of(&visit, terrain)]).order;
+        for request in self.prefetches().filter(|request| !request.is_ready.load(Ordering::Relaxed))
+        {
+            let own = plan(self, &[self.source_of(&request, terrain)]).order;
             let is_here =
                 |id: &UnitId| self.payload(*id).is_some() || !self.plan.wanted.contains(id);
             let is_loaded = own.iter().all(is_here);
-            visit.is_loaded.store(is_loaded, Ordering::Relaxed);
-            visit.is_ready.store(is_loaded && self.sights.is_empty(), Ordering::Relaxed);
+            request.is_loaded.store(is_loaded, Ordering::Relaxed);
+            request.is_ready.store(is_loaded && self.cameras.is_empty(), Ordering::Relaxed);
         }
         self.spent += begun.elapsed();
     }
@@ -190,8 +193,7 @@ impl Streamer {
             Err(error) => {
                 self.remove(id);
                 let failure = self.failures.entry(id).or_insert_with(|| {
-                    let message =
-                        format!("{error}; it holds {}", self.catalogue.atlas.describe(id));
+                    let message = format!("{error}; it holds {}", self.store.index.describe(id));
                     log::warn!("{message}");
                     Failure { attempts: 0, retry_at: Duration::ZERO, message: Some(message) }
                 });
@@ -220,14 +222,14 @@ impl Streamer {
     }
 
     fn start_reads(&mut self, spare: &mut Vec<UnitId>, freed: &mut Vec<Payload>) {
-        let catalogue = self.catalogue.clone();
+        let store = self.store.clone();
         for index in 0..self.plan.order.len() {
             let id = self.plan.order[index];
             if self.slots.contains_key(&id) {
                 continue;
             }
             let asset = |need: &UnitId| self.asset(*need).cloned();
-            let Some(needs) = catalogue.atlas.unit(id).needs.iter().map(asset).collect() else {
+            let Some(needs) = store.index.unit(id).needs.iter().map(asset).collect() else {
                 continue;
             };
             while !self.has_room_for(id) {
@@ -240,19 +242,19 @@ impl Streamer {
             self.reserve(id);
             (self.reads_under_way, self.stats.reads) =
                 (self.reads_under_way + 1, self.stats.reads + 1);
-            let (catalogue, kinds) = (catalogue.clone(), self.kinds.clone());
-            self.loader.start(Job { catalogue, kinds, unit: id, needs });
+            let (store, registry) = (store.clone(), self.registry.clone());
+            self.loader.start(Job { store, registry, unit: id, needs });
         }
     }
 
     fn has_room_for(&self, id: UnitId) -> bool {
-        let unit = self.catalogue.atlas.unit(id);
+        let unit = self.store.index.unit(id);
         self.stats.bytes + unit.bytes <= self.rules.budget
             && self.stats.objects_resident + u64::from(unit.objects) <= self.rules.max_objects
     }
 
     fn reserve(&mut self, id: UnitId) {
-        let unit = self.catalogue.atlas.unit(id);
+        let unit = self.store.index.unit(id);
         for need in &unit.needs {
             self.slots.entry(*need).and_modify(|slot| slot.users += 1);
         }
@@ -269,7 +271,7 @@ impl Streamer {
     }
 
     fn remove(&mut self, id: UnitId) -> Option<Payload> {
-        let (slot, unit) = (self.slots.remove(&id)?, self.catalogue.atlas.unit(id));
+        let (slot, unit) = (self.slots.remove(&id)?, self.store.index.unit(id));
         for need in &unit.needs {
             self.slots.entry(*need).and_modify(|slot| slot.users -= 1);
         }
@@ -284,10 +286,10 @@ impl Streamer {
     }
 
     fn count(&mut self, id: UnitId, step: i64) {
-        let count = match self.catalogue.atlas.unit(id).kind {
-            Kind::Cell => &mut self.stats.cells_resident,
-            Kind::Summary => &mut self.stats.proxies_resident,
-            Kind::Texture => return self.retextured.push(id),
+        let count = match self.store.index.unit(id).kind {
+            UnitKind::Cell => &mut self.stats.cells_resident,
+            UnitKind::Hlod => &mut self.stats.proxies_resident,
+            UnitKind::Texture => return self.retextured.push(id),
             _ => return,
         };
         *count = count.saturating_add_signed(step);
@@ -295,18 +297,18 @@ impl Streamer {
 
     /// Logs the ground whose decals have come, gone or changed their textures.
     fn log_decals(&mut self) {
-        let (atlas, retextured) = (&self.catalogue.atlas, std::mem::take(&mut self.retextured));
+        let (index, retextured) = (&self.store.index, std::mem::take(&mut self.retextured));
         for (id, slot) in &mut self.slots {
-            let unit = atlas.unit(*id);
+            let unit = index.unit(*id);
             let (Some(Payload::Content(content)), Some(node)) = (&slot.payload, unit.node) else {
                 continue;
             };
-            let is_shown = self.shown_trees[atlas.node(node).tree as usize];
+            let is_shown = self.shown_trees[index.node(node).tree as usize];
             if std::mem::replace(&mut slot.is_shown, is_shown) != is_shown {
                 content.change.into_iter().for_each(|change| self.changes.add(change));
             } else if is_shown && !retextured.is_empty() {
                 for (need, (bounds, size)) in unit.needs.iter().zip(&content.uses) {
-                    if atlas.tiers(*need).any(|tier| retextured.contains(&tier)) {
+                    if index.lods(*need).any(|lod| retextured.contains(&lod)) {
                         let kind = ChangeKind::Decal { size: *size };
                         self.changes.add(Change { area: bounds.area(), kind });
                     }
@@ -322,7 +324,7 @@ impl Streamer {
 
     pub(super) fn failures_of(&self, id: UnitId) -> impl Iterator<Item = &Failure> {
         let needs =
-            if self.failures.is_empty() { &[][..] } else { &self.catalogue.atlas.unit(id).needs };
+            if self.failures.is_empty() { &[][..] } else { &self.store.index.unit(id).needs };
         needs.iter().copied().chain([id]).filter_map(|id| self.failures.get(&id))
     }
 
@@ -330,7 +332,7 @@ impl Streamer {
         self.slots.get(&id)?.payload.as_ref()
     }
 
-    pub(super) fn content(&self, id: UnitId) -> Option<&Arc<Content>> {
+    pub(super) fn content(&self, id: UnitId) -> Option<&Arc<CellContent>> {
         if let Payload::Content(content) = self.payload(id)? { Some(content) } else { None }
     }
 

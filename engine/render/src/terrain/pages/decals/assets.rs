@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
+use rainshadow_asset::material::{MapsKey, MapsWatch};
+use rainshadow_asset::mesh::MeshData;
 use rainshadow_gpu::{Binding, BlockCompressor, Gpu, MipGenerator, TextureDesc};
-use rainshadow_world::internal::{MapsKey, MapsWatch, MeshData, maps, mesh_data};
 use rainshadow_world::{Material, Mesh};
 use wgpu::TextureFormat;
 
@@ -61,7 +62,7 @@ impl DecalAssets {
         mips: &mut MipGenerator,
         material: &Material,
     ) -> Result<wgpu::BindGroup> {
-        let maps = maps(material);
+        let maps = material.maps();
         if let Some((_, group)) = self.materials.get(&maps.key()) {
             return Ok(group.clone());
         }
@@ -95,7 +96,7 @@ impl DecalAssets {
     }
 
     pub fn mesh(&mut self, gpu: &Gpu, mesh: &Mesh) -> DecalMesh {
-        let data = mesh_data(mesh);
+        let data = mesh.data();
         let upload = || {
             let vertices =
                 gpu.buffer_with("decal mesh", &data.vertices, wgpu::BufferUsages::VERTEX);

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2, Vec3, Vec4};
 use rainshadow_gpu::gpu_struct;
-use rainshadow_world::internal::{Geometry, Piece, Placement, maps, mesh_data};
+use rainshadow_world::views::decals::{DecalDraw, DecalGeometry, DecalPlacement};
 
 use crate::terrain::footprint::PageFootprint;
 
@@ -27,8 +27,8 @@ gpu_struct! {
 }
 
 impl DecalInstance {
-    pub fn new(piece: &Piece<'_>, page: PageFootprint, anchor: u32, depths: Vec2) -> Self {
-        let constants = maps(piece.material).constants();
+    pub fn new(piece: &DecalDraw<'_>, page: PageFootprint, anchor: u32, depths: Vec2) -> Self {
+        let constants = piece.material.maps().constants();
         let has = [
             constants.albedo.is_some(),
             constants.has_normal,
@@ -51,7 +51,7 @@ impl DecalInstance {
             |position: DVec2| ((position - page.area.min) / page.texel).as_vec2(),
             page.texel.recip() as f32,
         );
-        let placed = |at: Placement| Self {
+        let placed = |at: DecalPlacement| Self {
             albedo: instance.albedo * at.shade,
             start: texels(at.centre),
             right: at.right,
@@ -59,15 +59,15 @@ impl DecalInstance {
             ..instance
         };
         match piece.geometry {
-            Geometry::Flat(placement) => placed(placement),
+            DecalGeometry::Flat(placement) => placed(placement),
             // A mesh's own shape gives it a normal and a relief.
-            Geometry::Mesh(placement, mesh) => Self {
+            DecalGeometry::Mesh(placement, mesh) => Self {
                 replaces: instance.replaces.with_y(1.0).with_w(1.0),
                 relief: 0.0,
-                top: mesh_data(mesh).top,
+                top: mesh.data().top,
                 ..placed(placement)
             },
-            Geometry::Ribbon { ends: [from, to], half_width, softness, repeat } => Self {
+            DecalGeometry::Ribbon { ends: [from, to], half_width, softness, repeat } => Self {
                 start: texels(from.position),
                 right: from.right,
                 end: texels(to.position),

@@ -7,7 +7,7 @@ mod pipelines;
 use std::ops::Range;
 
 use rainshadow_gpu::{Gpu, GrowableBuffer, MipGenerator, Recorder, colour_target, depth_target};
-use rainshadow_world::internal::{Geometry, Piece, Scene, maps, mesh_data};
+use rainshadow_world::views::decals::{DecalDraw, DecalGeometry, DecalView};
 
 use super::baker::{BATCH_PAGES, BakeTargets};
 use crate::error::Result;
@@ -31,7 +31,7 @@ enum DecalShape {
 }
 
 /// One draw call.
-struct DecalDraw {
+struct DecalBatch {
     shape: DecalShape,
     material: wgpu::BindGroup,
     instances: Range<u32>,
@@ -44,7 +44,7 @@ pub(crate) struct DecalBaker {
     instances: Vec<DecalInstance>,
     buffer: GrowableBuffer,
     /// The draw calls of each of the frame's pages.
-    pages: Vec<Vec<DecalDraw>>,
+    pages: Vec<Vec<DecalBatch>>,
 }
 
 impl DecalBaker {
@@ -78,18 +78,18 @@ impl DecalBaker {
         &mut self,
         gpu: &Gpu,
         mips: &mut MipGenerator,
-        scene: &Scene,
+        decals: DecalView<'_>,
         page: PageFootprint,
     ) -> Result<bool> {
         profiling::function_scope!();
-        scene.decals_in(page.area, page.texel, |pieces| self.add_pieces(gpu, mips, pieces, page))
+        decals.draws_in(page.area, page.texel, |pieces| self.add_pieces(gpu, mips, pieces, page))
     }
 
     fn add_pieces(
         &mut self,
         gpu: &Gpu,
         mips: &mut MipGenerator,
-        mut pieces: Vec<Piece<'_>>,
+        mut pieces: Vec<DecalDraw<'_>>,
         page: PageFootprint,
     ) -> Result<bool> {
         if pieces.len() > MAX_PAGE_INSTANCES {
@@ -115,10 +115,10 @@ impl DecalBaker {
                     self.assets.material(gpu, mips, alike[0].material)?,
                 );
                 let shape = match alike[0].geometry {
-                    Geometry::Flat(_) => DecalShape::Flat,
-                    Geometry::Mesh(_, mesh) => DecalShape::Mesh(self.assets.mesh(gpu, mesh)),
-                    Geometry::Ribbon { .. } => {
-                        draws.push(DecalDraw {
+                    DecalGeometry::Flat(_) => DecalShape::Flat,
+                    DecalGeometry::Mesh(_, mesh) => DecalShape::Mesh(self.assets.mesh(gpu, mesh)),
+                    DecalGeometry::Ribbon { .. } => {
+                        draws.push(DecalBatch {
                             shape: DecalShape::RibbonPrepass,
                             material: material.clone(),
                             instances: instances.clone(),
@@ -126,7 +126,7 @@ impl DecalBaker {
                         DecalShape::Ribbon
                     }
                 };
-                draws.push(DecalDraw { shape, material, instances });
+                draws.push(DecalBatch { shape, material, instances });
             }
         }
         self.pages.push(draws);
@@ -187,16 +187,16 @@ impl DecalBaker {
     }
 }
 
-fn can_share_a_draw(a: &Piece<'_>, b: &Piece<'_>) -> bool {
+fn can_share_a_draw(a: &DecalDraw<'_>, b: &DecalDraw<'_>) -> bool {
     let have_one_shape = match (a.geometry, b.geometry) {
-        (Geometry::Flat(_), Geometry::Flat(_))
-        | (Geometry::Ribbon { .. }, Geometry::Ribbon { .. }) => true,
-        (Geometry::Mesh(_, a), Geometry::Mesh(_, b)) => {
-            std::sync::Arc::ptr_eq(mesh_data(a), mesh_data(b))
+        (DecalGeometry::Flat(_), DecalGeometry::Flat(_))
+        | (DecalGeometry::Ribbon { .. }, DecalGeometry::Ribbon { .. }) => true,
+        (DecalGeometry::Mesh(_, a), DecalGeometry::Mesh(_, b)) => {
+            std::sync::Arc::ptr_eq(a.data(), b.data())
         }
         _ => false,
     };
     have_one_shape
         && (std::ptr::eq(a.material, b.material)
-            || maps(a.material).key() == maps(b.material).key())
+            || a.material.maps().key() == b.material.maps().key())
 }

@@ -1,0 +1,53 @@
+//! The built-in models.
+
+mod buildings;
+mod herbs;
+mod kit;
+mod roadside;
+mod trees;
+
+use rainshadow_core::error::{Error, Result, unknown};
+use rainshadow_core::progress::Progress;
+
+use crate::model::Model;
+use trees::{rosette, tree};
+
+type ModelGenerator = fn(&Progress) -> Result<Model>;
+
+const MODELS: &[(&str, ModelGenerator)] = &[
+    ("oak", |progress| tree(trees::OAK, progress)),
+    ("beech", |progress| tree(trees::BEECH, progress)),
+    ("poplar", |progress| tree(trees::POPLAR, progress)),
+    ("birch", |progress| tree(trees::BIRCH, progress)),
+    ("willow", |progress| tree(trees::WILLOW, progress)),
+    ("kapok", |progress| tree(trees::KAPOK, progress)),
+    ("spruce", |progress| tree(trees::SPRUCE, progress)),
+    ("snowy-spruce", |progress| tree(trees::SNOWY_SPRUCE, progress)),
+    ("pine", |progress| tree(trees::PINE, progress)),
+    ("dead-tree", |progress| tree(trees::DEAD_TREE, progress)),
+    ("bush", |progress| tree(trees::BUSH, progress)),
+    ("sagebrush", |progress| tree(trees::SAGEBRUSH, progress)),
+    ("palm", |progress| rosette(10.0, 4.2, 24, progress)),
+    ("fern", |progress| rosette(0.0, 0.95, 11, progress)),
+    ("grass", |_| herbs::grass()),
+    ("tussock", |_| herbs::tussock()),
+    ("dock", |_| herbs::dock()),
+    ("flowers", |_| herbs::flowers()),
+    ("reeds", |_| herbs::reeds()),
+    ("cactus", |_| herbs::cactus()),
+    ("rock", herbs::rock),
+    ("cottage", buildings::cottage),
+    ("farmhouse", buildings::farmhouse),
+    ("chapel", buildings::chapel),
+    ("barn", buildings::barn),
+    ("fence", roadside::fence),
+    ("lamp-post", |_| roadside::lamp_post()),
+];
+
+pub fn model(name: &str, progress: &Progress) -> Result<Model> {
+    let Some((_, recipe)) = MODELS.iter().find(|(known, _)| *known == name) else {
+        let names: Vec<_> = MODELS.iter().map(|(name, _)| *name).collect();
+        return Err(Error::argument("model", unknown("built-in model", name, &names)));
+    };
+    recipe(progress)
+}

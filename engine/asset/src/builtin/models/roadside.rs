@@ -1,0 +1,43 @@
+//! What stands beside a road.
+
+use glam::Vec3;
+use rainshadow_core::error::Result;
+use rainshadow_core::math::Random;
+use rainshadow_core::progress::Progress;
+
+use super::buildings::lamplight;
+use super::kit::{Surface, any_direction, assemble};
+use crate::model::{Model, PbrMaterial};
+
+/// 12 m of posts and rails, along X.
+pub(super) fn fence(progress: &Progress) -> Result<Model> {
+    let (mut wood, mut random) = (Surface::of("planks", progress)?, Random::new(5));
+    let posts = [-6.0, -3.6, -1.2, 1.2, 3.6, 6.0]
+        .map(|x| (Vec3::X * x, Vec3::Y + 0.07 * any_direction(&mut random)));
+    for (foot, up) in posts {
+        let top = random.between(1.15, 1.3);
+        let path = [(-1.0, 0.07), (top, 0.06), (top + 0.02, 0.0)];
+        wood.tube(&path.map(|(rise, radius)| (foot + up * rise, radius)), 6, 0.0, |_| Vec3::ONE);
+    }
+    for (pair, height) in posts.windows(2).flat_map(|pair| [(pair, 0.55), (pair, 1.02)]) {
+        let [from, to] = [pair[0], pair[1]]
+            .map(|(foot, up)| foot + up * (height + random.between(-0.05, 0.05)) + Vec3::Z * 0.07);
+        let sag = from.midpoint(to) + 0.04 * any_direction(&mut random);
+        wood.tube(&[from, sag, to].map(|point| (point, 0.042)), 5, 0.0, |_| Vec3::ONE);
+    }
+    assemble([wood])
+}
+
+/// Its lantern is 3.6 m up.
+pub(super) fn lamp_post() -> Result<Model> {
+    let mut iron = Surface::new(PbrMaterial { roughness: 0.45, ..PbrMaterial::default() });
+    let mut glass = lamplight(6.0);
+    let turned = |surface: &mut Surface, outline: &[(f32, f32)]| {
+        let path = Vec::from_iter(outline.iter().map(|(y, radius)| (Vec3::Y * *y, *radius)));
+        surface.tube(&path, 6, 0.0, |_| Vec3::splat(0.025));
+    };
+    turned(&mut iron, &[(-1.0, 0.1), (0.8, 0.09), (0.9, 0.05), (3.3, 0.035), (3.4, 0.11)]);
+    turned(&mut glass, &[(3.4, 0.1), (3.78, 0.18)]);
+    turned(&mut iron, &[(3.77, 0.0), (3.78, 0.26), (3.95, 0.05), (4.1, 0.0)]);
+    assemble([iron, glass])
+}

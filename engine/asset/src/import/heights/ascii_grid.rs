@@ -1,0 +1,120 @@
+//! ESRI's ASCII grid, `.asc`.
+
+use std::collections::HashMap;
+
+use glam::{DVec2, UVec2};
+use rainshadow_core::error::unknown;
+
+use super::{Heightmap, MAX_HEIGHTMAP_SIDE, place};
+use crate::import::{Result, check_size};
+
+const KEYS: [&str; 10] = [
+    "ncols",
+    "nrows",
+    "xllcorner",
+    "yllcorner",
+    "xllcenter",
+    "yllcenter",
+    "cellsize",
+    "dx",
+    "dy",
+    "nodata_value",
+];
+
+fn number(word: &str, line: usize) -> Result<f64> {
+    word.parse().map_err(|_| {
+        let hint = if word.contains([',', ';']) {
+            "; write decimals with a point, and put spaces between numbers"
+        } else {
+            ""
+        };
+        format!("line {line}: `{}` is not a number{hint}", String::from_iter(word.chars().take(30)))
+    })
+}
+
+/// `wkt` is the text of the `.prj` file beside it, or empty.
+pub(super) fn read(bytes: &[u8], wkt: &str) -> Result<Heightmap> {
+    let text = rainshadow_core::fs::decode_text(bytes)
+        .map_err(|line| format!("line {line}: it is not UTF-8 or UTF-16 text"))?;
+    let lines = (1..).zip(text.lines().map(str::split_whitespace));
+    let mut words = lines.flat_map(|(line, words)| words.map(move |word| (line, word))).peekable();
+
+    let mut header = HashMap::new();
+    while let Some((line, word)) = words
+        .next_if(|(_, word)| word.starts_with(char::is_alphabetic) && word.parse::<f64>().is_err())
+    {
+        let key = KEYS
+            .iter()
+            .find(|key| key.eq_ignore_ascii_case(word))
+            .ok_or_else(|| format!("line {line}: {}", unknown("header", word, &KEYS)))?;
+        let (_, value) = words
+            .next_if(|(same, _)| *same == line)
+            .ok_or_else(|| format!("line {line}: `{word}` has no value"))?;
+        if header.insert(*key, number(value, line)?).is_some() {
+            return Err(format!("line {line}: `{word}` is given twice"));
+        }
+    }
+    let positive = |keys: &[&str]| {
+        let value = keys
+            .iter()
+            .find_map(|key| header.get(key))
+            .ok_or_else(|| format!("its header has no `{}`", keys[0]))?;
+        if *value > 0.0 && value.is_finite() {
+            Ok(*value)
+        } else {
+            Err(format!("`{}` is {value}, but must be above 0", keys[0]))
+        }
+    };
+    let count = DVec2::new(positive(&["ncols"])?, positive(&["nrows"])?);
+    if count.fract() != DVec2::ZERO {
+        return Err("`ncols` and `nrows` must be whole numbers".into());
+    }
+    let (count, cell) = (
+        count.as_uvec2(),
+        DVec2::new(positive(&["cellsize", "dx"])?, positive(&["cellsize", "dy"])?),
+    );
+    check_size(count.into(), MAX_HEIGHTMAP_SIDE)?;
+
+    let (expected, nodata) = (
+        count.element_product() as usize,
+        header.get("nodata_value").map_or(-9999.0, |value| *value as f32),
+    );
+    let mut samples = Vec::with_capacity(expected.min(text.len() / 2));
+    for (line, word) in words {
+        if samples.len() == expected {
+            return Err(format!(
+                "line {line}: there are more than the {}×{} values that its header gives",
+                count.x, count.y
+            ));
+        }
+        let value = number(word, line)? as f32;
+        samples.push(if value == nodata { f32::NAN } else { value });
+    }
+    if samples.len() < expected {
+        return Err(format!(
+            "it has {} of its {}×{} values, so it is cut short",
+            samples.len(),
+            count.x,
+            count.y
+        ));
+    }
+    let mut map = Heightmap { unit: Some(1.0), ..Heightmap::new(count, samples, 1.0) };
+    let first = |centre, corner, cell: f64| {
+        header.get(centre).copied().unwrap_or(header.get(corner).unwrap_or(&0.0) + cell / 2.0)
+    };
+    let extent = cell * (count - UVec2::ONE).as_dvec2();
+    let middle = DVec2::new(
+        first("xllcenter", "xllcorner", cell.x),
+        first("yllcenter", "yllcorner", cell.y),
+    ) + extent / 2.0;
+    let unit = place::projected_unit(wkt);
+    map.size = Some(extent * unit.unwrap_or(1.0));
+    map.warnings
+        .extend(unit.filter(|unit| (unit - 0.3048).abs() < 1e-4).map(|_| place::FEET_DOUBT.into()));
+    let says_degrees = wkt.trim_start().starts_with("GEOGCS");
+    if says_degrees || (unit.is_none() && place::looks_like_degrees(cell, middle)) {
+        (map.size, map.location) = place::from_degrees(extent, middle)?;
+        map.warnings.extend((!says_degrees).then(|| place::degrees_doubt(cell)));
+    }
+    Ok(map)
+}

@@ -1,0 +1,60 @@
+//! Readers of other people's formats. Their errors are causes, to which the caller adds the file.
+
+#[cfg(feature = "exr")]
+mod exr;
+#[cfg(feature = "gltf")]
+mod gltf;
+mod heights;
+mod open;
+mod picture;
+mod rows;
+mod textures;
+
+use std::path::Path;
+
+use rainshadow_core::with_feature;
+
+use crate::texture::check_size;
+
+pub use heights::{
+    Heightmap, HeightmapFormat, MAX_HEIGHTMAP_SIDE, RawLayout, RawSample, checked, heightmap,
+};
+pub use rows::{RowSink, read_rows};
+pub use textures::{DecodedTexture, decode_texture, texture};
+
+type Result<T> = std::result::Result<T, String>;
+
+const EXR_MAGIC: [u8; 4] = [0x76, 0x2F, 0x31, 0x01];
+
+/// `sibling` reads a file that the model names.
+pub fn model(
+    bytes: &[u8],
+    name: &str,
+    sibling: &dyn Fn(&str) -> rainshadow_core::error::Result<Vec<u8>>,
+) -> Result<crate::model::Model> {
+    with_feature!("gltf", gltf::model(bytes, name, sibling))
+}
+
+fn damaged(error: impl std::fmt::Display) -> String {
+    format!("cannot be decoded: {error}")
+}
+
+/// `cure` is offered for a sound file of a kind that the decoder lacks.
+#[cfg(feature = "tiff")]
+fn tiff_fault(error: tiff::TiffError, cure: &str) -> String {
+    match error {
+        tiff::TiffError::UnsupportedError(cause) => format!("{cause}; {cure}"),
+        other => damaged(other),
+    }
+}
+
+/// Runs other people's decoders, some of which panic on a damaged file.
+fn guarded<T>(decode: impl FnOnce() -> Result<T> + std::panic::UnwindSafe) -> Result<T> {
+    std::panic::catch_unwind(decode)
+        .unwrap_or_else(|_| Err(damaged("it is damaged in a way that its decoder did not expect")))
+}
+
+/// In lower case, without its dot.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,9 @@
+//! TOML with its places: every value remembers its file and line, so every error can name them.
+
+pub mod document;
+mod field;
+
+pub use field::{Field, Table};
+
+/// Starts a name that stands for generated content, and not for a file.
+pub const BUILT_IN: &str = "builtin:";

@@ -1,0 +1,16 @@
+//! Boxes, rays and frusta. Lengths are metres, with +X east, +Y up and +Z south.
+
+mod area;
+mod bounds;
+mod bvh;
+mod frustum;
+mod ray;
+
+pub use area::Area;
+pub use bounds::Bounds;
+pub use bvh::Bvh;
+pub use frustum::Frustum;
+pub use ray::Ray;
+
+/// No position may lie further than this from the origin, in metres.
+pub const COORDINATES: std::ops::RangeInclusive<f64> = -1e7..=1e7;

@@ -1,0 +1,34 @@
+//! Content that the host hands over in memory, in place of files.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rainshadow_asset::import::{self, Heightmap, MAX_HEIGHTMAP_SIDE};
+use rainshadow_asset::model::Model;
+use rainshadow_asset::texture::Texture;
+
+/// Each by the name that the world's text calls it.
+#[derive(Clone, Default)]
+pub(crate) struct MemoryAssets {
+    pub files: BTreeMap<String, Arc<[u8]>>,
+    pub textures: BTreeMap<String, Texture>,
+    pub models: BTreeMap<String, Model>,
+
+    pub heightmaps: BTreeMap<String, ([u32; 2], Arc<[f32]>)>,
+}
+
+impl MemoryAssets {
+    pub fn is_empty(&self) -> bool {
+        self.files.len() + self.textures.len() + self.models.len() + self.heightmaps.len() == 0
+    }
+
+    pub fn heightmap(&self, name: &str) -> Option<Result<Heightmap, String>> {
+        let (count @ [width, depth], samples) = self.heightmaps.get(name)?;
+        Some(rainshadow_asset::texture::check_size(*count, MAX_HEIGHTMAP_SIDE).and_then(|()| {
+            if samples.len() != *width as usize * *depth as usize {
+                return Err(format!("{} samples are not {width}×{depth}", samples.len()));
+            }
+            import::checked(Heightmap::new(*count, samples.to_vec(), 1.0))
+        }))
+    }
+}

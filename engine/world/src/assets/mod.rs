@@ -1,0 +1,12 @@
+//! The files that a world names: where they come from, what has been decoded from them, and whether
+//! they have changed since.
+
+mod cache;
+mod memory;
+mod source;
+mod versions;
+
+pub(crate) use cache::{AssetCache, DecodedAssets};
+pub(crate) use memory::MemoryAssets;
+pub(crate) use source::{FileSource, packed_name};
+pub(crate) use versions::FileVersions;

@@ -1,0 +1,139 @@
+//! Where the files that a world names come from.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rainshadow_core::error::{InFile, Result};
+use rainshadow_core::fs::{read_file, text_of};
+
+use super::memory::MemoryAssets;
+use super::versions::{FileVersions, version};
+use crate::pack::Pack;
+
+/// A file or folder that was asked for, as it then was.
+#[derive(Clone, Hash)]
+pub(crate) struct Access {
+    /// Absent unless it is a file that was read whole.
+    name: Option<String>,
+    /// For a file in a pack, the pack's.
+    path: PathBuf,
+    version: Option<u64>,
+}
+
+impl Access {
+    pub fn is_current(&self) -> bool {
+        version(&self.path) == self.version
+    }
+}
+
+pub(crate) struct FileSource {
+    folder: PathBuf,
+    pub pack: Option<Arc<Pack>>,
+    pub memory: Arc<MemoryAssets>,
+    /// Every access, in order, for packing and for reloading.
+    journal: RefCell<Vec<Arc<[Access]>>>,
+}
+
+impl FileSource {
+    pub fn folder(folder: &Path, memory: Arc<MemoryAssets>) -> Self {
+        Self { folder: folder.to_owned(), pack: None, memory, journal: RefCell::default() }
+    }
+
+    pub fn pack(pack: Arc<Pack>, memory: Arc<MemoryAssets>) -> Self {
+        Self { pack: Some(pack.clone()), ..Self::folder(pack.path(), memory) }
+    }
+
+    /// The file's path, as an error should show it.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name.replace('\\', "/"))
+    }
+
+    fn access(&self, name: &str) -> Access {
+        let path = if self.pack.is_some() { self.folder.clone() } else { self.path(name) };
+        Access { name: None, version: version(&path), path }
+    }
+
+    /// Says that the world depends on a file or folder that is read some other way.
+    pub fn note(&self, name: &str) {
+        self.note_again([self.access(name)].into());
+    }
+
+    pub fn note_again(&self, accesses: Arc<[Access]>) {
+        self.journal.borrow_mut().push(accesses);
+    }
+
+    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+        if let Some(bytes) = self.memory.files.get(name) {
+            return Ok(bytes.to_vec());
+        }
+        let access = self.access(name);
+        let bytes = match &self.pack {
+            Some(pack) => pack.read(&packed_name(name)),
+            None => read_file(&self.path(name)),
+        };
+        self.note_again([Access { name: bytes.is_ok().then(|| name.into()), ..access }].into());
+        bytes
+    }
+
+    pub fn read_text(&self, name: &str) -> Result<String> {
+        text_of(&self.read(name)?, &self.path(name))
+    }
+
+    /// The names of the files in a folder, sorted, each with the folder before it.
+    pub fn files_in(&self, folder: &str) -> Result<Vec<String>> {
+        self.note(folder);
+        let prefix = format!("{}/", folder.trim_end_matches(['/', '\\']));
+        let supplied = self.memory.files.keys().chain(self.memory.textures.keys());
+        let supplied = Vec::from_iter(supplied.filter_map(|name| name.strip_prefix(&prefix)));
+        let mut names: Vec<String> = match &self.pack {
+            _ if !supplied.is_empty() => supplied.into_iter().map(str::to_owned).collect(),
+            None => {
+                let entries = self.path(folder).read_dir().in_file(self.path(folder))?.flatten();
+                entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+            }
+            Some(pack) => {
+                let prefix = packed_name(&prefix);
+                pack.names()
+                    .filter_map(|name| name.strip_prefix(&prefix))
+                    .map(str::to_owned)
+                    .collect()
+            }
+        };
+        names.retain(|name| !name.contains('/'));
+        names.sort();
+        Ok(names.iter().map(|name| format!("{prefix}{name}")).collect())
+    }
+
+    /// Returns what `work` does, and what it accessed.
+    pub fn recording<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<(T, Arc<[Access]>)> {
+        let start = self.journal.borrow().len();
+        Ok((work()?, self.journal.borrow()[start..].concat().into()))
+    }
+
+    fn for_each_access(&self, mut visit: impl FnMut(&Access)) {
+        let (journal, mut seen) = (self.journal.borrow(), HashSet::new());
+        let distinct = journal.iter().filter(|accesses| seen.insert(Arc::as_ptr(accesses).addr()));
+        distinct.for_each(|accesses| accesses.iter().for_each(&mut visit));
+    }
+
+    pub fn names_read(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        self.for_each_access(|access| names.extend(access.name.clone()));
+        names
+    }
+
+    /// If a file changed between two accesses, the older version counts, so it will be read again.
+    pub fn versions(&self) -> FileVersions {
+        let mut versions = FileVersions::default();
+        self.for_each_access(|access| {
+            _ = versions.0.entry(access.path.clone()).or_insert(access.version)
+        });
+        versions
+    }
+}
+
+pub(crate) fn packed_name(name: &str) -> String {
+    format!("files/{name}")
+}

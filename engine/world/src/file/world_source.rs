@@ -1,0 +1,33 @@
+//! Where a world came from.
+
+use std::path::{Path, PathBuf};
+
+/// Where a world came from.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum WorldSource {
+    /// Text that was handed to [`OpenOptions::parse`](crate::OpenOptions::parse), with its folder.
+    Text(PathBuf),
+    /// A world file.
+    File(PathBuf),
+    /// A pack.
+    Pack(PathBuf),
+    /// A bare heightmap.
+    Heightmap(PathBuf),
+    /// [`World::built_in`](crate::World::built_in).
+    #[default]
+    BuiltIn,
+}
+
+impl WorldSource {
+    /// Where its paths start from.
+    pub(crate) fn folder(&self) -> &Path {
+        match self {
+            Self::Text(folder) => folder,
+            Self::File(path) | Self::Pack(path) | Self::Heightmap(path) => {
+                path.parent().unwrap_or(path)
+            }
+            Self::BuiltIn => Path::new(""),
+        }
+    }
+}

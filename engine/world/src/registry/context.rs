@@ -1,0 +1,56 @@
+//! What a reader may ask of the world that is being opened.
+
+use glam::DVec3;
+use rainshadow_asset::model::Model;
+use rainshadow_asset::texture::Texture;
+use rainshadow_core::error::Result;
+use rainshadow_core::fields::{Field, Table};
+use rainshadow_core::geometry::COORDINATES;
+
+use crate::assets::AssetCache;
+use crate::terrain::Terrain;
+use crate::weather::WeatherCatalogue;
+
+/// The world as far as it has been read. A file that is read through it goes into a pack, and is
+/// followed by live editing.
+pub struct ReadContext<'a> {
+    pub(crate) assets: &'a mut AssetCache,
+    pub(crate) terrain: &'a Terrain,
+    pub(crate) weathers: &'a WeatherCatalogue,
+    pub(crate) seed: u64,
+}
+
+impl ReadContext<'_> {
+    /// The ground, with its roads, rivers and brush strokes.
+    pub fn terrain(&self) -> &Terrain {
+        self.terrain
+    }
+
+    /// The world's `seed`.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The place that a table's `position` and `above_ground` give, as for an object.
+    pub fn position(&self, table: &Table<'_>) -> Result<DVec3> {
+        let [x, y, z] =
+            table.read("position", |field| field.numbers(COORDINATES))?.unwrap_or([0.0; 3]);
+        let is_above_ground = table.read("above_ground", Field::boolean)? == Some(true);
+        Ok(DVec3::new(x, y + if is_above_ground { self.terrain.height_at(x, z) } else { 0.0 }, z))
+    }
+
+    /// The bytes of the file that a field names.
+    pub fn file(&mut self, field: &Field<'_>) -> Result<Vec<u8>> {
+        self.assets.bytes(field)
+    }
+
+    /// The model that a field names: a file, or `builtin:NAME`.
+    pub fn model(&mut self, field: &Field<'_>) -> Result<Model> {
+        self.assets.model(field)
+    }
+
+    /// The image that a field names.
+    pub fn texture(&mut self, field: &Field<'_>) -> Result<Texture> {
+        self.assets.texture(field, &field.file_name()?, None)
+    }
+}

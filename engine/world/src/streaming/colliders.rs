@@ -1,0 +1,157 @@
+//! The stored objects as gameplay meets them, at full detail.
+//!
+//! What the streamer holds depends on views, budgets and the speed of the disk. So this reads the
+//! store for itself, when it is asked, and keeps what it has read in LRU caches.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use rainshadow_asset::model::CollisionMesh;
+use rainshadow_core::codec::STRAY_INDEX;
+use rainshadow_core::error::Result;
+use rainshadow_core::geometry::{Bounds, Bvh, Ray};
+use rainshadow_core::lru::LruCache;
+
+use super::assets::Asset;
+use super::content::{StoredObject, read_bare_objects};
+use super::index::{HlodNode, UnitId};
+use super::raycast::{crossing, hit_object};
+use super::{CellStore, DataLayer, Hit, Proxy, Target};
+use crate::objects::ObjectInstance;
+
+const CELL_BYTES: usize = 32 << 20;
+const MESH_BYTES: usize = 128 << 20;
+/// An object's name and its share of the hierarchy, in bytes.
+const OBJECT_EXTRA: usize = 144;
+
+pub(crate) struct Colliders {
+    store: Arc<CellStore>,
+    cells: LruCache<UnitId, BareCell>,
+    /// Of a pack's models, and of proxies. An unpacked world's models hold their own.
+    meshes: LruCache<UnitId, CollisionMesh>,
+}
+
+struct BareCell {
+    objects: Vec<StoredObject>,
+    bvh: Bvh,
+}
+
+impl Colliders {
+    pub fn new(store: Arc<CellStore>) -> Self {
+        Self { store, cells: LruCache::new(CELL_BYTES), meshes: LruCache::new(MESH_BYTES) }
+    }
+
+    /// The nearest hit within `reach`, in the layers that show from `distance` above the ground.
+    pub fn raycast(
+        &self,
+        layers: &[DataLayer],
+        distance: f64,
+        ray: Ray,
+        mut reach: f64,
+    ) -> Result<Option<Hit>> {
+        let enter = |bounds| crossing(ray, bounds, f64::INFINITY).unwrap_or(f64::INFINITY);
+        let mut cells =
+            self.cells_where(layers, distance, |bounds| crossing(ray, bounds, reach).is_some());
+        cells.sort_by(|a, b| enter(a.1).total_cmp(&enter(b.1)));
+        let mut nearest = None;
+        for (id, bounds) in cells {
+            // Nothing behind a hit is read.
+            if enter(bounds) > reach {
+                break;
+            }
+            let cell = self.cell(id)?;
+            let crossed = cell.bvh.select(|bounds| crossing(ray, bounds, reach).is_some());
+            let mut crossed = Vec::from_iter(crossed.map(|index| &cell.objects[index]));
+            crossed.sort_by(|a, b| enter(a.object.bounds()).total_cmp(&enter(b.object.bounds())));
+            for stored in crossed {
+                if enter(stored.object.bounds()) > reach {
+                    break;
+                }
+                let target = || Target::Stored { name: stored.name.clone() };
+                let hit = hit_object(ray, &stored.object, &*self.mesh_of(id, stored)?, target);
+                if let Some(hit) = hit.filter(|hit| hit.distance <= reach) {
+                    (reach, nearest) = (hit.distance, Some(hit));
+                }
+            }
+        }
+        Ok(nearest)
+    }
+
+    /// Shows `visit` each object whose box touches `bounds`, with its mesh.
+    pub fn for_each_in(
+        &self,
+        layers: &[DataLayer],
+        distance: f64,
+        bounds: Bounds,
+        mut visit: impl FnMut(&ObjectInstance, Arc<CollisionMesh>),
+    ) -> Result<()> {
+        let touches = |other: Bounds| other.touches(bounds);
+        for (id, _) in self.cells_where(layers, distance, touches) {
+            let cell = self.cell(id)?;
+            for stored in cell.bvh.select(touches).map(|index| &cell.objects[index]) {
+                visit(&stored.object, self.mesh_of(id, stored)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// The full mesh of the model whose coarsest LOD is the unit `model`.
+    pub(super) fn model_mesh(&self, model: UnitId) -> Result<Arc<CollisionMesh>> {
+        if let Some(Asset::Model(whole)) = self.store.whole_asset(model) {
+            return Ok(whole.collision_mesh().clone());
+        }
+        self.meshes.get_or_make(model, || {
+            let finest = self.store.index.lods(model).last().unwrap_or(model);
+            let mesh = self.store.parse(finest, |from| {
+                let asset = Asset::read(from, self.store.index.unit(finest).kind)?;
+                Ok(CollisionMesh::of(asset.model().ok_or(STRAY_INDEX)?.data()))
+            })?;
+            Ok(with_cost(mesh))
+        })
+    }
+
+    pub(super) fn proxy_mesh(&self, hlod: UnitId, proxy: &Proxy) -> Arc<CollisionMesh> {
+        let Ok(mesh) =
+            self.meshes.get_or_make::<Infallible>(hlod, || Ok(with_cost(proxy.collision_mesh())));
+        mesh
+    }
+
+    fn mesh_of(&self, cell: UnitId, stored: &StoredObject) -> Result<Arc<CollisionMesh>> {
+        let model = self.store.index.unit(cell).needs.get(stored.model as usize);
+        self.model_mesh(*model.ok_or_else(|| self.store.fault(cell, STRAY_INDEX))?)
+    }
+
+    /// The cells with objects whose boxes pass `test`, which must also pass any box around one.
+    fn cells_where(
+        &self,
+        layers: &[DataLayer],
+        distance: f64,
+        test: impl Fn(Bounds) -> bool,
+    ) -> Vec<(UnitId, Bounds)> {
+        let (index, mut found) = (&self.store.index, Vec::new());
+        for tree in index.trees.iter().filter(|tree| tree.condition.holds(layers, distance)) {
+            index.walk(tree.roots.clone(), &mut |node: &HlodNode| {
+                let passes = test(node.bounds);
+                let cell = node.cell.filter(|cell| passes && index.unit(*cell).objects > 0);
+                found.extend(cell.map(|cell| (cell, node.bounds)));
+                passes
+            });
+        }
+        found
+    }
+
+    fn cell(&self, id: UnitId) -> Result<Arc<BareCell>> {
+        self.cells.get_or_make(id, || {
+            let objects =
+                self.store.parse(id, |from| read_bare_objects(from, self.store.layout(id)))?;
+            let bytes = objects.len() * (size_of::<StoredObject>() + OBJECT_EXTRA);
+            let bvh = Bvh::new(objects.iter().map(|stored| stored.object.bounds()));
+            Ok((BareCell { objects, bvh }, bytes))
+        })
+    }
+}
+
+fn with_cost(mesh: CollisionMesh) -> (CollisionMesh, usize) {
+    let bytes = mesh.bytes();
+    (mesh, bytes)
+}

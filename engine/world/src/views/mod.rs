@@ -1,0 +1,43 @@
+//! Narrow, read-only views of a [`World`], through which the engine's other crates read it.
+//!
+//! | View | Gives | Is read by |
+//! |---|---|---|
+//! | [`terrain`] | Heights, layers, imagery, and a log of edits | The terrain mesh and its virtual texture |
+//! | [`decals`] | What is drawn into one page | The page baker |
+//! | [`objects`] | The objects and lights that the host has added | Object and lighting passes |
+//! | [`cells`] | Streamed objects, lights and HLOD proxies, for one camera | The same |
+//! | [`foliage`] | The species, and where they grow | Foliage passes |
+//! | [`water`] | The sea, lakes and rivers | The water pass |
+//! | [`environment`] | The clock, the sun and moon, and the weather | Sky, cloud and rain passes |
+//! | [`region`] | The heights, objects and triangles in a box | Physics and navigation |
+//!
+//! They serve the engine, and may change with any release. A program should use [`World`] itself.
+
+pub mod cells;
+pub mod decals;
+pub mod environment;
+pub mod foliage;
+pub mod objects;
+pub mod region;
+pub mod terrain;
+pub mod water;
+
+use crate::world::World;
+
+/// Tells a reader whether what it has kept of a world still holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WorldVersion {
+    /// Different for every world in the process.
+    pub id: u64,
+    /// Rises when the terrain is replaced by a newer version of its files.
+    pub terrain_edition: u64,
+    /// Rises with every edit.
+    pub revision: u64,
+}
+
+impl WorldVersion {
+    /// As it is now.
+    pub fn of(world: &World) -> Self {
+        Self { id: world.id, terrain_edition: world.terrain_edition, revision: world.revision() }
+    }
+}

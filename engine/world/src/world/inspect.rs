@@ -1,0 +1,170 @@
+//! Describing a file without drawing it.
+
+use std::path::Path;
+
+use glam::{DVec2, DVec3};
+use rainshadow_asset::import::{self, HeightmapFormat, RawLayout};
+use rainshadow_asset::model::Model;
+use rainshadow_core::error::{InFile, Result};
+use rainshadow_core::fs::read_file;
+
+use crate::file::OpenOptions;
+use crate::pack::{self, Pack};
+
+/// What to read a file as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// A grid of heights.
+    Heightmap,
+    /// An image.
+    Texture,
+    /// A glTF or GLB file.
+    Model,
+    /// A world file or a pack.
+    World,
+}
+
+/// What [`OpenOptions::inspect`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum FileInfo {
+    /// Its figures are the file's own values, with voids left out.
+    #[non_exhaustive]
+    Heightmap {
+        /// Samples across and down.
+        size: [u32; 2],
+        /// The least and the greatest.
+        range: [f64; 2],
+        /// The mean.
+        mean: f64,
+        /// How many samples have no data.
+        voids: u64,
+        /// X and Z from the first sample to the last, if the file gives its scale.
+        metres: Option<DVec2>,
+        /// The latitude and longitude of its middle, if the file gives its place.
+        location: Option<[f64; 2]>,
+    },
+    /// An image.
+    #[non_exhaustive]
+    Texture {
+        /// Texels across and down.
+        size: [u32; 2],
+        /// How many mips the file holds.
+        levels: u32,
+        /// Such as `RGBA8`, `BC7`, `ETC1S` or `UASTC`.
+        encoding: String,
+    },
+    /// The default scene of a model.
+    #[non_exhaustive]
+    Model {
+        /// With each instance counted.
+        triangles: u64,
+        /// The least and the greatest corner of its box.
+        bounds: [DVec3; 2],
+    },
+    /// A world.
+    #[non_exhaustive]
+    World {
+        /// The terrain's extent in X and Z.
+        metres: DVec2,
+        /// Its lowest and highest ground.
+        height_range: [f64; 2],
+        /// The names of its layers.
+        layers: Vec<String>,
+        /// Its decals, splines and scatter rules.
+        decals: u64,
+        /// Its objects.
+        objects: u64,
+        /// Its cells, counted once for each combination of data layers in them.
+        cells: u64,
+        /// The names of its data layers.
+        data_layers: Vec<String>,
+        /// The names of its shots.
+        shots: Vec<String>,
+    },
+}
+
+/// A 16-bit grey PNG is taken for a heightmap, and any other PNG for a texture.
+fn guess_kind(path: &Path) -> Result<FileKind> {
+    let start = rainshadow_core::fs::read_start(path, 32)?;
+    Ok(match (HeightmapFormat::of(&start, path), import::extension(path).as_str(), &start[..]) {
+        (Some(HeightmapFormat::Png), ..) if start.get(24..26) != Some(&[16, 0]) => {
+            FileKind::Texture
+        }
+        (Some(_), ..) => FileKind::Heightmap,
+        (_, "png" | "jpg" | "jpeg" | "tga" | "ktx2" | "basis", _)
+        | (.., [0xFF, 0xD8, ..] | [0xAB, b'K', ..]) => FileKind::Texture,
+        (_, "tif" | "tiff" | "exr", _) => FileKind::Heightmap,
+        (_, "gltf" | "glb", _) | (.., [b'g', b'l', b'T', b'F', ..] | [b'{', ..]) => FileKind::Model,
+        _ => FileKind::World,
+    })
+}
+
+impl OpenOptions {
+    /// Reads a whole file, as `kind` or as whatever it looks like, and describes it.
+    pub fn inspect(&self, path: impl AsRef<Path>, kind: Option<FileKind>) -> Result<FileInfo> {
+        let path = path.as_ref();
+        Ok(match kind.map_or_else(|| guess_kind(path), Ok)? {
+            FileKind::Heightmap => {
+                let projection = || read_file(&path.with_extension("prj")).ok();
+                let map =
+                    import::heightmap(&read_file(path)?, path, &RawLayout::default(), projection)
+                        .in_file(path)?;
+                map.warnings.iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
+                let sum: f64 = map
+                    .samples
+                    .iter()
+                    .filter(|sample| !sample.is_nan())
+                    .map(|sample| f64::from(*sample))
+                    .sum();
+                let voids = map.voids() as u64;
+                let mean = sum / (map.samples.len() as u64 - voids) as f64;
+                FileInfo::Heightmap {
+                    size: map.count.into(),
+                    range: map.range().map(f64::from),
+                    mean,
+                    voids,
+                    metres: map.size,
+                    location: map.location,
+                }
+            }
+            FileKind::Texture => {
+                let decoded = import::decode_texture(&read_file(path)?, path).in_file(path)?;
+                FileInfo::Texture {
+                    size: decoded.texture.size(),
+                    levels: decoded.levels,
+                    encoding: decoded.encoding,
+                }
+            }
+            FileKind::Model => {
+                let model = Model::open(path)?;
+                FileInfo::Model { triangles: model.triangles(), bounds: model.bounds() }
+            }
+            FileKind::World => {
+                let world = self.open(path)?;
+                if rainshadow_core::fs::read_start(path, 8)? == pack::MAGIC {
+                    Pack::open(path)?.verify()?;
+                }
+
+                let cells = world.streamer().cell_states().count() as u64;
+                FileInfo::World {
+                    cells,
+                    data_layers: world.layers().map(|(name, _)| name).collect(),
+                    metres: world.terrain().size(),
+                    height_range: world.terrain().height_range(),
+                    layers: world
+                        .terrain
+                        .data
+                        .layers
+                        .iter()
+                        .map(|layer| layer.name.clone())
+                        .collect(),
+                    decals: world.decal_count() as u64,
+                    objects: world.object_count(),
+                    shots: world.shots().iter().map(|shot| shot.name.clone()).collect(),
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,218 @@
+//! Opening a world: the readers of `file`, called in the order in which they depend on each other.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use rainshadow_core::error::{Error, Result};
+use rainshadow_core::fields::{Field, Table};
+
+use super::World;
+use super::reload::Provenance;
+use crate::assets::{AssetCache, DecodedAssets, FileVersions};
+use crate::file::decals::DecalRule;
+use crate::file::input::Input;
+use crate::file::{self, OpenOptions, WorldSource};
+use crate::pack::Imagery;
+use crate::registry::{KeyReader, ReadContext, Registry, SectionValue};
+use crate::settings::Quality;
+use crate::streaming::{CellStore, Streamer};
+use crate::weather::{Climate, WeatherSim};
+
+/// How to open a world again.
+#[derive(Clone)]
+pub(super) struct OpenRequest {
+    pub options: OpenOptions,
+    path: PathBuf,
+    decoded: DecodedAssets,
+}
+
+/// For each section of a world, a hash of its keys and of the versions of the files that they name.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SectionHashes {
+    pub ground: u64,
+    /// Splines and scatter rules.
+    pub rules: u64,
+    pub species_set: u64,
+    pub weather: u64,
+    pub sky: u64,
+    pub layers: u64,
+}
+
+/// A world as its document gives it. Its imagery is left to the caller, who may want to pack it.
+pub(super) struct ParsedWorld<'a> {
+    pub world: World,
+    pub imagery: Option<Field<'a>>,
+    hashes: SectionHashes,
+    decoded: DecodedAssets,
+}
+
+impl OpenOptions {
+    /// Opens a world file, a pack or a bare heightmap.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<World> {
+        OpenRequest {
+            options: self.clone(),
+            path: path.as_ref().into(),
+            decoded: DecodedAssets::default(),
+        }
+        .open()
+        .0
+    }
+
+    /// Opens the built-in world.
+    pub fn built_in(&self) -> Result<World> {
+        let input =
+            Input::from_text("built-in world", rainshadow_assets::WORLD, Path::new(""), self);
+        self.build(&input, WorldSource::BuiltIn, None)
+    }
+
+    /// Reads the text of a world file whose paths are relative to `folder`.
+    pub fn parse(&self, text: &str, folder: impl AsRef<Path>) -> Result<World> {
+        let input = Input::from_text("world text", text, folder.as_ref(), self);
+        self.build(&input, WorldSource::Text(folder.as_ref().into()), None)
+    }
+
+    /// With a request comes the version of the main file, from before it was read.
+    fn build(
+        &self,
+        input: &Input,
+        source: WorldSource,
+        file: Option<(&OpenRequest, FileVersions)>,
+    ) -> Result<World> {
+        let (request, version) = file.unzip();
+        let document = input.document(&self.overrides, |_, _| ())?;
+        let decoded = request.map(|request| request.decoded.clone()).unwrap_or_default();
+        let ParsedWorld { mut world, imagery, hashes, decoded } =
+            read_world(&Field::root(&document, &input.path), input, self, decoded)?;
+        if let Some(field) = imagery {
+            let imagery = match &input.source.pack {
+                Some(pack) => Imagery::in_pack(pack.clone()),
+                None => Imagery::cached(&input.source.path(&field.file_name()?), &self.progress),
+            };
+            world.imagery = Some(imagery.map_err(|error| field.error(error))?.into());
+        }
+        let mut versions = input.source.versions();
+        versions.extend(version.unwrap_or_default());
+        let request = request.map(|request| OpenRequest { decoded, ..request.clone() });
+        world.provenance = Provenance::new(source, request, versions, hashes).of(&world);
+        Ok(world)
+    }
+}
+
+impl OpenRequest {
+    /// Also returns the versions of the files that it got as far as.
+    pub fn open(&self) -> (Result<World>, FileVersions) {
+        let (path, version) = (&self.path, FileVersions::of([self.path.clone()]));
+        let input = match Input::open(path, &self.options) {
+            Ok(input) => input,
+            Err(error) => return (Err(error), version),
+        };
+        let source = match (&input.source.pack, input.is_bare) {
+            (Some(_), _) => WorldSource::Pack,
+            (None, true) => WorldSource::Heightmap,
+            (None, false) => WorldSource::File,
+        }(path.clone());
+        let world = self.options.build(&input, source, Some((self, version)));
+        let world = world.map_err(|error| match error {
+            // A bare heightmap has no line or key of the user's to point to.
+            Error::File { cause, .. } if input.is_bare => {
+                let cause = cause.trim_start_matches("terrain.heightmap: ");
+                Error::file(path, cause.trim_start_matches(&format!("{}: ", path.display())))
+            }
+            other => other,
+        });
+        (world, input.source.versions())
+    }
+}
+
+pub(super) fn read_world<'a>(
+    document: &Field<'a>,
+    input: &Input,
+    options: &OpenOptions,
+    decoded: DecodedAssets,
+) -> Result<ParsedWorld<'a>> {
+    profiling::function_scope!();
+    let (root, source) = (file::root(document, &options.registry)?, &input.source);
+    let seed = root.read("seed", Field::seed)?.unwrap_or(0);
+    let settings = file::settings::read(&root, options.quality.unwrap_or(Quality::Medium))?;
+    let (rules, layers) =
+        (file::streaming::read_rules(&root)?, file::streaming::read_layers(&root)?);
+
+    let mut sky = file::sky::read(&root)?;
+    let ((catalogue, plan), weather_files) =
+        source.recording(|| file::weather::read(&root, source))?;
+    let (clock, first_weather) = file::sky::start(&root, &catalogue)?;
+    let mut climate = Climate { seed, catalogue, plan };
+
+    let mut assets = AssetCache::new(source.clone(), seed, options.progress.clone(), decoded);
+    let (mut ground, terrain_files) =
+        source.recording(|| file::terrain::read(&root, &mut assets))?;
+    if let Some([latitude, longitude]) = ground.location {
+        file::sky::locate(&root, &mut sky, latitude, longitude);
+    }
+    let waters = file::water::read(&root, &ground.terrain.data)?;
+
+    let (biomes, biome_files) = source.recording(|| file::biomes::open(&root, source))?;
+    let (mut species, cover_files) = source.recording(|| {
+        // A pack's cells and imagery are known only by its own version.
+        source.pack.iter().for_each(|_| source.note(""));
+        ground.imagery.iter().flat_map(Field::file_name).for_each(|name| source.note(&name));
+        file::biomes::place(&biomes, &mut assets, ground.terrain.edit(), &mut climate, seed)
+    })?;
+    species.splice(0..0, file::foliage::entries(&root, "", None)?);
+    let (species, species_files) =
+        source.recording(|| file::foliage::read(&species, &mut assets, &ground.terrain.data))?;
+
+    // Rivers, roads and strokes shape the ground, so they come before all that stands on it.
+    let weather = WeatherSim::new(climate, first_weather);
+    let mut world = World::new(seed, ground.terrain, sky, clock, weather, settings)
+        .with_nature(waters, species);
+    let ((), rule_files) = source.recording(|| {
+        file::decals::read_rules(&root, &mut assets, |rule| {
+            let entry = match rule {
+                DecalRule::Scatter(scatter) => scatter.into_entry(world.terrain.size())?,
+                DecalRule::Spline(spline) => spline.into_entry(&world.terrain.data)?,
+            };
+            world.insert_decal(entry);
+            Ok(())
+        })
+    })?;
+    file::strokes::read(&root, &mut assets, |dab, material| world.file_dab(dab, material))?;
+
+    let (terrain, weathers) = (&world.terrain, &world.weather.climate.catalogue);
+    let mut context = ReadContext { assets: &mut assets, terrain, weathers, seed };
+    let cells = match input.packed_cells() {
+        Some(pack) => CellStore::open(pack.clone(), layers.len())?,
+        None => file::cells::read(&root, &mut context, rules.grid, &layers, options)?,
+    };
+    world.sections = read_sections(&root, &mut context, &options.registry)?;
+    let world =
+        world.with_cells(Streamer::new(cells.into(), rules, layers, options.registry.clone()));
+
+    let hash = |keys: &[&str], files: &[_]| {
+        let mut hasher = DefaultHasher::new();
+        (root.0.node.to_toml(|key| keys.contains(&key)), files).hash(&mut hasher);
+        hasher.finish()
+    };
+    let ground_keys = ["seed", "terrain", "water", "rivers", "biomes"];
+    let hashes = SectionHashes {
+        ground: hash(&ground_keys, &[terrain_files, biome_files, cover_files]),
+        rules: hash(&["splines", "scatter"], &[rule_files]),
+        species_set: hash(&["foliage"], &[species_files]),
+        weather: hash(&["weather"], &[weather_files]),
+        sky: hash(&["sky"], &[]),
+        layers: hash(&["layers"], &[]),
+    };
+    Ok(ParsedWorld { world, imagery: ground.imagery, hashes, decoded: assets.decoded })
+}
+
+fn read_sections(
+    root: &Table<'_>,
+    context: &mut ReadContext<'_>,
+    registry: &Registry,
+) -> Result<Vec<SectionValue>> {
+    let sections = registry.entries.iter().filter_map(|entry| match entry.reader {
+        KeyReader::Section(read) => Some(read(&root.get(entry.key)?, context)),
+        _ => None,
+    });
+    sections.collect()
+}

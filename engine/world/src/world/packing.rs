@@ -1,0 +1,68 @@
+//! Writing a world as a pack.
+
+use std::path::Path;
+
+use rainshadow_core::error::{Error, Result};
+use rainshadow_core::fields::Field;
+
+use super::open::read_world;
+use crate::assets::packed_name;
+use crate::file::input::{Input, PACKED_WORLD, base_name};
+use crate::file::{OpenOptions, cells};
+use crate::pack;
+
+impl OpenOptions {
+    /// Writes a world file or bare heightmap, with all that it names, as one pack. Until the pack
+    /// is whole, any earlier file at `output` stays as it was. There can be no overrides.
+    pub fn pack(&self, world: impl AsRef<Path>, output: impl AsRef<Path>) -> Result<()> {
+        if let Some(assignment) = self.overrides.first() {
+            let cause = "a pack holds its world file as written";
+            return Err(Error::argument(format!("`{assignment}`"), cause));
+        }
+        if !self.memory.is_empty() {
+            return Err(Error::argument(
+                "options",
+                "a pack is made of files, not of content in memory",
+            ));
+        }
+        let (input, output) = (Input::open(world.as_ref(), self)?, output.as_ref());
+        if input.source.pack.is_some() {
+            return Err(Error::file(world, "it is already a pack"));
+        }
+        let mut bases = Vec::new();
+        let document = input.document(&[], |entry, file| {
+            bases
+                .push((base_name(entry), file.to_toml(|key| !cells::is_list(key, &self.registry))));
+        })?;
+        let parsed =
+            read_world(&Field::root(&document, &input.path), &input, self, Default::default())?;
+        let imagery = parsed.imagery.map(|field| field.file_name()).transpose()?;
+        let imagery = imagery.map(|name| input.source.path(&name));
+        let names = input.source.names_read();
+        let mut inputs = names
+            .iter()
+            .map(|name| input.source.path(name))
+            .chain([input.path.clone()])
+            .chain(imagery.clone());
+        if output.canonicalize().is_ok_and(|output| {
+            inputs.any(|path| path.canonicalize().is_ok_and(|path| path == output))
+        }) {
+            return Err(Error::file(output, "the pack would replace one of the world's own files"));
+        }
+        let cells = parsed.world.streamer().store.clone();
+        for (key, _) in cells.keys.iter().filter(|(_, version)| version.is_none()) {
+            log::warn!(
+                "this program ignores `{key}`, so any file that only that key names is not packed"
+            );
+        }
+        pack::write(output, |writer| {
+            writer.add(PACKED_WORLD, input.text.as_bytes())?;
+            for name in &names {
+                writer.add(&packed_name(name), &input.source.read(name)?)?;
+            }
+            bases.iter().try_for_each(|(entry, text)| writer.add(entry, text.as_bytes()))?;
+            cells.pack(writer)?;
+            imagery.map_or(Ok(()), |image| pack::add_imagery(writer, &image, &self.progress))
+        })
+    }
+}
