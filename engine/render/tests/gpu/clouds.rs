@@ -68,7 +68,7 @@ fn clouds_rebuilt_over_time_match_a_full_march_even_in_a_fast_turn() {
         reference.world.restore_weather(&live.world.save_weather()).unwrap();
         let psnr = live.picture(&camera).encoded().psnr(&reference.lit(&camera));
         println!("{psnr:.1} dB at {degrees_a_frame}° a frame");
-        assert!(psnr > 32.0, "{psnr} dB at {degrees_a_frame}° a frame");
+        assert!(psnr > 32.5, "{psnr} dB at {degrees_a_frame}° a frame");
     }
 }
 
@@ -145,14 +145,14 @@ fn shadows_lie_under_the_clouds_and_move_with_the_wind() {
 }
 
 #[test]
-fn they_take_under_20_mb_at_1080p() {
+fn they_take_under_6_mb_at_1080p() {
     let world =
         Files::new().world(&format!("size = 8{GREY}"), &[CLOUDY, "render.vt.enabled=false"]);
     let bytes = Rig::on(device(), world, [1920, 1080])
         .frame(&looking([100.0, 9.0, 0.0], [101.0, 0.0, 0.0]))
         .cloud_bytes;
     println!("{:.2} MiB", bytes as f64 / f64::from(1 << 20));
-    assert!((2_000_000..20_000_000).contains(&bytes), "{bytes}");
+    assert!((2_000_000..5_600_000).contains(&bytes), "{bytes}");
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn assert_matches_source(texture: &Path, [uncompressed, compressed]: [f64; 2]) {
 fn albedo_matches_its_source() {
     assert_matches_source(
         &Files::new().image("soil.png", [256, 256], soil).path("soil.png"),
-        [40.0, 32.0],
+        [61.4, 36.4],
     );
 }
 
@@ -86,17 +86,18 @@ fn sixteen_layers(overrides: &[&str]) -> World {
 fn in_perspective_it_matches_direct_blending_and_a_tiny_cache_only_blurs() {
     let camera = looking(EYE[0], EYE[1]);
     let direct = Rig::new(sixteen_layers(&["render.vt.enabled=false"])).albedo(&camera);
-    for compression in ["none", "bc"] {
+    for (compression, least) in [("none", 41.5), ("bc", 38.6)] {
         let paged = Rig::new(sixteen_layers(&[&format!("render.vt.compression={compression}")]))
             .albedo(&camera);
         println!("{compression}: {:.1} dB", paged.psnr(&direct));
-        assert!(paged.psnr(&direct) >= 32.0, "{} dB with {compression}", paged.psnr(&direct));
+        assert!(paged.psnr(&direct) >= least, "{} dB with {compression}", paged.psnr(&direct));
     }
 
     let mut rig =
         Rig::new(sixteen_layers(&["render.vt.cache_mib=4", "render.vt.compression=none"]));
     let blurred = rig.albedo(&camera);
     println!("4 MiB: {:.1} dB", blurred.psnr(&direct));
+    assert!(blurred.psnr(&direct) >= 31.4, "{} dB", blurred.psnr(&direct));
     assert!(blurred.shrunk(8).psnr(&direct.shrunk(8)) >= 32.0);
     assert!(
         blurred.pixels.iter().zip(&direct.pixels).all(|(a, b)| (a.x > 0.0) == (b.x > 0.0)),
@@ -255,5 +256,5 @@ fn large_layers_look_the_same_compressed() {
     });
     let psnr = plain.psnr(&compressed);
     println!("compressed layers: {psnr:.1} dB");
-    assert!(psnr > 30.0, "{psnr} dB");
+    assert!(psnr > 42.1, "{psnr} dB");
 }

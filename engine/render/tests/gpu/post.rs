@@ -159,5 +159,5 @@ fn dithered_mips_and_shadows_average_to_the_full_filters() {
     });
     let psnr = dithered.psnr(&filtered);
     println!("dithered against filtered: {psnr:.1} dB");
-    assert!(psnr.is_finite() && psnr > 40.0, "{psnr} dB");
+    assert!(psnr.is_finite() && psnr > 61.5, "{psnr} dB");
 }

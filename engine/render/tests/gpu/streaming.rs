@@ -62,7 +62,7 @@ fn a_pack_draws_the_picture_of_its_source_and_nearly_that_of_every_object_in_ful
     println!(
         "against every object in full: {packed:.1} dB streamed, {coarse:.1} dB as proxies, {bare:.1} dB with none"
     );
-    assert!(packed > 36.0 && coarse > bare + 6.0);
+    assert!(packed > 37.5 && coarse > bare + 6.0);
 }
 
 #[test]

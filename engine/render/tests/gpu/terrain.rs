@@ -234,7 +234,7 @@ fn a_heightmap_wider_than_any_texture_streams_its_heights() {
 }
 
 #[test]
-fn thinning_moves_the_ground_by_under_half_a_pixel_and_opens_no_crack() {
+fn thinning_moves_the_ground_by_under_0_4_pixels_and_opens_no_crack() {
     let (files, terrain) = hills();
     let camera = looking([150.0, 45.0, 120.0], [150.0, 0.0, 100.0]);
     let [thinned, whole] = ["instance.thinnings", "0u"].map(|thinnings| {
@@ -246,6 +246,5 @@ fn thinning_moves_the_ground_by_under_half_a_pixel_and_opens_no_crack() {
     // The farthest ground in view is 100 m off.
     let pixel = 100.0 * 60f32.to_radians() / 144.0;
     let moved = thinned.largest_difference(&whole);
-    println!("{:.2} pixels", moved / pixel);
-    assert!(moved > 0.0 && moved < 0.5 * pixel, "{moved} m");
+    assert!(moved > 0.0 && moved < 0.4 * pixel, "{moved} m");
 }

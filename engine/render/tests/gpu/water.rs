@@ -13,7 +13,7 @@ fn flooded(water: &str, overrides: &[&str]) -> Rig {
 }
 
 #[test]
-fn the_drawn_waves_are_the_cpus_to_a_centimetre() {
+fn the_drawn_waves_are_the_cpus_to_6_mm() {
     let mut rig = flooded("level = 20", &["sky.weather='windy'"]);
     for (seconds, place) in [(0.0, 1000.0), (7.3, 300.0), (90_000.0, 60_000.0)] {
         rig.world.advance(Duration::from_secs_f64(seconds), &[]).unwrap();
@@ -23,7 +23,7 @@ fn the_drawn_waves_are_the_cpus_to_a_centimetre() {
         let error = heights.largest_difference(&expected);
         println!("{:.1} mm", error * 1000.0);
         assert!(
-            error < 0.01
+            error < 0.006
                 && heights.largest_difference(&heights.expected(|_| Vec3::splat(20.0))) > 0.1,
             "{error} m"
         );
