@@ -19,7 +19,18 @@ const LAYERS: [&str; 10] =
 /// What runs a world, and so is not built by a host that only draws.
 const SIMULATION: [&str; 4] = ["physics", "navigation", "sim", "net"];
 /// The renderer's modules that only `frame.rs` may connect.
-pub const RENDER_FEATURES: &[&str] = &[];
+pub const RENDER_FEATURES: &[&str] = &[
+    "atmosphere",
+    "clouds",
+    "foliage",
+    "lighting",
+    "lightning",
+    "objects",
+    "post",
+    "rain",
+    "terrain",
+    "water",
+];
 
 struct Crate {
     /// The last part of its folder's path, such as `render`.

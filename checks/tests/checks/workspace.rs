@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use rainshadow_checks::structure::Workspace;
+use rainshadow_checks::structure::{RENDER_FEATURES, Workspace};
 
 static WORKSPACE: LazyLock<Workspace> = LazyLock::new(|| {
     Workspace::read(Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()).unwrap()
@@ -17,6 +17,21 @@ fn assert_none(faults: &[String]) {
 #[test]
 fn crates_depend_only_on_lower_layers() {
     assert_none(&WORKSPACE.layering_faults());
+}
+
+#[test]
+fn top_level_modules_form_no_cycle() {
+    assert_none(&WORKSPACE.module_cycles());
+}
+
+#[test]
+fn no_two_types_in_a_crate_share_a_name() {
+    assert_none(&WORKSPACE.repeated_type_names());
+}
+
+#[test]
+fn no_feature_of_the_renderer_uses_another() {
+    assert_none(&WORKSPACE.feature_imports(RENDER_FEATURES));
 }
 
 #[test]
