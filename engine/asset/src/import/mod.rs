@@ -1,14 +1,19 @@
 //! Readers of other people's formats. Their errors are causes, to which the caller adds the file.
 
+#[cfg(any(feature = "asc", feature = "tiff"))]
+mod crs;
 #[cfg(feature = "exr")]
 mod exr;
 #[cfg(feature = "gltf")]
 mod gltf;
+mod foreign;
 mod heights;
 mod open;
 mod picture;
 mod rows;
 mod textures;
+#[cfg(feature = "tiff")]
+mod tiff;
 
 use std::path::Path;
 
@@ -16,7 +21,8 @@ use rainshadow_core::with_feature;
 
 use crate::texture::check_size;
 
-pub use heights::{
+pub use foreign::foreign_format;
+pub use heights::{HeightEncoding, HeightmapOptions, check_heightmap_length, 
     Heightmap, HeightmapFormat, MAX_HEIGHTMAP_SIDE, RawLayout, RawSample, checked, heightmap,
 };
 pub use rows::{RowSink, read_rows};
@@ -39,14 +45,6 @@ fn damaged(error: impl std::fmt::Display) -> String {
     format!("cannot be decoded: {error}")
 }
 
-/// `cure` is offered for a sound file of a kind that the decoder lacks.
-#[cfg(feature = "tiff")]
-fn tiff_fault(error: tiff::TiffError, cure: &str) -> String {
-    match error {
-        tiff::TiffError::UnsupportedError(cause) => format!("{cause}; {cure}"),
-        other => damaged(other),
-    }
-}
 
 /// Runs other people's decoders, some of which panic on a damaged file.
 fn guarded<T>(decode: impl FnOnce() -> Result<T> + std::panic::UnwindSafe) -> Result<T> {

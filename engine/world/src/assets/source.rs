@@ -50,7 +50,11 @@ impl FileSource {
         self.folder.join(name.replace('\\', "/"))
     }
 
-    fn access(&self, name: &str) -> Access {
+    pub fn is_on_disk(&self, name: &str) -> bool {
+self.pack.is_none() && !self.memory.files.contains_key(name)
+}
+
+fn access(&self, name: &str) -> Access {
         let path = if self.pack.is_some() { self.folder.clone() } else { self.path(name) };
         Access { name: None, version: version(&path), path }
     }

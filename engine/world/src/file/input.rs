@@ -4,16 +4,19 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rainshadow_asset::import::HeightmapFormat;
+use rainshadow_asset::import::{HeightmapFormat, foreign_format};
 use rainshadow_core::error::{Error, InFile, Result};
-use rainshadow_core::fields::document::{self, Node, steps};
+use rainshadow_core::fields::document::{Node, self, steps};
 use rainshadow_core::fs::{decode_text, read_file, read_start};
 
-use super::{FORMAT, OpenOptions, cells, include};
 use crate::assets::{FileSource, packed_name};
-use crate::pack::{self, Pack};
+use crate::pack::{Pack, self};
 use crate::registry::Registry;
 use crate::streaming::CellStore;
+use super::{FORMAT, OpenOptions, cells, include};
+
+
+
 
 /// The name of the world file inside a pack.
 pub(crate) const PACKED_WORLD: &str = "world.toml";
@@ -46,8 +49,8 @@ impl Input {
 
     pub fn open(path: &Path, options: &OpenOptions) -> Result<Self> {
         let OpenOptions { overrides, registry, memory, .. } = options;
-        let (start, folder) = (read_start(path, 8)?, path.parent().unwrap_or(Path::new("")));
-        if start == pack::MAGIC {
+        let (start, folder) = (read_start(path, 16)?, path.parent().unwrap_or(Path::new("")));
+        if start.starts_with(&pack::MAGIC) {
             let pack = Arc::new(Pack::open(path)?);
             let is_base = !overrides.iter().any(|set| moves_cells(set, registry))
                 && CellStore::is_usable_in(&pack, registry)?;
@@ -68,8 +71,11 @@ impl Input {
                 )
             });
         }
-        check_size(path)?;
-        Ok(Self::from_text(path, world_text(&read_file(path)?, path)?, folder, options))
+        if let Some(cause) = foreign_format(&start) {
+return Err(Error::file(path, cause));
+}
+check_size(path)?;
+Ok(Self::from_text(path, world_text(&read_file(path)?, path)?, folder, options))
     }
 
     pub fn packed_cells(&self) -> Option<&Arc<Pack>> {

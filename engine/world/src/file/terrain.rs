@@ -16,7 +16,7 @@ const KEYS: &[&str] = &[
     "size",
     "height_range",
     "height_unit",
-    "raw",
+    "raw", "encoding",
     "layers",
     "splat",
     "holes",

@@ -2,11 +2,15 @@
 
 use std::collections::HashMap;
 
-use glam::{DVec2, UVec2};
+use glam::DVec2;
 use rainshadow_core::error::unknown;
 
-use super::{Heightmap, MAX_HEIGHTMAP_SIDE, place};
 use crate::import::{Result, check_size};
+use super::{Heightmap, MAX_HEIGHTMAP_SIDE, Sidecars};
+use super::georeference::{GridPlace, self};
+
+
+
 
 const KEYS: [&str; 10] = [
     "ncols",
@@ -32,8 +36,8 @@ fn number(word: &str, line: usize) -> Result<f64> {
     })
 }
 
-/// `wkt` is the text of the `.prj` file beside it, or empty.
-pub(super) fn read(bytes: &[u8], wkt: &str) -> Result<Heightmap> {
+
+pub(super) fn read(bytes: &[u8], sidecars: Sidecars<'_>) -> Result<Heightmap> {
     let text = rainshadow_core::fs::decode_text(bytes)
         .map_err(|line| format!("line {line}: it is not UTF-8 or UTF-16 text"))?;
     let lines = (1..).zip(text.lines().map(str::split_whitespace));
@@ -88,7 +92,9 @@ pub(super) fn read(bytes: &[u8], wkt: &str) -> Result<Heightmap> {
             ));
         }
         let value = number(word, line)? as f32;
-        samples.push(if value == nodata { f32::NAN } else { value });
+        // Some programs print it with fewer digits in the grid than in the header.
+let is_void = value == nodata || nodata.abs() > 1e6 && (value / nodata - 1.0).abs() < 1e-3;
+samples.push(if is_void { f32::NAN } else { value });
     }
     if samples.len() < expected {
         return Err(format!(
@@ -98,23 +104,12 @@ pub(super) fn read(bytes: &[u8], wkt: &str) -> Result<Heightmap> {
             count.y
         ));
     }
-    let mut map = Heightmap { unit: Some(1.0), ..Heightmap::new(count, samples, 1.0) };
-    let first = |centre, corner, cell: f64| {
-        header.get(centre).copied().unwrap_or(header.get(corner).unwrap_or(&0.0) + cell / 2.0)
-    };
-    let extent = cell * (count - UVec2::ONE).as_dvec2();
-    let middle = DVec2::new(
-        first("xllcenter", "xllcorner", cell.x),
-        first("yllcenter", "yllcorner", cell.y),
-    ) + extent / 2.0;
-    let unit = place::projected_unit(wkt);
-    map.size = Some(extent * unit.unwrap_or(1.0));
-    map.warnings
-        .extend(unit.filter(|unit| (unit - 0.3048).abs() < 1e-4).map(|_| place::FEET_DOUBT.into()));
-    let says_degrees = wkt.trim_start().starts_with("GEOGCS");
-    if says_degrees || (unit.is_none() && place::looks_like_degrees(cell, middle)) {
-        (map.size, map.location) = place::from_degrees(extent, middle)?;
-        map.warnings.extend((!says_degrees).then(|| place::degrees_doubt(cell)));
-    }
-    Ok(map)
+let mut map = Heightmap::new(count, samples, 1.0);
+let edge = |centre, corner, cell: f64| header.get(centre).map_or(*header.get(corner).unwrap_or(&0.0), |centre| centre - cell / 2.0);
+let south = edge("yllcenter", "yllcorner", cell.y);
+let corner = DVec2::new(edge("xllcenter", "xllcorner", cell.x), south + cell.y * f64::from(count.y));
+let crs = georeference::prj_file(sidecars, &mut map);
+georeference::apply(&mut map, GridPlace { cell, corner }, crs)?;
+map.unit = map.unit.or(Some(1.0));
+Ok(map)
 }

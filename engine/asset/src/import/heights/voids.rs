@@ -44,3 +44,26 @@ pub(super) fn fill(samples: &mut [f32], count: UVec2) {
         }
     }
 }
+
+/// Makes NaN of the values that files use for a void and often fail to declare.
+pub(super) fn mark_undeclared(samples: &mut [f32]) {
+    /// SRTM's, which nothing on Earth is as deep as.
+    const SRTM: f32 = -32_768.0;
+    /// These may also be real depths of the sea, so each counts only if no other sample is near it.
+    const USUAL: [f32; 5] = [-9999.0, -32_767.0, -99_999.0, -999_999.0, -9_999_999.0];
+    const NEAR: f32 = 300.0;
+    // The ends of a float's range, however they were rounded.
+    let is_certain = |sample: f32| sample == SRTM || sample.abs() > 1e37;
+    let mut is_real = [false; USUAL.len()];
+    for sample in samples.iter().filter(|sample| **sample < USUAL[0] + NEAR && !is_certain(**sample)) {
+        for (value, is_real) in USUAL.iter().zip(&mut is_real) {
+            *is_real |= sample != value && (sample - value).abs() < NEAR;
+        }
+    }
+    let voids = Vec::from_iter(USUAL.into_iter().zip(is_real).filter(|(_, is_real)| !is_real).map(|(value, _)| value));
+    for sample in samples {
+        if is_certain(*sample) || *sample <= USUAL[0] && voids.contains(sample) {
+            *sample = f32::NAN;
+        }
+    }
+}

@@ -24,7 +24,7 @@ pub trait RowSink {
 
 /// Hands over each row, top first. A JPEG or an interlaced PNG has to be decoded whole.
 pub fn read_rows(path: &Path, sink: &mut impl RowSink) -> Result<()> {
-    let start = rainshadow_core::fs::read_start(path, 4)?;
+    let start = rainshadow_core::fs::read_start(path, 16)?;
     let file = BufReader::new(File::open(path).in_file(path)?);
     match HeightmapFormat::of(&start, path) {
         Some(HeightmapFormat::Png) => {
@@ -34,7 +34,7 @@ pub fn read_rows(path: &Path, sink: &mut impl RowSink) -> Result<()> {
             with_feature!("tiff", Ok::<_, String>(tiff::rows(file, path, sink))).in_file(path)?
         }
         _ if start.starts_with(&[0xFF, 0xD8]) => whole_image_rows(path, ImageFormat::Jpeg, sink),
-        _ => Err(Error::file(path, "not a PNG, TIFF or JPEG image")),
+        _ => Err(Error::file(path, super::foreign_format(&start).unwrap_or("not a PNG, TIFF or JPEG image".into()))),
     }
 }
 

@@ -1,112 +1,81 @@
-//! The rows of a TIFF, in strips or tiles.
+//! The rows of a TIFF, as colours.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::BufReader;
 use std::path::Path;
 
-use rainshadow_core::error::{Error, InFile, Result};
-use tiff::ColorType;
-use tiff::decoder::{ChunkType, Decoder, DecodingResult};
-use tiff::tags::Tag;
+use rainshadow_core::error::{InFile, Result};
 
-use super::{MAX_BAND_BYTES, MAX_SIDE, RowSink, to_rgba};
-use crate::import::{check_size, damaged, tiff_fault};
+use super::{MAX_BAND_BYTES, MAX_SIDE, RowSink};
+use crate::import::tiff::{Image, Photometric, Rows, SampleType, TiffFile};
 
-const TIFF_CURE: &str =
-    "convert it with gdal_translate -ot Byte -co COMPRESS=DEFLATE -co INTERLEAVE=PIXEL";
+const SCALE_CURE: &str = "convert it with gdal_translate -ot Byte -scale";
 
 pub(super) fn rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Result<()> {
-    let fault = |error| Error::file(path, tiff_fault(error, TIFF_CURE));
-    let mut limits = tiff::decoder::Limits::default();
-    (limits.decoding_buffer_size, limits.intermediate_buffer_size) =
-        (MAX_BAND_BYTES as usize, MAX_BAND_BYTES as usize);
-    let mut decoder = Decoder::new(file).map_err(fault)?.with_limits(limits);
-    let (width, height) = decoder.dimensions().map_err(fault)?;
-    check_size([width, height], MAX_SIDE).in_file(path)?;
-    let mut number =
-        |tag| Ok::<_, Error>(decoder.find_tag_unsigned::<u16>(tag).map_err(fault)?.unwrap_or(1));
-    let (is_planar, is_raw) =
-        (number(Tag::PlanarConfiguration)? != 1, number(Tag::Compression)? == 1);
-    let colour = decoder.colortype().map_err(fault)?;
-    let channels = match colour {
-        ColorType::Gray(8 | 16) => 1,
-        ColorType::Multiband { bit_depth: 8 | 16, num_samples: 2 } if !is_planar => 2,
-        ColorType::RGB(8 | 16) if !is_planar => 3,
-        ColorType::YCbCr(8) if !is_planar && !is_raw => 3,
-        ColorType::RGBA(8 | 16) if !is_planar => 4,
-        _ => {
-            return Err(Error::file(
-                path,
-                format!("imagery is grey, RGB or RGBA with its bands interleaved; {TIFF_CURE}"),
-            ));
-        }
-    };
-    let (chunk_width, chunk_height) = decoder.chunk_dimensions();
-    sink.begin([width, height])?;
+    let (mut file, directories) = TiffFile::open(file).in_file(path)?;
+    let (image, mask) = Image::first(&mut file, &directories, MAX_SIDE).in_file(path)?;
+    let colours = colour_bands(&image).in_file(path)?;
+    let bands = Vec::from_iter((0..colours).chain(image.alpha.map(|(band, _)| band)));
+    let count = bands.len();
+    let mut rows = Rows::new(&image, bands, MAX_BAND_BYTES).in_file(path)?;
+    let mask = mask.as_ref().map(|mask| Rows::new(mask, vec![0], MAX_BAND_BYTES));
+    let (mut mask, mut brightest) = (mask.transpose().in_file(path)?, 0f32);
 
-    // Some programs write an uncompressed image as one strip.
-    if is_raw
-        && colour.bit_depth() == 8
-        && decoder.get_chunk_type() == ChunkType::Strip
-        && chunk_height >= height
-    {
-        let offset = decoder.get_tag_u64(Tag::StripOffsets).map_err(fault)?;
-        decoder.inner().seek(SeekFrom::Start(offset)).in_file(path)?;
-        let mut row = vec![0; width as usize * channels];
-        return (0..height).try_for_each(|_| {
-            decoder.inner().read_exact(&mut row).map_err(damaged).in_file(path)?;
-            sink.row(to_rgba(&row, channels).collect())
+    sink.begin(image.size.into())?;
+    for _ in 0..image.size.y {
+        let pixels = rows.next(&mut file).in_file(path)?.chunks(count).map(|samples| {
+            let (colour, alpha) = samples.split_at(colours);
+            if colour.iter().all(|sample| Some(*sample) == image.nodata) {
+                return [0; 4];
+            }
+            brightest = colour.iter().copied().fold(brightest, f32::max);
+            to_rgba(&image, colour, alpha.first().copied())
         });
-    }
-    if u64::from(width) * u64::from(chunk_height.min(height)) * 4 > MAX_BAND_BYTES {
-        return Err(Error::file(
-            path,
-            "its strips are too large; tile it with gdal_translate -co TILED=YES",
-        ));
-    }
-    let (across, mut brightest_word) = (width.div_ceil(chunk_width), 0);
-    for band in 0..height.div_ceil(chunk_height) {
-        let mut rows = vec![
-            Vec::with_capacity(width as usize);
-            chunk_height.min(height - band * chunk_height) as usize
-        ];
-        for chunk in band * across..(band + 1) * across {
-            let mut bytes = match decoder.read_chunk(chunk).map_err(fault)? {
-                DecodingResult::U8(bytes) => bytes,
-                DecodingResult::U16(words) => {
-                    brightest_word = words.iter().copied().fold(brightest_word, u16::max);
-                    words.into_iter().map(|word| (word >> 8) as u8).collect()
-                }
-                _ => return Err(Error::file(path, "imagery has unsigned samples of 8 or 16 bits")),
-            };
-            if matches!(colour, ColorType::YCbCr(_)) {
-                bytes.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = ycbcr_to_rgb(*pixel));
-            }
-            let stride = decoder.chunk_data_dimensions(chunk).0 as usize * channels;
-            rows.iter_mut()
-                .zip(bytes.chunks(stride))
-                .for_each(|(row, part)| row.extend(to_rgba(part, channels)));
+        let mut pixels = Vec::from_iter(pixels);
+        if let Some(mask) = &mut mask {
+            let shown = mask.next(&mut file).in_file(path)?;
+            pixels.iter_mut().zip(shown).filter(|(_, shown)| **shown == 0.0).for_each(|(pixel, _)| *pixel = [0; 4]);
         }
-        for row in rows {
-            if row.len() != width as usize {
-                return Err(Error::file(path, format!("strip or tile row {band} is cut short")));
-            }
-            sink.row(row)?;
-        }
+        sink.row(pixels)?;
     }
-    if (1..1 << 14).contains(&brightest_word) {
-        log::warn!(
-            "{}: its 16-bit samples reach only {brightest_word}, so it is dark; {TIFF_CURE} -scale",
-            path.display()
-        );
+    if image.bits == 16 && image.photometric != Photometric::Palette && (1.0..16_384.0).contains(&brightest) {
+        log::warn!("{}: its 16-bit samples reach only {brightest}, so it is dark; {SCALE_CURE}", path.display());
     }
     Ok(())
 }
 
-/// The JFIF conversion, which JPEG-compressed orthophotos use.
-fn ycbcr_to_rgb(pixel: [u8; 3]) -> [u8; 3] {
-    let [y, cb, cr] =
-        [f32::from(pixel[0]), f32::from(pixel[1]) - 128.0, f32::from(pixel[2]) - 128.0];
-    [y + 1.402 * cr, y - 0.344_136 * cb - 0.714_136 * cr, y + 1.772 * cb]
-        .map(|value| (value + 0.5) as u8)
+/// How many of the first bands make its colour. Any others, such as infrared, are left out.
+fn colour_bands(image: &Image) -> std::result::Result<usize, String> {
+    if image.sample_type != SampleType::Unsigned || image.bits > 16 {
+        return Err(format!("imagery has unsigned samples of up to 16 bits; {SCALE_CURE}"));
+    }
+    let opaque_bands = image.bands - usize::from(image.alpha.is_some());
+    match image.photometric {
+        Photometric::Palette if image.palette.len() == 3 << image.bits => Ok(1),
+        Photometric::Palette => Err("its palette is damaged".into()),
+        Photometric::Rgb if opaque_bands >= 3 => Ok(3),
+        Photometric::YCbCr if opaque_bands >= 3 && image.is_jpeg() => Ok(3),
+        // GDAL calls any bands grey that it has no colours for.
+        Photometric::MinIsBlack if opaque_bands >= 3 => Ok(3),
+        Photometric::MinIsBlack | Photometric::MinIsWhite => Ok(1),
+        _ => Err("its colours are not grey, RGB or a palette; convert it with gdal_translate -b 1 -b 2 -b 3 -co PHOTOMETRIC=RGB".into()),
+    }
+}
+
+fn to_rgba(image: &Image, colour: &[f32], alpha: Option<f32>) -> [u8; 4] {
+    let byte = |sample: f32| match image.bits {
+        ..8 => (sample as u32 * 255 / ((1 << image.bits) - 1)) as u8,
+        bits => (sample as u32 >> (bits - 8)) as u8,
+    };
+    let [red, green, blue] = [0, 1, 2].map(|channel| match image.photometric {
+        Photometric::Palette => (image.palette[(channel << image.bits) + colour[0] as usize] >> 8) as u8,
+        Photometric::MinIsWhite => 255 - byte(colour[0]),
+        _ => byte(colour[channel.min(colour.len() - 1)]),
+    });
+    let alpha = alpha.map_or(255, byte);
+    let straight = |value: u8| match image.alpha {
+        Some((_, true)) => (u32::from(value) * 255 / u32::from(alpha.max(1))).min(255) as u8,
+        _ => value,
+    };
+    [straight(red), straight(green), straight(blue), alpha]
 }
