@@ -6,6 +6,9 @@ use std::sync::{Mutex, PoisonError};
 use indicatif::{ProgressBar, ProgressStyle};
 use log::Level;
 use rainshadow::OpenOptions;
+use rainshadow_core::error::printable;
+
+
 
 const BAR_STEPS: f32 = 1000.0;
 
@@ -29,8 +32,9 @@ impl log::Log for Logger {
             Level::Warn => "warning: ",
             _ => "",
         };
-        // With standard error closed there is nobody to tell.
-        let print = || writeln!(std::io::stderr(), "{prefix}{}", record.args()).ok();
+        let text = as_one_message(&record.args().to_string());
+// With standard error closed there is nobody to tell.
+        let print = || writeln!(std::io::stderr(), "{prefix}{text}").ok();
         BAR.lock()
             .unwrap_or_else(PoisonError::into_inner)
             .as_ref()
@@ -38,6 +42,12 @@ impl log::Log for Logger {
     }
 
     fn flush(&self) {}
+}
+
+/// Later lines are indented, so that none can pass for a message of its own. A shader's error comes
+/// with a prefix, which would then be there twice.
+fn as_one_message(text: &str) -> String {
+Vec::from_iter(text.trim_start_matches("error: ").lines().map(printable)).join("\n  ")
 }
 
 pub fn install_logger() {

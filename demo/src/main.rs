@@ -24,7 +24,6 @@ mod window;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::Parser;
 
 use cli::{Cli, Command};
 
@@ -33,9 +32,13 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
     let started = Instant::now();
-    let cli = Cli::parse();
-    console::install_logger();
-    let outcome = match cli.command.unwrap_or(Command::Run(cli.run)) {
+    let command = Cli::command_or_exit();
+console::install_logger();
+// The window has a handler of its own, which keeps unsaved edits.
+if !matches!(command, Command::Run(_)) && let Err(error) = ctrlc::set_handler(|| output::abandon()) {
+log::warn!("an interrupt may leave a .partial file: {error}");
+}
+let outcome = match command {
         Command::Run(arguments) => window::run(&arguments, started),
         Command::Render(arguments) => render::run(&arguments, started),
         Command::Bench(arguments) => bench::run(&arguments, started),

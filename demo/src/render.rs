@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use image::{DynamicImage, ImageFormat, Rgb32FImage, RgbImage, RgbaImage};
-use rainshadow::wgpu::{TextureFormat, TextureView};
 use rainshadow::{Output, Renderer};
+use rainshadow::wgpu::{TextureFormat, TextureView};
 
 use crate::Result;
 use crate::cli::{RenderArguments, ViewName};
 use crate::offscreen::Offscreen;
-use crate::output::{OutputFile, create_folder_of, has_extension};
+use crate::output::{OutputFile, create_folder_of, has_extension, protect_inputs};
 use crate::tour::Flight;
+
+
+
 
 const SECONDS_PER_SHOT: u32 = 3;
 
@@ -34,14 +37,18 @@ pub fn run(arguments: &RenderArguments, started: Instant) -> Result<()> {
     } else {
         arguments.view.into()
     });
-    let frames = if arguments.tour {
-        let shots = offscreen.world.shots().len().max(1) as u32;
+    let shots = offscreen.world.shots().len().max(1) as u32;
+let count = arguments.frames.unwrap_or(shots * SECONDS_PER_SHOT * arguments.fps);
+let later = (1..count).take_while(|_| arguments.tour).map(|number| numbered(&arguments.output, number));
+let outputs = [first].into_iter().chain(later).chain(arguments.report.clone());
+protect_inputs(&offscreen.world, &arguments.scene, outputs)?;
+
+let frames = if arguments.tour {
         let after_frame = |offscreen: &Offscreen, number| {
             offscreen.world.wait_for_cells();
             let file = encode(&offscreen.renderer, &offscreen.target, is_exr)?;
-            OutputFile::check(&numbered(&arguments.output, number))?.write(&file)
-        };
-        let count = arguments.frames.unwrap_or(shots * SECONDS_PER_SHOT * arguments.fps);
+            Ok(OutputFile::check(&numbered(&arguments.output, number))?.write(&file)?)
+};
         Flight { count, step: Duration::from_secs(1) / arguments.fps, after_frame }
             .tour(&mut offscreen, &arguments.scene)?
     } else {

@@ -2,10 +2,14 @@
 
 use std::io::{BufWriter, ErrorKind, Write};
 
+use rainshadow::WorldError;
 use rainshadow::glam::{DVec2, DVec3};
 
 use crate::Result;
 use crate::cli::ScatterArguments;
+
+
+
 
 pub fn run(arguments: &ScatterArguments) -> Result<()> {
     let options =
@@ -17,7 +21,10 @@ pub fn run(arguments: &ScatterArguments) -> Result<()> {
             (DVec2::new(x0, z0), DVec2::new(x1, z1))
         });
     let mut out = BufWriter::new(std::io::stdout().lock());
-    let fault = |error| format!("--area: {error}");
+    let fault = |error| match error {
+WorldError::Argument { .. } => format!("--area: {error}"),
+_ => error.to_string(),
+};
     let written = if arguments.count {
         let counts = world.count_plants(corner, opposite).map_err(fault)?;
         writeln!(out, "species,count").and_then(|()| {
@@ -39,8 +46,10 @@ pub fn run(arguments: &ScatterArguments) -> Result<()> {
     }
 }
 
+/// A spreadsheet would run a cell that starts as a formula does, unless an apostrophe comes first.
 fn quoted(name: &str) -> String {
-    if name.contains([',', '"']) {
+let name = if name.trim_start().starts_with(['=', '+', '-', '@']) { &format!("'{name}") } else { name };
+    if name.contains([',', ';', '"']) {
         format!("\"{}\"", name.replace('"', "\"\""))
     } else {
         name.to_owned()

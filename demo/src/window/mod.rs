@@ -62,7 +62,7 @@ impl ApplicationHandler for Handler<'_> {
             let mut proxy = Some(self.proxy.clone());
             let on_signal = move || match proxy.take() {
                 Some(proxy) => _ = proxy.send_event(()),
-                None => std::process::exit(1),
+                None => crate::output::abandon(),
             };
             if let Err(error) = ctrlc::set_handler(on_signal) {
                 log::warn!("an interrupt will not keep unsaved edits: {error}");

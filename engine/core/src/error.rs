@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 #[non_exhaustive]
 pub enum Error {
     /// A file cannot be read or written, or holds something wrong.
-    #[error("{}{}: {cause}", path.display(), line.map(|n| format!(":{n}")).unwrap_or_default())]
+    #[error("{}{}: {}", printable(path.display()), line.map(|n| format!(":{n}")).unwrap_or_default(), printable(cause))]
     #[non_exhaustive]
     File {
         /// The file at fault.
@@ -20,7 +20,7 @@ pub enum Error {
         cause: String,
     },
     /// A value given by the caller is out of range or malformed.
-    #[error("{name}: {cause}")]
+    #[error("{}: {}", printable(name), printable(cause))]
     #[non_exhaustive]
     Argument {
         /// Which value.
@@ -49,6 +49,13 @@ impl Error {
     pub fn argument(name: impl Display, cause: impl Display) -> Self {
         Self::Argument { name: name.to_string(), cause: cause.to_string() }
     }
+}
+
+/// With its control characters escaped. A message quotes users' files, which could otherwise send
+/// commands to the terminal, or start a line that passes for another message.
+pub fn printable(text: impl Display) -> String {
+let escape = |c: char| if c.is_control() { c.escape_default().collect() } else { String::from(c) };
+text.to_string().chars().map(escape).collect()
 }
 
 /// Names the file in an error that does not know it.

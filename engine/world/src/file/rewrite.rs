@@ -17,8 +17,7 @@ pub(crate) fn rewrite(
 ) -> Result<()> {
     let template = if path.exists() { None } else { template()? };
     let bytes = template.map_or_else(|| read_file(path), |text| Ok(text.into_bytes()))?;
-    let permissions = path.metadata().ok().map(|metadata| metadata.permissions());
-    if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
+    if path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
         return Err(Error::file(path, "it is read-only"));
     }
     let is_not = || Error::file(path, format!("it is not a {kind}"));
@@ -39,9 +38,5 @@ pub(crate) fn rewrite(
         [0xEF, 0xBB, 0xBF, ..] => format!("\u{feff}{text}").into(),
         _ => text.into(),
     };
-    // Through a link, it is the file that is replaced and not the link.
-    replace_file(path.canonicalize().as_deref().unwrap_or(path), |file| {
-        permissions.map_or(Ok(()), |kept| file.get_ref().set_permissions(kept)).in_file(path)?;
-        file.write_all(&encoded).in_file(path)
-    })
+replace_file(path, |file| file.write_all(&encoded).in_file(path))
 }

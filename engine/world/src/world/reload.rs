@@ -71,7 +71,14 @@ impl World {
         &self.provenance.source
     }
 
-    /// Takes in whatever has been saved to the world's files. Call it a few times a second: it
+    /// The files that it was read from, so that a program can keep from writing over them. Some may be
+/// folders that it listed, or files that it looked for and did not find.
+pub fn files(&self) -> impl Iterator<Item = &Path> {
+let all = [&self.provenance.versions].into_iter().chain(self.provenance.weathers.values());
+all.flat_map(|versions| versions.0.keys()).map(PathBuf::as_path)
+}
+
+/// Takes in whatever has been saved to the world's files. Call it a few times a second: it
     /// checks their dates, reads them on another thread, and returns true from the call in which
     /// the world changes. A broken save is one error, and leaves the world as it was.
     ///

@@ -1,33 +1,18 @@
-//! Reading whole files, and writing them so that a failure leaves the earlier file as it was.
+//! Reading whole files, and the one way of writing them.
 
-use std::fs::File;
-use std::io::{BufWriter, Read};
+mod output;
+
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, InFile, Result};
+pub use output::{OutputFile, check_outputs, discard_partial_files, replace_file};
+
+
 
 /// The most that is read whole, in bytes. Imagery is read in strips and has no such limit.
 const MAX_FILE_BYTES: u64 = 8 << 30;
 
-/// Fills a temporary file beside `path`, then renames it over `path`.
-pub fn replace_file(
-    path: &Path,
-    fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
-) -> Result<()> {
-    let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    // `File::create_new` gives the user's usual permissions; tempfile's own are owner-only.
-    let temporary = tempfile::Builder::new()
-        .prefix(&format!("{name}."))
-        .suffix(".partial")
-        .make_in(folder, |path| File::create_new(path))
-        .in_file(path)?;
-    let mut writer = BufWriter::new(temporary.as_file());
-    fill(&mut writer)?;
-    writer.into_inner().in_file(path)?.sync_all().in_file(path)?;
-    temporary.persist(path).in_file(path)?;
-    Ok(())
-}
 
 /// Where generated and converted data is kept between runs.
 pub fn cache_folder() -> PathBuf {
