@@ -5,14 +5,11 @@ use std::time::{Duration, Instant};
 
 use rainshadow::wgpu::TextureFormat;
 
-use crate::{Result, report};
 use crate::cli::BenchArguments;
 use crate::offscreen::Offscreen;
 use crate::output::{OutputFile, protect_inputs};
 use crate::tour::Flight;
-
-
-
+use crate::{Result, report};
 
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 
@@ -24,7 +21,7 @@ pub fn run(arguments: &BenchArguments, started: Instant) -> Result<()> {
     }
     let mut offscreen = Offscreen::new(&arguments.scene, TextureFormat::Rgba8UnormSrgb, started)?;
     protect_inputs(&offscreen.world, &arguments.scene, arguments.report.clone())?;
-let flight = Flight {
+    let flight = Flight {
         count: arguments.frames,
         step: Duration::from_secs_f64(FRAME_SECONDS),
         after_frame: |_: &Offscreen, _| Ok(()),

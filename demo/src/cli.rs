@@ -3,13 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use clap::error::ErrorKind;
-use rainshadow::{Output, TimeOfDay};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use rainshadow::glam::DVec3;
+use rainshadow::{Output, TimeOfDay};
 use rainshadow_core::error::printable;
-
-
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,29 +46,33 @@ pub struct Cli {
 }
 
 impl Cli {
-/// Bad usage ends the process, with its message.
-pub fn command_or_exit() -> Command {
-if let Some(word) = std::env::args_os().nth(1).and_then(|word| word.into_string().ok())
-&& let Some(nearest) = nearest_command(&word)
-{
-let message = format!("there is no command or file `{}`; did you mean `{nearest}`?", printable(word));
-Self::command().error(ErrorKind::InvalidSubcommand, message).exit()
-}
-let Self { command, run } = Self::parse();
-command.unwrap_or(Command::Run(run))
-}
+    /// Bad usage ends the process, with its message.
+    pub fn command_or_exit() -> Command {
+        if let Some(word) = std::env::args_os().nth(1).and_then(|word| word.into_string().ok())
+            && let Some(nearest) = nearest_command(&word)
+        {
+            let message = format!(
+                "there is no command or file `{}`; did you mean `{nearest}`?",
+                printable(word)
+            );
+            Self::command().error(ErrorKind::InvalidSubcommand, message).exit()
+        }
+        let Self { command, run } = Self::parse();
+        command.unwrap_or(Command::Run(run))
+    }
 }
 
 /// The command that a word is a slip for. A command's place may also hold a WORLD, so clap cannot tell.
 fn nearest_command(word: &str) -> Option<String> {
-if word.starts_with('-') || word.contains(['.', '/', '\\']) || Path::new(word).exists() {
-return None;
-}
-let command = Cli::command();
-let names = command.get_subcommands().map(|known| known.get_name()).chain(["help"]);
-let slips = names.map(|name| (strsim::damerau_levenshtein(&word.to_lowercase(), name), name));
-let (slips, name) = slips.min()?;
-(word != name && (slips <= name.len().div_ceil(3) || word.len() > 1 && name.starts_with(word))).then(|| name.into())
+    if word.starts_with('-') || word.contains(['.', '/', '\\']) || Path::new(word).exists() {
+        return None;
+    }
+    let command = Cli::command();
+    let names = command.get_subcommands().map(|known| known.get_name()).chain(["help"]);
+    let slips = names.map(|name| (strsim::damerau_levenshtein(&word.to_lowercase(), name), name));
+    let (slips, name) = slips.min()?;
+    (word != name && (slips <= name.len().div_ceil(3) || word.len() > 1 && name.starts_with(word)))
+        .then(|| name.into())
 }
 
 #[derive(Subcommand)]

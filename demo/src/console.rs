@@ -8,8 +8,6 @@ use log::Level;
 use rainshadow::OpenOptions;
 use rainshadow_core::error::printable;
 
-
-
 const BAR_STEPS: f32 = 1000.0;
 
 /// The task in progress. Its bar hides itself unless standard error is a terminal.
@@ -33,7 +31,7 @@ impl log::Log for Logger {
             _ => "",
         };
         let text = as_one_message(&record.args().to_string());
-// With standard error closed there is nobody to tell.
+        // With standard error closed there is nobody to tell.
         let print = || writeln!(std::io::stderr(), "{prefix}{text}").ok();
         BAR.lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -47,7 +45,7 @@ impl log::Log for Logger {
 /// Later lines are indented, so that none can pass for a message of its own. A shader's error comes
 /// with a prefix, which would then be there twice.
 fn as_one_message(text: &str) -> String {
-Vec::from_iter(text.trim_start_matches("error: ").lines().map(printable)).join("\n  ")
+    Vec::from_iter(text.trim_start_matches("error: ").lines().map(printable)).join("\n  ")
 }
 
 pub fn install_logger() {

@@ -24,7 +24,6 @@ mod window;
 use std::process::ExitCode;
 use std::time::Instant;
 
-
 use cli::{Cli, Command};
 
 /// Every error ends as one message for the user.
@@ -33,12 +32,14 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 fn main() -> ExitCode {
     let started = Instant::now();
     let command = Cli::command_or_exit();
-console::install_logger();
-// The window has a handler of its own, which keeps unsaved edits.
-if !matches!(command, Command::Run(_)) && let Err(error) = ctrlc::set_handler(|| output::abandon()) {
-log::warn!("an interrupt may leave a .partial file: {error}");
-}
-let outcome = match command {
+    console::install_logger();
+    // The window has a handler of its own, which keeps unsaved edits.
+    if !matches!(command, Command::Run(_))
+        && let Err(error) = ctrlc::set_handler(|| output::abandon())
+    {
+        log::warn!("an interrupt may leave a .partial file: {error}");
+    }
+    let outcome = match command {
         Command::Run(arguments) => window::run(&arguments, started),
         Command::Render(arguments) => render::run(&arguments, started),
         Command::Bench(arguments) => bench::run(&arguments, started),

@@ -10,9 +10,6 @@ pub use rainshadow_core::fs::OutputFile;
 use crate::Result;
 use crate::cli::SceneArguments;
 
-
-
-
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
 }
@@ -31,19 +28,23 @@ pub fn unused(path: PathBuf) -> PathBuf {
     [path.clone()].into_iter().chain(others).find(|path| !path.exists()).expect("numbers never end")
 }
 
-
-
 /// Fails if one of `outputs` is a file of the world or of `--shaders`, or is another output.
-pub fn protect_inputs(world: &World, arguments: &SceneArguments, outputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
-let shaders = |folder: &PathBuf| Vec::from_iter(rainshadow::shaders::files().map(|(name, _)| folder.join(name)));
-let shaders = arguments.shaders.as_ref().map(shaders).unwrap_or_default();
-Ok(check_outputs(outputs, world.files().chain(shaders.iter().map(PathBuf::as_path)))?)
+pub fn protect_inputs(
+    world: &World,
+    arguments: &SceneArguments,
+    outputs: impl IntoIterator<Item = PathBuf>,
+) -> Result<()> {
+    let shaders = |folder: &PathBuf| {
+        Vec::from_iter(rainshadow::shaders::files().map(|(name, _)| folder.join(name)))
+    };
+    let shaders = arguments.shaders.as_ref().map(shaders).unwrap_or_default();
+    Ok(check_outputs(outputs, world.files().chain(shaders.iter().map(PathBuf::as_path)))?)
 }
 
 /// Ends the process at once, as after Ctrl+C, and leaves no half-written file.
 pub fn abandon() -> ! {
-/// What a shell reports for an interrupted command.
-const INTERRUPTED: i32 = 130;
-discard_partial_files();
-std::process::exit(INTERRUPTED)
+    /// What a shell reports for an interrupted command.
+    const INTERRUPTED: i32 = 130;
+    discard_partial_files();
+    std::process::exit(INTERRUPTED)
 }

@@ -5,17 +5,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use image::{DynamicImage, ImageFormat, Rgb32FImage, RgbImage, RgbaImage};
-use rainshadow::{Output, Renderer};
 use rainshadow::wgpu::{TextureFormat, TextureView};
+use rainshadow::{Output, Renderer};
 
 use crate::Result;
 use crate::cli::{RenderArguments, ViewName};
 use crate::offscreen::Offscreen;
 use crate::output::{OutputFile, create_folder_of, has_extension, protect_inputs};
 use crate::tour::Flight;
-
-
-
 
 const SECONDS_PER_SHOT: u32 = 3;
 
@@ -38,17 +35,18 @@ pub fn run(arguments: &RenderArguments, started: Instant) -> Result<()> {
         arguments.view.into()
     });
     let shots = offscreen.world.shots().len().max(1) as u32;
-let count = arguments.frames.unwrap_or(shots * SECONDS_PER_SHOT * arguments.fps);
-let later = (1..count).take_while(|_| arguments.tour).map(|number| numbered(&arguments.output, number));
-let outputs = [first].into_iter().chain(later).chain(arguments.report.clone());
-protect_inputs(&offscreen.world, &arguments.scene, outputs)?;
+    let count = arguments.frames.unwrap_or(shots * SECONDS_PER_SHOT * arguments.fps);
+    let later =
+        (1..count).take_while(|_| arguments.tour).map(|number| numbered(&arguments.output, number));
+    let outputs = [first].into_iter().chain(later).chain(arguments.report.clone());
+    protect_inputs(&offscreen.world, &arguments.scene, outputs)?;
 
-let frames = if arguments.tour {
+    let frames = if arguments.tour {
         let after_frame = |offscreen: &Offscreen, number| {
             offscreen.world.wait_for_cells();
             let file = encode(&offscreen.renderer, &offscreen.target, is_exr)?;
             Ok(OutputFile::check(&numbered(&arguments.output, number))?.write(&file)?)
-};
+        };
         Flight { count, step: Duration::from_secs(1) / arguments.fps, after_frame }
             .tour(&mut offscreen, &arguments.scene)?
     } else {

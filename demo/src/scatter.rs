@@ -8,9 +8,6 @@ use rainshadow::glam::{DVec2, DVec3};
 use crate::Result;
 use crate::cli::ScatterArguments;
 
-
-
-
 pub fn run(arguments: &ScatterArguments) -> Result<()> {
     let options =
         arguments.set.iter().fold(crate::console::open_options(), |options, set| options.set(set));
@@ -22,9 +19,9 @@ pub fn run(arguments: &ScatterArguments) -> Result<()> {
         });
     let mut out = BufWriter::new(std::io::stdout().lock());
     let fault = |error| match error {
-WorldError::Argument { .. } => format!("--area: {error}"),
-_ => error.to_string(),
-};
+        WorldError::Argument { .. } => format!("--area: {error}"),
+        _ => error.to_string(),
+    };
     let written = if arguments.count {
         let counts = world.count_plants(corner, opposite).map_err(fault)?;
         writeln!(out, "species,count").and_then(|()| {
@@ -48,7 +45,11 @@ _ => error.to_string(),
 
 /// A spreadsheet would run a cell that starts as a formula does, unless an apostrophe comes first.
 fn quoted(name: &str) -> String {
-let name = if name.trim_start().starts_with(['=', '+', '-', '@']) { &format!("'{name}") } else { name };
+    let name = if name.trim_start().starts_with(['=', '+', '-', '@']) {
+        &format!("'{name}")
+    } else {
+        name
+    };
     if name.contains([',', ';', '"']) {
         format!("\"{}\"", name.replace('"', "\"\""))
     } else {

@@ -54,8 +54,9 @@ impl Error {
 /// With its control characters escaped. A message quotes users' files, which could otherwise send
 /// commands to the terminal, or start a line that passes for another message.
 pub fn printable(text: impl Display) -> String {
-let escape = |c: char| if c.is_control() { c.escape_default().collect() } else { String::from(c) };
-text.to_string().chars().map(escape).collect()
+    let escape =
+        |c: char| if c.is_control() { c.escape_default().collect() } else { String::from(c) };
+    text.to_string().chars().map(escape).collect()
 }
 
 /// Names the file in an error that does not know it.

@@ -25,12 +25,16 @@ pub fn foreign_format(start: &[u8]) -> Option<String> {
         (b"SQLite format 3", "GeoPackage or MBTiles"),
         (b"<VRTDataset", "VRT"),
     ];
-    let find = |known: &[(&[u8], &'static str)]| known.iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, name)| *name);
+    let find = |known: &[(&[u8], &'static str)]| {
+        known.iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, name)| *name)
+    };
     if let Some(name) = find(&ARCHIVES) {
         return Some(format!("it is a {name} archive; unpack it, and open the file that is in it"));
     }
     if start.starts_with(b"LASF") {
         return Some("it is a LAS point cloud; make a GeoTIFF of it, as with pdal translate IN OUT.tif --writers.gdal.resolution=1".into());
     }
-    find(&RASTERS).map(|name| format!("it is a {name} file; convert it with gdal_translate -of GTiff IN OUT.tif"))
+    find(&RASTERS).map(|name| {
+        format!("it is a {name} file; convert it with gdal_translate -of GTiff IN OUT.tif")
+    })
 }

@@ -4,9 +4,9 @@
 mod crs;
 #[cfg(feature = "exr")]
 mod exr;
+mod foreign;
 #[cfg(feature = "gltf")]
 mod gltf;
-mod foreign;
 mod heights;
 mod open;
 mod picture;
@@ -22,8 +22,9 @@ use rainshadow_core::with_feature;
 use crate::texture::check_size;
 
 pub use foreign::foreign_format;
-pub use heights::{HeightEncoding, HeightmapOptions, check_heightmap_length, 
-    Heightmap, HeightmapFormat, MAX_HEIGHTMAP_SIDE, RawLayout, RawSample, checked, heightmap,
+pub use heights::{
+    HeightEncoding, Heightmap, HeightmapFormat, HeightmapOptions, MAX_HEIGHTMAP_SIDE, RawLayout,
+    RawSample, check_heightmap_length, checked, heightmap,
 };
 pub use rows::{RowSink, read_rows};
 pub use textures::{DecodedTexture, decode_texture, texture};
@@ -44,7 +45,6 @@ pub fn model(
 fn damaged(error: impl std::fmt::Display) -> String {
     format!("cannot be decoded: {error}")
 }
-
 
 /// Runs other people's decoders, some of which panic on a damaged file.
 fn guarded<T>(decode: impl FnOnce() -> Result<T> + std::panic::UnwindSafe) -> Result<T> {

@@ -24,24 +24,26 @@ pub(super) fn decode(bytes: &[u8], format: ImageFormat, max_side: u32) -> Result
     reader.no_limits();
     let mut decoder = reader.into_decoder().map_err(damaged)?;
     check_size(decoder.dimensions().into(), max_side)?;
-// Each format packs only so tightly, so a short file cannot hold a large picture.
-let ((width, height), decoded) = (decoder.dimensions(), decoder.total_bytes());
-let pixels = u64::from(width) * u64::from(height);
-let least = match (format, bytes.get(24..26)) {
-// One bit for each block of 8 × 8.
-(ImageFormat::Jpeg, _) => pixels / 512,
-// Deflate's limit is 1,032 to 1. The header gives the bits of a sample and the kind of pixel.
-(ImageFormat::Png, Some(&[bits, kind])) => pixels * u64::from(bits) * [1, 1, 3, 1, 2, 1, 4][usize::from(kind.min(6))] / 8 / 1032,
-// A run of 128.
-(ImageFormat::Tga, _) => pixels / 128,
-_ => 0,
-};
-if !is_whole || (bytes.len() as u64) < least {
-return Err("the file is cut short".into());
-}
-if Vec::<u8>::new().try_reserve_exact(decoded as usize).is_err() {
-return Err(format!("its {width}×{height} pixels do not fit in memory"));
-}
+    // Each format packs only so tightly, so a short file cannot hold a large picture.
+    let ((width, height), decoded) = (decoder.dimensions(), decoder.total_bytes());
+    let pixels = u64::from(width) * u64::from(height);
+    let least = match (format, bytes.get(24..26)) {
+        // One bit for each block of 8 × 8.
+        (ImageFormat::Jpeg, _) => pixels / 512,
+        // Deflate's limit is 1,032 to 1. The header gives the bits of a sample and the kind of pixel.
+        (ImageFormat::Png, Some(&[bits, kind])) => {
+            pixels * u64::from(bits) * [1, 1, 3, 1, 2, 1, 4][usize::from(kind.min(6))] / 8 / 1032
+        }
+        // A run of 128.
+        (ImageFormat::Tga, _) => pixels / 128,
+        _ => 0,
+    };
+    if !is_whole || (bytes.len() as u64) < least {
+        return Err("the file is cut short".into());
+    }
+    if Vec::<u8>::new().try_reserve_exact(decoded as usize).is_err() {
+        return Err(format!("its {width}×{height} pixels do not fit in memory"));
+    }
     let orientation = decoder.orientation().map_err(damaged)?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     picture.apply_orientation(orientation);

@@ -8,11 +8,8 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, InFile, Result};
 pub use output::{OutputFile, check_outputs, discard_partial_files, replace_file};
 
-
-
 /// The most that is read whole, in bytes. Imagery is read in strips and has no such limit.
 const MAX_FILE_BYTES: u64 = 8 << 30;
-
 
 /// Where generated and converted data is kept between runs.
 pub fn cache_folder() -> PathBuf {

@@ -37,7 +37,9 @@ fn destination(path: &Path) -> PathBuf {
         path = path.parent().unwrap_or(&path).join(target);
     }
     // Its folder may be yet to be made, so only the part that exists can be resolved.
-    let known = path.ancestors().find_map(|part| Some((part.canonicalize().ok()?, path.strip_prefix(part).ok()?)));
+    let known = path
+        .ancestors()
+        .find_map(|part| Some((part.canonicalize().ok()?, path.strip_prefix(part).ok()?)));
     let Some((mut resolved, rest)) = known else { return path };
     for step in rest {
         if step == ".." { _ = resolved.pop() } else { resolved.push(step) }
@@ -51,25 +53,44 @@ fn is_stream(path: &Path) -> bool {
 }
 
 /// Fails if one of `outputs` is one of `inputs` or another output, by any spelling or link.
-pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = PathBuf>, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+pub fn check_outputs<'a>(
+    outputs: impl IntoIterator<Item = PathBuf>,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
     // Only files of one length can be the same, which spares opening them in pairs.
-    let length = |path: &Path| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+    let length =
+        |path: &Path| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
     let mut existing = HashMap::<u64, Vec<&Path>>::new();
     for input in inputs {
-        length(input).into_iter().for_each(|length| existing.entry(length).or_default().push(input));
+        length(input)
+            .into_iter()
+            .for_each(|length| existing.entry(length).or_default().push(input));
     }
     let mut taken = HashMap::new();
     for output in outputs.into_iter().filter(|output| !is_stream(output)) {
         let target = destination(&output);
-        let mut alike = length(&target).and_then(|length| existing.get(&length)).into_iter().flatten();
-        if let Some(input) = alike.find(|input| same_file::is_same_file(input, &target).unwrap_or(false)) {
-            let cause = format!("writing it would replace {}, which is an input; choose another name", input.display());
+        let mut alike =
+            length(&target).and_then(|length| existing.get(&length)).into_iter().flatten();
+        if let Some(input) =
+            alike.find(|input| same_file::is_same_file(input, &target).unwrap_or(false))
+        {
+            let cause = format!(
+                "writing it would replace {}, which is an input; choose another name",
+                input.display()
+            );
             return Err(Error::file(output, cause));
         }
         // The usual file systems of Windows and macOS take no notice of case.
-        let key = if cfg!(any(windows, target_os = "macos")) { target.to_string_lossy().to_lowercase().into() } else { target };
+        let key = if cfg!(any(windows, target_os = "macos")) {
+            target.to_string_lossy().to_lowercase().into()
+        } else {
+            target
+        };
         if let Some(other) = taken.insert(key, output.clone()) {
-            let cause = format!("another output is {}, which is the same file; choose another name", other.display());
+            let cause = format!(
+                "another output is {}, which is the same file; choose another name",
+                other.display()
+            );
             return Err(Error::file(output, cause));
         }
     }
@@ -81,9 +102,11 @@ struct Partial(PathBuf);
 
 impl Partial {
     /// Makes one beside the file that it will replace.
-fn beside(target: &Path) -> std::io::Result<(Self, NamedTempFile)> {
+    fn beside(target: &Path) -> std::io::Result<(Self, NamedTempFile)> {
         // A long name would leave no room for the ending.
-        let name = String::from_iter(target.file_name().unwrap_or_default().to_string_lossy().chars().take(40));
+        let name = String::from_iter(
+            target.file_name().unwrap_or_default().to_string_lossy().chars().take(40),
+        );
         let mut partial = partial_files();
         // `File::create_new` gives the user's usual permissions; tempfile's own are owner-only.
         let file = tempfile::Builder::new()
@@ -107,13 +130,19 @@ fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Error {
 
 /// Fills a temporary file, then renames it over `path`. Through a link, it is the file that is
 /// replaced and not the link. The file keeps its permissions.
-pub fn replace_file(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+pub fn replace_file(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
+) -> Result<()> {
     if path.is_dir() || is_stream(path) {
-        return Err(unwritable(path, if path.is_dir() { "it is a folder" } else { "it is not a plain file" }));
+        return Err(unwritable(
+            path,
+            if path.is_dir() { "it is a folder" } else { "it is not a plain file" },
+        ));
     }
     let target = destination(path);
     let (_partial, file) = Partial::beside(&target).map_err(|error| unwritable(path, error))?;
-    
+
     let mut writer = BufWriter::new(file.as_file());
     fill(&mut writer)?;
     writer.into_inner().in_file(path)?.sync_all().in_file(path)?;
@@ -134,7 +163,8 @@ impl OutputFile {
             return Err(unwritable(path, "it is a folder"));
         }
         if !is_stream(path) {
-            let (_partial, _file) = Partial::beside(&destination(path)).map_err(|error| unwritable(path, error))?;
+            let (_partial, _file) =
+                Partial::beside(&destination(path)).map_err(|error| unwritable(path, error))?;
         }
         Ok(Self(path.into()))
     }
@@ -163,14 +193,24 @@ mod tests {
             std::fs::write(path(name), "same").unwrap();
         }
         std::fs::hard_link(path("input"), path("hard")).unwrap();
-        for (target, link) in [("input", "soft"), ("soft", "softer"), ("..", "sub/up"), ("new", "dangling")] {
+        for (target, link) in
+            [("input", "soft"), ("soft", "softer"), ("..", "sub/up"), ("new", "dangling")]
+        {
             symlink(target, path(link)).unwrap();
         }
         let check = |outputs: &[&str]| {
             let checked = check_outputs(outputs.iter().map(|name| path(name)), [&*path("soft")]);
             checked.map_err(|error| error.to_string())
         };
-        for output in ["input", "./input", "sub/../input", "unmade/../input", "hard", "softer", "sub/up/input"] {
+        for output in [
+            "input",
+            "./input",
+            "sub/../input",
+            "unmade/../input",
+            "hard",
+            "softer",
+            "sub/up/input",
+        ] {
             assert!(check(&[output]).unwrap_err().contains("which is an input"), "{output}");
         }
         for output in ["new", "sub/../new", "dangling", "sub/up/dangling"] {
@@ -187,8 +227,13 @@ mod tests {
         OutputFile::check(&link).unwrap().write(b"first").unwrap();
         std::fs::set_permissions(&file, PermissionsExt::from_mode(0o640)).unwrap();
         OutputFile::check(&link).unwrap().write(b"second").unwrap();
-        let failing = |to: &mut BufWriter<&File>| to.write_all(b"third").and(Err(std::io::Error::other("full"))).in_file("x");
-        assert!(replace_file(&link, failing).is_err() && replace_file("/dev/null".as_ref(), |_| Ok(())).is_err());
+        let failing = |to: &mut BufWriter<&File>| {
+            to.write_all(b"third").and(Err(std::io::Error::other("full"))).in_file("x")
+        };
+        assert!(
+            replace_file(&link, failing).is_err()
+                && replace_file("/dev/null".as_ref(), |_| Ok(())).is_err()
+        );
 
         assert!(link.is_symlink() && folder.path().read_dir().unwrap().count() == 2);
         assert_eq!(std::fs::read(&file).unwrap(), b"second");

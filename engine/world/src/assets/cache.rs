@@ -6,22 +6,19 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rainshadow_asset::builtin::{Mountains, self};
-use rainshadow_asset::import::{Heightmap, HeightmapOptions, self};
+use rainshadow_asset::builtin::{self, Mountains};
+use rainshadow_asset::import::{self, Heightmap, HeightmapOptions};
 use rainshadow_asset::mask::Mask;
 use rainshadow_asset::material::Material;
 use rainshadow_asset::mesh::Mesh;
 use rainshadow_asset::model::{Model, PlantModel};
 use rainshadow_asset::texture::Texture;
 use rainshadow_core::error::{Error, InFile, Result};
-use rainshadow_core::fields::{BUILT_IN, Field};
 use rainshadow_core::fields::document::folder_of;
+use rainshadow_core::fields::{BUILT_IN, Field};
 use rainshadow_core::progress::Progress;
 
 use super::source::{Access, FileSource};
-
-
-
 
 /// What has been decoded, by its kind and name, with the files that it came from. It outlives one
 /// reading of a world, so that the next decodes only what changed.
@@ -96,7 +93,11 @@ impl AssetCache {
         self.mountains.get_or_insert_with(|| builtin::mountains(self.seed, &self.progress))
     }
 
-    pub fn heightmap(&mut self, field: &Field<'_>, options: &HeightmapOptions) -> Result<Heightmap> {
+    pub fn heightmap(
+        &mut self,
+        field: &Field<'_>,
+        options: &HeightmapOptions,
+    ) -> Result<Heightmap> {
         if field.text()?.starts_with(BUILT_IN) {
             field.choice(&[("builtin:mountains", ())])?;
             return Ok(self.mountains().heightmap());
@@ -105,13 +106,15 @@ impl AssetCache {
         if let Some(supplied) = self.source.memory.heightmap(name) {
             return supplied.map_err(|cause| field.error(format!("{name}: {cause}")));
         }
-if self.source.is_on_disk(name) {
-let path = self.source.path(name);
-import::check_heightmap_length(&path, options).in_file(&path).map_err(|error| field.error(error))?;
-}
-let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
-let beside = |extension: &str| self.source.read(&format!("{stem}.{extension}")).ok();
-self.decode(field, name, |bytes, path| import::heightmap(bytes, path, options, beside))
+        if self.source.is_on_disk(name) {
+            let path = self.source.path(name);
+            import::check_heightmap_length(&path, options)
+                .in_file(&path)
+                .map_err(|error| field.error(error))?;
+        }
+        let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
+        let beside = |extension: &str| self.source.read(&format!("{stem}.{extension}")).ok();
+        self.decode(field, name, |bytes, path| import::heightmap(bytes, path, options, beside))
     }
 
     pub fn mask(&mut self, field: &Field<'_>) -> Result<Mask> {

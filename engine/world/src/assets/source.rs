@@ -51,10 +51,10 @@ impl FileSource {
     }
 
     pub fn is_on_disk(&self, name: &str) -> bool {
-self.pack.is_none() && !self.memory.files.contains_key(name)
-}
+        self.pack.is_none() && !self.memory.files.contains_key(name)
+    }
 
-fn access(&self, name: &str) -> Access {
+    fn access(&self, name: &str) -> Access {
         let path = if self.pack.is_some() { self.folder.clone() } else { self.path(name) };
         Access { name: None, version: version(&path), path }
     }

@@ -47,8 +47,11 @@ pub(crate) struct DecalSet {
     stored: SlotMap<DecalKey, StoredDecal>,
     /// A tree for each power of two of size, so that a coarse page never visits small decals.
     trees: BTreeMap<i32, RTree<IndexedPart>>,
-    /// The splines and scatter rules, oldest first.
-    rules: Vec<DecalKey>,
+    /// The splines and scatter rules, by their sequence.
+    rules: BTreeMap<u64, DecalKey>,
+    scatters: Vec<DecalKey>,
+    /// Of the splines that level the ground. A part is a run of road beds here.
+    beds: RTree<IndexedPart>,
     /// The sequence of the first of the splines that join, and how many they are.
     joins: HashMap<JoinKey, (u64, usize)>,
     added: u64,
@@ -65,6 +68,16 @@ fn parts(key: DecalKey, entry: &DecalEntry) -> impl Iterator<Item = IndexedPart>
         .into_iter()
         .enumerate()
         .map(move |(part, area)| IndexedPart::new(rectangle(area), (key, part)))
+}
+
+/// Road beds are short, so they are indexed this many at a time.
+const BED_RUN: usize = 32;
+
+fn bed_runs(key: DecalKey, entry: &DecalEntry) -> impl Iterator<Item = IndexedPart> {
+    entry.road_beds().chunks(BED_RUN).enumerate().filter_map(move |(run, beds)| {
+        let area = beds.iter().map(RoadBed::area).reduce(Area::union)?;
+        Some(IndexedPart::new(area.envelope().into(), (key, run)))
+    })
 }
 
 fn join_key(entry: &DecalEntry) -> Option<JoinKey> {
@@ -104,7 +117,8 @@ impl DecalSet {
         };
         let (is_rule, group) = (kind != DecalKind::Single, DepthGroup { order: entry.order, kind });
         let key = self.stored.insert(StoredDecal { entry, sequence, group });
-        self.rules.extend(is_rule.then_some(key));
+        self.rules.extend(is_rule.then_some((sequence, key)));
+        self.scatters.extend((kind == DecalKind::Scattered).then_some(key));
         self.index(key);
         key
     }
@@ -119,11 +133,17 @@ impl DecalSet {
 
     pub fn remove(&mut self, key: DecalKey) -> DecalEntry {
         self.unindex(key);
-        self.rules.retain(|rule| *rule != key);
-        let entry = self.stored.remove(key).expect("the caller checked the key").entry;
+        let StoredDecal { entry, sequence, group } =
+            self.stored.remove(key).expect("the caller checked the key");
+        self.rules.remove(&sequence);
+        if group.kind == DecalKind::Scattered {
+            self.scatters.retain(|other| *other != key);
+        }
         if let Some(join) = join_key(&entry) {
-            self.joins.entry(join).and_modify(|(_, members)| *members -= 1);
-            self.joins.retain(|_, (_, members)| *members > 0);
+            match self.joins.get_mut(&join) {
+                Some((_, members @ 2..)) => *members -= 1,
+                _ => _ = self.joins.remove(&join),
+            }
         }
         entry
     }
@@ -132,6 +152,7 @@ impl DecalSet {
         let entry = &self.stored[key].entry;
         let tree = self.trees.entry(size_class(entry.size())).or_default();
         parts(key, entry).for_each(|part| tree.insert(part));
+        bed_runs(key, entry).for_each(|run| self.beds.insert(run));
     }
 
     fn unindex(&mut self, key: DecalKey) {
@@ -140,18 +161,31 @@ impl DecalSet {
         for part in parts(key, entry) {
             tree.remove(&part);
         }
+        for run in bed_runs(key, entry) {
+            self.beds.remove(&run);
+        }
     }
 
-    pub fn rule_keys(&self) -> &[DecalKey] {
-        &self.rules
+    pub fn rule_keys(&self) -> impl Iterator<Item = DecalKey> {
+        self.rules.values().copied()
     }
 
     fn rules(&self) -> impl Iterator<Item = &DecalEntry> {
-        self.rules.iter().map(|key| &self.stored[*key].entry)
+        self.rules.values().map(|key| &self.stored[*key].entry)
     }
 
     pub fn road_beds(&self) -> impl Iterator<Item = &RoadBed> {
         self.rules().flat_map(DecalEntry::road_beds)
+    }
+
+    /// Those that may touch `area`, oldest first.
+    pub fn road_beds_near(&self, area: Area) -> impl Iterator<Item = &RoadBed> {
+        let runs = self.beds.locate_in_envelope_intersecting(&area.envelope());
+        let mut runs = Vec::from_iter(runs.map(|run| (&self.stored[run.data.0], run.data.1)));
+        runs.sort_unstable_by_key(|(stored, run)| (stored.sequence, *run));
+        runs.into_iter().flat_map(|(stored, run)| {
+            stored.entry.road_beds()[run * BED_RUN..].iter().take(BED_RUN)
+        })
     }
 
     pub fn exclusions(&self) -> impl Iterator<Item = ExclusionZone> {
@@ -159,10 +193,7 @@ impl DecalSet {
     }
 
     pub fn largest_scattered(&self) -> Option<f64> {
-        self.rules()
-            .filter(|entry| matches!(entry.shape, DecalShape::Scatter(_)))
-            .map(DecalEntry::size)
-            .reduce(f64::max)
+        self.scatters.iter().map(|key| self.stored[*key].entry.size()).reduce(f64::max)
     }
 
     pub fn pieces_in(

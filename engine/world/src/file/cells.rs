@@ -9,6 +9,7 @@ use rainshadow_core::geometry::COORDINATES;
 use rainshadow_core::id::{ListIds, ThingId};
 
 use super::materials::MATERIAL_KEYS;
+use super::misplaced::Misplaced;
 use super::streaming::LAYER_KEYS;
 use super::{KEYS, OpenOptions, decals, lights, objects};
 use crate::registry::{Columns, KeyReader, ReadContext, Registry};
@@ -55,6 +56,7 @@ pub(crate) fn read(
     let registry = &*options.registry;
     let (mut builder, mut tags, mut used) =
         (CellBuilder::new(grid), Tags::new(layers), BTreeMap::new());
+    let mut misplaced = Misplaced::new(context.terrain.data.heights.area());
     for (list, keys) in lists(registry) {
         let components =
             Vec::from_iter(registry.entries.iter().filter_map(|entry| match entry.reader {
@@ -75,6 +77,7 @@ pub(crate) fn read(
         let mut ids = ListIds::new(list, tables.iter().map(|table| name_of(&table.0)));
         for table in &tables {
             let (id, thing) = read_thing(list, table, &mut ids, context, registry)?;
+            misplaced.check(table, &thing);
             let mut records = Vec::new();
             for (key, read) in &components {
                 let Some(field) = table.get(key) else { continue };
@@ -93,6 +96,7 @@ pub(crate) fn read(
         }
     }
     tags.check_hides(root)?;
+    misplaced.finish();
     let store = builder.finish(&context.terrain.data.heights, &options.progress);
     Ok(CellStore { keys: used, ..store })
 }

@@ -1,28 +1,26 @@
 //! The `[[decals]]`, `[[splines]]` and `[[scatter]]` tables.
 
+use std::collections::HashMap;
+
 use glam::DVec2;
-use rainshadow_core::error::Result;
+use rainshadow_core::error::{Result, unknown};
 use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::geometry::COORDINATES;
 
+use super::lengths::LengthLimit;
 use super::materials::{self, MATERIAL_KEYS};
 use crate::assets::AssetCache;
 use crate::decals::{DECAL_SIZES, Decal, DecalEntry, Scatter, Spline};
+use crate::terrain::TerrainData;
 
 pub(crate) const KEYS: &[&str] = &["mesh", "position", "size", "rotation", "opacity", "order"];
 
-/// What is drawn along a path or all over the ground, and so lies in no cell.
-pub(crate) enum DecalRule {
-    Scatter(Scatter),
-    Spline(Spline),
-}
-
-/// Hands each to `add`, whose error is given the rule's place in the file.
+/// The scatter rules and the splines, which lie in no cell.
 pub(crate) fn read_rules(
     root: &Table<'_>,
     assets: &mut AssetCache,
-    mut add: impl FnMut(DecalRule) -> Result<()>,
-) -> Result<()> {
+    ground: &TerrainData,
+) -> Result<Vec<DecalEntry>> {
     let tables = |key, own: &[&str]| {
         root.tables(key, &[own, MATERIAL_KEYS, &["name", "opacity", "order"]].concat())
     };
@@ -32,15 +30,29 @@ pub(crate) fn read_rules(
         "splines",
         &["points", "follows", "offset", "width", "repeat", "softness", "level", "shoulder"],
     )?;
-    for (index, table) in scatters.iter().enumerate() {
-        add(DecalRule::Scatter(scatter(index, table, assets)?))
-            .map_err(|error| table.error(error))?;
-    }
+    let mut named = HashMap::new();
     for table in &splines {
-        add(DecalRule::Spline(spline(table, &splines, assets)?))
-            .map_err(|error| table.error(error))?;
+        if let Some((name, points)) =
+            table.get("name").and_then(|name| name.text().ok()).zip(table.get("points"))
+        {
+            named.entry(name.to_ascii_lowercase()).or_insert((name, points));
+        }
     }
-    Ok(())
+    let (mut lengths, mut courses) = (LengthLimit::of_splines(ground), Vec::new());
+    for table in &splines {
+        courses.push(lengths.read_points(&points(table, &named)?)?);
+    }
+
+    let mut entries = Vec::new();
+    for (index, table) in scatters.iter().enumerate() {
+        let entry = scatter(index, table, assets)?.into_entry(ground.heights.size());
+        entries.push(entry.map_err(|error| table.error(error))?);
+    }
+    for (table, points) in splines.iter().zip(courses) {
+        let entry = spline(table, points, assets)?.into_entry(ground);
+        entries.push(entry.map_err(|error| table.error(error))?);
+    }
+    Ok(entries)
 }
 
 fn order(table: &Table<'_>) -> Result<i32> {
@@ -64,25 +76,21 @@ pub(crate) fn read(table: &Table<'_>, assets: &mut AssetCache) -> Result<DecalEn
 }
 
 /// The spline's own points, or those of the one that it follows.
-fn points<'a>(table: &Table<'a>, splines: &[Table<'a>]) -> Result<Field<'a>> {
+fn points<'a>(table: &Table<'a>, named: &HashMap<String, (&str, Field<'a>)>) -> Result<Field<'a>> {
     let Some(follows) = table.get("follows") else { return table.require("points") };
     if table.get("points").is_some() {
         return Err(follows.error("a spline has points or follows another, not both"));
     }
-    let named: Vec<_> = splines
-        .iter()
-        .filter_map(|other| Some((other.get("name")?.text().ok()?, other.get("points")?)))
-        .collect();
-    let index = follows.choice(&Vec::from_iter(
-        named.iter().enumerate().map(|(index, (name, _))| (*name, index)),
-    ))?;
-    Ok(named[index].1.clone())
+    let name = follows.text()?;
+    let (_, points) = named.get(&name.to_ascii_lowercase()).ok_or_else(|| {
+        let mut names = Vec::from_iter(named.values().map(|(name, _)| *name));
+        names.sort_unstable();
+        follows.error(unknown("value", name, &names))
+    })?;
+    Ok(points.clone())
 }
 
-fn spline<'a>(table: &Table<'a>, splines: &[Table<'a>], assets: &mut AssetCache) -> Result<Spline> {
-    let point = |field: &Field<'_>| field.numbers(COORDINATES).map(DVec2::from);
-    let points: Vec<_> =
-        points(table, splines)?.list()?.iter().map(point).collect::<Result<_>>()?;
+fn spline(table: &Table<'_>, points: Vec<DVec2>, assets: &mut AssetCache) -> Result<Spline> {
     let width = table.number("width", DECAL_SIZES)?.unwrap_or(4.0);
     let mut spline = Spline::new(materials::read(table, assets)?, points, width)
         .order(order(table)?)

@@ -1,14 +1,14 @@
 //! The keys of `[terrain]` that turn a heightmap's values into metres.
 
 use glam::{DVec2, UVec2};
-use rainshadow_asset::import::{HeightEncoding, Heightmap, HeightmapOptions, MAX_HEIGHTMAP_SIDE, RawLayout, RawSample};
+use rainshadow_asset::import::{
+    HeightEncoding, Heightmap, HeightmapOptions, MAX_HEIGHTMAP_SIDE, RawLayout, RawSample,
+};
 use rainshadow_core::error::{Result, range_fault};
 use rainshadow_core::fields::{Field, Table};
 
 use crate::assets::AssetCache;
 use crate::terrain::{HEIGHTS, Heightfield, TERRAIN_SIDES};
-
-
 
 /// The side of a terrain with no heightmap, in metres.
 const FLAT_SIDE: f64 = 8192.0;
@@ -37,14 +37,19 @@ pub(crate) fn read(
     let unit =
         table.read("height_unit", |field| field.choice(&[("metres", 1.0), ("feet", 0.3048)]))?;
     let encoding = table.read("encoding", |field| field.choice(&HeightEncoding::NAMES))?;
-let options = HeightmapOptions { raw: raw_layout(table)?, encoding };
+    let options = HeightmapOptions { raw: raw_layout(table)?, encoding };
     let Some(field) = table.get("heightmap") else { return Ok((flat(size), None)) };
     let (name, mut map) = (field.text()?, assets.heightmap(&field, &options)?);
-if map.is_encoding_guessed && height_range.is_some() {
-// A range says that the values have no unit, so they are no code.
-log::warn!("{name}: only its red is read; if its colours are coded heights, set terrain.encoding in place of terrain.height_range");
-map = assets.heightmap(&field, &HeightmapOptions { encoding: Some(HeightEncoding::Red), ..options })?;
-}
+    if map.is_encoding_guessed && height_range.is_some() {
+        // A range says that the values have no unit, so they are no code.
+        log::warn!(
+            "{name}: only its red is read; if its colours are coded heights, set terrain.encoding in place of terrain.height_range"
+        );
+        map = assets.heightmap(
+            &field,
+            &HeightmapOptions { encoding: Some(HeightEncoding::Red), ..options },
+        )?;
+    }
 
     // A warning is settled once the key that it names has been set.
     let is_settled = |warning: &str| {
@@ -81,13 +86,15 @@ map = assets.heightmap(&field, &HeightmapOptions { encoding: Some(HeightEncoding
         (Some([low, high]), _) => (low, (high - low) / map.full_scale),
         (None, None) if guesses_heights => guess_heights(name, &map, size),
         (None, Some(unit)) => (0.0, unit),
-(None, None) => {
-let [low, high] = map.range();
-if map.full_scale == 1.0 && low < high && low >= -1.0 && high <= 1.0 {
-log::warn!("{name}: its heights run only from {low} to {high}, and are taken for metres; set terrain.height_range");
-}
-(0.0, 1.0)
-}
+        (None, None) => {
+            let [low, high] = map.range();
+            if map.full_scale == 1.0 && low < high && low >= -1.0 && high <= 1.0 {
+                log::warn!(
+                    "{name}: its heights run only from {low} to {high}, and are taken for metres; set terrain.height_range"
+                );
+            }
+            (0.0, 1.0)
+        }
     };
     map.samples
         .iter_mut()

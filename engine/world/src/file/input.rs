@@ -6,17 +6,14 @@ use std::sync::Arc;
 
 use rainshadow_asset::import::{HeightmapFormat, foreign_format};
 use rainshadow_core::error::{Error, InFile, Result};
-use rainshadow_core::fields::document::{Node, self, steps};
+use rainshadow_core::fields::document::{self, Node, steps};
 use rainshadow_core::fs::{decode_text, read_file, read_start};
 
+use super::{FORMAT, OpenOptions, cells, include};
 use crate::assets::{FileSource, packed_name};
-use crate::pack::{Pack, self};
+use crate::pack::{self, Pack};
 use crate::registry::Registry;
 use crate::streaming::CellStore;
-use super::{FORMAT, OpenOptions, cells, include};
-
-
-
 
 /// The name of the world file inside a pack.
 pub(crate) const PACKED_WORLD: &str = "world.toml";
@@ -72,10 +69,10 @@ impl Input {
             });
         }
         if let Some(cause) = foreign_format(&start) {
-return Err(Error::file(path, cause));
-}
-check_size(path)?;
-Ok(Self::from_text(path, world_text(&read_file(path)?, path)?, folder, options))
+            return Err(Error::file(path, cause));
+        }
+        check_size(path)?;
+        Ok(Self::from_text(path, world_text(&read_file(path)?, path)?, folder, options))
     }
 
     pub fn packed_cells(&self) -> Option<&Arc<Pack>> {

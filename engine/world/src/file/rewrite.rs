@@ -38,5 +38,5 @@ pub(crate) fn rewrite(
         [0xEF, 0xBB, 0xBF, ..] => format!("\u{feff}{text}").into(),
         _ => text.into(),
     };
-replace_file(path, |file| file.write_all(&encoded).in_file(path))
+    replace_file(path, |file| file.write_all(&encoded).in_file(path))
 }

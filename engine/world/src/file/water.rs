@@ -4,8 +4,9 @@ use glam::{DVec2, Vec3};
 use rainshadow_asset::texture::srgb_to_linear;
 use rainshadow_core::error::Result;
 use rainshadow_core::fields::{Field, Table};
-use rainshadow_core::geometry::{Area, COORDINATES};
+use rainshadow_core::geometry::Area;
 
+use super::lengths::LengthLimit;
 use super::weather::zone;
 use crate::terrain::{HEIGHTS, RoadBed, TerrainData};
 use crate::water::{WaterBodies, WaterBody, WaterExtent, Waypoint, basin, course};
@@ -27,10 +28,20 @@ pub(crate) fn read(root: &Table<'_>, ground: &TerrainData) -> Result<WaterBodies
     for table in &lakes {
         bodies.push(read_lake(table, ground, &mut beds)?);
     }
-    for table in &rivers {
+    let mut lengths = LengthLimit::of_rivers(ground);
+    let courses =
+        rivers.iter().map(|table| waypoints(table, &mut lengths)).collect::<Result<Vec<_>>>()?;
+    for (table, points) in rivers.iter().zip(courses) {
         let depth = table.number("depth", 0.01..=1000.0)?.unwrap_or(1.0);
         let carves = table.read("carve", Field::boolean)? == Some(true);
-        let (sections, carved) = course(waypoints(table)?, depth, carves, ground);
+        let (narrowest, spacing) = (
+            points.iter().map(|point| point.width).fold(f64::MAX, f64::min),
+            ground.heights.spacing().max_element(),
+        );
+        if carves && narrowest < spacing {
+            log::warn!("{}", table.error(format!("a heightmap of {spacing:.1} m samples cannot hold a bed {narrowest} m wide, so the river comes out wider; use a finer heightmap, or set carve = false")));
+        }
+        let (sections, carved) = course(points, depth, carves, ground);
         beds.extend(carved);
         bodies.push(body(table, WaterExtent::River(sections), ([0x2a, 0x3d, 0x33], 5.0, 0.03))?);
     }
@@ -108,13 +119,9 @@ fn brim(area: Area, radius: f64, ground: &TerrainData) -> f64 {
     (0..PROBES).map(probe).fold(f64::INFINITY, f64::min) - 0.3
 }
 
-fn waypoints(table: &Table<'_>) -> Result<Vec<Waypoint>> {
+fn waypoints(table: &Table<'_>, lengths: &mut LengthLimit) -> Result<Vec<Waypoint>> {
     let field = table.require("points")?;
-    let positions = field
-        .list()?
-        .iter()
-        .map(|point| point.numbers(COORDINATES).map(DVec2::from))
-        .collect::<Result<Vec<_>>>()?;
+    let positions = lengths.read_points(&field)?;
     // One value for all the points, one for each, or one for each end.
     let along = |key, range: std::ops::RangeInclusive<f64>, usual| -> Result<Vec<f64>> {
         let Some(given) = table.get(key) else { return Ok(vec![usual; positions.len()]) };

@@ -1,5 +1,6 @@
 //! Weather files: `docs/weather.md` describes every key.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -31,12 +32,14 @@ pub(crate) fn built_in() -> &'static WeatherCatalogue {
 /// The file's weather, and then those of its ancestors that lie beside it.
 pub(crate) fn open(path: &Path) -> Result<Vec<Definition>> {
     let (mut line, mut next) = (Vec::<Definition>::new(), Some(path.to_owned()));
+    let mut names = HashSet::new();
     while let Some(path) = next {
         check_size(path.metadata().in_file(&path)?.len(), &path)?;
         line.push(parse(&read_file(&path)?, &path)?);
+        names.extend(line.last().map(|last| last.name.clone()));
         let parent = line.last().and_then(|last| last.parent.as_ref()).map(|(name, _)| name);
         next = parent
-            .filter(|parent| line.iter().all(|known| known.name != **parent))
+            .filter(|parent| !names.contains(*parent))
             .map(|parent| path.with_file_name(format!("{parent}.toml")))
             .filter(|path| path.is_file());
     }

@@ -48,11 +48,25 @@ impl SpeciesSet {
     }
 
     /// A species, and then all that it depends on, each with how far around an area it matters.
-    pub(crate) fn margins(&self, species: usize) -> Vec<(usize, f64)> {
+    fn margins(&self, species: usize) -> Vec<(usize, f64)> {
+        self.margins_by(species, |_, _| true)
+    }
+
+    /// The same for the species that are placed over a whole area along with it.
+    pub(crate) fn placed_with(&self, species: usize) -> Vec<(usize, f64)> {
+        self.margins_by(species, |species, rule| !species.looks_around_each(rule))
+    }
+
+    fn margins_by(
+        &self,
+        species: usize,
+        follows: impl Fn(&Species, &Affinity) -> bool,
+    ) -> Vec<(usize, f64)> {
         let mut margins = vec![None; self.species.len()];
         margins[species] = Some(0.0);
         for index in &self.order {
-            for rule in &self.species[*index].near {
+            let own = &self.species[*index];
+            for rule in own.near.iter().filter(|rule| follows(own, rule)) {
                 let needed = margins[*index].map(|margin| margin + rule.reach() + 1e-6);
                 margins[rule.species] =
                     needed.into_iter().chain(margins[rule.species]).reduce(f64::max);

@@ -45,7 +45,7 @@ impl FoliagePlacer {
 
     fn place_on(&self, ground: &TerrainData, species: usize, area: Area) -> Vec<Plant> {
         let mut neighbours = Neighbours::new();
-        for (other, margin) in self.species_set.margins(species).into_iter().rev() {
+        for (other, margin) in self.species_set.placed_with(species).into_iter().rev() {
             let plants = self.place_species(ground, other, area.grown(margin), &neighbours);
             if other == species {
                 return plants;
@@ -109,16 +109,38 @@ impl FoliagePlacer {
                                 )
                 };
                 if self.suits(ground, species, spot)
-                    && likes_its_neighbours(species, position, neighbours)
+                    && self.likes_its_neighbours(ground, species, position, neighbours)
                     && is_chosen()
-                    && is_clear(&self.exclusions, species, position)
-                    && is_clear(&footprints, species, position)
+                    && is_clear(&self.exclusions, species, spot)
+                    && is_clear(&footprints, species, spot)
                 {
                     plants.push(pose(species, spot, &mut random));
                 }
             }
         }
         plants
+    }
+
+    fn likes_its_neighbours(
+        &self,
+        ground: &TerrainData,
+        species: &Species,
+        position: DVec2,
+        neighbours: &Neighbours,
+    ) -> bool {
+        species.near.iter().all(|rule| {
+            let distance = if species.looks_around_each(rule) {
+                let around = Area::around(position, DVec2::splat(rule.reach() + 1e-6));
+                let others = self.place_on(ground, rule.species, around).into_iter();
+                others
+                    .map(|other| position.distance(other.position.xz()))
+                    .fold(f64::INFINITY, f64::min)
+            } else {
+                let nearest = neighbours[&rule.species].nearest_neighbor(&position.to_array());
+                nearest.map_or(f64::INFINITY, |other| position.distance((*other).into()))
+            };
+            distance >= rule.min && rule.max.is_none_or(|max| distance <= max)
+        })
     }
 
     fn suits(
@@ -157,10 +179,12 @@ impl FoliagePlacer {
     }
 }
 
-fn is_clear(exclusions: &RTree<ExclusionZone>, species: &Species, position: DVec2) -> bool {
-    let around = Area::around(position, DVec2::splat(species.clearance)).envelope();
+fn is_clear(exclusions: &RTree<ExclusionZone>, species: &Species, spot: GroundSample) -> bool {
+    let around = Area::around(spot.position, DVec2::splat(species.clearance)).envelope();
+    let heights =
+        [spot.altitude, spot.altitude + species.model.heights[1] * species.scale[1]].map(f64::from);
     let mut near = exclusions.locate_in_envelope_intersecting(&around);
-    near.all(|zone| zone.distance_to(position) > species.clearance)
+    !near.any(|zone| zone.excludes(spot.position, heights, species.clearance))
 }
 
 fn wild_chance(species: &Species, position: DVec2, seed: u32) -> f32 {
@@ -170,14 +194,6 @@ fn wild_chance(species: &Species, position: DVec2, seed: u32) -> f32 {
         .patches
         .filter(|_| chance > 0.0)
         .map_or(chance, |patches| chance * patches.share(position, seed))
-}
-
-fn likes_its_neighbours(species: &Species, position: DVec2, neighbours: &Neighbours) -> bool {
-    species.near.iter().all(|rule| {
-        let nearest = neighbours[&rule.species].nearest_neighbor(&position.to_array());
-        let distance = nearest.map_or(f64::INFINITY, |other| position.distance((*other).into()));
-        distance >= rule.min && rule.max.is_none_or(|max| distance <= max)
-    })
 }
 
 fn pose(species: &Species, spot: GroundSample, random: &mut Random) -> Plant {

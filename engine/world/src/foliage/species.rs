@@ -38,6 +38,14 @@ pub struct Species {
     pub look: Appearance,
 }
 
+impl Species {
+    /// Whether its plants are so few that it is cheaper to place the rule's species around each of
+    /// them than over all the ground between.
+    pub(crate) fn looks_around_each(&self, rule: &Affinity) -> bool {
+        self.density * (2.0 * rule.reach()).powi(2) * (self.near.len() as f64) < 0.1
+    }
+}
+
 /// How it is drawn.
 #[derive(Clone, Copy)]
 pub struct Appearance {

@@ -9,6 +9,9 @@ use rainshadow_core::id::ThingId;
 use super::{Flags, ObjectKey};
 use crate::terrain::ExclusionZone;
 
+/// Plants keep at most this many of an object's longest side away from it.
+const CLEARANCE_PER_SIZE: f64 = 4.0;
+
 /// Names an object in the world that it was added to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectId {
@@ -169,7 +172,14 @@ impl ObjectInstance {
             (axes.transpose() * DVec3::new(side.x, 0.0, side.y)).abs().dot(max - min) / 2.0
         };
         let half_size = DVec2::new(reach(heading), reach(heading.perp()));
-        self.clears_plants.then_some(ExclusionZone { centre: self.centre.xz(), heading, half_size })
+        self.clears_plants.then_some(ExclusionZone {
+            centre: self.centre.xz(),
+            heading,
+            half_size,
+            heights: [self.bounds().min.y, self.bounds().max.y],
+            // A crate makes no clearing in a forest.
+            reach: CLEARANCE_PER_SIZE * self.bounds().size().max_element(),
+        })
     }
 
     pub(crate) fn moved(&self, transform: Transform) -> Result<Self> {

@@ -1,9 +1,9 @@
 //! The ground that stored objects keep plants off. Forests reach much further than cells are
 //! loaded, and must not depend on which are, so this reads the store for itself.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
+use rainshadow_core::error::Result;
 use rainshadow_core::geometry::Area;
 use rainshadow_core::lru::LruCache;
 
@@ -25,32 +25,38 @@ impl Footprints {
         Self { store, recent: LruCache::new(REMEMBERED) }
     }
 
-    /// Those of every layer, on or off. It may read from the disk.
+    /// Those of every layer, on or off. It may read from the disk. A damaged cell has none here, and
+    /// the streamer reports it.
     pub fn touching(&self, area: Area) -> Vec<ExclusionZone> {
+        let mut found = Vec::new();
+        for zones in self.cells_near(area).into_iter().flat_map(|cell| self.of_cell(cell)) {
+            found.extend(zones.iter().filter(|zone| zone.area().touches(area)));
+        }
+        found
+    }
+
+    /// Fails if a cell that [`Self::touching`] would read is damaged.
+    pub fn check(&self, area: Area) -> Result<()> {
+        self.cells_near(area).into_iter().try_for_each(|cell| self.of_cell(cell).map(drop))
+    }
+
+    fn cells_near(&self, area: Area) -> Vec<UnitId> {
         let (index, mut found) = (&self.store.index, Vec::new());
         for tree in &index.trees {
             index.walk(tree.roots.clone(), &mut |node| {
                 let is_near = node.footprint_reach().touches(area);
-                if let Some(cell) =
-                    node.cell.filter(|cell| is_near && index.unit(*cell).objects > 0)
-                {
-                    found.extend(self.of_cell(cell).iter().filter(|at| at.area().touches(area)));
-                }
+                found.extend(node.cell.filter(|cell| is_near && index.unit(*cell).objects > 0));
                 is_near
             });
         }
         found
     }
 
-    fn of_cell(&self, cell: UnitId) -> Arc<Vec<ExclusionZone>> {
-        let Ok(zones) = self.recent.get_or_make::<Infallible>(cell, || {
-            // The streamer reports a damaged cell.
+    fn of_cell(&self, cell: UnitId) -> Result<Arc<Vec<ExclusionZone>>> {
+        self.recent.get_or_make(cell, || {
             let objects =
-                self.store.parse(cell, |from| read_bare_objects(from, self.store.layout(cell)));
-            let zones =
-                objects.iter().flatten().filter_map(|stored| stored.object.exclusion_zone());
-            Ok((zones.collect(), 1))
-        });
-        zones
+                self.store.parse(cell, |from| read_bare_objects(from, self.store.layout(cell)))?;
+            Ok((objects.iter().filter_map(|stored| stored.object.exclusion_zone()).collect(), 1))
+        })
     }
 }

@@ -11,6 +11,10 @@ pub(crate) struct ExclusionZone {
     /// The unit vector along its first side.
     pub heading: DVec2,
     pub half_size: DVec2,
+    /// The least and the greatest Y of what stands there.
+    pub heights: [f64; 2],
+    /// The most clearance that it asks of any plant.
+    pub reach: f64,
 }
 
 impl ExclusionZone {
@@ -21,6 +25,8 @@ impl ExclusionZone {
             centre: start.midpoint(end),
             heading: (end - start).normalize_or(DVec2::X),
             half_size,
+            heights: [f64::NEG_INFINITY, f64::INFINITY],
+            reach: f64::INFINITY,
         }
     }
 
@@ -32,7 +38,16 @@ impl ExclusionZone {
         )
     }
 
-    pub fn distance_to(&self, point: DVec2) -> f64 {
+    /// Whether a plant that spans `heights`, and likes `clearance` around it, keeps away from a place.
+    pub fn excludes(&self, point: DVec2, [foot, top]: [f64; 2], clearance: f64) -> bool {
+        /// In metres. A building on a slope stands a little over or under the ground beside it.
+        const SLACK: f64 = 3.0;
+        let is_level_with =
+            self.heights[0] < top + SLACK && self.heights[1] > foot - SLACK - clearance;
+        is_level_with && self.distance_to(point) <= clearance.min(self.reach)
+    }
+
+    fn distance_to(&self, point: DVec2) -> f64 {
         let offset = point - self.centre;
         let local = DVec2::new(offset.dot(self.heading), offset.dot(self.heading.perp()));
         (local.abs() - self.half_size).max(DVec2::ZERO).length()

@@ -1,11 +1,10 @@
 //! Edits to the heights: by hand, and by roads that level the ground and can be taken away again.
 
-use std::collections::HashMap;
-
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rainshadow_core::error::{Result, check_range};
 use rainshadow_core::geometry::Area;
 use rainshadow_core::math::smoothstep;
+use rustc_hash::FxHashMap;
 
 use super::{HEIGHTS, TerrainData};
 
@@ -86,11 +85,21 @@ impl TerrainData {
     pub(crate) fn level<'a>(&mut self, area: Area, beds: impl Iterator<Item = &'a RoadBed>) {
         let spacing = self.heights.spacing();
         let position = |index: &[u32; 2]| glam::UVec2::from(*index).as_dvec2() * spacing;
-        for (index, height) in self.unlevelled.extract_if(|index, _| area.contains(position(index)))
+        let (first, last) = self.heights.samples_around(area);
+        // Whichever are fewer are gone through: the area's samples, or all the levelled ones.
+        let restored: Vec<_> = if ((last - first + 1).as_u64vec2().element_product() as usize)
+            < self.unlevelled.len()
         {
-            self.heights.set_sample(index, height);
-        }
-        let mut demands = HashMap::<[u32; 2], Demand>::new();
+            self.heights
+                .samples_in(area)
+                .filter_map(|(index, _)| self.unlevelled.remove_entry(&index))
+                .collect()
+        } else {
+            self.unlevelled.extract_if(|index, _| area.contains(position(index))).collect()
+        };
+        restored.into_iter().for_each(|(index, height)| self.heights.set_sample(index, height));
+
+        let mut demands = FxHashMap::<[u32; 2], Demand>::default();
         for bed in beds {
             let Some(shared) = bed.area().intersection(area) else { continue };
             for (index, position) in self.heights.samples_in(shared) {

@@ -4,7 +4,7 @@ mod river;
 mod waves;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
-use rainshadow_core::geometry::Area;
+use rainshadow_core::geometry::{Area, Bounds, Bvh};
 use rainshadow_core::math::Random;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
@@ -74,6 +74,8 @@ pub struct WaterBodies {
     pub bodies: Vec<WaterBody>,
     stretches: RTree<Stretch>,
     pub(crate) beds: Vec<RoadBed>,
+    /// Over the beds.
+    bed_index: Bvh,
 }
 
 impl WaterBodies {
@@ -93,7 +95,15 @@ impl WaterBodies {
             };
             stretches.extend(areas.into_iter().enumerate().map(stretch));
         }
-        Self { bodies, stretches: RTree::bulk_load(stretches), beds }
+        let bed_index = Bvh::new(beds.iter().map(|bed| Bounds::over(bed.area(), [0.0; 2])));
+        Self { bodies, stretches: RTree::bulk_load(stretches), beds, bed_index }
+    }
+
+    /// Those that touch `area`, in their order.
+    pub(crate) fn beds_near(&self, area: Area) -> impl Iterator<Item = &RoadBed> {
+        let mut near = Vec::from_iter(self.bed_index.select(|bounds| bounds.area().touches(area)));
+        near.sort_unstable();
+        near.into_iter().map(|index| &self.beds[index])
     }
 
     /// The highest water whose bounds hold a place, whether or not the ground there is above it.

@@ -7,6 +7,8 @@ use crate::terrain::{RoadBed, TerrainData};
 
 /// In metres.
 const LONGEST_STRETCH: f64 = 4.0;
+/// A bed may be as long as a river's half width over this.
+const BED_SHARE: f64 = 8.0;
 /// A carved river's surface lies this many metres below its lower bank.
 const FREEBOARD: f64 = 0.3;
 
@@ -84,6 +86,13 @@ pub(crate) fn course(
             shoulder,
         }
     };
-    let beds = sections.windows(2).filter(|_| carves).map(bed).collect();
+    // Every bed visits all the ground within its width, so a wide river's beds are longer.
+    let (mut beds, mut start) = (Vec::new(), 0);
+    while carves && start + 1 < sections.len() {
+        let stride = ((sections[start].half_width / BED_SHARE / LONGEST_STRETCH) as usize).max(1);
+        let end = (start + stride).min(sections.len() - 1);
+        beds.push(bed(&[sections[start], sections[end]]));
+        start = end;
+    }
     (sections, beds)
 }

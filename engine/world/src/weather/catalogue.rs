@@ -1,11 +1,12 @@
 //! The weathers that a world knows, and what each inherits.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use glam::Vec2;
 use rainshadow_core::error::{Error, Result, unknown};
 
-use super::conditions::{Conditions, PROPERTIES, PropertyKind, Values};
+use super::conditions::{Conditions, PROPERTIES, Property, PropertyKind, Values};
 use super::curve::{Curve, WeatherCurve};
 
 /// A weather as its file gives it.
@@ -27,16 +28,23 @@ pub(crate) struct ResolvedWeather(Vec<Curve>);
 pub(crate) struct WeatherCatalogue {
     definitions: Vec<Definition>,
     resolved: Vec<ResolvedWeather>,
+    /// By name.
+    places: HashMap<String, usize>,
 }
 
 impl WeatherCatalogue {
     /// One with the name of a known weather replaces it, for its children too. Earlier weathers
     /// keep their places.
     pub fn with(&self, added: impl IntoIterator<Item = Definition>) -> Result<Self> {
-        let mut next = Self { definitions: self.definitions.clone(), resolved: Vec::new() };
+        let mut next = Self {
+            definitions: self.definitions.clone(),
+            resolved: Vec::new(),
+            places: self.places.clone(),
+        };
         let mut first_added = usize::MAX;
         for mut definition in added {
-            let index = next.find(&definition.name).unwrap_or(next.definitions.len());
+            let index =
+                *next.places.entry(definition.name.clone()).or_insert(next.definitions.len());
             let amends =
                 definition.parent.as_ref().is_some_and(|(parent, _)| *parent == definition.name);
             if let Some(replaced) = next.definitions.get(index).filter(|_| amends) {
@@ -47,10 +55,11 @@ impl WeatherCatalogue {
             first_added = first_added.min(index);
         }
         // A fault is the new files', so they are the ones to be named.
-        (first_added..next.definitions.len())
-            .try_for_each(|index| next.resolve(index).map(drop))?;
-        next.resolved =
-            (0..next.definitions.len()).map(|index| next.resolve(index)).collect::<Result<_>>()?;
+        let (count, mut resolved) = (next.definitions.len(), vec![None; next.definitions.len()]);
+        (first_added..count)
+            .chain(0..count)
+            .try_for_each(|index| next.resolve(index, &mut resolved))?;
+        next.resolved = resolved.into_iter().flatten().collect();
         Ok(next)
     }
 
@@ -83,8 +92,9 @@ impl WeatherCatalogue {
     }
 
     pub fn find(&self, name: &str) -> std::result::Result<usize, String> {
-        self.names()
-            .position(|known| known == name)
+        self.places
+            .get(name)
+            .copied()
             .ok_or_else(|| unknown("weather", name, &Vec::from_iter(self.names())))
     }
 
@@ -92,27 +102,41 @@ impl WeatherCatalogue {
         &self.resolved[index]
     }
 
-    fn resolve(&self, index: usize) -> Result<ResolvedWeather> {
-        let mut line = vec![index];
-        while let Definition { parent: Some((parent, at)), path, .. } =
-            &self.definitions[line[line.len() - 1]]
-        {
+    /// Fills in a weather and those of its ancestors that are not yet `resolved`, each once.
+    fn resolve(&self, index: usize, resolved: &mut [Option<ResolvedWeather>]) -> Result<()> {
+        let (mut line, mut next) = (Vec::new(), Some(index));
+        let mut places_in_line = HashMap::new();
+        while let Some(index) = next.filter(|index| resolved[*index].is_none()) {
+            places_in_line.insert(index, line.len());
+            line.push(index);
+            let Definition { parent: Some((parent, at)), path, .. } = &self.definitions[index]
+            else {
+                next = None;
+                break;
+            };
             let fault = |cause| Error::at_line(path, *at, format!("inherits: {cause}"));
-            let next = self.find(parent).map_err(fault)?;
-            if let Some(start) = line.iter().position(|earlier| *earlier == next) {
-                let names = Vec::from_iter(line[start..].iter().map(|index| self.name(*index)));
+            let parent_index = self.find(parent).map_err(fault)?;
+            if let Some(start) = places_in_line.get(&parent_index) {
+                let names = Vec::from_iter(line[*start..].iter().map(|index| self.name(*index)));
                 return Err(fault(format!("a cycle: {} → {parent}", names.join(" → "))));
             }
-            line.push(next);
+            next = Some(parent_index);
         }
-        let mut curves: Vec<_> = PROPERTIES
-            .iter()
-            .flat_map(|property| property.places().map(|_| Curve::constant(property.default)))
-            .collect();
-        for (place, curve) in line.iter().rev().flat_map(|index| &self.definitions[*index].curves) {
-            curves[*place] = curve.clone();
+        let defaults = || {
+            let of = |property: &'static Property| {
+                property.places().map(|_| Curve::constant(property.default))
+            };
+            ResolvedWeather(PROPERTIES.iter().flat_map(of).collect())
+        };
+        let mut weather =
+            next.and_then(|ancestor| resolved[ancestor].clone()).unwrap_or_else(defaults);
+        for index in line.into_iter().rev() {
+            for (place, curve) in &self.definitions[index].curves {
+                weather.0[*place] = curve.clone();
+            }
+            resolved[index] = Some(weather.clone());
         }
-        Ok(ResolvedWeather(curves))
+        Ok(())
     }
 }
 

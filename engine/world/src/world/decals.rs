@@ -65,8 +65,7 @@ impl World {
     pub fn move_decal(&mut self, id: DecalId, position: DVec2, rotation: f64) -> Result<()> {
         let moved = self.entry(id)?.moved(position, rotation)?;
         let before = self.decals.replace(id.key, moved.clone());
-        self.decal_changed(&before);
-        self.decal_changed(&moved);
+        self.decals_changed(&[before, moved]);
         Ok(())
     }
 
@@ -87,25 +86,37 @@ impl World {
 
     /// What the files and the brush add takes no number from the host's things.
     pub(super) fn insert_decal(&mut self, entry: DecalEntry) -> DecalKey {
-        let key = self.decals.insert(entry.clone());
-        self.decal_changed(&entry);
-        key
+        self.swap_decals([], vec![entry])[0]
     }
 
     pub(super) fn delete_decal(&mut self, key: DecalKey) {
-        let entry = self.decals.remove(key);
-        self.decal_changed(&entry);
+        self.swap_decals([key], Vec::new());
     }
 
-    fn decal_changed(&mut self, entry: &DecalEntry) {
-        for area in entry.areas() {
-            self.changes.add(Change { area, kind: ChangeKind::Decal { size: entry.size() } });
+    /// Removes some and inserts others, and then levels the ground once for all of them.
+    pub(super) fn swap_decals(
+        &mut self,
+        old: impl IntoIterator<Item = DecalKey>,
+        new: Vec<DecalEntry>,
+    ) -> Vec<DecalKey> {
+        let mut changed = Vec::from_iter(old.into_iter().map(|key| self.decals.remove(key)));
+        let keys = new.iter().map(|entry| self.decals.insert(entry.clone())).collect();
+        changed.extend(new);
+        self.decals_changed(&changed);
+        keys
+    }
+
+    fn decals_changed(&mut self, entries: &[DecalEntry]) {
+        for entry in entries {
+            for area in entry.areas() {
+                self.changes.add(Change { area, kind: ChangeKind::Decal { size: entry.size() } });
+            }
+            self.exclusions_changed(entry.exclusions().iter().map(ExclusionZone::area));
         }
-        self.exclusions_changed(entry.exclusions().iter().map(ExclusionZone::area));
-        let levelled: Vec<_> = entry.levelled_areas().collect();
-        if let Some(whole) = levelled.iter().copied().reduce(Area::union) {
+        let levelled = || entries.iter().flat_map(DecalEntry::levelled_areas);
+        if let Some(whole) = levelled().reduce(Area::union) {
             self.level(whole);
-            levelled.into_iter().for_each(|area| self.heights_changed(area));
+            levelled().for_each(|area| self.heights_changed(area));
         }
     }
 }

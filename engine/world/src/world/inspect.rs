@@ -3,16 +3,13 @@
 use std::path::Path;
 
 use glam::{DVec2, DVec3};
-use rainshadow_asset::import::{HeightmapFormat, HeightmapOptions, self};
+use rainshadow_asset::import::{self, HeightmapFormat, HeightmapOptions};
 use rainshadow_asset::model::Model;
 use rainshadow_core::error::{InFile, Result};
 use rainshadow_core::fs::read_file;
 
 use crate::file::OpenOptions;
-use crate::pack::{Pack, self};
-
-
-
+use crate::pack::{self, Pack};
 
 /// What to read a file as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,10 +107,11 @@ impl OpenOptions {
         let path = path.as_ref();
         Ok(match kind.map_or_else(|| guess_kind(path), Ok)? {
             FileKind::Heightmap => {
-let options = HeightmapOptions::default();
-import::check_heightmap_length(path, &options).in_file(path)?;
-let beside = |extension: &str| read_file(&path.with_extension(extension)).ok();
-let map = import::heightmap(&read_file(path)?, path, &options, beside).in_file(path)?;
+                let options = HeightmapOptions::default();
+                import::check_heightmap_length(path, &options).in_file(path)?;
+                let beside = |extension: &str| read_file(&path.with_extension(extension)).ok();
+                let map =
+                    import::heightmap(&read_file(path)?, path, &options, beside).in_file(path)?;
                 map.warnings.iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
                 let sum: f64 = map
                     .samples

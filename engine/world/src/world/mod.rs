@@ -275,7 +275,9 @@ impl World {
     }
 
     fn level(&mut self, area: Area) {
-        self.terrain.edit().level(area, self.decals.road_beds().chain(&self.waters.beds));
+        self.terrain
+            .edit()
+            .level(area, self.decals.road_beds_near(area).chain(self.waters.beds_near(area)));
     }
 
     fn heights_changed(&mut self, area: Area) {

@@ -9,7 +9,6 @@ use rainshadow_core::fields::{Field, Table};
 use super::World;
 use super::reload::Provenance;
 use crate::assets::{AssetCache, DecodedAssets, FileVersions};
-use crate::file::decals::DecalRule;
 use crate::file::input::Input;
 use crate::file::{self, OpenOptions, WorldSource};
 use crate::pack::Imagery;
@@ -166,16 +165,9 @@ pub(super) fn read_world<'a>(
     let weather = WeatherSim::new(climate, first_weather);
     let mut world = World::new(seed, ground.terrain, sky, clock, weather, settings)
         .with_nature(waters, species);
-    let ((), rule_files) = source.recording(|| {
-        file::decals::read_rules(&root, &mut assets, |rule| {
-            let entry = match rule {
-                DecalRule::Scatter(scatter) => scatter.into_entry(world.terrain.size())?,
-                DecalRule::Spline(spline) => spline.into_entry(&world.terrain.data)?,
-            };
-            world.insert_decal(entry);
-            Ok(())
-        })
-    })?;
+    let (decals, rule_files) =
+        source.recording(|| file::decals::read_rules(&root, &mut assets, &world.terrain.data))?;
+    world.swap_decals([], decals);
     file::strokes::read(&root, &mut assets, |dab, material| world.file_dab(dab, material))?;
 
     let (terrain, weathers) = (&world.terrain, &world.weather.climate.catalogue);

@@ -6,14 +6,11 @@ use rainshadow_core::error::{Error, Result, printable};
 use rainshadow_core::fields::Field;
 use rainshadow_core::fs::check_outputs;
 
-use crate::pack;
-use crate::assets::packed_name;
-use crate::file::{OpenOptions, cells};
-use crate::file::input::{Input, PACKED_WORLD, base_name};
 use super::open::read_world;
-
-
-
+use crate::assets::packed_name;
+use crate::file::input::{Input, PACKED_WORLD, base_name};
+use crate::file::{OpenOptions, cells};
+use crate::pack;
 
 impl OpenOptions {
     /// Writes a world file or bare heightmap, with all that it names, as one pack. Until the pack
@@ -43,9 +40,10 @@ impl OpenOptions {
         let imagery = parsed.imagery.map(|field| field.file_name()).transpose()?;
         let imagery = imagery.map(|name| input.source.path(&name));
         let names = input.source.names_read();
-let inputs = Vec::from_iter(names.iter().map(|name| input.source.path(name)).chain(imagery.clone()));
-check_outputs([output.into()], inputs.iter().chain([&input.path]).map(PathBuf::as_path))?;
-warn_of_outsiders(&input.path, &inputs);
+        let inputs =
+            Vec::from_iter(names.iter().map(|name| input.source.path(name)).chain(imagery.clone()));
+        check_outputs([output.into()], inputs.iter().chain([&input.path]).map(PathBuf::as_path))?;
+        warn_of_outsiders(&input.path, &inputs);
 
         let cells = parsed.world.streamer().store.clone();
         for (key, _) in cells.keys.iter().filter(|(_, version)| version.is_none()) {
@@ -67,10 +65,13 @@ warn_of_outsiders(&input.path, &inputs);
 
 /// A pack is made to be handed on, and a world from someone else could name any file on this machine.
 fn warn_of_outsiders(world: &Path, files: &[PathBuf]) {
-let Ok(folder) = world.with_file_name(".").canonicalize() else { return };
-for file in files.iter().filter_map(|file| file.canonicalize().ok()) {
-if !file.starts_with(&folder) {
-log::warn!("{}: it lies outside the world's folder, and goes into the pack", printable(file.display()));
-}
-}
+    let Ok(folder) = world.with_file_name(".").canonicalize() else { return };
+    for file in files.iter().filter_map(|file| file.canonicalize().ok()) {
+        if !file.starts_with(&folder) {
+            log::warn!(
+                "{}: it lies outside the world's folder, and goes into the pack",
+                printable(file.display())
+            );
+        }
+    }
 }

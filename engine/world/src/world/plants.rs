@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::DVec2;
-use rainshadow_core::error::{Result, check_range};
+use rainshadow_core::error::{Error, Result, check_range};
 use rainshadow_core::geometry::{Area, COORDINATES};
 use rayon::prelude::*;
 use rstar::RTree;
@@ -15,6 +16,10 @@ use crate::foliage::{FoliagePlacer, Plant};
 
 /// About how many candidates are tried in one piece of work.
 const TILE_CANDIDATES: f64 = 65_536.0;
+/// And at most about how many, with those of the species that it looks to.
+const TILE_NEIGHBOURS: f64 = 500_000.0;
+/// More would take hours to count.
+const MAX_COUNTED: f64 = 1e11;
 
 impl World {
     pub(crate) fn placer(&self) -> FoliagePlacer {
@@ -57,19 +62,30 @@ impl World {
             .flat_map(move |(species, tile)| placer.place(species, tile).unwrap_or_default()))
     }
 
-    /// How many of each species [`Self::plants`] would give.
+    /// How many of each species [`Self::plants`] would give. It refuses an area that has room for more
+    /// than 10¹¹ plants.
     pub fn count_plants(&self, corner: DVec2, opposite: DVec2) -> Result<BTreeMap<String, u64>> {
-        let (placer, tiles) = (self.placer(), Vec::from_iter(self.tiles(corner, opposite)?));
-        let count = |(species, tile): &(usize, Area)| {
-            placer.place(*species, *tile).map_or(0, |plants| plants.len() as u64)
-        };
-        let mut counts = vec![0; self.species_set.species.len()];
-        for ((species, _), count) in
-            tiles.iter().zip(tiles.par_iter().map(count).collect::<Vec<_>>())
-        {
-            counts[*species] += count;
+        let (placer, all, tiles) =
+            (self.placer(), &self.species_set.species, self.tiles(corner, opposite)?);
+        let area = Area::between(corner, opposite).intersection(self.terrain.data.heights.area());
+        let room = area.map_or(0.0, |area| (area.max - area.min).element_product())
+            * all.iter().map(|species| species.density).sum::<f64>();
+        if room > MAX_COUNTED {
+            let cause = format!(
+                "it has room for {room:.1e} plants, and the limit is {MAX_COUNTED:e}; count a smaller one"
+            );
+            return Err(Error::argument("area", cause));
         }
-        Ok(self.species().map(str::to_owned).zip(counts).collect())
+        let counts = Vec::from_iter(all.iter().map(|_| AtomicU64::new(0)));
+        tiles.par_bridge().for_each(|(species, tile)| {
+            let count = placer.place(species, tile).map_or(0, |plants| plants.len() as u64);
+            counts[species].fetch_add(count, Ordering::Relaxed);
+        });
+        Ok(self
+            .species()
+            .map(str::to_owned)
+            .zip(counts.into_iter().map(AtomicU64::into_inner))
+            .collect())
     }
 
     /// The same for the cell that is `east` and `south` of the terrain's corner, counting from 0.
@@ -121,11 +137,19 @@ impl World {
             .flat_map(DVec2::to_array)
             .try_for_each(|value| check_range("corner", value, COORDINATES))?;
         let area = Area::between(corner, opposite).intersection(self.terrain.data.heights.area());
+        let reach = (0..self.species_set.species.len())
+            .map(|species| self.species_set.influence(species))
+            .reduce(f64::max);
+        area.zip(reach).map_or(Ok(()), |(area, reach)| self.footprints.check(area.grown(reach)))?;
         let species = self.species_set.species.iter().enumerate();
         Ok(species
             .filter_map(move |(index, species)| Some((index, species.density, area?)))
             .flat_map(|(index, density, area)| {
-                let side = (TILE_CANDIDATES / density.max(1e-9)).sqrt();
+                let placed = self.species_set.placed_with(index);
+                let joint: f64 =
+                    placed.iter().map(|(other, _)| self.species_set.species[*other].density).sum();
+                let side =
+                    (TILE_CANDIDATES / density.max(1e-9)).min(TILE_NEIGHBOURS / joint).sqrt();
                 let [columns, rows] = ((area.max - area.min) / side).ceil().as_u64vec2().into();
                 (0..columns * rows).map(move |tile| {
                     let place = DVec2::new((tile % columns) as f64, (tile / columns) as f64);

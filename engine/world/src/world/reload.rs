@@ -54,7 +54,7 @@ impl Provenance {
     }
 
     pub(super) fn of(self, world: &World) -> Self {
-        let rules = world.decals.rule_keys().to_vec();
+        let rules = world.decals.rule_keys().collect();
         Self { rules, units: world.streamer().store.fingerprints(), ..self }
     }
 
@@ -72,13 +72,13 @@ impl World {
     }
 
     /// The files that it was read from, so that a program can keep from writing over them. Some may be
-/// folders that it listed, or files that it looked for and did not find.
-pub fn files(&self) -> impl Iterator<Item = &Path> {
-let all = [&self.provenance.versions].into_iter().chain(self.provenance.weathers.values());
-all.flat_map(|versions| versions.0.keys()).map(PathBuf::as_path)
-}
+    /// folders that it listed, or files that it looked for and did not find.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let all = [&self.provenance.versions].into_iter().chain(self.provenance.weathers.values());
+        all.flat_map(|versions| versions.0.keys()).map(PathBuf::as_path)
+    }
 
-/// Takes in whatever has been saved to the world's files. Call it a few times a second: it
+    /// Takes in whatever has been saved to the world's files. Call it a few times a second: it
     /// checks their dates, reads them on another thread, and returns true from the call in which
     /// the world changes. A broken save is one error, and leaves the world as it was.
     ///
@@ -148,13 +148,9 @@ all.flat_map(|versions| versions.0.keys()).map(PathBuf::as_path)
     }
 
     fn adopt_rules(&mut self, newer: &World) {
-        for key in std::mem::take(&mut self.provenance.rules) {
-            self.delete_decal(key);
-        }
-        for entry in newer.provenance.rules.iter().filter_map(|key| newer.decals.get(*key)) {
-            let key = self.insert_decal(entry.clone());
-            self.provenance.rules.push(key);
-        }
+        let new = newer.provenance.rules.iter().filter_map(|key| newer.decals.get(*key).cloned());
+        let old = std::mem::take(&mut self.provenance.rules);
+        self.provenance.rules = self.swap_decals(old, new.collect());
     }
 
     fn adopt_weather(&mut self, newer: &mut World, keeps_state: bool) {

@@ -71,8 +71,12 @@ impl GeoKeys {
 
     fn spelt_out(&self, unit: f64) -> Option<String> {
         match self.code(PROJECTION) {
-            Some(code @ 16_001..=16_060) => return Some(format!("+proj=utm +ellps=WGS84 +zone={}", code % 100)),
-            Some(code @ 16_101..=16_160) => return Some(format!("+proj=utm +ellps=WGS84 +south +zone={}", code % 100)),
+            Some(code @ 16_001..=16_060) => {
+                return Some(format!("+proj=utm +ellps=WGS84 +zone={}", code % 100));
+            }
+            Some(code @ 16_101..=16_160) => {
+                return Some(format!("+proj=utm +ellps=WGS84 +south +zone={}", code % 100));
+            }
             _ => {}
         }
         let method = match self.code(METHOD)? {
@@ -102,9 +106,16 @@ impl Crs {
         // Esri's programs put a system that has no code into a citation.
         let cited = || Self::from_prj(&keys.text[keys.text.find("PROJCS[")?..]);
         Ok(match keys.code(PROJECTED_SYSTEM).and_then(Self::from_epsg).or_else(cited) {
-            Some(Self::Projected { unit, projection }) => Some(Self::Projected { unit: given_unit.or(unit), projection }),
+            Some(Self::Projected { unit, projection }) => {
+                Some(Self::Projected { unit: given_unit.or(unit), projection })
+            }
             Some(other) => Some(other),
-            None if [MODEL_TYPE, PROJECTED_SYSTEM, LINEAR_UNITS].iter().all(|key| keys.code(*key).is_none()) => None,
+            None if [MODEL_TYPE, PROJECTED_SYSTEM, LINEAR_UNITS]
+                .iter()
+                .all(|key| keys.code(*key).is_none()) =>
+            {
+                None
+            }
             None => {
                 // Only a code that we lack can hide another unit than metres.
                 let unit = given_unit.or(keys.code(PROJECTED_SYSTEM).is_none().then_some(1.0));

@@ -53,8 +53,10 @@ impl Crs {
             _ => value("+to_meter=").and_then(|unit| unit.parse().ok()),
         };
         // A change of datum moves a place by far too little for the sun to show it, and may need grids.
-        let dropped = ["+units", "+to_meter", "+vunits", "+towgs84", "+nadgrids", "+geoidgrids", "+type"];
-        let terms = definition.split(' ').filter(|term| !dropped.iter().any(|key| term.starts_with(key)));
+        let dropped =
+            ["+units", "+to_meter", "+vunits", "+towgs84", "+nadgrids", "+geoidgrids", "+type"];
+        let terms =
+            definition.split(' ').filter(|term| !dropped.iter().any(|key| term.starts_with(key)));
         let projection = Vec::from_iter(terms).join(" ").replace("+datum=NAD27", "+ellps=clrk66");
         Some(Self::Projected { unit, projection: Some(projection) })
     }
@@ -64,16 +66,24 @@ impl Crs {
 pub(super) fn locate(projection: &str, point: DVec2) -> Option<Located> {
     /// In metres.
     const STEP: f64 = 1000.0;
-    let (projected, angles) = (Proj::from_proj_string(projection).ok()?, Proj::from_proj_string("+proj=longlat +ellps=WGS84").ok()?);
+    let (projected, angles) = (
+        Proj::from_proj_string(projection).ok()?,
+        Proj::from_proj_string("+proj=longlat +ellps=WGS84").ok()?,
+    );
     let unproject = |at: DVec2| {
         let at = Some(at).filter(|at| at.is_finite())?;
-        proj4rs::adaptors::transform_xy(&projected, &angles, at.x, at.y).ok().map(DVec2::from).filter(|at| at.is_finite())
+        proj4rs::adaptors::transform_xy(&projected, &angles, at.x, at.y)
+            .ok()
+            .map(DVec2::from)
+            .filter(|at| at.is_finite())
     };
     let here = unproject(point)?;
     let ground_scale = if matches!(projected.projname(), "merc" | "webmerc") {
         let ((a, b), (sin, cos)) = (projected.ellipse_parameters(), here.y.sin_cos());
         let parallel = a * cos / (1.0 - (1.0 - (b / a).powi(2)) * sin * sin).sqrt();
-        parallel * (unproject(point + DVec2::X * STEP)?.x - here.x).rem_euclid(std::f64::consts::TAU) / STEP
+        parallel
+            * (unproject(point + DVec2::X * STEP)?.x - here.x).rem_euclid(std::f64::consts::TAU)
+            / STEP
     } else {
         1.0
     };
@@ -99,6 +109,10 @@ impl Projection {
             ("lcc", "lat_0") if !has("lat_1") => format!(" +lat_0={value} +lat_1={value}"),
             _ => format!(" +{name}={value}"),
         };
-        format!("+proj={} {shape}{}", self.method, String::from_iter(self.parameters.iter().map(term)))
+        format!(
+            "+proj={} {shape}{}",
+            self.method,
+            String::from_iter(self.parameters.iter().map(term))
+        )
     }
 }

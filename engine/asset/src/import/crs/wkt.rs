@@ -17,7 +17,11 @@ impl Node {
     /// Takes one node off the front of `text`.
     fn parse(text: &mut &str, depth: usize) -> Option<Self> {
         let (keyword, rest) = text.split_once(['[', '(']).filter(|_| depth < MAX_DEPTH)?;
-        let mut node = Self { keyword: keyword.trim().to_uppercase(), values: Vec::new(), children: Vec::new() };
+        let mut node = Self {
+            keyword: keyword.trim().to_uppercase(),
+            values: Vec::new(),
+            children: Vec::new(),
+        };
         *text = rest;
         loop {
             *text = text.trim_start_matches(|c: char| c == ',' || c.is_whitespace());
@@ -47,7 +51,13 @@ impl Node {
 
     /// In lower case, with nothing but its letters and digits.
     fn name(&self) -> String {
-        self.values.iter().take(1).flat_map(|name| name.chars()).filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
+        self.values
+            .iter()
+            .take(1)
+            .flat_map(|name| name.chars())
+            .filter(char::is_ascii_alphanumeric)
+            .collect::<String>()
+            .to_lowercase()
     }
 
     /// The number after its name.
@@ -57,22 +67,31 @@ impl Node {
 
     /// In metres. The second version gives it for each axis.
     fn unit(&self) -> Option<f64> {
-        let unit = self.child(&["UNIT", "LENGTHUNIT"]).and_then(Self::number).filter(|unit| *unit > 0.0);
+        let unit =
+            self.child(&["UNIT", "LENGTHUNIT"]).and_then(Self::number).filter(|unit| *unit > 0.0);
         unit.or_else(|| self.child(&["AXIS"])?.unit())
     }
 
     fn crs(&self) -> Option<Crs> {
         match self.keyword.as_str() {
-            "GEOGCS" | "GEOGCRS" | "GEOGRAPHICCRS" | "GEODCRS" | "GEODETICCRS" => Some(Crs::Geographic),
+            "GEOGCS" | "GEOGCRS" | "GEOGRAPHICCRS" | "GEODCRS" | "GEODETICCRS" => {
+                Some(Crs::Geographic)
+            }
             "PROJCS" | "PROJCRS" | "PROJECTEDCRS" => {
                 let code = self.child(&["AUTHORITY", "ID"]).and_then(Self::number);
                 Some(match code.and_then(|code| Crs::from_epsg(code as u64)) {
-                    Some(Crs::Projected { unit, projection }) => Crs::Projected { unit: self.unit().or(unit), projection },
+                    Some(Crs::Projected { unit, projection }) => {
+                        Crs::Projected { unit: self.unit().or(unit), projection }
+                    }
                     _ => Crs::Projected { unit: self.unit(), projection: self.projection() },
                 })
             }
-            "LOCAL_CS" | "ENGCRS" | "ENGINEERINGCRS" => Some(Crs::Projected { unit: self.unit(), projection: None }),
-            "COMPD_CS" | "COMPOUNDCRS" | "BOUNDCRS" | "SOURCECRS" => self.children.iter().find_map(Self::crs),
+            "LOCAL_CS" | "ENGCRS" | "ENGINEERINGCRS" => {
+                Some(Crs::Projected { unit: self.unit(), projection: None })
+            }
+            "COMPD_CS" | "COMPOUNDCRS" | "BOUNDCRS" | "SOURCECRS" => {
+                self.children.iter().find_map(Self::crs)
+            }
             _ => None,
         }
     }
@@ -105,8 +124,13 @@ impl Node {
             };
             Some((key, node.number()? * factor))
         };
-        let parameters = conversion.children.iter().filter(|node| node.keyword == "PARAMETER").filter_map(parameter);
-        let is_spherical = has("auxiliarysphere") || has("pseudo") || self.name().contains("pseudomercator");
+        let parameters = conversion
+            .children
+            .iter()
+            .filter(|node| node.keyword == "PARAMETER")
+            .filter_map(parameter);
+        let is_spherical =
+            has("auxiliarysphere") || has("pseudo") || self.name().contains("pseudomercator");
         Some(Projection { method, parameters: parameters.collect(), is_spherical }.to_proj_string())
     }
 }
@@ -131,7 +155,11 @@ pub(crate) fn vertical_unit(text: &str) -> Option<f64> {
 fn keyword(text: &str, key: &str) -> Option<String> {
     text.lines().find_map(|line| {
         let mut words = line.split_whitespace();
-        words.next().filter(|first| first.eq_ignore_ascii_case(key)).and(words.next()).map(str::to_uppercase)
+        words
+            .next()
+            .filter(|first| first.eq_ignore_ascii_case(key))
+            .and(words.next())
+            .map(str::to_uppercase)
     })
 }
 
@@ -149,8 +177,19 @@ fn from_keywords(text: &str) -> Option<Crs> {
     if projection == "GEOGRAPHIC" {
         return units.is_none_or(|units| units == "DD").then_some(Crs::Geographic);
     }
-    let zone = keyword(text, "zone").and_then(|zone| zone.parse::<i32>().ok()).filter(|_| projection == "UTM");
-    let utm = |zone: i32| format!("+proj=utm +ellps=WGS84 +zone={}{}", zone.unsigned_abs(), if zone < 0 { " +south" } else { "" });
+    let zone = keyword(text, "zone")
+        .and_then(|zone| zone.parse::<i32>().ok())
+        .filter(|_| projection == "UTM");
+    let utm = |zone: i32| {
+        format!(
+            "+proj=utm +ellps=WGS84 +zone={}{}",
+            zone.unsigned_abs(),
+            if zone < 0 { " +south" } else { "" }
+        )
+    };
     // Its Mercator is left to the warning, as the stretch of that would be lost.
-    (projection != "MERCATOR").then(|| Crs::Projected { unit: units.as_deref().and_then(keyword_unit), projection: zone.map(utm) })
+    (projection != "MERCATOR").then(|| Crs::Projected {
+        unit: units.as_deref().and_then(keyword_unit),
+        projection: zone.map(utm),
+    })
 }

@@ -5,12 +5,9 @@ use std::collections::HashMap;
 use glam::DVec2;
 use rainshadow_core::error::unknown;
 
-use crate::import::{Result, check_size};
+use super::georeference::{self, GridPlace};
 use super::{Heightmap, MAX_HEIGHTMAP_SIDE, Sidecars};
-use super::georeference::{GridPlace, self};
-
-
-
+use crate::import::{Result, check_size};
 
 const KEYS: [&str; 10] = [
     "ncols",
@@ -35,7 +32,6 @@ fn number(word: &str, line: usize) -> Result<f64> {
         format!("line {line}: `{}` is not a number{hint}", String::from_iter(word.chars().take(30)))
     })
 }
-
 
 pub(super) fn read(bytes: &[u8], sidecars: Sidecars<'_>) -> Result<Heightmap> {
     let text = rainshadow_core::fs::decode_text(bytes)
@@ -93,8 +89,8 @@ pub(super) fn read(bytes: &[u8], sidecars: Sidecars<'_>) -> Result<Heightmap> {
         }
         let value = number(word, line)? as f32;
         // Some programs print it with fewer digits in the grid than in the header.
-let is_void = value == nodata || nodata.abs() > 1e6 && (value / nodata - 1.0).abs() < 1e-3;
-samples.push(if is_void { f32::NAN } else { value });
+        let is_void = value == nodata || nodata.abs() > 1e6 && (value / nodata - 1.0).abs() < 1e-3;
+        samples.push(if is_void { f32::NAN } else { value });
     }
     if samples.len() < expected {
         return Err(format!(
@@ -104,12 +100,15 @@ samples.push(if is_void { f32::NAN } else { value });
             count.y
         ));
     }
-let mut map = Heightmap::new(count, samples, 1.0);
-let edge = |centre, corner, cell: f64| header.get(centre).map_or(*header.get(corner).unwrap_or(&0.0), |centre| centre - cell / 2.0);
-let south = edge("yllcenter", "yllcorner", cell.y);
-let corner = DVec2::new(edge("xllcenter", "xllcorner", cell.x), south + cell.y * f64::from(count.y));
-let crs = georeference::prj_file(sidecars, &mut map);
-georeference::apply(&mut map, GridPlace { cell, corner }, crs)?;
-map.unit = map.unit.or(Some(1.0));
-Ok(map)
+    let mut map = Heightmap::new(count, samples, 1.0);
+    let edge = |centre, corner, cell: f64| {
+        header.get(centre).map_or(*header.get(corner).unwrap_or(&0.0), |centre| centre - cell / 2.0)
+    };
+    let south = edge("yllcenter", "yllcorner", cell.y);
+    let corner =
+        DVec2::new(edge("xllcenter", "xllcorner", cell.x), south + cell.y * f64::from(count.y));
+    let crs = georeference::prj_file(sidecars, &mut map);
+    georeference::apply(&mut map, GridPlace { cell, corner }, crs)?;
+    map.unit = map.unit.or(Some(1.0));
+    Ok(map)
 }

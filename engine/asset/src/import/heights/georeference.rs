@@ -34,12 +34,19 @@ pub(super) fn unit_of_length(name: &str) -> Option<f64> {
 
 /// An Esri world file: six numbers, which end with the centre of the first sample.
 pub(super) fn world_file(sidecars: Sidecars<'_>, extensions: &[&str]) -> Result<Option<GridPlace>> {
-    let Some((extension, bytes)) = extensions.iter().find_map(|at| Some((at, sidecars(at)?))) else { return Ok(None) };
+    let Some((extension, bytes)) = extensions.iter().find_map(|at| Some((at, sidecars(at)?)))
+    else {
+        return Ok(None);
+    };
     let text = decode_text(&bytes).unwrap_or_default();
     // Programs in much of Europe write a decimal comma.
-    let numbers: Option<Vec<f64>> = text.split_whitespace().map(|word| word.replace(',', ".").parse().ok()).collect();
+    let numbers: Option<Vec<f64>> =
+        text.split_whitespace().map(|word| word.replace(',', ".").parse().ok()).collect();
     match numbers.as_deref() {
-        Some(&[x, 0.0, 0.0, y, east, north]) => Ok(Some(GridPlace { cell: DVec2::new(x, -y), corner: DVec2::new(east - x / 2.0, north - y / 2.0) })),
+        Some(&[x, 0.0, 0.0, y, east, north]) => Ok(Some(GridPlace {
+            cell: DVec2::new(x, -y),
+            corner: DVec2::new(east - x / 2.0, north - y / 2.0),
+        })),
         Some([_, _, _, _, _, _]) => Err(ROTATED.into()),
         _ => Err(format!("the .{extension} file beside it is not six numbers")),
     }
@@ -47,7 +54,9 @@ pub(super) fn world_file(sidecars: Sidecars<'_>, extensions: &[&str]) -> Result<
 
 /// It also sets the unit of height, if the file has one and the heightmap has none.
 pub(super) fn prj_file(sidecars: Sidecars<'_>, map: &mut Heightmap) -> Option<Crs> {
-    let text = sidecars("prj").map(|bytes| decode_text(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into()))?;
+    let text = sidecars("prj").map(|bytes| {
+        decode_text(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into())
+    })?;
     map.unit = map.unit.or(crs::vertical_unit(&text));
     let crs = Crs::from_prj(&text);
     if crs.is_none() {
@@ -57,7 +66,11 @@ pub(super) fn prj_file(sidecars: Sidecars<'_>, map: &mut Heightmap) -> Option<Cr
 }
 
 /// Sets the size and the location. World metres are the grid's own, but for degrees and the Mercators.
-pub(super) fn apply(map: &mut Heightmap, GridPlace { mut cell, corner }: GridPlace, crs: Option<Crs>) -> Result<()> {
+pub(super) fn apply(
+    map: &mut Heightmap,
+    GridPlace { mut cell, corner }: GridPlace,
+    crs: Option<Crs>,
+) -> Result<()> {
     let middle = corner + cell * map.count.as_dvec2() * DVec2::new(0.5, -0.5);
     if cell.y < 0.0 {
         map.samples = map.samples.rchunks(map.count.x as usize).flatten().copied().collect();
@@ -66,14 +79,18 @@ pub(super) fn apply(map: &mut Heightmap, GridPlace { mut cell, corner }: GridPla
     if !(cell.cmpgt(DVec2::ZERO).all() && cell.is_finite()) {
         return Err(format!("its cell size is {cell}; mend it with gdalwarp"));
     }
-    let (extent, is_degree_sized) = (cell * (map.count - 1).as_dvec2(), looks_like_degrees(cell, middle));
+    let (extent, is_degree_sized) =
+        (cell * (map.count - 1).as_dvec2(), looks_like_degrees(cell, middle));
     let looks = format!("its cell size of {} looks like degrees", cell.x);
     let (unit, projection) = match crs {
         Some(Crs::Projected { unit, projection }) => (unit, projection),
         None if !is_degree_sized => (Some(1.0), None),
         _ => {
             (map.size, map.location) = from_degrees(extent, middle)?;
-            map.warnings.extend(crs.is_none().then(|| format!("{looks}, and is taken so; if it is not, set terrain.size")));
+            map.warnings.extend(
+                crs.is_none()
+                    .then(|| format!("{looks}, and is taken so; if it is not, set terrain.size")),
+            );
             return Ok(());
         }
     };

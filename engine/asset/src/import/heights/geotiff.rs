@@ -78,7 +78,10 @@ fn first_band(file: &mut File<'_>, image: &Image, mask: Option<&Image>) -> Resul
             _ => bands[0],
         }));
         if let Some(mask) = &mut mask {
-            let hidden = samples[start..].iter_mut().zip(mask.next(file)?).filter(|(_, shown)| **shown == 0.0);
+            let hidden = samples[start..]
+                .iter_mut()
+                .zip(mask.next(file)?)
+                .filter(|(_, shown)| **shown == 0.0);
             hidden.for_each(|(sample, _)| *sample = f32::NAN);
         }
     }
@@ -91,16 +94,22 @@ fn band_item<'a>(metadata: &'a str, role: &str) -> Option<&'a str> {
     metadata.split("<Item").find_map(|item| {
         let (attributes, rest) = item.split_once('>')?;
         let is_first_band = attributes.contains("sample=\"0\"") || !attributes.contains("sample=");
-        (attributes.contains(&role) && is_first_band).then(|| rest.split('<').next().map(str::trim))?
+        (attributes.contains(&role) && is_first_band)
+            .then(|| rest.split('<').next().map(str::trim))?
     })
 }
 
 fn grid_place(file: &mut File<'_>, directory: &Directory) -> Result<Option<GridPlace>> {
-    let [scale, tie, matrix] = [PIXEL_SCALE, TIE_POINTS, TRANSFORMATION].map(|tag| file.floats(directory, tag));
+    let [scale, tie, matrix] =
+        [PIXEL_SCALE, TIE_POINTS, TRANSFORMATION].map(|tag| file.floats(directory, tag));
     let (cell, corner) = match (&scale?[..], &tie?[..], &matrix?[..]) {
-        (&[x, y, ..], &[i, j, _, east, north, ..], _) => (DVec2::new(x, y), DVec2::new(east - i * x, north + j * y)),
+        (&[x, y, ..], &[i, j, _, east, north, ..], _) => {
+            (DVec2::new(x, y), DVec2::new(east - i * x, north + j * y))
+        }
         (&[x, y, ..], ..) => (DVec2::new(x, y), DVec2::NAN),
-        (.., &[x, 0.0, _, east, 0.0, y, _, north, ..]) => (DVec2::new(x, -y), DVec2::new(east, north)),
+        (.., &[x, 0.0, _, east, 0.0, y, _, north, ..]) => {
+            (DVec2::new(x, -y), DVec2::new(east, north))
+        }
         (.., &[_, ..]) => return Err(georeference::ROTATED.into()),
         _ => return Ok(None),
     };

@@ -4,9 +4,9 @@
 mod ascii_grid;
 #[cfg(any(feature = "asc", feature = "tiff"))]
 mod georeference;
-mod picture;
 #[cfg(feature = "tiff")]
 mod geotiff;
+mod picture;
 mod place;
 mod raw;
 mod voids;
@@ -19,15 +19,11 @@ use rainshadow_core::with_feature;
 
 use super::{EXR_MAGIC, Result, extension, foreign_format, guarded};
 
-
-
-
 pub use picture::HeightEncoding;
 pub use raw::{RawLayout, RawSample};
 
 /// In samples.
 pub const MAX_HEIGHTMAP_SIDE: u32 = 32_769;
-
 
 pub struct Heightmap {
     pub count: UVec2,
@@ -43,8 +39,8 @@ pub struct Heightmap {
     pub location: Option<[f64; 2]>,
     /// What looks wrong with the file, each with its cure.
     pub warnings: Vec<String>,
-/// Its colours were taken for coded heights, though nothing said that they are.
-pub is_encoding_guessed: bool,
+    /// Its colours were taken for coded heights, though nothing said that they are.
+    pub is_encoding_guessed: bool,
 }
 
 impl Heightmap {
@@ -57,7 +53,8 @@ impl Heightmap {
             unit: None,
             size: None,
             location: None,
-            warnings: Vec::new(), is_encoding_guessed: false,
+            warnings: Vec::new(),
+            is_encoding_guessed: false,
         }
     }
 
@@ -109,8 +106,8 @@ impl HeightmapFormat {
 /// What the world file says of a heightmap that does not say it itself.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct HeightmapOptions {
-pub raw: RawLayout,
-pub encoding: Option<HeightEncoding>,
+    pub raw: RawLayout,
+    pub encoding: Option<HeightEncoding>,
 }
 
 /// Reads the file beside a heightmap that has its name with this extension, if there is one.
@@ -118,40 +115,58 @@ type Sidecars<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
 
 /// Refuses a file with no header by its length alone, so that one that is too large is never read.
 pub fn check_heightmap_length(path: &Path, options: &HeightmapOptions) -> Result<()> {
-match (HeightmapFormat::of(&[], path), path.metadata()) {
-(Some(HeightmapFormat::Raw(usual)), Ok(file)) if file.is_file() && file.len() > 0 => raw::count(file.len(), usual, &options.raw).map(drop),
-(Some(HeightmapFormat::Srtm), Ok(file)) if file.is_file() && file.len() > 0 => raw::srtm_count(file.len()).map(drop),
-_ => Ok(()),
-}
+    match (HeightmapFormat::of(&[], path), path.metadata()) {
+        (Some(HeightmapFormat::Raw(usual)), Ok(file)) if file.is_file() && file.len() > 0 => {
+            raw::count(file.len(), usual, &options.raw).map(drop)
+        }
+        (Some(HeightmapFormat::Srtm), Ok(file)) if file.is_file() && file.len() > 0 => {
+            raw::srtm_count(file.len()).map(drop)
+        }
+        _ => Ok(()),
+    }
 }
 
 /// `path` is only for its name. `beside` reads the file of that name with another extension.
-pub fn heightmap(bytes: &[u8], path: &Path, options: &HeightmapOptions, beside: impl Fn(&str) -> Option<Vec<u8>>) -> Result<Heightmap> {
-profiling::function_scope!();
-let Some(format) = HeightmapFormat::of(bytes, path) else {
-let unknown = "not a GeoTIFF, PNG, EXR, .hgt, .asc, .r16, .r32 or .raw heightmap";
-return Err(foreign_format(bytes).unwrap_or(unknown.into()));
-};
-if options.encoding.is_some_and(|encoding| encoding != HeightEncoding::Red) && format != HeightmapFormat::Png {
-return Err("terrain.encoding is for an 8-bit colour PNG; convert it with gdal_translate -of PNG".into());
-}
-let sidecars = |extension: &str| beside(extension).or_else(|| beside(&extension.to_uppercase()));
-checked(match format {
-HeightmapFormat::Png => picture::png(bytes, options.encoding),
-HeightmapFormat::Tiff => with_feature!("tiff", guarded(std::panic::AssertUnwindSafe(|| geotiff::read(bytes, &sidecars)))),
-HeightmapFormat::Exr => with_feature!("exr", exr(bytes)),
-HeightmapFormat::Srtm => with_feature!("raw", raw::srtm(bytes, path)),
-HeightmapFormat::AsciiGrid => with_feature!("asc", ascii_grid::read(bytes, &sidecars)),
-HeightmapFormat::Raw(usual) => with_feature!("raw", raw::read(bytes, usual, &options.raw)),
-}?)
+pub fn heightmap(
+    bytes: &[u8],
+    path: &Path,
+    options: &HeightmapOptions,
+    beside: impl Fn(&str) -> Option<Vec<u8>>,
+) -> Result<Heightmap> {
+    profiling::function_scope!();
+    let Some(format) = HeightmapFormat::of(bytes, path) else {
+        let unknown = "not a GeoTIFF, PNG, EXR, .hgt, .asc, .r16, .r32 or .raw heightmap";
+        return Err(foreign_format(bytes).unwrap_or(unknown.into()));
+    };
+    if options.encoding.is_some_and(|encoding| encoding != HeightEncoding::Red)
+        && format != HeightmapFormat::Png
+    {
+        return Err(
+            "terrain.encoding is for an 8-bit colour PNG; convert it with gdal_translate -of PNG"
+                .into(),
+        );
+    }
+    let sidecars =
+        |extension: &str| beside(extension).or_else(|| beside(&extension.to_uppercase()));
+    checked(match format {
+        HeightmapFormat::Png => picture::png(bytes, options.encoding),
+        HeightmapFormat::Tiff => with_feature!(
+            "tiff",
+            guarded(std::panic::AssertUnwindSafe(|| geotiff::read(bytes, &sidecars)))
+        ),
+        HeightmapFormat::Exr => with_feature!("exr", exr(bytes)),
+        HeightmapFormat::Srtm => with_feature!("raw", raw::srtm(bytes, path)),
+        HeightmapFormat::AsciiGrid => with_feature!("asc", ascii_grid::read(bytes, &sidecars)),
+        HeightmapFormat::Raw(usual) => with_feature!("raw", raw::read(bytes, usual, &options.raw)),
+    }?)
 }
 
 /// An empty list that holds a heightmap's samples without growing.
 fn room_for(count: UVec2) -> Result<Vec<f32>> {
-let mut samples = Vec::new();
-let too_large = |_| format!("its {}×{} samples do not fit in memory", count.x, count.y);
-samples.try_reserve_exact(count.x as usize * count.y as usize).map_err(too_large)?;
-Ok(samples)
+    let mut samples = Vec::new();
+    let too_large = |_| format!("its {}×{} samples do not fit in memory", count.x, count.y);
+    samples.try_reserve_exact(count.x as usize * count.y as usize).map_err(too_large)?;
+    Ok(samples)
 }
 
 /// Marks the voids, and refuses what no terrain can be made of.
@@ -162,7 +177,7 @@ pub fn checked(mut map: Heightmap) -> Result<Heightmap> {
             map.count.x, map.count.y
         ));
     }
-voids::mark_undeclared(&mut map.samples);
+    voids::mark_undeclared(&mut map.samples);
     if map.samples.iter().all(|sample| sample.is_nan()) {
         return Err("every sample is a void".into());
     }
@@ -175,4 +190,3 @@ fn exr(bytes: &[u8]) -> Result<Heightmap> {
     let mut floats = guarded(|| super::exr::decode(bytes, MAX_HEIGHTMAP_SIDE))?;
     Ok(Heightmap::new(floats.size, floats.channels.swap_remove(0), 1.0))
 }
-

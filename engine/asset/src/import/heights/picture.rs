@@ -18,7 +18,8 @@ pub enum HeightEncoding {
 
 impl HeightEncoding {
     /// By the names that the world file gives them.
-    pub const NAMES: [(&str, Self); 3] = [("red", Self::Red), ("mapbox", Self::Mapbox), ("terrarium", Self::Terrarium)];
+    pub const NAMES: [(&str, Self); 3] =
+        [("red", Self::Red), ("mapbox", Self::Mapbox), ("terrarium", Self::Terrarium)];
 
     /// In metres, unless it is `Red`.
     fn decode(self, pixel: &[u8]) -> f32 {
@@ -35,11 +36,14 @@ impl HeightEncoding {
     fn guess(bytes: &[u8], channels: usize) -> Option<Self> {
         let pixels = || bytes.chunks(channels).filter(|pixel| pixel.get(3) != Some(&0));
         let span = |channel: usize| {
-            let (low, high) = pixels().fold((255, 0), |(low, high), pixel| (pixel[channel].min(low), pixel[channel].max(high)));
+            let (low, high) = pixels().fold((255, 0), |(low, high), pixel| {
+                (pixel[channel].min(low), pixel[channel].max(high))
+            });
             u32::from(high.saturating_sub(low))
         };
         let is_coded = |encoding: &Self| {
-            pixels().all(|pixel| (-11_000.0..9000.0).contains(&encoding.decode(pixel))) && span(1).max(span(2)) > 3 * span(0)
+            pixels().all(|pixel| (-11_000.0..9000.0).contains(&encoding.decode(pixel)))
+                && span(1).max(span(2)) > 3 * span(0)
         };
         [Self::Mapbox, Self::Terrarium].into_iter().find(is_coded)
     }
@@ -56,19 +60,25 @@ pub(super) fn png(bytes: &[u8], encoding: Option<HeightEncoding>) -> Result<Heig
     }
     let mut samples = super::room_for(count)?;
     if let Some(wide) = picture.as_flat_samples_u16() {
-        let height = |pixel: &[u16]| if has_alpha && pixel[channels - 1] == 0 { f32::NAN } else { pixel[0].into() };
+        let height = |pixel: &[u16]| {
+            if has_alpha && pixel[channels - 1] == 0 { f32::NAN } else { pixel[0].into() }
+        };
         samples.extend(wide.samples.chunks(channels).map(height));
         return Ok(Heightmap::new(count, samples, 65_535.0));
     }
     let guess = || can_be_coded.then(|| HeightEncoding::guess(picture.as_bytes(), channels))?;
     let chosen = encoding.or_else(guess).unwrap_or(HeightEncoding::Red);
-    let height = |pixel: &[u8]| if has_alpha && pixel[channels - 1] == 0 { f32::NAN } else { chosen.decode(pixel) };
+    let height = |pixel: &[u8]| {
+        if has_alpha && pixel[channels - 1] == 0 { f32::NAN } else { chosen.decode(pixel) }
+    };
     samples.extend(picture.as_bytes().chunks(channels).map(height));
     if chosen == HeightEncoding::Red {
         return Ok(Heightmap::new(count, samples, 255.0));
     }
     let mut map = Heightmap { unit: Some(1.0), ..Heightmap::new(count, samples, 1.0) };
-    if let (None, Some((name, _))) = (encoding, HeightEncoding::NAMES.iter().find(|(_, known)| *known == chosen)) {
+    if let (None, Some((name, _))) =
+        (encoding, HeightEncoding::NAMES.iter().find(|(_, known)| *known == chosen))
+    {
         map.warnings.push(format!("its colours are read as heights in the `{name}` encoding; to say so, set terrain.encoding = \"{name}\", or \"red\" if they are not"));
         map.is_encoding_guessed = true;
     }

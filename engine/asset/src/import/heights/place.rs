@@ -32,13 +32,8 @@ pub(super) fn from_degrees(
     ))
 }
 
-
-
-
-
 /// Whether a grid that does not say its unit must be in degrees: no survey has cells of a
 /// centimetre or so, within 360 m of the origin of its projection.
 pub(super) fn looks_like_degrees(cell: DVec2, middle: DVec2) -> bool {
     cell.max_element() < 0.05 && middle.x.abs() <= 360.0 && middle.y.abs() <= 90.0
 }
-

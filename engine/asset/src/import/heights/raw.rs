@@ -59,18 +59,18 @@ impl RawSample {
 }
 
 fn square(length: u64, sample: RawSample) -> [u32; 2] {
-[(length / sample.bytes() as u64).isqrt() as u32; 2]
+    [(length / sample.bytes() as u64).isqrt() as u32; 2]
 }
 
 fn fills(length: u64, sample: RawSample, [width, height]: [u32; 2]) -> bool {
-u128::from(length) == u128::from(width) * u128::from(height) * sample.bytes() as u128
+    u128::from(length) == u128::from(width) * u128::from(height) * sample.bytes() as u128
 }
 
 /// The samples across and down in a file of `length` bytes.
 pub(super) fn count(length: u64, usual: RawSample, layout: &RawLayout) -> Result<[u32; 2]> {
     let sample = layout.sample.unwrap_or(usual);
     let count = layout.count.unwrap_or_else(|| square(length, sample));
-if !fills(length, sample, count) {
+    if !fills(length, sample, count) {
         let shape = layout
             .count
             .map_or("a square of".into(), |[width, height]| format!("{width}×{height}"));
@@ -84,16 +84,19 @@ if !fills(length, sample, count) {
 }
 
 pub(super) fn srtm_count(length: u64) -> Result<[u32; 2]> {
-let count = square(length, RawSample::I16);
-if !fills(length, RawSample::I16, count) {
-return Err(format!("{length} bytes are not a square of 2-byte samples, so it is cut short"));
-}
-check_size(count, MAX_HEIGHTMAP_SIDE).map(|()| count)
+    let count = square(length, RawSample::I16);
+    if !fills(length, RawSample::I16, count) {
+        return Err(format!(
+            "{length} bytes are not a square of 2-byte samples, so it is cut short"
+        ));
+    }
+    check_size(count, MAX_HEIGHTMAP_SIDE).map(|()| count)
 }
 
 pub(super) fn read(bytes: &[u8], usual: RawSample, layout: &RawLayout) -> Result<Heightmap> {
-let (count, sample) = (count(bytes.len() as u64, usual, layout)?, layout.sample.unwrap_or(usual));
-let is_big_endian = layout.is_big_endian.unwrap_or(false);
+    let (count, sample) =
+        (count(bytes.len() as u64, usual, layout)?, layout.sample.unwrap_or(usual));
+    let is_big_endian = layout.is_big_endian.unwrap_or(false);
     let mut map =
         Heightmap::new(count, sample.decode(bytes, is_big_endian).collect(), sample.full_scale());
     if warnings::is_rougher(map.samples.iter().copied(), sample.decode(bytes, !is_big_endian)) {
@@ -105,7 +108,7 @@ let is_big_endian = layout.is_big_endian.unwrap_or(false);
 
 /// One degree square, big-endian, named for its south-west corner as in `N44W072.hgt`.
 pub(super) fn srtm(bytes: &[u8], path: &Path) -> Result<Heightmap> {
-let count = srtm_count(bytes.len() as u64)?;
+    let count = srtm_count(bytes.len() as u64)?;
     let mut map = Heightmap::new(
         count,
         RawSample::I16.decode(bytes, true).collect(),

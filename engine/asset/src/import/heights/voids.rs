@@ -55,12 +55,16 @@ pub(super) fn mark_undeclared(samples: &mut [f32]) {
     // The ends of a float's range, however they were rounded.
     let is_certain = |sample: f32| sample == SRTM || sample.abs() > 1e37;
     let mut is_real = [false; USUAL.len()];
-    for sample in samples.iter().filter(|sample| **sample < USUAL[0] + NEAR && !is_certain(**sample)) {
+    for sample in
+        samples.iter().filter(|sample| **sample < USUAL[0] + NEAR && !is_certain(**sample))
+    {
         for (value, is_real) in USUAL.iter().zip(&mut is_real) {
             *is_real |= sample != value && (sample - value).abs() < NEAR;
         }
     }
-    let voids = Vec::from_iter(USUAL.into_iter().zip(is_real).filter(|(_, is_real)| !is_real).map(|(value, _)| value));
+    let voids = Vec::from_iter(
+        USUAL.into_iter().zip(is_real).filter(|(_, is_real)| !is_real).map(|(value, _)| value),
+    );
     for sample in samples {
         if is_certain(*sample) || *sample <= USUAL[0] && voids.contains(sample) {
             *sample = f32::NAN;

@@ -34,7 +34,10 @@ pub fn read_rows(path: &Path, sink: &mut impl RowSink) -> Result<()> {
             with_feature!("tiff", Ok::<_, String>(tiff::rows(file, path, sink))).in_file(path)?
         }
         _ if start.starts_with(&[0xFF, 0xD8]) => whole_image_rows(path, ImageFormat::Jpeg, sink),
-        _ => Err(Error::file(path, super::foreign_format(&start).unwrap_or("not a PNG, TIFF or JPEG image".into()))),
+        _ => Err(Error::file(
+            path,
+            super::foreign_format(&start).unwrap_or("not a PNG, TIFF or JPEG image".into()),
+        )),
     }
 }
 

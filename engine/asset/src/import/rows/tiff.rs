@@ -34,12 +34,22 @@ pub(super) fn rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) 
         let mut pixels = Vec::from_iter(pixels);
         if let Some(mask) = &mut mask {
             let shown = mask.next(&mut file).in_file(path)?;
-            pixels.iter_mut().zip(shown).filter(|(_, shown)| **shown == 0.0).for_each(|(pixel, _)| *pixel = [0; 4]);
+            pixels
+                .iter_mut()
+                .zip(shown)
+                .filter(|(_, shown)| **shown == 0.0)
+                .for_each(|(pixel, _)| *pixel = [0; 4]);
         }
         sink.row(pixels)?;
     }
-    if image.bits == 16 && image.photometric != Photometric::Palette && (1.0..16_384.0).contains(&brightest) {
-        log::warn!("{}: its 16-bit samples reach only {brightest}, so it is dark; {SCALE_CURE}", path.display());
+    if image.bits == 16
+        && image.photometric != Photometric::Palette
+        && (1.0..16_384.0).contains(&brightest)
+    {
+        log::warn!(
+            "{}: its 16-bit samples reach only {brightest}, so it is dark; {SCALE_CURE}",
+            path.display()
+        );
     }
     Ok(())
 }
@@ -68,7 +78,9 @@ fn to_rgba(image: &Image, colour: &[f32], alpha: Option<f32>) -> [u8; 4] {
         bits => (sample as u32 >> (bits - 8)) as u8,
     };
     let [red, green, blue] = [0, 1, 2].map(|channel| match image.photometric {
-        Photometric::Palette => (image.palette[(channel << image.bits) + colour[0] as usize] >> 8) as u8,
+        Photometric::Palette => {
+            (image.palette[(channel << image.bits) + colour[0] as usize] >> 8) as u8
+        }
         Photometric::MinIsWhite => 255 - byte(colour[0]),
         _ => byte(colour[channel.min(colour.len() - 1)]),
     });

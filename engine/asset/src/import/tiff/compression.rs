@@ -18,7 +18,12 @@ const ZSTD: u64 = 50_000;
 
 /// A chunk with at least `rows` rows. Memory grows with what the bytes really hold, and not with
 /// what the header claims.
-pub(super) fn decode(image: &Image, stored: Vec<u8>, rows: u32, is_big_endian: bool) -> Result<Vec<u8>> {
+pub(super) fn decode(
+    image: &Image,
+    stored: Vec<u8>,
+    rows: u32,
+    is_big_endian: bool,
+) -> Result<Vec<u8>> {
     let length = image.row_bytes() * u64::from(rows);
     let mut bytes = match image.compression {
         NONE => stored,
@@ -46,7 +51,9 @@ pub(super) fn decode(image: &Image, stored: Vec<u8>, rows: u32, is_big_endian: b
             1 => {}
             2 => add_differences(row, size, image.bands_in_chunk()),
             3 => unshuffle_floats(row, size, image.bands_in_chunk()),
-            other => return Err(format!("its predictor (number {other}) is not supported; {CURE}")),
+            other => {
+                return Err(format!("its predictor (number {other}) is not supported; {CURE}"));
+            }
         }
     }
     Ok(bytes)
@@ -92,9 +99,16 @@ fn packbits(mut stored: &[u8], length: usize) -> Vec<u8> {
     let mut bytes = Vec::new();
     while let (Some(code), true) = (stored.split_off_first(), bytes.len() < length) {
         match *code {
-            count @ ..128 => bytes.extend(stored.split_off(..=usize::from(count)).unwrap_or_default()),
+            count @ ..128 => {
+                bytes.extend(stored.split_off(..=usize::from(count)).unwrap_or_default())
+            }
             128 => {}
-            count => bytes.extend(stored.split_off_first().into_iter().flat_map(|byte| std::iter::repeat_n(byte, 257 - usize::from(count)))),
+            count => bytes.extend(
+                stored
+                    .split_off_first()
+                    .into_iter()
+                    .flat_map(|byte| std::iter::repeat_n(byte, 257 - usize::from(count))),
+            ),
         }
     }
     bytes
@@ -150,7 +164,10 @@ fn lerc(image: &Image, stored: Vec<u8>, rows: u32) -> Result<Vec<u8>> {
     let (info, bands) = (lerc::decode_info(&blob).map_err(damaged)?, image.bands_in_chunk());
     let stored_bands = info.depth as usize * info.bands as usize;
     let lacks_alpha = stored_bands + 1 == bands && image.alpha.is_some();
-    if info.width != image.chunk_size.x || !(rows..=image.chunk_size.y).contains(&info.height) || !(stored_bands == bands || lacks_alpha) {
+    if info.width != image.chunk_size.x
+        || !(rows..=image.chunk_size.y).contains(&info.height)
+        || !(stored_bands == bands || lacks_alpha)
+    {
         return Err(damaged("a strip or tile has the wrong size"));
     }
     let decoded = lerc::decode(&blob).map_err(damaged)?;
@@ -165,7 +182,8 @@ fn lerc(image: &Image, stored: Vec<u8>, rows: u32) -> Result<Vec<u8>> {
         F32(samples) => bytemuck::cast_slice(samples),
         F64(samples) => bytemuck::cast_slice(samples),
     };
-    let (size, pixels, depth) = (image.bits as usize / 8, info.width as usize * info.height as usize, info.depth as usize);
+    let (size, pixels, depth) =
+        (image.bits as usize / 8, info.width as usize * info.height as usize, info.depth as usize);
     if size == 0 || samples.len() != pixels * stored_bands * size {
         return Err(damaged("a strip or tile has the wrong type of sample"));
     }
@@ -175,10 +193,16 @@ fn lerc(image: &Image, stored: Vec<u8>, rows: u32) -> Result<Vec<u8>> {
         let is_valid = mask.is_none_or(|mask| mask.is_valid(pixel));
         if band == stored_bands || !is_valid {
             // All ones is both an opaque alpha and a NaN.
-            let is_ones = if band == stored_bands { is_valid } else { image.sample_type == SampleType::Float };
+            let is_ones = if band == stored_bands {
+                is_valid
+            } else {
+                image.sample_type == SampleType::Float
+            };
             bytes.extend(std::iter::repeat_n(if is_ones { 0xFF } else { 0 }, size));
         } else {
-            bytes.extend(&samples[((band / depth * pixels + pixel) * depth + band % depth) * size..][..size]);
+            bytes.extend(
+                &samples[((band / depth * pixels + pixel) * depth + band % depth) * size..][..size],
+            );
         }
     }
     Ok(bytes)

@@ -65,7 +65,10 @@ impl<R: Read + Seek> TiffFile<R> {
         let (entries, next) = bytes.split_at(bytes.len() - word);
         let entry = |bytes: &[u8]| {
             let (kind, count) = (self.unsigned(&bytes[2..4]), self.unsigned(&bytes[4..4 + word]));
-            (self.unsigned(&bytes[..2]) as u16, Entry { kind, count, field: bytes[4 + word..].into() })
+            (
+                self.unsigned(&bytes[..2]) as u16,
+                Entry { kind, count, field: bytes[4 + word..].into() },
+            )
         };
         Ok((Directory(entries.chunks(size).map(entry).collect()), self.unsigned(next)))
     }
@@ -83,12 +86,18 @@ impl<R: Read + Seek> TiffFile<R> {
 
     fn unsigned(&self, bytes: &[u8]) -> u64 {
         let gather = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
-        if self.is_big_endian { bytes.iter().fold(0, gather) } else { bytes.iter().rfold(0, gather) }
+        if self.is_big_endian {
+            bytes.iter().fold(0, gather)
+        } else {
+            bytes.iter().rfold(0, gather)
+        }
     }
 
     /// A tag's values as they are stored, with their type and the size of each. Empty if it is absent.
     fn values(&mut self, directory: &Directory, tag: u16) -> Result<(Vec<u8>, u64, usize)> {
-        let Some(Entry { kind, count, field }) = directory.0.get(&tag) else { return Ok((Vec::new(), 1, 1)) };
+        let Some(Entry { kind, count, field }) = directory.0.get(&tag) else {
+            return Ok((Vec::new(), 1, 1));
+        };
         let size = match kind {
             1 | 2 | 6 | 7 => 1,
             3 | 8 => 2,

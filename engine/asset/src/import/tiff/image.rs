@@ -68,7 +68,7 @@ pub(crate) struct Image {
     pub(super) chunk_size: UVec2,
     /// Each chunk's offset and length. A length of zero leaves it out.
     pub(super) chunks: Vec<(u64, u64)>,
-    
+
     /// Each band has chunks of its own.
     pub(super) is_planar: bool,
     pub(super) compression: u64,
@@ -80,27 +80,42 @@ pub(crate) struct Image {
 
 impl Image {
     /// The first image of a file, with its mask if it has one. Any others are overviews.
-    pub fn first(file: &mut TiffFile<impl Read + Seek>, directories: &[Directory], max_side: u32) -> Result<(Self, Option<Self>)> {
+    pub fn first(
+        file: &mut TiffFile<impl Read + Seek>,
+        directories: &[Directory],
+        max_side: u32,
+    ) -> Result<(Self, Option<Self>)> {
         let (image, mut mask) = (Self::read(file, &directories[0], max_side)?, None);
         for directory in &directories[1..] {
             // A file can be cut short in its overviews and still have all of its first image.
             chunks(file, directory)?;
             if mask.is_none() && file.integer(directory, SUBFILE_TYPE)? == Some(MASK) {
-                mask = Some(Self::read(file, directory, max_side)?).filter(|mask| mask.size == image.size);
+                mask = Some(Self::read(file, directory, max_side)?)
+                    .filter(|mask| mask.size == image.size);
             }
         }
         Ok((image, mask))
     }
 
-    fn read(file: &mut TiffFile<impl Read + Seek>, directory: &Directory, max_side: u32) -> Result<Self> {
-        let mut get = |tag, usual: u64| Ok::<_, String>(file.integer(directory, tag)?.unwrap_or(usual));
-        let mut pair = |across, down| Ok::<_, String>(UVec2::from([get(across, 0)?, get(down, 0)?].map(|side| side.min(u32::MAX.into()) as u32)));
+    fn read(
+        file: &mut TiffFile<impl Read + Seek>,
+        directory: &Directory,
+        max_side: u32,
+    ) -> Result<Self> {
+        let mut get =
+            |tag, usual: u64| Ok::<_, String>(file.integer(directory, tag)?.unwrap_or(usual));
+        let mut pair = |across, down| {
+            Ok::<_, String>(UVec2::from(
+                [get(across, 0)?, get(down, 0)?].map(|side| side.min(u32::MAX.into()) as u32),
+            ))
+        };
         let (size, tile) = (pair(WIDTH, HEIGHT)?, pair(TILE_WIDTH, TILE_HEIGHT)?);
         check_size(size.into(), max_side)?;
         let is_tiled = tile != UVec2::ZERO;
         let rows = get(ROWS_PER_STRIP, u64::MAX)?.min(size.y.into()) as u32;
         let chunk_size = if is_tiled { tile } else { UVec2::new(size.x, rows) };
-        check_size(chunk_size.into(), 2 * max_side).map_err(|cause| format!("its strips or tiles: {cause}"))?;
+        check_size(chunk_size.into(), 2 * max_side)
+            .map_err(|cause| format!("its strips or tiles: {cause}"))?;
         let (bands, bits) = (get(SAMPLES_PER_PIXEL, 1)?, get(BITS_PER_SAMPLE, 1)?);
         if !(1..=MAX_BANDS).contains(&bands) {
             return Err(format!("it has {bands} bands, and the limit is {MAX_BANDS}"));
@@ -109,7 +124,11 @@ impl Image {
             (1 | 4, 1..=32 | 64) => SampleType::Unsigned,
             (2, 8 | 16 | 32 | 64) => SampleType::Signed,
             (3, 16 | 32 | 64) => SampleType::Float,
-            (format, _) => return Err(format!("its samples have {bits} bits in format {format}; {CURE} -ot Float32")),
+            (format, _) => {
+                return Err(format!(
+                    "its samples have {bits} bits in format {format}; {CURE} -ot Float32"
+                ));
+            }
         };
         let photometric = match get(PHOTOMETRIC, 1)? {
             0 => Photometric::MinIsWhite,
@@ -119,13 +138,15 @@ impl Image {
             6 => Photometric::YCbCr,
             _ => Photometric::Other,
         };
-        let (is_planar, compression, predictor) = (get(PLANAR, 1)? == 2, get(COMPRESSION, 1)?, get(PREDICTOR, 1)?);
+        let (is_planar, compression, predictor) =
+            (get(PLANAR, 1)? == 2, get(COMPRESSION, 1)?, get(PREDICTOR, 1)?);
         if file.integers(directory, BITS_PER_SAMPLE)?.iter().any(|other| *other != bits) {
             return Err("its bands differ in depth".into());
         }
         let extras = file.integers(directory, EXTRA_SAMPLES)?;
         let alpha = extras.iter().position(|meaning| matches!(meaning, 1 | 2)).and_then(|extra| {
-            let band = (bands as usize + extra).checked_sub(extras.len()).filter(|band| *band > 0)?;
+            let band =
+                (bands as usize + extra).checked_sub(extras.len()).filter(|band| *band > 0)?;
             Some((band, extras[extra] == 1))
         });
         let mut image = Self {
@@ -135,7 +156,12 @@ impl Image {
             sample_type,
             photometric,
             alpha,
-            nodata: file.text(directory, GDAL_NODATA)?.trim().parse::<f64>().ok().map(|value| value as f32),
+            nodata: file
+                .text(directory, GDAL_NODATA)?
+                .trim()
+                .parse::<f64>()
+                .ok()
+                .map(|value| value as f32),
             palette: file.integers(directory, COLOUR_MAP)?,
             chunk_size,
             chunks: chunks(file, directory)?,
@@ -164,7 +190,9 @@ impl Image {
         }
         let strips = |(offset, length): &(u64, u64)| {
             let (offset, row) = (*offset, if *length == 0 { 0 } else { row });
-            let strip = move |top: u32| (offset + row * u64::from(top), row * u64::from(ROWS_AT_ONCE.min(height - top)));
+            let strip = move |top: u32| {
+                (offset + row * u64::from(top), row * u64::from(ROWS_AT_ONCE.min(height - top)))
+            };
             (0..height).step_by(ROWS_AT_ONCE as usize).map(strip)
         };
         self.chunks = planes.iter().flat_map(strips).collect();
@@ -182,10 +210,10 @@ impl Image {
     }
 
     pub fn is_jpeg(&self) -> bool {
-self.compression == super::compression::JPEG
-}
+        self.compression == super::compression::JPEG
+    }
 
-/// Chunks across and down.
+    /// Chunks across and down.
     pub(super) fn grid(&self) -> UVec2 {
         (self.size + self.chunk_size - 1) / self.chunk_size
     }
@@ -196,15 +224,19 @@ self.compression == super::compression::JPEG
 
     /// Of one row of a chunk, which starts on a whole byte.
     pub(super) fn row_bytes(&self) -> u64 {
-        (u64::from(self.chunk_size.x) * self.bands_in_chunk() as u64 * u64::from(self.bits)).div_ceil(8)
+        (u64::from(self.chunk_size.x) * self.bands_in_chunk() as u64 * u64::from(self.bits))
+            .div_ceil(8)
     }
 }
 
 fn chunks(file: &mut TiffFile<impl Read + Seek>, directory: &Directory) -> Result<Vec<(u64, u64)>> {
     let mut chunks = Vec::new();
     for [offsets, lengths] in [[TILE_OFFSETS, TILE_LENGTHS], [STRIP_OFFSETS, STRIP_LENGTHS]] {
-        chunks.extend(file.integers(directory, offsets)?.into_iter().zip(file.integers(directory, lengths)?));
+        chunks.extend(
+            file.integers(directory, offsets)?.into_iter().zip(file.integers(directory, lengths)?),
+        );
     }
-    let is_whole = chunks.iter().all(|(offset, length)| offset.saturating_add(*length) <= file.length);
+    let is_whole =
+        chunks.iter().all(|(offset, length)| offset.saturating_add(*length) <= file.length);
     is_whole.then_some(chunks).ok_or("the file is cut short".into())
 }

@@ -34,13 +34,19 @@ impl<'a> Rows<'a> {
         if within == 0 {
             self.decode_chunks(file)?;
         }
-        let (wanted, stride, row_bytes) = (self.bands.len(), image.bands_in_chunk(), image.row_bytes() as usize);
+        let (wanted, stride, row_bytes) =
+            (self.bands.len(), image.bands_in_chunk(), image.row_bytes() as usize);
         for (place, band) in self.bands.iter().enumerate() {
             let (plane, first) = if image.is_planar { (place, 0) } else { (0, *band) };
-            for (chunk, out) in self.chunks[plane].iter().zip(self.row.chunks_mut(image.chunk_size.x as usize * wanted)) {
+            for (chunk, out) in self.chunks[plane]
+                .iter()
+                .zip(self.row.chunks_mut(image.chunk_size.x as usize * wanted))
+            {
                 let out = out.iter_mut().skip(place).step_by(wanted);
                 match chunk.get(within as usize * row_bytes..).filter(|_| !chunk.is_empty()) {
-                    Some(bytes) => out.zip((first..).step_by(stride)).for_each(|(out, index)| *out = sample(image, bytes, index)),
+                    Some(bytes) => out
+                        .zip((first..).step_by(stride))
+                        .for_each(|(out, index)| *out = sample(image, bytes, index)),
                     None => out.for_each(|out| *out = image.nodata.unwrap_or(0.0)),
                 }
             }
@@ -75,9 +81,12 @@ fn sample(image: &Image, row: &[u8], index: usize) -> f32 {
     if !bits.is_multiple_of(8) {
         // Packed, with the highest bit first.
         let bit = |place: usize| u32::from(row[place / 8] >> (7 - place % 8) & 1);
-        return (index * bits..(index + 1) * bits).fold(0, |value, place| value << 1 | bit(place)) as f32;
+        return (index * bits..(index + 1) * bits).fold(0, |value, place| value << 1 | bit(place))
+            as f32;
     }
-    let value = row[index * bits / 8..][..bits / 8].iter().rfold(0, |value, byte| value << 8 | u64::from(*byte));
+    let value = row[index * bits / 8..][..bits / 8]
+        .iter()
+        .rfold(0, |value, byte| value << 8 | u64::from(*byte));
     match (image.sample_type, bits) {
         (SampleType::Unsigned, _) => value as f32,
         (SampleType::Signed, _) => ((value << (64 - bits)) as i64 >> (64 - bits)) as f32,
