@@ -36,8 +36,9 @@ pub fn run(arguments: &RenderArguments, started: Instant) -> Result<()> {
     });
     let shots = offscreen.world.shots().len().max(1) as u32;
     let count = arguments.frames.unwrap_or(shots * SECONDS_PER_SHOT * arguments.fps);
-    let later =
-        (1..count).take_while(|_| arguments.tour).map(|number| numbered(&arguments.output, number));
+    let later = (1..count)
+        .take_while(|_| arguments.tour)
+        .map(|number| numbered(&arguments.output, number as usize));
     let outputs = [first].into_iter().chain(later).chain(arguments.report.clone());
     protect_inputs(&offscreen.world, &arguments.scene, outputs)?;
 

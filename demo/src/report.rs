@@ -109,7 +109,7 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
 }
 
 pub fn write(file: &OutputFile, report: &Value) -> Result<()> {
-    file.write(format!("{report:#}\n").as_bytes())
+    Ok(file.write(format!("{report:#}\n").as_bytes())?)
 }
 
 /// The report for people: a line for each section.

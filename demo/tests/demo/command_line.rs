@@ -28,22 +28,22 @@ shadows.resolution = 256
 vt.compression = 'none'
 ";
 
-struct Folder(TempDir);
+pub struct Folder(pub TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
         std::fs::write(folder.path().join("world.toml"), WORLD).unwrap();
         Self(folder)
     }
 
-    fn command(&self, arguments: &str) -> Command {
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = rainshadow(arguments);
         command.current_dir(self.0.path());
         command
     }
 
-    fn succeed(&self, arguments: &str) -> Output {
+    pub fn succeed(&self, arguments: &str) -> Output {
         let output = run(&mut self.command(arguments));
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         output
@@ -59,7 +59,7 @@ impl Folder {
 }
 
 #[track_caller]
-fn assert_fails(command: &mut Command, status: i32, words: &str) {
+pub fn assert_fails(command: &mut Command, status: i32, words: &str) {
     let output = run(command);
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(

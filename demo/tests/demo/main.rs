@@ -3,5 +3,6 @@
 mod command_line;
 mod process;
 mod released;
+mod safety;
 #[cfg(target_os = "linux")]
 mod window;

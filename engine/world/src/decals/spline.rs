@@ -252,5 +252,7 @@ fn road_beds(
     let line: Vec<_> = (0..=pieces).map(smoothed).collect();
     // Ground is level only between level samples, so the bed reaches a sample past each edge.
     let (half_width, shoulder) = (half_width + spacing, shoulder.max(1e-3));
-    line.windows(2).map(|ends| RoadBed { ends: [ends[0], ends[1]], half_width, shoulder }).collect()
+    line.windows(2)
+        .map(|ends| RoadBed { ends: [ends[0], ends[1]], half_width, shoulder, is_channel: false })
+        .collect()
 }

@@ -28,6 +28,7 @@ pub(crate) fn read(root: &Table<'_>, ground: &TerrainData) -> Result<WaterBodies
     for table in &lakes {
         bodies.push(read_lake(table, ground, &mut beds)?);
     }
+    let still = WaterBodies::new(bodies.clone(), beds.clone());
     let mut lengths = LengthLimit::of_rivers(ground);
     let courses =
         rivers.iter().map(|table| waypoints(table, &mut lengths)).collect::<Result<Vec<_>>>()?;
@@ -41,9 +42,14 @@ pub(crate) fn read(root: &Table<'_>, ground: &TerrainData) -> Result<WaterBodies
         if carves && narrowest < spacing {
             log::warn!("{}", table.error(format!("a heightmap of {spacing:.1} m samples cannot hold a bed {narrowest} m wide, so the river comes out wider; use a finer heightmap, or set carve = false")));
         }
-        let (sections, carved) = course(points, depth, carves, ground);
+        let (reaches, carved) = course(points, depth, carves, ground, &still);
         beds.extend(carved);
-        bodies.push(body(table, WaterExtent::River(sections), ([0x2a, 0x3d, 0x33], 5.0, 0.03))?);
+        let river = body(table, WaterExtent::River(Vec::new()), ([0x2a, 0x3d, 0x33], 5.0, 0.03))?;
+        bodies.extend(
+            reaches
+                .into_iter()
+                .map(|reach| WaterBody { extent: WaterExtent::River(reach), ..river.clone() }),
+        );
     }
     Ok(WaterBodies::new(bodies, beds))
 }

@@ -16,6 +16,8 @@ pub(crate) struct RoadBed {
     pub half_width: f64,
     /// Metres beyond that, over which it returns to its own height.
     pub shoulder: f64,
+    /// A river's bed is cut after all else is levelled, so that no road dams it.
+    pub is_channel: bool,
 }
 
 impl RoadBed {
@@ -31,12 +33,40 @@ impl RoadBed {
     }
 }
 
-/// What the road beds near a sample ask of it.
-#[derive(Default)]
+/// What some road beds near a sample ask of it.
+#[derive(Clone, Copy, Default)]
 struct Demand {
     weighted_height: f64,
     weight: f64,
     strength: f32,
+}
+
+impl Demand {
+    /// `None` if the bed does not reach that far.
+    fn of(bed: &RoadBed, position: DVec2) -> Option<Self> {
+        let nearest = bed.nearest(position);
+        let distance = nearest.xz().distance(position);
+        let strength = smoothstep(1.0, 0.0, ((distance - bed.half_width) / bed.shoulder) as f32);
+        (strength > 0.0).then(|| {
+            let weight = f64::from(strength) / (distance / bed.half_width + 1.0).powi(6);
+            Self { weighted_height: weight * nearest.y, weight, strength }
+        })
+    }
+
+    fn join(self, other: Self) -> Self {
+        Self {
+            weighted_height: self.weighted_height + other.weighted_height,
+            weight: self.weight + other.weight,
+            strength: self.strength.max(other.strength),
+        }
+    }
+
+    fn apply(self, height: f32) -> f32 {
+        if self.strength == 0.0 {
+            return height;
+        }
+        height + ((self.weighted_height / self.weight) as f32 - height) * self.strength
+    }
 }
 
 impl TerrainData {
@@ -49,6 +79,17 @@ impl TerrainData {
         let at = |x, z| f64::from(self.natural_sample([cell.x + x, cell.y + z]));
         let row = |z| at(0, z) + (at(1, z) - at(0, z)) * within.x;
         row(0) + (row(1) - row(0)) * within.y
+    }
+
+    /// What the natural height becomes under `beds`.
+    pub(crate) fn levelled_height<'a>(
+        &self,
+        position: DVec2,
+        beds: impl Iterator<Item = &'a RoadBed>,
+    ) -> f64 {
+        let demand =
+            beds.filter_map(|bed| Demand::of(bed, position)).fold(Demand::default(), Demand::join);
+        demand.apply(self.natural_height(position) as f32).into()
     }
 
     pub(super) fn natural_sample(&self, index: [u32; 2]) -> f32 {
@@ -99,28 +140,22 @@ impl TerrainData {
         };
         restored.into_iter().for_each(|(index, height)| self.heights.set_sample(index, height));
 
-        let mut demands = FxHashMap::<[u32; 2], Demand>::default();
+        // Of roads and basins, and of channels.
+        let mut demands = FxHashMap::<[u32; 2], [Demand; 2]>::default();
         for bed in beds {
             let Some(shared) = bed.area().intersection(area) else { continue };
             for (index, position) in self.heights.samples_in(shared) {
-                let nearest = bed.nearest(position);
-                let distance = nearest.xz().distance(position);
-                let strength =
-                    smoothstep(1.0, 0.0, ((distance - bed.half_width) / bed.shoulder) as f32);
-                if strength > 0.0 {
-                    let weight = f64::from(strength) / (distance / bed.half_width + 1.0).powi(6);
-                    let demand = demands.entry(index).or_default();
-                    demand.weighted_height += weight * nearest.y;
-                    demand.weight += weight;
-                    demand.strength = demand.strength.max(strength);
+                if let Some(demand) = Demand::of(bed, position) {
+                    let sum = &mut demands.entry(index).or_default()[usize::from(bed.is_channel)];
+                    *sum = sum.join(demand);
                 }
             }
         }
-        for (index, demand) in demands {
+        for (index, [roads, channels]) in demands {
             let natural = self.heights.sample(index);
-            let level = (demand.weighted_height / demand.weight) as f32;
+            let level = roads.apply(natural);
             self.unlevelled.insert(index, natural);
-            self.heights.set_sample(index, natural + (level - natural) * demand.strength);
+            self.heights.set_sample(index, channels.apply(level).min(level));
         }
         self.heights.refresh_bounds(area);
     }

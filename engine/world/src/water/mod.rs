@@ -27,6 +27,7 @@ pub struct WaterSurface {
     pub flow: DVec2,
 }
 
+#[derive(Clone)]
 pub struct WaterBody {
     pub extent: WaterExtent,
     /// The albedo of deep water.
@@ -37,6 +38,7 @@ pub struct WaterBody {
     pub fetch: f64,
 }
 
+#[derive(Clone)]
 pub enum WaterExtent {
     /// Wherever the ground is lower, within `radius` of `area`. The sea's area is boundless.
     Level {
@@ -166,6 +168,7 @@ pub(crate) fn basin(centre: DVec2, radius: f64, floor: f64) -> impl Iterator<Ite
             ends: [centre, end].map(|end| end.extend(floor).xzy()),
             half_width: 0.12 * radius,
             shoulder: 0.38 * radius,
+            is_channel: false,
         }
     })
 }

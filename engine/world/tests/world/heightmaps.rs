@@ -247,3 +247,59 @@ fn a_prj_file_gives_an_ascii_grid_its_unit() {
         DVec2::new(20.0, 10.0) * 0.3048
     );
 }
+
+fn png(picture: impl Into<image::DynamicImage>) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    picture.into().write_to(&mut file, image::ImageFormat::Png).unwrap();
+    file.into_inner()
+}
+
+#[test]
+fn heights_that_are_coded_as_colours_are_decoded_and_tinted_ones_are_not() {
+    let ramp = |x: u32| 400.0 + 2.5 * f64::from(x);
+    for (name, offset, steps) in [("mapbox", 10_000.0, 10.0), ("terrarium", 32_768.0, 256.0)] {
+        let code = |x, _| {
+            let [_, red, green, blue] = (((ramp(x) + offset) * steps) as u32).to_be_bytes();
+            image::Rgb([red, green, blue])
+        };
+        let bytes = png(image::RgbImage::from_fn(201, 2, code));
+        for keys in ["size = 200".into(), format!("size = 200\nencoding = '{name}'")] {
+            assert_eq!(corners(&world_of("a.png", &bytes, &keys).unwrap()), [400.0, 900.0, 400.0]);
+        }
+    }
+    let tinted =
+        png(image::RgbImage::from_fn(41, 2, |x, _| image::Rgb([100 + x as u8, 90 + x as u8, 7])));
+    assert_eq!(corners(&world_of("a.png", &tinted, "size = 40").unwrap()), [100.0, 140.0, 100.0]);
+}
+
+#[test]
+fn clear_samples_and_a_rounded_nodata_value_are_voids() {
+    let clear = png(image::ImageBuffer::from_fn(3, 2, |x, y| {
+        image::LumaA([500 * x as u16, if x + y == 0 { 0 } else { 9 }])
+    }));
+    let grid =
+        b"ncols 3\nnrows 2\ncellsize 9\nNODATA_value -1.234567890123e+20\n0 -1.2346e+20 1000 7 8 9";
+    for (name, bytes) in [("a.png", &clear[..]), ("a.asc", grid)] {
+        let FileInfo::Heightmap { voids, range, .. } =
+            inspect(name, bytes, FileKind::Heightmap).unwrap()
+        else {
+            panic!()
+        };
+        assert_eq!((voids, range), (1, [0.0, 1000.0]));
+    }
+}
+
+#[test]
+fn a_size_that_a_file_cannot_have_is_refused_before_it_is_read() {
+    let mut bytes = png(image::ImageBuffer::from_pixel(2, 2, image::Rgba([0u16; 4])));
+    bytes[16..24].copy_from_slice([32_769u32.to_be_bytes(); 2].as_flattened());
+    let checksum = crc32fast::hash(&bytes[12..29]);
+    bytes[29..33].copy_from_slice(&checksum.to_be_bytes());
+    assert_refused(inspect("a.png", &bytes, FileKind::Heightmap), &["a.png", "cut short"]);
+
+    // It is sparse, and larger than any file that is read whole.
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.r16");
+    std::fs::File::create(&path).unwrap().set_len(2 * 70_000 * 70_000).unwrap();
+    assert_refused(open(&path), &["a.r16", "70000×70000 is out of range"]);
+}

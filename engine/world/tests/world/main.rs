@@ -5,6 +5,8 @@ mod curves;
 mod edits;
 mod files;
 mod foliage;
+mod geotiff;
+mod growth;
 mod heightmaps;
 mod ids;
 mod models;

@@ -9,7 +9,7 @@ use rainshadow_world::{OpenOptions, World};
 
 use crate::{assert_refused, sample, sample_copy};
 
-fn load(world: &World, mip: u32, x: u32, y: u32) -> Vec<u8> {
+pub fn load(world: &World, mip: u32, x: u32, y: u32) -> Vec<u8> {
     let loader = ImageryLoader::new(TerrainView::of(world).imagery().cloned().unwrap());
     loader.request(ImageryPage { mip, x, y });
     let deadline = Instant::now() + Duration::from_secs(300);

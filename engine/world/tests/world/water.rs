@@ -130,3 +130,43 @@ fn bad_water_is_refused_by_key() {
         assert_refused(parse(&format!("format = 1{PLAIN}{text}")), words);
     }
 }
+
+/// A slope that falls 4 m in each 100 to the east, with a carved river down its middle.
+fn river_on_a_slope(more: &str) -> World {
+    let slope = Vec::from_iter((0..201 * 201).map(|index| 20.0 - 0.04 * (index % 201) as f32));
+    let text = format!(
+        "format = 1\nterrain = {{ heightmap = 'slope', size = 200, layers = [{{}}] }}
+rivers = [{{ points = [[10, 100], [150, 100]], carve = true, waves = 0 }}]\n{more}"
+    );
+    rainshadow_world::OpenOptions::new()
+        .heightmap("slope", [201, 201], slope)
+        .parse(&text, "")
+        .unwrap()
+}
+
+#[test]
+fn a_river_comes_down_to_a_lake_and_ends_there() {
+    let world =
+        river_on_a_slope("water = [{ centre = [150, 100], radius = 35, dig = 4, waves = 0 }]");
+    let surfaces = Vec::from_iter((12..165).map(|x| world.water_at(x.into(), 100.0).unwrap()));
+    assert!(
+        surfaces.windows(2).all(|pair| (-0.001..0.15).contains(&(pair[0].height - pair[1].height)))
+    );
+    let lake = world.water_at(160.0, 105.0).unwrap().height;
+    for x in [140.0, 145.0, 149.0] {
+        let water = world.water_at(x, 100.0).unwrap();
+        assert!((water.height - lake).abs() < 0.001 && water.flow.length() == 0.0);
+    }
+}
+
+#[test]
+fn a_levelled_road_crosses_a_river_as_a_ford() {
+    let worlds = ["", "splines = [{ points = [[80, 20], [80, 180]], width = 7, level = true }]"]
+        .map(river_on_a_slope);
+    for x in 60..100 {
+        let [alone, crossed] = worlds.each_ref().map(|world| {
+            (900..1100).filter(|z| world.water_at(x.into(), f64::from(*z) / 10.0).is_some()).count()
+        });
+        assert!(alone > 50 && crossed as f64 > 0.9 * alone as f64, "{crossed} of {alone} at {x}");
+    }
+}
