@@ -1,5 +1,9 @@
 //! The mips of a model's textures.
 
+mod coverage;
+
+use std::ops::Range;
+
 use crate::texture::{Texture, linear_to_srgb, srgb_to_linear};
 
 /// What a texture's channels mean.
@@ -37,7 +41,7 @@ pub fn reduce(texture: &Texture, count: u32, content: TexelKind) -> Texture {
 }
 
 /// Every mip of `texture` once it has been resized to `size`, finest first. Colour is averaged in
-/// linear light, and a cut-out covers as much of each mip as of the first (Castaño 2010).
+/// linear light, and a cut-out covers as much of each mip as of the first.
 pub fn mip_chain(texture: &Texture, size: [u32; 2], content: TexelKind) -> Vec<Vec<[u8; 4]>> {
     let first = match content {
         TexelKind::Pair([x, y]) => {
@@ -54,19 +58,19 @@ pub fn mip_chain(texture: &Texture, size: [u32; 2], content: TexelKind) -> Vec<V
         ));
     }
     if let TexelKind::CutOut(cutoff @ 1..) = content {
-        let covered =
-            mips[0].iter().filter(|texel| texel[3] >= cutoff).count() as f64 / mips[0].len() as f64;
-        mips[1..].iter_mut().for_each(|mip| keep_coverage(mip, covered, cutoff));
+        coverage::keep(&mut mips, size.map(|side| side as usize), cutoff);
     }
     mips
+}
+
+/// The texels along a side that make up the one at `place`, once there are only `count`.
+fn span(place: usize, count: usize, side: usize) -> Range<usize> {
+    place * side / count..((place + 1) * side).div_ceil(count)
 }
 
 fn halve(texels: &[[u8; 4]], [width, height]: [usize; 2], content: TexelKind) -> Vec<[u8; 4]> {
     let [across, down] = [width, height].map(|side| (side / 2).max(1));
     let average = |index: usize| {
-        let span = |place: usize, count: usize, side: usize| {
-            place * side / count..((place + 1) * side).div_ceil(count)
-        };
         let block = span(index / across, down, height)
             .flat_map(|y| &texels[y * width..][span(index % across, across, width)]);
         average(block, content)
@@ -93,44 +97,14 @@ pub fn average<'a>(texels: impl Iterator<Item = &'a [u8; 4]>, content: TexelKind
     [red, green, blue, ((alpha + count / 2) / count) as u8]
 }
 
-/// Scales alpha so that the share `covered` of the texels reach `cutoff`.
-fn keep_coverage(texels: &mut [[u8; 4]], covered: f64, cutoff: u8) {
-    let mut alphas: Vec<_> = texels.iter().map(|texel| texel[3]).collect();
-    let Some(last) = ((covered * texels.len() as f64).ceil() as usize).checked_sub(1) else {
-        return;
-    };
-    let faintest = *alphas.select_nth_unstable_by(last, |a, b| b.cmp(a)).1;
-    let scale = (f32::from(cutoff) + 0.5) / f32::from(faintest.max(1));
-    texels.iter_mut().for_each(|texel| texel[3] = (f32::from(texel[3]) * scale) as u8);
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use rainshadow_core::math::Random;
 
     #[test]
     fn black_and_white_average_in_linear_light() {
         let texture = Texture::new([3, 2], [[[0, 0, 0, 255]; 3], [[255; 4]; 3]].concat());
         assert_eq!(mip_chain(&texture, [3, 2], TexelKind::Opaque)[1], [[188, 188, 188, 255]]);
         assert_eq!(mip_chain(&texture, [3, 2], TexelKind::Pair([1, 2]))[1], [[128, 128, 0, 255]]);
-    }
-
-    #[test]
-    fn sparse_leaves_keep_their_coverage_and_their_colour() {
-        let mut random = Random::new(1);
-        let texel = |_| {
-            if random.unit() < 0.2 {
-                [20, 200, 20, random.between(130.0, 255.0) as u8]
-            } else {
-                [0; 4]
-            }
-        };
-        let texture = Texture::new([256, 250], (0..256 * 250).map(texel).collect());
-        for mip in &mip_chain(&texture, [256, 250], TexelKind::CutOut(128))[..4] {
-            let shown: Vec<_> = mip.iter().filter(|texel| texel[3] >= 128).collect();
-            assert!((shown.len() as f32 / mip.len() as f32 - 0.2).abs() < 0.04);
-            assert!(shown.iter().all(|texel| texel[1] >= 199));
-        }
     }
 }
