@@ -8,7 +8,7 @@ use super::{AlphaMode, Model, PbrMaterial, Submesh, Vertex};
 
 /// With each instance counted. They take 64 bytes each.
 pub const MAX_VERTICES: usize = 30_000_000;
-const MAX_TRIANGLES: usize = 2 * MAX_VERTICES;
+pub const MAX_TRIANGLES: usize = 2 * MAX_VERTICES;
 /// Keeps a submesh's vertices, and its indices with all their levels, within the smallest limit on buffers.
 const SUBMESH_VERTICES: usize = 3_000_000;
 const SUBMESH_INDICES: usize = 15_000_000;
@@ -25,8 +25,50 @@ pub struct ModelBuilder {
     submeshes: Vec<Submesh>,
     /// The submesh that each material is adding to.
     open: HashMap<Option<usize>, usize>,
+    size: MeshSize,
+}
+
+/// A running total, which fails once it is more than a model may have.
+#[derive(Default)]
+pub struct MeshSize {
     vertices: usize,
     triangles: usize,
+}
+
+impl MeshSize {
+    pub fn add(&mut self, triangles: &Triangles) -> Result<(), String> {
+        self.vertices += triangles.vertices.len();
+        self.triangles += triangles.corners.len();
+        if self.vertices > MAX_VERTICES || self.triangles > MAX_TRIANGLES {
+            return Err(format!(
+                "the scene has more than {MAX_VERTICES} vertices or {MAX_TRIANGLES} triangles"
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// What moves a vertex by `transform`, and −1 if that mirrors it or otherwise 1.
+pub fn placement(transform: DMat4) -> (impl Fn(Vertex) -> Vertex, f64) {
+    let linear = DMat3::from_mat4(transform);
+    let handedness = linear.determinant().signum();
+    // The cofactors turn normals, and unlike the inverse they exist for a flattened node.
+    let cofactors = DMat3::from_cols(
+        linear.y_axis.cross(linear.z_axis),
+        linear.z_axis.cross(linear.x_axis),
+        linear.x_axis.cross(linear.y_axis),
+    );
+    let place = move |vertex: Vertex| Vertex {
+        position: transform.transform_point3(vertex.position.as_dvec3()).as_vec3(),
+        normal: (cofactors * vertex.normal.as_dvec3() * handedness).normalize_or_zero().as_vec3(),
+        tangent: (linear * Vec3::from_slice(&vertex.tangent).as_dvec3())
+            .normalize_or_zero()
+            .as_vec3()
+            .extend(vertex.tangent[3] * handedness as f32)
+            .into(),
+        ..vertex
+    };
+    (place, handedness)
 }
 
 impl ModelBuilder {
@@ -38,36 +80,11 @@ impl ModelBuilder {
         triangles: &Triangles,
         transform: DMat4,
     ) -> Result<(), String> {
-        self.vertices += triangles.vertices.len();
-        self.triangles += triangles.corners.len();
-        if self.vertices > MAX_VERTICES || self.triangles > MAX_TRIANGLES {
-            return Err(format!(
-                "the scene has more than {MAX_VERTICES} vertices or {MAX_TRIANGLES} triangles"
-            ));
-        }
+        self.size.add(triangles)?;
         if material.alpha == AlphaMode::Blend && self.submeshes.len() < SORTED_SUBMESHES {
             self.open.remove(&key);
         }
-        let linear = DMat3::from_mat4(transform);
-        let handedness = linear.determinant().signum();
-        // The cofactors turn normals, and unlike the inverse they exist for a flattened node.
-        let cofactors = DMat3::from_cols(
-            linear.y_axis.cross(linear.z_axis),
-            linear.z_axis.cross(linear.x_axis),
-            linear.x_axis.cross(linear.y_axis),
-        );
-        let place = |vertex: Vertex| Vertex {
-            position: transform.transform_point3(vertex.position.as_dvec3()).as_vec3(),
-            normal: (cofactors * vertex.normal.as_dvec3() * handedness)
-                .normalize_or_zero()
-                .as_vec3(),
-            tangent: (linear * Vec3::from_slice(&vertex.tangent).as_dvec3())
-                .normalize_or_zero()
-                .as_vec3()
-                .extend(vertex.tangent[3] * handedness as f32)
-                .into(),
-            ..vertex
-        };
+        let (place, handedness) = placement(transform);
 
         // For each vertex: the submesh that it was last put in, and its index there.
         let mut placed = vec![(usize::MAX, 0); triangles.vertices.len()];

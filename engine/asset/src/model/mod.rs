@@ -15,7 +15,9 @@ use crate::mips::TexelKind;
 use crate::texture::{Texture, srgb_to_linear};
 
 pub use asset_lod::AssetLod;
-pub(crate) use builder::{MAX_VERTICES, ModelBuilder, Triangles};
+pub(crate) use builder::{
+    MAX_TRIANGLES, MAX_VERTICES, MeshSize, ModelBuilder, Triangles, placement,
+};
 pub use collision::CollisionMesh;
 pub use plant::{PlantModel, is_leaf};
 
@@ -191,6 +193,38 @@ impl PbrMaterial {
             (&self.normal_map, TexelKind::Pair([0, 1])),
             (&self.emission_map, TexelKind::Opaque),
         ]
+    }
+
+    /// Its colour as emission, over a black metal, which reflects nothing. Alpha stays in place.
+    pub(crate) fn unlit(self) -> Self {
+        Self {
+            colour: Vec4::W * self.colour.w,
+            metallic: 1.0,
+            emission: self.colour.truncate(),
+            alpha: self.alpha,
+            is_double_sided: self.is_double_sided,
+            colour_map: self.colour_map.clone().filter(|_| self.alpha != AlphaMode::Opaque),
+            emission_map: self.colour_map,
+            ..Self::default()
+        }
+    }
+
+    /// If it is unlit, a matte material of its colour, for wherever emission is not drawn.
+    pub fn relit(&self) -> Option<Self> {
+        let address = |map: &Option<TextureMap>| map.as_ref().map(|map| map.texture.address());
+        let is_unlit = self.colour.truncate() == Vec3::ZERO
+            && (self.metallic, self.roughness) == (1.0, 1.0)
+            && self.emission != Vec3::ZERO
+            && self.metal_rough_map.is_none()
+            && (self.colour_map.is_none()
+                || address(&self.colour_map) == address(&self.emission_map));
+        is_unlit.then(|| Self {
+            colour: self.emission.extend(self.colour.w),
+            alpha: self.alpha,
+            is_double_sided: self.is_double_sided,
+            colour_map: self.emission_map.clone(),
+            ..Self::default()
+        })
     }
 
     pub(super) fn maps_mut(&mut self) -> [&mut Option<TextureMap>; 4] {

@@ -34,6 +34,12 @@ impl PlantModel {
             .map(|submesh| submesh.with_mesh(submesh.vertices.clone(), submesh.indices.clone()));
         let mut submeshes: Vec<_> =
             full.chain(submeshes.iter().map(|submesh| simplify(submesh, error))).collect();
+        // Plants emit nothing, so an unlit one would be black.
+        for Submesh { material, .. } in &mut submeshes {
+            if let Some(lit) = material.relit() {
+                *material = lit;
+            }
+        }
         // Plants are many and unsorted, so what would be blended is cut out.
         for submesh in
             submeshes.iter_mut().filter(|submesh| submesh.material.alpha == AlphaMode::Blend)

@@ -1,6 +1,6 @@
 //! Typed arrays: interleaved, sparse or quantised.
 
-use glam::Vec4;
+use glam::{DMat4, DVec4, Vec4};
 use gltf_json::accessor::{ComponentType, Type};
 use gltf_json::buffer::View;
 use gltf_json::validation::{Checked, USize64};
@@ -11,15 +11,15 @@ use crate::import::Result;
 use crate::model::MAX_VERTICES;
 
 #[derive(Clone, Copy)]
-struct Component {
-    bytes: usize,
+pub(super) struct Component {
+    pub bytes: usize,
     /// The value that stands for 1 when it is normalised.
     full_scale: f64,
     decode: fn(&[u8]) -> f64,
 }
 
 impl Component {
-    fn of(kind: ComponentType) -> Self {
+    pub fn of(kind: ComponentType) -> Self {
         let (full_scale, decode): (_, fn(&[u8]) -> f64) = match kind {
             ComponentType::I8 => (127.0, |b| (b[0] as i8).into()),
             ComponentType::U8 => (255.0, |b| b[0].into()),
@@ -29,6 +29,19 @@ impl Component {
             ComponentType::F32 => (1.0, |b| f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into()),
         };
         Self { bytes: kind.size(), full_scale, decode }
+    }
+
+    /// Up to `N` components. Those that it lacks are 0, but for the last, which is 1.
+    pub fn element<const N: usize>(self, bytes: &[u8], is_normalised: bool) -> [f64; N] {
+        let mut values = [0.0; N];
+        values[N - 1] = 1.0;
+        for (value, bytes) in values.iter_mut().zip(bytes.chunks_exact(self.bytes)) {
+            *value = (self.decode)(bytes);
+            if is_normalised {
+                *value = (*value / self.full_scale).max(-1.0);
+            }
+        }
+        values
     }
 }
 
@@ -48,41 +61,37 @@ fn elements<'a>(
     let (bytes, stride) = document.view(&span, span.view)?;
     let (offset, stride) =
         (span.offset.0 as usize, stride.filter(|stride| *stride > 0).unwrap_or(size));
-    if stride < size || (offset + count * stride + size).saturating_sub(stride) > bytes.len() {
+    let end = count.saturating_mul(stride).saturating_add(offset).saturating_add(size);
+    if stride < size || end == usize::MAX || end.saturating_sub(stride) > bytes.len() {
         return Err(span.fault("it reaches beyond its buffer view"));
     }
     Ok((0..count).map(move |index| &bytes[offset + index * stride..][..size]))
 }
 
-/// `convert` is given up to four components; those that the accessor lacks are 0, 0, 0, 1.
-fn read<T: Clone>(
+/// `N` is 4 for scalars and vectors, and 16 for matrices.
+fn read<const N: usize, T: Clone>(
     document: &Document<'_>,
     accessor: &Located<'_, Accessor>,
-    convert: impl Fn([f64; 4]) -> T,
+    convert: impl Fn([f64; N]) -> T,
 ) -> Result<Vec<T>> {
     let Checked::Valid(kind) = accessor.component_type else {
         return Err(accessor.fault_at("componentType", "it is not a component type"));
     };
     let width = match accessor.type_ {
+        Checked::Valid(Type::Mat4) if N == 16 => N,
+        _ if N == 16 => return Err(accessor.fault_at("type", "expected MAT4")),
         Checked::Valid(kind @ (Type::Scalar | Type::Vec2 | Type::Vec3 | Type::Vec4)) => {
             kind.multiplicity()
         }
         _ => return Err(accessor.fault_at("type", "expected a scalar or a vector")),
     };
     let (component, count) = (Component::of(kind.0), accessor.count.0 as usize);
-    if count > 6 * MAX_VERTICES || (count > MAX_VERTICES && width > 1) {
+    // Indices are the smallest elements, and six to a vertex.
+    if count > if size_of::<T>() == 4 { 6 * MAX_VERTICES } else { MAX_VERTICES * 4 / N } {
         return Err(accessor.fault(format!("{count} elements are more than a model may have")));
     }
-    let element = |bytes: &[u8]| {
-        let mut values = [0.0, 0.0, 0.0, 1.0];
-        for (value, bytes) in values.iter_mut().zip(bytes.chunks(component.bytes)) {
-            *value = (component.decode)(bytes);
-            if accessor.normalized {
-                *value = (*value / component.full_scale).max(-1.0);
-            }
-        }
-        convert(values)
-    };
+    document.count_elements(accessor, count)?;
+    let element = |bytes: &[u8]| convert(component.element(bytes, accessor.normalized));
 
     let size = width * component.bytes;
     let mut values = match accessor.buffer_view {
@@ -90,7 +99,7 @@ fn read<T: Clone>(
             let span = Span { view, offset: accessor.byte_offset.unwrap_or_default() };
             elements(document, accessor.part("", span), count, size)?.map(element).collect()
         }
-        None if accessor.sparse.is_some() => vec![element(&[0; 16][..size]); count],
+        None if accessor.sparse.is_some() => vec![element(&[0; 64][..size]); count],
         None => return Err(accessor.fault("it has no data")),
     };
     if let Some(sparse) = &accessor.sparse {
@@ -121,12 +130,19 @@ pub(super) fn vectors(
 ) -> Result<Option<Vec<Vec4>>> {
     let Some(index) = owner.get(key)? else { return Ok(None) };
     let accessor = document.follow(owner, key, *index)?;
-    read(document, &accessor, |values| glam::DVec4::from(values).as_vec4()).map(Some)
+    read(document, &accessor, |values: [f64; 4]| DVec4::from(values).as_vec4()).map(Some)
+}
+
+pub(super) fn matrices(
+    document: &Document<'_>,
+    accessor: &Located<'_, Accessor>,
+) -> Result<Vec<DMat4>> {
+    read(document, accessor, |values| DMat4::from_cols_array(&values))
 }
 
 pub(super) fn indices(
     document: &Document<'_>,
     accessor: &Located<'_, Accessor>,
 ) -> Result<Vec<u32>> {
-    read(document, accessor, |[index, ..]| index as u32)
+    read(document, accessor, |[index, ..]: [f64; 4]| index as u32)
 }

@@ -1,15 +1,16 @@
-//! A glTF's JSON and buffers, with errors that say where in the JSON they are.
+//! A glTF's JSON, with errors that say where in the JSON they are.
 
-use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use base64::Engine;
 use gltf_json::buffer::{Buffer, View};
 use gltf_json::{Asset, Index};
 use rainshadow_core::codec::Reader;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::buffers::Buffers;
 use crate::import::Result;
 
 pub(crate) type ReadFile<'a> = &'a dyn Fn(&str) -> rainshadow_core::error::Result<Vec<u8>>;
@@ -18,9 +19,18 @@ pub(crate) type ReadFile<'a> = &'a dyn Fn(&str) -> rainshadow_core::error::Resul
 /// unused material does not keep a model from opening.
 pub(super) struct Document<'a> {
     json: Value,
-    buffers: Vec<Cow<'a, [u8]>>,
-    sibling: ReadFile<'a>,
+    pub buffers: Buffers<'a>,
+    /// What it holds that is not drawn.
+    pub omitted: RefCell<BTreeSet<String>>,
+    /// Bytes made by decompressing it and converting its textures.
+    unpacked: Cell<u64>,
+    /// Elements read from accessors, each time that they are.
+    elements: Cell<u64>,
 }
+
+// A small file can name the same data any number of times.
+const MAX_UNPACKED_GIB: u64 = 4;
+const MAX_ELEMENTS: u64 = 1_000_000_000;
 
 /// A value with its path from the root, such as `nodes[3]`.
 pub(super) struct Located<'a, T> {
@@ -51,6 +61,7 @@ elements! {
     gltf_json::Mesh: "meshes",
     gltf_json::Node: "nodes",
     gltf_json::texture::Sampler: "samplers",
+    gltf_json::Skin: "skins",
     gltf_json::Texture: "textures",
 }
 
@@ -102,29 +113,14 @@ impl<'a> Document<'a> {
         let mut json = serde_json::from_slice(json)
             .map_err(|error| format!("not a whole glTF or GLB file: {error}"))?;
         tidy(&mut json);
-        let mut document = Self { json, buffers: Vec::new(), sibling };
+        let count = |list: &str| json[list].as_array().map_or(0, Vec::len);
+        let buffers = Buffers::new(binary, sibling, count(Buffer::LIST), count(View::LIST));
+        let (omitted, unpacked, elements) = Default::default();
+        let document = Self { json, buffers, omitted, unpacked, elements };
         let asset = document.root().get::<Asset>("asset")?.ok_or("`asset` is missing")?;
         if !asset.version.starts_with("2.") {
             return Err(format!("it is glTF {}, not 2.0", asset.version));
         }
-
-        let load = |index: usize| {
-            let buffer =
-                document.follow(&document.root(), "buffers", Index::<Buffer>::new(index as u32))?;
-            let data = match (&buffer.uri, binary) {
-                (Some(uri), _) => Cow::Owned(document.fetch(&buffer, uri)?),
-                (None, Some(binary)) => Cow::Borrowed(binary),
-                // Whatever then refers to it is refused, unless an unsupported extension is first.
-                (None, None) => return Ok(Cow::Borrowed(&[][..])),
-            };
-            if (data.len() as u64) < buffer.byte_length.0 && buffer.extensions.is_none() {
-                let name = buffer.uri.as_deref().filter(|uri| uri.len() < 256);
-                return Err(buffer.fault(format!("{} is cut short", name.unwrap_or("its data"))));
-            }
-            Ok(data)
-        };
-        let buffers = (0..document.count::<Buffer>()).map(load).collect::<Result<_>>()?;
-        document.buffers = buffers;
         Ok(document)
     }
 
@@ -150,33 +146,26 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// The bytes of the buffer view that `owner` names, and its stride if it has one.
-    pub fn view(
-        &self,
-        owner: &Located<'_, impl Sized>,
-        index: Index<View>,
-    ) -> Result<(&[u8], Option<usize>)> {
-        let view = self.follow(owner, "bufferView", index)?;
-        let (start, length) = (view.byte_offset.unwrap_or_default().0, view.byte_length.0);
-        let buffer = self.buffers.get(view.buffer.value());
-        let bytes = buffer.and_then(|buffer| buffer.get(start as usize..)?.get(..length as usize));
-        let bytes = bytes.ok_or_else(|| view.fault("it reaches beyond its buffer"))?;
-        Ok((bytes, view.byte_stride.map(|stride| stride.0)))
+    /// Notes something for the model's one warning.
+    pub fn omit(&self, what: impl Into<String>) {
+        self.omitted.borrow_mut().insert(what.into());
     }
 
-    /// Embedded data, or a file beside the glTF. Nothing is fetched from a network.
-    pub fn fetch(&self, owner: &Located<'_, impl Sized>, uri: &str) -> Result<Vec<u8>> {
-        if let Some((_, encoded)) =
-            uri.strip_prefix("data:").and_then(|data| data.split_once(";base64,"))
-        {
-            return base64::engine::general_purpose::STANDARD_NO_PAD
-                .decode(encoded.trim_end_matches('='))
-                .map_err(|error| owner.fault_at("uri", error));
+    /// Call it before allocating what the file does not hold as it is.
+    pub fn count_unpacked(&self, owner: &Located<'_, impl Sized>, bytes: u64) -> Result<()> {
+        self.unpacked.update(|sum| sum.saturating_add(bytes));
+        if self.unpacked.get() > MAX_UNPACKED_GIB << 30 {
+            return Err(owner.fault(format!("the model unpacks to over {MAX_UNPACKED_GIB} GiB")));
         }
-        // Some exporters do not escape a name, even one with a percent sign in it.
-        let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        (self.sibling)(&decoded)
-            .or_else(|error| (self.sibling)(uri).map_err(|_| owner.fault_at("uri", error)))
+        Ok(())
+    }
+
+    pub fn count_elements(&self, owner: &Located<'_, impl Sized>, count: usize) -> Result<()> {
+        self.elements.update(|sum| sum.saturating_add(count as u64));
+        if self.elements.get() > MAX_ELEMENTS {
+            return Err(owner.fault(format!("the scene reads over {MAX_ELEMENTS} elements")));
+        }
+        Ok(())
     }
 }
 
@@ -215,6 +204,16 @@ impl<'a, T> Located<'a, T> {
     /// The same without its place, or `usual` if it is absent.
     pub fn get_or<U: DeserializeOwned>(&self, key: &str, usual: U) -> Result<U> {
         Ok(self.get(key)?.map_or(usual, |found| found.value))
+    }
+
+    /// The same, where it must be present.
+    pub fn require<U: DeserializeOwned>(&self, key: &str) -> Result<U> {
+        Ok(self.get(key)?.ok_or_else(|| self.fault(format!("`{key}` is missing")))?.value)
+    }
+
+    /// The keys of the object at `key`, if there is one.
+    pub fn keys(&self, key: &str) -> impl Iterator<Item = &'a String> + use<'a, T> {
+        self.json.get(key).and_then(Value::as_object).into_iter().flat_map(|object| object.keys())
     }
 
     /// A value within it that already has its type.

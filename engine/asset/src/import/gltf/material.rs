@@ -1,23 +1,27 @@
 //! Materials and their textures, each read when a primitive first uses it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use glam::{Affine2, Vec3};
+use glam::{Affine2, Vec3, Vec4};
 use gltf_json::extensions::texture::TextureTransform;
 use gltf_json::mesh::Primitive;
 use gltf_json::texture::{Info, MagFilter, WrappingMode};
 use gltf_json::validation::Checked::{self, Invalid, Valid};
 use gltf_json::{Image, Index, Material, material};
+use serde::de::IgnoredAny;
 
+use super::bake::Baker;
 use super::document::{Document, Located};
+use super::shading::{self, SpecularGlossiness};
 use crate::import::Result;
-use crate::model::{AlphaMode, PbrMaterial, TextureMap, WrapMode};
+use crate::model::{AlphaMode, PbrMaterial, TextureMap, Vertex, WrapMode};
 use crate::texture::Texture;
 
 #[derive(Default)]
 pub(super) struct Materials {
-    materials: HashMap<Option<usize>, PbrMaterial>,
+    materials: HashMap<usize, PbrMaterial>,
+    unlit: HashSet<usize>,
     images: HashMap<usize, Texture>,
 }
 
@@ -27,15 +31,30 @@ impl Materials {
         &mut self,
         document: &Document<'_>,
         primitive: &Located<'_, Primitive>,
-    ) -> Result<(Option<usize>, &PbrMaterial)> {
-        let key = primitive.material.map(|index| index.value());
-        if !self.materials.contains_key(&key) {
-            let material = primitive.material.map_or(Ok(PbrMaterial::default()), |index| {
-                self.read(document, &document.follow(primitive, "material", index)?)
-            })?;
-            self.materials.insert(key, material);
+        vertices: &[Vertex],
+    ) -> Result<(Option<usize>, PbrMaterial)> {
+        let Some(index) = primitive.material else { return Ok((None, PbrMaterial::default())) };
+        let material = match self.materials.get(&index.value()) {
+            Some(material) => material.clone(),
+            None => {
+                let source = document.follow(primitive, "material", index)?;
+                if source.keys("extensions").any(|name| name == "KHR_materials_unlit") {
+                    self.unlit.insert(index.value());
+                }
+                let read = self.read(document, &source)?;
+                self.materials.entry(index.value()).or_insert(read).clone()
+            }
+        };
+        // Vertex colours do not tint emission, and it is better to lose the shading than them.
+        let is_tinted = |vertex: &Vertex| vertex.colour[..3] != [u16::MAX; 3];
+        if self.unlit.contains(&index.value())
+            && vertices.iter().any(is_tinted)
+            && let Some(lit) = material.relit()
+        {
+            document.omit("KHR_materials_unlit on vertex colours, which are lit");
+            return Ok((Some(2 * index.value() + 1), lit));
         }
-        Ok((key, &self.materials[&key]))
+        Ok((Some(2 * index.value()), material))
     }
 
     fn read(
@@ -43,17 +62,13 @@ impl Materials {
         document: &Document<'_>,
         source: &Located<'_, Material>,
     ) -> Result<PbrMaterial> {
+        document.omit_extensions(source);
+        let extension =
+            |name| source.get::<IgnoredAny>(&format!("extensions.KHR_materials_{name}"));
         let pbr = &source.pbr_metallic_roughness;
-        let strength = source.extensions.as_ref().and_then(|all| all.emissive_strength.as_ref());
-        let strength = strength.map_or(1.0, |strength| strength.emissive_strength.0);
         let cutoff = source.alpha_cutoff.unwrap_or_default().0;
-        let mut map = |key| self.map(document, source.get(key)?);
-        let material = PbrMaterial {
+        let mut material = PbrMaterial {
             colour: pbr.base_color_factor.0.into(),
-            metallic: pbr.metallic_factor.0,
-            roughness: pbr.roughness_factor.0,
-            emission: Vec3::from(source.emissive_factor.0) * strength,
-            normal_scale: source.normal_texture.as_ref().map_or(1.0, |normal| normal.scale),
             alpha: match source.alpha_mode {
                 Valid(material::AlphaMode::Opaque) => AlphaMode::Opaque,
                 Valid(material::AlphaMode::Mask) => AlphaMode::Mask(cutoff),
@@ -63,16 +78,49 @@ impl Materials {
                 }
             },
             is_double_sided: source.double_sided,
-            colour_map: map("pbrMetallicRoughness.baseColorTexture")?,
-            metal_rough_map: map("pbrMetallicRoughness.metallicRoughnessTexture")?,
-            normal_map: map("normalTexture")?,
-            emission_map: map("emissiveTexture")?,
+            ..PbrMaterial::default()
         };
-        let PbrMaterial { colour, emission, metallic, roughness, normal_scale, .. } = material;
-        let is_finite = colour.is_finite()
-            && emission.is_finite()
-            && [metallic, roughness, normal_scale, cutoff].iter().all(|factor| factor.is_finite());
-        is_finite.then_some(material).ok_or_else(|| source.fault("a factor is too large"))
+        let colour_map = source.get("pbrMetallicRoughness.baseColorTexture")?;
+        if extension("unlit")?.is_some() {
+            material.colour_map = self.map(document, colour_map)?;
+            return finite(material.unlit(), source);
+        }
+
+        if let Some(other) = extension("pbrSpecularGlossiness")? {
+            let workflow = SpecularGlossiness {
+                diffuse: Vec4::from_array(other.get_or("diffuseFactor", [1.0; 4])?),
+                specular: Vec3::from_array(other.get_or("specularFactor", [1.0; 3])?)
+                    .extend(other.get_or("glossinessFactor", 1.0)?),
+                diffuse_map: self.map(document, other.get("diffuseTexture")?)?,
+                specular_map: self.map(document, other.get("specularGlossinessTexture")?)?,
+            };
+            workflow.convert(&mut material, Baker::new(document, &other))?;
+        } else {
+            (material.metallic, material.roughness) =
+                (pbr.metallic_factor.0, pbr.roughness_factor.0);
+            material.colour_map = self.map(document, colour_map)?;
+            material.metal_rough_map =
+                self.map(document, source.get("pbrMetallicRoughness.metallicRoughnessTexture")?)?;
+        }
+        let strength = source.extensions.as_ref().and_then(|all| all.emissive_strength.as_ref());
+        let strength = strength.map_or(1.0, |strength| strength.emissive_strength.0);
+        material.emission = Vec3::from(source.emissive_factor.0) * strength;
+        material.emission_map = self.map(document, source.get("emissiveTexture")?)?;
+        material.normal_scale = source.normal_texture.as_ref().map_or(1.0, |normal| normal.scale);
+        material.normal_map = self.map(document, source.get("normalTexture")?)?;
+        if source.occlusion_texture.is_some() {
+            document.omit("occlusion maps");
+        }
+
+        if let Some(glass) = extension("transmission")? {
+            let factor = glass.get_or("transmissionFactor", 0.0)?;
+            // Metal lets nothing through.
+            if factor > 0.0 && (material.metallic < 1.0 || material.metal_rough_map.is_some()) {
+                let map = self.map(document, glass.get("transmissionTexture")?)?;
+                shading::transmit(&mut material, factor, map, Baker::new(document, &glass))?;
+            }
+        }
+        finite(material, source)
     }
 
     fn map(
@@ -82,8 +130,17 @@ impl Materials {
     ) -> Result<Option<TextureMap>> {
         let Some(info) = info else { return Ok(None) };
         let texture = document.follow(&info, "index", info.index)?;
-        let basis = texture.get::<Index<Image>>("extensions.KHR_texture_basisu.source")?;
-        let Some(source) = basis.or(texture.get("source")?) else { return Ok(None) };
+        document.omit_extensions(&texture);
+        let keys = [
+            "extensions.KHR_texture_basisu.source",
+            "extensions.EXT_texture_webp.source",
+            "source",
+        ];
+        let source = keys.into_iter().find_map(|key| texture.get::<Index<Image>>(key).transpose());
+        let Some(source) = source.transpose()? else {
+            document.omit("textures with no image that can be read");
+            return Ok(None);
+        };
         let mut map = TextureMap {
             texture: self.image(document, &source)?,
             uv_set: info.tex_coord as usize,
@@ -139,4 +196,13 @@ impl Materials {
             .map_err(|cause| image.fault(format!("{name}: {cause}")))?;
         Ok(self.images.entry(index.value()).or_insert(texture).clone())
     }
+}
+
+fn finite(material: PbrMaterial, source: &Located<'_, Material>) -> Result<PbrMaterial> {
+    let PbrMaterial { colour, emission, metallic, roughness, normal_scale, .. } = material;
+    let cutoff = source.alpha_cutoff.unwrap_or_default().0;
+    let is_finite = colour.is_finite()
+        && emission.is_finite()
+        && [metallic, roughness, normal_scale, cutoff].iter().all(|factor| factor.is_finite());
+    is_finite.then_some(material).ok_or_else(|| source.fault("a factor is too large"))
 }

@@ -5,132 +5,117 @@
 //! their buffers.
 
 mod accessor;
+mod bake;
+mod buffers;
 mod document;
+mod draco;
+mod extensions;
 mod material;
+mod meshopt;
+mod pose;
 mod primitive;
+mod scene;
+mod shading;
+mod tangents;
 
-use glam::{DMat4, DQuat, DVec3};
-use gltf_json::{Index, Node};
-use serde::de::IgnoredAny;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use glam::DMat4;
+use gltf_json::Node;
 
 use super::Result;
-use crate::model::{Model, ModelBuilder};
+use crate::model::{MeshSize, Model, ModelBuilder, PbrMaterial, Triangles};
 use document::{Document, Located, ReadFile};
+use material::Materials;
+use pose::Skin;
+use primitive::Attributes;
+use scene::Scene;
 
-const SUPPORTED_EXTENSIONS: [&str; 5] = [
-    "EXT_mesh_gpu_instancing",
-    "KHR_materials_emissive_strength",
-    "KHR_mesh_quantization",
-    "KHR_texture_basisu",
-    "KHR_texture_transform",
-];
+/// A primitive that is ready to be placed.
+struct Part {
+    triangles: Triangles,
+    /// The same for parts with the same material.
+    key: Option<usize>,
+    material: PbrMaterial,
+    /// Its joints have placed it, so its node does not.
+    is_skinned: bool,
+}
 
 /// `sibling` reads a file that the glTF names. `name` is for warnings.
 pub(crate) fn model(bytes: &[u8], name: &str, sibling: ReadFile<'_>) -> Result<Model> {
     let document = Document::parse(bytes, sibling)?;
-    let root = document.root();
-    for extension in root.get_or("extensionsRequired", Vec::<String>::new())? {
-        if !SUPPORTED_EXTENSIONS.contains(&extension.as_str()) {
-            return Err(format!(
-                "it requires the extension {extension}, which is not supported; export it without"
-            ));
-        }
-    }
+    extensions::check(&document)?;
+    let scene = Scene::read(&document)?;
 
-    let scene = format!("scenes.{}", root.get_or("scene", 0u32)?);
-    let scene = root.get::<IgnoredAny>(&scene)?.ok_or("it has no scene")?;
-    let mut pending = children(&scene, "nodes", DMat4::IDENTITY)?;
-    let (mut builder, mut materials) = (ModelBuilder::default(), material::Materials::default());
-    let (mut is_visited, mut has_lines) = (vec![false; document.count::<Node>()], false);
-    while let Some((index, parent)) = pending.pop() {
-        let node = document.follow(&index, "", *index)?;
-        if std::mem::replace(&mut is_visited[index.value()], true) {
-            return Err(node.fault("it has two parents, or is its own ancestor"));
+    // A mesh that nodes share is decoded once, and kept until the last of them.
+    let shared_mesh = |node: &Node| {
+        node.mesh.filter(|_| node.skin.is_none() && node.weights.is_none()).map(|mesh| mesh.value())
+    };
+    let last_user: HashMap<_, _> = scene
+        .drawn
+        .iter()
+        .enumerate()
+        .map(|(place, (node, _))| (shared_mesh(node), place))
+        .collect();
+    let mut kept = HashMap::<_, Rc<Vec<Part>>>::new();
+    let (mut builder, mut materials) = (ModelBuilder::default(), Materials::default());
+    for (place, (node, transform)) in scene.drawn.iter().enumerate() {
+        let (mesh, instances) = (shared_mesh(node), scene::instances(&document, node)?);
+        if instances.is_empty() {
+            continue;
         }
-        let transform = parent * local_transform(&node)?;
-        if let Some(mesh) = node.mesh {
-            let (mesh, instances) =
-                (document.follow(&node, "mesh", mesh)?, instances(&document, &node)?);
-            for number in 0..mesh.primitives.len() {
-                let Some(primitive) = mesh.get(&format!("primitives.{number}"))? else { continue };
-                let Some(triangles) = primitive::read(&document, &primitive)? else {
-                    has_lines = true;
-                    continue;
-                };
-                let (key, material) = materials.get(&document, &primitive)?;
-                for instance in &instances {
-                    builder
-                        .add(key, material, &triangles, transform * *instance)
-                        .map_err(|cause| node.fault(cause))?;
-                }
+        let parts = match kept.remove(&mesh) {
+            Some(parts) => parts,
+            None => parts(&document, &scene, node, &mut materials)?.into(),
+        };
+        for Part { triangles, key, material, is_skinned } in parts.iter() {
+            let transform = if *is_skinned { DMat4::IDENTITY } else { *transform };
+            for instance in &instances {
+                builder
+                    .add(*key, material, triangles, transform * *instance)
+                    .map_err(|cause| node.fault(cause))?;
             }
         }
-        pending.extend(children(&node, "children", transform)?);
+        if mesh.is_some() && last_user[&mesh] > place {
+            kept.insert(mesh, parts);
+        }
     }
-    if has_lines {
-        log::warn!("{name}: its points and lines are not drawn");
+    let model = builder.finish()?;
+    if let Some(omissions) = extensions::omissions(&document) {
+        log::warn!("{name}: not drawn: {omissions}");
     }
-    builder.finish()
+    Ok(model)
 }
 
-/// The nodes that `parent` lists at `key`, last first, each with the parent's transform.
-fn children<'a>(
-    parent: &Located<'a, impl Sized>,
-    key: &str,
-    transform: DMat4,
-) -> Result<Vec<(Located<'a, Index<Node>>, DMat4)>> {
-    let indices = parent.get_or(key, Vec::new())?.into_iter().enumerate().rev();
-    Ok(indices
-        .map(|(place, index)| (parent.part(&format!("{key}.{place}"), index), transform))
-        .collect())
-}
-
-fn compose(translation: [f64; 3], rotation: [f64; 4], scale: [f64; 3]) -> DMat4 {
-    let rotation =
-        glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
-    DMat4::from_scale_rotation_translation(scale.into(), rotation, DVec3::from(translation))
-}
-
-const UNTURNED: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
-
-/// In double precision, which gltf-json's fields lack and a surveyed model needs.
-fn local_transform(node: &Located<'_, Node>) -> Result<DMat4> {
-    if let Some(matrix) = node.get("matrix")? {
-        return Ok(DMat4::from_cols_array(&matrix));
-    }
-    Ok(compose(
-        node.get_or("translation", [0.0; 3])?,
-        node.get_or("rotation", UNTURNED)?,
-        node.get_or("scale", [1.0; 3])?,
-    ))
-}
-
-/// Where a node's mesh stands within the node: once, or once for each GPU instance.
-fn instances(document: &Document<'_>, node: &Located<'_, Node>) -> Result<Vec<DMat4>> {
-    let Some(attributes) =
-        node.get::<IgnoredAny>("extensions.EXT_mesh_gpu_instancing.attributes")?
-    else {
-        return Ok(vec![DMat4::IDENTITY]);
-    };
-    let read = |name| accessor::vectors(document, &attributes, name).map(Option::unwrap_or_default);
-    let [translations, rotations, scales] =
-        [read("TRANSLATION")?, read("ROTATION")?, read("SCALE")?];
-    let count = translations.len().max(rotations.len()).max(scales.len());
-    if [&translations, &rotations, &scales]
-        .iter()
-        .any(|values| !values.is_empty() && values.len() != count)
-    {
-        return Err(attributes.fault("they differ in length"));
-    }
-    let instance = |index: usize| {
-        let xyz = |values: &[glam::Vec4], usual| {
-            values.get(index).map_or([usual; 3], |value| value.truncate().as_dvec3().into())
+/// The triangles of a node's mesh, in the node's pose.
+fn parts(
+    document: &Document<'_>,
+    scene: &Scene<'_>,
+    node: &Located<'_, Node>,
+    materials: &mut Materials,
+) -> Result<Vec<Part>> {
+    let Some(mesh) = node.mesh else { return Ok(Vec::new()) };
+    let mesh = document.follow(node, "mesh", mesh)?;
+    let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
+    let skin = Skin::read(document, scene, node)?;
+    let (mut parts, mut size) = (Vec::new(), MeshSize::default());
+    for number in 0..mesh.primitives.len() {
+        let Some(primitive) = mesh.get(&format!("primitives.{number}"))? else { continue };
+        let Some((attributes, mut triangles)) = Attributes::read(document, &primitive)? else {
+            continue;
         };
-        compose(
-            xyz(&translations, 0.0),
-            rotations.get(index).map_or(UNTURNED, |value| value.as_dvec4().into()),
-            xyz(&scales, 1.0),
-        )
-    };
-    Ok((0..count).map(instance).collect())
+        size.add(&triangles).map_err(|cause| node.fault(cause))?;
+        pose::morph(&attributes, weights, &mut triangles.vertices)?;
+        let (key, material) = materials.get(document, &primitive, &triangles.vertices)?;
+        let is_skinned = match &skin {
+            Some(skin) => skin.apply(&attributes, &mut triangles)?,
+            None => false,
+        };
+        if let Some(map) = &material.normal_map {
+            tangents::generate(&mut triangles, map);
+        }
+        parts.push(Part { triangles, key, material, is_skinned });
+    }
+    Ok(parts)
 }

@@ -47,6 +47,10 @@ fn decode(bytes: &[u8], path: &Path) -> Result<DecodedTexture> {
     let format = match bytes {
         [0x89, b'P', b'N', b'G', ..] => ImageFormat::Png,
         [0xFF, 0xD8, ..] => ImageFormat::Jpeg,
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+            let format: Result<_> = with_feature!("gltf", check_webp(bytes, path));
+            format?
+        }
         [0xAB, b'K', b'T', b'X', b' ', b'2', ..] => {
             return with_feature!("ktx2", ktx::decode(bytes));
         }
@@ -54,7 +58,7 @@ fn decode(bytes: &[u8], path: &Path) -> Result<DecodedTexture> {
         _ if bytes.starts_with(&EXR_MAGIC) => return with_feature!("exr", from_exr(bytes)),
         // TGA has no signature.
         _ if extension(path) == "tga" => ImageFormat::Tga,
-        _ => return Err("not a PNG, JPEG, TGA, EXR, .basis or KTX2 texture".into()),
+        _ => return Err("not a PNG, JPEG, WebP, TGA, EXR, .basis or KTX2 texture".into()),
     };
     let picture = picture::decode(bytes, format, MAX_TEXTURE_SIDE)?;
     let (size, colour) = ([picture.width(), picture.height()], picture.color());
@@ -65,6 +69,21 @@ fn decode(bytes: &[u8], path: &Path) -> Result<DecodedTexture> {
         levels: 1,
         encoding: format!("{colour:?}").to_uppercase(),
     })
+}
+
+/// The decoder stops at the last pixel, so it may not notice that a file is cut short.
+#[cfg(feature = "gltf")]
+fn check_webp(bytes: &[u8], path: &Path) -> Result<ImageFormat> {
+    const ANIMATED_FLAG: u8 = 2;
+    if bytes.len() - 8 < u32::from_le_bytes([bytes[4], bytes[5], bytes[6], bytes[7]]) as usize {
+        return Err("the file is cut short".into());
+    }
+    if bytes[12..].starts_with(b"VP8X")
+        && bytes.get(20).is_some_and(|flags| flags & ANIMATED_FLAG != 0)
+    {
+        log::warn!("{}: only the first frame of its animation is used", path.display());
+    }
+    Ok(ImageFormat::WebP)
 }
 
 #[cfg(feature = "exr")]

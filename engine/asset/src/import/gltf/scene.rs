@@ -1,0 +1,107 @@
+//! The nodes of the default scene, and where each stands.
+
+use glam::{DMat4, DQuat, DVec3};
+use gltf_json::{Index, Node};
+use serde::de::IgnoredAny;
+
+use super::accessor;
+use super::document::{Document, Located};
+use crate::import::Result;
+
+pub(super) struct Scene<'a> {
+    /// The visible nodes that have a mesh, each with its transform to the scene.
+    pub drawn: Vec<(Located<'a, Node>, DMat4)>,
+    /// For every node of the file that is in the scene.
+    pub transforms: Vec<Option<DMat4>>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn read(document: &'a Document<'_>) -> Result<Self> {
+        let root = document.root();
+        let number = root.get_or("scene", 0usize)?;
+        let scene =
+            root.get::<IgnoredAny>(&format!("scenes.{number}"))?.ok_or("it has no scene")?;
+        if root.get_or("scenes", Vec::<IgnoredAny>::new())?.len() > 1 {
+            document.omit("scenes other than the default one");
+        }
+        let mut pending = children(&scene, "nodes", (DMat4::IDENTITY, true))?;
+        let (mut drawn, mut transforms) = (Vec::new(), vec![None; document.count::<Node>()]);
+        while let Some((index, (parent, is_visible))) = pending.pop() {
+            let node = document.follow(&index, "", *index)?;
+            let transform = parent * local_transform(&node)?;
+            if transforms[index.value()].replace(transform).is_some() {
+                return Err(node.fault("it has two parents, or is its own ancestor"));
+            }
+            document.omit_extensions(&node);
+            let is_visible =
+                is_visible && node.get_or("extensions.KHR_node_visibility.visible", true)?;
+            pending.extend(children(&node, "children", (transform, is_visible))?);
+            if is_visible && node.mesh.is_some() {
+                drawn.push((node, transform));
+            }
+        }
+        Ok(Self { drawn, transforms })
+    }
+}
+
+/// The nodes that `parent` lists at `key`, last first, each with what it inherits.
+fn children<'a, T: Copy>(
+    parent: &Located<'a, impl Sized>,
+    key: &str,
+    inherited: T,
+) -> Result<Vec<(Located<'a, Index<Node>>, T)>> {
+    let indices = parent.get_or(key, Vec::new())?.into_iter().enumerate().rev();
+    Ok(indices
+        .map(|(place, index)| (parent.part(&format!("{key}.{place}"), index), inherited))
+        .collect())
+}
+
+fn compose(translation: [f64; 3], rotation: [f64; 4], scale: [f64; 3]) -> DMat4 {
+    let rotation =
+        glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
+    DMat4::from_scale_rotation_translation(scale.into(), rotation, DVec3::from(translation))
+}
+
+const UNTURNED: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
+
+/// In double precision, which gltf-json's fields lack and a surveyed model needs.
+fn local_transform(node: &Located<'_, Node>) -> Result<DMat4> {
+    if let Some(matrix) = node.get("matrix")? {
+        return Ok(DMat4::from_cols_array(&matrix));
+    }
+    Ok(compose(
+        node.get_or("translation", [0.0; 3])?,
+        node.get_or("rotation", UNTURNED)?,
+        node.get_or("scale", [1.0; 3])?,
+    ))
+}
+
+/// Where a node's mesh stands within the node: once, or once for each GPU instance.
+pub(super) fn instances(document: &Document<'_>, node: &Located<'_, Node>) -> Result<Vec<DMat4>> {
+    let Some(attributes) =
+        node.get::<IgnoredAny>("extensions.EXT_mesh_gpu_instancing.attributes")?
+    else {
+        return Ok(vec![DMat4::IDENTITY]);
+    };
+    let read = |name| accessor::vectors(document, &attributes, name).map(Option::unwrap_or_default);
+    let [translations, rotations, scales] =
+        [read("TRANSLATION")?, read("ROTATION")?, read("SCALE")?];
+    let count = translations.len().max(rotations.len()).max(scales.len());
+    if [&translations, &rotations, &scales]
+        .iter()
+        .any(|values| !values.is_empty() && values.len() != count)
+    {
+        return Err(attributes.fault("they differ in length"));
+    }
+    let instance = |index: usize| {
+        let xyz = |values: &[glam::Vec4], usual| {
+            values.get(index).map_or([usual; 3], |value| value.truncate().as_dvec3().into())
+        };
+        compose(
+            xyz(&translations, 0.0),
+            rotations.get(index).map_or(UNTURNED, |value| value.as_dvec4().into()),
+            xyz(&scales, 1.0),
+        )
+    };
+    Ok((0..count).map(instance).collect())
+}
