@@ -2,6 +2,7 @@
 
 #![cfg(feature = "formats")]
 
+mod blocks;
 mod compression;
 mod cut_outs;
 mod damage;

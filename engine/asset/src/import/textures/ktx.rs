@@ -1,10 +1,12 @@
-//! KTX2: plain, BC and Basis formats, under zstd or zlib or neither.
+//! KTX2: plain, block-compressed and Basis formats, under zstd or zlib or neither.
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::path::Path;
 
 use ktx2::{Reader, SupercompressionScheme, TransferFunction};
 
+use super::layout::Layout;
 use super::{DecodedTexture, flip_rows, transcode};
 use crate::import::{Result, check_size, damaged};
 use crate::texture::{MAX_TEXTURE_SIDE, Texture};
@@ -13,118 +15,8 @@ use crate::texture::{MAX_TEXTURE_SIDE, Texture};
 const MAX_IMAGES: u64 = 2048;
 const MAX_LEVEL_BYTES: u64 = 5 << 30;
 
-#[derive(Clone, Copy)]
-enum Layout {
-    /// One byte a channel, and whether blue comes first.
-    Bytes(usize, bool),
-    Words(usize),
-    Halves(usize),
-    Floats(usize),
-    /// BC1 to BC7, and whether it has alpha.
-    Blocks(u8, bool),
-}
-
-impl Layout {
-    /// By the number of the Vulkan format.
-    fn of(format: ktx2::Format) -> Option<Self> {
-        Some(match format.value() {
-            9 | 15 => Self::Bytes(1, false),
-            16 | 22 => Self::Bytes(2, false),
-            23 | 29 => Self::Bytes(3, false),
-            30 | 36 => Self::Bytes(3, true),
-            37 | 43 => Self::Bytes(4, false),
-            44 | 50 => Self::Bytes(4, true),
-            value @ (70 | 77 | 84 | 91) => Self::Words((value as usize - 63) / 7),
-            value @ (76 | 83 | 90 | 97) => Self::Halves((value as usize - 69) / 7),
-            value @ (100 | 103 | 106 | 109) => Self::Floats((value as usize - 97) / 3),
-            131 | 132 => Self::Blocks(1, false),
-            133 | 134 => Self::Blocks(1, true),
-            135 | 136 => Self::Blocks(2, true),
-            137 | 138 => Self::Blocks(3, true),
-            139 => Self::Blocks(4, false),
-            141 => Self::Blocks(5, false),
-            143 => Self::Blocks(6, false),
-            145 | 146 => Self::Blocks(7, true),
-            _ => return None,
-        })
-    }
-
-    fn channels(self) -> usize {
-        match self {
-            Self::Bytes(channels, _)
-            | Self::Words(channels)
-            | Self::Halves(channels)
-            | Self::Floats(channels) => channels,
-            Self::Blocks(4, _) => 1,
-            Self::Blocks(5, _) => 2,
-            Self::Blocks(_, has_alpha) => 3 + usize::from(has_alpha),
-        }
-    }
-
-    /// The bytes of a texel or a block, and its side.
-    fn unit(self) -> (usize, u32) {
-        match self {
-            Self::Bytes(channels, _) => (channels, 1),
-            Self::Words(channels) | Self::Halves(channels) => (2 * channels, 1),
-            Self::Floats(channels) => (4 * channels, 1),
-            Self::Blocks(1 | 4, _) => (8, 4),
-            Self::Blocks(..) => (16, 4),
-        }
-    }
-
-    fn name(self) -> String {
-        let channels = &"RGBA"[..self.channels()];
-        match self {
-            Self::Bytes(..) => format!("{channels}8"),
-            Self::Words(_) => format!("{channels}16"),
-            Self::Halves(_) => format!("{channels}16F"),
-            Self::Floats(_) => format!("{channels}32F"),
-            Self::Blocks(6, _) => "BC6H".into(),
-            Self::Blocks(number, _) => format!("BC{number}"),
-        }
-    }
-
-    /// Appends the channels of a texel, or of a block's texels row by row, from 0 to 1.
-    fn decode(self, unit: &[u8], values: &mut Vec<f32>) {
-        let share = |byte: &u8| f32::from(*byte) / 255.0;
-        let words = unit.as_chunks().0.iter().map(|word| u16::from_le_bytes(*word));
-        let mut block = [0; 64];
-        match self {
-            Self::Bytes(_, false) => values.extend(unit.iter().map(share)),
-            Self::Bytes(_, true) => {
-                values.extend(unit[..3].iter().rev().chain(&unit[3..]).map(share))
-            }
-            Self::Words(_) => values.extend(words.map(|word| f32::from(word) / 65_535.0)),
-            Self::Halves(_) => values.extend(words.map(|word| half::f16::from_bits(word).to_f32())),
-            Self::Floats(_) => {
-                values.extend(unit.as_chunks().0.iter().map(|float| f32::from_le_bytes(*float)))
-            }
-            Self::Blocks(6, _) => {
-                let mut floats = [0.0; 48];
-                bcdec_rs::bc6h_float(unit, &mut floats, 12, false);
-                values.extend(floats);
-            }
-            Self::Blocks(number @ (4 | 5), _) => {
-                [bcdec_rs::bc4, bcdec_rs::bc5][usize::from(number - 4)](
-                    unit,
-                    &mut block,
-                    4 * self.channels(),
-                    false,
-                );
-                values.extend(block[..16 * self.channels()].iter().map(share));
-            }
-            Self::Blocks(number, _) => {
-                [bcdec_rs::bc1, bcdec_rs::bc2, bcdec_rs::bc3, bcdec_rs::bc7]
-                    [usize::from(number.min(4) - 1)](unit, &mut block, 16);
-                values
-                    .extend(block.chunks(4).flat_map(|texel| &texel[..self.channels()]).map(share));
-            }
-        }
-    }
-}
-
 /// Takes the finest level of the first image. Mips are made afresh, like any other texture's.
-pub(super) fn decode(bytes: &[u8]) -> Result<DecodedTexture> {
+pub(super) fn decode(bytes: &[u8], path: &Path) -> Result<DecodedTexture> {
     let reader = Reader::new(bytes).map_err(damaged)?;
     let header = reader.header();
     let size = [header.pixel_width, header.pixel_height.max(1)];
@@ -188,6 +80,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DecodedTexture> {
     let is_linear = reader.transfer_function() == Some(TransferFunction::Linear);
     let texture =
         if is_linear { Texture::linear(size, texels, None) } else { Texture::new(size, texels) };
+    if images > 1 {
+        log::warn!("{}: only the first of its {images} images is used", path.display());
+    }
     Ok(DecodedTexture { texture, channels, levels: header.level_count.max(1), encoding })
 }
 
@@ -213,9 +108,9 @@ fn plain(
     layout: Layout,
     [width, height]: [u32; 2],
 ) -> Result<Vec<[u8; 4]>> {
-    let (unit_bytes, side) = layout.unit();
-    let across = width.div_ceil(side);
-    let expected = across as usize * height.div_ceil(side) as usize * unit_bytes;
+    let (unit_bytes, [wide, tall]) = layout.unit();
+    let across = width.div_ceil(wide);
+    let expected = across as usize * height.div_ceil(tall) as usize * unit_bytes;
     let stored = reader.levels().next().ok_or("it has no levels")?.data;
     let inflate = |stream: &mut dyn Read| {
         let mut data = Vec::new();
@@ -239,10 +134,12 @@ fn plain(
     let (mut texels, mut values) = (vec![[0; 4]; width as usize * height as usize], Vec::new());
     for (index, unit) in (0..).zip(data.chunks(unit_bytes)) {
         values.clear();
-        layout.decode(unit, &mut values);
+        let (left, top) = (index % across * wide, index / across * tall);
+        layout.decode(unit, &mut values).ok_or_else(|| {
+            format!("its block at ({left}, {top}) is not valid {}", layout.name())
+        })?;
         for (within, texel) in (0..).zip(values.chunks(layout.channels())) {
-            let (x, y) =
-                (index % across * side + within % side, index / across * side + within / side);
+            let (x, y) = (left + within % wide, top + within / wide);
             if x < width && y < height {
                 let rgba = match *texel {
                     [grey] => [grey, grey, grey, 1.0],

@@ -3,7 +3,11 @@
 #[cfg(feature = "basis")]
 mod basis;
 #[cfg(feature = "ktx2")]
+mod etc;
+#[cfg(feature = "ktx2")]
 mod ktx;
+#[cfg(feature = "ktx2")]
+mod layout;
 
 use std::path::Path;
 
@@ -52,7 +56,7 @@ fn decode(bytes: &[u8], path: &Path) -> Result<DecodedTexture> {
             format?
         }
         [0xAB, b'K', b'T', b'X', b' ', b'2', ..] => {
-            return with_feature!("ktx2", ktx::decode(bytes));
+            return with_feature!("ktx2", ktx::decode(bytes, path));
         }
         [b's', b'B', ..] => return with_feature!("basis", basis::decode(bytes)),
         _ if bytes.starts_with(&EXR_MAGIC) => return with_feature!("exr", from_exr(bytes)),
