@@ -10,7 +10,7 @@ use crate::model::Model;
 use crate::texture::Texture;
 
 impl Texture {
-    /// Reads a PNG, JPEG, TGA, EXR, `.basis` or KTX2 file.
+    /// Reads a PNG, JPEG, WebP, TGA, EXR, `.basis` or KTX2 file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let bytes = read_file(path.as_ref())?;
         super::texture(&bytes, path.as_ref()).in_file(path)

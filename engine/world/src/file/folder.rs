@@ -1,6 +1,6 @@
 //! Finding a material's maps among the files of a folder, as ambientCG and Poly Haven name them.
 
-const EXTENSIONS: [&str; 7] = ["png", "jpg", "jpeg", "tga", "exr", "ktx2", "basis"];
+const EXTENSIONS: [&str; 8] = ["png", "webp", "jpg", "jpeg", "tga", "exr", "ktx2", "basis"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {

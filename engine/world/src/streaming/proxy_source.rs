@@ -61,7 +61,8 @@ impl ProxySource {
 
 /// Of faces that are partly clear, as many are kept as would cover the same area.
 fn paint(submesh: &Submesh, error: f32) -> impl Iterator<Item = Face> {
-    let (material, mut owed) = (&submesh.material, 0.5);
+    let (material, mut owed) =
+        (submesh.material.relit().unwrap_or_else(|| submesh.material.clone()), 0.5);
     submesh.indices_within(error).as_chunks::<3>().0.iter().filter_map(move |triangle| {
         let vertices = triangle.map(|index| &submesh.vertices[index as usize]);
         let (mut sum, mut roughness) = (Vec4::ZERO, 0.0);

@@ -93,7 +93,7 @@ fn guess_kind(path: &Path) -> Result<FileKind> {
             FileKind::Texture
         }
         (Some(_), ..) => FileKind::Heightmap,
-        (_, "png" | "jpg" | "jpeg" | "tga" | "ktx2" | "basis", _)
+        (_, "png" | "jpg" | "jpeg" | "tga" | "webp" | "ktx2" | "basis", _)
         | (.., [0xFF, 0xD8, ..] | [0xAB, b'K', ..]) => FileKind::Texture,
         (_, "tif" | "tiff" | "exr", _) => FileKind::Heightmap,
         (_, "gltf" | "glb", _) | (.., [b'g', b'l', b'T', b'F', ..] | [b'{', ..]) => FileKind::Model,

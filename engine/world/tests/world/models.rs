@@ -79,8 +79,8 @@ fn sparse_values_and_gpu_instances_are_applied() {
 #[test]
 fn faults_name_their_place() {
     assert_refused(
-        open(|json| json["extensionsRequired"][0] = "KHR_draco_mesh_compression".into()),
-        &["KHR_draco_mesh_compression"],
+        open(|json| json["extensionsRequired"][0] = "ACME_mesh_folding".into()),
+        &["ACME_mesh_folding"],
     );
     assert_refused(
         open(|json| json["nodes"][1]["children"] = json!([0])),
