@@ -12,8 +12,9 @@ const ADDED: u64 = 1 << 63;
 /// Names an object, a decal, a light, an item or any other thing in a world.
 ///
 /// A thing of the world's files has the same id on every machine, packed or not, however often its
-/// cell is loaded, and whatever is done to the things around it. The id follows from the thing's
-/// name if no other in its list has that name, and otherwise from its X and Z too.
+/// cell is loaded. The id follows from the thing's name if no other in its list has that name, and
+/// otherwise from its X and Z too. A thing in no data layer keeps its id when layers add variants of
+/// the same name.
 ///
 /// Added things are numbered in the order of their adding, and no number is used twice. So two
 /// programs that make the same calls get the same ids.
@@ -76,31 +77,43 @@ impl AddedIds {
     }
 }
 
+/// What a thing's id follows from, apart from its position.
+#[derive(Clone, Copy)]
+pub struct Label<'a> {
+    /// An empty one is no name.
+    pub name: &'a str,
+    /// Whether it belongs to a data layer.
+    pub is_layered: bool,
+}
+
 /// Hands out the ids of the things in one list of a world file.
 ///
 /// A thing's place in the list plays no part: deleting one would then pass its id, and all that a
 /// game has saved under it, to the next.
 pub struct ListIds<'a> {
     list: &'a str,
-    /// How many things have each name.
-    names: HashMap<&'a str, u32>,
+    /// How many things have each name: outside every data layer, and in some.
+    names: HashMap<&'a str, [u32; 2]>,
     /// How many have had each name and position so far.
     twins: HashMap<ThingId, u32>,
 }
 
 impl<'a> ListIds<'a> {
-    /// `names` are those of all the list's things. An empty one is no name.
-    pub fn new(list: &'a str, names: impl IntoIterator<Item = &'a str>) -> Self {
+    /// `labels` are those of all the list's things.
+    pub fn new(list: &'a str, labels: impl IntoIterator<Item = Label<'a>>) -> Self {
         let mut ids = Self { list, names: HashMap::new(), twins: HashMap::new() };
-        for name in names.into_iter().filter(|name| !name.is_empty()) {
-            *ids.names.entry(name).or_default() += 1;
+        for label in labels.into_iter().filter(|label| !label.name.is_empty()) {
+            ids.names.entry(label.name).or_default()[usize::from(label.is_layered)] += 1;
         }
         ids
     }
 
     /// `position` is X and Z as the file gives them, so that no edit of the ground moves it.
-    pub fn take(&mut self, name: &str, position: DVec2) -> ThingId {
-        if self.names.get(name) == Some(&1) {
+    pub fn take(&mut self, Label { name, is_layered }: Label<'_>, position: DVec2) -> ThingId {
+        if matches!(
+            (self.names.get(name), is_layered),
+            (Some([1, _]), false) | (Some([0, 1]), true)
+        ) {
             return ThingId::named(self.list, name);
         }
         // Adding zero makes −0 and 0 the same.
@@ -121,10 +134,22 @@ mod tests {
 
     #[test]
     fn ids_are_those_that_users_have_stored() {
-        let mut ids = ListIds::new("objects", ["gate", "", ""]);
-        let all = ["gate", "", ""].map(|name| ids.take(name, DVec2::new(10.0, 20.5)).to_bits());
+        let labels = ["gate", "", ""].map(|name| Label { name, is_layered: false });
+        let mut ids = ListIds::new("objects", labels);
+        let all = labels.map(|label| ids.take(label, DVec2::new(10.0, 20.5)).to_bits());
         assert_eq!(all, [0x1619_2FAE_302D_32F8, 0x7449_8271_1E88_E0B6, 0x72C9_60DD_DB02_BDD5]);
         assert_eq!(AddedIds::default().take().to_bits(), 0x8000_0000_0000_0001);
+    }
+
+    #[test]
+    fn a_variant_in_a_layer_leaves_a_name_with_the_thing_that_is_in_none() {
+        let labels = [("gate", true), ("gate", false), ("tent", true)]
+            .map(|(name, is_layered)| Label { name, is_layered });
+        let mut ids = ListIds::new("objects", labels);
+        let is_named = |label: Label<'_>| {
+            ids.take(label, DVec2::ZERO) == ThingId::named("objects", label.name)
+        };
+        assert_eq!(labels.map(is_named), [false, true, true]);
     }
 
     #[test]
@@ -136,10 +161,13 @@ mod tests {
                 0 => String::new(),
                 _ => (random.bits() % 9000).to_string(),
             }));
-            let mut ids = ListIds::new(list, names.iter().map(String::as_str));
-            for name in &names {
+            let labels = Vec::from_iter(
+                names.iter().map(|name| Label { name, is_layered: random.bits() % 2 == 0 }),
+            );
+            let mut ids = ListIds::new(list, labels.iter().copied());
+            for label in labels {
                 let position = DVec2::from([(); 2].map(|()| (random.bits() % 40) as f64));
-                let (filed, added) = (ids.take(name, position), added.take());
+                let (filed, added) = (ids.take(label, position), added.take());
                 assert!(!filed.is_added() && seen.insert(filed));
                 assert!(added.is_added() && seen.insert(added));
             }

@@ -36,6 +36,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         std::fs::write(&path, text.replace(from, &to.replace("DARK", &dark.to_string())))?;
         let (saved, mut seen) = (Instant::now(), None);
         loop {
+            assert!(saved.elapsed().as_secs() < 300, "the edit of {file} never showed");
             let stats = renderer.render(&world, &mut view, &camera, &target)?;
             if renderer.read_pixels(&target)? != before {
                 seen.get_or_insert(saved.elapsed());

@@ -127,8 +127,11 @@ pub(crate) fn kind_decoder<T: ItemKind>() -> Decoder {
         subset: Some(T::KIND),
         decode: |records| {
             Column::decode(records, |bytes| {
-                let item = <Item as CellData>::decode(bytes)?;
-                (item.kind == T::KIND).then(|| T::decode(&item).map(OfKind)).transpose()
+                // The kind comes first, which spares parsing the data of every other.
+                if Reader(bytes).text()? != T::KIND {
+                    return Ok(None);
+                }
+                T::decode(&<Item as CellData>::decode(bytes)?).map(|value| Some(OfKind(value)))
             })
         },
     }

@@ -151,7 +151,8 @@ pub fn replace_file(
         _ = file.as_file().set_permissions(earlier.permissions());
     }
     let _no_interruption = partial_files();
-    file.persist(target).map(drop).map_err(|error| unwritable(path, error.error))
+    // On Windows, `std`'s rename replaces a file that is open, as a pack may be, and tempfile's does not.
+    std::fs::rename(file.into_temp_path(), target).map_err(|error| unwritable(path, error))
 }
 
 /// A path that was writable when the work began, so that no long run ends in vain.

@@ -23,7 +23,7 @@ const JITTERS: [[f32; 2]; 8] = [
     [-0.06, 0.29],
     [0.0, 0.0],
 ];
-/// The frames after which `pixel_noise` repeats.
+/// The frames after which `interleaved_gradient_noise` repeats.
 const NOISE_PERIOD: u32 = 256;
 /// The sun has jumped if it moves by this many radians in a frame.
 const SUN_JUMP: f64 = 0.03;

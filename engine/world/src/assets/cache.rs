@@ -23,9 +23,9 @@ use super::source::{Access, FileSource};
 /// What has been decoded, by its kind and name, with the files that it came from. It outlives one
 /// reading of a world, so that the next decodes only what changed.
 #[derive(Clone, Default)]
-pub(crate) struct DecodedAssets(HashMap<(TypeId, String), Remembered>);
+pub(crate) struct DecodedAssets(HashMap<(TypeId, String), CacheEntry>);
 
-type Remembered = (Arc<dyn Any + Send + Sync>, Arc<[Access]>);
+type CacheEntry = (Arc<dyn Any + Send + Sync>, Arc<[Access]>);
 
 pub(crate) struct AssetCache {
     source: Rc<FileSource>,

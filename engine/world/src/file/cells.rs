@@ -6,7 +6,7 @@ use glam::Vec3Swizzles;
 use rainshadow_core::error::{Result, range_fault, unknown};
 use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::geometry::COORDINATES;
-use rainshadow_core::id::{ListIds, ThingId};
+use rainshadow_core::id::{Label, ListIds, ThingId};
 
 use super::materials::MATERIAL_KEYS;
 use super::misplaced::Misplaced;
@@ -46,6 +46,10 @@ fn name_of<'a>(thing: &Field<'a>) -> &'a str {
     thing.peek("name").and_then(|name| name.text().ok()).unwrap_or_default()
 }
 
+fn label_of<'a>(thing: &Table<'a>) -> Label<'a> {
+    Label { name: name_of(&thing.0), is_layered: thing.get("layers").is_some() }
+}
+
 pub(crate) fn read(
     root: &Table<'_>,
     context: &mut ReadContext<'_>,
@@ -74,7 +78,7 @@ pub(crate) fn read(
             used.insert(key.to_owned(), registry.find(key).and_then(|entry| entry.version));
         }
 
-        let mut ids = ListIds::new(list, tables.iter().map(|table| name_of(&table.0)));
+        let mut ids = ListIds::new(list, tables.iter().map(label_of));
         for table in &tables {
             let (id, thing) = read_thing(list, table, &mut ids, context, registry)?;
             misplaced.check(table, &thing);
@@ -108,29 +112,29 @@ fn read_thing(
     context: &mut ReadContext<'_>,
     registry: &Registry,
 ) -> Result<(ThingId, CellEntry)> {
-    let name = name_of(&table.0);
+    let label = label_of(table);
     if let Some(KeyReader::List { read, .. }) = registry.find(list).map(|entry| entry.reader) {
         let thing = read(table, context)?;
         let mut numbers = [thing.position, thing.size].into_iter().flat_map(|all| all.to_array());
         if let Some(cause) = numbers.find_map(|number| range_fault(number, &COORDINATES)) {
             return Err(table.error(format!("its position or size: {cause}")));
         }
-        let id = ids.take(name, thing.position.xz());
+        let id = ids.take(label, thing.position.xz());
         Columns::check(registry, id, &thing.record).map_err(|cause| table.error(cause))?;
         return Ok((id, CellEntry::Registered(thing)));
     }
     Ok(match list {
         "objects" => {
-            let id = ids.take(name, context.position(table)?.xz());
-            (id, CellEntry::Object(objects::read(id, table, context)?.into(), name.into()))
+            let id = ids.take(label, context.position(table)?.xz());
+            (id, CellEntry::Object(objects::read(id, table, context)?.into(), label.name.into()))
         }
         "decals" => {
             let decal = decals::read(table, context.assets)?;
-            (ids.take(name, decal.single().0.centre), CellEntry::Decal(decal))
+            (ids.take(label, decal.single().0.centre), CellEntry::Decal(decal))
         }
         _ => {
             let light = lights::read(table, context)?;
-            (ids.take(name, light.position.xz()), CellEntry::Light(light))
+            (ids.take(label, light.position.xz()), CellEntry::Light(light))
         }
     })
 }

@@ -1,4 +1,4 @@
-//! The `[sky]` table .
+//! The `[sky]` table.
 
 use rainshadow_core::clock::{Clock, Date, TIME_SCALES, TimeOfDay};
 use rainshadow_core::error::Result;

@@ -8,6 +8,9 @@ use rainshadow_core::id::ThingId;
 
 use super::{CellData, Registry};
 
+/// The bytes of a stored record's id and length.
+const RECORD_HEADER: usize = 12;
+
 /// One value, encoded.
 pub(crate) struct Record {
     pub key: &'static str,
@@ -18,8 +21,11 @@ pub(crate) struct Record {
 
 impl Record {
     pub fn of<T: CellData>(value: &T) -> Self {
-        let memory = size_of::<(ThingId, T)>() + value.heap_bytes();
-        Self { key: T::KEY, bytes: value.encode(), memory }
+        let bytes = value.encode();
+        // A cell's stored size is checked against its memory, so a low `heap_bytes` must not count.
+        let memory =
+            (size_of::<(ThingId, T)>() + value.heap_bytes()).max(RECORD_HEADER + bytes.len());
+        Self { key: T::KEY, bytes, memory }
     }
 }
 

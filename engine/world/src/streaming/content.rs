@@ -156,7 +156,7 @@ impl CellContent {
     ) -> Parsed<Self> {
         static SERIAL: AtomicU64 = AtomicU64::new(1);
         let models = Vec::from_iter(needs.iter().map_while(Asset::model).cloned());
-        read_outlines(from)?;
+        read_model_bounds(from)?;
         let (mut objects, mut places, mut names) = (Vec::new(), Vec::new(), Vec::new());
         let mut uses = vec![(Bounds::EMPTY, 0.0); needs.len()];
         for StoredObject { object, model: place, name } in read_objects(from, layout, &models)? {
@@ -230,7 +230,7 @@ pub(super) fn read_bare_objects(
     from: &mut Reader<'_>,
     layout: Layout,
 ) -> Parsed<Vec<StoredObject>> {
-    let outlines = read_outlines(from)?;
+    let outlines = read_model_bounds(from)?;
     read_objects(from, layout, &outlines)
 }
 
@@ -255,7 +255,7 @@ fn read_objects(
     })
 }
 
-fn read_outlines(from: &mut Reader<'_>) -> Parsed<Vec<Model>> {
+fn read_model_bounds(from: &mut Reader<'_>) -> Parsed<Vec<Model>> {
     let outline = |bounds| Model::from_submeshes(Vec::new(), bounds);
     Ok(from.list()?.into_iter().map(outline).collect())
 }

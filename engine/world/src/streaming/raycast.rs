@@ -1,10 +1,13 @@
 //! Rays against objects.
 
+use std::sync::Arc;
+
 use glam::DVec3;
-use rainshadow_asset::model::CollisionMesh;
+use rainshadow_asset::model::{CollisionMesh, Model};
 use rainshadow_core::geometry::{Bounds, Ray};
 use rainshadow_core::id::ThingId;
 
+use super::assets::Asset;
 use super::index::{HlodNode, UnitId};
 use super::{CellContent, CellId, Colliders, Streamer};
 use crate::objects::{ObjectId, ObjectInstance};
@@ -74,45 +77,47 @@ pub(crate) fn hit_object(
     })
 }
 
+/// A loaded cell or proxy whose box a ray crosses.
+struct Crossed {
+    unit: UnitId,
+    content: Arc<CellContent>,
+    /// Where the ray enters the box.
+    distance: f64,
+    /// A cell's models at the LOD that came with it. A proxy has none.
+    models: Option<Vec<(UnitId, Option<Model>)>>,
+}
+
+/// What a ray may meet of what is loaded. It holds no lock, since the narrow phase may read a pack.
+pub(crate) struct RayCandidates(Vec<Crossed>);
+
 impl Streamer {
-    /// The nearest hit within `reach` on the cells in memory, and elsewhere on the finest proxies.
+    /// The broad phase: the cells in memory within `reach`, and elsewhere the finest proxies.
     ///
     /// Layers follow the first viewer. Only a program that has none gets those of its oldest view.
-    pub(crate) fn raycast(&self, colliders: &Colliders, ray: Ray, mut reach: f64) -> Option<Hit> {
-        let (index, mut nearest) = (&self.store.index, None);
+    pub(crate) fn ray_candidates(&self, ray: Ray, reach: f64) -> RayCandidates {
+        let (index, mut found) = (&self.store.index, Vec::new());
         let mut visit = |node: &HlodNode| {
-            if crossing(ray, node.bounds, reach).is_none() {
-                return false;
-            }
+            let Some(distance) = crossing(ray, node.bounds, reach) else { return false };
             let mut children = node.children.clone().map(|child| index.node(child).hlod);
             let is_refined = node.cell.is_none()
                 && children.all(|id| self.content(id).is_some() || self.plan.forgone.contains(&id));
             let hlod = self.content(node.hlod).filter(|_| !is_refined);
-            let hits = match node.cell.and_then(|id| Some((id, self.content(id)?))) {
-                Some((id, cell)) => {
-                    let crossed = cell.bvh.select(|bounds| crossing(ray, bounds, reach).is_some());
-                    crossed
-                        .filter_map(|object| self.hit_in_cell(colliders, ray, id, cell, object))
-                        .collect()
-                }
-                None => Vec::from_iter(hlod.and_then(|hlod| {
-                    let proxy = hlod.proxy.as_ref()?;
-                    let (distance, normal) = colliders
-                        .proxy_mesh(node.hlod, proxy)
-                        .raycast(proxy.world_from_collision(), ray)?;
-                    Some(Hit {
-                        position: ray.at(distance),
-                        normal,
-                        distance,
-                        target: Target::Proxy,
-                        id: None,
-                    })
-                })),
-            };
-            for hit in hits {
-                if hit.distance < reach {
-                    (reach, nearest) = (hit.distance, Some(hit));
-                }
+            if let Some((unit, cell)) = node.cell.and_then(|id| Some((id, self.content(id)?))) {
+                let needs = index.unit(unit).needs.iter();
+                let models = needs.map(|id| (*id, self.asset(*id).and_then(Asset::model).cloned()));
+                found.push(Crossed {
+                    unit,
+                    content: cell.clone(),
+                    distance,
+                    models: Some(models.collect()),
+                });
+            } else if let Some(hlod) = hlod {
+                found.push(Crossed {
+                    unit: node.hlod,
+                    content: hlod.clone(),
+                    distance,
+                    models: None,
+                });
             }
             hlod.is_none()
         };
@@ -124,23 +129,66 @@ impl Streamer {
                 index.walk(tree.roots.clone(), &mut visit);
             }
         }
+        RayCandidates(found)
+    }
+}
+
+impl RayCandidates {
+    /// The narrow phase. It goes from near to far, so that no mesh behind a hit is read.
+    pub fn nearest_hit(mut self, colliders: &Colliders, ray: Ray, mut reach: f64) -> Option<Hit> {
+        self.0.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        let mut nearest = None;
+        for crossed in &self.0 {
+            if crossed.distance > reach {
+                break;
+            }
+            let hit = match &crossed.models {
+                Some(models) => hit_cell(colliders, ray, reach, &crossed.content, models),
+                None => hit_proxy(colliders, ray, crossed),
+            };
+            if let Some(hit) = hit.filter(|hit| hit.distance < reach) {
+                (reach, nearest) = (hit.distance, Some(hit));
+            }
+        }
         nearest
     }
+}
 
-    fn hit_in_cell(
-        &self,
-        colliders: &Colliders,
-        ray: Ray,
-        id: UnitId,
-        cell: &CellContent,
-        object: usize,
-    ) -> Option<Hit> {
-        let model = self.store.index.unit(id).needs[cell.models[object] as usize];
+fn hit_cell(
+    colliders: &Colliders,
+    ray: Ray,
+    mut reach: f64,
+    cell: &CellContent,
+    models: &[(UnitId, Option<Model>)],
+) -> Option<Hit> {
+    let crossed = cell.bvh.select(|bounds| crossing(ray, bounds, reach).is_some());
+    let mut crossed =
+        Vec::from_iter(crossed.filter_map(|index| {
+            Some((crossing(ray, cell.objects[index].bounds(), reach)?, index))
+        }));
+    crossed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut nearest = None;
+    for (distance, index) in crossed {
+        if distance > reach {
+            break;
+        }
+        let (model, loaded) = &models[cell.models[index] as usize];
         // If the full mesh is damaged, the one that came with the cell is better than none.
-        let coarsest = || Some(self.asset(model)?.model()?.collision_mesh().clone());
-        let mesh = colliders.model_mesh(model).ok().or_else(coarsest)?;
+        let coarsest = || Some(loaded.as_ref()?.collision_mesh().clone());
+        let Some(mesh) = colliders.model_mesh(*model).ok().or_else(coarsest) else { continue };
         let target =
-            || Target::Streamed { cell: CellId(cell.serial), name: cell.names[object].clone() };
-        hit_object(ray, &cell.objects[object], &mesh, target)
+            || Target::Streamed { cell: CellId(cell.serial), name: cell.names[index].clone() };
+        let hit = hit_object(ray, &cell.objects[index], &mesh, target);
+        if let Some(hit) = hit.filter(|hit| hit.distance < reach) {
+            (reach, nearest) = (hit.distance, Some(hit));
+        }
     }
+    nearest
+}
+
+fn hit_proxy(colliders: &Colliders, ray: Ray, hlod: &Crossed) -> Option<Hit> {
+    let proxy = hlod.content.proxy.as_ref()?;
+    let (distance, normal) =
+        colliders.proxy_mesh(hlod.unit, proxy).raycast(proxy.world_from_collision(), ray)?;
+    Some(Hit { position: ray.at(distance), normal, distance, target: Target::Proxy, id: None })
 }

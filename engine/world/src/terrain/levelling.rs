@@ -35,13 +35,13 @@ impl RoadBed {
 
 /// What some road beds near a sample ask of it.
 #[derive(Clone, Copy, Default)]
-struct Demand {
+struct LevellingSum {
     weighted_height: f64,
     weight: f64,
     strength: f32,
 }
 
-impl Demand {
+impl LevellingSum {
     /// `None` if the bed does not reach that far.
     fn of(bed: &RoadBed, position: DVec2) -> Option<Self> {
         let nearest = bed.nearest(position);
@@ -87,9 +87,10 @@ impl TerrainData {
         position: DVec2,
         beds: impl Iterator<Item = &'a RoadBed>,
     ) -> f64 {
-        let demand =
-            beds.filter_map(|bed| Demand::of(bed, position)).fold(Demand::default(), Demand::join);
-        demand.apply(self.natural_height(position) as f32).into()
+        let weighted = beds
+            .filter_map(|bed| LevellingSum::of(bed, position))
+            .fold(LevellingSum::default(), LevellingSum::join);
+        weighted.apply(self.natural_height(position) as f32).into()
     }
 
     pub(super) fn natural_sample(&self, index: [u32; 2]) -> f32 {
@@ -141,17 +142,17 @@ impl TerrainData {
         restored.into_iter().for_each(|(index, height)| self.heights.set_sample(index, height));
 
         // Of roads and basins, and of channels.
-        let mut demands = FxHashMap::<[u32; 2], [Demand; 2]>::default();
+        let mut sums = FxHashMap::<[u32; 2], [LevellingSum; 2]>::default();
         for bed in beds {
             let Some(shared) = bed.area().intersection(area) else { continue };
             for (index, position) in self.heights.samples_in(shared) {
-                if let Some(demand) = Demand::of(bed, position) {
-                    let sum = &mut demands.entry(index).or_default()[usize::from(bed.is_channel)];
-                    *sum = sum.join(demand);
+                if let Some(weighted) = LevellingSum::of(bed, position) {
+                    let sum = &mut sums.entry(index).or_default()[usize::from(bed.is_channel)];
+                    *sum = sum.join(weighted);
                 }
             }
         }
-        for (index, [roads, channels]) in demands {
+        for (index, [roads, channels]) in sums {
             let natural = self.heights.sample(index);
             let level = roads.apply(natural);
             self.unlevelled.insert(index, natural);

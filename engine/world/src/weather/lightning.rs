@@ -159,7 +159,7 @@ fn cloud_altitude(conditions: &Conditions, terrain: &Terrain) -> f64 {
 
 impl Storm {
     /// Decides whether lightning strikes within one second of the clock.
-    pub fn draw_lot(
+    pub fn sample_strike(
         &mut self,
         seed: u64,
         second: u64,

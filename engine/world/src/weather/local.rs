@@ -171,7 +171,14 @@ impl LocalWeather {
             self.change_to(climate, clock, weather, schedule.transition);
         }
         let conditions = self.conditions(climate, clock);
-        self.storm.draw_lot(climate.seed, second, &conditions, terrain, self.viewer);
+        self.storm.sample_strike(climate.seed, second, &conditions, terrain, self.viewer);
+    }
+
+    /// For a viewer that comes late. It does not hear the thunder that passed before it came.
+    pub(super) fn join(&mut self, climate: &Climate, clock: Clock, viewer: DVec3) {
+        self.walk_to(climate, clock, viewer, true);
+        self.storm.skip_thunder(clock.now, viewer);
+        self.events.clear();
     }
 
     /// One that `has_arrived` from nowhere has its regions' weather at once.

@@ -19,7 +19,32 @@ const REPORTED: [Reported; 3] = [Reported::Nothing, Reported::Strike, Reported::
 
 impl WeatherSim {
     pub fn save(&self, clock: Clock) -> Vec<u8> {
-        let LocalWeather { weather, regions, transition, pending, drift, storm, .. } = self.first();
+        self.encode(self.first(), clock)
+    }
+
+    /// Returns the saved clock. Viewers after the first have to be placed again. On an error nothing
+    /// changes.
+    pub fn restore(&mut self, bytes: &[u8]) -> Parsed<Clock> {
+        let (seed, clock, first) = self.decode(bytes)?;
+        // A snapshot that was taken in a region says nothing of the weather outside it.
+        let transition = first.transition.filter(|_| first.regions.is_empty());
+        self.open = LocalWeather { regions: Vec::new(), transition, viewer: None, ..first.clone() };
+        (self.climate.seed, self.viewers, self.is_vacant) = (seed, vec![first], false);
+        Ok(clock)
+    }
+
+    /// Goes on with every viewer's weather from `older`, whose catalogue may be another. On an error
+    /// nothing changes.
+    pub fn take_over(&mut self, older: &Self, clock: Clock) -> Parsed<()> {
+        let carry = |local| self.decode(&older.encode(local, clock)).map(|(_, _, local)| local);
+        (self.viewers, self.open) =
+            (older.viewers.iter().map(carry).collect::<Parsed<_>>()?, carry(&older.open)?);
+        (self.climate.seed, self.is_vacant) = (older.climate.seed, older.is_vacant);
+        Ok(())
+    }
+
+    fn encode(&self, local: &LocalWeather, clock: Clock) -> Vec<u8> {
+        let LocalWeather { weather, regions, transition, pending, drift, storm, .. } = local;
         let name = |weather: usize| self.climate.catalogue.name(weather);
         let mut to = Writer(MAGIC.to_vec());
         to.put(VERSION);
@@ -49,9 +74,8 @@ impl WeatherSim {
         to.0
     }
 
-    /// Returns the saved clock. Viewers after the first have to be placed again. On an error nothing
-    /// changes.
-    pub fn restore(&mut self, bytes: &[u8]) -> Parsed<Clock> {
+    /// The seed, the clock and one viewer's weather.
+    fn decode(&self, bytes: &[u8]) -> Parsed<(u64, Clock, LocalWeather)> {
         let from = &mut Reader(bytes.strip_prefix(MAGIC).ok_or("it is not a saved weather")?);
         let version: u32 = from.get()?;
         if !(1..=VERSION).contains(&version) {
@@ -66,7 +90,7 @@ impl WeatherSim {
         let (since, [hours, scale]) = (past(from, now)?, numbers(from)?);
         let weather = |from: &mut Reader<'_>| self.climate.catalogue.find(&from.text()?);
         let known_regions = Vec::from_iter(0..self.climate.plan.regions.len());
-        let first = LocalWeather {
+        let local = LocalWeather {
             weather: weather(from)?,
             regions: from.each(|from| one_of(from, &known_regions))?,
             transition: from.option(|from| {
@@ -94,15 +118,11 @@ impl WeatherSim {
             cuts: self.viewers.iter().map(|local| local.cuts).fold(0, u64::max) + 1,
             events: Vec::new(),
         };
-        if !std::iter::once(now).chain(first.pending.iter().map(|change| change.at)).is_sorted() {
+        if !std::iter::once(now).chain(local.pending.iter().map(|change| change.at)).is_sorted() {
             return Err("its changes are out of order".into());
         }
 
-        // A snapshot that was taken in a region says nothing of the weather outside it.
-        let transition = first.transition.filter(|_| first.regions.is_empty());
-        self.open = LocalWeather { regions: Vec::new(), transition, viewer: None, ..first.clone() };
-        (self.climate.seed, self.viewers) = (seed, vec![first]);
-        Ok(Clock { now, day: Day { since, hours, scale } })
+        Ok((seed, Clock { now, day: Day { since, hours, scale } }, local))
     }
 }
 

@@ -18,12 +18,14 @@ pub(crate) struct WeatherSim {
     pub(super) viewers: Vec<LocalWeather>,
     /// Outside every region. A viewer that joins starts from this.
     pub(super) open: LocalWeather,
+    /// The last viewer has been removed, so the next one joins as any latecomer does.
+    pub(super) is_vacant: bool,
 }
 
 impl WeatherSim {
     pub fn new(climate: Climate, weather: usize) -> Self {
         let open = LocalWeather { weather, ..LocalWeather::default() };
-        Self { climate, viewers: vec![open.clone()], open }
+        Self { climate, viewers: vec![open.clone()], open, is_vacant: false }
     }
 
     pub fn first(&self) -> &LocalWeather {
@@ -43,8 +45,12 @@ impl WeatherSim {
     /// With no viewers, the first stays where it was.
     pub fn place_viewers(&mut self, clock: Clock, viewers: &[DVec3]) {
         if let (Some(position), first) = (viewers.first(), &mut self.viewers[0]) {
-            let has_arrived = first.viewer.is_none() && clock.now.is_zero();
-            first.walk_to(&self.climate, clock, *position, has_arrived);
+            if std::mem::take(&mut self.is_vacant) {
+                first.join(&self.climate, clock, *position);
+            } else {
+                let has_arrived = first.viewer.is_none() && clock.now.is_zero();
+                first.walk_to(&self.climate, clock, *position, has_arrived);
+            }
         }
         self.place_others(clock, viewers);
     }
@@ -54,11 +60,10 @@ impl WeatherSim {
         let known = self.viewers.len();
         self.viewers.resize_with(viewers.len().max(1), || self.open.clone());
         for (index, (local, position)) in self.viewers.iter_mut().zip(viewers).enumerate().skip(1) {
-            local.walk_to(&self.climate, clock, *position, index >= known);
-            if index >= known {
-                // Thunder that passed before it came is not heard.
-                local.storm.skip_thunder(clock.now, *position);
-                local.events.clear();
+            if index < known {
+                local.walk_to(&self.climate, clock, *position, false);
+            } else {
+                local.join(&self.climate, clock, *position);
             }
         }
     }
@@ -67,6 +72,7 @@ impl WeatherSim {
         let gone = self.viewers.remove(index);
         if self.viewers.is_empty() {
             self.viewers.push(self.open.clone());
+            self.is_vacant = true;
         }
         // Whoever is drawn at this index and after it now has another's weather.
         let cuts = self.viewers.iter().map(|local| local.cuts).fold(gone.cuts, u64::max) + 1;

@@ -11,7 +11,8 @@ use crate::terrain::RayHit;
 impl World {
     /// The first ground or loaded object that a ray meets. An object is met at full detail, whatever
     /// is drawn of it, and data layers are as the first viewer has them. Objects that are not loaded
-    /// answer through their proxy, if that is. Plants and water are passed through.
+    /// answer through their proxy, if that is loaded. Plants and water are passed through. In a pack,
+    /// the first ray to reach a model waits for the disk.
     ///
     /// Views load cells too, so this reaches whatever is in the picture, as picking needs. For
     /// gameplay use [`Viewer::raycast`](crate::Viewer::raycast), which no view can change.
@@ -20,7 +21,8 @@ impl World {
             Ray { origin, direction: direction.try_normalize().filter(|_| origin.is_finite())? };
         let unstreamed = self.raycast_unstreamed(ray, f64::INFINITY);
         let reach = unstreamed.as_ref().map_or(f64::INFINITY, |hit| hit.distance);
-        self.streamer().raycast(&self.colliders, ray, reach).or(unstreamed)
+        let candidates = self.streamer().ray_candidates(ray, reach);
+        candidates.nearest_hit(&self.colliders, ray, reach).or(unstreamed)
     }
 
     /// Against what is always in memory: the ground, and the objects that the host added.

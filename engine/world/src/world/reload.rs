@@ -154,7 +154,7 @@ impl World {
     }
 
     fn adopt_weather(&mut self, newer: &mut World, keeps_state: bool) {
-        let state = self.save_weather();
+        let clock = self.clock;
         swap(&mut self.weather, &mut newer.weather);
         swap(&mut self.sky, &mut newer.sky);
         self.clock = newer.clock;
@@ -164,8 +164,11 @@ impl World {
             }
         }
         self.reapply_curves();
-        if keeps_state && let Err(error) = self.restore_weather(&state) {
-            log::warn!("the weather starts afresh: {error}");
+        if keeps_state {
+            match self.weather.take_over(&newer.weather, clock) {
+                Ok(()) => self.clock = clock,
+                Err(cause) => log::warn!("the weather starts afresh: {cause}"),
+            }
         }
         self.weather.place_viewers(self.clock, &self.viewers);
     }

@@ -141,7 +141,8 @@ impl World {
         self.weather.save(self.clock)
     }
 
-    /// Goes on from a [`Self::save_weather`] of the same world. On an error nothing changes.
+    /// Goes on from a [`Self::save_weather`] of the same world. Viewers after the first join afresh, so
+    /// their regions' weather is fully developed at once. On an error nothing changes.
     pub fn restore_weather(&mut self, saved: &[u8]) -> Result<()> {
         self.clock =
             self.weather.restore(saved).map_err(|cause| Error::argument("saved weather", cause))?;

@@ -126,7 +126,12 @@ fn json_that_strays_from_the_schema_as_exporters_write_it_gives_the_same_model()
         json["accessors"][0]["count"] = 4.0.into();
         json["nodes"][1] = json!({ "mesh": 0.0, "name": 7, "skin": null, "extras": "anything" });
         json["cameras"] = json!([{ "type": "fisheye", "perspective": {} }]);
-        json["materials"] = json!([{ "alphaCutoff": "half" }]);
+        json["materials"] = json!([{ "alphaCutoff": "half" }, { "doubleSided": 0, "occlusionTexture": {}, "extensions": [] }]);
+        json["meshes"][0]["primitives"][0]["material"] = 1.into();
+        json["meshes"].as_array_mut().unwrap().push(json!({}));
+        json["nodes"][0] = json!({ "children": [1], "mesh": 1, "skin": -1, "camera": -1 });
+        json["bufferViews"][0]["target"] = (-1).into();
+        json["asset"]["generator"] = 3.into();
         // A survey's coordinates, which cancel.
         json["nodes"][0]["translation"] = json!([6_400_010.031_25, 0, 0]);
         json["nodes"][1]["translation"] = json!([-6_400_000.031_25, 0, 0]);

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use crate::reloading::save;
 use crate::streaming::stand;
-use crate::{assert_refused, sample_copy};
+use crate::{PLAIN, assert_refused, sample_copy};
 
 /// `[navigation]`, with a file that it names.
 #[derive(Debug, PartialEq)]
@@ -255,4 +255,43 @@ fn live_editing_follows_registered_keys_and_their_files() {
     let broken = save(&folder, &mut world, "world.toml", WORLD.replace("0.5", "50"));
     assert_refused(broken, &["world.toml:4: navigation.radius"]);
     assert_eq!(world.section::<Navigation>().unwrap().0, 0.5);
+}
+
+/// Large when stored, and it says nothing of its heap.
+struct Padding(usize);
+
+impl CellData for Padding {
+    const KEY: &'static str = "padding";
+    const VERSION: u32 = 1;
+
+    fn encode(&self) -> Vec<u8> {
+        vec![7; self.0]
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self, String> {
+        Ok(Self(bytes.len()))
+    }
+}
+
+impl Component for Padding {
+    const LISTS: &'static [&'static str] = &["objects"];
+
+    fn read(field: &Field<'_>, _: &mut ReadContext<'_>) -> Result<Self, Error> {
+        Ok(Self(field.number(0.0..=1e8)? as usize))
+    }
+}
+
+#[test]
+fn data_that_is_larger_stored_than_loaded_comes_back_from_a_pack() {
+    let (folder, options) =
+        (sample_copy(), OpenOptions::new().register(Registry::new().component::<Padding>()));
+    let text = format!(
+        "format = 1\nobjects = [{{ model = 'wedge.gltf', position = [9, 0, 9], padding = 3e6 }}]{PLAIN}"
+    );
+    let pack = folder.path().join("padded.pack");
+    std::fs::write(folder.path().join("padded.toml"), text).unwrap();
+    options.pack(folder.path().join("padded.toml"), &pack).unwrap();
+    let events = stand(&mut options.open(pack).unwrap(), 9.0, 9.0);
+    let [CellEvent::Loaded(cell)] = &events[..] else { panic!("{events:?}") };
+    assert_eq!(Vec::from_iter(cell.data::<Padding>().map(|(_, padding)| padding.0)), [3_000_000]);
 }

@@ -6,6 +6,7 @@ use rainshadow_core::math::Random;
 use rainshadow_world::glam::DVec3;
 use rainshadow_world::{Camera, Event, Hit, Model, Object, OpenOptions, Target, Transform, World};
 
+use crate::reloading::save;
 use crate::streaming::{cells_sample, look, stand, under};
 use crate::{PLAIN, assert_refused, parse, sample_copy};
 
@@ -80,6 +81,27 @@ fn a_viewer_that_joins_has_its_region_at_once_and_hears_no_old_thunder() {
 
     world.restore_weather(&world.save_weather()).unwrap();
     assert_eq!(names(&world), ["clear", "snow", "clear"]);
+
+    // So does one that finds the world empty.
+    (0..3).for_each(|_| world.remove_viewer(0).unwrap());
+    world.advance(Duration::from_secs(1), &[near]).unwrap();
+    assert!(world.weather().snow > 0.5);
+}
+
+#[test]
+fn a_saved_edit_leaves_every_viewer_its_weather() {
+    let folder = sample_copy();
+    let text = |radius: &str| format!("{}{PLAIN}", STORM.replace("radius = 600", radius));
+    std::fs::write(folder.path().join("storm.toml"), text("radius = 600")).unwrap();
+    let mut world = World::open(folder.path().join("storm.toml")).unwrap();
+    // The third is half way through the change into the snow.
+    for second in 0..24 {
+        world.advance(Duration::from_secs(1), &walks(second)).unwrap();
+    }
+    let weathers = |world: &World| [0, 1, 2].map(|index| world.viewer(index).unwrap().weather());
+    let before = weathers(&world);
+    save(&folder, &mut world, "storm.toml", text("radius = 601")).unwrap();
+    assert_eq!(weathers(&world), before);
 }
 
 #[test]

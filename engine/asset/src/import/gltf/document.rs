@@ -80,14 +80,28 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     }
 }
 
-/// Exporters write `null` for what is absent, `4.0` for 4, and anything at all for a name or in
-/// `extras`. The schema's types allow none of that.
+/// Whether a key is as good as absent. Exporters write `null` or -1 for what is absent, and anything
+/// at all for text that nothing reads. The schema's types allow none of that.
+fn is_noise(key: &str, value: &Value) -> bool {
+    match key {
+        _ if value.is_null() => true,
+        "extras" | "copyright" | "generator" | "minVersion" => true,
+        "name" | "mimeType" => !value.is_string(),
+        "doubleSided" | "normalized" => !value.is_boolean(),
+        "extensions" => !value.is_object(),
+        "occlusionTexture" => value.get("index").is_none(),
+        "skin" | "camera" | "target" | "minFilter" | "magFilter" | "wrapS" | "wrapT" => {
+            value.as_f64().is_some_and(|number| number < 0.0)
+        }
+        _ => false,
+    }
+}
+
+/// Drops the keys that are noise, and makes `4.0` into 4.
 fn tidy(json: &mut Value) {
     match json {
         Value::Object(entries) => {
-            entries.retain(|key, value| {
-                !value.is_null() && key != "extras" && (key != "name" || value.is_string())
-            });
+            entries.retain(|key, value| !is_noise(key, value));
             entries.values_mut().for_each(tidy);
         }
         Value::Array(items) => items.iter_mut().for_each(tidy),
@@ -113,6 +127,11 @@ impl<'a> Document<'a> {
         let mut json = serde_json::from_slice(json)
             .map_err(|error| format!("not a whole glTF or GLB file: {error}"))?;
         tidy(&mut json);
+        let meshes = json.get_mut("meshes").and_then(Value::as_array_mut).into_iter().flatten();
+        for mesh in meshes.filter_map(Value::as_object_mut) {
+            // An exporter leaves out a list that is empty.
+            mesh.entry("primitives").or_insert(Value::Array(Vec::new()));
+        }
         let count = |list: &str| json[list].as_array().map_or(0, Vec::len);
         let buffers = Buffers::new(binary, sibling, count(Buffer::LIST), count(View::LIST));
         let (omitted, unpacked, elements) = Default::default();

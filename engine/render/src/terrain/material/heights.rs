@@ -172,7 +172,7 @@ impl GpuHeights {
         self.tiles.len() as u32 + PAGE_SAMPLES <= TILE_SAMPLES
     }
 
-    /// The windows through which a page reads the two mips that `ground_shape` will blend for it.
+    /// The windows through which a page reads the two mips that `sample_heightfield` will blend for it.
     pub fn windows_for(
         &mut self,
         gpu: &Gpu,
