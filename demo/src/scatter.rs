@@ -19,7 +19,7 @@ pub fn run(arguments: &ScatterArguments) -> Result<()> {
         });
     let mut out = BufWriter::new(std::io::stdout().lock());
     let fault = |error| match error {
-        WorldError::Argument { .. } => format!("--area: {error}"),
+        WorldError::Argument { cause, .. } => format!("--area: {cause}"),
         _ => error.to_string(),
     };
     let written = if arguments.count {

@@ -69,6 +69,38 @@ impl LevellingSum {
     }
 }
 
+/// Samples along a row that share one entry of [`SparseSums`].
+const RUN: u32 = 8;
+
+/// For each sample, the sum of roads and basins, and that of channels. A bed visits samples row by
+/// row, so storing them in runs spares most of the hashing.
+#[derive(Default)]
+struct SparseSums {
+    /// Each with its first sample.
+    runs: Vec<([u32; 2], [[LevellingSum; 2]; RUN as usize])>,
+    places: FxHashMap<[u32; 2], usize>,
+    last_used: usize,
+}
+
+impl SparseSums {
+    fn at(&mut self, [x, z]: [u32; 2]) -> &mut [LevellingSum; 2] {
+        let first = [x - x % RUN, z];
+        if self.runs.get(self.last_used).is_none_or(|run| run.0 != first) {
+            self.last_used = *self.places.entry(first).or_insert_with(|| {
+                self.runs.push((first, Default::default()));
+                self.runs.len() - 1
+            });
+        }
+        &mut self.runs[self.last_used].1[(x % RUN) as usize]
+    }
+
+    fn reached(self) -> impl Iterator<Item = ([u32; 2], [LevellingSum; 2])> {
+        let all =
+            self.runs.into_iter().flat_map(|([x, z], run)| (x..).map(move |x| [x, z]).zip(run));
+        all.filter(|(_, sums)| sums.iter().any(|sum| sum.strength > 0.0))
+    }
+}
+
 impl TerrainData {
     /// The height before any levelling, from the four nearest samples.
     pub(crate) fn natural_height(&self, position: DVec2) -> f64 {
@@ -141,18 +173,17 @@ impl TerrainData {
         };
         restored.into_iter().for_each(|(index, height)| self.heights.set_sample(index, height));
 
-        // Of roads and basins, and of channels.
-        let mut sums = FxHashMap::<[u32; 2], [LevellingSum; 2]>::default();
+        let mut sums = SparseSums::default();
         for bed in beds {
             let Some(shared) = bed.area().intersection(area) else { continue };
             for (index, position) in self.heights.samples_in(shared) {
                 if let Some(weighted) = LevellingSum::of(bed, position) {
-                    let sum = &mut sums.entry(index).or_default()[usize::from(bed.is_channel)];
+                    let sum = &mut sums.at(index)[usize::from(bed.is_channel)];
                     *sum = sum.join(weighted);
                 }
             }
         }
-        for (index, [roads, channels]) in sums {
+        for (index, [roads, channels]) in sums.reached() {
             let natural = self.heights.sample(index);
             let level = roads.apply(natural);
             self.unlevelled.insert(index, natural);

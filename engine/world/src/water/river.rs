@@ -10,7 +10,7 @@ use crate::terrain::{RoadBed, TerrainData};
 /// In metres.
 const LONGEST_STRETCH: f64 = 4.0;
 /// A bed may be as long as a river's half width over this.
-const BED_SHARE: f64 = 8.0;
+const BED_SHARE: f64 = 4.0;
 /// A river that comes to a lake from above falls this much more for each metre of its approach.
 const APPROACH_SLOPE: f64 = 0.05;
 /// In metres.

@@ -278,8 +278,11 @@ fn every_layout_gives_the_same_heights() {
         let layout = Layout { sample, bands, is_planar, is_big_endian, tile: 16 * tile, compression, predictor };
         prop_assert_eq!(&heights(layout, is_white), &expected);
     });
-    for tile in [0, 16] {
-        assert_eq!(heights(Layout { compression: 34_887, tile, ..PLAIN_LAYOUT }, false), expected);
+    for (tile, is_big_endian) in [(0, false), (16, false), (16, true)] {
+        assert_eq!(
+            heights(Layout { compression: 34_887, tile, is_big_endian, ..PLAIN_LAYOUT }, false),
+            expected
+        );
     }
     for compression in [1, 5, 34_887] {
         let layout = Layout { compression, tile: 16, ..PLAIN_LAYOUT };

@@ -8,7 +8,7 @@ use super::{Heightmap, Sidecars};
 use crate::import::Result;
 use crate::import::crs::{self, Crs, FOOT, US_SURVEY_FOOT};
 
-pub(super) const ROTATED: &str = "its grid is rotated; make it north-up with gdalwarp";
+pub(super) const ROTATED: &str = "its grid is rotated; make it north-up with gdalwarp IN OUT.tif";
 
 /// In the units of its coordinate system.
 pub(super) struct GridPlace {
@@ -77,7 +77,7 @@ pub(super) fn apply(
         cell.y = -cell.y;
     }
     if !(cell.cmpgt(DVec2::ZERO).all() && cell.is_finite()) {
-        return Err(format!("its cell size is {cell}; mend it with gdalwarp"));
+        return Err(format!("its cell size is {cell}; mend it with gdalwarp IN OUT.tif"));
     }
     let (extent, is_degree_sized) =
         (cell * (map.count - 1).as_dvec2(), looks_like_degrees(cell, middle));

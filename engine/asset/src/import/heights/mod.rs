@@ -142,7 +142,7 @@ pub fn heightmap(
         && format != HeightmapFormat::Png
     {
         return Err(
-            "terrain.encoding is for an 8-bit colour PNG; convert it with gdal_translate -of PNG"
+            "terrain.encoding is for an 8-bit colour PNG; convert it with gdal_translate -of PNG IN OUT.png"
                 .into(),
         );
     }

@@ -9,7 +9,7 @@ use rainshadow_core::error::{InFile, Result};
 use super::{MAX_BAND_BYTES, MAX_SIDE, RowSink};
 use crate::import::tiff::{Image, Photometric, Rows, SampleType, TiffFile};
 
-const SCALE_CURE: &str = "convert it with gdal_translate -ot Byte -scale";
+const SCALE_CURE: &str = "convert it with gdal_translate -ot Byte -scale IN OUT.tif";
 
 pub(super) fn rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) -> Result<()> {
     let (mut file, directories) = TiffFile::open(file).in_file(path)?;
@@ -68,7 +68,7 @@ fn colour_bands(image: &Image) -> std::result::Result<usize, String> {
         // GDAL calls any bands grey that it has no colours for.
         Photometric::MinIsBlack if opaque_bands >= 3 => Ok(3),
         Photometric::MinIsBlack | Photometric::MinIsWhite => Ok(1),
-        _ => Err("its colours are not grey, RGB or a palette; convert it with gdal_translate -b 1 -b 2 -b 3 -co PHOTOMETRIC=RGB".into()),
+        _ => Err("its colours are not grey, RGB or a palette; convert it with gdal_translate -b 1 -b 2 -b 3 -co PHOTOMETRIC=RGB IN OUT.tif".into()),
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) fn decode(
         ZSTD => zstd(&stored, length)?,
         PACKBITS => packbits(&stored, length as usize),
         JPEG => return jpeg(image, &stored, rows),
-        LERC => return lerc(image, stored, rows),
+        LERC => return lerc(image, stored, rows, is_big_endian),
         other => return Err(format!("its compression (number {other}) is not supported; {CURE}")),
     };
     if (bytes.len() as u64) < length {
@@ -154,7 +154,7 @@ fn jpeg(image: &Image, stored: &[u8], rows: u32) -> Result<Vec<u8>> {
 
 /// Esri's Limited Error Raster Compression. Where its own mask has no data, a float is NaN, and
 /// otherwise the alpha band is clear.
-fn lerc(image: &Image, stored: Vec<u8>, rows: u32) -> Result<Vec<u8>> {
+fn lerc(image: &Image, stored: Vec<u8>, rows: u32, is_big_endian: bool) -> Result<Vec<u8>> {
     let most = 2 * image.row_bytes() * u64::from(image.chunk_size.y) + 4096;
     let blob = match image.lerc_wrapping {
         0 => stored,
@@ -203,6 +203,11 @@ fn lerc(image: &Image, stored: Vec<u8>, rows: u32) -> Result<Vec<u8>> {
             bytes.extend(
                 &samples[((band / depth * pixels + pixel) * depth + band % depth) * size..][..size],
             );
+            // libtiff swaps a sample's bytes before it hands them to the encoder.
+            if is_big_endian {
+                let start = bytes.len() - size;
+                bytes[start..].reverse();
+            }
         }
     }
     Ok(bytes)

@@ -16,4 +16,4 @@ pub(super) use rows::Rows;
 const GDAL_NODATA: u16 = 42_113;
 
 /// GDAL reads almost anything, and this makes it write what we read.
-const CURE: &str = "convert it with gdal_translate -co COMPRESS=DEFLATE";
+const CURE: &str = "convert it with gdal_translate -co COMPRESS=DEFLATE IN OUT.tif";

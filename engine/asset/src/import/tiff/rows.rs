@@ -21,7 +21,7 @@ impl<'a> Rows<'a> {
         let planes = if image.is_planar { bands.len() } else { 1 };
         let chunk = image.row_bytes() * u64::from(image.chunk_size.y);
         if chunk.saturating_mul(u64::from(image.grid().x) * planes as u64) > max_bytes {
-            return Err("its strips or tiles are too large; convert it with gdal_translate -co TILED=YES -co INTERLEAVE=BAND".into());
+            return Err("its strips or tiles are too large; convert it with gdal_translate -co TILED=YES -co INTERLEAVE=BAND IN OUT.tif".into());
         }
         let row = vec![0.0; image.size.x as usize * bands.len()];
         Ok(Self { image, bands, y: 0, chunks: vec![Vec::new(); planes], row })
