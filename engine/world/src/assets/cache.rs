@@ -113,7 +113,11 @@ impl AssetCache {
                 .map_err(|error| field.error(error))?;
         }
         let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
-        let beside = |extension: &str| self.source.read(&format!("{stem}.{extension}")).ok();
+        let beside = |extension: &str| {
+            let name = format!("{stem}.{extension}");
+            let is_there = || self.source.is_on_disk(&name) && self.source.path(&name).is_file();
+            self.source.read(&name).ok().or_else(|| is_there().then(Vec::new))
+        };
         self.decode(field, name, |bytes, path| import::heightmap(bytes, path, options, beside))
     }
 

@@ -109,7 +109,10 @@ impl OpenOptions {
             FileKind::Heightmap => {
                 let options = HeightmapOptions::default();
                 import::check_heightmap_length(path, &options).in_file(path)?;
-                let beside = |extension: &str| read_file(&path.with_extension(extension)).ok();
+                let beside = |extension: &str| {
+                    let sidecar = path.with_extension(extension);
+                    sidecar.is_file().then(|| read_file(&sidecar).unwrap_or_default())
+                };
                 let map =
                     import::heightmap(&read_file(path)?, path, &options, beside).in_file(path)?;
                 map.warnings.iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));

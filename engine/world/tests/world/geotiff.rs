@@ -421,6 +421,17 @@ fn files_beside_a_grid_give_its_scale_in_every_form() {
 }
 
 #[test]
+fn a_sidecar_that_cannot_be_used_keeps_no_world_from_opening() {
+    for placing in ["", "six numbers", "10\n1\n1\n-10\n0\n100"] {
+        let files = [("a.tif", &tagged(&[])[..]), ("a.tfw", placing.as_bytes()), ("a.prj", b"")];
+        assert_eq!(
+            world(&files, "heightmap = 'a.tif'\nsize = [72, 40]").terrain().size(),
+            DVec2::new(72.0, 40.0)
+        );
+    }
+}
+
+#[test]
 fn imagery_takes_its_colours_and_its_gaps_from_any_kind_of_tiff() {
     let (red, is_gap) = ([200.0, 40.0, 40.0, 9.0, 9.0], |x: usize| x >= 20);
     let colour = |x, _, band: usize| if is_gap(x) { 0.0 } else { red[band] };

@@ -47,7 +47,7 @@ pub(super) fn world_file(sidecars: Sidecars<'_>, extensions: &[&str]) -> Result<
             cell: DVec2::new(x, -y),
             corner: DVec2::new(east - x / 2.0, north - y / 2.0),
         })),
-        Some([_, _, _, _, _, _]) => Err(ROTATED.into()),
+        Some([_, _, _, _, _, _]) => Err(format!("the .{extension} file beside it turns the grid")),
         _ => Err(format!("the .{extension} file beside it is not six numbers")),
     }
 }

@@ -51,7 +51,12 @@ pub(super) fn read(bytes: &[u8], sidecars: Sidecars<'_>) -> Result<Heightmap> {
     map.unit = map.unit.map_or_else(|| keys.vertical_unit(), |unit| Ok(Some(unit)))?;
     let grid = match grid_place(&mut file, &directories[0])? {
         Some(grid) => Some(grid),
-        None => georeference::world_file(sidecars, &["tfw", "tifw", "wld"])?,
+        None => {
+            georeference::world_file(sidecars, &["tfw", "tifw", "wld"]).unwrap_or_else(|cause| {
+                map.warnings.push(format!("{cause}, so it is left out; set terrain.size"));
+                None
+            })
+        }
     };
     if let Some(grid) = grid {
         let crs = match Crs::from_keys(&keys)? {

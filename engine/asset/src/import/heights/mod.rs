@@ -126,7 +126,8 @@ pub fn check_heightmap_length(path: &Path, options: &HeightmapOptions) -> Result
     }
 }
 
-/// `path` is only for its name. `beside` reads the file of that name with another extension.
+/// `path` is only for its name. `beside` reads the file of that name with another extension. It
+/// gives no bytes for one that is there but cannot be read, which then gets a warning.
 pub fn heightmap(
     bytes: &[u8],
     path: &Path,
