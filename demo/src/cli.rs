@@ -48,16 +48,31 @@ pub struct Cli {
 impl Cli {
     /// Bad usage ends the process, with its message.
     pub fn command_or_exit() -> Command {
-        if let Some(word) = std::env::args_os().nth(1).and_then(|word| word.into_string().ok())
-            && let Some(nearest) = nearest_command(&word)
-        {
-            let message = format!(
-                "there is no command or file `{}`; did you mean `{nearest}`?",
-                printable(word)
-            );
+        let mut words = std::env::args_os().skip(1).filter_map(|word| word.into_string().ok());
+        let parsed = Self::try_parse();
+        let is_bare =
+            |word: &str| word.chars().all(char::is_alphabetic) && !Path::new(word).exists();
+        let word = match &parsed {
+            // A word that is no command is taken for the WORLD, and what follows it is then refused.
+            Err(error)
+                if error.kind() == ErrorKind::ArgumentConflict
+                    && error.to_string().contains("[WORLD]") =>
+            {
+                let words = Vec::from_iter(words);
+                let slip = words.iter().find(|word| nearest_command(word).is_some());
+                slip.or(words.first().filter(|word| is_bare(word))).cloned()
+            }
+            _ => words.next().filter(|word| nearest_command(word).is_some()),
+        };
+        if let Some(word) = word {
+            let hint = nearest_command(&word)
+                .map_or("`rainshadow help` lists the commands".into(), |nearest| {
+                    format!("did you mean `{nearest}`?")
+                });
+            let message = format!("there is no command or file `{}`; {hint}", printable(word));
             Self::command().error(ErrorKind::InvalidSubcommand, message).exit()
         }
-        let Self { command, run } = Self::parse();
+        let Self { command, run } = parsed.unwrap_or_else(|error| error.exit());
         command.unwrap_or(Command::Run(run))
     }
 }

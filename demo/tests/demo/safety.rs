@@ -101,11 +101,15 @@ fn users_text_stays_text() {
 #[test]
 fn a_mistyped_command_gets_the_nearest_and_an_error_says_so_once() {
     let folder = Folder::new().with("wgsl/post/tone_map.wgsl", "fn (");
-    for (arguments, nearest) in
-        [("rendr world.toml -o a.png", "render"), ("Inspect a.tif", "inspect"), ("pakc", "pack")]
-    {
+    for (arguments, nearest) in [
+        ("rendr world.toml -o a.png", "render"),
+        ("Inspect a.tif", "inspect"),
+        ("pakc", "pack"),
+        ("--size 64x64 rendr world.toml", "render"),
+    ] {
         assert_fails(&mut folder.command(arguments), 2, &format!("did you mean `{nearest}`?"));
     }
+    assert_fails(&mut folder.command("draw world.toml"), 2, "lists the commands");
     let message = folder.messages("shaders check wgsl");
     assert!(message.starts_with("error: ") && !message.contains("error: error"), "{message}");
 }
@@ -115,7 +119,8 @@ fn what_is_likely_a_slip_gets_a_warning_with_its_line() {
     let slips = "objects = [{ model = 'builtin:grass', position = [1280, 0, 128] },
         { model = 'builtin:grass', position = [9, 0, 9], scale = 9000 }]
         decals = [{ albedo = '#ff0000', position = [-128, 128] }]
-        rivers = [{ points = [[9, 9], [99, 99]], width = 1, carve = true }]";
+        rivers = [{ points = [[9, 9], [99, 99]], width = 1, carve = true }]
+        splines = [{ points = [[900, 9], [999, 99]] }]";
     let folder = Folder::new().with("slips.toml", &format!("{PLAIN}{slips}"));
     let message = folder.messages("inspect slips.toml");
     for words in [
@@ -123,6 +128,7 @@ fn what_is_likely_a_slip_gets_a_warning_with_its_line() {
         ":4: objects[1]: it is",
         ":5: decals[0]: it lies",
         ":6: rivers[0]: a heightmap of 2.0 m",
+        ":7: splines[0].points: they lie wholly beyond",
     ] {
         assert!(message.contains(&format!("warning: slips.toml{words}")), "{message}");
     }

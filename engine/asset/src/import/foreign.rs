@@ -1,7 +1,11 @@
 //! Files that people bring and that we do not read, each with what to do about it.
 
-/// Says what a file is and how to make it readable, if its first bytes tell.
-pub fn foreign_format(start: &[u8]) -> Option<String> {
+use std::path::Path;
+
+use super::extension;
+
+/// Says what a file is and how to make it readable, if its first bytes or its name tell.
+pub fn foreign_format(start: &[u8], path: &Path) -> Option<String> {
     const ARCHIVES: [(&[u8], &str); 7] = [
         (b"PK\x03\x04", "zip"),
         (b"\x1F\x8B", "gzip"),
@@ -11,7 +15,10 @@ pub fn foreign_format(start: &[u8]) -> Option<String> {
         (b"BZh91AY", "bzip2"),
         (b"\x28\xB5\x2F\xFD", "zstd"),
     ];
-    const RASTERS: [(&[u8], &str); 12] = [
+    const RASTERS: [(&[u8], &str); 15] = [
+        (b"DSAA", "Surfer"),
+        (b"DSBB", "Surfer"),
+        (b"DSRB", "Surfer"),
         (b"CDF\x01", "NetCDF"),
         (b"CDF\x02", "NetCDF"),
         (b"CDF\x05", "NetCDF"),
@@ -34,7 +41,13 @@ pub fn foreign_format(start: &[u8]) -> Option<String> {
     if start.starts_with(b"LASF") {
         return Some("it is a LAS point cloud; make a GeoTIFF of it, as with pdal translate IN OUT.tif --writers.gdal.resolution=1".into());
     }
-    find(&RASTERS).map(|name| {
-        format!("it is a {name} file; convert it with gdal_translate -of GTiff IN OUT.tif")
+    let by_name = || match extension(path).as_str() {
+        "bil" | "flt" | "adf" => Some("Esri grid"),
+        "dem" => Some("USGS DEM"),
+        "xyz" => Some("gridded XYZ"),
+        _ => None,
+    };
+    find(&RASTERS).or_else(by_name).map(|name| {
+        format!("its format is {name}; convert it with gdal_translate -of GTiff IN OUT.tif")
     })
 }

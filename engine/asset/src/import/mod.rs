@@ -39,7 +39,17 @@ pub fn model(
     name: &str,
     sibling: &dyn Fn(&str) -> rainshadow_core::error::Result<Vec<u8>>,
 ) -> Result<crate::model::Model> {
-    with_feature!("gltf", gltf::model(bytes, name, sibling))
+    model_noting(bytes, name, sibling, &|_| ())
+}
+
+/// The same, and `note` is told of every file that the model names, even one that is not read.
+pub fn model_noting(
+    bytes: &[u8],
+    name: &str,
+    sibling: &dyn Fn(&str) -> rainshadow_core::error::Result<Vec<u8>>,
+    note: &dyn Fn(&str),
+) -> Result<crate::model::Model> {
+    with_feature!("gltf", gltf::model(bytes, name, sibling, note))
 }
 
 fn damaged(error: impl std::fmt::Display) -> String {

@@ -49,7 +49,10 @@ fn destination(path: &Path) -> PathBuf {
 
 /// Such as `/dev/stdout` or a pipe, which is written to and not replaced.
 fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+    // These may lead to a plain file, which the shell has opened, perhaps to append to.
+    const DESCRIPTORS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    DESCRIPTORS.iter().any(|descriptor| path.starts_with(descriptor))
+        || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
 /// Fails if one of `outputs` is one of `inputs` or another output, by any spelling or link.
@@ -173,7 +176,10 @@ impl OutputFile {
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
         let path = &self.0;
         if is_stream(path) {
-            return std::fs::write(path, bytes).map_err(|error| unwritable(path, error));
+            let stream = File::options().append(true).open(path);
+            return stream
+                .and_then(|mut stream| stream.write_all(bytes))
+                .map_err(|error| unwritable(path, error));
         }
         replace_file(path, |file| file.write_all(bytes).map_err(|error| unwritable(path, error)))
     }
@@ -218,6 +224,16 @@ mod tests {
             assert!(check(&["new", output]).unwrap_err().contains("another output"), "{output}");
         }
         assert_eq!(check(&["twin", "new", "sub/new", "/dev/null", "/dev/null"]), Ok(()));
+    }
+
+    #[test]
+    fn a_descriptor_that_leads_to_a_file_is_appended_to() {
+        let mut log = NamedTempFile::new().unwrap();
+        log.write_all(b"earlier ").unwrap();
+        let path = PathBuf::from(format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&log)));
+        OutputFile::check(&path).unwrap().write(b"later").unwrap();
+        assert!(replace_file(&path, |_| Ok(())).is_err());
+        assert_eq!(std::fs::read(log.path()).unwrap(), b"earlier later");
     }
 
     #[test]

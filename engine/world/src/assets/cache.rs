@@ -156,11 +156,15 @@ impl AssetCache {
             return Ok(model.clone());
         }
         self.once(name.clone(), |assets| {
-            let sibling = |file: &str| assets.source.read(&format!("{}{file}", folder_of(name)));
+            let beside = |file: &str| format!("{}{file}", folder_of(name));
+            let sibling = |file: &str| assets.source.read(&beside(file));
+            let note = |file: &str| assets.source.note(&beside(file));
             match name.strip_prefix(BUILT_IN) {
                 Some(name) => builtin::model(name, &assets.progress)
                     .map_err(|error| field.error(cause_of(error))),
-                None => assets.decode(field, name, |bytes, _| import::model(bytes, name, &sibling)),
+                None => assets.decode(field, name, |bytes, _| {
+                    import::model_noting(bytes, name, &sibling, &note)
+                }),
             }
         })
     }

@@ -85,15 +85,14 @@ pub(crate) fn read(
     let (offset, scale) = match (height_range, unit.or(map.unit)) {
         (Some([low, high]), _) => (low, (high - low) / map.full_scale),
         (None, None) if guesses_heights => guess_heights(name, &map, size),
-        (None, Some(unit)) => (0.0, unit),
-        (None, None) => {
+        (None, known) => {
             let [low, high] = map.range();
-            if map.full_scale == 1.0 && low < high && low >= -1.0 && high <= 1.0 {
+            if unit.is_none() && map.full_scale == 1.0 && low < high && low >= -1.0 && high <= 1.0 {
                 log::warn!(
                     "{name}: its heights run only from {low} to {high}, and are taken for metres; set terrain.height_range"
                 );
             }
-            (0.0, 1.0)
+            (0.0, known.unwrap_or(1.0))
         }
     };
     map.samples

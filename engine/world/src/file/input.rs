@@ -68,7 +68,7 @@ impl Input {
                 )
             });
         }
-        if let Some(cause) = foreign_format(&start) {
+        if let Some(cause) = foreign_format(&start, path) {
             return Err(Error::file(path, cause));
         }
         check_size(path)?;

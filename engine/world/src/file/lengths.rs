@@ -6,6 +6,7 @@ use rainshadow_core::error::Result;
 use rainshadow_core::fields::Field;
 use rainshadow_core::geometry::{Area, Bounds, COORDINATES, Ray};
 
+use super::misplaced::MAX_WARNINGS;
 use crate::terrain::TerrainData;
 
 pub(super) struct LengthLimit {
@@ -14,6 +15,7 @@ pub(super) struct LengthLimit {
     /// In kilometres: in all, and beyond the terrain.
     limits: [f64; 2],
     used: [f64; 2],
+    warnings: usize,
 }
 
 impl LengthLimit {
@@ -23,6 +25,7 @@ impl LengthLimit {
             terrain: ground.heights.area(),
             limits: [200_000.0, 10_000.0],
             used: [0.0; 2],
+            warnings: 0,
         }
     }
 
@@ -32,6 +35,7 @@ impl LengthLimit {
             terrain: ground.heights.area(),
             limits: [50_000.0, 4000.0],
             used: [0.0; 2],
+            warnings: 0,
         }
     }
 
@@ -40,11 +44,13 @@ impl LengthLimit {
         let point = |field: &Field<'_>| field.numbers(COORDINATES).map(DVec2::from);
         let points = field.list()?.iter().map(point).collect::<Result<Vec<_>>>()?;
         let Bounds { min, max } = Bounds::over(self.terrain, [0.0; 2]);
+        let mut is_beyond = points.len() > 1;
         for ends in points.windows(2) {
             let [origin, direction] =
                 [ends[0], ends[1] - ends[0]].map(|flat| flat.extend(0.0).xzy());
             let inside = Ray { origin, direction }.inside(min, max);
             let share = inside.map_or(0.0, |(enter, leave)| leave.min(1.0) - enter.min(1.0));
+            is_beyond &= share <= 0.0 && !self.terrain.contains(ends[0]);
             let length = direction.length() / 1000.0;
             self.used = [self.used[0] + length, self.used[1] + length * (1.0 - share)];
         }
@@ -56,6 +62,10 @@ impl LengthLimit {
                     field.error(format!("a world's {} run at most {limit} km {place}", self.what))
                 );
             }
+        }
+        if is_beyond && self.warnings < MAX_WARNINGS {
+            self.warnings += 1;
+            log::warn!("{}", field.error("they lie wholly beyond the terrain"));
         }
         Ok(points)
     }

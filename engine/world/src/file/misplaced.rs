@@ -8,7 +8,7 @@ use crate::streaming::CellEntry;
 /// In metres. Nothing that was ever built or grown is taller.
 const TALLEST: f64 = 1000.0;
 /// A world that means it may have thousands.
-const MAX_WARNINGS: usize = 10;
+pub(super) const MAX_WARNINGS: usize = 10;
 
 pub(super) struct Misplaced {
     terrain: Area,

@@ -39,7 +39,10 @@ pub(crate) fn read(root: &Table<'_>, ground: &TerrainData) -> Result<WaterBodies
             points.iter().map(|point| point.width).fold(f64::MAX, f64::min),
             ground.heights.spacing().max_element(),
         );
-        if carves && narrowest < spacing {
+        // A carved bed comes out more than a sample wider than it is asked to be.
+        let is_narrow =
+            narrowest < spacing || points.iter().all(|point| point.width < 2.5 * spacing);
+        if carves && is_narrow {
             log::warn!("{}", table.error(format!("a heightmap of {spacing:.1} m samples cannot hold a bed {narrowest} m wide, so the river comes out wider; use a finer heightmap, or set carve = false")));
         }
         let (reaches, carved) = course(points, depth, carves, ground, &still);
@@ -88,6 +91,9 @@ fn read_lake(
     };
     let (centre, reach) = (area.min.midpoint(area.max), (area.max - area.min) / 2.0 + radius);
     let level = table.number("level", HEIGHTS)?.unwrap_or_else(|| brim(area, radius, ground));
+    if !area.grown(radius).touches(ground.heights.area()) {
+        log::warn!("{}", table.error("it lies wholly beyond the terrain"));
+    }
     if let Some(depth) = table.number("dig", 0.0..=10_000.0)? {
         // A long lake is a row of round basins.
         let (round, spine) = (reach.min_element(), reach - reach.min_element());

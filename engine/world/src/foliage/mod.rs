@@ -54,7 +54,9 @@ impl SpeciesSet {
 
     /// The same for the species that are placed over a whole area along with it.
     pub(crate) fn placed_with(&self, species: usize) -> Vec<(usize, f64)> {
-        self.margins_by(species, |species, rule| !species.looks_around_each(rule))
+        self.margins_by(species, |species, rule| {
+            !species.looks_around_each(rule, &self.species[rule.species])
+        })
     }
 
     fn margins_by(

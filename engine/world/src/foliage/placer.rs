@@ -13,6 +13,7 @@ use rainshadow_core::geometry::Area;
 use rainshadow_core::math::Random;
 use rstar::RTree;
 
+use super::species::Affinity;
 use super::{Plant, Species, SpeciesSet, Stroke};
 use crate::streaming::Footprints;
 use crate::terrain::{ExclusionZone, GroundSample, Lease, TerrainData, narrow_seed};
@@ -129,18 +130,33 @@ impl FoliagePlacer {
         neighbours: &Neighbours,
     ) -> bool {
         species.near.iter().all(|rule| {
-            let distance = if species.looks_around_each(rule) {
-                let around = Area::around(position, DVec2::splat(rule.reach() + 1e-6));
-                let others = self.place_on(ground, rule.species, around).into_iter();
-                others
-                    .map(|other| position.distance(other.position.xz()))
-                    .fold(f64::INFINITY, f64::min)
-            } else {
-                let nearest = neighbours[&rule.species].nearest_neighbor(&position.to_array());
-                nearest.map_or(f64::INFINITY, |other| position.distance((*other).into()))
-            };
+            let distance =
+                if species.looks_around_each(rule, &self.species_set.species[rule.species]) {
+                    self.distance_to_nearest(ground, rule, position)
+                } else {
+                    let nearest = neighbours[&rule.species].nearest_neighbor(&position.to_array());
+                    nearest.map_or(f64::INFINITY, |other| position.distance((*other).into()))
+                };
             distance >= rule.min && rule.max.is_none_or(|max| distance <= max)
         })
+    }
+
+    /// Exact within the rule's reach. It searches ever wider, and stops at the first plant.
+    fn distance_to_nearest(&self, ground: &TerrainData, rule: &Affinity, position: DVec2) -> f64 {
+        let reach = rule.reach() + 1e-6;
+        let mut radius = reach.min(2.0 / self.species_set.species[rule.species].density.sqrt());
+        loop {
+            let others =
+                self.place_on(ground, rule.species, Area::around(position, DVec2::splat(radius)));
+            let nearest = others
+                .iter()
+                .map(|other| position.distance(other.position.xz()))
+                .fold(f64::INFINITY, f64::min);
+            if nearest < radius || radius >= reach {
+                return nearest;
+            }
+            radius = reach.min(4.0 * radius);
+        }
     }
 
     fn suits(

@@ -39,10 +39,12 @@ pub struct Species {
 }
 
 impl Species {
-    /// Whether its plants are so few that it is cheaper to place the rule's species around each of
-    /// them than over all the ground between.
-    pub(crate) fn looks_around_each(&self, rule: &Affinity) -> bool {
-        self.density * (2.0 * rule.reach()).powi(2) * (self.near.len() as f64) < 0.1
+    /// Whether its plants are so few that it is cheaper to place the `other` species of a rule around
+    /// each of them than over all the ground between.
+    pub(crate) fn looks_around_each(&self, rule: &Affinity, other: &Self) -> bool {
+        // A search among a far denser species mostly ends long before the rule's reach.
+        let most = if other.density > 1000.0 * self.density { 8.0 } else { 0.1 };
+        self.density * (2.0 * rule.reach()).powi(2) * (self.near.len() as f64) < most
     }
 }
 

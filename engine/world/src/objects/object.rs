@@ -177,8 +177,8 @@ impl ObjectInstance {
             heading,
             half_size,
             heights: [self.bounds().min.y, self.bounds().max.y],
-            // A crate makes no clearing in a forest.
-            reach: CLEARANCE_PER_SIZE * self.bounds().size().max_element(),
+            // A crate or a pole makes no clearing in a forest.
+            reach: CLEARANCE_PER_SIZE * 2.0 * half_size.max_element(),
         })
     }
 

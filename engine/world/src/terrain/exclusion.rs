@@ -42,9 +42,12 @@ impl ExclusionZone {
     pub fn excludes(&self, point: DVec2, [foot, top]: [f64; 2], clearance: f64) -> bool {
         /// In metres. A building on a slope stands a little over or under the ground beside it.
         const SLACK: f64 = 3.0;
+        /// The ground may fall away from the plant by this much a metre.
+        const FALL: f64 = 0.5;
+        let distance = self.distance_to(point);
         let is_level_with =
-            self.heights[0] < top + SLACK && self.heights[1] > foot - SLACK - clearance;
-        is_level_with && self.distance_to(point) <= clearance.min(self.reach)
+            self.heights[0] < top + SLACK && self.heights[1] > foot - SLACK - FALL * distance;
+        is_level_with && distance <= clearance.min(self.reach)
     }
 
     fn distance_to(&self, point: DVec2) -> f64 {

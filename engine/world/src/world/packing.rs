@@ -42,7 +42,9 @@ impl OpenOptions {
         let names = input.source.names_read();
         let inputs =
             Vec::from_iter(names.iter().map(|name| input.source.path(name)).chain(imagery.clone()));
-        check_outputs([output.into()], inputs.iter().chain([&input.path]).map(PathBuf::as_path))?;
+        let named = input.source.versions();
+        let all = inputs.iter().chain(named.0.keys()).chain([&input.path]);
+        check_outputs([output.into()], all.map(PathBuf::as_path))?;
         warn_of_outsiders(&input.path, &inputs);
 
         let cells = parsed.world.streamer().store.clone();

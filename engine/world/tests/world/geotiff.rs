@@ -308,7 +308,8 @@ fn voids_are_found_however_they_are_marked() {
         if is_corner(x, y) { 0.0 } else { hill(x, y, band) }
     })]);
     let undeclared =
-        [-9999.0, -32_767.0, -99_999.0, f32::MIN.into(), 3.4e38].map(|void| with(void, &[]));
+        [-999.0, -9999.0, -32_767.0, -99_999.0, -1e20, 9.969_21e36, f32::MIN.into(), 3.4e38]
+            .map(|void| with(void, &[]));
     let declared = [
         with(0.0, &[(42_113, Text("0"))]),
         with(-99.0, &[(42_113, Text("-99"))]),
@@ -421,6 +422,29 @@ fn files_beside_a_grid_give_its_scale_in_every_form() {
 }
 
 #[test]
+fn what_gdal_keeps_beside_a_file_counts_as_if_it_were_in_it() {
+    let survey =
+        PLAIN_LAYOUT.image(&[], |x, y, band| if is_corner(x, y) { 0.0 } else { hill(x, y, band) });
+    let survey = PLAIN_LAYOUT.file(&[survey]);
+    let mask = BYTES.file(&[BYTES.image(&[], |x, y, _| if is_corner(x, y) { 0.0 } else { 255.0 })]);
+    let xml = br#"<PAMDataset><PAMRasterBand band="1"><NoDataValue>0.0E+00</NoDataValue>
+        <UnitType>ft</UnitType><Scale>10</Scale></PAMRasterBand></PAMDataset>"#;
+    for (sidecar, scale) in [(("a.tif.msk", &mask[..]), 1.0), (("a.tif.aux.xml", xml), 3.048)] {
+        let range =
+            world(&[("a.tif", &survey), sidecar], "heightmap = 'a.tif'").terrain().height_range();
+        assert!(DVec2::from(range).abs_diff_eq(DVec2::new(10.0, 110.0) * scale, 1e-3), "{range:?}");
+    }
+}
+
+#[test]
+fn a_map_of_the_globe_is_brought_to_its_size_on_the_ground() {
+    // Plate carrée at 60° north, where a degree of longitude is half as long as at the equator.
+    let bytes = placed([0.0, 6_679_169.4], &[[1024, 0, 1], [3072, 0, 4087]], &[]);
+    let size = world(&[("a.tif", &bytes)], "heightmap = 'a.tif'").terrain().size();
+    assert!(size.abs_diff_eq(DVec2::new(180.0, 200.0), 1.0), "{size}");
+}
+
+#[test]
 fn a_sidecar_that_cannot_be_used_keeps_no_world_from_opening() {
     for placing in ["", "six numbers", "10\n1\n1\n-10\n0\n100"] {
         let files = [("a.tif", &tagged(&[])[..]), ("a.tfw", placing.as_bytes()), ("a.prj", b"")];
@@ -472,7 +496,7 @@ fn a_format_that_is_not_read_is_named_with_its_cure() {
     for (name, start, words) in [
         ("N46E010.hgt.zip", &b"PK\x03\x04"[..], "unpack"),
         ("a.gz", b"\x1F\x8B\x08", "unpack"),
-        ("a.nc", b"CDF\x01", "NetCDF file; convert it with gdal_translate"),
+        ("a.nc", b"CDF\x01", "NetCDF; convert it with gdal_translate"),
     ] {
         for kind in [FileKind::World, FileKind::Heightmap] {
             assert_refused(inspect(name, start, kind), &[name, words]);

@@ -38,23 +38,37 @@ fn roads_that_are_levelled_together_give_the_ground_that_they_give_one_by_one() 
 
 #[test]
 fn a_rare_species_grows_exactly_where_a_dense_one_is_near_enough() {
-    let places = |near: &str, species: &str| {
-        let text = format!(
-            "format = 1\nterrain.size = 200\nfoliage = [{{ name = 'rare', model = 'wedge.gltf', density = 0.01{near} }},
-            {{ name = 'common', model = 'wedge.gltf', density = 0.3 }}]{PLAIN}"
+    // The dense one may grow in patches, so that some searches have to widen.
+    for (rare, common, reach) in
+        [(0.01, "0.3", 0.8), (0.002, "2.5, patches = { size = 60, cover = 0.2 }", 9.0)]
+    {
+        let places = |near: &str, species: &str| {
+            let text = format!(
+                "format = 1\nterrain.size = 300\nfoliage = [{{ name = 'rare', model = 'wedge.gltf', density = {rare}{near} }},
+                {{ name = 'common', model = 'wedge.gltf', density = {common} }}]{PLAIN}"
+            );
+            let world = parse(&text).unwrap();
+            let plants = world
+                .plants(DVec2::ZERO, DVec2::splat(300.0))
+                .unwrap()
+                .filter(|plant| &*plant.species == species);
+            Vec::from_iter(plants.map(|plant| plant.position))
+        };
+        let (all, common) = (places("", "rare"), places("", "common"));
+        let is_near =
+            |rare: &&DVec3| common.iter().any(|other| other.xz().distance(rare.xz()) <= reach);
+        let expected = Vec::from_iter(all.iter().filter(is_near).copied());
+        assert!(
+            expected.len() > 20 && expected.len() < all.len() - 20,
+            "{} of {}",
+            expected.len(),
+            all.len()
         );
-        let world = parse(&text).unwrap();
-        let plants = world
-            .plants(DVec2::ZERO, DVec2::splat(200.0))
-            .unwrap()
-            .filter(|plant| &*plant.species == species);
-        Vec::from_iter(plants.map(|plant| plant.position))
-    };
-    let (all, common) = (places("", "rare"), places("", "common"));
-    let is_near = |rare: &&DVec3| common.iter().any(|other| other.xz().distance(rare.xz()) <= 0.8);
-    let expected = Vec::from_iter(all.iter().filter(is_near).copied());
-    assert!(expected.len() > 50 && expected.len() < all.len() - 50);
-    assert_eq!(places(", near = [{ species = 'common', max = 0.8 }]", "rare"), expected);
+        assert_eq!(
+            places(&format!(", near = [{{ species = 'common', max = {reach} }}]"), "rare"),
+            expected
+        );
+    }
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use base64::Engine;
 use rainshadow_world::glam::Vec3;
-use rainshadow_world::{Error, FileKind, Model};
+use rainshadow_world::{Error, FileKind, Model, OpenOptions};
 use serde_json::{Value, json};
 
-use crate::{assert_refused, assert_survives_damage};
+use crate::{PLAIN, assert_refused, assert_survives_damage};
 
 /// A unit square in XY as a strip of quantised, padded vertices; then one sparse position.
 fn square() -> Value {
@@ -145,5 +145,23 @@ fn json_that_strays_from_the_schema_as_exporters_write_it_gives_the_same_model()
     assert_refused(
         open(|json| json["bufferViews"][0]["byteLength"] = "all".into()),
         &["bufferViews[0].byteLength"],
+    );
+}
+
+#[test]
+fn no_pack_replaces_a_file_that_a_model_names_and_nothing_reads() {
+    let (mut json, folder) = (square(), tempfile::tempdir().unwrap());
+    json["images"] = json!([{ "uri": "clear%20coat.png" }]);
+    let path = |name| folder.path().join(name);
+    let world =
+        format!("format = 1\nobjects = [{{ model = 'a.gltf', position = [9, 0, 9] }}]{PLAIN}");
+    for (name, text) in
+        [("a.gltf", json.to_string()), ("clear coat.png", "kept".into()), ("a.toml", world)]
+    {
+        std::fs::write(path(name), text).unwrap();
+    }
+    assert_refused(
+        OpenOptions::new().pack(path("a.toml"), path("clear coat.png")),
+        &["which is an input"],
     );
 }

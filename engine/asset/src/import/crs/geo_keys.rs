@@ -15,7 +15,8 @@ const VERTICAL_UNITS: u64 = 4099;
 const NUMBERS: u64 = 34_736;
 
 /// The EPSG codes of the vertical systems that count in feet.
-const HEIGHTS_IN_FEET: [u64; 10] = [5702, 5754, 6130, 6131, 6132, 6358, 6360, 8050, 8052, 8228];
+const HEIGHTS_IN_FEET: [u64; 14] =
+    [5702, 5754, 6130, 6131, 6132, 6358, 6359, 6360, 8050, 8051, 8052, 8053, 8228, 10_919];
 
 /// Each of PROJ's parameters, with the keys that may give it.
 const PARAMETERS: [(&str, &[u64]); 7] = [
@@ -52,11 +53,16 @@ impl GeoKeys {
     /// In metres. The key after it gives the size of a unit that has no code.
     fn unit(&self, key: u64) -> Result<Option<f64>> {
         let own = self.number(key + 1).filter(|size| *size > 0.0);
-        let size = |code| match code {
+        let size = |code| {
+            match code {
             9001 => Ok(1.0),
             9002 => Ok(FOOT),
             9003 => Ok(US_SURVEY_FOOT),
-            _ => own.ok_or(format!("its unit of length (EPSG {code}) is not metres or feet")),
+            // Clarke's foot.
+            9005 => Ok(0.304_797_265_4),
+            9036 => Ok(1000.0),
+            _ => own.ok_or(format!("its unit of length (EPSG {code}) is not known; reproject it with gdalwarp -t_srs EPSG:4326 IN OUT.tif")),
+        }
         };
         self.code(key).map(size).transpose()
     }

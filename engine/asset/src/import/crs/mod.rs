@@ -29,8 +29,9 @@ pub(crate) enum Crs {
 pub(super) struct Located {
     pub latitude: f64,
     pub longitude: f64,
-    /// Metres on the ground for each of the projection's. Only the Mercators stray far from 1.
-    pub ground_scale: f64,
+    /// Metres on the ground for each of the projection's, along its two axes. It is 1 but for the
+    /// projections of the whole globe, which stray far from that.
+    pub ground_scale: DVec2,
 }
 
 impl Crs {
@@ -66,6 +67,8 @@ impl Crs {
 pub(super) fn locate(projection: &str, point: DVec2) -> Option<Located> {
     /// In metres.
     const STEP: f64 = 1000.0;
+    /// National and polar grids keep within this, and their metres are left as they are.
+    const TRUE_TO_SCALE: f64 = 0.05;
     let (projected, angles) = (
         Proj::from_proj_string(projection).ok()?,
         Proj::from_proj_string("+proj=longlat +ellps=WGS84").ok()?,
@@ -78,15 +81,22 @@ pub(super) fn locate(projection: &str, point: DVec2) -> Option<Located> {
             .filter(|at| at.is_finite())
     };
     let here = unproject(point)?;
-    let ground_scale = if matches!(projected.projname(), "merc" | "webmerc") {
-        let ((a, b), (sin, cos)) = (projected.ellipse_parameters(), here.y.sin_cos());
-        let parallel = a * cos / (1.0 - (1.0 - (b / a).powi(2)) * sin * sin).sqrt();
-        parallel
-            * (unproject(point + DVec2::X * STEP)?.x - here.x).rem_euclid(std::f64::consts::TAU)
-            / STEP
-    } else {
-        1.0
+    let (a, b) = projected.ellipse_parameters();
+    // On the ellipsoid, from the Earth's centre.
+    let place = |angles: DVec2| {
+        let ((sin, cos), squash) = (angles.y.sin_cos(), (b / a).powi(2));
+        let normal = a / (1.0 - (1.0 - squash) * sin * sin).sqrt();
+        (DVec2::from_angle(angles.x) * cos).extend(squash * sin) * normal
     };
+    let scale = |axis: DVec2| {
+        let [behind, ahead] =
+            [-0.5, 0.5].map(|side| unproject(point + axis * side * STEP).map(place));
+        Some(behind?.distance(ahead?) / STEP)
+    };
+    let measured = DVec2::new(scale(DVec2::X)?, scale(DVec2::Y)?);
+    let is_stretched = matches!(projected.projname(), "merc" | "webmerc")
+        || !measured.abs_diff_eq(DVec2::ONE, TRUE_TO_SCALE);
+    let ground_scale = if is_stretched { measured } else { DVec2::ONE };
     Some(Located { latitude: here.y.to_degrees(), longitude: here.x.to_degrees(), ground_scale })
 }
 

@@ -1,5 +1,6 @@
 //! A glTF's JSON, with errors that say where in the JSON they are.
 
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -145,6 +146,15 @@ impl<'a> Document<'a> {
 
     pub fn root(&self) -> Located<'_, ()> {
         Located { value: (), json: &self.json, path: String::new() }
+    }
+
+    /// The files that its images and buffers name.
+    pub fn files(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let lists = [gltf_json::Image::LIST, Buffer::LIST].map(|list| self.json[list].as_array());
+        let uris =
+            lists.into_iter().flatten().flatten().filter_map(|element| element["uri"].as_str());
+        uris.filter(|uri| !uri.starts_with("data:"))
+            .map(|uri| percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
     }
 
     pub fn count<T: Element>(&self) -> usize {

@@ -43,8 +43,14 @@ struct Part {
 }
 
 /// `sibling` reads a file that the glTF names. `name` is for warnings.
-pub(crate) fn model(bytes: &[u8], name: &str, sibling: ReadFile<'_>) -> Result<Model> {
+pub(crate) fn model(
+    bytes: &[u8],
+    name: &str,
+    sibling: ReadFile<'_>,
+    note: &dyn Fn(&str),
+) -> Result<Model> {
     let document = Document::parse(bytes, sibling)?;
+    document.files().for_each(|file| note(&file));
     extensions::check(&document)?;
     let scene = Scene::read(&document)?;
 

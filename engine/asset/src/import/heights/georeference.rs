@@ -65,7 +65,7 @@ pub(super) fn prj_file(sidecars: Sidecars<'_>, map: &mut Heightmap) -> Option<Cr
     crs
 }
 
-/// Sets the size and the location. World metres are the grid's own, but for degrees and the Mercators.
+/// Sets the size and the location. World metres are the grid's own, but for degrees and stretched maps.
 pub(super) fn apply(
     map: &mut Heightmap,
     GridPlace { mut cell, corner }: GridPlace,
@@ -102,7 +102,7 @@ pub(super) fn apply(
         unit
     });
     let located = projection.and_then(|projection| crs::locate(&projection, middle * unit));
-    map.size = Some(extent * unit * located.as_ref().map_or(1.0, |at| at.ground_scale));
+    map.size = Some(extent * unit * located.as_ref().map_or(DVec2::ONE, |at| at.ground_scale));
     map.location = located.map(|at| [at.latitude, at.longitude]);
     if is_in_feet(unit) && map.unit.is_none() {
         map.warnings.push("its grid is in feet, but its heights are taken for metres; if they are feet too, set terrain.height_unit = \"feet\"".into());

@@ -29,21 +29,41 @@ pub(super) fn read(bytes: &[u8], sidecars: Sidecars<'_>) -> Result<Heightmap> {
     let (image, mask) = Image::first(&mut file, &directories, MAX_HEIGHTMAP_SIDE)?;
     let mut samples = first_band(&mut file, &image, mask.as_ref())?;
 
+    // GDAL puts beside a file what it is not allowed to write into it.
+    let beside =
+        |ending| ["tif", "tiff"].iter().find_map(|own| sidecars(&format!("{own}.{ending}")));
+    if let Some(bytes) = beside("msk") {
+        apply_mask_file(&bytes, &mut samples)
+            .map_err(|cause| format!("the .msk file beside it: {cause}"))?;
+    }
+    let auxiliary = String::from_utf8_lossy(&beside("aux.xml").unwrap_or_default()).into_owned();
     let metadata = file.text(&directories[0], GDAL_METADATA)?;
-    let number = |role| band_item(&metadata, role).and_then(|text| text.parse::<f32>().ok());
-    let (scale, offset) = (number("scale").unwrap_or(1.0), number("offset").unwrap_or(0.0));
+    let item = |name: &str| {
+        auxiliary_item(&auxiliary, name).or_else(|| band_item(&metadata, &name.to_lowercase()))
+    };
+    let number = |name| item(name).and_then(|text| text.parse::<f32>().ok());
+    if let Some(nodata) = number("NoDataValue") {
+        samples
+            .iter_mut()
+            .filter(|sample| **sample == nodata)
+            .for_each(|sample| *sample = f32::NAN);
+    }
+    let (scale, offset) = (number("Scale").unwrap_or(1.0), number("Offset").unwrap_or(0.0));
     if (scale, offset) != (1.0, 0.0) {
-        voids::mark_undeclared(&mut samples);
+        voids::mark_undeclared(&mut samples, false);
         samples.iter_mut().for_each(|sample| *sample = *sample * scale + offset);
     }
     let mut map = Heightmap::new(image.size, samples, image.full_scale());
+    if image.bits == 8 && image.bands >= 3 {
+        map.warnings.push("only its first band is read; if its colours are coded heights, convert it with gdal_translate -of PNG IN OUT.png".into());
+    }
 
     let keys = GeoKeys {
         directory: file.integers(&directories[0], KEY_DIRECTORY)?,
         numbers: file.floats(&directories[0], KEY_NUMBERS)?,
         text: file.text(&directories[0], KEY_TEXT)?,
     };
-    let band_unit = band_item(&metadata, "unittype").filter(|name| !name.is_empty());
+    let band_unit = item("UnitType").filter(|name| !name.is_empty());
     map.unit = band_unit.and_then(georeference::unit_of_length);
     if let (Some(name), None) = (band_unit, map.unit) {
         map.warnings.push(format!("its heights are in `{name}`, which is taken for metres; if it is not, set terrain.height_unit"));
@@ -91,6 +111,25 @@ fn first_band(file: &mut File<'_>, image: &Image, mask: Option<&Image>) -> Resul
         }
     }
     Ok(samples)
+}
+
+fn apply_mask_file(bytes: &[u8], samples: &mut [f32]) -> Result<()> {
+    let (mut file, directories) = TiffFile::open(Cursor::new(bytes))?;
+    let (image, _) = Image::first(&mut file, &directories, MAX_HEIGHTMAP_SIDE)?;
+    if image.size.as_u64vec2().element_product() != samples.len() as u64 {
+        return Err("it has another size; delete it".into());
+    }
+    let shown = first_band(&mut file, &image, None)?;
+    let hidden = samples.iter_mut().zip(shown).filter(|(_, shown)| *shown == 0.0);
+    hidden.for_each(|(sample, _)| *sample = f32::NAN);
+    Ok(())
+}
+
+/// From `<PAMRasterBand band="1">…<NAME>VALUE</NAME>` in an `.aux.xml` file.
+fn auxiliary_item<'a>(xml: &'a str, name: &str) -> Option<&'a str> {
+    let band = xml.split_once("<PAMRasterBand band=\"1\"")?.1.split("</PAMRasterBand").next()?;
+    let value = band.split_once(&format!("<{name}"))?.1.split_once('>')?.1;
+    value.split('<').next().map(str::trim)
 }
 
 /// From GDAL's `<Item name="…" sample="0" role="ROLE">VALUE</Item>`.

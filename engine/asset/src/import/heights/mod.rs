@@ -137,7 +137,7 @@ pub fn heightmap(
     profiling::function_scope!();
     let Some(format) = HeightmapFormat::of(bytes, path) else {
         let unknown = "not a GeoTIFF, PNG, EXR, .hgt, .asc, .r16, .r32 or .raw heightmap";
-        return Err(foreign_format(bytes).unwrap_or(unknown.into()));
+        return Err(foreign_format(bytes, path).unwrap_or(unknown.into()));
     };
     if options.encoding.is_some_and(|encoding| encoding != HeightEncoding::Red)
         && format != HeightmapFormat::Png
@@ -178,7 +178,7 @@ pub fn checked(mut map: Heightmap) -> Result<Heightmap> {
             map.count.x, map.count.y
         ));
     }
-    voids::mark_undeclared(&mut map.samples);
+    voids::mark_undeclared(&mut map.samples, map.unit.is_some());
     if map.samples.iter().all(|sample| sample.is_nan()) {
         return Err("every sample is a void".into());
     }

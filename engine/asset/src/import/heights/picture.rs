@@ -41,9 +41,12 @@ impl HeightEncoding {
             });
             u32::from(high.saturating_sub(low))
         };
+        // A tile of level water.
+        let is_one_colour =
+            (0..3).all(|channel| span(channel) == 0) && pixels().any(|pixel| pixel[0] != pixel[1]);
         let is_coded = |encoding: &Self| {
             pixels().all(|pixel| (-11_000.0..9000.0).contains(&encoding.decode(pixel)))
-                && span(1).max(span(2)) > 3 * span(0)
+                && (span(1).max(span(2)) > 3 * span(0) || is_one_colour)
         };
         [Self::Mapbox, Self::Terrarium].into_iter().find(is_coded)
     }

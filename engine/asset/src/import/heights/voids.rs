@@ -45,28 +45,37 @@ pub(super) fn fill(samples: &mut [f32], count: UVec2) {
     }
 }
 
-/// Makes NaN of the values that files use for a void and often fail to declare.
-pub(super) fn mark_undeclared(samples: &mut [f32]) {
+/// Makes NaN of the values that files use for a void and often fail to declare. `has_unit` says that
+/// the samples are measurements, and not shares of their type's range.
+pub(super) fn mark_undeclared(samples: &mut [f32], has_unit: bool) {
     /// SRTM's, which nothing on Earth is as deep as.
     const SRTM: f32 = -32_768.0;
-    /// These may also be real depths of the sea, so each counts only if no other sample is near it.
-    const USUAL: [f32; 5] = [-9999.0, -32_767.0, -99_999.0, -999_999.0, -9_999_999.0];
+    /// These may also be real, so each counts only if no other sample is near it.
+    const DEEP: [f32; 11] = [
+        -999.0,
+        -9998.0,
+        -9999.0,
+        -9999.9,
+        -32_766.0,
+        -32_767.0,
+        -88_888.0,
+        -99_999.0,
+        -999_999.0,
+        -1e6,
+        -9_999_999.0,
+    ];
+    const ENDS: [f32; 5] = [32_767.0, 65_535.0, i32::MIN as f32, i32::MAX as f32, u32::MAX as f32];
     const NEAR: f32 = 300.0;
-    // The ends of a float's range, however they were rounded.
-    let is_certain = |sample: f32| sample == SRTM || sample.abs() > 1e37;
-    let mut is_real = [false; USUAL.len()];
-    for sample in
-        samples.iter().filter(|sample| **sample < USUAL[0] + NEAR && !is_certain(**sample))
-    {
-        for (value, is_real) in USUAL.iter().zip(&mut is_real) {
-            *is_real |= sample != value && (sample - value).abs() < NEAR;
-        }
+    // No integer type reaches this far, and programs fill floats with all sorts of values beyond it.
+    let is_certain = |sample: f32| sample == SRTM || sample.abs() >= 1e10;
+    let is_ordinary = |sample: f32| (DEEP[0] + NEAR..ENDS[0] - NEAR).contains(&sample);
+    let mut voids = [&DEEP[..], if has_unit { &ENDS } else { &[] }].concat();
+    let is_unusual = |sample: f32| !(is_ordinary(sample) || is_certain(sample) || sample.is_nan());
+    for sample in samples.iter().filter(|sample| is_unusual(**sample)) {
+        voids.retain(|value| sample == value || (sample - value).abs() >= NEAR);
     }
-    let voids = Vec::from_iter(
-        USUAL.into_iter().zip(is_real).filter(|(_, is_real)| !is_real).map(|(value, _)| value),
-    );
-    for sample in samples {
-        if is_certain(*sample) || *sample <= USUAL[0] && voids.contains(sample) {
+    for sample in samples.iter_mut().filter(|sample| !is_ordinary(**sample)) {
+        if is_certain(*sample) || voids.contains(sample) {
             *sample = f32::NAN;
         }
     }

@@ -36,7 +36,7 @@ pub fn read_rows(path: &Path, sink: &mut impl RowSink) -> Result<()> {
         _ if start.starts_with(&[0xFF, 0xD8]) => whole_image_rows(path, ImageFormat::Jpeg, sink),
         _ => Err(Error::file(
             path,
-            super::foreign_format(&start).unwrap_or("not a PNG, TIFF or JPEG image".into()),
+            super::foreign_format(&start, path).unwrap_or("not a PNG, TIFF or JPEG image".into()),
         )),
     }
 }

@@ -47,7 +47,7 @@ pub(super) fn rows(file: BufReader<File>, path: &Path, sink: &mut impl RowSink) 
         && (1.0..16_384.0).contains(&brightest)
     {
         log::warn!(
-            "{}: its 16-bit samples reach only {brightest}, so it is dark; {SCALE_CURE}",
+            "{}: its 16-bit samples reach only {brightest}, so it is dark; convert it with gdal_translate -ot Byte -scale 0 {brightest} 0 255 IN OUT.tif",
             path.display()
         );
     }
