@@ -62,18 +62,19 @@ fn a_geotiff_gives_its_scale_in_metres_feet_or_degrees() {
             .size()
             .abs_diff_eq(DVec2::new(8.0 * 55_800.0, 6.0 * 111_412.0), 50.0)
     );
-    assert_refused(geotiff(&[[3076, 9036]], 0.0), &["EPSG 9036"]);
+    assert_eq!(geotiff(&[[3076, 9036]], 0.0).unwrap().terrain().size(), DVec2::new(8000.0, 6000.0));
+    assert_refused(geotiff(&[[3076, 9014]], 0.0), &["EPSG 9014", "gdalwarp"]);
 }
 
 #[test]
 fn voids_are_filled_from_their_neighbours() {
-    for void in [-9999.0, -32_768.0, f32::NAN] {
+    for void in [-9999.0, -32_768.0, 3e30, f32::NAN] {
         assert!(
             (geotiff(&[], void).unwrap().terrain().height_at(4.0, 3.0) - 1007.25).abs() < 2.0,
             "{void}"
         );
     }
-    assert_refused(geotiff(&[], 3e30), &["row 1, column 2", "out of range"]);
+    assert_refused(geotiff(&[], 3e8), &["row 1, column 2", "out of range"]);
 }
 
 #[test]
