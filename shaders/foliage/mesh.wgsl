@@ -82,6 +82,8 @@ fn fragment(in: PlantVaryings) {
 @fragment
 fn fragment(in: PlantVaryings, @builtin(front_facing) is_front: bool) -> GBufferOutput {
     let colour = base_colour(as_object(in));
+    // It takes derivatives, which some drivers leave undefined once a neighbour has discarded.
+    var surface = object_surface(as_object(in), mix(colour.rgb, in.ground.rgb, in.ground.a), is_front || in.dither_and_crown.z > 0.0);
 #ifdef DISCARD
     let noise = interleaved_gradient_noise(in.position.xy, view.noise_frame);
     // A card seen edge-on would smear its leaves into a streak, so it thins away.
@@ -91,7 +93,6 @@ fn fragment(in: PlantVaryings, @builtin(front_facing) is_front: bool) -> GBuffer
         discard;
     }
 #endif
-    var surface = object_surface(as_object(in), mix(colour.rgb, in.ground.rgb, in.ground.a), is_front || in.dither_and_crown.z > 0.0);
 #ifdef LEAF
     surface.flags |= FLAG_FOLIAGE;
 #endif

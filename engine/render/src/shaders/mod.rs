@@ -46,12 +46,55 @@ mod tests {
         Ok(reflection.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?)
     }
 
+    /// Whether `block` may take a derivative once a `discard` may have run.
+    fn derives_late(
+        module: &naga::Module,
+        function: &naga::Function,
+        block: &naga::Block,
+        has_discarded: &mut bool,
+    ) -> bool {
+        use naga::SampleLevel::{Auto, Bias};
+        use naga::{Expression, Statement};
+        let derives = |handle| {
+            matches!(
+                function.expressions[handle],
+                Expression::Derivative { .. }
+                    | Expression::ImageSample { level: Auto | Bias(_), .. }
+            )
+        };
+        block.iter().any(|statement| {
+            let (function, blocks) = match statement {
+                Statement::Emit(range) => return *has_discarded && range.clone().any(derives),
+                Statement::Call { function, .. } => {
+                    (&module.functions[*function], vec![&module.functions[*function].body])
+                }
+                Statement::Block(block) => (function, vec![block]),
+                Statement::If { accept, reject, .. } => (function, vec![accept, reject]),
+                Statement::Loop { body, continuing, .. } => {
+                    (function, vec![body, continuing, body])
+                }
+                Statement::Switch { cases, .. } => {
+                    (function, cases.iter().map(|case| &case.body).collect())
+                }
+                other => {
+                    *has_discarded |= matches!(other, Statement::Kill);
+                    return false;
+                }
+            };
+            blocks.into_iter().any(|block| derives_late(module, function, block, has_discarded))
+        })
+    }
+
     #[test]
     fn every_variant_translates_to_spirv_msl_and_hlsl() {
         let (mut errors, mut entry_points) = (BTreeSet::new(), 0);
         rainshadow_gpu::for_each_variant(super::SHADER_CONSTANTS, |label, module| {
             let outcome = module.and_then(|module| {
                 entry_points += module.entry_points.len();
+                let mut functions = module.entry_points.iter().map(|entry| &entry.function);
+                if functions.any(|entry| derives_late(&module, entry, &entry.body, &mut false)) {
+                    return Err(format!("{label}: it takes a derivative after `discard`"));
+                }
                 translate(&module).map_err(|error| format!("{label}: {error:?}"))
             });
             errors.extend(outcome.err());
