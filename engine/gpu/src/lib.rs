@@ -19,6 +19,7 @@ mod readback;
 mod recorder;
 mod shaders;
 mod timer;
+mod upload;
 
 pub use compression::BlockCompressor;
 pub use device::{
@@ -33,3 +34,4 @@ pub use readback::ReadbackRing;
 pub use recorder::{Recorder, colour_target, depth_target};
 pub use shaders::{ShaderConstants, ShaderLibrary, assert_layout, check_folder, for_each_variant};
 pub use timer::GpuTimer;
+pub use upload::BufferWrites;

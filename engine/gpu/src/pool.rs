@@ -151,13 +151,7 @@ mod tests {
 
     #[test]
     fn scattered_survivors_are_gathered_with_their_contents() {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
-            .expect("this test needs an adapter");
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&Default::default())).unwrap();
-        let (gpu, mut pool) = (Gpu::new(&device, &queue, &[]), BufferPool::default());
+        let (gpu, mut pool) = (Gpu::for_test(), BufferPool::default());
         let mut allocations = Vec::from_iter(
             (0..400u32)
                 .map(|mark| (mark, pool.allocate(&gpu, u64::from(4 + mark * 7919 % 400_000)))),
@@ -176,13 +170,13 @@ mod tests {
             4 * allocations.len() as u64,
             BufferUsages::COPY_DST | BufferUsages::MAP_READ,
         );
-        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
         for (offset, BufferRange { buffer, range }) in
             (0..).step_by(4).zip(allocations.iter().map(|(_, allocation)| allocation.location()))
         {
             encoder.copy_buffer_to_buffer(&buffer, range.start, &marks, offset, 4);
         }
-        queue.submit([encoder.finish()]);
+        gpu.queue.submit([encoder.finish()]);
         marks.map_async(wgpu::MapMode::Read, .., Result::unwrap);
         gpu.wait().unwrap();
         assert_eq!(

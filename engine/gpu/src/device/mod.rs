@@ -67,3 +67,16 @@ impl Gpu {
         }
     }
 }
+
+#[cfg(test)]
+impl Gpu {
+    pub(crate) fn for_test() -> Self {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
+            .expect("this test needs an adapter");
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+        Self::new(&device, &queue, &[])
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rainshadow_core::geometry::Area;
-use rainshadow_gpu::{Gpu, grown_capacity};
+use rainshadow_gpu::{BufferWrites, Gpu, grown_capacity};
 use rainshadow_world::Plant;
 use rainshadow_world::views::foliage::{FoliageCell, FoliageView, PlacementQueue};
 use wgpu::BufferUsages;
@@ -139,10 +139,10 @@ impl PlantCells {
     /// Returns whether anything came.
     fn collect_placed(&mut self, gpu: &Gpu) -> bool {
         let placed = self.placement_queue.take();
-        let has_any = !placed.is_empty();
+        let (has_any, mut writes) = (!placed.is_empty(), BufferWrites::default());
         for (cell, plants) in placed {
             self.pending -= 1;
-            let blocks = plants.map(|plants| self.upload(gpu, cell, &plants));
+            let blocks = plants.map(|plants| self.upload(gpu, cell, &plants, &mut writes));
             let stored = self.stored.entry(cell).or_default();
             (stored.is_pending, stored.is_fresh) = (false, stored.is_fresh && blocks.is_some());
             let Some(blocks) = blocks else {
@@ -154,6 +154,7 @@ impl PlantCells {
             let old = std::mem::replace(&mut stored.blocks, blocks);
             self.release(old);
         }
+        writes.send(gpu, &self.pool);
         has_any
     }
 
@@ -217,7 +218,13 @@ impl PlantCells {
         (self.revision, self.scanned_from) = (foliage.changes().revision(), None);
     }
 
-    fn upload(&mut self, gpu: &Gpu, cell: FoliageCell, plants: &[Plant]) -> Vec<PlantBlock> {
+    fn upload(
+        &mut self,
+        gpu: &Gpu,
+        cell: FoliageCell,
+        plants: &[Plant],
+        writes: &mut BufferWrites,
+    ) -> Vec<PlantBlock> {
         let place = |plant: &Plant| {
             let within: DVec2 = (plant.position.xz() - cell.area().min) / f64::from(cell.side);
             (within * 65_535.0).round().as_u16vec2().to_array()
@@ -226,12 +233,12 @@ impl PlantCells {
         placed.sort_by_cached_key(|(place, _)| morton_code(*place));
         let block = |plants: &[([u16; 2], &Plant)]| {
             let slot = self.allocate(gpu, cell)?;
-            let packed = Vec::from_iter(plants.iter().map(|(place, plant)| pack(plant, *place)));
-            gpu.queue.write_buffer(
-                &self.pool,
-                u64::from(slot) * BLOCK_BYTES,
-                bytemuck::cast_slice(&packed),
-            );
+            // Whole blocks, so that neighbours join into one copy.
+            let mut packed = [[0; 4]; BLOCK_PLANTS];
+            for (packed, (place, plant)) in packed.iter_mut().zip(plants) {
+                *packed = pack(plant, *place);
+            }
+            writes.push(u64::from(slot) * BLOCK_BYTES, &packed);
             let bounds = bounds_of(plants.iter().map(|(_, plant)| plant.position));
             self.plants += plants.len() as u64;
             Some(PlantBlock { slot, count: plants.len() as u32, bounds })

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec2, UVec2, Vec2};
 use rainshadow_core::geometry::Area;
-use rainshadow_gpu::{Gpu, GrowableBuffer};
+use rainshadow_gpu::{BufferWrites, Gpu, GrowableBuffer};
 use rainshadow_world::views::terrain::TerrainData;
 
 use super::cdlod::{CdlodQuadtree, QuadtreeNode};
@@ -106,14 +106,12 @@ impl PatchCache {
             self.buffer.write(gpu, self.slots.as_flattened());
         } else {
             self.unsent.sort_unstable();
-            for run in self.unsent.chunk_by(|a, b| a + 1 == *b) {
-                let heights = self.slots[run[0] as usize..][..run.len()].as_flattened();
-                gpu.queue.write_buffer(
-                    self.buffer(),
-                    u64::from(run[0]) * size_of::<PatchHeights>() as u64,
-                    bytemuck::cast_slice(heights),
-                );
+            let mut writes = BufferWrites::default();
+            for slot in &self.unsent {
+                let offset = u64::from(*slot) * size_of::<PatchHeights>() as u64;
+                writes.push(offset, &self.slots[*slot as usize]);
             }
+            writes.send(gpu, self.buffer());
         }
         self.unsent.clear();
         is_outgrown
