@@ -33,5 +33,5 @@ pub use pool::{Allocation, BufferPool, BufferRange, PoolUsage};
 pub use readback::ReadbackRing;
 pub use recorder::{Recorder, colour_target, depth_target};
 pub use shaders::{ShaderConstants, ShaderLibrary, assert_layout, check_folder, for_each_variant};
-pub use timer::GpuTimer;
+pub use timer::{GpuTimer, PassTimes, TimedFrame};
 pub use upload::BufferWrites;

@@ -18,6 +18,18 @@ struct InFlight<Tag> {
     mapped: Arc<OnceLock<bool>>,
 }
 
+impl<Tag> InFlight<Tag> {
+    /// Returns the buffer, if it is fit to be used again.
+    fn read<T: Pod>(self, read: impl FnOnce(Tag, &[T])) -> Option<wgpu::Buffer> {
+        self.mapped.get().filter(|is_mapped| **is_mapped)?;
+        if let Ok(bytes) = self.buffer.get_mapped_range(..) {
+            read(self.tag, bytemuck::cast_slice(&bytes));
+        }
+        self.buffer.unmap();
+        Some(self.buffer)
+    }
+}
+
 /// A ring of buffers. Each copy carries a tag that says which frame it came from.
 pub struct ReadbackRing<Tag> {
     in_flight: VecDeque<InFlight<Tag>>,
@@ -63,17 +75,20 @@ impl<Tag> ReadbackRing<Tag> {
     pub fn take_latest<T: Pod, R>(&mut self, read: impl FnOnce(Tag, &[T]) -> R) -> Option<R> {
         let arrived = self.in_flight.iter().rposition(|copy| copy.mapped.get().is_some())?;
         let (mut read, mut result) = (Some(read), None);
-        for InFlight { buffer, tag, mapped } in self.in_flight.drain(..=arrived).rev() {
-            if mapped.get() != Some(&true) {
-                continue;
-            }
-            if let (Some(read), Ok(bytes)) = (read.take(), buffer.get_mapped_range(..)) {
-                result = Some(read(tag, bytemuck::cast_slice(&bytes)));
-            }
-            buffer.unmap();
-            self.spare.push(buffer);
+        for copy in self.in_flight.drain(..=arrived).rev() {
+            self.spare.extend(copy.read(|tag, items| {
+                if let Some(read) = read.take() {
+                    result = Some(read(tag, items));
+                }
+            }));
         }
         result
+    }
+
+    /// Reads every result that has arrived, from the oldest.
+    pub fn take_each<T: Pod>(&mut self, mut read: impl FnMut(Tag, &[T])) {
+        let arrived = self.in_flight.iter().take_while(|copy| copy.mapped.get().is_some()).count();
+        self.spare.extend(self.in_flight.drain(..arrived).filter_map(|copy| copy.read(&mut read)));
     }
 }
 

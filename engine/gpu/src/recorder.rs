@@ -2,30 +2,19 @@
 
 use crate::device::Gpu;
 use crate::pipeline::{ComputePipeline, RenderPipeline};
-use crate::timer::{GpuTimer, MAX_TIMED_PASSES};
+use crate::timer::{GpuTimer, TimedFrame};
 
 /// A command encoder that times each of its passes.
 pub struct Recorder {
     /// For copies, which are not timed.
     pub encoder: wgpu::CommandEncoder,
-    queries: Option<wgpu::QuerySet>,
-    names: Vec<&'static str>,
+    timed: Option<TimedFrame>,
 }
 
 impl Recorder {
-    /// Without a timer, nothing is timed.
-    pub fn new(gpu: &Gpu, timer: Option<&GpuTimer>) -> Self {
-        let encoder = gpu.device.create_command_encoder(&Default::default());
-        Self { encoder, queries: timer.map(|timer| timer.queries.clone()), names: Vec::new() }
-    }
-
-    /// The first of the two queries for a new pass.
-    fn next_query(&mut self, name: &'static str) -> Option<u32> {
-        let index = self.names.len() as u32;
-        (self.queries.is_some() && index < MAX_TIMED_PASSES).then(|| {
-            self.names.push(name);
-            2 * index
-        })
+    /// Without queries, nothing is timed.
+    pub fn new(gpu: &Gpu, timed: Option<TimedFrame>) -> Self {
+        Self { encoder: gpu.device.create_command_encoder(&Default::default()), timed }
     }
 
     /// Begins a render pass whose time is reported under `name`.
@@ -35,14 +24,13 @@ impl Recorder {
         color_attachments: &[Option<wgpu::RenderPassColorAttachment<'_>>],
         depth_stencil_attachment: Option<wgpu::RenderPassDepthStencilAttachment<'_>>,
     ) -> wgpu::RenderPass<'_> {
-        let timestamp_writes =
-            self.next_query(name).zip(self.queries.as_ref()).map(|(query, query_set)| {
-                wgpu::RenderPassTimestampWrites {
-                    query_set,
-                    beginning_of_pass_write_index: Some(query),
-                    end_of_pass_write_index: Some(query + 1),
-                }
-            });
+        let timestamp_writes = next_query(&mut self.timed, name).map(|(query, query_set)| {
+            wgpu::RenderPassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(query),
+                end_of_pass_write_index: Some(query + 1),
+            }
+        });
         self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(name),
             color_attachments,
@@ -85,14 +73,13 @@ impl Recorder {
         groups: impl IntoIterator<Item = Option<&'a wgpu::BindGroup>>,
         [x, y]: [u32; 2],
     ) {
-        let timestamp_writes =
-            self.next_query(name).zip(self.queries.as_ref()).map(|(query, query_set)| {
-                wgpu::ComputePassTimestampWrites {
-                    query_set,
-                    beginning_of_pass_write_index: Some(query),
-                    end_of_pass_write_index: Some(query + 1),
-                }
-            });
+        let timestamp_writes = next_query(&mut self.timed, name).map(|(query, query_set)| {
+            wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(query),
+                end_of_pass_write_index: Some(query + 1),
+            }
+        });
         let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some(name),
             timestamp_writes,
@@ -102,14 +89,25 @@ impl Recorder {
         pass.dispatch_workgroups(x, y, 1);
     }
 
-    /// Submits the commands. `timer` is the one that it was made with.
-    pub fn submit(mut self, gpu: &Gpu, timer: Option<&mut GpuTimer>) {
+    /// Submits the commands. `timer` is the one that its queries came from.
+    pub fn submit(mut self, gpu: &Gpu, timer: Option<&GpuTimer>) {
         profiling::function_scope!();
-        if let Some(timer) = timer.filter(|_| !self.names.is_empty()) {
-            timer.resolve(gpu, &mut self.encoder, self.names);
+        if let Some(timer) = timer {
+            timer.resolve(gpu, &mut self.encoder);
         }
         gpu.queue.submit([self.encoder.finish()]);
+        if let Some((timer, timed)) = timer.zip(self.timed) {
+            timer.end_frame(gpu, timed);
+        }
     }
+}
+
+fn next_query<'a>(
+    timed: &'a mut Option<TimedFrame>,
+    name: &'static str,
+) -> Option<(u32, &'a wgpu::QuerySet)> {
+    let timed = timed.as_mut()?;
+    Some((timed.next_query(name)?, &timed.queries))
 }
 
 /// A target that is cleared to zero, or else kept.

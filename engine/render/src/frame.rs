@@ -105,7 +105,7 @@ impl<'a> FrameContext<'a> {
         }
         self.present(&mut encoder, &temporal, &picture, &clouds)?;
 
-        encoder.recorder.submit(self.gpu, self.view.timer.as_mut());
+        encoder.recorder.submit(self.gpu, self.shared.timer.as_ref());
         Ok(self.stats(&cells, &lists, terrain_draws, temporal.is_settled()))
     }
 

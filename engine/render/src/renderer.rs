@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
-use rainshadow_gpu::{Gpu, TextureDesc};
+use rainshadow_gpu::{Gpu, GpuTimer, TextureDesc};
 use rainshadow_world::{Camera, Settings, World};
 
 use crate::error::{Error, Result, checked};
@@ -186,7 +186,8 @@ impl Renderer {
             Ok((gpu_scene, stats))
         })
         .inspect_err(|_| {
-            view.forget_history(gpu);
+            view.forget_history();
+            self.shared.timer.iter().for_each(GpuTimer::forget);
             gpu.bind_group_cache().clear();
             self.shared.cloud_noise = None;
         })?;
@@ -218,14 +219,20 @@ impl Renderer {
         self.measure_after(wgpu::PollType::wait_indefinitely(), view)
     }
 
-    /// The same without waiting, and so of a frame or two before the last.
+    /// The same without waiting, and so of a few frames before the last.
     pub fn latest_measurements(&self, view: &mut View) -> Result<Measurements> {
         self.measure_after(wgpu::PollType::Poll, view)
     }
 
     fn measure_after(&self, poll: wgpu::PollType, view: &mut View) -> Result<Measurements> {
         self.check_view(view)?;
-        self.gpu.poll(poll)?;
+        self.gpu.poll(poll.clone())?;
+        if let Some(timer) = &self.shared.timer {
+            if checked(&self.gpu.device, || Ok(timer.flush(&self.gpu)))? {
+                self.gpu.poll(poll)?;
+            }
+            timer.collect(&self.gpu);
+        }
         let pages = self
             .gpu_scene
             .as_ref()
@@ -233,14 +240,7 @@ impl Renderer {
         let sharp_share = pages
             .zip(view.page_requester.as_mut())
             .and_then(|(pages, page_requester)| pages.sharp_share(page_requester));
-        Ok(Measurements {
-            passes: view
-                .timer
-                .as_mut()
-                .map(|timer| timer.latest(&self.gpu).to_vec())
-                .unwrap_or_default(),
-            sharp_share,
-        })
+        Ok(Measurements { passes: view.pass_times.latest(), sharp_share })
     }
 
     /// Waits for the GPU and returns a target's pixels, row by row with no padding. Its texture

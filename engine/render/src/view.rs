@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Mat4;
-use rainshadow_gpu::{Gpu, GpuTimer};
+use rainshadow_gpu::{Gpu, PassTimes};
 use rainshadow_world::Settings;
 use rainshadow_world::views::cells::HlodCut;
 
@@ -41,7 +41,7 @@ pub struct View {
     pub(crate) rain: Option<Rain>,
     pub(crate) lightning: Option<Lightning>,
     pub(crate) water: Option<Water>,
-    pub(crate) timer: Option<GpuTimer>,
+    pub(crate) pass_times: PassTimes,
     /// Absent until it has drawn with a virtual texture.
     pub(crate) page_requester: Option<PageRequester>,
     /// Which cells show their objects, and which an HLOD proxy.
@@ -115,7 +115,7 @@ impl View {
             rain: None,
             lightning: None,
             water: None,
-            timer: GpuTimer::new(gpu),
+            pass_times: PassTimes::default(),
             page_requester: None,
 
             hlod_cut: HlodCut::default(),
@@ -174,10 +174,9 @@ impl View {
     }
 
     /// After a failed frame, nothing that it was to draw or read back can be counted on.
-    pub(crate) fn forget_history(&mut self, gpu: &Gpu) {
+    pub(crate) fn forget_history(&mut self) {
         self.sky.invalidate();
         (self.rain, self.water, self.targets.clouds) = (None, None, None);
-        self.timer = GpuTimer::new(gpu);
     }
 
     pub(crate) fn check_target(&self, target: &wgpu::TextureView) -> Result<()> {

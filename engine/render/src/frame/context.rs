@@ -1,6 +1,6 @@
 //! What the frame's steps work on. No feature sees these types: each gets a struct of its own inputs.
 
-use rainshadow_gpu::{Gpu, MipGenerator, Recorder};
+use rainshadow_gpu::{Gpu, GpuTimer, MipGenerator, Recorder};
 use rainshadow_world::views::WorldVersion;
 use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::{Settings, World};
@@ -30,6 +30,7 @@ pub(crate) struct SharedPasses {
     pub cloud_noise: Option<CloudNoise>,
     pub page_maps: PageMaps,
     pub feedback: FeedbackPass,
+    pub timer: Option<GpuTimer>,
 }
 
 impl SharedPasses {
@@ -42,6 +43,7 @@ impl SharedPasses {
             cloud_noise: None,
             page_maps: PageMaps::default(),
             feedback: FeedbackPass::new(gpu)?,
+            timer: GpuTimer::new(gpu),
         })
     }
 }
@@ -75,10 +77,13 @@ pub(crate) struct FrameContext<'a> {
 
 impl<'a> FrameContext<'a> {
     pub(super) fn create_encoder(&self, pipelines: &'a mut ScreenPipelines) -> PassEncoder<'a> {
-        let gpu = self.gpu;
+        let (gpu, timer) = (self.gpu, self.shared.timer.as_ref());
         PassEncoder {
             gpu,
-            recorder: Recorder::new(gpu, self.view.timer.as_ref()),
+            recorder: Recorder::new(
+                gpu,
+                timer.and_then(|timer| timer.begin_frame(&self.view.pass_times)),
+            ),
             pipelines,
             view_group: self.view.group.clone(),
             gbuffer_group: self.view.targets.gbuffer.group.clone(),

@@ -20,4 +20,5 @@ mod sky;
 mod splines;
 mod streaming;
 mod terrain;
+mod timing;
 mod water;
