@@ -1,7 +1,10 @@
 //! Errors, and catching those of the device before they reach the host's handler.
 
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+
 /// Why the GPU could not do something.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// An argument makes no sense.
     #[error("{0}")]
@@ -40,7 +43,15 @@ fn scoped<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> (T, Option<wgpu
         [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
     let outcome = work();
     scopes.reverse();
-    (outcome, scopes.map(|scope| pollster::block_on(scope.pop())).into_iter().flatten().next())
+    (outcome, scopes.map(pop_now).into_iter().flatten().next())
+}
+
+/// Never waits. Every native backend has its answer ready, and only a browser's comes later.
+fn pop_now(scope: wgpu::ErrorScopeGuard) -> Option<wgpu::Error> {
+    match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(error) => error,
+        Poll::Pending => None,
+    }
 }
 
 /// Runs `work`, and returns any error that the device raises, which would otherwise go to the
