@@ -1,5 +1,6 @@
 //! Tests that run the `rainshadow` command.
 
+mod adapter;
 mod command_line;
 mod process;
 mod released;

@@ -23,6 +23,7 @@
 // Plain data.
 mod error;
 mod frame_data;
+mod memory;
 mod stats;
 
 // What features share.

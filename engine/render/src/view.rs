@@ -15,6 +15,7 @@ use crate::frame_data::{Output, TemporalState};
 use crate::gbuffer::{GBuffer, GBufferTextures};
 use crate::lighting::{LightClusters, Ssao};
 use crate::lightning::Lightning;
+use crate::memory::check_picture_fits;
 use crate::objects::PreviousTransforms;
 use crate::pass::{HdrTarget, ViewUniform, view_layout};
 use crate::post::{AutoExposure, Bloom, Taa};
@@ -75,7 +76,7 @@ impl ViewTargets {
                 size[0], size[1]
             )));
         }
-
+        check_picture_fits(&gpu.device, size)?;
         checked(&gpu.device, || {
             Ok(Self {
                 size,
