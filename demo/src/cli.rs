@@ -152,7 +152,7 @@ pub enum ShaderCommand {
 pub struct SceneArguments {
     /// A world file, a pack or a heightmap [default: the built-in world]
     pub world: Option<PathBuf>,
-    /// The picture's size [default: 1280x720]
+    /// The picture's size; a window's is in logical pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
     /// The camera's position, in metres east, up and south

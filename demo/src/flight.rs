@@ -6,6 +6,9 @@ use rainshadow::glam::{DQuat, DVec2, DVec3};
 use rainshadow::{Camera, Terrain};
 use winit::keyboard::KeyCode;
 
+/// They go by their places, so that they lie under the hand on any layout.
+pub const FLYING_KEYS: [KeyCode; 6] =
+    [KeyCode::KeyW, KeyCode::KeyA, KeyCode::KeyS, KeyCode::KeyD, KeyCode::KeyQ, KeyCode::KeyE];
 /// The least height of the camera above the ground, in metres.
 const EYE_CLEARANCE: f64 = 0.6;
 /// In m/s.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rainshadow::{Renderer, Settings, View};
-use winit::dpi::PhysicalSize;
+use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
@@ -111,11 +111,11 @@ impl App {
         let mut state = State::new(arguments)?;
         let screen = Screen::new(graphics, &window, &state, size)?;
         // The size that it really gets is read at each frame.
-        let _ = window.request_inner_size(PhysicalSize::new(size[0], size[1]));
+        let _ = window.request_inner_size(LogicalSize::new(size[0], size[1]));
         window.set_visible(true);
         window.request_redraw();
         state.tell(
-            "W A S D flies, dragging looks, Tab hides the inspector, and H lists the keys".into(),
+            "W A S D (as on a US keyboard) flies, dragging looks, Tab hides the inspector, and H lists the keys".into(),
         );
         Ok(Self {
             screen: Some(screen),

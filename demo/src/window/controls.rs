@@ -4,15 +4,17 @@ use clap::ValueEnum;
 use rainshadow::glam::DVec2;
 use rainshadow::{RayHit, TimeOfDay};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
+use winit::keyboard::{ModifiersState, NamedKey, PhysicalKey};
 
 use super::brush::ToolKind;
+use super::keys::{KeyPress, Shortcut};
 use super::state::{Request, State, WEATHER_TRANSITION};
 use crate::Result;
 use crate::cli::ViewName;
 
 pub const HELP: &[(&str, &str)] = &[
-    ("W A S D, Q E", "fly; down and up"),
+    ("W A S D, Q E", "fly; down and up, by their places on a US keyboard"),
+    ("Ctrl and a letter", "its shortcut, if your layout has it on one of those"),
     ("Drag, arrows", "look; with a brush, drag the right button"),
     ("Wheel, - =, Shift", "change speed; sprint"),
     ("1 to 9, N", "go to a shot; to the next"),
@@ -69,10 +71,21 @@ impl Controls {
                 self.release(state);
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                match (event.physical_key, event.state.is_pressed()) {
-                    (PhysicalKey::Code(key), false) => drop(state.flight.held.remove(&key)),
-                    (PhysicalKey::Code(key), true) if !is_taken => self.press(state, key)?,
-                    _ => {}
+                let (physical, is_pressed) = (event.physical_key, event.state.is_pressed());
+                let has_control = self.modifiers.control_key() || self.modifiers.super_key();
+                if let PhysicalKey::Code(key) = physical {
+                    if !is_pressed {
+                        state.flight.held.remove(&key);
+                    } else if !is_taken && !has_control {
+                        state.flight.held.insert(key);
+                    }
+                }
+                let (logical, is_repeat) = (&event.logical_key, event.repeat);
+                match (KeyPress { logical, physical, is_repeat, has_control }).shortcut() {
+                    _ if is_taken || !is_pressed => {}
+                    Some(Shortcut::Character('s')) if has_control => state.save()?,
+                    Some(shortcut) => self.press(state, shortcut)?,
+                    None => {}
                 }
             }
             WindowEvent::MouseWheel { delta, .. } if !is_taken => {
@@ -127,51 +140,47 @@ impl Controls {
         state.world.end_stroke();
     }
 
-    fn press(&mut self, state: &mut State, key: KeyCode) -> Result<()> {
-        use KeyCode::{Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9};
-        if key == KeyCode::KeyS && (self.modifiers.control_key() || self.modifiers.super_key()) {
-            return state.save();
-        }
-        state.flight.held.insert(key);
+    fn press(&mut self, state: &mut State, key: Shortcut) -> Result<()> {
+        use Shortcut::{Character, Named};
         let world = &mut state.world;
         let later = |hours| TimeOfDay::from_hours(world.time().hours() + hours);
         match key {
-            KeyCode::Escape if state.shows_help => state.shows_help = false,
-            KeyCode::Escape => state.wants_to_quit = true,
-            KeyCode::Tab => state.shows_inspector ^= true,
-            KeyCode::KeyH | KeyCode::F1 => state.shows_help ^= true,
-            KeyCode::KeyP | KeyCode::F12 => state.requests.push(Request::Screenshot),
-            KeyCode::KeyC => state.requests.push(Request::CopyCamera),
-            KeyCode::F9 => state.requests.push(Request::LoseDevice),
-            KeyCode::Minus => state.flight.change_speed(-1.0),
-            KeyCode::Equal => state.flight.change_speed(1.0),
-            KeyCode::BracketLeft => world.set_time(later(-HOURS_PER_PRESS)),
-            KeyCode::BracketRight => world.set_time(later(HOURS_PER_PRESS)),
-            KeyCode::KeyV => state.view = after(ViewName::value_variants(), &state.view),
-            KeyCode::KeyB => {
+            Named(NamedKey::Escape) if state.shows_help => state.shows_help = false,
+            Named(NamedKey::Escape) => state.wants_to_quit = true,
+            Named(NamedKey::Tab) => state.shows_inspector ^= true,
+            Character('h') | Named(NamedKey::F1) => state.shows_help ^= true,
+            Character('p') | Named(NamedKey::F12) => state.requests.push(Request::Screenshot),
+            Character('c') => state.requests.push(Request::CopyCamera),
+            Named(NamedKey::F9) => state.requests.push(Request::LoseDevice),
+            Character('-') => state.flight.change_speed(-1.0),
+            Character('=') => state.flight.change_speed(1.0),
+            Character('[') => world.set_time(later(-HOURS_PER_PRESS)),
+            Character(']') => world.set_time(later(HOURS_PER_PRESS)),
+            Character('v') => state.view = after(ViewName::value_variants(), &state.view),
+            Character('b') => {
                 state.editor.tool.kind = after(&ToolKind::ALL, &state.editor.tool.kind)
             }
-            KeyCode::KeyR => {
+            Character('r') => {
                 let names = Vec::from_iter(world.weathers().map(str::to_owned));
                 world.set_weather(&after(&names, &world.weather().name), WEATHER_TRANSITION)?;
             }
-            KeyCode::KeyT => state.run_day(!state.is_day_running)?,
-            KeyCode::KeyL => {
+            Character('t') => state.run_day(!state.is_day_running)?,
+            Character('l') => {
                 let camera = state.flight.camera;
                 let ahead = camera.position + camera.forward().with_y(0.0) * STRIKE_DISTANCE;
                 world
                     .strike_lightning(ahead.with_y(world.terrain().height_at(ahead.x, ahead.z)))?;
             }
-            KeyCode::KeyZ if !self.modifiers.shift_key() => state.editor.undo(world),
-            KeyCode::KeyZ | KeyCode::KeyY => state.editor.redo(world)?,
-            KeyCode::KeyN => {
+            Character('z') if !self.modifiers.shift_key() => state.editor.undo(world),
+            Character('z') | Character('y') => state.editor.redo(world)?,
+            Character('n') => {
                 let count = world.shots().len().max(1);
                 state.go_to_shot((state.shot + 1) % count)?;
             }
+            Character(digit @ '1'..='9') => state.go_to_shot(digit as usize - '1' as usize)?,
             _ => {}
         }
-        let digits = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
-        digits.iter().position(|digit| *digit == key).map_or(Ok(()), |shot| state.go_to_shot(shot))
+        Ok(())
     }
 }
 

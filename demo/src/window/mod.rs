@@ -6,6 +6,7 @@ mod controls;
 mod editor;
 mod graphics;
 mod inspector;
+mod keys;
 mod overlay;
 mod state;
 
