@@ -79,6 +79,7 @@ impl Device {
 
     pub fn renderer(&self, settings: &Settings, arguments: &SceneArguments) -> Result<Renderer> {
         let mut renderer = Renderer::new(&self.device, &self.queue, settings.clone())?;
+        renderer.cache_pipelines(rainshadow_core::fs::cache_folder())?;
         if let Some(folder) = &arguments.shaders {
             renderer.watch_shaders(folder)?;
         }

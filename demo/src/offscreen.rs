@@ -34,6 +34,8 @@ pub struct Offscreen {
     /// From the start of the process to the end of the first frame.
     pub startup: Option<Duration>,
     pub frames_to_sharp: Option<u32>,
+    /// By all frames, those that settle included.
+    pub pipelines_compiled: u32,
 }
 
 impl Offscreen {
@@ -67,7 +69,15 @@ impl Offscreen {
             frames_drawn: 0,
             startup: None,
             frames_to_sharp: None,
+            pipelines_compiled: 0,
         })
+    }
+
+    /// For a flight, which may meet anything. A still compiles only what it shows.
+    pub fn warm_up(&mut self) -> Result<()> {
+        let warm_up = self.renderer.warm_up(&self.world, &self.view)?;
+        warm_up.wait(|done| console::progress("compiling shaders", done));
+        Ok(())
     }
 
     pub fn draw(&mut self) -> Result<Frame> {
@@ -81,6 +91,7 @@ impl Offscreen {
             return Err("a shader has an error, so nothing is written".into());
         }
         self.frames_drawn += 1;
+        self.pipelines_compiled += stats.pipelines_compiled;
         self.startup.get_or_insert_with(|| self.started.elapsed());
         if measurements.sharp_share.is_some_and(|share| share >= SHARP_ENOUGH) {
             self.frames_to_sharp.get_or_insert(self.frames_drawn);

@@ -45,6 +45,7 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
         },
         "startup_ms": offscreen.startup.map(milliseconds),
         "frames": frames.len(),
+        "pipelines_compiled": offscreen.pipelines_compiled,
         "frame_ms": { "p50": frame_ms(50), "p99": frame_ms(99), "max": frame_ms(100) },
         "cpu_ms": percentile(frames.iter().map(|frame| frame.cpu_time), 50),
         "passes_ms": passes,

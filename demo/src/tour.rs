@@ -20,6 +20,7 @@ pub struct Flight<F> {
 
 impl<F: FnMut(&Offscreen, usize) -> Result<()>> Flight<F> {
     pub fn straight(mut self, offscreen: &mut Offscreen, velocity: DVec3) -> Result<Vec<Frame>> {
+        offscreen.warm_up()?;
         let mut frames = Vec::new();
         self.fly(offscreen, &mut frames, self.count as usize, (velocity, false))?;
         Ok(frames)
@@ -27,6 +28,7 @@ impl<F: FnMut(&Offscreen, usize) -> Result<()>> Flight<F> {
 
     /// A world with no shots is toured from its default camera.
     pub fn tour(mut self, offscreen: &mut Offscreen, scene: &SceneArguments) -> Result<Vec<Frame>> {
+        offscreen.warm_up()?;
         let mut shots: Vec<_> =
             offscreen.world.shots().iter().map(|shot| Some(shot.name.clone())).collect();
         shots.resize(shots.len().clamp(1, self.count as usize), None);

@@ -11,7 +11,8 @@
 @group(3) @binding(2) var<storage, read_write> result: SkyLight;
 
 const DIRECTIONS: u32 = 256u;
-// The sky's radiance, and in alpha a sample of the clouds' shadow.
+// The sky's radiance, and in alpha a sample of the clouds' shadow. It starts undefined, as FXC is slow
+// to compile its zeroing: each thread must write its own element before the barrier.
 var<workgroup> samples: array<vec4f, DIRECTIONS>;
 
 // The eye adapts only partly, so dusk stays darker than noon and night darker still.

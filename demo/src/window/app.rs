@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rainshadow::{Renderer, Settings, View};
+use rainshadow::{Renderer, Settings, View, WarmUp};
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
@@ -14,6 +14,7 @@ use super::brush::ToolKind;
 use super::controls::Controls;
 use super::graphics::Graphics;
 use super::inspector::{Inspector, Readings};
+use super::loading;
 use super::overlay::Overlay;
 use super::state::{Request, State};
 use crate::cli::{Quality, SceneArguments};
@@ -23,6 +24,8 @@ use crate::{Result, scene};
 /// The usual size on an adapter that runs on the CPU.
 const SOFTWARE_SIZE: [u32; 2] = [640, 360];
 const TITLE_INTERVAL: Duration = Duration::from_millis(500);
+/// Between frames of the progress bar, which should leave the cores to the compiler.
+const LOADING_INTERVAL: Duration = Duration::from_millis(50);
 /// A stall does not throw the camera further than this many seconds of flight.
 const LONGEST_STEP: f64 = 0.5;
 /// Frames that may fail in a row, each with a fresh start, before the program gives up.
@@ -32,6 +35,8 @@ const MAX_FAILURES: u32 = 5;
 struct Screen {
     view: View,
     renderer: Renderer,
+    /// Absent until the renderer's first frame.
+    warm_up: Option<WarmUp>,
     overlay: Overlay,
     graphics: Graphics,
 }
@@ -41,14 +46,14 @@ impl Screen {
         let mut renderer = graphics.device.renderer(&state.settings, &state.arguments)?;
         let view = renderer.create_view(size, graphics.format())?;
         let overlay = Overlay::new(window, &graphics.device.device, graphics.format());
-        Ok(Self { view, renderer, overlay, graphics })
+        Ok(Self { view, renderer, warm_up: None, overlay, graphics })
     }
 
     fn follow_settings(&mut self, state: &mut State) -> Result<()> {
         let settings = std::mem::replace(&mut state.settings, self.renderer.settings().clone());
         let mut renderer = self.graphics.device.renderer(&settings, &state.arguments)?;
         self.view = renderer.create_view(self.view.size(), self.view.format())?;
-        (self.renderer, state.settings) = (renderer, settings);
+        (self.renderer, self.warm_up, state.settings) = (renderer, None, settings);
         Ok(())
     }
 
@@ -192,13 +197,24 @@ impl App {
         for request in std::mem::take(&mut state.requests) {
             state.attempt(|state| screen.grant(request, state));
         }
-        let Screen { view, renderer, overlay, graphics } = screen;
+        let Screen { view, renderer, warm_up, overlay, graphics } = screen;
         // It comes first, as it is what finds out that the device is lost.
         let measurements = renderer.latest_measurements(view)?;
         renderer.resize_view(view, size)?;
         let Some(frame) = graphics.next_frame(size)? else { return Ok(()) };
         let target = frame.texture.create_view(&Default::default());
         view.set_output(state.view.into());
+        let warm_up = match warm_up {
+            Some(started) => started,
+            none => none.insert(renderer.warm_up(&state.world, view)?),
+        };
+        if !warm_up.is_done() {
+            let show = |context: &egui::Context| loading::show(context, warm_up.progress());
+            overlay.draw(window, &graphics.device, &target, show)?;
+            graphics.present(frame);
+            std::thread::sleep(LOADING_INTERVAL);
+            return Ok(());
+        }
         let stats = renderer.render(&state.world, view, &state.flight.camera, &target)?;
         if state.shows_inspector && inspector.shows_pages() {
             overlay.update_page_maps(renderer, view)?;

@@ -7,6 +7,7 @@ mod editor;
 mod graphics;
 mod inspector;
 mod keys;
+mod loading;
 mod overlay;
 mod state;
 

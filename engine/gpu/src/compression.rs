@@ -1,14 +1,18 @@
 //! Block compression (BC3 and BC5) of textures on the GPU, to a quarter of their size.
 
+use std::sync::PoisonError;
+
 use wgpu::{Texture, TextureFormat, TextureUsages};
 
 use crate::device::{Binding, Gpu, TextureDesc, copy_target, extent, layer_view};
 use crate::error::Result;
-use crate::pipeline::ComputePipeline;
+use crate::handle::ComputePipeline;
 use crate::recorder::Recorder;
 
 const BLOCK_BYTES: u32 = 16;
 const WORKGROUP_SIDE: u32 = 8;
+/// For colours as they are stored, for sRGB ones, and for pairs of numbers.
+const ENCODERS: [&str; 3] = ["colour", "srgb_colour", "pair"];
 
 impl TextureDesc {
     /// The BC3 twin of an RGBA8 texture, for a [`BlockCompressor`] to fill.
@@ -24,32 +28,37 @@ impl TextureDesc {
 
 /// Encodes RGBA8 textures as BC3 or BC5 in a compute pass.
 #[derive(Default)]
-pub struct BlockCompressor {
-    /// For colours as they are stored, for sRGB ones, and for pairs of numbers.
-    encoders: [Option<ComputePipeline>; 3],
+#[non_exhaustive]
+pub struct BlockCompressor;
+
+fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    let slots = [Binding::Texture, Binding::WritableStorage];
+    gpu.layout("compress texture", wgpu::ShaderStages::COMPUTE, &slots)
+}
+
+fn encoder(gpu: &Gpu, kind: usize) -> Result<ComputePipeline> {
+    let mut encoders = gpu.block_encoders.lock().unwrap_or_else(PoisonError::into_inner);
+    let groups = [Some(&layout(gpu))];
+    let create = || gpu.compute_pipeline("common/compress.wgsl", ENCODERS[kind], &groups);
+    let encoder = encoders[kind].clone().map_or_else(create, Ok)?;
+    Ok(encoders[kind].insert(encoder).clone())
 }
 
 impl BlockCompressor {
     /// The blocks of a texture this large fit the smallest limit on storage buffers.
     pub const MAX_SIDE: u32 = 8192;
 
+    /// Makes its pipelines ahead of their first use.
+    pub fn prepare(gpu: &Gpu) -> Result<()> {
+        (0..ENCODERS.len()).try_for_each(|kind| encoder(gpu, kind).map(drop))
+    }
+
     /// Fills every mip of one layer of `to`, in a submission of its own.
     pub fn compress(&mut self, gpu: &Gpu, from: &Texture, to: &Texture, layer: u32) -> Result<()> {
-        let slots = [Binding::Texture, Binding::WritableStorage];
-        let layout = gpu.layout("compress texture", wgpu::ShaderStages::COMPUTE, &slots);
         let is_pair = to.format() == TextureFormat::Bc5RgUnorm;
         let kind = if is_pair { 2 } else { from.format().is_srgb().into() };
-        let encoder = match &mut self.encoders[kind] {
-            Some(made) => made,
-            none => {
-                let entry = ["colour", "srgb_colour", "pair"][kind];
-                none.insert(gpu.compute_pipeline(
-                    "common/compress.wgsl",
-                    entry,
-                    &[Some(&layout)],
-                )?)
-            }
-        };
+        let (layout, encoder) = (layout(gpu), &encoder(gpu, kind)?);
+        gpu.build_now(encoder)?;
         let row_bytes = |blocks: u32| {
             (blocks * BLOCK_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
         };

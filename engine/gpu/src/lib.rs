@@ -12,6 +12,7 @@
 mod compression;
 mod device;
 mod error;
+mod handle;
 mod mips;
 mod pipeline;
 mod pool;
@@ -27,11 +28,14 @@ pub use device::{
     extent, grown_capacity, layer_view, texture_bytes,
 };
 pub use error::{Error, capture_errors};
+pub use handle::{ComputePipeline, Pipeline, RenderPipeline};
 pub use mips::MipGenerator;
-pub use pipeline::{ComputePipeline, Pipeline, RenderPipeline, RenderPipelineDesc};
+pub use pipeline::{RenderPipelineDesc, WorkgroupMemory};
 pub use pool::{Allocation, BufferPool, BufferRange, PoolUsage};
 pub use readback::ReadbackRing;
 pub use recorder::{Recorder, colour_target, depth_target};
-pub use shaders::{ShaderConstants, ShaderLibrary, assert_layout, check_folder, for_each_variant};
+pub use shaders::{
+    BatchProgress, ShaderConstants, ShaderLibrary, assert_layout, check_folder, for_each_variant,
+};
 pub use timer::{GpuTimer, PassTimes, TimedFrame};
 pub use upload::BufferWrites;

@@ -5,7 +5,8 @@ use std::collections::hash_map::Entry;
 
 use crate::device::{Binding, Gpu, layer_view};
 use crate::error::Result;
-use crate::pipeline::{RenderPipeline, RenderPipelineDesc};
+use crate::handle::RenderPipeline;
+use crate::pipeline::RenderPipelineDesc;
 use crate::recorder::Recorder;
 
 /// Downsamples textures with a box filter.
@@ -23,18 +24,23 @@ impl MipGenerator {
         }
     }
 
+    /// Makes the pipeline for a format, if it has not been made.
+    pub fn prepare(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()> {
+        if let Entry::Vacant(entry) = self.pipelines.entry(format) {
+            let desc = RenderPipelineDesc::new("common/downsample.wgsl", &[format]);
+            entry.insert(gpu.render_pipeline(desc, &[Some(&self.layout)])?);
+        }
+        Ok(())
+    }
+
     /// Fills every mip but the first, in a submission of its own that precedes the frame's.
     pub fn fill(&mut self, gpu: &Gpu, texture: &wgpu::Texture) -> Result<()> {
         if texture.mip_level_count() == 1 {
             return Ok(());
         }
-        let pipeline = match self.pipelines.entry(texture.format()) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                let desc = RenderPipelineDesc::new("common/downsample.wgsl", &[texture.format()]);
-                entry.insert(gpu.render_pipeline(desc, &[Some(&self.layout)])?)
-            }
-        };
+        self.prepare(gpu, texture.format())?;
+        let pipeline = &self.pipelines[&texture.format()];
+        gpu.build_now(pipeline)?;
         let mut recorder = Recorder::new(gpu, None);
         for layer in 0..texture.depth_or_array_layers() {
             for mip in 1..texture.mip_level_count() {

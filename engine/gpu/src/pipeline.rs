@@ -1,62 +1,18 @@
-//! Pipelines that follow edits to their shaders.
-
-use std::sync::{Arc, Mutex, PoisonError};
+//! Describing and making pipelines.
 
 use crate::device::Gpu;
-use crate::error::{Result, capture_errors};
-use crate::shaders::{Reloadable, ShaderVariant};
+use crate::error::Result;
+use crate::handle::{ComputePipeline, Pipeline, RenderPipeline};
+use crate::shaders::ShaderVariant;
 
-/// A render pipeline that is hot-reloaded.
-pub type RenderPipeline = Pipeline<wgpu::RenderPipeline>;
-/// A compute pipeline that is hot-reloaded.
-pub type ComputePipeline = Pipeline<wgpu::ComputePipeline>;
-
-type Build<P> = Box<dyn Fn(&wgpu::Device, &wgpu::ShaderModule) -> P + Send + Sync>;
-
-/// A pipeline that is rebuilt whenever its shader, or an import of that, is edited.
-pub struct Pipeline<P>(Arc<PipelineState<P>>);
-
-struct PipelineState<P> {
-    variant: ShaderVariant,
-    build: Build<P>,
-    /// The pipeline, and how many times it has been replaced.
-    current: Mutex<(P, u64)>,
-}
-
-impl<P: Clone + Send + 'static> Pipeline<P> {
-    fn new(gpu: &Gpu, variant: ShaderVariant, build: Build<P>) -> Result<Self> {
-        profiling::scope!("compile pipeline", variant.file);
-        let mut shaders = gpu.shaders();
-        let module = shaders.embedded_module(&gpu.device, &variant)?;
-        let pipeline = capture_errors(&gpu.device, || build(&gpu.device, &module))?;
-        let shared = Arc::new(PipelineState { variant, build, current: Mutex::new((pipeline, 0)) });
-        let weak = Arc::downgrade(&shared);
-        shaders.register(&gpu.device, weak);
-        Ok(Self(shared))
-    }
-
-    /// Its latest good version.
-    pub fn get(&self) -> P {
-        self.0.current.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
-    }
-
-    /// Rises with each reload, so that what the pipeline made earlier can be made again.
-    pub fn version(&self) -> u64 {
-        self.0.current.lock().unwrap_or_else(PoisonError::into_inner).1
-    }
-}
-
-impl<P: Send> Reloadable for PipelineState<P> {
-    fn variant(&self) -> &ShaderVariant {
-        &self.variant
-    }
-
-    fn reload(&self, device: &wgpu::Device, module: &wgpu::ShaderModule) -> Result<()> {
-        let pipeline = capture_errors(device, || (self.build)(device, module))?;
-        let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
-        *current = (pipeline, current.1 + 1);
-        Ok(())
-    }
+/// What a compute shader's `var<workgroup>`s hold at its start.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WorkgroupMemory {
+    /// As WGSL promises.
+    Zeroed,
+    /// For a shader that writes all that it reads. DirectX's FXC compiles the zeroing of a large
+    /// array very slowly.
+    Undefined,
 }
 
 /// A render pipeline whose vertex entry point is named `vertex`.
@@ -110,6 +66,30 @@ impl RenderPipelineDesc {
 }
 
 impl Gpu {
+    /// Queues the pipelines that `describe` makes, in place of compiling them. None may be used until
+    /// [`ShaderLibrary::finish_queued`](crate::ShaderLibrary::finish_queued).
+    pub fn defer_pipelines<T>(&self, describe: impl FnOnce() -> T) -> T {
+        self.shaders().is_deferring = true;
+        let outcome = describe();
+        self.shaders().is_deferring = false;
+        outcome
+    }
+
+    /// For a pipeline that an upload needs while others are being deferred.
+    pub(crate) fn build_now<P: Clone + Send + 'static>(
+        &self,
+        pipeline: &Pipeline<P>,
+    ) -> Result<()> {
+        self.shaders().build_now(&self.device, pipeline.buildable())
+    }
+
+    fn add_pipeline<P: Clone + Send + 'static>(
+        &self,
+        pipeline: Pipeline<P>,
+    ) -> Result<Pipeline<P>> {
+        self.shaders().add(&self.device, pipeline.buildable()).map(|()| pipeline)
+    }
+
     fn pipeline_layout(
         &self,
         bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
@@ -130,6 +110,7 @@ impl Gpu {
             self.pipeline_layout(groups),
             ShaderVariant { file: desc.file, defines: desc.defines.clone() },
         );
+        let cache = self.pipeline_cache.clone();
         let build = move |device: &wgpu::Device, module: &wgpu::ShaderModule| {
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(desc.file),
@@ -150,10 +131,10 @@ impl Gpu {
                     targets: &desc.targets,
                 }),
                 multiview_mask: None,
-                cache: None,
+                cache: cache.get(),
             })
         };
-        Pipeline::new(self, variant, Box::new(build))
+        self.add_pipeline(Pipeline::unbuilt(variant, Box::new(build)))
     }
 
     /// Compiles a compute pipeline. `groups` may leave gaps.
@@ -163,17 +144,32 @@ impl Gpu {
         entry_point: &'static str,
         groups: &[Option<&wgpu::BindGroupLayout>],
     ) -> Result<ComputePipeline> {
-        let layout = self.pipeline_layout(groups);
+        self.compute_pipeline_with(file, entry_point, groups, WorkgroupMemory::Zeroed)
+    }
+
+    /// The same, with a choice of workgroup memory.
+    pub fn compute_pipeline_with(
+        &self,
+        file: &'static str,
+        entry_point: &'static str,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+        memory: WorkgroupMemory,
+    ) -> Result<ComputePipeline> {
+        let (layout, cache) = (self.pipeline_layout(groups), self.pipeline_cache.clone());
         let build = move |device: &wgpu::Device, module: &wgpu::ShaderModule| {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(file),
                 layout: Some(&layout),
                 module,
                 entry_point: Some(entry_point),
-                compilation_options: Default::default(),
-                cache: None,
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: memory == WorkgroupMemory::Zeroed,
+                    ..Default::default()
+                },
+                cache: cache.get(),
             })
         };
-        Pipeline::new(self, ShaderVariant { file, defines: Vec::new() }, Box::new(build))
+        let variant = ShaderVariant { file, defines: Vec::new() };
+        self.add_pipeline(Pipeline::unbuilt(variant, Box::new(build)))
     }
 }

@@ -1,7 +1,7 @@
 //! Recording passes, each timed under its name.
 
 use crate::device::Gpu;
-use crate::pipeline::{ComputePipeline, RenderPipeline};
+use crate::handle::{ComputePipeline, RenderPipeline};
 use crate::timer::{GpuTimer, TimedFrame};
 
 /// A command encoder that times each of its passes.

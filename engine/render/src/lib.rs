@@ -24,6 +24,7 @@
 mod error;
 mod frame_data;
 mod memory;
+mod pipeline_cache;
 mod stats;
 
 // What features share.
@@ -56,6 +57,7 @@ pub mod shaders;
 // The frame, which connects the features, and the way in.
 mod frame;
 mod renderer;
+mod warm_up;
 
 pub use error::Error;
 pub use frame_data::Output;
@@ -77,6 +79,7 @@ pub use renderer::{Renderer, Requirements};
 pub use stats::{FrameStats, Measurements, PageStats};
 pub use view::View;
 pub use virtual_texture::PageId;
+pub use warm_up::WarmUp;
 pub use {glam, wgpu};
 
 // For the layout tests that `gpu_struct!` declares.
@@ -94,5 +97,5 @@ struct ExtendingGuide;
 // Hosts keep these in shared state and send them to other threads.
 const _: () = {
     const fn is_shareable<T: Send + Sync>() {}
-    is_shareable::<(Renderer, View, World, VirtualTexture, Error)>();
+    is_shareable::<(Renderer, View, World, VirtualTexture, WarmUp, Error)>();
 };

@@ -21,6 +21,7 @@ const BOLT: ScreenPassDesc = ScreenPassDesc {
     depth: Some(false),
     ..FLASH
 };
+pub(crate) const PASSES: [ScreenPassDesc; 2] = [FLASH, BOLT];
 /// A flash is too brief for its shadows to need more.
 const SHADOW_TEXELS: u32 = 512;
 /// The light's direction follows the camera in steps of this many metres, so its maps last.

@@ -12,12 +12,14 @@ use crate::frame::{FrameContext, FrameInputs, SharedPasses};
 use crate::frame_data::{Environment, Output, Viewpoint, unique_id};
 use crate::host::{Frame, PassLayout, PassPoint};
 use crate::pass::ScreenPipelines;
+use crate::pipeline_cache::PipelineCacheFile;
 use crate::post::PageMap;
 use crate::scene::{GpuScene, uses_block_compression};
 use crate::shaders::SHADER_CONSTANTS;
 use crate::stats::{FrameStats, Measurements};
 use crate::terrain::TerrainVirtualTexture;
 use crate::view::{View, ViewTargets};
+use crate::warm_up::{WarmUp, WarmUpInputs, prepare_pipelines};
 
 /// A view keeps its share of the page cache until it is dropped, or this many frames have been
 /// drawn without it.
@@ -31,7 +33,7 @@ const UPLOADERS: [&str; 2] = ["common/downsample.wgsl", "common/compress.wgsl"];
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Requirements {
-    /// Block compression and timestamp queries, where the adapter has them.
+    /// Block compression, timestamp queries and pipeline caches, where the adapter has them.
     pub features: wgpu::Features,
     /// The defaults, with the adapter's largest textures.
     pub limits: wgpu::Limits,
@@ -56,6 +58,7 @@ pub struct Renderer {
     settings: Settings,
     shared: SharedPasses,
     screen_pipelines: ScreenPipelines,
+    pipeline_cache: Option<Arc<PipelineCacheFile>>,
     gpu_scene: Option<GpuScene>,
     /// The views of the latest frames.
     recent_views: VecDeque<Weak<()>>,
@@ -64,7 +67,9 @@ pub struct Renderer {
 impl Renderer {
     /// The features and limits that the renderer would make use of on `adapter`.
     pub fn requirements(adapter: &wgpu::Adapter) -> Requirements {
-        let wanted = wgpu::Features::TEXTURE_COMPRESSION_BC | wgpu::Features::TIMESTAMP_QUERY;
+        let wanted = wgpu::Features::TEXTURE_COMPRESSION_BC
+            | wgpu::Features::TIMESTAMP_QUERY
+            | wgpu::Features::PIPELINE_CACHE;
         Requirements {
             features: adapter.features() & wanted,
             limits: wgpu::Limits::default().using_resolution(adapter.limits()),
@@ -77,13 +82,16 @@ impl Renderer {
         let gpu = Gpu::new(device, queue, SHADER_CONSTANTS);
         uses_block_compression(&gpu, settings.vt.compression)?;
         let mut screen_pipelines = ScreenPipelines::default();
-        let shared = checked(device, || SharedPasses::new(&gpu, &mut screen_pipelines))?;
+        let shared = checked(device, || {
+            gpu.defer_pipelines(|| SharedPasses::new(&gpu, &mut screen_pipelines))
+        })?;
         Ok(Self {
             id: unique_id(),
             gpu,
             settings,
             shared,
             screen_pipelines,
+            pipeline_cache: None,
             gpu_scene: None,
             recent_views: VecDeque::new(),
         })
@@ -123,6 +131,38 @@ impl Renderer {
         })
     }
 
+    /// Keeps compiled pipelines in a file in `folder`, so that the next run starts sooner. Call it
+    /// once, before [`Self::create_view`]. It does nothing unless the device has
+    /// [`wgpu::Features::PIPELINE_CACHE`], and a file that is damaged or cannot be written is no error.
+    pub fn cache_pipelines(&mut self, folder: impl AsRef<Path>) -> Result<()> {
+        self.pipeline_cache = PipelineCacheFile::open(&self.gpu, folder.as_ref())?.map(Arc::new);
+        Ok(())
+    }
+
+    /// Uploads the terrain, and starts compiling on other threads every pipeline that `view` can need
+    /// for `world`, anywhere and in any weather. Without it, each is compiled by the first frame that
+    /// needs it. The next frame waits for any that are not done, and returns their errors.
+    ///
+    /// Call it again after changing the view's output, or giving the world another terrain, other
+    /// species, or its first objects or water. It compiles only what is missing.
+    pub fn warm_up(&mut self, world: &World, view: &View) -> Result<WarmUp> {
+        self.check_view(view)?;
+        let Self { gpu, settings, shared, screen_pipelines, gpu_scene: kept, .. } = self;
+        gpu.shaders().wait_for_started(&gpu.device);
+        let describe = || {
+            let mut resumed =
+                GpuScene::resume(kept.take(), gpu, &mut shared.mips, world, settings)?;
+            let gpu_scene = &mut resumed;
+            let inputs =
+                WarmUpInputs { world, settings, view, shared, screen_pipelines, gpu_scene };
+            prepare_pipelines(gpu, inputs).map(|()| resumed)
+        };
+        *kept = Some(checked(&gpu.device, || gpu.defer_pipelines(describe))?);
+        let file = self.pipeline_cache.clone();
+        let save = move || file.iter().for_each(|file| file.save());
+        Ok(WarmUp(gpu.shaders().start_queued(&gpu.device, save)))
+    }
+
     /// Draws one frame into `target` and submits it. It does not wait for the GPU, so the ground
     /// sharpens and cells arrive over the frames that follow a jump.
     pub fn render(
@@ -150,6 +190,8 @@ impl Renderer {
         view.check_target(target)?;
         let gpu = &self.gpu;
         gpu.poll(wgpu::PollType::Poll)?;
+        let built_before = gpu.shaders().built_in_place();
+        gpu.shaders().finish_queued(&gpu.device)?;
         gpu.shaders().poll(&gpu.device);
         let rebuilt = gpu.shaders().take_rebuilt();
         self.gpu_scene.take_if(|_| UPLOADERS.iter().any(|file| rebuilt.contains(file)));
@@ -192,7 +234,10 @@ impl Renderer {
             self.shared.cloud_noise = None;
         })?;
         self.gpu_scene = Some(gpu_scene);
-        Ok(stats)
+        Ok(FrameStats {
+            pipelines_compiled: gpu.shaders().built_in_place() - built_before,
+            ..stats
+        })
     }
 
     /// Draws frames, waiting for each, until the picture is final. It is for stills and tests.

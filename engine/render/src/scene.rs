@@ -26,7 +26,7 @@ pub(crate) struct GpuScene {
     /// The same for the streamer's.
     pub cell_revision: u64,
     species_set: Arc<SpeciesSet>,
-    is_compressed: bool,
+    pub is_compressed: bool,
     /// Takes a new value whenever the terrain's shape may have changed.
     pub shape_version: u64,
     pub terrain: GpuTerrain,

@@ -36,6 +36,9 @@ pub struct FrameStats {
     pub mesh_bytes: u64,
     /// The pool that holds them. The difference is its fragmentation.
     pub mesh_pool_bytes: u64,
+    /// Pipelines that this frame had to compile. [`Renderer::warm_up`](crate::Renderer::warm_up)
+    /// makes it 0.
+    pub pipelines_compiled: u32,
 }
 
 /// The state of the terrain's virtual texture.

@@ -5,7 +5,7 @@ mod bindings;
 mod resources;
 
 use std::panic::AssertUnwindSafe;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use bind_group_cache::BindGroupCache;
 pub use bindings::{Bindable, Binding};
@@ -15,6 +15,7 @@ pub use resources::{
 };
 
 use crate::error::{Error, Result, is_lost};
+use crate::handle::ComputePipeline;
 use crate::shaders::{ShaderConstants, ShaderLibrary};
 
 /// A device and its queue, with the shaders and cached bind groups that belong to them.
@@ -27,6 +28,10 @@ pub struct Gpu {
     pub blank: wgpu::TextureView,
     /// The same, as an array of one layer.
     pub blank_array: wgpu::TextureView,
+    /// Once it is set, every pipeline is built through it.
+    pub pipeline_cache: Arc<OnceLock<wgpu::PipelineCache>>,
+    /// The block compressors', which all of them share.
+    pub(crate) block_encoders: Mutex<[Option<ComputePipeline>; 3]>,
     shaders: Mutex<ShaderLibrary>,
     bind_group_cache: Mutex<BindGroupCache>,
 }
@@ -42,6 +47,8 @@ impl Gpu {
             blank_array: array_view(&blank),
             device: device.clone(),
             queue: queue.clone(),
+            pipeline_cache: Arc::default(),
+            block_encoders: Mutex::default(),
             shaders: Mutex::new(ShaderLibrary::new(constants)),
             bind_group_cache: Mutex::default(),
         }

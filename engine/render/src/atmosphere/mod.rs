@@ -4,7 +4,7 @@
 mod luts;
 
 use glam::{DVec3, Mat4, Vec3, Vec4};
-use rainshadow_gpu::{Binding, Gpu, Recorder, gpu_struct};
+use rainshadow_gpu::{Binding, Gpu, Recorder, WorkgroupMemory, gpu_struct};
 use rainshadow_world::Settings;
 use wgpu::{AddressMode, BufferUsages, TextureView};
 
@@ -15,9 +15,10 @@ use crate::frame_data::Environment;
 use crate::pass::{CloudMaps, CloudShadow, FlashLight, PassEncoder, ScreenPassDesc, sky_layout};
 use luts::{AtmosphereUniform, SkyLuts};
 
-const AMBIENT: ScreenPassDesc = ScreenPassDesc {
+pub(crate) const AMBIENT: ScreenPassDesc = ScreenPassDesc {
     entry: "ambient",
     formats: &[],
+    workgroup_memory: WorkgroupMemory::Undefined,
     ..ScreenPassDesc::new(
         "ambient",
         "atmosphere/ambient.wgsl",

@@ -41,6 +41,10 @@ const MARCH: ScreenPassDesc = ScreenPassDesc {
 };
 const RECONSTRUCT: ScreenPassDesc = ScreenPassDesc { entry: "reconstruct", ..MARCH };
 
+pub(crate) fn passes() -> impl Iterator<Item = ScreenPassDesc> {
+    noise::BAKES.map(|(bake, _)| bake).into_iter().chain([DOME, SHADOW, MARCH, RECONSTRUCT])
+}
+
 fn density_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
     use Binding::{Texture, Texture3d, Uniform};
     let bindings = [Uniform, Texture, Texture, Texture3d, Texture3d, Texture];

@@ -19,7 +19,7 @@ const fn bake(entry: &'static str, formats: &'static [TextureFormat]) -> ScreenP
 }
 
 /// In the order of `clouds/density.wgsl`. Cirrus needs only the first.
-const BAKES: [(ScreenPassDesc, [u32; 3]); 4] = [
+pub(super) const BAKES: [(ScreenPassDesc, [u32; 3]); 4] = [
     (bake("coverage", &[TextureFormat::Rgba8Unorm]), [512, 512, 1]),
     (bake("curves", &[TextureFormat::Rg16Float]), [128, 1, 1]),
     (bake("shape", &[TextureFormat::R8Unorm]), [SHAPE_SIDE; 3]),

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DMat4, DVec2, Vec2};
-use rainshadow_asset::model::{AlphaMode, is_leaf};
 use rainshadow_core::geometry::Frustum;
 use rainshadow_gpu::Gpu;
 
@@ -133,20 +132,15 @@ impl Foliage {
                 let call = self.culling.calls.len() as u32;
                 self.culling.calls.push([range.len() as u32, 0, range.start, 0, 0]);
                 if room > 0 {
-                    let pipeline = self.pipelines.get(gpu, self.models.layout(), key)?;
+                    let pipeline = self.pipelines.prepare(gpu, self.models.layout(), key)?.get();
                     draws.push(PlantDraw { pipeline, geometry, call, list: batch.lists[level] });
                 }
                 Ok(())
             };
             for submesh in submeshes.chunks(submeshes.len() / 2).nth(level).unwrap_or_default() {
-                let discards =
-                    submesh.alpha != AlphaMode::Opaque || impostor.is_some() && !is_depth;
-                let key = PlantPipelineKey {
-                    is_depth,
-                    is_impostor: false,
-                    is_leaf: is_leaf(submesh.alpha, submesh.is_double_sided),
-                    discards,
-                };
+                let GpuSubmesh { alpha, is_double_sided, .. } = **submesh;
+                let key =
+                    PlantPipelineKey::of_mesh(is_depth, alpha, is_double_sided, impostor.is_some());
                 add(
                     key,
                     PlantGeometry::Mesh(submesh.clone()),
@@ -158,12 +152,7 @@ impl Foliage {
                 let geometry = PlantGeometry::Impostor(
                     self.impostors[&impostor_key(species, side)].group.clone(),
                 );
-                add(
-                    PlantPipelineKey { is_depth, is_impostor: true, ..PlantPipelineKey::default() },
-                    geometry,
-                    0..4,
-                    &mut list.impostors,
-                )?;
+                add(PlantPipelineKey::of_impostor(is_depth), geometry, 0..4, &mut list.impostors)?;
             }
         }
         self.culling.batches.push(batch);

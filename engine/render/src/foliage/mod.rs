@@ -26,7 +26,7 @@ use cells::PlantCells;
 use gpu_culling::{FoliageUniform, GpuCulling};
 use impostor::{Impostor, ImpostorBaker};
 use lod::{ImpostorSize, SpeciesLod, cells_in_reach, fixed_distance};
-use pipelines::PlantPipelines;
+use pipelines::{PlantPipelineKey, PlantPipelines};
 
 pub(crate) use cells::BLOCK_PLANTS;
 pub(crate) use draw_list::PlantDrawList;
@@ -114,6 +114,28 @@ impl Foliage {
             impostor_version: 0,
             texels_per_metre: settings.vt.texels_per_metre as f32,
         })
+    }
+
+    /// Makes those of every species, near or far.
+    pub fn prepare_pipelines(&mut self, gpu: &Gpu) -> Result<()> {
+        for (species, lod) in self.species_set.species.iter().zip(&self.species_lods) {
+            let fades = lod.impostor.is_some();
+            for is_depth in [false, species.look.casts_shadow] {
+                let meshes = species.model.both.data().submeshes.iter().map(|submesh| {
+                    let material = &submesh.material;
+                    PlantPipelineKey::of_mesh(
+                        is_depth,
+                        material.alpha,
+                        material.is_double_sided,
+                        fades,
+                    )
+                });
+                for key in meshes.chain(fades.then(|| PlantPipelineKey::of_impostor(is_depth))) {
+                    self.pipelines.prepare(gpu, self.models.layout(), key)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Takes in the plants that have been placed, and returns whether all in reach were there already.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use rainshadow_asset::model::{AlphaMode, is_leaf};
 use rainshadow_gpu::{Binding, Gpu, RenderPipeline, RenderPipelineDesc};
 use wgpu::ShaderStages;
 
@@ -28,6 +29,18 @@ pub(super) struct PlantPipelineKey {
     pub discards: bool,
 }
 
+impl PlantPipelineKey {
+    pub fn of_impostor(is_depth: bool) -> Self {
+        Self { is_depth, is_impostor: true, ..Self::default() }
+    }
+
+    /// `fades` says whether the species has an impostor to be dithered into.
+    pub fn of_mesh(is_depth: bool, alpha: AlphaMode, is_double_sided: bool, fades: bool) -> Self {
+        let discards = alpha != AlphaMode::Opaque || fades && !is_depth;
+        Self { is_depth, is_impostor: false, is_leaf: is_leaf(alpha, is_double_sided), discards }
+    }
+}
+
 /// For `foliage/plant.wgsl`.
 pub(super) fn plant_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
     let bindings = [Binding::Uniform, Binding::Storage, Binding::Storage, Binding::Storage];
@@ -38,14 +51,14 @@ pub(super) fn plant_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 pub(super) struct PlantPipelines(HashMap<PlantPipelineKey, RenderPipeline>);
 
 impl PlantPipelines {
-    pub fn get(
+    pub fn prepare(
         &mut self,
         gpu: &Gpu,
         material: &wgpu::BindGroupLayout,
         key: PlantPipelineKey,
-    ) -> Result<wgpu::RenderPipeline> {
+    ) -> Result<&RenderPipeline> {
         let entry = match self.0.entry(key) {
-            Entry::Occupied(entry) => return Ok(entry.get().get()),
+            Entry::Occupied(entry) => return Ok(entry.into_mut()),
             Entry::Vacant(entry) => entry,
         };
         let (first, formats, test) = if key.is_depth {
@@ -73,11 +86,9 @@ impl PlantPipelines {
         };
         let defines = [("DEPTH", key.is_depth), ("LEAF", key.is_leaf), ("DISCARD", key.discards)];
         let desc = RenderPipelineDesc { depth: Some(test), ..desc }.defining(&defines);
-        Ok(entry
-            .insert(gpu.render_pipeline(
-                desc,
-                &[Some(&first), Some(&second), None, Some(&plant_layout(gpu))],
-            )?)
-            .get())
+        Ok(entry.insert(gpu.render_pipeline(
+            desc,
+            &[Some(&first), Some(&second), None, Some(&plant_layout(gpu))],
+        )?))
     }
 }

@@ -35,7 +35,7 @@ pub(crate) struct SharedPasses {
 
 impl SharedPasses {
     pub fn new(gpu: &Gpu, pipelines: &mut ScreenPipelines) -> Result<Self> {
-        pipelines.precompile(gpu, &DEFERRED)?;
+        pipelines.prepare(gpu, &DEFERRED)?;
         Ok(Self {
             mips: MipGenerator::new(gpu),
             atmosphere: AtmospherePipelines::new(gpu)?,
@@ -129,6 +129,7 @@ impl<'a> FrameContext<'a> {
             mesh_bytes: meshes.used,
             mesh_pool_bytes: meshes.held,
             is_settled,
+            pipelines_compiled: 0,
             pages: terrain.virtual_texture.as_ref().map(|pages| pages.stats),
             terrain_triangles: lists.patches.triangles(),
             terrain_draws,

@@ -7,8 +7,8 @@ mod ssr;
 use wgpu::TextureView;
 
 pub(crate) use punctual::{LIGHT_BINS, LightClusters};
-pub(crate) use ssao::Ssao;
-pub(crate) use ssr::draw_ssr;
+pub(crate) use ssao::{SSAO, Ssao};
+pub(crate) use ssr::{SSR, draw_ssr};
 
 use crate::error::Result;
 use crate::pass::{PassEncoder, ScreenPassDesc, ShadingInputs};

@@ -6,7 +6,7 @@ use wgpu::TextureView;
 use crate::error::Result;
 use crate::pass::{PassEncoder, ScreenPassDesc};
 
-const SSAO: ScreenPassDesc = ScreenPassDesc {
+pub(crate) const SSAO: ScreenPassDesc = ScreenPassDesc {
     formats: &[wgpu::TextureFormat::Rg16Float],
     ..ScreenPassDesc::new("ao", "lighting/ssao.wgsl", &[])
 };

@@ -5,7 +5,7 @@ use rainshadow_gpu::Binding;
 use crate::error::Result;
 use crate::pass::{HdrTarget, PassEncoder, ScreenPassDesc};
 
-const SSR: ScreenPassDesc =
+pub(crate) const SSR: ScreenPassDesc =
     ScreenPassDesc::new("reflections", "lighting/ssr.wgsl", &[Binding::Texture]);
 
 /// Replaces the sky that smooth surfaces mirror with whatever the picture shows in its way.

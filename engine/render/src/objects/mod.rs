@@ -97,6 +97,10 @@ impl ObjectRenderer {
         }
     }
 
+    pub fn prepare_pipelines(&mut self, gpu: &Gpu) -> Result<()> {
+        self.pipelines.prepare_all(gpu)
+    }
+
     pub fn begin_frame(&mut self) {
         self.instances.clear();
     }
@@ -209,13 +213,7 @@ impl ObjectRenderer {
     ) -> Option<DrawItem> {
         let proxy = shown.content.proxy.as_ref().filter(|_| !indices.is_empty())?;
         Some(DrawItem {
-            key: ObjectPipelineKey {
-                pass,
-                is_proxy: true,
-                has_alpha: false,
-                is_double_sided: true,
-                is_mirrored: false,
-            },
+            key: ObjectPipelineKey::of_proxy(pass),
             submesh: self.models.proxy(proxy).clone(),
             indices,
             instance: GpuInstance::new([&proxy.world_from_proxy(); 2], camera, shown.dither),

@@ -36,6 +36,23 @@ pub(super) struct ObjectPipelineKey {
     pub is_mirrored: bool,
 }
 
+impl ObjectPipelineKey {
+    /// Clears what its pass ignores, so that equal pipelines have one key.
+    fn canonical(self) -> Self {
+        match self.pass {
+            ObjectPassKind::GBuffer { .. } => self,
+            ObjectPassKind::Depth { .. } => {
+                Self { is_double_sided: true, is_mirrored: false, ..self }
+            }
+            ObjectPassKind::Forward => Self { has_alpha: false, ..self },
+        }
+    }
+
+    pub fn of_proxy(pass: ObjectPassKind) -> Self {
+        Self { pass, is_proxy: true, has_alpha: false, is_double_sided: true, is_mirrored: false }
+    }
+}
+
 pub(super) struct ObjectPipelines {
     view: BindGroupLayout,
     material: BindGroupLayout,
@@ -61,10 +78,33 @@ impl ObjectPipelines {
     }
 
     pub fn get(&self, key: ObjectPipelineKey) -> wgpu::RenderPipeline {
-        self.made[&key].get()
+        self.made[&key.canonical()].get()
+    }
+
+    /// Which of them a world's objects need is not known until every cell has been read.
+    pub fn prepare_all(&mut self, gpu: &Gpu) -> Result<()> {
+        use ObjectPassKind::{Depth, Forward, GBuffer};
+        let both = [false, true];
+        let surfaces = |blends_into_ground| both.map(|fades| GBuffer { blends_into_ground, fades });
+        let of_proxies = [surfaces(false), both.map(|is_shadow| Depth { is_shadow })].concat();
+        for pass in &of_proxies {
+            self.prepare(gpu, ObjectPipelineKey::of_proxy(*pass))?;
+        }
+        for pass in of_proxies.into_iter().chain(surfaces(true)).chain([Forward]) {
+            for bits in 0..8 {
+                let [has_alpha, is_double_sided, is_mirrored] =
+                    [1, 2, 4].map(|bit| bits & bit != 0);
+                let is_proxy = false;
+                let key =
+                    ObjectPipelineKey { pass, is_proxy, has_alpha, is_double_sided, is_mirrored };
+                self.prepare(gpu, key)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn prepare(&mut self, gpu: &Gpu, key: ObjectPipelineKey) -> Result<()> {
+        let key = key.canonical();
         if self.made.contains_key(&key) {
             return Ok(());
         }

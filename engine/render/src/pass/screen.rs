@@ -1,10 +1,13 @@
 //! Screen passes: those that follow the G-buffer. They all bind the view, the G-buffer and the sky,
-//! so each is described by a constant, and its pipeline is made when it is first drawn.
+//! so each is described by a constant, and its pipeline is made when it is first drawn, if the
+//! warm-up has not made it.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use rainshadow_gpu::{Binding, ComputePipeline, Gpu, RenderPipeline, RenderPipelineDesc};
+use rainshadow_gpu::{
+    Binding, ComputePipeline, Gpu, RenderPipeline, RenderPipelineDesc, WorkgroupMemory,
+};
 use wgpu::{BindGroupLayout, BlendState, ShaderStages, TextureFormat};
 
 use super::bindings::{sky_layout, view_layout};
@@ -29,6 +32,7 @@ pub(crate) struct ScreenPassDesc {
     pub blend: Option<BlendState>,
     /// If it is tested against the scene's depth: whether it writes that too.
     pub depth: Option<bool>,
+    pub workgroup_memory: WorkgroupMemory,
 }
 
 impl ScreenPassDesc {
@@ -42,6 +46,7 @@ impl ScreenPassDesc {
             formats: &[HDR_FORMAT],
             blend: None,
             depth: None,
+            workgroup_memory: WorkgroupMemory::Zeroed,
         }
     }
 
@@ -92,9 +97,13 @@ pub(crate) struct ScreenPipelines {
 }
 
 impl ScreenPipelines {
-    /// Compiles a pass before its first frame.
-    pub fn precompile(&mut self, gpu: &Gpu, desc: &ScreenPassDesc) -> Result<()> {
-        self.render(gpu, desc).map(drop)
+    /// Makes a pass's pipeline ahead of its first use.
+    pub fn prepare(&mut self, gpu: &Gpu, desc: &ScreenPassDesc) -> Result<()> {
+        if desc.formats.is_empty() {
+            self.compute(gpu, desc).map(drop)
+        } else {
+            self.render(gpu, desc).map(drop)
+        }
     }
 
     pub(super) fn render(
@@ -113,7 +122,7 @@ impl ScreenPipelines {
         desc: &ScreenPassDesc,
     ) -> Result<&CompiledPass<ComputePipeline>> {
         get_or_compile(&mut self.compute, gpu, desc, |groups| {
-            Ok(gpu.compute_pipeline(desc.file, desc.entry, groups)?)
+            Ok(gpu.compute_pipeline_with(desc.file, desc.entry, groups, desc.workgroup_memory)?)
         })
     }
 }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::frame_data::{Environment, TemporalFrame, TemporalPhase, USUAL_FRAME_SECONDS};
 use crate::pass::{PassEncoder, ScreenPassDesc};
 
-const MEASURE: ScreenPassDesc = ScreenPassDesc {
+pub(super) const MEASURE: ScreenPassDesc = ScreenPassDesc {
     entry: "measure",
     formats: &[],
     ..ScreenPassDesc::new(

@@ -16,6 +16,7 @@ const UPSAMPLE: ScreenPassDesc = ScreenPassDesc {
     blend: Some(wgpu::BlendState::ALPHA_BLENDING),
     ..PREFILTER
 };
+pub(super) const PASSES: [ScreenPassDesc; 3] = [PREFILTER, DOWNSAMPLE, UPSAMPLE];
 /// Halving stops at about this many texels, so the glow's reach is a share of the picture.
 const SMALLEST_SIDE: u32 = 12;
 

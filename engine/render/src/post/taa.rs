@@ -18,6 +18,7 @@ const ACCUMULATE: ScreenPassDesc = ScreenPassDesc {
     ..RESOLVE
 };
 const RESOLVE_STILL: ScreenPassDesc = ScreenPassDesc { entry: "resolve_still", ..RESOLVE };
+pub(super) const PASSES: [ScreenPassDesc; 3] = [RESOLVE, ACCUMULATE, RESOLVE_STILL];
 /// A live picture is roughly the mean of this many frames.
 const HISTORY_FRAMES: u32 = 10;
 

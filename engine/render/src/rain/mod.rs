@@ -46,6 +46,7 @@ const FALLING: ScreenPassDesc = ScreenPassDesc {
     ..ScreenPassDesc::new("particles", "rain/particles.wgsl", BINDINGS)
 };
 const SPLASHES: ScreenPassDesc = ScreenPassDesc { file: "rain/splashes.wgsl", ..FALLING };
+pub(crate) const PASSES: [ScreenPassDesc; 4] = [PATTERNS, SURFACES, FALLING, SPLASHES];
 
 gpu_struct! {
     struct RainUniform = "Rain" in "rain/occlusion.wgsl" {

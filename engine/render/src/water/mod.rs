@@ -45,6 +45,7 @@ const SURFACE: ScreenPassDesc = ScreenPassDesc {
     ..ScreenPassDesc::new("water", "water/surface.wgsl", BINDINGS)
 };
 const SUBMERGED: ScreenPassDesc = ScreenPassDesc::new("water", "water/submerged.wgsl", BINDINGS);
+pub(crate) const PASSES: [ScreenPassDesc; 3] = [SURFACE, SUBMERGED, wake::STEP];
 
 gpu_struct! {
     struct WaterUniform = "Water" in "water/bodies.wgsl" {

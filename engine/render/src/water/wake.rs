@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::frame_data::{Renderables, depth_range};
 use crate::pass::{HDR_FORMAT, PassEncoder, ScreenPassDesc};
 
-const STEP: ScreenPassDesc = ScreenPassDesc::new(
+pub(super) const STEP: ScreenPassDesc = ScreenPassDesc::new(
     "wakes",
     "water/wake.wgsl",
     &[Binding::Uniform, Binding::DepthArray, Binding::Texture],

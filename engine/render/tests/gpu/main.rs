@@ -21,4 +21,5 @@ mod splines;
 mod streaming;
 mod terrain;
 mod timing;
+mod warm_up;
 mod water;

@@ -95,6 +95,11 @@ impl TerrainVirtualTexture {
         })
     }
 
+    /// Makes those that would otherwise wait for the first decal.
+    pub fn prepare_pipelines(&mut self, gpu: &Gpu) -> Result<()> {
+        self.decals.prepare_pipelines(gpu)
+    }
+
     /// A view's requester, which is made anew if it has none for this texture.
     pub fn attach<'a>(
         &self,

@@ -38,7 +38,7 @@ struct DecalBatch {
 }
 
 pub(crate) struct DecalBaker {
-    /// Made when the first decal is seen.
+    /// Made when the first decal is seen, or by the warm-up.
     pipelines: Option<DecalPipelines>,
     assets: DecalAssets,
     instances: Vec<DecalInstance>,
@@ -138,13 +138,16 @@ impl DecalBaker {
             return Ok(());
         }
         let is_replaced = self.buffer.write(gpu, &self.instances);
-        match &mut self.pipelines {
-            Some(pipelines) if is_replaced => pipelines.bind_instances(gpu, &self.buffer.buffer),
-            Some(_) => {}
-            None => {
-                self.pipelines =
-                    Some(DecalPipelines::new(gpu, &self.buffer.buffer, &self.assets.layout)?)
-            }
+        if let Some(pipelines) = self.pipelines.as_mut().filter(|_| is_replaced) {
+            pipelines.bind_instances(gpu, &self.buffer.buffer);
+        }
+        self.prepare_pipelines(gpu)
+    }
+
+    pub fn prepare_pipelines(&mut self, gpu: &Gpu) -> Result<()> {
+        if self.pipelines.is_none() {
+            self.pipelines =
+                Some(DecalPipelines::new(gpu, &self.buffer.buffer, &self.assets.layout)?);
         }
         Ok(())
     }
