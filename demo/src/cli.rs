@@ -20,6 +20,7 @@ Examples:
   rainshadow shaders export wgsl                 get the shaders, to edit
   rainshadow --shaders wgsl                      reload them as they are saved
   rainshadow bench --tour --report tour.json     time the world's shots
+  rainshadow doctor                              check the graphics adapter
   rainshadow scatter --area 4000,5800,4050,5850  list the plants of an area
   rainshadow pack world.toml -o world.pack       make one streamable file";
 
@@ -100,6 +101,12 @@ pub enum Command {
     /// Time frames
     #[command(after_help = BENCH_EXAMPLES)]
     Bench(BenchArguments),
+    /// Check and time the graphics adapter, and print a report to paste into a bug
+    Doctor {
+        /// Runs just these checks, with commas between
+        #[arg(long, value_enum, value_name = "CHECK", value_delimiter = ',')]
+        only: Vec<CheckName>,
+    },
     /// Describe a heightmap, a texture, a model or a world
     Inspect {
         /// The file
@@ -245,6 +252,21 @@ pub struct ScatterArguments {
     /// Overrides a key of the world file, as in foliage.grass.density=4; repeatable
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     pub set: Vec<String>,
+}
+
+/// In the order in which they run. A slow adapter may not reach the end.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum CheckName {
+    Heights,
+    Colours,
+    Shadow,
+    Shelter,
+    Water,
+    Light,
+    Compressed,
+    Plants,
+    WarmUp,
+    Frames,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

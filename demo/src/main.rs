@@ -6,6 +6,7 @@ mod bench;
 mod cli;
 mod console;
 mod device;
+mod doctor;
 mod flight;
 mod inspect;
 mod new;
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => window::run(&arguments, started),
         Command::Render(arguments) => render::run(&arguments, started),
         Command::Bench(arguments) => bench::run(&arguments, started),
+        Command::Doctor { only } => doctor::run(&only),
         Command::Inspect { file, kind, json } => inspect::run(&file, kind, json),
         Command::Scatter(arguments) => scatter::run(&arguments),
         Command::Shaders(command) => shaders::run(&command),

@@ -16,3 +16,12 @@ fn a_picture_too_large_for_a_software_adapter_is_refused() {
     let has_none = message.contains("no graphics adapter matches");
     assert!(message.contains("does not fit in memory") || has_none, "{message}");
 }
+
+#[test]
+fn the_doctor_names_the_adapter_and_passes() {
+    let output = Folder::new().succeed("doctor --only heights");
+    let report = String::from_utf8_lossy(&output.stdout);
+    for start in ["adapter ", "driver ", "limits ", "heights     ok"] {
+        assert!(report.lines().any(|line| line.starts_with(start)), "{report}");
+    }
+}
