@@ -2,7 +2,7 @@
 
 #import rainshadow::common::normals::unpack_octahedral
 #import rainshadow::common::view::{linear_depth, previous_pixel, relative_position, view}
-#import rainshadow::gbuffer::surface::Surface
+#import rainshadow::gbuffer::surface::{Surface, baked_visibility}
 
 @group(1) @binding(0) var gbuffer_albedo: texture_2d<f32>;
 @group(1) @binding(1) var gbuffer_normal: texture_2d<f32>;
@@ -30,6 +30,10 @@ fn load_surface(pixel: vec2f) -> Surface {
     let normal = unpack_octahedral(textureLoad(gbuffer_normal, vec2u(pixel), 0).xy);
     let material = textureLoad(gbuffer_material, vec2u(pixel), 0);
     return Surface(albedo, material.x, normal, material.y, material.z, u32(material.w * 255.0 + 0.5));
+}
+
+fn load_baked_visibility(pixel: vec2f) -> f32 {
+    return baked_visibility(textureLoad(gbuffer_material, vec2u(pixel), 0).z, textureLoad(gbuffer_normal, vec2u(pixel), 0).w > 0.5);
 }
 
 // How wet the surface is, and how open to the rain. Both are 0 unless the rain pass has run.

@@ -9,6 +9,8 @@ const FLAG_MOVING: u32 = #{FLAG_MOVING}u;
 const FLAG_DRY: u32 = #{FLAG_DRY}u;
 const FLAG_FOLIAGE: u32 = #{FLAG_FOLIAGE}u;
 const FLAG_TERRAIN: u32 = #{FLAG_TERRAIN}u;
+// Beyond the byte, and stored in the normal's alpha: the relief is half of an occlusion map's value.
+const FLAG_OCCLUDED: u32 = 256u;
 
 struct Surface {
     albedo: vec3f,
@@ -34,16 +36,28 @@ struct GBufferOutput {
 fn pack_surface(surface: Surface, page_request: u32) -> GBufferOutput {
     return GBufferOutput(
         vec4f(surface.albedo, 0.0),
-        vec4f(pack_octahedral(surface.normal), 0.0, 0.0),
-        vec4f(surface.roughness, surface.metallic, surface.relief, f32(surface.flags) / 255.0),
+        vec4f(pack_octahedral(surface.normal), 0.0, f32(surface.flags >= FLAG_OCCLUDED)),
+        vec4f(surface.roughness, surface.metallic, surface.relief, f32(surface.flags % FLAG_OCCLUDED) / 255.0),
         page_request,
         vec2f(0.0),
     );
 }
 
+// What an occlusion map darkens is a crack, and what it leaves open has the relief of any object.
+fn with_baked_visibility(surface: Surface, visibility: f32) -> Surface {
+    return Surface(surface.albedo, surface.roughness, surface.normal, surface.metallic, 0.5 * visibility, surface.flags | FLAG_OCCLUDED);
+}
+
+// The share of the ambient light that an occlusion map leaves.
+fn baked_visibility(relief: f32, is_occluded: bool) -> f32 {
+    return select(1.0, saturate(2.0 * relief), is_occluded);
+}
+
 // It keeps the flags of `a`.
 fn mix_surfaces(a: Surface, b: Surface, share: f32) -> Surface {
-    let scalars = mix(vec3f(a.roughness, a.metallic, a.relief), vec3f(b.roughness, b.metallic, b.relief), share);
+    // The hollows of `b` must not pass for occlusion.
+    let relief = select(b.relief, 0.5, a.flags >= FLAG_OCCLUDED);
+    let scalars = mix(vec3f(a.roughness, a.metallic, a.relief), vec3f(b.roughness, b.metallic, relief), share);
     let normal = normalize(mix(a.normal, b.normal, share) + vec3f(0.0, 1e-6, 0.0));
     return Surface(mix(a.albedo, b.albedo, share), scalars.x, normal, scalars.y, scalars.z, a.flags);
 }

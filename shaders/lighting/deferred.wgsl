@@ -7,7 +7,7 @@
 #import rainshadow::common::math::{clamp_to_half, fullscreen_position}
 #import rainshadow::common::noise::interleaved_gradient_noise
 #import rainshadow::common::view::{is_temporal, linear_depth, relative_position, view, view_direction}
-#import rainshadow::gbuffer::read::{load_depth, load_surface}
+#import rainshadow::gbuffer::read::{load_baked_visibility, load_depth, load_surface}
 #import rainshadow::lighting::contact_shadows::contact_shadow
 #import rainshadow::lighting::shade::{cloud_target, occlusion, shade_occluded}
 #import rainshadow::lighting::shadows::shadows
@@ -50,6 +50,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
                 contact_visibility = contact_shadow(position, sky.key, noise);
             }
         }
+        // Both find the same creases, so their product would darken those twice.
+        open = min(open, load_baked_visibility(pixel.xy));
         lit = shade_occluded(load_surface(pixel.xy), position, direction, open, contact_visibility, noise);
         metres = length(position);
     } else if looks_underground(pixel.xy, direction) {

@@ -5,6 +5,7 @@
 #import rainshadow::clouds::composite::composite_clouds
 #import rainshadow::common::math::clamp_to_half
 #import rainshadow::common::view::{view, view_direction}
+#import rainshadow::gbuffer::surface::{FLAG_OCCLUDED, baked_visibility}
 #import rainshadow::lighting::shade::{cloud_target, shade}
 #import rainshadow::objects::model::{
     ModelVertex, ObjectInstance, ObjectVaryings, base_colour, emissive_colour, is_dithered_out, material,
@@ -28,6 +29,7 @@ fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> @locat
     if material.is_blended == 0u {
         return vec4f(min(glow, vec3f(5000.0)) * f32(colour.a >= material.cutoff) * presence, 0.0);
     }
-    let lit = shade(object_surface(in, colour.rgb, is_front), in.relative, direction, 1.0).rgb;
+    let surface = object_surface(in, colour.rgb, is_front);
+    let lit = shade(surface, in.relative, direction, baked_visibility(surface.relief, surface.flags >= FLAG_OCCLUDED)).rgb;
     return vec4f(clamp_to_half(lit * cloud.a + cloud.rgb + glow), 1.0) * saturate(colour.a) * presence;
 }

@@ -2,7 +2,7 @@
 
 #import rainshadow::common::math::srgb_to_linear
 #import rainshadow::common::noise::interleaved_gradient_noise
-#import rainshadow::gbuffer::surface::{SPECULAR_USUAL, Surface}
+#import rainshadow::gbuffer::surface::{SPECULAR_USUAL, Surface, with_baked_visibility}
 
 struct ModelVertex {
     @location(0) position: vec3f,
@@ -68,8 +68,10 @@ struct PbrMaterial {
     // Zero if there is no normal map.
     normal_scale: f32,
     is_blended: u32,
-    // For the four maps, in the order of their bindings.
-    uv_transforms: array<UvTransform, 4>,
+    // For the five maps, in the order of their bindings.
+    uv_transforms: array<UvTransform, 5>,
+    // Zero if there is no occlusion map.
+    occlusion_strength: f32,
 }
 
 @group(1) @binding(0) var<uniform> material: PbrMaterial;
@@ -77,10 +79,12 @@ struct PbrMaterial {
 @group(1) @binding(2) var rough_metal_map: texture_2d<f32>;
 @group(1) @binding(3) var normal_map: texture_2d<f32>;
 @group(1) @binding(4) var emission_map: texture_2d<f32>;
-@group(1) @binding(5) var colour_sampler: sampler;
-@group(1) @binding(6) var rough_metal_sampler: sampler;
-@group(1) @binding(7) var normal_sampler: sampler;
-@group(1) @binding(8) var emission_sampler: sampler;
+@group(1) @binding(5) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(6) var colour_sampler: sampler;
+@group(1) @binding(7) var rough_metal_sampler: sampler;
+@group(1) @binding(8) var normal_sampler: sampler;
+@group(1) @binding(9) var emission_sampler: sampler;
+@group(1) @binding(10) var occlusion_sampler: sampler;
 
 fn transform_vertex(in: ModelVertex, instance: ObjectInstance, clip_from_relative: mat4x4f) -> ObjectVaryings {
     let point = vec4f(in.position, 1.0);
@@ -169,5 +173,10 @@ fn shading_normal(in: ObjectVaryings, is_front: bool) -> vec3f {
 fn object_surface(in: ObjectVaryings, albedo: vec3f, is_front: bool) -> Surface {
     let rough_metal = textureSample(rough_metal_map, rough_metal_sampler, map_uv(1u, in)).xy;
     let factors = saturate(rough_metal * vec2f(material.roughness, material.metallic));
-    return Surface(saturate(albedo), factors.x, shading_normal(in, is_front), factors.y, 0.5, SPECULAR_USUAL | in.flags);
+    let surface = Surface(saturate(albedo), factors.x, shading_normal(in, is_front), factors.y, 0.5, SPECULAR_USUAL | in.flags);
+    if material.occlusion_strength == 0.0 {
+        return surface;
+    }
+    let visibility = textureSample(occlusion_map, occlusion_sampler, map_uv(4u, in)).x;
+    return with_baked_visibility(surface, mix(1.0, visibility, material.occlusion_strength));
 }

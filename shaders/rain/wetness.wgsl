@@ -131,7 +131,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> WetSurface {
     face = select(surface.normal, face, dot(face, surface.normal) > 0.6);
     let exposure = rain_exposure(position, face * f32((flags & (FLAG_TERRAIN | FLAG_FOLIAGE)) == 0u));
     if (flags & FLAG_DRY) != 0u || exposure == 0.0 {
-        return WetSurface(dry.albedo, vec4f(dry.normal.xy, exposure, 0.0), dry.material);
+        return WetSurface(dry.albedo, vec4f(dry.normal.xy, exposure, dry.normal.w), dry.material);
     }
 
     let point = SurfacePoint(position + rain.anchor, face, sqrt(length(across)));
@@ -150,7 +150,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> WetSurface {
     }
     return WetSurface(
         vec4f(surface.albedo, wetness),
-        vec4f(select(dry.normal.xy, pack_octahedral(surface.normal), has_patterns), exposure, 0.0),
+        vec4f(select(dry.normal.xy, pack_octahedral(surface.normal), has_patterns), exposure, dry.normal.w),
         vec4f(surface.roughness, surface.metallic, dry.material.zw),
     );
 }

@@ -175,11 +175,15 @@ pub struct PbrMaterial {
     pub metal_rough_map: Option<TextureMap>,
     pub normal_map: Option<TextureMap>,
     pub emission_map: Option<TextureMap>,
+    /// In red: the share of the ambient light that reaches the surface.
+    pub occlusion_map: Option<TextureMap>,
+    /// From 0, at which that map does nothing, to 1.
+    pub occlusion_strength: f32,
 }
 
 impl PbrMaterial {
     /// Its maps, each with what its channels mean.
-    pub fn maps(&self) -> [(&Option<TextureMap>, TexelKind); 4] {
+    pub fn maps(&self) -> [(&Option<TextureMap>, TexelKind); 5] {
         let colour = match self.alpha {
             AlphaMode::Opaque => TexelKind::Opaque,
             AlphaMode::Mask(cutoff) => {
@@ -192,6 +196,7 @@ impl PbrMaterial {
             (&self.metal_rough_map, TexelKind::Pair([1, 2])),
             (&self.normal_map, TexelKind::Pair([0, 1])),
             (&self.emission_map, TexelKind::Opaque),
+            (&self.occlusion_map, TexelKind::Pair([0, 0])),
         ]
     }
 
@@ -227,12 +232,13 @@ impl PbrMaterial {
         })
     }
 
-    pub(super) fn maps_mut(&mut self) -> [&mut Option<TextureMap>; 4] {
+    pub(super) fn maps_mut(&mut self) -> [&mut Option<TextureMap>; 5] {
         [
             &mut self.colour_map,
             &mut self.metal_rough_map,
             &mut self.normal_map,
             &mut self.emission_map,
+            &mut self.occlusion_map,
         ]
     }
 }
@@ -253,6 +259,8 @@ impl Default for PbrMaterial {
             metal_rough_map: None,
             normal_map: None,
             emission_map: None,
+            occlusion_map: None,
+            occlusion_strength: 1.0,
         }
     }
 }

@@ -87,6 +87,26 @@ fn an_unlit_colour_is_emitted_by_a_surface_that_reflects_nothing() {
 }
 
 #[test]
+fn an_occlusion_map_has_its_own_place_and_strength_and_may_be_missing() {
+    let mut gltf = Gltf::square();
+    let mut map = gltf.texture("shade.png", &[[40, 0, 0, 255]]);
+    (map["strength"], map["texCoord"]) = (0.5.into(), 1.into());
+    map["extensions"]["KHR_texture_transform"]["offset"] = json!([0.25, 0]);
+    gltf.json["materials"][0]["occlusionTexture"] = map;
+    let (material, warnings) = with_warnings(|| gltf.material());
+    assert_eq!((texels(&material.occlusion_map)[0][0], warnings.len()), (40, 0));
+    let map = material.occlusion_map.unwrap();
+    assert_eq!(
+        (material.occlusion_strength, map.uv_set, map.transform.translation.x),
+        (0.5, 1, 0.25)
+    );
+
+    gltf.files.remove("shade.png");
+    let (material, warnings) = with_warnings(|| gltf.material());
+    assert!(material.occlusion_map.is_none() && warnings[0].contains("shade.png"), "{warnings:?}");
+}
+
+#[test]
 fn glass_shows_what_is_behind_it() {
     let mut gltf = Gltf::square();
     extend(&mut gltf, "transmission", json!({ "transmissionFactor": 1 }));

@@ -12,6 +12,7 @@ fn only_the_files_of_what_is_drawn_are_fetched() {
     let (unused, occlusion) = (gltf.texture("a.png", &[[0; 4]]), gltf.texture("b.png", &[[0; 4]]));
     gltf.json["materials"] =
         json!([{ "occlusionTexture": occlusion }, { "normalTexture": unused }]);
+    gltf.json["materials"][0]["occlusionTexture"]["strength"] = 0.into();
     let other = json!({ "POSITION": gltf.floats(&[[0.0; 3]; 4]) });
     gltf.primitive()["targets"] = json!([other]);
     let lines = json!({ "attributes": other, "mode": 1, "material": 1 });
@@ -48,13 +49,12 @@ fn all_that_is_not_drawn_is_in_one_warning() {
     gltf.require("KHR_materials_sheen");
     gltf.json["animations"] = json!([{}]);
     gltf.json["materials"][0] = json!({
-        "occlusionTexture": { "index": 0 },
         "extensions": { "KHR_materials_clearcoat": {}, "X_\u{1b}": {} },
     });
     let points = json!({ "attributes": { "POSITION": 0 }, "mode": 0 });
     gltf.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(points);
     let expected = "made.gltf: not drawn: KHR_materials_clearcoat; KHR_materials_sheen; X_\\u{1b}; \
-        animations; lights (KHR_lights_punctual); occlusion maps; points and lines";
+        animations; lights (KHR_lights_punctual); points and lines";
     assert_eq!(with_warnings(|| gltf.open().unwrap()).1, [expected]);
 }
 

@@ -7,6 +7,8 @@ use rainshadow_asset::mips::TexelKind;
 use rainshadow_asset::model::{AlphaMode, PbrMaterial, TextureMap, WrapMode};
 use rainshadow_gpu::{Binding, Gpu, TextureDesc, gpu_struct};
 
+use super::textures::is_cut_out;
+
 /// A blended surface casts a shadow where it is at least this opaque.
 const BLENDED_CUTOFF: f32 = 0.5;
 
@@ -28,16 +30,26 @@ gpu_struct! {
         roughness: f32,
         normal_scale: f32,
         is_blended: u32,
-        uv_transforms: [UvTransform; 4],
+        uv_transforms: [UvTransform; 5],
+        occlusion_strength: f32,
+        _padding: [f32; 3],
     }
 }
 
 /// By the texture's address.
 pub(super) type MaterialTextures = HashMap<(usize, TexelKind), wgpu::TextureView>;
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Filter {
+    Blocky,
+    /// For cut-outs. A mean of several taps would fall short of the cutoff wherever they are sparse.
+    Trilinear,
+    Anisotropic,
+}
+
 pub(super) struct MaterialBinder {
     pub layout: wgpu::BindGroupLayout,
-    samplers: HashMap<([WrapMode; 2], bool), wgpu::Sampler>,
+    samplers: HashMap<([WrapMode; 2], Filter), wgpu::Sampler>,
     anisotropy: u32,
     /// Stands in for an absent map.
     white: wgpu::TextureView,
@@ -46,7 +58,7 @@ pub(super) struct MaterialBinder {
 impl MaterialBinder {
     pub fn new(gpu: &Gpu, anisotropy: u32) -> Self {
         let bindings =
-            [&[Binding::Uniform][..], &[Binding::Texture; 4], &[Binding::Sampler; 4]].concat();
+            [&[Binding::Uniform][..], &[Binding::Texture; 5], &[Binding::Sampler; 5]].concat();
         let layout = gpu.layout("finish", wgpu::ShaderStages::FRAGMENT, &bindings);
         let desc = TextureDesc::new(
             [1, 1],
@@ -75,12 +87,19 @@ impl MaterialBinder {
             AlphaMode::Blend => BLENDED_CUTOFF,
         };
         let maps = material.maps();
-        let [a, b, c, d] = maps.map(|(map, content)| match map {
+        let [a, b, c, d, e] = maps.map(|(map, content)| match map {
             Some(map) => {
                 let view = views[&(map.texture.address(), content)].clone();
-                (view, self.sampler(gpu, map.wrap, map.is_blocky))
+                let filter = match map.is_blocky {
+                    true => Filter::Blocky,
+                    false if is_cut_out(&view) => Filter::Trilinear,
+                    false => Filter::Anisotropic,
+                };
+                (view, self.sampler(gpu, map.wrap, filter))
             }
-            None => (self.white.clone(), self.sampler(gpu, [WrapMode::Repeat; 2], false)),
+            None => {
+                (self.white.clone(), self.sampler(gpu, [WrapMode::Repeat; 2], Filter::Anisotropic))
+            }
         });
         let uniform = MaterialUniform {
             colour: material.colour,
@@ -92,12 +111,20 @@ impl MaterialBinder {
             is_blended: (material.alpha == AlphaMode::Blend).into(),
             uv_transforms: maps
                 .map(|(map, _)| map.as_ref().map(UvTransform::of).unwrap_or_default()),
+            occlusion_strength: material
+                .occlusion_map
+                .as_ref()
+                .map_or(0.0, |_| material.occlusion_strength),
+            _padding: [0.0; 3],
         };
         let uniform = gpu.buffer_with("finish", &[uniform], wgpu::BufferUsages::UNIFORM);
-        gpu.bind(&self.layout, &[&uniform, &a.0, &b.0, &c.0, &d.0, &a.1, &b.1, &c.1, &d.1])
+        gpu.bind(
+            &self.layout,
+            &[&uniform, &a.0, &b.0, &c.0, &d.0, &e.0, &a.1, &b.1, &c.1, &d.1, &e.1],
+        )
     }
 
-    fn sampler(&mut self, gpu: &Gpu, wrap: [WrapMode; 2], is_blocky: bool) -> wgpu::Sampler {
+    fn sampler(&mut self, gpu: &Gpu, wrap: [WrapMode; 2], filter: Filter) -> wgpu::Sampler {
         let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
             WrapMode::Repeat => wgpu::AddressMode::Repeat,
             WrapMode::Clamp => wgpu::AddressMode::ClampToEdge,
@@ -112,14 +139,12 @@ impl MaterialBinder {
             mipmap_filter,
             ..Default::default()
         };
-        let create = || {
-            if is_blocky {
-                gpu.device.create_sampler(&blocky)
-            } else {
-                gpu.sampler([address_mode_u, address_mode_v], self.anisotropy)
-            }
+        let create = || match filter {
+            Filter::Blocky => gpu.device.create_sampler(&blocky),
+            Filter::Trilinear => gpu.sampler([address_mode_u, address_mode_v], 1),
+            Filter::Anisotropic => gpu.sampler([address_mode_u, address_mode_v], self.anisotropy),
         };
-        self.samplers.entry((wrap, is_blocky)).or_insert_with(create).clone()
+        self.samplers.entry((wrap, filter)).or_insert_with(create).clone()
     }
 }
 

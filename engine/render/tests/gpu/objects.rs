@@ -231,6 +231,56 @@ fn alpha_cuts_out_or_blends_from_far_to_near_and_emission_glows() {
 }
 
 #[test]
+fn netting_covers_the_same_share_when_a_tile_is_under_a_pixel_and_from_the_side() {
+    let wire = |x: u32, y: u32| [255, 0, 0, if x % 16 < 2 || y % 16 < 2 { 255 } else { 0 }];
+    let files = Files::new().image("map.png", [64, 64], wire);
+    let mut rig = Rig::new(flat(64.0));
+    for tiles in [1.0, 13.7, 1371.3] {
+        let material = format!(
+            r#""alphaMode": "MASK", "pbrMetallicRoughness": {{"baseColorTexture": {{"index": 0,
+            "extensions": {{"KHR_texture_transform": {{"scale": [{tiles}, {tiles}], "rotation": 0.3}}}}}}}}"#
+        );
+        let net = Transform::at(30.0, 1.0, 30.0).with_scale(DVec3::splat(4.0));
+        let id = rig.world.add_object(Object::new(sheet(&files, 1, 0.0, &material), net)).unwrap();
+        let aslant = looking([30.0, 11.0, 70.0], [30.0, 1.0, 30.0]).with_fov(2.0);
+        for camera in [above(30.0, 30.0, 8.0), aslant] {
+            let share = rig.albedo(&camera).share(|pixel| pixel.y < 64.0);
+            assert!((share / 0.234 - 1.0).abs() < 0.25, "{share} of {tiles} tiles");
+        }
+        rig.world.remove_object(id).unwrap();
+    }
+}
+
+#[test]
+fn an_occlusion_map_darkens_ambient_light_alone_in_rain_too() {
+    let files =
+        Files::new().image("map.png", [8, 1], |x, _| [if x < 4 { 255 } else { 51 }, 9, 9, 255]);
+    let mut rig = Rig::new(files.world(&format!("size = 64{GREY}"), &["render.ao=false"]));
+    for (z, mode) in [(10.0, "OPAQUE"), (13.0, "BLEND")] {
+        let material = format!(
+            r#""alphaMode": "{mode}", "pbrMetallicRoughness": {{"metallicFactor": 0}},
+            "occlusionTexture": {{"index": 0, "strength": 0.75,
+            "extensions": {{"KHR_texture_transform": {{"offset": [0.5, 0]}}}}}}"#
+        );
+        let object = Object::new(sheet(&files, 1, 0.0, &material), Transform::at(10.0, 1.0, z));
+        rig.world.add_object(object.flags(Flags::MOVING)).unwrap();
+    }
+    let camera = Camera::top_down(DVec3::new(10.0, 3.0, 11.5), 10.0);
+    let ratios = |rig: &mut Rig| {
+        let picture = rig.still(&camera, Output::Radiance);
+        [10.0, 13.0].map(|z| picture.at(9.5, z).y / picture.at(10.5, z).y)
+    };
+    assert!(ratios(&mut rig).iter().all(|ratio| (0.8..0.98).contains(ratio)), "in sunlight");
+    let roof = Transform::at(10.0, 4.0, 11.5).with_scale(DVec3::splat(20.0));
+    rig.world.add_object(Object::new(plain(RED, ""), roof).blocks_rain(false)).unwrap();
+    for weather in ["clear", "heavy-rain"] {
+        rig.world.set_weather(weather, std::time::Duration::ZERO).unwrap();
+        let ratios = ratios(&mut rig);
+        assert!(ratios.iter().all(|ratio| (ratio - 0.4).abs() < 0.06), "{ratios:?} when {weather}");
+    }
+}
+
+#[test]
 fn a_base_blends_into_the_ground_with_or_without_pages() {
     for enabled in [true, false] {
         let mut rig = Rig::new(Files::new().world(

@@ -92,8 +92,10 @@ fn write_model(to: &mut Writer, model: &Model) {
             AlphaMode::Blend => (2, 0.0),
         };
         to.put(cutoff);
-        to.put([mode, material.is_double_sided.into()]);
-        for (map, content) in material.maps() {
+        // One with no occlusion map keeps the form that it has in packs of version 2.
+        let is_occluded = material.occlusion_map.is_some();
+        to.put([mode, u32::from(material.is_double_sided) | u32::from(is_occluded) << 1]);
+        for (map, content) in material.maps().into_iter().take(4 + usize::from(is_occluded)) {
             to.each(map, |to, map| {
                 let texture = content.interpret(&map.texture);
                 let is_same = |other: &Texture| other.address() == texture.address();
@@ -103,6 +105,9 @@ fn write_model(to: &mut Writer, model: &Model) {
                 to.put(map.transform.to_cols_array());
                 to.put([map.wrap[0] as u32, map.wrap[1] as u32, map.is_blocky.into()]);
             });
+        }
+        if is_occluded {
+            to.put(material.occlusion_strength);
         }
         to.put(submesh.centre);
         to.list(&submesh.vertices);
@@ -129,7 +134,7 @@ fn read_model(from: &mut Reader<'_>) -> Parsed<Model> {
         })
     };
     let submeshes = from.each(|from| {
-        let material = PbrMaterial {
+        let mut material = PbrMaterial {
             colour: from.get()?,
             metallic: from.get()?,
             roughness: from.get()?,
@@ -139,12 +144,18 @@ fn read_model(from: &mut Reader<'_>) -> Parsed<Model> {
                 let modes = [AlphaMode::Opaque, AlphaMode::Mask(from.get()?), AlphaMode::Blend];
                 *from.pick(&modes)?
             },
-            is_double_sided: *from.pick(&[false, true])?,
-            colour_map: from.option(map)?,
-            metal_rough_map: from.option(map)?,
-            normal_map: from.option(map)?,
-            emission_map: from.option(map)?,
+            ..PbrMaterial::default()
         };
+        let flags: u8 = *from.pick(&[0, 1, 2, 3])?;
+        material.is_double_sided = flags & 1 != 0;
+        material.colour_map = from.option(map)?;
+        material.metal_rough_map = from.option(map)?;
+        material.normal_map = from.option(map)?;
+        material.emission_map = from.option(map)?;
+        if flags & 2 != 0 {
+            material.occlusion_map = from.option(map)?;
+            material.occlusion_strength = from.get()?;
+        }
         let (centre, vertices) = (from.get()?, from.list()?);
         let count = vertices.len();
         let indices = triangles(from, count)?;
@@ -153,4 +164,33 @@ fn read_model(from: &mut Reader<'_>) -> Parsed<Model> {
         Ok(Submesh { material, vertices, indices, centre, lods: lods.into() })
     })?;
     Ok(Model::from_submeshes(submeshes, bounds))
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    #[test]
+    fn an_occlusion_map_is_stored_with_its_strength() {
+        let plain = Model::from_triangles(&Vec3::AXES, &[0, 1, 2], [0; 3]).unwrap();
+        let first = &plain.data().submeshes[0];
+        let mut submesh = first.with_mesh(first.vertices.clone(), first.indices.clone());
+        submesh.material.occlusion_strength = 0.25;
+        submesh.material.occlusion_map = Some(TextureMap {
+            texture: Texture::new([1, 1], vec![[7; 4]]),
+            uv_set: 1,
+            transform: Affine2::IDENTITY,
+            wrap: [WrapMode::Clamp; 2],
+            is_blocky: false,
+        });
+        let mut bytes = Writer::default();
+        write_model(&mut bytes, &Model::from_submeshes(vec![submesh], plain.data().bounds));
+        let read = read_model(&mut Reader(&bytes.0)).unwrap();
+        let material = &read.data().submeshes[0].material;
+        let map = material.occlusion_map.as_ref().unwrap();
+        assert_eq!((material.occlusion_strength, material.is_double_sided), (0.25, false));
+        assert_eq!((map.uv_set, map.texture.texels()), (1, &[[7; 4]][..]));
+    }
 }

@@ -108,8 +108,15 @@ impl Materials {
         material.emission_map = self.map(document, source.get("emissiveTexture")?)?;
         material.normal_scale = source.normal_texture.as_ref().map_or(1.0, |normal| normal.scale);
         material.normal_map = self.map(document, source.get("normalTexture")?)?;
-        if source.occlusion_texture.is_some() {
-            document.omit("occlusion maps");
+        if let Some(occlusion) =
+            source.occlusion_texture.as_ref().filter(|map| map.strength.0 > 0.0)
+        {
+            material.occlusion_strength = occlusion.strength.0.min(1.0);
+            // Packs of versions 1 and 2 lack its image, and their models must still open.
+            match source.get("occlusionTexture").and_then(|info| self.map(document, info)) {
+                Ok(map) => material.occlusion_map = map,
+                Err(cause) => document.omit(format!("an occlusion map ({cause})")),
+            }
         }
 
         if let Some(glass) = extension("transmission")? {
