@@ -4,7 +4,8 @@
 #import rainshadow::atmosphere::sky::sky_light
 #import rainshadow::clouds::composite::composite_clouds
 #import rainshadow::common::math::clamp_to_half
-#import rainshadow::common::view::{view, view_direction}
+#import rainshadow::common::view::{linear_depth, relative_position, view, view_direction}
+#import rainshadow::common::water_layer::{seen_submerged, unpack_water_layer, water_transmittance}
 #import rainshadow::gbuffer::surface::{FLAG_OCCLUDED, baked_visibility}
 #import rainshadow::lighting::shade::{cloud_target, shade}
 #import rainshadow::objects::model::{
@@ -12,9 +13,29 @@
     object_surface, transform_vertex,
 }
 
+// One texel of zeros where no water has been drawn.
+@group(3) @binding(5) var water_layer: texture_2d<u32>;
+
 @vertex
 fn vertex(in: ModelVertex, instance: ObjectInstance) -> ObjectVaryings {
     return transform_vertex(in, instance, view.clip_from_relative);
+}
+
+// The colour and opacity of a fragment through any water before it. `veil` is the share of `light`
+// that the air has added.
+fn through_water(in: ObjectVaryings, direction: vec3f, light: vec3f, veil: vec3f) -> vec4f {
+    let layer = unpack_water_layer(textureLoad(water_layer, min(vec2u(in.position.xy), textureDimensions(water_layer) - 1u), 0));
+    let is_beyond = in.position.z < layer.depth;
+    let surface = relative_position(in.position.xy, linear_depth(max(layer.depth, in.position.z)));
+    if layer.overhead > 0.0 {
+        return vec4f(seen_submerged(layer, light, surface), select(1.0, layer.transmittance, is_beyond));
+    }
+    if !is_beyond {
+        return vec4f(light, 1.0);
+    }
+    let steepness = max(abs(direction.y), 0.03);
+    let through = water_transmittance(layer.extinction, distance(in.relative, surface) * steepness, steepness);
+    return vec4f(layer.surface + mix(layer.deep, max(light - veil, vec3f(0.0)) * layer.transmittance, through), 1.0);
 }
 
 // The colour is premultiplied, so with no alpha it only adds light.
@@ -24,12 +45,14 @@ fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> @locat
     let colour = base_colour(in);
     // Emission is relative to the exposure, as in modelling programs: 1 is bright at any hour.
     let cloud = composite_clouds(cloud_target, in.position.xy, length(in.relative));
-    let glow = emissive_colour(in) / sky_light.adaptation * haze_along(direction, in.relative).a * cloud.a;
+    let haze = haze_along(direction, in.relative);
+    let glow = emissive_colour(in) / sky_light.adaptation * haze.a * cloud.a;
     let presence = f32(!is_dithered_out(in, view.noise_frame));
     if material.is_blended == 0u {
         return vec4f(min(glow, vec3f(5000.0)) * f32(colour.a >= material.cutoff) * presence, 0.0);
     }
     let surface = object_surface(in, colour.rgb, is_front);
     let lit = shade(surface, in.relative, direction, baked_visibility(surface.relief, surface.flags >= FLAG_OCCLUDED)).rgb;
-    return vec4f(clamp_to_half(lit * cloud.a + cloud.rgb + glow), 1.0) * saturate(colour.a) * presence;
+    let seen = through_water(in, direction, clamp_to_half(lit * cloud.a + cloud.rgb + glow), haze.rgb * cloud.a + cloud.rgb);
+    return vec4f(clamp_to_half(seen.rgb), 1.0) * seen.a * saturate(colour.a) * presence;
 }

@@ -1,5 +1,6 @@
 // The bodies of water in view, and their Gerstner waves. Positions are relative to the camera.
 
+#import rainshadow::atmosphere::sky::{sky, sky_irradiance, sky_light}
 #import rainshadow::common::math::PI
 
 const SHORTEST_SWELL: f32 = #{SHORTEST_SWELL}.0;
@@ -55,6 +56,12 @@ struct Section {
     body: u32,
 }
 
+struct WaterOutput {
+    @location(0) colour: vec4f,
+    // For `common/water_layer.wgsl`.
+    @location(1) layer: vec4u,
+}
+
 // Water has no ambient occlusion, so the rain's near maps take that binding.
 @group(3) @binding(3) var rain_occlusion_maps: texture_depth_2d_array;
 @group(3) @binding(5) var<uniform> water: Water;
@@ -65,6 +72,17 @@ struct Section {
 // The picture before any water.
 @group(3) @binding(9) var scene_colour: texture_2d<f32>;
 @group(3) @binding(10) var wake_map: texture_2d<f32>;
+
+// The light that endless water scatters upwards, where the share `sunlit` of the key light reaches it.
+fn deep_radiance(body: Body, sunlit: f32) -> vec3f {
+    return body.colour * (sky_irradiance(vec3f(0.0, 1.0, 0.0)) + sunlit * sky_light.mean_key_light * max(sky.key.y, 0.0)) / PI;
+}
+
+// From below, the sky is squeezed into a cone, and outside it the surface mirrors the deep.
+fn snell_window(direction: vec3f, normal: vec3f) -> f32 {
+    const WATER_INDEX = 1.33;
+    return saturate(2.5 * dot(refract(direction, -normal, WATER_INDEX), normal));
+}
 
 // Gerstner's: the water goes round in circles, which sharpens the crests. A wave fades out where the
 // mesh's `spacing` is too coarse for it. `water/waves.rs` sums the same ones.

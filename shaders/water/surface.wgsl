@@ -10,6 +10,7 @@
 #import rainshadow::common::math::{PI, clamp_to_half, quad_corner}
 #import rainshadow::common::noise::{interleaved_gradient_noise, value_noise}
 #import rainshadow::common::view::{clip_to_pixel, linear_depth, pixel_metres, relative_position, view, view_direction}
+#import rainshadow::common::water_layer::{WaterLayer, pack_water_layer, water_transmittance}
 #import rainshadow::gbuffer::read::load_depth
 #import rainshadow::gbuffer::surface::Surface
 #import rainshadow::lighting::ambient::{ambient_radiance, sky_specular}
@@ -18,7 +19,10 @@
 #import rainshadow::lighting::shade::{cloud_target, shade}
 #import rainshadow::lighting::shadows::shadow_sampler
 #import rainshadow::rain::ripples::{RIPPLE_TILE, RIPPLE_TURNS, ripple_slope, ripple_strength}
-#import rainshadow::water::bodies::{Body, bodies, gerstner_displacement, gerstner_slopes, rain_occlusion_maps, scene_colour, sections, wake_map, water}
+#import rainshadow::water::bodies::{
+    Body, WaterOutput, bodies, deep_radiance, gerstner_displacement, gerstner_slopes, rain_occlusion_maps, scene_colour,
+    sections, snell_window, wake_map, water,
+}
 
 const SPOKES: u32 = #{WATER_SPOKES}u;
 const RING_LIMIT: u32 = #{WATER_RINGS}u;
@@ -116,17 +120,14 @@ fn reflection(pixel: vec2f, position: vec3f, mirrored: vec3f, blurred: vec3f) ->
     return mix(seen, textureLoad(scene_colour, vec2u(hit.xy), 0).rgb, hit.z);
 }
 
-// From below, the sky is squeezed into a cone, and outside it the surface mirrors the deep.
 fn shade_underside(pixel: vec2f, body: Body, direction: vec3f, normal: vec3f) -> vec4f {
-    const WATER_INDEX = 1.33;
-    let out = refract(direction, -normal, WATER_INDEX);
     let shifted = clamp(pixel + normal.xz * 0.25 * view.size.y, vec2f(0.0), view.size - 1.0);
     let deep = 0.6 * body.colour * ambient_radiance(UP, 0.0);
-    return vec4f(mix(deep, textureLoad(scene_colour, vec2u(shifted), 0).rgb, saturate(2.5 * dot(out, normal))), 1.0);
+    return vec4f(mix(deep, textureLoad(scene_colour, vec2u(shifted), 0).rgb, snell_window(direction, normal)), 1.0);
 }
 
 @fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
+fn fragment(in: Varyings) -> WaterOutput {
     let pixel = in.position.xy;
     let sides = vec2f(length(dpdx(in.rest)), length(dpdy(in.rest)));
     let body = bodies[in.body];
@@ -154,7 +155,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     }
     let normal = normalize(vec3f(-slope.x, 1.0, -slope.y));
     if water.around_camera == i32(in.body) {
-        return shade_underside(pixel, body, direction, normal);
+        return WaterOutput(shade_underside(pixel, body, direction, normal), vec4u(0u));
     }
 
     // The bed is seen shifted by the slope, unless that would show something above the water.
@@ -163,9 +164,8 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let shift = 0.25 * min(depth, 2.0) / pixel_metres(dot(in.relative, view.forward));
     var seen_at = clamp(pixel + vec2f(dot(normal, normalize(view.right)), dot(normal.xz, view.forward.xz - normalize(view.up).xz)) * shift, vec2f(0.0), view.size - 1.0);
     seen_at = select(seen_at, pixel, load_depth(seen_at) > in.position.z);
-    // Light goes down to the bed and comes back, and refraction keeps its way up steep.
     let below = max(dot(scene_at(seen_at) - in.relative, direction), 0.0) * steepness;
-    let through = exp(-body.extinction * below * (1.2 + inverseSqrt(0.43 + 0.57 * steepness * steepness)));
+    let through = water_transmittance(body.extinction, below, steepness);
 
     let breaking = mix(0.72, 1.0, saturate(body.wave_height / 0.3));
     let surf = breaking * saturate(1.0 - depth / (0.12 + 2.5 * body.wave_height)) * (0.62 + 0.2 * sin(2.0 * PI * (0.25 * water.seconds + 2.5 * depth) + 2.0 * breeze.x));
@@ -180,15 +180,22 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let mirrored = reflect(direction, normal);
     let sharp = reflection(pixel, in.relative, normalize(vec3f(mirrored.x, max(abs(mirrored.y), 0.01), mirrored.z)), blurred);
     let haze = haze_along(direction, in.relative);
-    let own = shade(surface, in.relative, direction, 1.0).rgb + (sharp - blurred) * reflectance * haze.a * (1.0 - foam);
+    let shaded = shade(surface, in.relative, direction, 1.0);
+    let own = shaded.rgb + (sharp - blurred) * reflectance * haze.a * (1.0 - foam);
 
     // The picture behind already has the haze and the clouds that lie before the water.
     // From above their base that is all of them, though the march went on as if there were no sea.
     let is_aloft = sky.cloud_shadow.scale > 0.0 && view.altitude > sky.cloud_shadow.bottom;
     let cloud = composite_clouds(cloud_target, pixel, select(length(in.relative), 1e9, is_aloft));
     let veil = haze.rgb * cloud.a + cloud.rgb;
-    let of_bed = max(textureLoad(scene_colour, vec2u(seen_at), 0).rgb - veil, vec3f(0.0)) * through * (1.0 - reflectance) * (1.0 - foam);
+    let clear = (1.0 - reflectance) * (1.0 - foam);
+    let of_bed = max(textureLoad(scene_colour, vec2u(seen_at), 0).rgb - veil, vec3f(0.0)) * through * clear;
     let dry = textureLoad(scene_colour, vec2u(pixel), 0);
     let presence = saturate(depth / 0.04) * saturate(6.0 * (1.0 - abs(in.current.x)));
-    return vec4f(clamp_to_half(mix(dry.rgb, own * cloud.a + cloud.rgb + of_bed, presence)), dry.a);
+    let colour = vec4f(clamp_to_half(mix(dry.rgb, own * cloud.a + cloud.rgb + of_bed, presence)), dry.a);
+
+    let deep = deep_radiance(body, shaded.a) * clear * haze.a * cloud.a;
+    let of_surface = mix(veil, own * cloud.a + cloud.rgb - deep * (1.0 - through), presence);
+    let layer = WaterLayer(in.position.z, of_surface, 0.0, deep * presence, body.extinction, mix(1.0, clear.g, presence));
+    return WaterOutput(colour, pack_water_layer(layer));
 }

@@ -27,7 +27,7 @@ use crate::host::{Frame, PassPoint};
 use crate::lighting::{self, Ssao};
 use crate::lightning::{self, BoltInputs, Lightning};
 use crate::objects::{ForwardInputs, ObjectDrawList, VisibleObjects};
-use crate::pass::{PassEncoder, ScreenPipelines, ShadingInputs, ViewUniform};
+use crate::pass::{PassEncoder, ScreenPipelines, ShadingInputs, ViewUniform, WaterLayer};
 use crate::post::{Bloom, CellMap, ExposureInputs, PresentInputs, Taa, TaaInputs};
 use crate::rain::{self, Rain};
 use crate::scene::GpuScene;
@@ -321,12 +321,12 @@ impl<'a> FrameContext<'a> {
         if let Some(lightning) = lightning.as_ref().filter(|_| environment.flash.is_some()) {
             lightning.add_light(encoder, &targets.lit.view, clouds)?;
         }
-        self.draw_forward(encoder, &objects.emissive, occlusion, clouds);
+        self.draw_forward(encoder, &objects.emissive, occlusion, clouds, None);
         if settings.reflections {
             lighting::draw_ssr(encoder, &mut self.view.targets.lit)?;
         }
-        self.draw_water(encoder, clouds, submersion)?;
-        self.draw_forward(encoder, &objects.blended, occlusion, clouds);
+        let water = self.draw_water(encoder, clouds, submersion)?;
+        self.draw_forward(encoder, &objects.blended, occlusion, clouds, water.as_ref());
         Ok(())
     }
 
@@ -336,11 +336,12 @@ impl<'a> FrameContext<'a> {
         list: &ObjectDrawList,
         occlusion: &TextureView,
         clouds: &TextureView,
+        water: Option<&WaterLayer>,
     ) {
         let View { targets, shadows, .. } = &*self.view;
         let shading = ShadingInputs { shadows, occlusion, clouds };
         let inputs =
-            ForwardInputs { target: &targets.lit.view, gbuffer: &targets.gbuffer, shading };
+            ForwardInputs { target: &targets.lit.view, gbuffer: &targets.gbuffer, shading, water };
         self.gpu_scene.objects.draw_forward(encoder, list, inputs);
     }
 
@@ -349,10 +350,10 @@ impl<'a> FrameContext<'a> {
         encoder: &mut PassEncoder<'_>,
         clouds: &TextureView,
         submersion: Option<Submersion>,
-    ) -> Result<()> {
+    ) -> Result<Option<WaterLayer>> {
         let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
         let View { water: Some(water), targets, shadows, rain, output, .. } = self.view else {
-            return Ok(());
+            return Ok(None);
         };
         let inputs = WaterInputs {
             waters: WaterView::of(world),

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use glam::{DAffine3, DVec3};
 use rainshadow_asset::model::AlphaMode;
-use rainshadow_gpu::{Gpu, GrowableBuffer, colour_target};
+use rainshadow_gpu::{Bindable, Gpu, GrowableBuffer, TextureDesc, colour_target};
 use rainshadow_world::Settings;
 use rainshadow_world::views::cells::VisibleCell;
 use rainshadow_world::views::objects::{ObjectInstance, ObjectKey};
@@ -21,7 +21,7 @@ use crate::error::Result;
 use crate::frame_data::{NO_DITHER, Renderable, Renderables, Viewpoint};
 use crate::gbuffer::GBuffer;
 use crate::mesh::ModelCache;
-use crate::pass::{PassEncoder, ShadingInputs};
+use crate::pass::{PassEncoder, ShadingInputs, WATER_LAYER_FORMAT, WaterLayer};
 use culling::CullView;
 use draw_list::{DrawItem, ObjectDraw};
 use instance::GpuInstance;
@@ -76,6 +76,7 @@ pub(crate) struct ForwardInputs<'a> {
     /// For its depth.
     pub gbuffer: &'a GBuffer,
     pub shading: ShadingInputs<'a>,
+    pub water: Option<&'a WaterLayer>,
 }
 
 pub(crate) struct ObjectRenderer {
@@ -83,6 +84,8 @@ pub(crate) struct ObjectRenderer {
     pipelines: ObjectPipelines,
     instances: Vec<GpuInstance>,
     buffer: GrowableBuffer,
+    /// Stands in for the water's layer.
+    no_water: wgpu::TextureView,
 }
 
 impl ObjectRenderer {
@@ -94,6 +97,7 @@ impl ObjectRenderer {
             models,
             instances: Vec::new(),
             buffer,
+            no_water: gpu.texture_view("no water", TextureDesc::target([1, 1], WATER_LAYER_FORMAT)),
         }
     }
 
@@ -259,10 +263,17 @@ impl ObjectRenderer {
         if list.draws() == 0 {
             return;
         }
-        let shading = encoder.gpu.bind_cached(&self.pipelines.shading, &inputs.shading.resources());
+        let water: &dyn Bindable = inputs.water.map_or(&self.no_water, |water| &water.texels);
+        let resources = [&inputs.shading.resources()[..], &[water]].concat();
+        let shading = encoder.gpu.bind_cached(&self.pipelines.shading, &resources);
+        // Water hides nothing here: the shader looks through it.
+        let view = inputs.water.map_or(&inputs.gbuffer.depth, |water| &water.depth);
+        let depth = inputs
+            .gbuffer
+            .depth_test()
+            .map(|test| wgpu::RenderPassDepthStencilAttachment { view, ..test });
         let targets = [colour_target(inputs.target, false)];
-        let mut pass =
-            encoder.recorder.render_pass("forward", &targets, inputs.gbuffer.depth_test());
+        let mut pass = encoder.recorder.render_pass("forward", &targets, depth);
         pass.set_bind_group(0, &encoder.view_group, &[]);
         pass.set_bind_group(2, &encoder.sky_group, &[]);
         pass.set_bind_group(3, &shading, &[]);

@@ -57,8 +57,10 @@ impl<'a> ShadingInputs<'a> {
         Binding::TextureArray,
     ];
 
+    /// For the forward pass, which binds the water's layer after them.
     pub fn layout(gpu: &Gpu) -> BindGroupLayout {
-        gpu.layout("lighting", ShaderStages::VERTEX_FRAGMENT, Self::BINDINGS)
+        let bindings = [Self::BINDINGS, &[Binding::UintTexture]].concat();
+        gpu.layout("forward", ShaderStages::VERTEX_FRAGMENT, &bindings)
     }
 
     pub fn resources(self) -> [&'a dyn Bindable; 5] {

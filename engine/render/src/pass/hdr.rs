@@ -5,8 +5,18 @@ use wgpu::{BlendState, TextureFormat, TextureView};
 
 /// Pre-exposed light. In the lit picture, alpha is the sun's visibility.
 pub(crate) const HDR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+/// For `common/water_layer.wgsl`.
+pub(crate) const WATER_LAYER_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
 /// With an alpha of zero it only adds light.
 pub(crate) const PREMULTIPLIED: BlendState = BlendState::PREMULTIPLIED_ALPHA_BLENDING;
+
+/// What the water pass leaves for the blended objects that are drawn after it.
+#[derive(Clone)]
+pub(crate) struct WaterLayer {
+    /// The scene's depth without the water.
+    pub depth: TextureView,
+    pub texels: TextureView,
+}
 
 /// The lit picture, and a second texture for passes that read it as they write it.
 pub(crate) struct HdrTarget {

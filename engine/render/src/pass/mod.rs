@@ -10,7 +10,7 @@ mod view_uniform;
 
 pub(crate) use bindings::{ShadingInputs, sky_layout, terrain_material_layout, view_layout};
 pub(crate) use encoder::PassEncoder;
-pub(crate) use hdr::{HDR_FORMAT, HdrTarget, PREMULTIPLIED};
+pub(crate) use hdr::{HDR_FORMAT, HdrTarget, PREMULTIPLIED, WATER_LAYER_FORMAT, WaterLayer};
 pub(crate) use screen::{ScreenPassDesc, ScreenPipelines};
 pub(crate) use sky_inputs::{CloudMaps, CloudShadow, FlashLight};
 pub(crate) use view_uniform::ViewUniform;

@@ -16,7 +16,10 @@ use crate::depth::{self, CascadedShadowMaps, DepthMapView};
 use crate::error::Result;
 use crate::frame_data::{Environment, Viewpoint};
 use crate::gbuffer::GBuffer;
-use crate::pass::{HdrTarget, PassEncoder, ScreenPassDesc, ShadingInputs};
+use crate::pass::{
+    HDR_FORMAT, HdrTarget, PassEncoder, ScreenPassDesc, ShadingInputs, WATER_LAYER_FORMAT,
+    WaterLayer,
+};
 use visible::VisibleWater;
 
 pub(crate) use visible::{FIRST_STRETCH, RING_LIMIT, SPOKES};
@@ -40,11 +43,16 @@ const BINDINGS: &[Binding] = {
         Texture,
     ]
 };
+const FORMATS: &[wgpu::TextureFormat] = &[HDR_FORMAT, WATER_LAYER_FORMAT];
 const SURFACE: ScreenPassDesc = ScreenPassDesc {
+    formats: FORMATS,
     depth: Some(true),
     ..ScreenPassDesc::new("water", "water/surface.wgsl", BINDINGS)
 };
-const SUBMERGED: ScreenPassDesc = ScreenPassDesc::new("water", "water/submerged.wgsl", BINDINGS);
+const SUBMERGED: ScreenPassDesc = ScreenPassDesc {
+    formats: FORMATS,
+    ..ScreenPassDesc::new("water", "water/submerged.wgsl", BINDINGS)
+};
 pub(crate) const PASSES: [ScreenPassDesc; 3] = [SURFACE, SUBMERGED, wake::STEP];
 
 gpu_struct! {
@@ -98,8 +106,7 @@ pub(crate) struct Water {
     uniform: wgpu::Buffer,
     /// Bodies, waves and sections.
     buffers: [GrowableBuffer; 3],
-    /// The scene's depth without the water.
-    depth: Option<TextureView>,
+    layer: Option<WaterLayer>,
 }
 
 impl Water {
@@ -109,17 +116,17 @@ impl Water {
             uniform: gpu.uniform::<WaterUniform>("water"),
             buffers: [(); 3]
                 .map(|()| GrowableBuffer::new(gpu, "water", wgpu::BufferUsages::STORAGE)),
-            depth: None,
+            layer: None,
         }
     }
 
-    /// Draws over the lit picture, and into the G-buffer's depth.
+    /// Draws over the lit picture, and into the G-buffer's depth. Returns `None` if no water is in view.
     pub fn draw(
         &mut self,
         encoder: &mut PassEncoder<'_>,
         lit: &mut HdrTarget,
         inputs: WaterInputs<'_>,
-    ) -> Result<()> {
+    ) -> Result<Option<WaterLayer>> {
         profiling::function_scope!();
         let WaterInputs { viewpoint, environment, submersion, gbuffer, shadows, clouds, .. } =
             inputs;
@@ -134,7 +141,7 @@ impl Water {
                 .unwrap_or(around_camera);
         }
         if visible.bodies.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         let wake = self.wake.placement(camera).unwrap_or_default();
         // Without rain, any depth array will do for the binding.
@@ -160,9 +167,13 @@ impl Water {
 
         let (behind, lit) = (&lit.scratch(gpu), &lit.view);
         let size = lit.texture().size();
-        self.depth.take_if(|depth| depth.texture().size() != size);
-        let depth = self.depth.get_or_insert_with(|| {
-            gpu.texture_view("depth", TextureDesc::target([size.width, size.height], depth::FORMAT))
+        self.layer.take_if(|layer| layer.depth.texture().size() != size);
+        let target = |format| {
+            gpu.texture_view("water layer", TextureDesc::target([size.width, size.height], format))
+        };
+        let WaterLayer { depth, texels } = &*self.layer.get_or_insert_with(|| WaterLayer {
+            depth: target(depth::FORMAT),
+            texels: target(WATER_LAYER_FORMAT),
         });
         encoder.copy(&gbuffer.depth, depth);
         encoder.copy(lit, behind);
@@ -177,7 +188,7 @@ impl Water {
         let shading = ShadingInputs { shadows, occlusion: rain.array, clouds };
         let resources = [&shading.resources()[..], &own].concat();
         encoder.with_group_1(&gbuffer.group_with(gpu, depth), |encoder| {
-            let targets = [colour_target(lit, false)];
+            let targets = [colour_target(lit, false), colour_target(texels, true)];
             let mut pass = encoder.begin(&SURFACE, &targets, gbuffer.depth_update(), &resources)?;
             visible
                 .draws
@@ -187,8 +198,8 @@ impl Water {
         })?;
         if submersion.is_some() {
             encoder.copy(lit, behind);
-            encoder.draw(&SUBMERGED, &[lit], &resources)?;
+            encoder.draw(&SUBMERGED, &[lit, texels], &resources)?;
         }
-        Ok(())
+        Ok(self.layer.clone())
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use rainshadow::glam::{DVec3, Vec3};
 use rainshadow::{Camera, Flags, Model, Object, Output, Transform};
 
-use crate::rig::{Files, GREY, Picture, Rig, above, device, looking, luminance};
+use crate::rig::{Files, GREY, Picture, Rig, above, assert_near, device, looking, luminance};
 
 /// Over level grey ground, 2 km square.
 fn flooded(water: &str, overrides: &[&str]) -> Rig {
@@ -50,7 +50,7 @@ fn the_open_sea_is_sunlit_and_water_above_the_eye_shows() {
     let _files = rig.edit_shader(
         "water/surface.wgsl",
         "let dry =",
-        "if true { return vec4f(shade(surface, in.relative, direction, 1.0).a); } let dry =",
+        "if true { return WaterOutput(shaded.aaaa, vec4u()); } let dry =",
     );
     assert_eq!(
         rig.still(&above(-3000.0, 1000.0, 5000.0), Output::Radiance).share(|lit| lit.x > 0.0),
@@ -76,7 +76,7 @@ fn rain_rings_keep_out_from_under_a_roof() {
     let _files = rig.edit_shader(
         "water/surface.wgsl",
         "let dry =",
-        "if true { return vec4f(length(slope)); } let dry =",
+        "if true { return WaterOutput(vec4f(length(slope)), vec4u()); } let dry =",
     );
     let [under, beside] = [1000.0, 1020.0].map(|x| {
         rig.still(&Camera::top_down(DVec3::new(x, 3.0, 1000.0), 2.0), Output::Radiance).mean().x
@@ -167,6 +167,37 @@ fn a_camera_under_water_sees_water_and_no_rain() {
     );
 }
 
+#[test]
+fn a_blended_panel_looks_like_a_solid_one_on_either_side_of_the_surface() {
+    let mut rig = flooded("level = 30\nwaves = 0", &["render.clouds=false", "render.ao=false"]);
+    let mut add = |alpha: f32, mode: &str, x: f64, y: f64| {
+        let more = format!(r#", "alphaMode": "{mode}", "doubleSided": true"#);
+        let panel = crate::objects::plain([0.8, 0.3, 0.1, alpha], &more);
+        let object = Object::new(panel, Transform::at(x, y, 1000.0)).casts_shadow(false);
+        rig.world.add_object(object).unwrap();
+    };
+    // Solid, wholly opaque but blended, half clear, and nothing, in rows across X.
+    let rows = [(988.0, 31.0), (1000.0, 29.5), (1012.0, 27.0)];
+    for (x, y) in rows {
+        add(1.0, "OPAQUE", x, y);
+        add(1.0, "BLEND", x + 3.0, y);
+        add(0.5, "BLEND", x + 6.0, y);
+    }
+    let picture = rig.still(&above(1004.0, 1000.0, 40.0), Output::Radiance);
+    for (x, _) in rows {
+        let [solid, opaque, half, bare] = [0.0, 3.0, 6.0, 9.0].map(|by| picture.at(x + by, 1000.0));
+        assert_near(opaque / solid, Vec3::ONE, 0.05);
+        assert_near(half / solid.midpoint(bare), Vec3::ONE, 0.05);
+    }
+    // From within the water, and midway between the two.
+    for ((x, y), eye) in rows.into_iter().zip([27.0, 26.0, 29.5]) {
+        let camera = looking([x + 1.5, eye, 1000.1], [x + 1.5, y, 1000.0]);
+        let picture = rig.still(&camera, Output::Radiance);
+        let [solid, opaque] = [0.0, 3.0].map(|by| picture.towards([x + by, y, 1000.0]));
+        assert_near(opaque / solid, Vec3::ONE, 0.15);
+    }
+}
+
 /// A closed unit shape: a cube, or a ball.
 pub fn solid(is_round: bool) -> Model {
     let (files, mut positions) = (Files::new(), Vec::new());
@@ -194,8 +225,8 @@ pub fn solid(is_round: bool) -> Model {
 /// The ripples' slope, seen from above, once a hull at `height` has gone 5 m east.
 fn wake_of(model: Model, height: f64) -> Picture {
     let mut rig = flooded("level = 20\nwaves = 0", &["render.taa=false", "render.clouds=false"]);
-    let from = "return vec4f(clamp_to_half(mix(dry.rgb, own * cloud.a + cloud.rgb + of_bed, presence)), dry.a);";
-    let _files = rig.edit_shader("water/surface.wgsl", from, "return vec4f(length(slope));");
+    let from = "WaterOutput(colour,";
+    let _files = rig.edit_shader("water/surface.wgsl", from, "WaterOutput(vec4f(length(slope)),");
     let at = |frame: u32| {
         Transform::at(995.0 + 0.2 * f64::from(frame), height, 1000.0).with_scale(DVec3::splat(1.5))
     };
