@@ -1,6 +1,7 @@
 // Clustered point and spot lights. Each column and row of the picture and each slice of its depth
 // has a bit for every light that touches it, so a cluster's lights are where three masks agree.
 
+#import rainshadow::common::math::luminance
 #import rainshadow::common::view::{clip_to_pixel, view}
 
 const LIGHT_BINS: u32 = #{LIGHT_BINS}u;
@@ -19,6 +20,8 @@ struct PunctualLight {
 struct LightMasks {
     // In each bin's mask.
     words: u32,
+    // Whether the eye adapts to pools of light. If not, the picture holds true radiance.
+    adapts: u32,
     // Columns, rows, then slices.
     masks: array<u32>,
 }
@@ -56,4 +59,28 @@ fn incident_light(index: u32, position: vec3f) -> IncidentLight {
     let reach = squared * punctual.inverse_range * punctual.inverse_range;
     let share = saturate(1.0 - reach * reach) * saturate(punctual.cone_offset - dot(towards, punctual.axis) * punctual.cone_scale);
     return IncidentLight(punctual.intensity * share * share / squared, towards);
+}
+
+// From all the lights, each on a surface that faces it.
+fn punctual_illuminance(position: vec3f) -> f32 {
+    var sum = vec3f(0.0);
+    let cell = light_cluster(position);
+    for (var word = 0u; word < light_mask_words(); word++) {
+        for (var bits = cluster_mask(cell, word); bits != 0u; bits &= bits - 1u) {
+            sum += incident_light(word * 32u + firstTrailingBit(bits), position).illuminance;
+        }
+    }
+    return luminance(sum);
+}
+
+// Local adaptation. A bulb is a thousand times as bright as the night around it, which no one
+// exposure can hold, but the eye stops down as it looks there. This is the factor on lamplight of
+// an `exposed` illuminance. It knows nothing of the surface, so colour and texture keep their contrast.
+fn local_adaptation(exposed: f32) -> f32 {
+    // About what the exposure is set for.
+    const KNEE = 3.0;
+    // Past that, what shows rises as this power of the light.
+    const POWER = 0.3;
+    let excess = exposed / KNEE;
+    return select(1.0, pow(1.0 + excess * excess, 0.5 * (POWER - 1.0)), light_masks.adapts != 0u);
 }

@@ -2,13 +2,14 @@
 // through the haze. Deferred and forward passes share it.
 
 #import rainshadow::atmosphere::aerial_perspective::{fog_optical_depth, haze_along}
-#import rainshadow::atmosphere::sky::{cloud_shadow_at, key_light, sky}
+#import rainshadow::atmosphere::sky::{cloud_shadow_at, key_light, sky, sky_light}
+#import rainshadow::common::math::luminance
 #import rainshadow::common::noise::interleaved_gradient_noise
 #import rainshadow::common::view::{clip_to_pixel, view}
 #import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, Surface}
 #import rainshadow::lighting::ambient::{ambient_radiance, sky_specular}
 #import rainshadow::lighting::brdf::{LEAF_TRANSMITS, clamped_n_dot_v, diffuse_albedo, leaf_transmission, reflect_direct, specular_albedo}
-#import rainshadow::lighting::punctual::{cluster_mask, incident_light, light_cluster, light_mask_words}
+#import rainshadow::lighting::punctual::{cluster_mask, incident_light, light_cluster, light_mask_words, local_adaptation}
 #import rainshadow::lighting::shadows::{shadow_visibility, volumetric_shadow}
 
 // At half size: how much of the sky is hidden, and the view depth.
@@ -66,13 +67,17 @@ fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, ambient_v
     }
 
     if light_mask_words() > 0u {
+        var illuminance = vec3f(0.0);
+        var reflected = vec3f(0.0);
         let cell = light_cluster(position);
         for (var word = 0u; word < light_mask_words(); word++) {
             for (var bits = cluster_mask(cell, word); bits != 0u; bits &= bits - 1u) {
                 let punctual = incident_light(word * 32u + firstTrailingBit(bits), position);
-                radiance += punctual.illuminance * reflect_direct(surface, -direction, n_dot_v, punctual.towards);
+                illuminance += punctual.illuminance;
+                reflected += punctual.illuminance * reflect_direct(surface, -direction, n_dot_v, punctual.towards);
             }
         }
+        radiance += reflected * local_adaptation(luminance(illuminance) * sky_light.adaptation);
     }
     let haze = shadowed_haze(direction, position, noise);
     return vec4f(radiance * haze.a + haze.rgb, visibility * f32(all(sky.key == sky.air.sun)));

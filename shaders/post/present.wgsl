@@ -4,13 +4,14 @@
 //   SRGB_TARGET  the target encodes to sRGB by itself
 //   RAW_TARGET   the target holds floats, so values go in unscaled and linear
 
-#import rainshadow::atmosphere::sky::{sky, sky_sampler}
+#import rainshadow::atmosphere::sky::{sky, sky_light, sky_sampler}
 #import rainshadow::clouds::composite::composite_clouds
-#import rainshadow::common::math::{fullscreen_position, linear_to_srgb, srgb_to_linear}
+#import rainshadow::common::math::{fullscreen_position, linear_to_srgb, luminance, srgb_to_linear}
 #import rainshadow::common::noise::hash_cell
 #import rainshadow::common::view::{linear_depth, relative_position, view}
 #import rainshadow::gbuffer::read::{load_depth, load_motion, load_page_request, load_rain, load_surface}
 #import rainshadow::gbuffer::surface::FLAG_TERRAIN
+#import rainshadow::lighting::punctual::{light_mask_words, punctual_illuminance}
 #import rainshadow::post::cells::{CellGrid, cell_colour}
 #import rainshadow::post::exposure::Exposure
 #import rainshadow::post::tone_map::{scotopic_shift, tone_map}
@@ -83,6 +84,26 @@ fn mip_colour(request: u32) -> vec3f {
     return hue * chequer * select(0.35, 1.0, (request & REQUEST_SHARP) != 0u) * f32(request != 0u);
 }
 
+// The light of lamps at a pixel, as a multiple of that of the sky and the moon.
+fn lamplight(pixel: vec2f) -> f32 {
+    // Under a sky this bright, the rods play no part.
+    const DUSK_LUX = 200.0;
+    let natural = luminance(sky_light.irradiance[2].rgb + sky_light.mean_key_light * max(sky.key.y, 0.0));
+    if light_mask_words() == 0u || natural > DUSK_LUX * sky.exposure {
+        return 0.0;
+    }
+    // The nearest surface around, as TAA has spread a lit edge over what lies behind it.
+    var depth = load_depth(pixel);
+    for (var corner = 0u; corner < 4u; corner++) {
+        let offset = vec2f(vec2u(corner % 2u, corner / 2u)) * 2.0 - 1.0;
+        depth = max(depth, load_depth(clamp(pixel + offset, vec2f(0.0), view.size - 1.0)));
+    }
+    if depth == 0.0 {
+        return 0.0;
+    }
+    return punctual_illuminance(relative_position(pixel, linear_depth(depth))) / max(natural, 1e-9);
+}
+
 @fragment
 fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = position.xy;
@@ -93,7 +114,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
         light = mix(light, textureSampleLevel(bloom, sky_sampler, pixel / view.size, 0.0).rgb, present.bloom);
     }
     if present.has_tone_map != 0u {
-        light = tone_map(scotopic_shift(light, sky.exposure) * exposure.gain);
+        light = tone_map(scotopic_shift(light, sky.exposure, lamplight(pixel)) * exposure.gain);
     } else {
         light *= exposure.gain;
     }

@@ -23,12 +23,13 @@ fn tone_map(exposed: vec3f) -> vec3f {
 }
 
 // In dim light the eye's rods take over. They see no colour, and favour blue (Jensen et al. 2000).
-fn scotopic_shift(light: vec3f, pre_exposure: f32) -> vec3f {
+// `lamplight` is a multiple of the light of the sky. Where it prevails, even dark things keep their colour.
+fn scotopic_shift(light: vec3f, pre_exposure: f32, lamplight: f32) -> vec3f {
     const ROD_TINT = vec3f(0.66, 0.98, 1.6);
     const HALF_WAY_CANDELAS = 0.06;
     let brightness = luminance(light) / (pre_exposure * HALF_WAY_CANDELAS);
     // Rods are blind to red, so firelight keeps its colour.
     let redness = smoothstep(0.07, 0.28, (light.r - light.g) / max(light.r + light.g, 1e-12));
-    let rods = 0.75 * (1.0 - redness) / (1.0 + brightness * brightness);
+    let rods = 0.75 * (1.0 - redness) / ((1.0 + brightness * brightness) * (1.0 + lamplight * lamplight));
     return mix(light, ROD_TINT * dot(light, vec3f(0.15, 0.6, 0.25)), rods);
 }

@@ -122,7 +122,9 @@ impl<'a> FrameContext<'a> {
         let lit_cells = cells.shown.iter().filter(|shown| VisibleCell::is_dominant(shown.dither));
         let streamed = lit_cells.flat_map(|shown| &shown.content.lights);
         let lights = ObjectView::of(world).lights().chain(streamed).filter(|_| settings.lights);
-        self.view.lights.upload(self.gpu, lights, viewpoint, environment.pre_exposure());
+        let adapts =
+            self.view.output == Output::Lit && settings.tone_map && settings.exposure.is_none();
+        self.view.lights.upload(self.gpu, lights, viewpoint, environment.pre_exposure(), adapts);
     }
 
     /// Returns whether no plants are still arriving.

@@ -14,6 +14,8 @@ use crate::frame_data::Viewpoint;
 /// Columns, rows and slices: there are this many of each.
 pub(crate) const LIGHT_BINS: usize = 32;
 const MAX_LIGHTS: usize = 1024;
+/// What `LightMasks` holds before its masks.
+const HEADER_WORDS: usize = 2;
 
 gpu_struct! {
     struct GpuLight = "PunctualLight" in "lighting/punctual.wgsl" {
@@ -57,16 +59,18 @@ impl LightClusters {
         };
         Self {
             list: buffer(MAX_LIGHTS * size_of::<GpuLight>()),
-            masks: buffer(4 + 3 * LIGHT_BINS * MAX_LIGHTS / 8),
+            masks: buffer(4 * HEADER_WORDS + 3 * LIGHT_BINS * MAX_LIGHTS / 8),
         }
     }
 
+    /// `adapts` says whether bright pools of light are dimmed for the eye.
     pub fn upload<'a>(
         &self,
         gpu: &Gpu,
         lights: impl Iterator<Item = &'a PunctualLight>,
         viewpoint: &Viewpoint,
         exposure: f64,
+        adapts: bool,
     ) {
         profiling::function_scope!();
         let (camera, frustum) =
@@ -80,12 +84,13 @@ impl LightClusters {
             visible.truncate(MAX_LIGHTS);
         }
         let words = visible.len().div_ceil(32);
-        let mut masks = vec![0u32; 1 + 3 * LIGHT_BINS * words];
-        masks[0] = words as u32;
+        let mut masks = vec![0u32; HEADER_WORDS + 3 * LIGHT_BINS * words];
+        masks[..HEADER_WORDS].copy_from_slice(&[words as u32, adapts.into()]);
         for (index, light) in visible.iter().enumerate() {
             for (axis, bins) in bins_touched(light, viewpoint).into_iter().enumerate() {
                 bins.for_each(|bin| {
-                    masks[1 + (axis * LIGHT_BINS + bin) * words + index / 32] |= 1 << (index % 32)
+                    masks[HEADER_WORDS + (axis * LIGHT_BINS + bin) * words + index / 32] |=
+                        1 << (index % 32)
                 });
             }
         }

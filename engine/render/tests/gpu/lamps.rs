@@ -3,7 +3,7 @@
 use rainshadow::glam::{DVec3, Vec3};
 use rainshadow::{Light, Output};
 
-use crate::rig::{above, hash, looking, plain_with};
+use crate::rig::{Files, Rig, above, hash, looking, plain_with};
 
 const NIGHT: [&str; 4] =
     ["sky.date='2026-01-18'", "sky.time='00:00'", "render.fog=false", "render.taa=false"];
@@ -60,4 +60,24 @@ fn a_spot_keeps_to_its_cone_and_can_be_moved_and_removed() {
     rig.world.remove_light(id).unwrap();
     assert_eq!(rig.still(&camera, Output::Radiance).share(is_lit), 0.0);
     assert!(rig.world.remove_light(id).is_err());
+}
+
+#[test]
+fn a_bulb_at_night_shows_the_grounds_own_colour_and_the_night_around_it() {
+    // With no moon, and with a full one.
+    for date in ["sky.date='2026-01-18'", "sky.date='2026-01-03'"] {
+        let terrain = "size = 2000\n[[terrain.layers]]\nalbedo = '#486830'";
+        let mut rig = Rig::new(Files::new().world(terrain, &[date, "sky.time='00:00'"]));
+        let camera = looking([1000.0, 6.0, 1016.0], [1000.0, 0.0, 1000.0]);
+        let unlit = rig.lit(&camera);
+        let bulb = Light::new(DVec3::new(1000.0, 3.6, 1000.0), 100.0).colour([255, 217, 160]);
+        rig.world.add_light(bulb).unwrap();
+        let lit = rig.lit(&camera);
+        let pool = [0.0, 5.0, 10.0].map(|x| lit.towards([1000.0 + x, 0.0, 1000.0]));
+        let is_green = |pixel: &Vec3| pixel.y > pixel.x && pixel.y > 1.3 * pixel.z;
+        assert!(pool.iter().all(is_green) && (100.0..215.0).contains(&pool[0].y), "{pool:?}");
+        assert!(pool[0].y > 1.15 * pool[1].y && pool[1].y > 1.15 * pool[2].y, "{pool:?}");
+        let [far, before] = [lit, unlit].map(|picture| picture.towards([1000.0, 0.0, 950.0]));
+        assert!(far.z > far.x && far.y > 0.4 * before.y, "{far} from {before}");
+    }
 }
