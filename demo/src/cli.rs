@@ -378,8 +378,10 @@ fn assignment(text: &str) -> Result<String, &'static str> {
 }
 
 fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
-    let is_picture = ["png", "exr"]
-        .iter()
-        .any(|extension| crate::output::has_extension(text.as_ref(), extension));
+    let is_picture = ["png", "exr"].iter().any(|extension| has_extension(text.as_ref(), extension));
     if is_picture { Ok(text.into()) } else { Err("the name must end in .png or .exr") }
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
 }

@@ -10,10 +10,6 @@ pub use rainshadow_core::fs::OutputFile;
 use crate::Result;
 use crate::cli::SceneArguments;
 
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
-}
-
 pub fn create_folder_of(path: &Path) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     std::fs::create_dir_all(folder)

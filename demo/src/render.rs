@@ -9,9 +9,9 @@ use rainshadow::wgpu::{TextureFormat, TextureView};
 use rainshadow::{Output, Renderer};
 
 use crate::Result;
-use crate::cli::{RenderArguments, ViewName};
+use crate::cli::{RenderArguments, ViewName, has_extension};
 use crate::offscreen::Offscreen;
-use crate::output::{OutputFile, create_folder_of, has_extension, protect_inputs};
+use crate::output::{OutputFile, create_folder_of, protect_inputs};
 use crate::tour::Flight;
 
 const SECONDS_PER_SHOT: u32 = 3;

@@ -32,7 +32,7 @@ pub fn frame(world: &mut World, arguments: &SceneArguments, shot: Option<&str>) 
         world.set_time(time);
     }
     if let Some(weather) = &arguments.weather {
-        let is_file = crate::output::has_extension(weather.as_ref(), "toml");
+        let is_file = crate::cli::has_extension(weather.as_ref(), "toml");
         let name = if is_file { world.load_weather(weather)? } else { weather.clone() };
         world.set_weather(&name, Duration::ZERO)?;
     }

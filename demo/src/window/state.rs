@@ -127,8 +127,7 @@ impl State {
 
     /// Takes on a weather file at once, and opens anything else as a world on another thread.
     pub fn open(&mut self, path: &Path) -> Result<()> {
-        let text =
-            crate::output::has_extension(path, "toml").then(|| std::fs::read_to_string(path));
+        let text = crate::cli::has_extension(path, "toml").then(|| std::fs::read_to_string(path));
         let starts_weather_key = |line: &str| {
             ["[day]", "[transition]", "inherits"].iter().any(|key| line.trim().starts_with(key))
         };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rainshadow_gpu::{Gpu, MipGenerator};
 use rainshadow_world::views::WorldVersion;
 use rainshadow_world::views::cells::CellView;
+use rainshadow_world::views::decals::DecalView;
 use rainshadow_world::views::foliage::{FoliageView, SpeciesSet};
 use rainshadow_world::views::terrain::{Change, ChangeKind, TerrainView};
 use rainshadow_world::{Compression, Settings, World};
@@ -51,7 +52,14 @@ impl GpuScene {
             is_compressed,
             revision: TerrainView::of(world).changes().revision(),
             shape_version: unique_id(),
-            terrain: GpuTerrain::new(gpu, mips, world, settings, is_compressed)?,
+            terrain: GpuTerrain::new(
+                gpu,
+                mips,
+                TerrainView::of(world),
+                DecalView::of(world).count() > 0,
+                settings,
+                is_compressed,
+            )?,
             objects: ObjectRenderer::new(gpu, settings, is_compressed),
         })
     }

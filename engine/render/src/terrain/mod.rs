@@ -7,9 +7,8 @@ mod pages;
 
 use rainshadow_core::geometry::Area;
 use rainshadow_gpu::{Gpu, MipGenerator};
-use rainshadow_world::views::decals::DecalView;
+use rainshadow_world::Settings;
 use rainshadow_world::views::terrain::{Change, ChangeKind, TerrainData, TerrainView};
-use rainshadow_world::{Settings, World};
 
 use crate::error::Result;
 use material::TerrainMaterial;
@@ -33,14 +32,13 @@ impl GpuTerrain {
     pub fn new(
         gpu: &Gpu,
         mips: &mut MipGenerator,
-        world: &World,
+        terrain: TerrainView<'_>,
+        has_decals: bool,
         settings: &Settings,
         is_compressed: bool,
     ) -> Result<Self> {
-        let (ground, vt) = (TerrainView::of(world).data(), &settings.vt);
-        if !vt.enabled
-            && (TerrainView::of(world).imagery().is_some() || DecalView::of(world).count() > 0)
-        {
+        let (ground, vt) = (terrain.data(), &settings.vt);
+        if !vt.enabled && (terrain.imagery().is_some() || has_decals) {
             log::warn!(
                 "decals and imagery are baked into the virtual texture, so they do not show while it is off"
             );
@@ -48,24 +46,17 @@ impl GpuTerrain {
         let options = TerrainShaderOptions {
             has_pages: vt.enabled,
             // Imagery exists only in pages, so its cliffs have to come from them too.
-            sharp_cliffs: TerrainView::of(world).imagery().is_none(),
+            sharp_cliffs: terrain.imagery().is_none(),
             has_holes: ground.holes.is_some(),
         };
-        let create_pages = || {
-            TerrainVirtualTexture::new(
-                gpu,
-                TerrainView::of(world),
-                vt,
-                settings.anisotropy,
-                is_compressed,
-            )
-        };
+        let create_pages =
+            || TerrainVirtualTexture::new(gpu, terrain, vt, settings.anisotropy, is_compressed);
         Ok(Self {
             material: TerrainMaterial::new(
                 gpu,
                 mips,
                 ground,
-                TerrainView::of(world).noise_seed(),
+                terrain.noise_seed(),
                 settings,
                 is_compressed,
             )?,

@@ -26,7 +26,7 @@ pub(crate) enum Crs {
 }
 
 /// Where a projected point lies.
-pub(super) struct Located {
+pub(super) struct GroundPoint {
     pub latitude: f64,
     pub longitude: f64,
     /// Metres on the ground for each of the projection's, along its two axes. It is 1 but for the
@@ -64,7 +64,7 @@ impl Crs {
 }
 
 /// `point` is in the projection's metres.
-pub(super) fn locate(projection: &str, point: DVec2) -> Option<Located> {
+pub(super) fn locate(projection: &str, point: DVec2) -> Option<GroundPoint> {
     /// In metres.
     const STEP: f64 = 1000.0;
     /// National and polar grids keep within this, and their metres are left as they are.
@@ -97,7 +97,11 @@ pub(super) fn locate(projection: &str, point: DVec2) -> Option<Located> {
     let is_stretched = matches!(projected.projname(), "merc" | "webmerc")
         || !measured.abs_diff_eq(DVec2::ONE, TRUE_TO_SCALE);
     let ground_scale = if is_stretched { measured } else { DVec2::ONE };
-    Some(Located { latitude: here.y.to_degrees(), longitude: here.x.to_degrees(), ground_scale })
+    Some(GroundPoint {
+        latitude: here.y.to_degrees(),
+        longitude: here.x.to_degrees(),
+        ground_scale,
+    })
 }
 
 /// A projection that a file spells out, in place of naming it by a code.

@@ -87,15 +87,15 @@ fn filtered<T: Pod>(data: Vec<u8>, filter: fn(&mut [T])) -> Vec<u8> {
 fn vertices<const WORDS: usize>(bytes: &[u8], count: usize) -> meshopt::Result<Vec<u8>> {
     #[derive(Clone)]
     #[repr(transparent)]
-    struct Element<const WORDS: usize>([[u8; 4]; WORDS]);
+    struct StreamItem<const WORDS: usize>([[u8; 4]; WORDS]);
 
-    impl<const WORDS: usize> Default for Element<WORDS> {
+    impl<const WORDS: usize> Default for StreamItem<WORDS> {
         fn default() -> Self {
             Self([[0; 4]; WORDS])
         }
     }
 
-    let elements = meshopt::decode_vertex_buffer::<Element<WORDS>>(bytes, count)?;
+    let elements = meshopt::decode_vertex_buffer::<StreamItem<WORDS>>(bytes, count)?;
     let mut data = Vec::with_capacity(count * WORDS * 4);
     for element in &elements {
         data.extend_from_slice(element.0.as_flattened());

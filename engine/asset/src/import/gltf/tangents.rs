@@ -14,7 +14,7 @@ const MAX_TRIANGLES: usize = 1_000_000;
 /// The algorithm recurses through the triangles around a vertex, and compares each with each.
 const MAX_FAN: u32 = 256;
 
-struct Surface<'a> {
+struct TangentMesh<'a> {
     triangles: &'a Triangles,
     map: &'a TextureMap,
     /// The triangles that get tangents.
@@ -30,7 +30,7 @@ pub(super) fn generate(triangles: &mut Triangles, map: &TextureMap) {
         return;
     }
     let tangents = vec![[[0.0; 4]; 3]; triangles.corners.len()];
-    let mut surface = Surface { triangles, map, faces: Vec::new(), tangents };
+    let mut surface = TangentMesh { triangles, map, faces: Vec::new(), tangents };
     surface.faces = surface.sound_faces();
     if surface.faces.is_empty() || bevy_mikktspace::generate_tangents(&mut surface).is_err() {
         return;
@@ -49,7 +49,7 @@ pub(super) fn generate(triangles: &mut Triangles, map: &TextureMap) {
     triangles.vertices = vertices;
 }
 
-impl Surface<'_> {
+impl TangentMesh<'_> {
     fn vertex(&self, face: usize, corner: usize) -> &Vertex {
         &self.triangles.vertices[self.triangles.corners[self.faces[face]][corner] as usize]
     }
@@ -90,7 +90,7 @@ impl Surface<'_> {
     }
 }
 
-impl Geometry for Surface<'_> {
+impl Geometry for TangentMesh<'_> {
     fn num_faces(&self) -> usize {
         self.faces.len()
     }

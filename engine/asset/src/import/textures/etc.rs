@@ -113,14 +113,14 @@ fn planar(bits: Bits) -> [[u8; 4]; 16] {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Channel {
+pub(super) enum EacChannel {
     Alpha,
     Unsigned,
     Signed,
 }
 
 /// An EAC block's values row by row, from 0 to 1.
-pub(super) fn channel(block: [u8; 8], kind: Channel) -> [f32; 16] {
+pub(super) fn channel(block: [u8; 8], kind: EacChannel) -> [f32; 16] {
     let bits = Bits(u64::from_be_bytes(block));
     let (base, scale, steps) = (bits.at(56, 8), bits.at(52, 4), EAC_STEPS[bits.at(48, 4) as usize]);
     std::array::from_fn(|texel| {
@@ -128,9 +128,9 @@ pub(super) fn channel(block: [u8; 8], kind: Channel) -> [f32; 16] {
         let step = if choice < 4 { -steps[choice] } else { steps[choice - 4] - 1 };
         let fine = step * (8 * scale).max(1);
         match kind {
-            Channel::Alpha => (base + step * scale).clamp(0, 255) as f32 / 255.0,
-            Channel::Unsigned => (8 * base + 4 + fine).clamp(0, 2047) as f32 / 2047.0,
-            Channel::Signed => {
+            EacChannel::Alpha => (base + step * scale).clamp(0, 255) as f32 / 255.0,
+            EacChannel::Unsigned => (8 * base + 4 + fine).clamp(0, 2047) as f32 / 2047.0,
+            EacChannel::Signed => {
                 let base = i32::from(block[0] as i8).max(-127);
                 (8 * base + fine).clamp(-1023, 1023) as f32 / 2046.0 + 0.5
             }

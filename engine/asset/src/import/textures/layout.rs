@@ -2,7 +2,7 @@
 
 use basisu::astc::{decode, unpack};
 
-use super::etc::{self, Channel};
+use super::etc::{self, EacChannel};
 
 /// In the order of their Vulkan formats.
 const ASTC_BLOCKS: [[u32; 2]; 14] = [
@@ -35,7 +35,7 @@ pub(super) enum Layout {
     /// With 0, 1 or 8 bits of alpha.
     Etc2(u8),
     /// One or two channels.
-    Eac(usize, Channel),
+    Eac(usize, EacChannel),
     /// The size of a block, and whether it is sRGB.
     Astc([u32; 2], bool),
 }
@@ -64,10 +64,10 @@ impl Layout {
             147 | 148 => Self::Etc2(0),
             149 | 150 => Self::Etc2(1),
             151 | 152 => Self::Etc2(8),
-            153 => Self::Eac(1, Channel::Unsigned),
-            154 => Self::Eac(1, Channel::Signed),
-            155 => Self::Eac(2, Channel::Unsigned),
-            156 => Self::Eac(2, Channel::Signed),
+            153 => Self::Eac(1, EacChannel::Unsigned),
+            154 => Self::Eac(1, EacChannel::Signed),
+            155 => Self::Eac(2, EacChannel::Unsigned),
+            156 => Self::Eac(2, EacChannel::Signed),
             value @ 157..=184 => {
                 Self::Astc(ASTC_BLOCKS[(value as usize - 157) / 2], value % 2 == 0)
             }
@@ -164,7 +164,7 @@ impl Layout {
                 if alpha_bits == 8 {
                     let texels = values.rchunks_mut(4).take(16).rev();
                     texels
-                        .zip(etc::channel(halves[0], Channel::Alpha))
+                        .zip(etc::channel(halves[0], EacChannel::Alpha))
                         .for_each(|(texel, alpha)| texel[3] = alpha);
                 }
             }
