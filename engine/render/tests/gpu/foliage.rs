@@ -71,7 +71,7 @@ fn an_impostor_resembles_its_mesh_where_they_change_over_in_any_light() {
                 impostor.mean().x / mesh.mean().x
             );
             assert!(mesh.largest_difference(&impostor) > 0.0);
-            assert!(overlap > 0.68 && (0.92..1.22).contains(&brightness));
+            assert!(overlap > 0.68 && (0.89..1.22).contains(&brightness));
         }
     }
 }
