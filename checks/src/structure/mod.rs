@@ -22,10 +22,12 @@ const SIMULATION: [&str; 4] = ["physics", "navigation", "sim", "net"];
 pub const RENDER_FEATURES: &[&str] = &[
     "atmosphere",
     "clouds",
+    "debug_draw",
     "foliage",
     "lighting",
     "lightning",
     "objects",
+    "particles",
     "post",
     "rain",
     "terrain",

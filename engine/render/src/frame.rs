@@ -5,6 +5,7 @@
 //! by handing what one has made to the next in a struct of inputs.
 
 mod context;
+mod effects;
 mod streaming;
 mod visibility;
 
@@ -102,8 +103,10 @@ impl<'a> FrameContext<'a> {
         if output.is_picture() {
             host(&mut self.lend(PassPoint::AfterLighting, &mut encoder.recorder));
             picture = self.resolve_and_overlay(&mut encoder, &temporal, submersion)?;
+            picture = self.draw_particles(&mut encoder, &temporal, picture)?;
         }
         self.present(&mut encoder, &temporal, &picture, &clouds)?;
+        self.draw_debug_shapes(&mut encoder)?;
 
         encoder.recorder.submit(self.gpu, self.shared.timer.as_ref());
         Ok(self.stats(&cells, &lists, terrain_draws, temporal.is_settled()))

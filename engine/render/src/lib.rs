@@ -37,10 +37,12 @@ mod virtual_texture;
 // Features.
 mod atmosphere;
 mod clouds;
+mod debug_draw;
 mod foliage;
 mod lighting;
 mod lightning;
 mod objects;
+mod particles;
 mod post;
 mod rain;
 mod terrain;
@@ -73,7 +75,7 @@ pub use rainshadow_world::{
     Projection, Quality, RayHit, Scatter, Settings, ShadowSettings, Shot, Spline, StreamingStats,
     Strike, StrikeKind, Sun, Target, Terrain, Texture, ThingId, Thunder, ThunderKind, TimeOfDay,
     Transform, Viewer, VirtualTextureSettings, WaterSurface, Weather, WeatherCurve, World,
-    WorldSource, registry,
+    WorldSource, effects, registry,
 };
 pub use renderer::{Renderer, Requirements};
 pub use stats::{FrameStats, Measurements, PageStats};

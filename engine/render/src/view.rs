@@ -9,6 +9,7 @@ use rainshadow_world::views::cells::HlodCut;
 
 use crate::atmosphere::{AtmospherePipelines, Sky};
 use crate::clouds::Clouds;
+use crate::debug_draw::DebugDraw;
 use crate::depth::CascadedShadowMaps;
 use crate::error::{Error, Result, checked};
 use crate::frame_data::{Output, TemporalState};
@@ -17,6 +18,7 @@ use crate::lighting::{LightClusters, Ssao};
 use crate::lightning::Lightning;
 use crate::memory::check_picture_fits;
 use crate::objects::PreviousTransforms;
+use crate::particles::Particles;
 use crate::pass::{HdrTarget, ViewUniform, view_layout};
 use crate::post::{AutoExposure, Bloom, Taa};
 use crate::rain::Rain;
@@ -42,6 +44,8 @@ pub struct View {
     pub(crate) rain: Option<Rain>,
     pub(crate) lightning: Option<Lightning>,
     pub(crate) water: Option<Water>,
+    pub(crate) particles: Particles,
+    pub(crate) debug_draw: DebugDraw,
     pub(crate) pass_times: PassTimes,
     /// Absent until it has drawn with a virtual texture.
     pub(crate) page_requester: Option<PageRequester>,
@@ -116,6 +120,8 @@ impl View {
             rain: None,
             lightning: None,
             water: None,
+            particles: Default::default(),
+            debug_draw: Default::default(),
             pass_times: PassTimes::default(),
             page_requester: None,
 

@@ -13,6 +13,7 @@ mod assets;
 mod brush;
 mod camera;
 mod decals;
+pub mod effects;
 mod file;
 mod foliage;
 mod items;

@@ -2,6 +2,7 @@
 
 mod clouds;
 mod decals;
+mod effects;
 mod embedding;
 mod faults;
 mod foliage;

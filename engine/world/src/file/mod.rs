@@ -5,6 +5,7 @@ pub(crate) mod biomes;
 pub(crate) mod cells;
 mod curves;
 pub(crate) mod decals;
+pub(crate) mod emitters;
 mod folder;
 pub(crate) mod foliage;
 mod heights;

@@ -25,7 +25,8 @@ pub struct OpenOptions {
 
 impl Default for OpenOptions {
     fn default() -> Self {
-        let registry = Registry::new().section::<Shots>().list::<Item>().into();
+        let registry =
+            super::emitters::register(Registry::new().section::<Shots>().list::<Item>()).into();
         let (quality, progress, overrides, memory) = Default::default();
         Self { quality, progress, overrides, registry, memory }
     }

@@ -6,6 +6,7 @@
 //! | [`decals`] | What is drawn into one page | The page baker |
 //! | [`objects`] | The objects and lights that the host has added | Object and lighting passes |
 //! | [`cells`] | Streamed objects, lights and HLOD proxies, for one camera | The same |
+//! | [`effects`] | Emitters, and shapes for debugging | The particle and debug passes |
 //! | [`foliage`] | The species, and where they grow | Foliage passes |
 //! | [`water`] | The sea, lakes and rivers | The water pass |
 //! | [`environment`] | The clock, the sun and moon, and the weather | Sky, cloud and rain passes |
@@ -15,6 +16,7 @@
 
 pub mod cells;
 pub mod decals;
+pub mod effects;
 pub mod environment;
 pub mod foliage;
 pub mod objects;

@@ -3,6 +3,7 @@
 mod brush;
 mod curves;
 mod decals;
+mod effects;
 mod inspect;
 mod lights;
 mod objects;
@@ -30,6 +31,7 @@ use slotmap::SlotMap;
 
 use crate::camera::{Camera, Shot};
 use crate::decals::DecalSet;
+use crate::effects::Effects;
 use crate::file::{OpenOptions, Shots};
 use crate::foliage::{SpeciesSet, Stroke};
 use crate::lights::{LightKey, PunctualLight};
@@ -62,6 +64,7 @@ pub struct World {
     pub(crate) objects: ObjectSet,
     pub(crate) lights: SlotMap<LightKey, PunctualLight>,
     lights_revision: u64,
+    pub(crate) effects: Effects,
     added_ids: AddedIds,
     pub(crate) clock: Clock,
     /// Where the last advance put them.
@@ -97,6 +100,7 @@ impl World {
         self.changes.revision()
             + self.objects.revision()
             + self.lights_revision
+            + self.effects.revision()
             + self.growth.revision()
     }
 
@@ -130,6 +134,7 @@ impl World {
             objects: ObjectSet::default(),
             lights: SlotMap::default(),
             lights_revision: 0,
+            effects: Effects::default(),
             added_ids: AddedIds::default(),
             clock,
             viewers: Vec::new(),

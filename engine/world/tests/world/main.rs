@@ -3,6 +3,7 @@
 mod brush;
 mod curves;
 mod edits;
+mod effects;
 mod files;
 mod foliage;
 mod geotiff;

@@ -1,0 +1,4 @@
+//! Lines, boxes and labels for debugging.
+
+#[derive(Default)]
+pub(crate) struct DebugDraw;

@@ -1,0 +1,4 @@
+//! GPU particles.
+
+#[derive(Default)]
+pub(crate) struct Particles;

@@ -1,0 +1,1 @@
+//! The emitters of particles, and the shapes that are drawn for debugging.

@@ -1,0 +1,1 @@
+//! Adding emitters, and drawing shapes for debugging.
