@@ -15,6 +15,7 @@ impl<T, const REMEMBERED: usize> Default for ChangeLog<T, REMEMBERED> {
 }
 
 impl<T, const REMEMBERED: usize> ChangeLog<T, REMEMBERED> {
+    #[inline]
     pub fn add(&mut self, change: T) {
         if self.recent.len() == REMEMBERED {
             self.recent.pop_front();

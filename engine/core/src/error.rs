@@ -31,6 +31,9 @@ pub enum Error {
     /// The handle's decal, object or light was removed, or belongs to another world.
     #[error("the decal, object or light was removed, or belongs to another world")]
     StaleHandle,
+    /// An object would have become its own ancestor.
+    #[error("an object cannot be its own parent, or the child of one of its descendants")]
+    ParentCycle,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -75,9 +78,10 @@ pub fn range_fault(value: f64, range: &RangeInclusive<f64>) -> Option<String> {
     if !value.is_finite() {
         return Some(format!("{value} is not a finite number"));
     }
-    let shown = if value.abs() < 1e15 { format!("{value}") } else { format!("{value:e}") };
-    (!range.contains(&value))
-        .then(|| format!("{shown} is out of range ({} to {})", range.start(), range.end()))
+    (!range.contains(&value)).then(|| {
+        let shown = if value.abs() < 1e15 { format!("{value}") } else { format!("{value:e}") };
+        format!("{shown} is out of range ({} to {})", range.start(), range.end())
+    })
 }
 
 pub fn check_range(name: &str, value: f64, range: RangeInclusive<f64>) -> Result<()> {

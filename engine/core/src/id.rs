@@ -42,6 +42,12 @@ impl ThingId {
         self.0 & ADDED != 0
     }
 
+    /// The id of a thing that a generator places, from the bits that it draws for it.
+    #[doc(hidden)]
+    pub const fn drawn(bits: u64) -> Self {
+        Self(bits & !ADDED)
+    }
+
     /// FNV-1a, mixed by SplitMix64. Users store ids, so it can never change.
     #[doc(hidden)]
     pub fn hashed(parts: &[&[u8]]) -> Self {

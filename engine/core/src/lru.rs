@@ -39,6 +39,15 @@ impl<K: Hash + Eq, V> LruCache<K, V> {
         }
         Ok(value)
     }
+
+    /// All that it holds, the most recently used first.
+    pub fn held(&self) -> Vec<(K, Arc<V>)>
+    where
+        K: Copy,
+    {
+        let held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
+        held.values.iter().map(|(key, (value, _))| (*key, value.clone())).collect()
+    }
 }
 
 #[cfg(test)]

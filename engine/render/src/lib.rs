@@ -69,7 +69,7 @@ pub use host::{
 };
 pub use post::PageMap;
 pub use rainshadow_world::{
-    Brush, Camera, Cell, CellEvent, CellId, CellState, CellSummary, Compression, Dab, Decal,
+    Brush, Camera, Cell, CellEvent, CellId, CellState, CellSummary, Compression, Dab, Date, Decal,
     DecalId, Error as WorldError, Event, FileInfo, FileKind, Flags, Hit, Item, ItemKind, Light,
     LightId, Material, Mesh, Model, Moon, Object, ObjectId, OpenOptions, Plant, Prefetch,
     Projection, Quality, RayHit, Scatter, Settings, ShadowSettings, Shot, Spline, StreamingStats,

@@ -44,7 +44,7 @@ pub use rainshadow_asset::material::Material;
 pub use rainshadow_asset::mesh::Mesh;
 pub use rainshadow_asset::model::Model;
 pub use rainshadow_asset::texture::Texture;
-pub use rainshadow_core::clock::TimeOfDay;
+pub use rainshadow_core::clock::{Date, TimeOfDay};
 pub use rainshadow_core::error::Error;
 pub use rainshadow_core::id::ThingId;
 pub use settings::{Compression, Quality, Settings, ShadowSettings, VirtualTextureSettings};

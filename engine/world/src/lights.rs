@@ -1,6 +1,6 @@
 //! Point and spot lights.
 
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use rainshadow_asset::texture::srgb_to_linear;
 use rainshadow_core::error::{Error, Result, check_range};
 use rainshadow_core::geometry::COORDINATES;
@@ -36,6 +36,24 @@ pub struct PunctualLight {
     pub range: f64,
     /// A spot's axis, and the whole angles in degrees within which it is full and beyond which dark.
     pub cone: Option<(DVec3, [f64; 2])>,
+}
+
+/// A light that is always in memory.
+#[derive(Clone, Copy)]
+pub(crate) struct HeldLight {
+    pub id: ThingId,
+    /// Relative to its parent, if it has one.
+    pub light: PunctualLight,
+    pub parent: Option<ThingId>,
+}
+
+impl PunctualLight {
+    /// Where an object at `pose` carries it.
+    pub(crate) fn carried(self, pose: DAffine3) -> Self {
+        let turned = |axis| pose.transform_vector3(axis).normalize_or(axis);
+        let cone = self.cone.map(|(axis, angles)| (turned(axis), angles));
+        Self { position: pose.transform_point3(self.position), cone, ..self }
+    }
 }
 
 impl Light {

@@ -1,4 +1,4 @@
-//! The threads that read and free, so that no frame has to.
+//! The threads that read, build and free, so that no frame has to.
 
 use std::sync::LazyLock;
 
@@ -6,15 +6,24 @@ use tokio::runtime::{Builder, Runtime};
 
 /// Our own, so that it does not matter whether the host runs one. Being static it is never
 /// dropped, which would panic inside the host's.
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+static IO: LazyLock<Runtime> = LazyLock::new(|| runtime("rainshadow-io", 2));
+/// Apart from the other, so that seconds of simplifying hold up no read.
+static BUILDING: LazyLock<Runtime> = LazyLock::new(|| runtime("rainshadow-build", 1));
+
+fn runtime(name: &str, threads: usize) -> Runtime {
     Builder::new_current_thread()
-        .max_blocking_threads(2)
-        .thread_name("rainshadow-io")
+        .max_blocking_threads(threads)
+        .thread_name(name)
         .build()
         .expect("a runtime with no drivers takes nothing from the system")
-});
+}
 
 /// Runs `work`, which may wait for the disk, on another thread.
 pub(crate) fn spawn_io(work: impl FnOnce() + Send + 'static) {
-    RUNTIME.spawn_blocking(work);
+    IO.spawn_blocking(work);
+}
+
+/// Runs `work`, which may compute for long, on another thread.
+pub(crate) fn spawn_build(work: impl FnOnce() + Send + 'static) {
+    BUILDING.spawn_blocking(work);
 }

@@ -47,6 +47,20 @@ impl Model {
     pub fn collision_mesh(&self) -> &Arc<CollisionMesh> {
         self.0.collision.get_or_init(|| CollisionMesh::of(&self.0).into())
     }
+
+    pub fn has_collision_mesh(&self) -> bool {
+        self.0.collision.get().is_some()
+    }
+
+    /// Whether its mesh levels exist, so that asking for them does not wait.
+    pub fn is_prepared(&self) -> bool {
+        self.0.submeshes.iter().all(|submesh| submesh.lods.get().is_some())
+    }
+
+    /// Makes its mesh levels, or waits for the thread that is making them.
+    pub fn prepare(&self) {
+        self.0.submeshes.iter().for_each(|submesh| _ = submesh.lods());
+    }
 }
 
 impl Model {
@@ -73,6 +87,7 @@ impl Model {
     }
 
     /// The least and greatest corner of the box around it.
+    #[inline]
     pub fn bounds(&self) -> [DVec3; 2] {
         self.0.bounds.map(|corner| corner.as_dvec3())
     }

@@ -15,6 +15,8 @@ const SIMPLE_ERROR: f32 = 0.009;
 pub struct PlantModel {
     /// The full submeshes, and then a simple one for each.
     pub both: Model,
+    /// What it was made from, for rays and for a plant that is taken out of the ground.
+    pub source: Model,
     /// Around the Y axis.
     pub radius: f32,
     /// The least and the greatest Y.
@@ -47,7 +49,8 @@ impl PlantModel {
             submesh.material.alpha = AlphaMode::Mask(0.5 * submesh.material.colour.w);
         }
         let heights = [bounds[0].y, bounds[1].y.max(bounds[0].y + 1e-3)];
-        Self { both: Model::from_submeshes(submeshes, bounds), radius, heights, has_crown_normals }
+        let (both, source) = (Model::from_submeshes(submeshes, bounds), model.clone());
+        Self { both, source, radius, heights, has_crown_normals }
     }
 
     /// The greater of its height and its width.

@@ -47,16 +47,35 @@ impl FromStr for TimeOfDay {
     }
 }
 
-/// A day of the Gregorian calendar.
-#[derive(Clone, Copy, Debug)]
+/// A day of the Gregorian calendar. Parse it from `YYYY-MM-DD`, with a year from 1000 to 9999.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Date {
     year: u32,
     month: u32,
     day: u32,
 }
 
+impl std::fmt::Display for Date {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}-{:02}-{:02}", self.year, self.month, self.day)
+    }
+}
+
+// For the engine's other crates.
+#[doc(hidden)]
 impl Date {
     pub const MIDSUMMER: Self = Self { year: 2026, month: 6, day: 21 };
+
+    /// The day that comes `days` later, or the last of the year 9999.
+    pub fn after(self, days: u32) -> Self {
+        let Self { mut year, mut month, day } = self;
+        let mut day = day.saturating_add(days);
+        while day > days_in(year, month) && (year, month) < (9999, 12) {
+            day -= days_in(year, month);
+            (year, month) = (year + month / 12, month % 12 + 1);
+        }
+        Self { year, month, day: day.min(31) }
+    }
 
     /// Days from the start of 2000 to the start of this day.
     pub fn days_since_2000(self) -> f64 {
@@ -102,6 +121,10 @@ mod tests {
         assert_eq!(days("2000-03-01"), Some(60.0));
         assert_eq!(days("1970-01-01"), Some(-10_957.0));
         assert_eq!(days("2100-02-29"), None);
+        for later in [0, 9, 10, 193, 194, 619, 50_000] {
+            let date = Date::MIDSUMMER.after(later).to_string();
+            assert_eq!(days(&date), Some(Date::MIDSUMMER.days_since_2000() + f64::from(later)));
+        }
     }
 
     #[test]

@@ -42,6 +42,14 @@ impl Clock {
         hours + (self.now - since).as_secs_f64() * scale / 3600.0
     }
 
+    /// As it was `span` ago, had the day run then as it does now.
+    pub fn rewound(self, span: Duration) -> Self {
+        let now = self.now.saturating_sub(span);
+        let early = self.day.since.saturating_sub(now);
+        let hours = self.day.hours - early.as_secs_f64() * self.day.scale / 3600.0;
+        Self { now, day: Day { since: self.day.since - early, hours, ..self.day } }
+    }
+
     pub fn set_day(&mut self, hours: f64, scale: f64) {
         self.day = Day { since: self.now, hours, scale };
     }

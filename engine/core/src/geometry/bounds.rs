@@ -16,6 +16,7 @@ impl Bounds {
     /// Its union with any box is that box.
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
+    #[inline]
     pub fn around(centre: DVec3, half_size: DVec3) -> Self {
         Self { min: centre - half_size, max: centre + half_size }
     }
@@ -28,6 +29,7 @@ impl Bounds {
         Self { min: point, max: point }
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
@@ -44,10 +46,12 @@ impl Bounds {
         Area { min: self.min.xz(), max: self.max.xz() }
     }
 
+    #[inline]
     pub fn grown(self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    #[inline]
     pub fn touches(self, other: Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }

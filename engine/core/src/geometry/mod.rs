@@ -3,12 +3,14 @@
 mod area;
 mod bounds;
 mod bvh;
+mod dynamic_bvh;
 mod frustum;
 mod ray;
 
 pub use area::Area;
 pub use bounds::Bounds;
 pub use bvh::Bvh;
+pub use dynamic_bvh::DynamicBvh;
 pub use frustum::Frustum;
 pub use ray::Ray;
 

@@ -15,6 +15,7 @@ impl Ray {
     }
 
     /// The distances between which the ray is inside a box.
+    #[inline]
     pub fn inside(self, min: DVec3, max: DVec3) -> Option<(f64, f64)> {
         let (mut enter, mut leave) = (0.0, f64::INFINITY);
         for axis in 0..3 {

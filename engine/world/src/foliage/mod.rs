@@ -9,6 +9,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use rainshadow_core::error::unknown;
 use rainshadow_core::geometry::Area;
+use rainshadow_core::id::ThingId;
 use rainshadow_core::math::smoothstep;
 
 pub use placer::FoliagePlacer;
@@ -20,6 +21,8 @@ pub use species::{Appearance, Species};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Plant {
+    /// It follows from the world's seed, the species' name and density, and the plant's place.
+    pub id: ThingId,
     /// The name of its species.
     pub species: Arc<str>,
     /// Where it meets the ground.

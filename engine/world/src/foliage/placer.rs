@@ -10,8 +10,10 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use rainshadow_core::geometry::Area;
+use rainshadow_core::id::ThingId;
 use rainshadow_core::math::Random;
 use rstar::RTree;
+use rustc_hash::FxHashSet;
 
 use super::species::Affinity;
 use super::{Plant, Species, SpeciesSet, Stroke};
@@ -28,6 +30,8 @@ pub struct FoliagePlacer {
     pub(crate) strokes: Arc<Vec<Stroke>>,
     pub(crate) exclusions: Arc<RTree<ExclusionZone>>,
     pub(crate) footprints: Arc<Footprints>,
+    /// Felled plants, and the objects that have left their cells.
+    pub(crate) gone: Arc<FxHashSet<ThingId>>,
     pub(crate) waters: Arc<WaterBodies>,
 }
 
@@ -41,7 +45,12 @@ impl FoliagePlacer {
     /// terrain has been edited since, or is about to be.
     pub fn place(&self, species: usize, area: Area) -> Option<Vec<Plant>> {
         profiling::function_scope!();
-        self.ground.read(|ground| self.place_on(ground, species, area))
+        let mut plants = self.ground.read(|ground| self.place_on(ground, species, area))?;
+        // Only now, so that felling a tree changes nothing of what grows around it.
+        if !self.gone.is_empty() {
+            plants.retain(|plant| !self.gone.contains(&plant.id));
+        }
+        Some(plants)
     }
 
     fn place_on(&self, ground: &TerrainData, species: usize, area: Area) -> Vec<Plant> {
@@ -74,7 +83,7 @@ impl FoliagePlacer {
         };
         let strokes: Vec<_> = self.strokes.iter().filter(applies).collect();
         let footprints = LazyCell::new(|| {
-            RTree::bulk_load(self.footprints.touching(area.grown(species.clearance)))
+            RTree::bulk_load(self.footprints.touching(area.grown(species.clearance), &self.gone))
         });
         let seed = self.seed ^ u64::from(crc32fast::hash(species.name.as_bytes())) << 20;
         // A candidate strays within its square only so far that it keeps its distance from the next.
@@ -219,6 +228,7 @@ fn pose(species: &Species, spot: GroundSample, random: &mut Random) -> Plant {
     Plant {
         species: species.name.clone(),
         position: DVec3::new(spot.position.x, spot.altitude.into(), spot.position.y),
+        id: ThingId::drawn(random.bits()),
         yaw: yaw.into(),
         scale: scale.into(),
         up: Vec3::new(lean.x, 1.0, lean.y).normalize().as_dvec3(),

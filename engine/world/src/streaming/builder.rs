@@ -35,6 +35,11 @@ const MAX_FACES: usize = 400_000;
 /// An HLOD keeps this many of the brightest lights below it.
 const HLOD_LIGHTS: usize = 128;
 
+/// The finest grid by which the proxies of a level are clustered.
+pub(super) fn least_grid(cells: Grid, level: u32) -> f64 {
+    GRID_PER_ERROR * cells.size * PROXY_ERROR * f64::from(level).exp2()
+}
+
 pub(crate) enum CellEntry {
     Object(Box<ObjectInstance>, String),
     Decal(DecalEntry),
@@ -215,7 +220,7 @@ impl CellBuilder {
     }
 
     fn least_error(&self, level: u32) -> f64 {
-        self.index.grid.size * PROXY_ERROR * f64::from(level).exp2()
+        least_grid(self.index.grid, level) / GRID_PER_ERROR
     }
 
     /// A decal shows in any pixel smaller than itself, so it goes up to the first HLOD that is

@@ -14,6 +14,7 @@ use rainshadow_core::lru::LruCache;
 
 use super::assets::Asset;
 use super::content::{StoredObject, read_bare_objects};
+use super::directory::Directory;
 use super::index::{HlodNode, UnitId};
 use super::raycast::{crossing, hit_object};
 use super::{CellStore, DataLayer, Hit, Proxy, Target};
@@ -25,20 +26,34 @@ const MESH_BYTES: usize = 128 << 20;
 const OBJECT_EXTRA: usize = 144;
 
 pub(crate) struct Colliders {
-    store: Arc<CellStore>,
-    cells: LruCache<UnitId, BareCell>,
-    /// Of a pack's models, and of proxies. An unpacked world's models hold their own.
-    meshes: LruCache<UnitId, CollisionMesh>,
+    pub(super) store: Arc<CellStore>,
+    pub(super) directory: Directory,
+    pub(super) cells: LruCache<UnitId, BareCell>,
+    /// An unpacked world's models hold their own.
+    meshes: LruCache<MeshKey, CollisionMesh>,
 }
 
-struct BareCell {
-    objects: Vec<StoredObject>,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum MeshKey {
+    /// A pack's, by its coarsest LOD.
+    Model(UnitId),
+    /// By the serial of its content.
+    Proxy(u64),
+}
+
+pub(super) struct BareCell {
+    pub objects: Vec<StoredObject>,
     bvh: Bvh,
 }
 
 impl Colliders {
     pub fn new(store: Arc<CellStore>) -> Self {
-        Self { store, cells: LruCache::new(CELL_BYTES), meshes: LruCache::new(MESH_BYTES) }
+        Self {
+            store,
+            directory: Directory::default(),
+            cells: LruCache::new(CELL_BYTES),
+            meshes: LruCache::new(MESH_BYTES),
+        }
     }
 
     /// The nearest hit within `reach`, in the layers that show from `distance` above the ground.
@@ -48,6 +63,7 @@ impl Colliders {
         distance: f64,
         ray: Ray,
         mut reach: f64,
+        takes: impl Fn(&ObjectInstance) -> bool,
     ) -> Result<Option<Hit>> {
         let enter = |bounds| crossing(ray, bounds, f64::INFINITY).unwrap_or(f64::INFINITY);
         let mut cells =
@@ -62,6 +78,7 @@ impl Colliders {
             let cell = self.cell(id)?;
             let crossed = cell.bvh.select(|bounds| crossing(ray, bounds, reach).is_some());
             let mut crossed = Vec::from_iter(crossed.map(|index| &cell.objects[index]));
+            crossed.retain(|stored| takes(&stored.object));
             crossed.sort_by(|a, b| enter(a.object.bounds()).total_cmp(&enter(b.object.bounds())));
             for stored in crossed {
                 if enter(stored.object.bounds()) > reach {
@@ -100,19 +117,15 @@ impl Colliders {
         if let Some(Asset::Model(whole)) = self.store.whole_asset(model) {
             return Ok(whole.collision_mesh().clone());
         }
-        self.meshes.get_or_make(model, || {
-            let finest = self.store.index.lods(model).last().unwrap_or(model);
-            let mesh = self.store.parse(finest, |from| {
-                let asset = Asset::read(from, self.store.index.unit(finest).kind)?;
-                Ok(CollisionMesh::of(asset.model().ok_or(STRAY_INDEX)?.data()))
-            })?;
-            Ok(with_cost(mesh))
+        self.meshes.get_or_make(MeshKey::Model(model), || {
+            Ok(with_cost(CollisionMesh::of(self.store.whole_model(model)?.data())))
         })
     }
 
-    pub(super) fn proxy_mesh(&self, hlod: UnitId, proxy: &Proxy) -> Arc<CollisionMesh> {
-        let Ok(mesh) =
-            self.meshes.get_or_make::<Infallible>(hlod, || Ok(with_cost(proxy.collision_mesh())));
+    pub(super) fn proxy_mesh(&self, serial: u64, proxy: &Proxy) -> Arc<CollisionMesh> {
+        let Ok(mesh) = self.meshes.get_or_make::<Infallible>(MeshKey::Proxy(serial), || {
+            Ok(with_cost(proxy.collision_mesh()))
+        });
         mesh
     }
 
@@ -140,7 +153,7 @@ impl Colliders {
         found
     }
 
-    fn cell(&self, id: UnitId) -> Result<Arc<BareCell>> {
+    pub(super) fn cell(&self, id: UnitId) -> Result<Arc<BareCell>> {
         self.cells.get_or_make(id, || {
             let objects =
                 self.store.parse(id, |from| read_bare_objects(from, self.store.layout(id)))?;

@@ -13,7 +13,7 @@ use rainshadow_core::id::ThingId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assets::Asset;
-use super::{Proxy, UnitId, pack_2};
+use super::{CellId, Proxy, UnitId, pack_2};
 use crate::decals::{DecalEntry, DecalPlacement, DecalSet, DecalShape};
 use crate::lights::{Light, PunctualLight};
 use crate::objects::{Flags, Object, ObjectInstance, Transform};
@@ -45,6 +45,8 @@ pub(super) struct CellSource {
 pub struct CellContent {
     /// Different for each that the process has loaded.
     pub serial: u64,
+    /// What the host knows it by. A version that lacks some objects keeps it.
+    pub(super) id: CellId,
     pub objects: Vec<ObjectInstance>,
     /// For each object, its model's place among the unit's needs.
     pub models: Vec<u32>,
@@ -147,14 +149,42 @@ impl Asset {
     }
 }
 
+fn next_serial() -> u64 {
+    static SERIAL: AtomicU64 = AtomicU64::new(1);
+    SERIAL.fetch_add(1, Ordering::Relaxed)
+}
+
 impl CellContent {
+    /// Its lights and the objects that `keeps` is true of, with another proxy, for drawing and rays.
+    pub(super) fn for_drawing(
+        &self,
+        keeps: impl Fn(&ObjectInstance) -> bool,
+        proxy: Option<Proxy>,
+    ) -> Self {
+        let kept = Vec::from_iter((0..self.objects.len()).filter(|at| keeps(&self.objects[*at])));
+        Self {
+            serial: next_serial(),
+            id: self.id,
+            objects: kept.iter().map(|at| self.objects[*at].clone()).collect(),
+            models: kept.iter().map(|at| self.models[*at]).collect(),
+            names: kept.iter().map(|at| self.names[*at].clone()).collect(),
+            bvh: Bvh::new(kept.iter().map(|at| self.objects[*at].bounds())),
+            uses: Vec::new(),
+            lights: self.lights.clone(),
+            proxy: proxy.map(Arc::new),
+            decals: DecalSet::default(),
+            change: None,
+            other_ids: Vec::new(),
+            columns: Columns::default(),
+        }
+    }
+
     pub(super) fn read(
         from: &mut Reader<'_>,
         layout: Layout,
         needs: &[Asset],
         registry: &Registry,
     ) -> Parsed<Self> {
-        static SERIAL: AtomicU64 = AtomicU64::new(1);
         let models = Vec::from_iter(needs.iter().map_while(Asset::model).cloned());
         read_model_bounds(from)?;
         let (mut objects, mut places, mut names) = (Vec::new(), Vec::new(), Vec::new());
@@ -193,8 +223,10 @@ impl CellContent {
                 (from.option(Proxy::read)?, rest)
             }
         };
+        let serial = next_serial();
         Ok(Self {
-            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+            serial,
+            id: CellId(serial),
             bvh: Bvh::new(objects.iter().map(ObjectInstance::bounds)),
             objects,
             models: places,

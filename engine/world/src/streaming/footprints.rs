@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use rainshadow_core::error::Result;
 use rainshadow_core::geometry::Area;
+use rainshadow_core::id::ThingId;
 use rainshadow_core::lru::LruCache;
+use rustc_hash::FxHashSet;
 
 use super::CellStore;
-use super::content::read_bare_objects;
+use super::content::{StoredObject, read_bare_objects};
 use super::index::UnitId;
 use crate::terrain::ExclusionZone;
 
@@ -17,7 +19,7 @@ const REMEMBERED: usize = 64;
 
 pub(crate) struct Footprints {
     store: Arc<CellStore>,
-    recent: LruCache<UnitId, Vec<ExclusionZone>>,
+    recent: LruCache<UnitId, Vec<(ThingId, ExclusionZone)>>,
 }
 
 impl Footprints {
@@ -27,10 +29,12 @@ impl Footprints {
 
     /// Those of every layer, on or off. It may read from the disk. A damaged cell has none here, and
     /// the streamer reports it.
-    pub fn touching(&self, area: Area) -> Vec<ExclusionZone> {
+    pub fn touching(&self, area: Area, gone: &FxHashSet<ThingId>) -> Vec<ExclusionZone> {
         let mut found = Vec::new();
         for zones in self.cells_near(area).into_iter().flat_map(|cell| self.of_cell(cell)) {
-            found.extend(zones.iter().filter(|zone| zone.area().touches(area)));
+            let near =
+                zones.iter().filter(|(id, at)| at.area().touches(area) && !gone.contains(id));
+            found.extend(near.map(|(_, zone)| zone));
         }
         found
     }
@@ -52,11 +56,12 @@ impl Footprints {
         found
     }
 
-    fn of_cell(&self, cell: UnitId) -> Result<Arc<Vec<ExclusionZone>>> {
+    fn of_cell(&self, cell: UnitId) -> Result<Arc<Vec<(ThingId, ExclusionZone)>>> {
         self.recent.get_or_make(cell, || {
             let objects =
                 self.store.parse(cell, |from| read_bare_objects(from, self.store.layout(cell)))?;
-            Ok((objects.iter().filter_map(|stored| stored.object.exclusion_zone()).collect(), 1))
+            let zone = |at: &StoredObject| Some((at.object.id, at.object.exclusion_zone()?));
+            Ok((objects.iter().filter_map(zone).collect(), 1))
         })
     }
 }

@@ -74,10 +74,16 @@ impl Streamer {
 
     /// All that is wanted and in memory, the most urgent first.
     pub fn drawables(&self) -> impl Iterator<Item = Drawable<'_>> {
-        self.plan.order.iter().filter_map(|id| match self.payload(*id)? {
-            Payload::Content(content) => content.proxy.as_ref().map(Drawable::Proxy),
-            Payload::Asset(asset) => asset.model().map(Drawable::Model),
-        })
+        let each = self.plan.order.iter().filter_map(|id| match self.payload(*id)? {
+            Payload::Content(content) => {
+                // The whole proxy stands in until the one that lacks something is ready.
+                let thinned = Some(self.taken.shown(*id, content));
+                let both = [Some(content), thinned.filter(|at| !Arc::ptr_eq(at, content))];
+                Some(both.map(|content| content?.proxy.as_ref().map(Drawable::Proxy)))
+            }
+            Payload::Asset(asset) => Some([asset.model().map(Drawable::Model), None]),
+        });
+        each.flatten().flatten()
     }
 
     /// Moves each fade on by `step`, and returns what to draw.
@@ -146,7 +152,10 @@ impl<F: Fn(Drawable<'_>) -> bool> CutBuilder<'_, F> {
         let (middle, bounds) = (low + (high - low) * fade, node.bounds);
         let hlod = self.streamer.content(node.hlod);
         if let Some(content) = hlod.filter(|_| fade < 1.0 && self.has_hlod(node.hlod)) {
-            let (content, models) = (content.clone(), Vec::new());
+            let thinned = self.streamer.taken.shown(node.hlod, content);
+            let is_ready = thinned.proxy.iter().all(|at| (self.is_ready)(Drawable::Proxy(at)));
+            self.cut.is_settled &= is_ready;
+            let (content, models) = (if is_ready { thinned } else { content }.clone(), Vec::new());
             self.shown.push(VisibleCell { content, models, bounds, dither: [middle, high] });
         }
         if fade > 0.0 {
@@ -187,6 +196,6 @@ impl<F: Fn(Drawable<'_>) -> bool> CutBuilder<'_, F> {
             .iter()
             .take_while(|need| index.unit(**need).kind == UnitKind::Model)
             .map(finest);
-        Some((content.clone(), models.collect::<Option<_>>()?))
+        Some((self.streamer.taken.shown(id, content).clone(), models.collect::<Option<_>>()?))
     }
 }

@@ -24,7 +24,7 @@ pub struct Cell {
 impl Cell {
     /// What [`CellEvent::Unloaded`] will call it.
     pub fn id(&self) -> CellId {
-        CellId(self.content.serial)
+        self.content.id
     }
 
     /// Its column and row, counted from the world's origin.

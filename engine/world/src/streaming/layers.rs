@@ -21,6 +21,10 @@ pub(crate) struct LayerCondition {
 }
 
 impl LayerCondition {
+    pub fn is_always(&self) -> bool {
+        self.any_of.is_empty() && self.unless.is_empty()
+    }
+
     pub fn holds(&self, layers: &[DataLayer], distance: f64) -> bool {
         let is_active = |index: &u32| {
             let DataLayer { is_on, distance: [least, most], .. } = layers[*index as usize];

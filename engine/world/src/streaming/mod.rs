@@ -9,6 +9,7 @@ mod assets;
 mod builder;
 mod colliders;
 mod content;
+mod directory;
 mod footprints;
 mod grid;
 mod hlod_cut;
@@ -26,6 +27,7 @@ mod rules;
 mod sources;
 mod store;
 mod streamer;
+mod taken;
 #[cfg(test)]
 mod tests;
 
@@ -34,16 +36,17 @@ pub(crate) use colliders::Colliders;
 use content::CellContent;
 use store::Backing;
 
+pub(crate) use directory::FoundObject;
 pub(crate) use footprints::Footprints;
 pub use grid::{CellShape, Grid};
 pub use hlod_cut::{Drawable, HlodCut, VisibleCell};
 pub use host::{Cell, CellEvent, CellId, Prefetch, StreamingStats};
 pub(crate) use index::UnitId;
-pub(crate) use layers::{DataLayer, MAX_DATA_LAYERS};
+pub(crate) use layers::{DataLayer, LayerCondition, MAX_DATA_LAYERS};
 pub use proxy::{Proxy, ProxyVertex};
 pub use queries::{CellState, CellSummary};
+pub(crate) use raycast::hit_object;
 pub use raycast::{Hit, Target};
-pub(crate) use raycast::{crossing, hit_object};
 pub(crate) use rules::StreamingRules;
 pub(crate) use sources::clearance;
 pub use sources::{PrefetchRequest, StreamingCamera};

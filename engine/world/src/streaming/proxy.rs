@@ -105,6 +105,20 @@ impl Proxy {
         proxy
     }
 
+    /// Less the faces whose corners `is_dropped` is true of, if any are left.
+    pub(super) fn without(&self, is_dropped: impl Fn([DVec3; 3]) -> bool) -> Option<Self> {
+        let (mut indices, mut ends) = (Vec::new(), [0; 4]);
+        for (face, triangle) in self.faces().zip(self.indices.as_chunks::<3>().0) {
+            if !is_dropped(face.corners) {
+                indices.extend(triangle);
+                let duty = DUTIES.iter().take_while(|duty| **duty != face.duty).count();
+                ends[duty..].fill(indices.len() as u32);
+            }
+        }
+        let (bounds, vertices) = (self.bounds, self.vertices.clone());
+        (!indices.is_empty()).then_some(Self { bounds, vertices, indices, ends })
+    }
+
     pub(super) fn faces(&self) -> impl Iterator<Item = Face> {
         (0..).step_by(3).zip(self.indices.as_chunks::<3>().0).map(|(first, triangle)| {
             let vertices = triangle.map(|index| self.vertices[usize::from(index)]);

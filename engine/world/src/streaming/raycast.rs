@@ -79,7 +79,6 @@ pub(crate) fn hit_object(
 
 /// A loaded cell or proxy whose box a ray crosses.
 struct Crossed {
-    unit: UnitId,
     content: Arc<CellContent>,
     /// Where the ray enters the box.
     distance: f64,
@@ -94,7 +93,8 @@ impl Streamer {
     /// The broad phase: the cells in memory within `reach`, and elsewhere the finest proxies.
     ///
     /// Layers follow the first viewer. Only a program that has none gets those of its oldest view.
-    pub(crate) fn ray_candidates(&self, ray: Ray, reach: f64) -> RayCandidates {
+    pub(crate) fn ray_candidates(&mut self, ray: Ray, reach: f64) -> RayCandidates {
+        self.leave_out_taken();
         let (index, mut found) = (&self.store.index, Vec::new());
         let mut visit = |node: &HlodNode| {
             let Some(distance) = crossing(ray, node.bounds, reach) else { return false };
@@ -106,15 +106,13 @@ impl Streamer {
                 let needs = index.unit(unit).needs.iter();
                 let models = needs.map(|id| (*id, self.asset(*id).and_then(Asset::model).cloned()));
                 found.push(Crossed {
-                    unit,
-                    content: cell.clone(),
+                    content: self.taken.shown(unit, cell).clone(),
                     distance,
                     models: Some(models.collect()),
                 });
             } else if let Some(hlod) = hlod {
                 found.push(Crossed {
-                    unit: node.hlod,
-                    content: hlod.clone(),
+                    content: self.taken.shown(node.hlod, hlod).clone(),
                     distance,
                     models: None,
                 });
@@ -176,8 +174,7 @@ fn hit_cell(
         // If the full mesh is damaged, the one that came with the cell is better than none.
         let coarsest = || Some(loaded.as_ref()?.collision_mesh().clone());
         let Some(mesh) = colliders.model_mesh(*model).ok().or_else(coarsest) else { continue };
-        let target =
-            || Target::Streamed { cell: CellId(cell.serial), name: cell.names[index].clone() };
+        let target = || Target::Streamed { cell: cell.id, name: cell.names[index].clone() };
         let hit = hit_object(ray, &cell.objects[index], &mesh, target);
         if let Some(hit) = hit.filter(|hit| hit.distance < reach) {
             (reach, nearest) = (hit.distance, Some(hit));
@@ -188,7 +185,8 @@ fn hit_cell(
 
 fn hit_proxy(colliders: &Colliders, ray: Ray, hlod: &Crossed) -> Option<Hit> {
     let proxy = hlod.content.proxy.as_ref()?;
-    let (distance, normal) =
-        colliders.proxy_mesh(hlod.unit, proxy).raycast(proxy.world_from_collision(), ray)?;
+    let (distance, normal) = colliders
+        .proxy_mesh(hlod.content.serial, proxy)
+        .raycast(proxy.world_from_collision(), ray)?;
     Some(Hit { position: ray.at(distance), normal, distance, target: Target::Proxy, id: None })
 }

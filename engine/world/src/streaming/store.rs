@@ -5,7 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
-use rainshadow_core::codec::{Parsed, Reader, Writer, decompress};
+use rainshadow_asset::model::Model;
+use rainshadow_core::codec::{Parsed, Reader, STRAY_INDEX, Writer, decompress};
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::geometry::Area;
 use rustc_hash::FxHashMap;
@@ -87,6 +88,18 @@ impl CellStore {
         let Backing::Memory(units) = &self.backing else { return None };
         let StoredUnit::Asset { whole, .. } = &units[id as usize] else { return None };
         Some(whole)
+    }
+
+    /// The model whose coarsest LOD is the unit `id`, at full detail.
+    pub(super) fn whole_model(&self, id: UnitId) -> Result<Model> {
+        if let Some(Asset::Model(whole)) = self.whole_asset(id) {
+            return Ok(whole.clone());
+        }
+        let finest = self.index.lods(id).last().unwrap_or(id);
+        self.parse(finest, |from| {
+            let asset = Asset::read(from, self.index.unit(finest).kind)?;
+            Ok(asset.model().ok_or(STRAY_INDEX)?.clone())
+        })
     }
 
     /// `layers` is how many the world has.

@@ -1,11 +1,13 @@
 //! Ground on which nothing grows: roads, and the footprints of objects.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 use rainshadow_core::geometry::Area;
-use rstar::{AABB, RTreeObject};
+use rstar::{AABB, RTree, RTreeObject};
 
 /// A rectangle, turned any way.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct ExclusionZone {
     pub centre: DVec2,
     /// The unit vector along its first side.
@@ -62,5 +64,47 @@ impl RTreeObject for ExclusionZone {
 
     fn envelope(&self) -> Self::Envelope {
         self.area().envelope()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum ZoneEdit {
+    Come(ExclusionZone),
+    Gone(ExclusionZone),
+}
+
+impl ZoneEdit {
+    pub fn area(&self) -> Area {
+        let (Self::Come(zone) | Self::Gone(zone)) = self;
+        zone.area()
+    }
+}
+
+/// An R-tree of zones, which takes in its edits when it is next asked for.
+#[derive(Default)]
+pub(crate) struct ZoneTree {
+    tree: Option<Arc<RTree<ExclusionZone>>>,
+    edits: Vec<ZoneEdit>,
+}
+
+impl ZoneTree {
+    pub fn edit(&mut self, edit: ZoneEdit) {
+        match &self.tree {
+            // Loading in bulk is some ten times as quick for each zone.
+            Some(tree) if self.edits.len() < 16 + tree.size() / 8 => self.edits.push(edit),
+            _ => *self = Self::default(),
+        }
+    }
+
+    /// `all` gives every zone, if it has to start afresh.
+    pub fn get(&mut self, all: impl FnOnce() -> Vec<ExclusionZone>) -> Arc<RTree<ExclusionZone>> {
+        let tree = self.tree.get_or_insert_with(|| RTree::bulk_load(all()).into());
+        for edit in self.edits.drain(..) {
+            match edit {
+                ZoneEdit::Come(zone) => Arc::make_mut(tree).insert(zone),
+                ZoneEdit::Gone(zone) => _ = Arc::make_mut(tree).remove(&zone),
+            }
+        }
+        tree.clone()
     }
 }

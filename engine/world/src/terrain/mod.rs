@@ -23,7 +23,7 @@ use crate::camera::Camera;
 pub use changes::{Change, ChangeKind};
 pub use cover::narrow_seed;
 pub(crate) use cover::{GroundSample, fbm_noise, wander};
-pub(crate) use exclusion::ExclusionZone;
+pub(crate) use exclusion::{ExclusionZone, ZoneEdit, ZoneTree};
 pub use heightfield::Heightfield;
 pub(crate) use heightfield::{HEIGHTS, TERRAIN_SIDES};
 pub use layers::{BlendRange, MAX_LAYERS, Patches, TerrainLayer};

@@ -24,7 +24,9 @@ pub struct CellView<'a> {
 impl<'a> CellView<'a> {
     /// Waits until no other thread has it.
     pub fn lock(world: &'a World) -> Self {
-        Self { streamer: world.streamer(), terrain: &world.terrain }
+        let mut streamer = world.streamer();
+        streamer.leave_out_taken();
+        Self { streamer, terrain: &world.terrain }
     }
 
     /// Says what the view with this `identity` sees. It counts for as long as the identity lives and

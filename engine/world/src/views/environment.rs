@@ -10,7 +10,7 @@ use crate::world::World;
 pub use crate::sky::CelestialState;
 pub use crate::weather::{CloudLayer, Conditions, Flash, Segment, bolt};
 
-/// The sky and the weather at this moment.
+/// The sky and the weather at the moment that is drawn, which may lie between two ticks.
 #[derive(Clone, Copy)]
 pub struct EnvironmentView<'a> {
     world: &'a World,
@@ -30,22 +30,22 @@ impl<'a> EnvironmentView<'a> {
 
     /// The world's clock.
     pub fn now(self) -> Duration {
-        self.world.clock.now
+        self.world.drawn_clock().now
     }
 
     /// The sun, the moon and the stars.
     pub fn celestial_state(self) -> CelestialState {
-        self.world.celestial_state()
+        self.world.celestial_state(self.world.drawn_clock())
     }
 
     /// Every property of the weather.
     pub fn conditions(self) -> Conditions {
-        self.weather.conditions(&self.world.weather.climate, self.world.clock)
+        self.weather.conditions(&self.world.weather.climate, self.world.drawn_clock())
     }
 
     /// The metres that the wind near the ground has blown, east and south.
     pub fn drift(self) -> DVec2 {
-        self.weather.drift(&self.world.weather.climate, self.world.clock)
+        self.weather.drift(&self.world.weather.climate, self.world.drawn_clock())
     }
 
     /// The brightest flash of lightning. With a `sharpness` of 0 it is one dim swell.

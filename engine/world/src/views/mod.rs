@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | [`terrain`] | Heights, layers, imagery, and a log of edits | The terrain mesh and its virtual texture |
 //! | [`decals`] | What is drawn into one page | The page baker |
-//! | [`objects`] | The objects and lights that the host has added | Object and lighting passes |
+//! | [`objects`] | The objects and lights that are always in memory | Object and lighting passes |
 //! | [`cells`] | Streamed objects, lights and HLOD proxies, for one camera | The same |
 //! | [`effects`] | Emitters, and shapes for debugging | The particle and debug passes |
 //! | [`foliage`] | The species, and where they grow | Foliage passes |

@@ -108,11 +108,13 @@ impl<'a> RegionView<'a> {
             });
         };
         let layers = self.world.streamer().layers.clone();
-        self.world.colliders.for_each_in(&layers, 0.0, self.bounds, &mut add)?;
-        for (_, object) in self.world.objects.iter() {
-            if object.bounds().touches(self.bounds) {
-                add(object, object.model.collision_mesh().clone());
+        self.world.colliders.for_each_in(&layers, 0.0, self.bounds, |object, mesh| {
+            if !self.world.gone.contains(&object.id) {
+                add(object, mesh);
             }
+        })?;
+        for (_, object) in self.world.objects.within(|bounds| bounds.touches(self.bounds)) {
+            add(object, object.model.collision_mesh().clone());
         }
         found.sort_by_key(|collider| collider.id);
         Ok(found)

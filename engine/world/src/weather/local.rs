@@ -61,7 +61,7 @@ impl LocalWeather {
         let of = |weather| match (climate.catalogue.resolved(weather), &self.transition) {
             (weather, None) => weather.developed(hour),
             (weather, Some(Transition { start, length, snapshot })) => {
-                let age = (clock.now - *start).as_secs_f64();
+                let age = clock.now.saturating_sub(*start).as_secs_f64();
                 let progress = TransitionProgress { age, transition: length.as_secs_f64() };
                 weather.after(*snapshot, &progress, hour)
             }
@@ -93,7 +93,12 @@ impl LocalWeather {
     /// The metres that the wind near the ground has blown, east and south.
     pub fn drift(&self, climate: &Climate, clock: Clock) -> DVec2 {
         let (since, metres) = self.drift;
-        metres + self.conditions(climate, clock).wind.as_dvec2() * (clock.now - since).as_secs_f64()
+        // A frame may lie a little before that moment.
+        let seconds = match clock.now.checked_sub(since) {
+            Some(after) => after.as_secs_f64(),
+            None => -(since - clock.now).as_secs_f64(),
+        };
+        metres + self.conditions(climate, clock).wind.as_dvec2() * seconds
     }
 
     pub(super) fn note_drift(&mut self, climate: &Climate, clock: Clock) {

@@ -8,7 +8,7 @@ use rainshadow_core::geometry::Area;
 
 use super::World;
 use crate::decals::{Decal, DecalDraw, DecalEntry, DecalId, DecalKey, Scatter, Spline};
-use crate::terrain::{Change, ChangeKind, ExclusionZone};
+use crate::terrain::{Change, ChangeKind, ZoneEdit};
 
 impl World {
     pub(crate) fn decal_count(&self) -> usize {
@@ -65,7 +65,7 @@ impl World {
     pub fn move_decal(&mut self, id: DecalId, position: DVec2, rotation: f64) -> Result<()> {
         let moved = self.entry(id)?.moved(position, rotation)?;
         let before = self.decals.replace(id.key, moved.clone());
-        self.decals_changed(&[before, moved]);
+        self.decals_changed(&[before, moved], 1);
         Ok(())
     }
 
@@ -101,17 +101,20 @@ impl World {
     ) -> Vec<DecalKey> {
         let mut changed = Vec::from_iter(old.into_iter().map(|key| self.decals.remove(key)));
         let keys = new.iter().map(|entry| self.decals.insert(entry.clone())).collect();
+        let removed = changed.len();
         changed.extend(new);
-        self.decals_changed(&changed);
+        self.decals_changed(&changed, removed);
         keys
     }
 
-    fn decals_changed(&mut self, entries: &[DecalEntry]) {
-        for entry in entries {
+    /// The first `removed` of the entries have gone, and the rest have come.
+    fn decals_changed(&mut self, entries: &[DecalEntry], removed: usize) {
+        for (index, entry) in entries.iter().enumerate() {
             for area in entry.areas() {
                 self.changes.add(Change { area, kind: ChangeKind::Decal { size: entry.size() } });
             }
-            self.exclusions_changed(entry.exclusions().iter().map(ExclusionZone::area));
+            let edit = if index < removed { ZoneEdit::Gone } else { ZoneEdit::Come };
+            self.exclusions_changed(entry.exclusions().iter().copied().map(edit));
         }
         let levelled = || entries.iter().flat_map(DecalEntry::levelled_areas);
         if let Some(whole) = levelled().reduce(Area::union) {

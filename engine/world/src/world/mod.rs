@@ -12,21 +12,23 @@ mod packing;
 mod plants;
 mod rays;
 mod reload;
+mod streamed_objects;
 mod streaming;
 mod time;
 mod viewer;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use glam::{DVec2, DVec3};
 use rainshadow_core::change_log::ChangeLog;
 use rainshadow_core::clock::Clock;
 use rainshadow_core::error::{Error, Result, check_range, unknown};
 use rainshadow_core::geometry::{Area, Bounds, COORDINATES};
-use rainshadow_core::id::AddedIds;
-use rstar::RTree;
+use rainshadow_core::id::{AddedIds, ThingId};
+use rustc_hash::FxHashSet;
 use slotmap::SlotMap;
 
 use crate::camera::{Camera, Shot};
@@ -34,18 +36,19 @@ use crate::decals::DecalSet;
 use crate::effects::Effects;
 use crate::file::{OpenOptions, Shots};
 use crate::foliage::{SpeciesSet, Stroke};
-use crate::lights::{LightKey, PunctualLight};
+use crate::lights::{HeldLight, LightKey};
 use crate::objects::ObjectSet;
 use crate::pack::Imagery;
 use crate::registry::{Section, SectionValue};
 use crate::settings::Settings;
 use crate::sky::{CelestialState, Sky};
-use crate::streaming::{Colliders, Footprints, Streamer};
-use crate::terrain::{Change, ChangeKind, ExclusionZone, Terrain, TerrainData};
+use crate::streaming::{Colliders, Footprints, LayerCondition, Streamer};
+use crate::terrain::{Change, ChangeKind, Terrain, TerrainData, ZoneTree};
 use crate::water::{WaterBodies, WaterSurface};
 use crate::weather::WeatherSim;
 use brush::History;
 use reload::Provenance;
+use time::FrameBlend;
 
 pub use inspect::{FileInfo, FileKind};
 pub use viewer::Viewer;
@@ -62,11 +65,18 @@ pub struct World {
     pub(crate) imagery: Option<Arc<Imagery>>,
     pub(crate) changes: ChangeLog<Change>,
     pub(crate) objects: ObjectSet,
-    pub(crate) lights: SlotMap<LightKey, PunctualLight>,
+    /// Those of them that belong to data layers.
+    layered: BTreeMap<ThingId, LayerCondition>,
+    /// The objects that have been taken out of their cells, and the plants that have been felled.
+    pub(crate) gone: Arc<FxHashSet<ThingId>>,
+    /// Their boxes, as they went or came back.
+    pub(crate) removals: ChangeLog<Bounds>,
+    pub(crate) lights: SlotMap<LightKey, HeldLight>,
     lights_revision: u64,
     pub(crate) effects: Effects,
     added_ids: AddedIds,
     pub(crate) clock: Clock,
+    pub(crate) blend: FrameBlend,
     /// Where the last advance put them.
     viewers: Vec<DVec3>,
     pub(crate) weather: WeatherSim,
@@ -75,7 +85,7 @@ pub struct World {
     pub(crate) growth: ChangeLog<Area>,
     strokes: Arc<Vec<Stroke>>,
     history: History,
-    exclusions: OnceLock<Arc<RTree<ExclusionZone>>>,
+    exclusions: Mutex<ZoneTree>,
     pub(crate) waters: Arc<WaterBodies>,
     /// Splines, scatter rules, and the decals that the host has added.
     decals: DecalSet,
@@ -91,8 +101,8 @@ pub struct World {
 }
 
 impl World {
-    pub(crate) fn celestial_state(&self) -> CelestialState {
-        self.sky.at(self.clock.hours())
+    pub(crate) fn celestial_state(&self, clock: Clock) -> CelestialState {
+        self.sky.at(clock.hours())
     }
 
     /// Rises with every edit.
@@ -102,6 +112,8 @@ impl World {
             + self.lights_revision
             + self.effects.revision()
             + self.growth.revision()
+            + self.removals.revision()
+            + self.blend.revision
     }
 
     /// Opens a world file, a pack or a bare heightmap. [`OpenOptions`] gives more control.
@@ -132,6 +144,10 @@ impl World {
             imagery: None,
             changes: ChangeLog::default(),
             objects: ObjectSet::default(),
+            layered: BTreeMap::new(),
+            gone: Arc::default(),
+            removals: ChangeLog::default(),
+            blend: FrameBlend::default(),
             lights: SlotMap::default(),
             lights_revision: 0,
             effects: Effects::default(),
@@ -143,7 +159,7 @@ impl World {
             growth: ChangeLog::default(),
             strokes: Arc::default(),
             history: History::default(),
-            exclusions: OnceLock::new(),
+            exclusions: Mutex::default(),
             waters: Arc::default(),
             decals: DecalSet::default(),
             footprints: Footprints::new(streamer.store.clone()).into(),

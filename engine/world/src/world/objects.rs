@@ -1,15 +1,20 @@
-//! Adding, moving and removing objects.
+//! Adding, moving, changing and removing objects.
 
+use glam::Vec3;
+use rainshadow_asset::model::Model;
 use rainshadow_core::error::{Error, Result};
-use rainshadow_core::geometry::{Area, Bounds};
+use rainshadow_core::geometry::Bounds;
 use rainshadow_core::id::ThingId;
 
 use super::World;
-use crate::objects::{Object, ObjectId, ObjectInstance, Transform};
+use crate::objects::{
+    EMISSIONS, Object, ObjectId, ObjectInstance, TINTS, Transform, Travel, check_colour,
+};
 
 impl World {
     pub(crate) fn object_count(&self) -> u64 {
-        self.objects.iter().len() as u64 + self.streamer().store.index.objects()
+        let streamer = self.streamer();
+        self.objects.count() as u64 + streamer.store.index.objects() - streamer.taken.count() as u64
     }
 
     /// A box around every object, loaded or not.
@@ -18,41 +23,159 @@ impl World {
         Some(stored.union(self.objects.bounds())).filter(|bounds| *bounds != Bounds::EMPTY)
     }
 
-    /// Adds an object, which is not streamed. The first with each model makes that model's levels of detail.
-    pub fn add_object(&mut self, object: Object) -> Result<ObjectId> {
+    /// Adds an object, which is not streamed. It never waits: a model of 10,000 triangles or more is
+    /// prepared on another thread, and is drawn once it is ready. Rays meet it from the start.
+    pub fn add_object(&mut self, mut object: Object) -> Result<ObjectId> {
+        let (local, parent, is_visible) = (object.transform, object.parent, object.is_visible);
+        if let Some(parent) = parent {
+            local.check()?;
+            self.objects.check_link(None, self.slot(parent))?;
+            object.transform = self.object_pose(parent)?.compose(&local);
+        }
         let mut placed = object.place(ThingId::from_bits(0))?;
+        let parent = parent.map(|parent| self.slot_to_edit(parent, |_| Ok(()))).transpose()?;
         // An object that is refused takes no number.
         placed.id = self.added_ids.take();
-        self.exclusions_changed(footprint(&placed));
-        Ok(ObjectId { world: self.id, thing: placed.id, key: self.objects.edit().insert(placed) })
+        let slot = self.objects.insert(placed, is_visible);
+        parent.into_iter().for_each(|parent| self.objects.link(slot, Some((parent, local))));
+        self.objects_changed();
+        Ok(self.handle(slot))
     }
 
-    /// Where an object is.
+    /// Where an object is, relative to its parent if it has one.
     pub fn object_transform(&self, id: ObjectId) -> Result<Transform> {
-        Ok(self.object(id)?.transform)
+        self.slot(id).map_or_else(|| self.object_pose(id), |slot| Ok(self.objects.local(slot)))
     }
 
-    /// Moves, turns and scales an object.
+    /// Where an object is in the world, at the latest tick.
+    pub fn object_pose(&self, id: ObjectId) -> Result<Transform> {
+        self.read_object(id, |object| object.transform)
+    }
+
+    /// Whether an object is on the move. It wakes when it is moved at two instants of the clock within
+    /// a second, and sleeps two seconds after its last move.
+    pub fn is_object_awake(&self, id: ObjectId) -> Result<bool> {
+        self.read_object(id, |object| object.is_awake)
+    }
+
+    /// Moves, turns and scales an object, relative to its parent if it has one. Its children follow.
     pub fn move_object(&mut self, id: ObjectId, transform: Transform) -> Result<()> {
-        let moved = self.object(id)?.moved(transform)?;
-        let areas = [footprint(self.object(id)?), footprint(&moved)];
-        self.exclusions_changed(areas.into_iter().flatten());
-        self.objects.edit()[id.key] = moved;
+        self.send_object(id, transform, Travel::Smooth)
+    }
+
+    /// The same, but it is not drawn anywhere on the way and leaves no motion in the picture.
+    pub fn teleport_object(&mut self, id: ObjectId, transform: Transform) -> Result<()> {
+        self.send_object(id, transform, Travel::Jump)
+    }
+
+    #[inline(always)]
+    fn send_object(&mut self, id: ObjectId, transform: Transform, how: Travel) -> Result<()> {
+        let slot = self.slot_to_edit(id, |at| ObjectInstance::check_pose(&at.model, transform))?;
+        self.objects.move_to(slot, transform, how)?;
+        self.objects_changed();
         Ok(())
     }
 
-    /// Removes an object.
+    /// Changes an object's [tint](Object::tint).
+    pub fn set_object_tint(&mut self, id: ObjectId, tint: Vec3) -> Result<()> {
+        check_colour("object tint", tint, TINTS)?;
+        let slot = self.slot_to_edit(id, |_| Ok(()))?;
+        self.objects.restyle(slot, |object| object.tint = tint);
+        Ok(())
+    }
+
+    /// Changes an object's [emission](Object::emission).
+    pub fn set_object_emission(&mut self, id: ObjectId, emission: Vec3) -> Result<()> {
+        check_colour("object emission", emission, EMISSIONS)?;
+        let slot = self.slot_to_edit(id, |_| Ok(()))?;
+        self.objects.restyle(slot, |object| object.emission = emission);
+        Ok(())
+    }
+
+    /// Hides or shows an object, with its children and its lights. No ray or plant heeds a hidden one.
+    pub fn set_object_visible(&mut self, id: ObjectId, is_visible: bool) -> Result<()> {
+        let slot = self.slot_to_edit(id, |_| Ok(()))?;
+        self.objects.set_visible(slot, is_visible);
+        self.objects_changed();
+        Ok(())
+    }
+
+    /// Whether an object is set to show. It may yet be hidden by its parent or its data layers.
+    pub fn is_object_visible(&self, id: ObjectId) -> Result<bool> {
+        self.read_object(id, |_| self.slot(id).is_none_or(|slot| self.objects.is_visible(slot)))
+    }
+
+    /// Gives an object another model, which is prepared as for [`Self::add_object`].
+    pub fn set_object_model(&mut self, id: ObjectId, model: Model) -> Result<()> {
+        let slot = self.slot_to_edit(id, |at| ObjectInstance::check_pose(&model, at.transform))?;
+        self.objects.set_model(slot, model)?;
+        self.objects_changed();
+        Ok(())
+    }
+
+    /// An object's parent, if it has one.
+    pub fn object_parent(&self, id: ObjectId) -> Result<Option<ObjectId>> {
+        self.read_object(id, |_| ())?;
+        Ok(self.slot(id).and_then(|slot| self.objects.parent(slot)).map(|slot| self.handle(slot)))
+    }
+
+    /// Gives an object a parent, or none. It stays where it is in the world, and its
+    /// [transform](Self::object_transform) changes to suit. A family has at most 64 generations.
+    pub fn set_object_parent(&mut self, id: ObjectId, parent: Option<ObjectId>) -> Result<()> {
+        let (pose, mut link) = (self.object_pose(id)?, None);
+        if let Some(parent) = parent {
+            let local = self.object_pose(parent)?.local_of(&pose);
+            if parent == id {
+                return Err(Error::ParentCycle);
+            }
+            self.objects.check_link(self.slot(id), self.slot(parent))?;
+            local.check()?;
+            link = Some((self.slot_to_edit(parent, |_| Ok(()))?, local));
+        }
+        let slot = self.slot_to_edit(id, |_| Ok(()))?;
+        self.objects.link(slot, link);
+        self.objects_changed();
+        Ok(())
+    }
+
+    /// Removes an object for good, with its children and the lights that they carry.
     pub fn remove_object(&mut self, id: ObjectId) -> Result<()> {
-        self.exclusions_changed(footprint(self.object(id)?));
-        self.objects.edit().remove(id.key);
+        match self.slot(id) {
+            Some(slot) => self.objects.remove(slot),
+            None => self.take_from_cell(&self.stored(id)?),
+        }
+        self.drop_orphaned_lights();
+        self.objects_changed();
         Ok(())
     }
 
-    fn object(&self, id: ObjectId) -> Result<&ObjectInstance> {
-        self.objects.get(id.key).filter(|_| id.world == self.id).ok_or(Error::StaleHandle)
+    pub(super) fn handle(&self, slot: u32) -> ObjectId {
+        ObjectId { world: self.id, thing: self.objects.object(slot).id, slot }
     }
-}
 
-fn footprint(object: &ObjectInstance) -> Option<Area> {
-    object.exclusion_zone().map(|zone| zone.area())
+    /// Where it is among the objects that are always in memory, if it is one.
+    #[inline]
+    pub(super) fn slot(&self, id: ObjectId) -> Option<u32> {
+        match (id.world == self.id, self.objects.holds(id.slot, id.thing)) {
+            (false, _) => None,
+            (true, true) => Some(id.slot),
+            (true, false) => self.objects.slot_of(id.thing),
+        }
+    }
+
+    fn read_object<T>(&self, id: ObjectId, read: impl FnOnce(&ObjectInstance) -> T) -> Result<T> {
+        Ok(match self.slot(id) {
+            Some(slot) => read(self.objects.object(slot)),
+            None => read(&self.stored(id)?.object),
+        })
+    }
+
+    /// Tells the plants of the footprints that have come and gone.
+    #[inline]
+    pub(super) fn objects_changed(&mut self) {
+        if !self.objects.zone_edits.is_empty() {
+            let edits = std::mem::take(&mut self.objects.zone_edits);
+            self.exclusions_changed(edits);
+        }
+    }
 }

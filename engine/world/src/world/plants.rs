@@ -1,18 +1,18 @@
 //! Asking after plants, and painting them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::PoisonError;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::DVec2;
 use rainshadow_core::error::{Error, Result, check_range};
 use rainshadow_core::geometry::{Area, COORDINATES};
 use rayon::prelude::*;
-use rstar::RTree;
 
 use super::World;
 use crate::brush::{Brush, Dab};
 use crate::foliage::{FoliagePlacer, Plant};
+use crate::terrain::ZoneEdit;
 
 /// About how many candidates are tried in one piece of work.
 const TILE_CANDIDATES: f64 = 65_536.0;
@@ -23,25 +23,27 @@ const MAX_COUNTED: f64 = 1e11;
 
 impl World {
     pub(crate) fn placer(&self) -> FoliagePlacer {
-        let exclusions = self.exclusions.get_or_init(|| {
+        let exclusions = self.exclusions.lock().unwrap_or_else(PoisonError::into_inner).get(|| {
             let footprints = self.objects.iter().filter_map(|(_, object)| object.exclusion_zone());
-            Arc::new(RTree::bulk_load(footprints.chain(self.decals.exclusions()).collect()))
+            footprints.chain(self.decals.exclusions()).collect()
         });
         FoliagePlacer {
             seed: self.seed,
             ground: self.terrain.lease(),
             species_set: self.species_set.clone(),
             strokes: self.strokes.clone(),
-            exclusions: exclusions.clone(),
+            exclusions,
+            gone: self.gone.clone(),
             footprints: self.footprints.clone(),
             waters: self.waters.clone(),
         }
     }
 
-    pub(super) fn exclusions_changed(&mut self, areas: impl IntoIterator<Item = Area>) {
-        for area in areas {
-            self.exclusions.take();
-            self.growth.add(area);
+    pub(super) fn exclusions_changed(&mut self, edits: impl IntoIterator<Item = ZoneEdit>) {
+        let tree = self.exclusions.get_mut().unwrap_or_else(PoisonError::into_inner);
+        for edit in edits {
+            tree.edit(edit);
+            self.growth.add(edit.area());
         }
     }
 

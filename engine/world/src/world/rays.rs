@@ -4,8 +4,7 @@ use glam::DVec3;
 use rainshadow_core::geometry::Ray;
 
 use super::World;
-use crate::objects::ObjectId;
-use crate::streaming::{Hit, Target, crossing, hit_object};
+use crate::streaming::{Hit, Target, hit_object};
 use crate::terrain::RayHit;
 
 impl World {
@@ -33,12 +32,15 @@ impl World {
             Hit { position, normal, distance, target: Target::Terrain, id: None }
         });
         let reach = ground.as_ref().map_or(reach, |hit| hit.distance.min(reach));
-        let added = self.objects.iter().filter_map(|(key, object)| {
-            crossing(ray, object.bounds(), reach)?;
-            let target = || Target::Object(ObjectId { world: self.id, key, thing: object.id });
-            hit_object(ray, object, object.model.collision_mesh(), target)
+        let (mut nearest, mut reach) = (ground.filter(|hit| hit.distance <= reach), reach);
+        self.objects.cast(ray, reach, |slot, object| {
+            let target = || Target::Object(self.handle(slot));
+            let hit = hit_object(ray, object, object.model.collision_mesh(), target);
+            if let Some(hit) = hit.filter(|hit| hit.distance <= reach) {
+                (reach, nearest) = (hit.distance, Some(hit));
+            }
+            reach
         });
-        let hits = added.chain(ground).filter(|hit| hit.distance <= reach);
-        hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
+        nearest
     }
 }

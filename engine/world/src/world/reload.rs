@@ -194,6 +194,9 @@ impl World {
             fresh.layers.clone_from(&streamer.layers);
         }
         streamer.adopt(fresh, &newer.provenance.units);
-        streamer.update(&self.terrain);
+        drop(streamer);
+        self.take_from_new_cells();
+        self.follow_layers();
+        self.streamer().update(&self.terrain);
     }
 }

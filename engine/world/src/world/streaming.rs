@@ -33,6 +33,8 @@ impl World {
         };
         layer.is_on = is_on;
         streamer.update(&self.terrain);
+        drop(streamer);
+        self.follow_layers();
         Ok(())
     }
 
@@ -55,8 +57,10 @@ impl World {
         self.streamer().stats
     }
 
-    /// Waits until all that the viewers, views and prefetches want is in memory, as far as it fits.
+    /// Waits until all that the viewers, views and prefetches want is in memory, as far as it fits,
+    /// and until the models of added objects are prepared.
     pub fn wait_for_cells(&self) {
+        self.objects.wait_for_models();
         self.streamer().wait(&self.terrain);
     }
 

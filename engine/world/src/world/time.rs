@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use glam::DVec3;
-use rainshadow_core::clock::{Clock, TIME_SCALES, TimeOfDay};
+use rainshadow_core::clock::{Clock, Date, TIME_SCALES, TimeOfDay};
 use rainshadow_core::error::{Error, Result, check_range};
 use rainshadow_core::geometry::COORDINATES;
 
@@ -20,6 +20,21 @@ fn check_span(name: &str, span: Duration) -> Result<()> {
     check_range(name, span.as_secs_f64(), 0.0..=LONGEST_STEP)
 }
 
+/// How far between the last two ticks a frame lies.
+pub(crate) struct FrameBlend {
+    pub share: f64,
+    /// The length of the latest tick.
+    step: Duration,
+    /// Rises when what is drawn changes while the clock stands still.
+    pub revision: u64,
+}
+
+impl Default for FrameBlend {
+    fn default() -> Self {
+        Self { share: 1.0, step: Duration::ZERO, revision: 0 }
+    }
+}
+
 impl World {
     /// Moves the clock on by `step`, a million seconds at most. Cells load around each of `viewers`, and
     /// each walks into regions and hears thunder by itself. It returns what happened to the first, and
@@ -33,7 +48,38 @@ impl World {
         self.weather.place_viewers(self.clock, viewers);
         self.weather.advance(self.clock, step, &self.terrain);
         self.clock.now += step;
+        self.blend.step = if step.is_zero() { self.blend.step } else { step };
+        self.objects.advance(step);
+        self.follow_layers();
         Ok(self.weather.first().events.clone())
+    }
+
+    /// Says how far between the last two ticks the next frames lie: from 0, the tick before, to 1, the
+    /// latest, which it is until it is set. A tick is an [`Self::advance`] and the moves that follow it.
+    ///
+    /// Moving objects, the sun, the wind and the waves are drawn at that moment. Queries ignore it.
+    pub fn set_frame_blend(&mut self, share: f64) -> Result<()> {
+        check_range("frame blend", share, 0.0..=1.0)?;
+        self.blend.revision += u64::from(share != self.blend.share);
+        self.blend.share = share;
+        Ok(())
+    }
+
+    /// The clock at the moment that is drawn.
+    pub(crate) fn drawn_clock(&self) -> Clock {
+        self.clock.rewound(self.blend.step.mul_f64(1.0 - self.blend.share))
+    }
+
+    /// The local date, which moves on at midnight.
+    pub fn date(&self) -> Date {
+        self.sky.date.after((self.clock.hours() / 24.0) as u32)
+    }
+
+    /// Sets the local date, and keeps the time of day. It moves the sun, the moon and the stars.
+    pub fn set_date(&mut self, date: Date) {
+        self.sky.date = date;
+        self.set_day(self.time().hours(), self.clock.day.scale);
+        self.blend.revision += 1;
     }
 
     /// The sum of the steps taken.
@@ -61,12 +107,12 @@ impl World {
 
     /// Where the sun stands.
     pub fn sun(&self) -> Sun {
-        self.celestial_state().sun
+        self.celestial_state(self.clock).sun
     }
 
     /// Where the moon stands, and its phase.
     pub fn moon(&self) -> Moon {
-        self.celestial_state().moon
+        self.celestial_state(self.clock).moon
     }
 
     /// The weather as it is now, for the first viewer.

@@ -72,7 +72,10 @@ impl<'a> Viewer<'a> {
         let reach = unstreamed.as_ref().map_or(reach, |hit| hit.distance);
         let (layers, distance) =
             (world.streamer().layers.clone(), clearance(self.position(), &world.terrain));
-        Ok(world.colliders.raycast(&layers, distance, ray, reach)?.or(unstreamed))
+        let stored = world
+            .colliders
+            .raycast(&layers, distance, ray, reach, |at| !world.gone.contains(&at.id));
+        Ok(stored?.or(unstreamed))
     }
 }
 

@@ -16,6 +16,7 @@ impl Streamer {
         (self.clock, self.edition) = (old.clock, old.edition + 1);
         (self.stats.reads, self.stats.bytes_peak) = (old.stats.reads, old.stats.bytes_peak);
         self.changes = std::mem::take(&mut old.changes);
+        self.taken = std::mem::take(&mut old.taken);
         let mut freed = Vec::new();
         // Assets have the lowest numbers, so they come before their users.
         for (id, Slot { payload, is_shown, .. }) in BTreeMap::from_iter(old.slots) {

@@ -18,6 +18,7 @@ use super::loader::{Arrival, Background, Job, Loader};
 use super::plan::{StreamingPlan, plan};
 use super::sources::{PrefetchRequest, StreamingCamera, StreamingSource};
 use super::store::{Backing, Payload};
+use super::taken::TakenObjects;
 use super::{CellContent, CellId, CellStore, DataLayer, StreamingRules, StreamingStats};
 use crate::registry::Registry;
 use crate::terrain::{Change, ChangeKind, Terrain};
@@ -51,6 +52,7 @@ pub(crate) struct Streamer {
     registry: Arc<Registry>,
     pub(super) loader: Box<dyn Loader>,
     pub(super) slots: FxHashMap<UnitId, Slot>,
+    pub(crate) taken: TakenObjects,
     pub(super) failures: BTreeMap<UnitId, Failure>,
     pub(super) plan: StreamingPlan,
     /// For each tree, whether it shows for anyone.
@@ -99,6 +101,7 @@ impl Streamer {
             registry,
             loader: Box::new(Background::new()),
             slots: FxHashMap::default(),
+            taken: TakenObjects::default(),
             failures: BTreeMap::new(),
             plan: StreamingPlan::default(),
             reads_under_way: 0,
@@ -150,6 +153,7 @@ impl Streamer {
             self.loader.free(freed);
         }
         self.log_decals();
+        self.leave_out_taken();
         self.stats.is_limited = self.plan.is_limited;
         if self.plan.is_limited && !std::mem::replace(&mut self.has_told_of_limit, true) {
             log::info!("the limits of `[streaming]` are reached, so some things are drawn coarser");
@@ -286,6 +290,7 @@ impl Streamer {
     }
 
     fn count(&mut self, id: UnitId, step: i64) {
+        self.taken.is_stale = true;
         let count = match self.store.index.unit(id).kind {
             UnitKind::Cell => &mut self.stats.cells_resident,
             UnitKind::Hlod => &mut self.stats.proxies_resident,

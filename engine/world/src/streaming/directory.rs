@@ -1,0 +1,105 @@
+//! Finding a stored object by its id. No index of ids is stored, so the cells in memory are searched
+//! first, and a directory of them all is made only when that fails.
+
+use std::sync::OnceLock;
+
+use rainshadow_asset::model::Model;
+use rainshadow_core::codec::STRAY_INDEX;
+use rainshadow_core::error::Result;
+use rainshadow_core::id::ThingId;
+use rainshadow_core::lru::LruCache;
+use rayon::prelude::*;
+
+use super::content::read_bare_objects;
+use super::{Colliders, LayerCondition, Streamer, UnitId};
+use crate::objects::ObjectInstance;
+
+const MODEL_BYTES: usize = 64 << 20;
+
+pub(super) struct Directory {
+    /// Each object's cell, in the order of the ids.
+    cells: OnceLock<Vec<(ThingId, UnitId)>>,
+    /// A pack's, at full detail, so that the objects that leave their cells still share them.
+    models: LruCache<UnitId, Model>,
+}
+
+impl Default for Directory {
+    fn default() -> Self {
+        Self { cells: OnceLock::new(), models: LruCache::new(MODEL_BYTES) }
+    }
+}
+
+/// An object in its cell.
+pub(crate) struct FoundObject {
+    /// Its model has bounds but no meshes.
+    pub object: ObjectInstance,
+    pub condition: LayerCondition,
+    pub(super) cell: UnitId,
+    /// Its model's place among the cell's needs.
+    model: u32,
+}
+
+impl Streamer {
+    /// The loaded cell that holds an object.
+    pub(crate) fn cell_holding(&self, id: ThingId) -> Option<UnitId> {
+        self.slots.keys().copied().find(|unit| {
+            self.content(*unit).is_some_and(|cell| cell.objects.iter().any(|at| at.id == id))
+        })
+    }
+}
+
+impl Colliders {
+    /// `loaded` looks among the streamer's cells.
+    pub fn find(
+        &self,
+        id: ThingId,
+        loaded: impl FnOnce() -> Option<UnitId>,
+    ) -> Result<Option<FoundObject>> {
+        let in_memory = || {
+            let mut recent = self.cells.held().into_iter();
+            let holder = recent.find(|(_, cell)| cell.objects.iter().any(|at| at.object.id == id));
+            holder.map(|(unit, _)| unit).or_else(loaded)
+        };
+        let listed = || {
+            // Not made within the cell, whose waiting threads rayon might be running this on.
+            let all = self.directory.cells.get().unwrap_or_else(|| {
+                let all = self.list_all();
+                self.directory.cells.get_or_init(|| all)
+            });
+            all.binary_search_by_key(&id, |(id, _)| *id).ok().map(|place| all[place].1)
+        };
+        let unlisted = self.directory.cells.get().is_none().then(in_memory).flatten();
+        let Some(unit) = unlisted.or_else(listed) else { return Ok(None) };
+        let (cell, index) = (self.cell(unit)?, &self.store.index);
+        Ok(cell.objects.iter().find(|stored| stored.object.id == id).and_then(|stored| {
+            let tree = &index.trees[index.node(index.unit(unit).node?).tree as usize];
+            let (object, condition) = (stored.object.clone(), tree.condition.clone());
+            Some(FoundObject { object, condition, cell: unit, model: stored.model })
+        }))
+    }
+
+    /// A damaged cell has no objects here, and the streamer reports it.
+    fn list_all(&self) -> Vec<(ThingId, UnitId)> {
+        profiling::function_scope!();
+        let store = &self.store;
+        let ids_in = |unit| {
+            let objects = store.parse(unit, |from| read_bare_objects(from, store.layout(unit)));
+            objects.into_iter().flatten().map(move |stored| (stored.object.id, unit))
+        };
+        let cells = store.index.nodes.par_iter().filter_map(|node| node.cell);
+        let mut all: Vec<_> = cells.flat_map_iter(ids_in).collect();
+        all.sort_unstable();
+        all
+    }
+
+    /// At full detail. In a pack it may wait for the disk.
+    pub fn model_of(&self, found: &FoundObject) -> Result<Model> {
+        let unit = self.store.index.unit(found.cell).needs.get(found.model as usize);
+        let unit = *unit.ok_or_else(|| self.store.fault(found.cell, STRAY_INDEX))?;
+        let model = self.directory.models.get_or_make(unit, || {
+            let finest = self.store.index.lods(unit).last().unwrap_or(unit);
+            Ok((self.store.whole_model(unit)?, self.store.index.unit(finest).bytes as usize))
+        });
+        model.map(|model| Model::clone(&model))
+    }
+}
