@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rainshadow_gpu::{BatchProgress, BlockCompressor, Gpu};
+use rainshadow_world::views::effects::EffectView;
 use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::views::water::WaterView;
 use rainshadow_world::{Settings, World};
@@ -14,7 +15,7 @@ use crate::frame::SharedPasses;
 use crate::pass::ScreenPipelines;
 use crate::scene::GpuScene;
 use crate::view::View;
-use crate::{atmosphere, clouds, lighting, lightning, post, rain, water};
+use crate::{atmosphere, clouds, lighting, lightning, particles, post, rain, water};
 
 /// Of colours, of surfaces and of masks.
 const MIPPED_FORMATS: [TextureFormat; 3] =
@@ -60,6 +61,7 @@ pub(crate) struct WarmUpInputs<'a> {
 pub(crate) fn prepare_pipelines(gpu: &Gpu, inputs: WarmUpInputs<'_>) -> Result<()> {
     let WarmUpInputs { world, settings, view, shared, screen_pipelines, gpu_scene } = inputs;
     let has_water = !WaterView::of(world).bodies().is_empty();
+    let effects = EffectView::of(world);
     let passes = [atmosphere::AMBIENT]
         .into_iter()
         .chain(rain::PASSES)
@@ -68,11 +70,18 @@ pub(crate) fn prepare_pipelines(gpu: &Gpu, inputs: WarmUpInputs<'_>) -> Result<(
         .chain(settings.ao.then_some(lighting::SSAO))
         .chain(settings.reflections.then_some(lighting::SSR))
         .chain(water::PASSES.into_iter().filter(|_| has_water))
+        .chain(particles::PASSES.into_iter().filter(|_| effects.has_emitters()))
         .chain(post::passes(settings));
     for pass in passes {
         screen_pipelines.prepare(gpu, &pass)?;
     }
     shared.presenter.pipeline(gpu, view.output, view.format)?;
+    if effects.has_emitters() {
+        view.particles.prepare(gpu)?;
+    }
+    if !effects.debug_batches().is_empty() {
+        view.debug_draw.pipeline(gpu, view.format)?;
+    }
     for format in MIPPED_FORMATS {
         shared.mips.prepare(gpu, format)?;
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use rainshadow::effects::DebugShape;
 use rainshadow::glam::DVec3;
 use rainshadow::{Renderer, TimeOfDay, wgpu};
 
@@ -11,7 +12,8 @@ const EVERYTHING: &str =
     "size = 200\n[[terrain.layers]]\n[[water]]\nlevel = 0.2\ncentre = [100, 120]\nradius = 15
 [[objects]]\nmodel = 'builtin:cottage'\nposition = [100, 0, 80]
 [[decals]]\nalbedo = '#ffffff'\nposition = [100, 100]\nsize = 20
-[[foliage]]\nname = 'oak'\nmodel = 'builtin:oak'\ndensity = 0.0005";
+[[foliage]]\nname = 'oak'\nmodel = 'builtin:oak'\ndensity = 0.0005
+[[emitters]]\nkind = 'smoke'\nposition = [100, 3, 90]";
 
 #[test]
 fn after_the_warm_up_no_frame_compiles_a_pipeline() {
@@ -19,6 +21,9 @@ fn after_the_warm_up_no_frame_compiles_a_pipeline() {
     let compression = format!("render.vt.compression={}", if has_bc { "bc" } else { "none" });
     let extras = ["render.ao=true", "render.reflections=true", &compression];
     let mut rig = Rig::on(device(), Files::new().world(EVERYTHING, &extras), [32, 18]);
+    rig.world
+        .set_debug_layer("test", [DebugShape::sphere(DVec3::new(100.0, 3.0, 90.0), 2.0)])
+        .unwrap();
     let warm_up = rig.renderer.warm_up(&rig.world, &rig.view).unwrap();
     repeat_until("the warm-up", || {
         std::thread::sleep(Duration::from_millis(20));
@@ -40,7 +45,8 @@ fn after_the_warm_up_no_frame_compiles_a_pipeline() {
             stats.is_settled
         });
     }
-    for name in ["bake decals", "foliage", "clouds", "rain", "particles", "lightning", "water"] {
+    let features = ["bake decals", "foliage", "clouds", "rain", "particles", "lightning", "water"];
+    for name in features.into_iter().chain(["emitters", "debug shapes"]) {
         assert!(passes.is_empty() || passes.contains(&name), "the tour lacks {name}");
     }
     rig.view.set_output(rainshadow::Output::Normal);
