@@ -8,6 +8,7 @@
 #![cfg_attr(not(feature = "formats"), allow(unused))]
 
 pub mod builtin;
+pub mod export;
 pub mod import;
 pub mod mask;
 pub mod material;

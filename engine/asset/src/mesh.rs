@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rainshadow_core::error::{Error, Result};
 
-use crate::model::{Model, Vertex};
+use crate::model::{Model, Submesh, Vertex};
 
 pub const MAX_MESH_TRIANGLES: usize = 2_000_000;
 
@@ -35,6 +35,24 @@ impl Mesh {
 
     pub fn data(&self) -> &Arc<MeshData> {
         &self.0
+    }
+
+    /// The model that [`Self::from_model`] would make it from.
+    pub fn to_model(&self) -> Model {
+        let MeshData { vertices, indices, footprint, .. } = &*self.0;
+        let extent = Vec3::new(footprint.x, footprint.element_sum() / 2.0, footprint.y);
+        let vertex = |all: &[f32; 8]| Vertex {
+            normal: (Vec3::from_slice(&all[3..]) / extent).normalize_or(Vec3::Y),
+            uvs: [Vec2::from_slice(&all[6..]), Vec2::ZERO],
+            ..Vertex::at(Vec3::from_slice(all) * extent)
+        };
+        let vertices = Vec::from_iter(vertices.iter().map(vertex));
+        let positions = || vertices.iter().map(|vertex| vertex.position);
+        let bounds =
+            [Vec3::min, Vec3::max].map(|pick| positions().reduce(pick).unwrap_or_default());
+        let (material, centre, lods) = Default::default();
+        let submesh = Submesh { material, vertices, indices: indices.clone(), centre, lods };
+        Model::from_submeshes(vec![submesh], bounds)
     }
 
     /// A model's normals and texture coordinates are used only if it has them.

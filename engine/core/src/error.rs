@@ -28,7 +28,7 @@ pub enum Error {
         /// What is wrong.
         cause: String,
     },
-    /// The handle's decal, object or light was removed, or belongs to another world.
+    /// The thing that a handle or an id names was removed, or belongs to another world.
     #[error("the decal, object or light was removed, or belongs to another world")]
     StaleHandle,
     /// An object would have become its own ancestor.

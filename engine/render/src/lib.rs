@@ -71,11 +71,12 @@ pub use post::PageMap;
 pub use rainshadow_world::{
     Brush, Camera, Cell, CellEvent, CellId, CellState, CellSummary, Compression, Dab, Date, Decal,
     DecalId, Error as WorldError, Event, FileInfo, FileKind, Flags, Hit, Item, ItemKind, Light,
-    LightId, Material, Mesh, Model, Moon, Object, ObjectId, OpenOptions, Plant, Prefetch,
-    Projection, Quality, RayHit, Scatter, Settings, ShadowSettings, Shot, Spline, StreamingStats,
-    Strike, StrikeKind, Sun, Target, Terrain, Texture, ThingId, Thunder, ThunderKind, TimeOfDay,
-    Transform, Viewer, VirtualTextureSettings, WaterSurface, Weather, WeatherCurve, World,
-    WorldSource, effects, registry,
+    LightId, Material, Mesh, Model, ModelMaterial, ModelMesh, Moon, Object, ObjectId, OpenOptions,
+    Overlap, Plant, Prefetch, Projection, Quality, QueryFilter, RayHit, RayOutcome, Scatter,
+    Settings, ShadowSettings, Shot, Spline, StreamingStats, Strike, StrikeKind, Sun, Target,
+    Terrain, Texture, ThingId, Thunder, ThunderKind, TimeOfDay, Transform, Viewer,
+    VirtualTextureSettings, WaterSurface, Weather, WeatherCurve, World, WorldSource, effects,
+    registry,
 };
 pub use renderer::{Renderer, Requirements};
 pub use stats::{FrameStats, Measurements, PageStats};

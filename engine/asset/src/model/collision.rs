@@ -4,9 +4,10 @@
 use glam::{DAffine3, DVec3, Vec3};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
-use parry3d::query::RayCast;
+use parry3d::query::details::intersection_test_aabb_triangle;
+use parry3d::query::{PointQuery, RayCast};
 use parry3d::shape::Triangle;
-use rainshadow_core::geometry::{Bounds, Ray};
+use rainshadow_core::geometry::{Bounds, Ray, Volume, VolumeShape};
 
 use super::ModelData;
 
@@ -93,17 +94,33 @@ impl CollisionMesh {
     /// The triangles that touch `bounds`, and perhaps some whose boxes do, in the mesh's order. Each
     /// runs anticlockwise from its front, even if the transform mirrors it.
     pub fn triangles_in(&self, world_from_mesh: DAffine3, bounds: Bounds) -> Vec<[DVec3; 3]> {
-        let mesh_from_world = world_from_mesh.matrix3.inverse();
-        let centre = mesh_from_world * (bounds.centre() - world_from_mesh.translation);
-        let half_size = mesh_from_world.abs() * bounds.size() / 2.0;
-        let local = Aabb::new((centre - half_size).as_vec3(), (centre + half_size).as_vec3());
-        let mut indices = Vec::from_iter(self.bvh.intersect_aabb(&local));
+        let mut indices =
+            Vec::from_iter(self.bvh.intersect_aabb(&local_box(world_from_mesh, bounds)));
         indices.sort_unstable();
         let is_mirrored = world_from_mesh.matrix3.determinant() < 0.0;
         (indices.into_iter().map(|index| self.placed(world_from_mesh, index)))
             .filter(|corners| Bounds::from_iter(corners.map(Bounds::of_point)).touches(bounds))
             .map(|[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] })
             .collect()
+    }
+
+    /// Whether any triangle touches a volume.
+    pub fn touches(&self, world_from_mesh: DAffine3, volume: &Volume) -> bool {
+        self.bvh.intersect_aabb(&local_box(world_from_mesh, volume.bounds())).any(|index| {
+            let [a, b, c] =
+                self.placed(world_from_mesh, index).map(|at| volume.local(at).as_vec3());
+            let triangle = Triangle::new(a, b, c);
+            match volume.shape {
+                _ if (b - a).cross(c - a) == Vec3::ZERO => false,
+                VolumeShape::Sphere { radius } => {
+                    triangle.distance_to_local_point(Vec3::ZERO, true) <= radius as f32
+                }
+                VolumeShape::Box { half_size, .. } => {
+                    let half_size = half_size.as_vec3();
+                    intersection_test_aabb_triangle(&Aabb::new(-half_size, half_size), &triangle)
+                }
+            }
+        })
     }
 
     fn corners(&self, triangle: u32) -> [Vec3; 3] {
@@ -113,6 +130,14 @@ impl CollisionMesh {
     fn placed(&self, world_from_mesh: DAffine3, triangle: u32) -> [DVec3; 3] {
         self.corners(triangle).map(|corner| world_from_mesh.transform_point3(corner.as_dvec3()))
     }
+}
+
+/// A box in the mesh's axes around one in the world's.
+fn local_box(world_from_mesh: DAffine3, bounds: Bounds) -> Aabb {
+    let mesh_from_world = world_from_mesh.matrix3.inverse();
+    let centre = mesh_from_world * (bounds.centre() - world_from_mesh.translation);
+    let half_size = mesh_from_world.abs() * bounds.size() / 2.0;
+    Aabb::new((centre - half_size).as_vec3(), (centre + half_size).as_vec3())
 }
 
 #[cfg(test)]

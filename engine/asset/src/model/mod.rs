@@ -5,6 +5,7 @@ mod builder;
 mod collision;
 mod mesh_lod;
 mod plant;
+mod procedural;
 
 use std::sync::{Arc, OnceLock};
 
@@ -20,6 +21,7 @@ pub(crate) use builder::{
 };
 pub use collision::CollisionMesh;
 pub use plant::{PlantModel, is_leaf};
+pub use procedural::{ModelMaterial, ModelMesh};
 
 /// The default scene of a glTF file, at rest. Clones share their data, and objects that share a
 /// model are drawn together.

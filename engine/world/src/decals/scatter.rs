@@ -28,13 +28,13 @@ pub struct Scatter {
 
 #[derive(Clone, Debug)]
 pub(crate) struct ScatterRule {
-    meshes: Vec<Mesh>,
-    density: f64,
-    sizes: [f64; 2],
-    slope: [f64; 2],
-    altitude: [f64; 2],
-    mask: Option<Mask>,
-    seed: u64,
+    pub(crate) meshes: Vec<Mesh>,
+    pub(crate) density: f64,
+    pub(crate) sizes: [f64; 2],
+    pub(crate) slope: [f64; 2],
+    pub(crate) altitude: [f64; 2],
+    pub(crate) mask: Option<Mask>,
+    pub(crate) seed: u64,
     pub area: Area,
 }
 

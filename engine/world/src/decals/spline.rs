@@ -23,12 +23,12 @@ const SMOOTHING_WIDTHS: f64 = 6.0;
 #[must_use]
 pub struct Spline {
     material: Material,
-    points: Vec<DVec2>,
-    width: f64,
-    repeat: Option<f64>,
-    softness: Option<f64>,
-    shoulder: Option<f64>,
-    offset: f64,
+    pub(crate) points: Vec<DVec2>,
+    pub(crate) width: f64,
+    pub(crate) repeat: Option<f64>,
+    pub(crate) softness: Option<f64>,
+    pub(crate) shoulder: Option<f64>,
+    pub(crate) offset: f64,
     order: i32,
 }
 

@@ -1,19 +1,21 @@
 //! The lists whose entries are sorted into cells, with the keys that the registry adds to them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use glam::Vec3Swizzles;
-use rainshadow_core::error::{Result, range_fault, unknown};
-use rainshadow_core::fields::{Field, Table};
+use rainshadow_core::error::{Result, range_fault};
+use rainshadow_core::fields::Table;
 use rainshadow_core::geometry::COORDINATES;
 use rainshadow_core::id::{Label, ListIds, ThingId};
 
+use super::families::Families;
 use super::materials::MATERIAL_KEYS;
 use super::misplaced::Misplaced;
-use super::streaming::LAYER_KEYS;
-use super::{KEYS, OpenOptions, decals, lights, objects};
-use crate::registry::{Columns, KeyReader, ReadContext, Registry};
-use crate::streaming::{CellBuilder, CellEntry, CellStore, DataLayer, Grid, Tag};
+use super::objects::ObjectKeys;
+use super::tags::{Tags, name_of};
+use super::{KEYS, OpenOptions, changes, decals, lights, objects};
+use crate::registry::{Columns, KeyReader, ReadContext, Record, Registry};
+use crate::streaming::{CellBuilder, CellEntry, CellStore, DataLayer, Grid, Residence, Tag};
 
 /// The built-in lists whose entries go into cells. The registry has the others.
 const LISTS: [&str; 3] = ["objects", "decals", "lights"];
@@ -41,13 +43,62 @@ pub(super) fn lists(
         .map(|(list, keys)| (list, [TAG_KEYS, &keys].concat()))
 }
 
-/// Any value may stand for a name, but only text can be referred to.
-fn name_of<'a>(thing: &Field<'a>) -> &'a str {
-    thing.peek("name").and_then(|name| name.text().ok()).unwrap_or_default()
-}
-
 fn label_of<'a>(thing: &Table<'a>) -> Label<'a> {
     Label { name: name_of(&thing.0), is_layered: thing.get("layers").is_some() }
+}
+
+/// One list's tables, checked for stray keys.
+struct ListTables<'a> {
+    name: &'static str,
+    tables: Vec<Table<'a>>,
+}
+
+/// Notes in `used` the registered and ignored keys that they have.
+fn tables_of<'a>(
+    root: &Table<'a>,
+    (list, keys): (&'static str, Vec<&str>),
+    registry: &Registry,
+    used: &mut BTreeMap<String, Option<u32>>,
+) -> Result<ListTables<'a>> {
+    let components = registry.entries.iter().filter(
+        |entry| matches!(entry.reader, KeyReader::Component { lists, .. } if lists.contains(&list)),
+    );
+    let added = components.map(|entry| entry.key).chain(registry.ignored_in(Some(list)));
+    let added = Vec::from_iter(added.filter(|key| !keys.contains(key)));
+    let later = match list {
+        "objects" => objects::LATER_KEYS,
+        "lights" => &["parent"],
+        _ => &[],
+    };
+    let tables = root.tables(list, &[&keys[..], &added, later].concat())?;
+    let is_used = |key: &&str| tables.iter().any(|table| table.get(key).is_some());
+    let own = Some(list).filter(|list| !tables.is_empty() && registry.is_list(list));
+    for key in added.iter().copied().filter(is_used).chain(own) {
+        used.insert(key.to_owned(), registry.find(key).and_then(|entry| entry.version));
+    }
+    Ok(ListTables { name: list, tables })
+}
+
+impl ListTables<'_> {
+    fn id_source(&self) -> ListIds<'_> {
+        ListIds::new(self.name, self.tables.iter().map(label_of))
+    }
+
+    /// For a list whose things have an object's `position`.
+    fn ids(&self, context: &ReadContext<'_>) -> Result<Vec<ThingId>> {
+        let mut ids = self.id_source();
+        let id = |table| Ok(ids.take(label_of(table), context.position(table)?.xz()));
+        self.tables.iter().map(id).collect()
+    }
+}
+
+/// Takes things from their tables to their cells.
+struct Sorter<'a, 'c, 'w> {
+    context: &'c mut ReadContext<'w>,
+    registry: &'a Registry,
+    builder: CellBuilder,
+    tags: Tags<'a>,
+    misplaced: Misplaced,
 }
 
 pub(crate) fn read(
@@ -57,42 +108,43 @@ pub(crate) fn read(
     layers: &[DataLayer],
     options: &OpenOptions,
 ) -> Result<CellStore> {
-    let registry = &*options.registry;
-    let (mut builder, mut tags, mut used) =
-        (CellBuilder::new(grid), Tags::new(layers), BTreeMap::new());
-    let mut misplaced = Misplaced::new(context.terrain.data.heights.area());
-    for (list, keys) in lists(registry) {
-        let components =
-            Vec::from_iter(registry.entries.iter().filter_map(|entry| match entry.reader {
-                KeyReader::Component { lists, read } if lists.contains(&list) => {
-                    Some((entry.key, read))
-                }
-                _ => None,
-            }));
-        let added = components.iter().map(|(key, _)| *key).chain(registry.ignored_in(Some(list)));
-        let added = Vec::from_iter(added.filter(|key| !keys.contains(key)));
-        let tables = root.tables(list, &[&keys[..], &added].concat())?;
-        let is_used = |key: &&str| tables.iter().any(|table| table.get(key).is_some());
-        let own = Some(list).filter(|list| !tables.is_empty() && registry.is_list(list));
-        for key in added.iter().copied().filter(is_used).chain(own) {
-            used.insert(key.to_owned(), registry.find(key).and_then(|entry| entry.version));
-        }
-
-        let mut ids = ListIds::new(list, tables.iter().map(label_of));
-        for table in &tables {
-            let (id, thing) = read_thing(list, table, &mut ids, context, registry)?;
-            misplaced.check(table, &thing);
-            let mut records = Vec::new();
-            for (key, read) in &components {
-                let Some(field) = table.get(key) else { continue };
-                let record = read(&field, context)?;
-                Columns::check(registry, id, &record).map_err(|cause| field.error(cause))?;
-                records.push(record);
-            }
-            let tag = tags.read(table, name_of(&table.0))?;
-            builder.add(id, thing, records, tag).map_err(|cause| table.error(cause))?;
-        }
+    let (registry, mut used) = (&*options.registry, BTreeMap::new());
+    let all = lists(registry).map(|list| tables_of(root, list, registry, &mut used));
+    let all: Vec<_> = all.collect::<Result<_>>()?;
+    let [objects, decals, lights, registered @ ..] = &all[..] else {
+        unreachable!("the built-in lists come first")
+    };
+    let (object_ids, light_ids) = (objects.ids(context)?, lights.ids(context)?);
+    let changes = changes::read(root, registry)?;
+    let all_objects = || {
+        let keys = |(id, own)| (id, ObjectKeys { own, change: changes.get(&id), registry });
+        object_ids.iter().copied().zip(&objects.tables).map(keys)
+    };
+    let mut families = Families::new(root);
+    all_objects().try_for_each(|(id, keys)| families.add_child(id, keys.get("parent")))?;
+    if !registry.claims(Some("lights"), "parent") {
+        let mut all = light_ids.iter().zip(&lights.tables);
+        all.try_for_each(|(id, table)| families.add_child(*id, table.get("parent")))?;
     }
+    for (id, keys) in all_objects() {
+        families.add_object(id, keys.is_removed()?);
+    }
+    let applied = all_objects().filter(|(_, keys)| keys.change.is_some()).count();
+    if let (missing @ 1.., Some(field)) = (changes.len() - applied, root.get("changes")) {
+        log::warn!("{}", field.error(format!("{missing} are to objects that the world lacks")));
+    }
+
+    let misplaced = Misplaced::new(context.terrain.data.heights.area());
+    let (builder, tags) = (CellBuilder::new(grid), Tags::new(layers));
+    let mut sorter = Sorter { context, registry, builder, tags, misplaced };
+    all_objects().try_for_each(|(id, keys)| sorter.add_object(id, keys, &families))?;
+    sorter.add_list(decals)?;
+    for (id, table) in light_ids.iter().zip(&lights.tables) {
+        sorter.add_light(*id, table, &families)?;
+    }
+    registered.iter().try_for_each(|list| sorter.add_list(list))?;
+
+    let Sorter { context, builder, mut tags, misplaced, .. } = sorter;
     for (key, field) in registry.ignored_in(None).filter_map(|key| Some((key, root.get(key)?))) {
         if !KEYS.contains(&key) {
             used.insert(key.to_owned(), None);
@@ -105,6 +157,94 @@ pub(crate) fn read(
     Ok(CellStore { keys: used, ..store })
 }
 
+impl Sorter<'_, '_, '_> {
+    fn add_object(
+        &mut self,
+        id: ThingId,
+        keys: ObjectKeys<'_, '_>,
+        families: &Families<'_>,
+    ) -> Result<()> {
+        let (table, parent) = (keys.own, families.parent_of(id));
+        if families.is_gone(id)? {
+            self.tags.allow_for(&table.0);
+            return Ok(());
+        }
+        let object = objects::read(id, keys, parent.is_some(), self.context)?;
+        let thing = CellEntry::Object(object.into(), name_of(&table.0).into());
+        let (records, is_driven) = self.components("objects", id, table)?;
+        let is_hidden = !keys.flag("visible", true)?;
+        let is_resident = is_driven || is_hidden || parent.is_some() || families.is_parent(id);
+        let residence = Residence { parent, is_hidden, is_driven, ..Residence::default() };
+        self.add(id, table, (thing, records), is_resident.then_some(residence))
+    }
+
+    fn add_light(&mut self, id: ThingId, table: &Table<'_>, families: &Families<'_>) -> Result<()> {
+        let parent = families.parent_of(id);
+        if families.is_gone(id)? {
+            self.tags.allow_for(&table.0);
+            return Ok(());
+        }
+        if parent.is_some() {
+            objects::check_child(table)?;
+            let tag = self.tags.read(table, name_of(&table.0))?;
+            if !(tag.layers.is_empty() && tag.hidden_by.is_empty()) {
+                return Err(table.error("a light with a `parent` follows that object's layers"));
+            }
+        }
+        let thing = CellEntry::Light(lights::read(table, self.context)?);
+        let (records, _) = self.components("lights", id, table)?;
+        let residence = parent.map(|_| Residence { parent, ..Residence::default() });
+        self.add(id, table, (thing, records), residence)
+    }
+
+    /// For the decals, or a registered list.
+    fn add_list(&mut self, list: &ListTables<'_>) -> Result<()> {
+        let mut ids = list.id_source();
+        for table in &list.tables {
+            let (id, thing) = read_thing(list.name, table, &mut ids, self.context, self.registry)?;
+            let (records, _) = self.components(list.name, id, table)?;
+            self.add(id, table, (thing, records), None)?;
+        }
+        Ok(())
+    }
+
+    /// Also returns whether any of them keeps its object in memory.
+    fn components(
+        &mut self,
+        list: &str,
+        id: ThingId,
+        table: &Table<'_>,
+    ) -> Result<(Vec<Record>, bool)> {
+        let (mut records, mut is_driven) = (Vec::new(), false);
+        for entry in &self.registry.entries {
+            if let KeyReader::Component { lists, is_resident, read } = entry.reader
+                && lists.contains(&list)
+                && let Some(field) = table.get(entry.key)
+            {
+                let record = read(table, &field, self.context)?;
+                Columns::check(self.registry, id, &record).map_err(|cause| field.error(cause))?;
+                records.push(record);
+                is_driven |= is_resident;
+            }
+        }
+        Ok((records, is_driven))
+    }
+
+    fn add(
+        &mut self,
+        id: ThingId,
+        table: &Table<'_>,
+        (thing, records): (CellEntry, Vec<Record>),
+        residence: Option<Residence>,
+    ) -> Result<()> {
+        if residence.as_ref().is_none_or(|residence| residence.parent.is_none()) {
+            self.misplaced.check(table, &thing);
+        }
+        let tag = Tag { residence, ..self.tags.read(table, name_of(&table.0))? };
+        self.builder.add(id, thing, records, tag).map_err(|cause| table.error(cause))
+    }
+}
+
 fn read_thing(
     list: &str,
     table: &Table<'_>,
@@ -113,94 +253,16 @@ fn read_thing(
     registry: &Registry,
 ) -> Result<(ThingId, CellEntry)> {
     let label = label_of(table);
-    if let Some(KeyReader::List { read, .. }) = registry.find(list).map(|entry| entry.reader) {
-        let thing = read(table, context)?;
-        let mut numbers = [thing.position, thing.size].into_iter().flat_map(|all| all.to_array());
-        if let Some(cause) = numbers.find_map(|number| range_fault(number, &COORDINATES)) {
-            return Err(table.error(format!("its position or size: {cause}")));
-        }
-        let id = ids.take(label, thing.position.xz());
-        Columns::check(registry, id, &thing.record).map_err(|cause| table.error(cause))?;
-        return Ok((id, CellEntry::Registered(thing)));
+    let Some(KeyReader::List { read, .. }) = registry.find(list).map(|entry| entry.reader) else {
+        let decal = decals::read(table, context.assets)?;
+        return Ok((ids.take(label, decal.single().0.centre), CellEntry::Decal(decal)));
+    };
+    let thing = read(table, context)?;
+    let mut numbers = [thing.position, thing.size].into_iter().flat_map(|all| all.to_array());
+    if let Some(cause) = numbers.find_map(|number| range_fault(number, &COORDINATES)) {
+        return Err(table.error(format!("its position or size: {cause}")));
     }
-    Ok(match list {
-        "objects" => {
-            let id = ids.take(label, context.position(table)?.xz());
-            (id, CellEntry::Object(objects::read(id, table, context)?.into(), label.name.into()))
-        }
-        "decals" => {
-            let decal = decals::read(table, context.assets)?;
-            (ids.take(label, decal.single().0.centre), CellEntry::Decal(decal))
-        }
-        _ => {
-            let light = lights::read(table, context)?;
-            (ids.take(label, light.position.xz()), CellEntry::Light(light))
-        }
-    })
-}
-
-struct Tags<'a> {
-    layers: Vec<&'a str>,
-    /// For each name: the layers that hide it, and whether anything has it.
-    hiders: HashMap<&'a str, (Vec<u32>, bool)>,
-}
-
-impl<'a> Tags<'a> {
-    fn new(layers: &'a [DataLayer]) -> Self {
-        let mut hiders = HashMap::<_, (Vec<u32>, bool)>::new();
-        for (index, layer) in (0..).zip(layers) {
-            layer
-                .hides
-                .iter()
-                .for_each(|name| hiders.entry(name.as_str()).or_default().0.push(index));
-        }
-        Self { layers: layers.iter().map(|layer| layer.name.as_str()).collect(), hiders }
-    }
-
-    /// A thing of an ignored list may be what a layer hides.
-    fn allow_for(&mut self, thing: &Field<'_>) {
-        let group = thing.peek("group").and_then(|group| group.text().ok());
-        for name in group.into_iter().chain([name_of(thing)]) {
-            self.hiders.get_mut(name).into_iter().for_each(|(_, is_known)| *is_known = true);
-        }
-    }
-
-    /// Fails if a layer hides a name that nothing has.
-    fn check_hides(&self, root: &Table<'_>) -> Result<()> {
-        for table in root.tables("layers", LAYER_KEYS)? {
-            for field in table.get("hides").iter().flat_map(Field::one_or_more) {
-                let name = field.text()?;
-                if !self.hiders[name].1 {
-                    return Err(field.error(format!(
-                        "no object, decal, light, item or group is named `{name}`"
-                    )));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn read<'t>(&mut self, table: &Table<'t>, name: &str) -> Result<Tag<'t>> {
-        let group = table.read("group", Field::text)?;
-        let mut tag = Tag { layers: Vec::new(), hidden_by: Vec::new(), group };
-        for field in table.get("layers").iter().flat_map(Field::one_or_more) {
-            let name = field.text()?;
-            let index = self.layers.iter().position(|known| *known == name);
-            tag.layers.push(
-                index.ok_or_else(|| field.error(unknown("layer", name, &self.layers)))? as u32,
-            );
-        }
-        for name in group.into_iter().chain([name]) {
-            if let Some((layers, is_known)) = self.hiders.get_mut(name) {
-                // An overlay may replace a thing by one of the same name.
-                tag.hidden_by.extend(layers.iter().filter(|layer| !tag.layers.contains(layer)));
-                *is_known = true;
-            }
-        }
-        for list in [&mut tag.layers, &mut tag.hidden_by] {
-            list.sort_unstable();
-            list.dedup();
-        }
-        Ok(tag)
-    }
+    let id = ids.take(label, thing.position.xz());
+    Columns::check(registry, id, &thing.record).map_err(|cause| table.error(cause))?;
+    Ok((id, CellEntry::Registered(thing)))
 }

@@ -115,9 +115,12 @@ fn moves_cells(assignment: &str, registry: &Registry) -> bool {
         ["streaming", key, ..] => key.starts_with("cell_"),
         [
             "seed" | "terrain" | "strokes" | "splines" | "rivers" | "layers" | "streaming"
-            | "include",
+            | "include" | "changes",
             ..,
-        ] => true,
+        ]
+        | ["emitters"]
+        | ["emitters", _]
+        | ["emitters", _, "parent"] => true,
         [first, ..] => {
             cells::is_list(first, registry) || registry.ignored_in(None).any(|key| key == first)
         }

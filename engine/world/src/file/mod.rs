@@ -3,9 +3,11 @@
 
 pub(crate) mod biomes;
 pub(crate) mod cells;
+pub(crate) mod changes;
 mod curves;
 pub(crate) mod decals;
 pub(crate) mod emitters;
+mod families;
 mod folder;
 pub(crate) mod foliage;
 mod heights;
@@ -15,7 +17,7 @@ mod lengths;
 mod lights;
 mod materials;
 mod misplaced;
-mod objects;
+pub(crate) mod objects;
 mod options;
 mod rewrite;
 pub(crate) mod settings;
@@ -23,11 +25,13 @@ mod shots;
 pub(crate) mod sky;
 pub(crate) mod streaming;
 pub(crate) mod strokes;
+mod tags;
 pub(crate) mod terrain;
 pub(crate) mod water;
 pub(crate) mod weather;
 mod weather_file;
 mod world_source;
+pub(crate) mod write;
 
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::fields::{Field, Table};
@@ -88,6 +92,7 @@ pub(crate) fn root<'a>(document: &Field<'a>, registry: &Registry) -> Result<Tabl
     let keys = KEYS
         .iter()
         .copied()
+        .chain(changes::TOP_KEYS)
         .chain(registered.map(|entry| entry.key))
         .chain(registry.ignored_in(None));
     let root = document.table(&Vec::from_iter(keys))?;

@@ -1,14 +1,17 @@
 //! The `[[objects]]` tables.
 
-use glam::{DQuat, DVec3, EulerRot};
+use std::ops::RangeInclusive;
+
+use glam::{DVec3, Vec3};
+use rainshadow_asset::texture::srgb_to_linear;
 use rainshadow_core::error::Result;
 use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::id::ThingId;
 
-use crate::objects::{Flags, Object, ObjectInstance, Transform};
-use crate::registry::ReadContext;
+use crate::objects::{EMISSIONS, Flags, Object, ObjectInstance, TINTS};
+use crate::registry::{ReadContext, Registry, pose};
 
-pub(crate) const KEYS: &[&str] = &[
+pub(super) const KEYS: &[&str] = &[
     "model",
     "position",
     "above_ground",
@@ -20,7 +23,9 @@ pub(crate) const KEYS: &[&str] = &[
     "clears_plants",
     "ground_blend",
 ];
-const FLAGS: [(&str, Flags); 5] = [
+/// Those that came after the first release, which a host may have registered for itself.
+pub(super) const LATER_KEYS: &[&str] = &["tint", "emission", "visible", "parent"];
+pub(crate) const FLAGS: [(&str, Flags); 5] = [
     ("moving", Flags::MOVING),
     ("dry", Flags::DRY),
     ("foliage", Flags::FOLIAGE),
@@ -28,41 +33,78 @@ const FLAGS: [(&str, Flags); 5] = [
     ("host-b", Flags::HOST_B),
 ];
 
-pub(crate) fn read(
+/// An object's table, under the change that a save may have made to it.
+#[derive(Clone, Copy)]
+pub(super) struct ObjectKeys<'t, 'a> {
+    pub own: &'t Table<'a>,
+    pub change: Option<&'t Table<'a>>,
+    pub registry: &'t Registry,
+}
+
+impl<'t, 'a> ObjectKeys<'t, 'a> {
+    fn holder(self, key: &str) -> &'t Table<'a> {
+        self.change.filter(|change| change.get(key).is_some()).unwrap_or(self.own)
+    }
+
+    pub fn get(self, key: &str) -> Option<Field<'a>> {
+        let is_hosts = || LATER_KEYS.contains(&key) && self.registry.claims(Some("objects"), key);
+        let changed = self.change.and_then(|change| change.get(key));
+        changed.or_else(|| self.own.get(key).filter(|_| !is_hosts()))
+    }
+
+    fn read<T>(self, key: &str, read: impl FnOnce(&Field<'a>) -> Result<T>) -> Result<Option<T>> {
+        self.get(key).as_ref().map(read).transpose()
+    }
+
+    pub fn flag(self, key: &str, usual: bool) -> Result<bool> {
+        Ok(self.read(key, Field::boolean)?.unwrap_or(usual))
+    }
+
+    pub fn is_removed(self) -> Result<bool> {
+        Ok(self.change.map(|at| at.read("removed", Field::boolean)).transpose()?
+            == Some(Some(true)))
+    }
+}
+
+/// Fails if a thing with a parent is also placed by the ground.
+pub(super) fn check_child(table: &Table<'_>) -> Result<()> {
+    if table.read("above_ground", Field::boolean)? == Some(true) {
+        let cause = "a thing with a `parent` is placed relative to that, not to the ground";
+        return Err(table.require("above_ground")?.error(cause));
+    }
+    Ok(())
+}
+
+/// A child's pose is left relative to its parent.
+pub(super) fn read(
     id: ThingId,
-    table: &Table<'_>,
+    keys: ObjectKeys<'_, '_>,
+    is_child: bool,
     context: &mut ReadContext<'_>,
 ) -> Result<ObjectInstance> {
-    let [x, y, z] = context.position(table)?.into();
-    let one_or_three = |key, spread: fn(f64) -> [f64; 3]| {
-        table.read(key, |field| {
-            if field.is_number() {
-                field.number(-1e9..=1e9).map(spread)
-            } else {
-                field.numbers(-1e9..=1e9)
-            }
-        })
-    };
-    let scale = one_or_three("scale", |all| [all; 3])?.map_or(DVec3::ONE, DVec3::from);
-    let [heading, pitch, roll] = one_or_three("rotation", |heading| [heading, 0.0, 0.0])?
-        .unwrap_or_default()
-        .map(f64::to_radians);
-    let transform = Transform::at(x, y, z).with_scale(scale).with_rotation(DQuat::from_euler(
-        EulerRot::YXZ,
-        -heading,
-        pitch,
-        -roll,
-    ));
-    let flags = table
-        .get("flags")
-        .iter()
-        .flat_map(Field::one_or_more)
+    if is_child {
+        check_child(keys.holder("position"))?;
+    }
+    let position = context.position(keys.holder("position"))?;
+    let transform = pose(position, keys.get("rotation"), keys.get("scale"))?;
+    let flags = (keys.get("flags").iter().flat_map(Field::one_or_more))
         .try_fold(Flags::NONE, |all, flag| flag.choice(&FLAGS).map(|flag| all | flag))?;
-    let object = Object::new(context.model(&table.require("model")?)?, transform)
+    let object = Object::new(context.model(&keys.holder("model").require("model")?)?, transform)
         .flags(flags)
-        .casts_shadow(table.read("casts_shadow", Field::boolean)?.unwrap_or(true))
-        .blocks_rain(table.read("blocks_rain", Field::boolean)?.unwrap_or(true))
-        .clears_plants(table.read("clears_plants", Field::boolean)?.unwrap_or(true))
-        .ground_blend(table.number("ground_blend", 0.0..=1000.0)?.unwrap_or(0.0));
-    object.place(id).map_err(|error| table.error(error))
+        .casts_shadow(keys.flag("casts_shadow", true)?)
+        .blocks_rain(keys.flag("blocks_rain", true)?)
+        .clears_plants(keys.flag("clears_plants", true)?)
+        .ground_blend(keys.own.number("ground_blend", 0.0..=1000.0)?.unwrap_or(0.0))
+        .tint(keys.read("tint", |field| linear(field, TINTS))?.unwrap_or(Vec3::ONE))
+        .emission(keys.read("emission", |field| linear(field, EMISSIONS))?.unwrap_or_default());
+    object.place(id).map_err(|error| keys.change.unwrap_or(keys.own).error(error))
+}
+
+/// An sRGB colour, or one or three linear numbers.
+fn linear(field: &Field<'_>, range: RangeInclusive<f64>) -> Result<Vec3> {
+    Ok(match field.text() {
+        Ok(_) => field.colour()?.map(srgb_to_linear).into(),
+        Err(_) if field.is_number() => Vec3::splat(field.number(range)? as f32),
+        Err(_) => DVec3::from(field.numbers(range)?).as_vec3(),
+    })
 }

@@ -12,6 +12,9 @@ use crate::items::{Item, ItemKind, kind_decoder};
 use crate::registry::Registry;
 use crate::settings::Quality;
 
+/// Those of `rainshadow-sim`, which a program that only draws must get past.
+const SIMULATION_KEYS: [&str; 2] = ["objects.route", "triggers"];
+
 /// How to open a world.
 #[derive(Clone)]
 #[must_use]
@@ -25,8 +28,8 @@ pub struct OpenOptions {
 
 impl Default for OpenOptions {
     fn default() -> Self {
-        let registry =
-            super::emitters::register(Registry::new().section::<Shots>().list::<Item>()).into();
+        let registry = super::emitters::register(Registry::new().section::<Shots>().list::<Item>());
+        let registry = SIMULATION_KEYS.into_iter().fold(registry, Registry::ignore).into();
         let (quality, progress, overrides, memory) = Default::default();
         Self { quality, progress, overrides, registry, memory }
     }

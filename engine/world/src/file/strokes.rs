@@ -115,39 +115,47 @@ pub(crate) fn save(
     dabs: &[Dab],
     filed: Option<&[Dab]>,
 ) -> Result<()> {
-    rewrite(path, "world file", template, |mut document| {
-        if ["day", "transition", "inherits"].iter().any(|key| document.contains_key(key)) {
-            return Err(Error::file(path, "it is not a world file"));
-        }
-        let parsed = document::parse(&document.to_string(), path)?;
-        let written = read_dabs(&Table(Field::root(&parsed, path)))?;
-        let written = Vec::from_iter(written.into_iter().map(|(_, dab)| dab));
-        let DabChanges { undone, added } = DabChanges::between(filed.unwrap_or(&written), dabs);
-        let mut stays = survivors(&written, undone).into_iter();
+    rewrite(path, "world file", template, |document| with_strokes(document, path, dabs, filed))
+}
 
-        // What stands above a stroke that goes may be about anything, so it stays.
-        let mut comments = String::new();
-        let mut keeps = |above: Option<&RawString>| {
-            let above = above.and_then(RawString::as_str).filter(|text| text.contains('#'));
-            let does_stay = stays.next() == Some(true);
-            comments.extend(above.filter(|_| !does_stay));
-            does_stay
-        };
-        let mut tables = ArrayOfTables::from_iter(added.iter().map(to_table));
-        match document.get_mut("strokes") {
-            Some(Item::ArrayOfTables(old)) => old.retain(|table| keeps(table.decor().prefix())),
-            Some(Item::Value(Value::Array(old))) => {
-                old.retain(|table| keeps(table.decor().prefix()));
-                for table in std::mem::take(&mut tables).into_array() {
-                    old.push_formatted(table.decorated("\n  ", ""));
-                }
+/// The text of a document whose strokes are changed as by [`save`].
+pub(crate) fn with_strokes(
+    mut document: DocumentMut,
+    path: &Path,
+    dabs: &[Dab],
+    filed: Option<&[Dab]>,
+) -> Result<String> {
+    if ["day", "transition", "inherits"].iter().any(|key| document.contains_key(key)) {
+        return Err(Error::file(path, "it is not a world file"));
+    }
+    let parsed = document::parse(&document.to_string(), path)?;
+    let written = read_dabs(&Table(Field::root(&parsed, path)))?;
+    let written = Vec::from_iter(written.into_iter().map(|(_, dab)| dab));
+    let DabChanges { undone, added } = DabChanges::between(filed.unwrap_or(&written), dabs);
+    let mut stays = survivors(&written, undone).into_iter();
+
+    // What stands above a stroke that goes may be about anything, so it stays.
+    let mut comments = String::new();
+    let mut keeps = |above: Option<&RawString>| {
+        let above = above.and_then(RawString::as_str).filter(|text| text.contains('#'));
+        let does_stay = stays.next() == Some(true);
+        comments.extend(above.filter(|_| !does_stay));
+        does_stay
+    };
+    let mut tables = ArrayOfTables::from_iter(added.iter().map(to_table));
+    match document.get_mut("strokes") {
+        Some(Item::ArrayOfTables(old)) => old.retain(|table| keeps(table.decor().prefix())),
+        Some(Item::Value(Value::Array(old))) => {
+            old.retain(|table| keeps(table.decor().prefix()));
+            for table in std::mem::take(&mut tables).into_array() {
+                old.push_formatted(table.decorated("\n  ", ""));
             }
-            _ => {}
         }
-        let mut ending = DocumentMut::new();
-        ending["strokes"] = tables.into();
-        let parts = [document.to_string(), comments, ending.to_string()];
-        let parts = parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty());
-        Ok(Vec::from_iter(parts).join("\n\n") + "\n")
-    })
+        _ => {}
+    }
+    let mut ending = DocumentMut::new();
+    ending["strokes"] = tables.into();
+    let parts = [document.to_string(), comments, ending.to_string()];
+    let parts = parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty());
+    Ok(Vec::from_iter(parts).join("\n\n") + "\n")
 }

@@ -4,36 +4,16 @@ mod placer;
 mod queue;
 mod species;
 
-use std::sync::Arc;
-
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 use rainshadow_core::error::unknown;
 use rainshadow_core::geometry::Area;
-use rainshadow_core::id::ThingId;
 use rainshadow_core::math::smoothstep;
 
+pub use crate::plant::Plant;
 pub use placer::FoliagePlacer;
 pub use queue::{FoliageCell, PlacementQueue};
 pub(crate) use species::{Affinity, MAX_SPECIES, dependents_first};
 pub use species::{Appearance, Species};
-
-/// One plant.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Plant {
-    /// It follows from the world's seed, the species' name and density, and the plant's place.
-    pub id: ThingId,
-    /// The name of its species.
-    pub species: Arc<str>,
-    /// Where it meets the ground.
-    pub position: DVec3,
-    /// Degrees clockwise from above.
-    pub yaw: f64,
-    /// A factor on its model's size.
-    pub scale: f64,
-    /// The unit vector that it grows along.
-    pub up: DVec3,
-}
 
 #[derive(Default)]
 pub struct SpeciesSet {

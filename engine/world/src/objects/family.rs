@@ -2,12 +2,13 @@
 //! each move.
 
 use rainshadow_core::error::{Error, Result};
+use rainshadow_core::id::ThingId;
 
 use super::instance::Placement;
 use super::{ObjectInstance, ObjectSet, Transform, Travel};
 
 /// The most objects in a line from an ancestor to its descendant.
-const MAX_GENERATIONS: usize = 64;
+pub(crate) const MAX_GENERATIONS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Family {
@@ -98,7 +99,7 @@ impl ObjectSet {
     }
 
     pub(super) fn move_family(&mut self, slot: u32, local: Transform, how: Travel) -> Result<()> {
-        if local == self.local(slot) {
+        if local == self.local(slot) && how == Travel::Smooth {
             return Ok(());
         }
         local.check()?;
@@ -127,15 +128,17 @@ impl ObjectSet {
         Ok(())
     }
 
-    /// Removes it and its descendants.
-    pub(crate) fn remove(&mut self, slot: u32) {
+    /// Removes it and its descendants, and returns their ids.
+    pub(crate) fn remove(&mut self, slot: u32) -> Vec<ThingId> {
         if let Some(parent) = self.parent(slot) {
             self.edit_family(parent, |family| family.children.retain(|child| *child != slot));
         }
-        let mut left = vec![slot];
+        let (mut left, mut removed) = (vec![slot], Vec::new());
         while let Some(slot) = left.pop() {
             left.extend(self.children(slot));
+            removed.push(self.object(slot).id);
             self.vacate(slot);
         }
+        removed
     }
 }

@@ -1,5 +1,7 @@
 //! One model at one place, checked.
 
+use std::sync::Arc;
+
 use glam::{DAffine3, DVec2, DVec3, Vec3, Vec3Swizzles};
 use rainshadow_asset::model::Model;
 use rainshadow_core::error::{Result, check_range};
@@ -86,6 +88,20 @@ impl ObjectInstance {
         }
     }
 
+    /// How far its origin has moved in the latest tick, if it is awake.
+    pub(crate) fn stride(&self) -> DVec3 {
+        let previous = self.previous.as_ref().filter(|_| self.is_interpolated);
+        previous.map_or(DVec3::ZERO, |previous| self.transform.position - previous.position)
+    }
+
+    /// Whether a file would describe the two alike.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let look = |at: &Self| (at.flags, at.tint, at.emission, at.ground_blend, at.transform);
+        let duties = |at: &Self| [at.casts_shadow, at.blocks_rain, at.clears_plants];
+        Arc::ptr_eq(self.model.data(), other.model.data())
+            && (look(self), duties(self)) == (look(other), duties(other))
+    }
+
     #[inline(always)]
     pub(super) fn put(&mut self, placement: &Placement) {
         self.transform = placement.transform;
@@ -102,7 +118,8 @@ impl ObjectInstance {
     /// Its footprint, if plants keep off it.
     #[inline]
     pub(crate) fn exclusion_zone(&self) -> Option<ExclusionZone> {
-        (self.clears_plants && !self.is_awake).then(|| self.footprint())
+        let stands = !self.is_awake && !self.flags.contains(Flags::MOVING);
+        (stands && self.clears_plants).then(|| self.footprint())
     }
 
     fn footprint(&self) -> ExclusionZone {

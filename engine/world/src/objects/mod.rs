@@ -9,6 +9,7 @@ mod preparation;
 mod set;
 mod transform;
 
+pub(crate) use family::MAX_GENERATIONS;
 pub use flags::Flags;
 pub use instance::ObjectInstance;
 pub(crate) use motion::Travel;

@@ -7,7 +7,7 @@ use rainshadow_asset::model::Model;
 use rainshadow_core::error::Result;
 
 use super::instance::Placement;
-use super::{ObjectSet, Transform};
+use super::{ObjectInstance, ObjectSet, Transform};
 
 /// Two moves at different instants within this wake an object.
 const WAKES_WITHIN: Duration = Duration::from_secs(1);
@@ -37,7 +37,7 @@ impl ObjectSet {
         if held.family.is_some() {
             return self.move_family(slot, transform, how);
         }
-        if held.object.transform != transform {
+        if held.object.transform != transform || how == Travel::Jump {
             let placement = Placement::of(&held.object.model, transform)?;
             self.place(slot, &placement, how);
         }
@@ -73,6 +73,15 @@ impl ObjectSet {
             held.object.put(&placement);
         });
         Ok(())
+    }
+
+    /// Puts another version of an object in its slot, which must have no parent. Its children follow.
+    pub(crate) fn replace(&mut self, slot: u32, mut object: ObjectInstance) -> Result<()> {
+        self.preparation.start(&object.model);
+        let pose = object.transform;
+        object.jumps = self.object(slot).jumps;
+        self.edit(slot, |held| held.object = object);
+        self.move_to(slot, pose, Travel::Jump)
     }
 
     /// Begins a tick, unless the clock stands still.

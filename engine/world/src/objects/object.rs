@@ -64,6 +64,7 @@ pub struct Object {
     emission: Vec3,
     pub(crate) is_visible: bool,
     pub(crate) parent: Option<ObjectId>,
+    pub(crate) name: String,
 }
 
 impl Object {
@@ -81,6 +82,7 @@ impl Object {
             emission: Vec3::ZERO,
             is_visible: true,
             parent: None,
+            name: String::new(),
         }
     }
 
@@ -129,6 +131,11 @@ impl Object {
         Self { parent: Some(parent), ..self }
     }
 
+    /// Names it, for reports and for the world file that it may be [saved](crate::World::save) in.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
     /// Takes its transform as its pose in the world.
     pub(crate) fn place(self, id: ThingId) -> Result<ObjectInstance> {
         let placement = Placement::of(&self.model, self.transform)?;
@@ -145,7 +152,7 @@ impl Object {
             flags: self.flags,
             casts_shadow: self.casts_shadow,
             blocks_rain: self.blocks_rain,
-            clears_plants: self.clears_plants && !self.flags.contains(Flags::MOVING),
+            clears_plants: self.clears_plants,
             ground_blend: self.ground_blend as f32,
             tint: self.tint,
             emission: self.emission,

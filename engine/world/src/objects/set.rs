@@ -131,6 +131,11 @@ impl ObjectSet {
         self.index.cast(ray, reach, |slot| visit(slot, self.object(slot)));
     }
 
+    /// With the hidden ones.
+    pub(crate) fn used_slots(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.slots).filter_map(|(slot, held)| held.as_ref().map(|_| slot))
+    }
+
     pub(crate) fn slot_of(&self, id: ThingId) -> Option<u32> {
         self.by_id.get(&id).copied()
     }

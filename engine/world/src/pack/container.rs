@@ -11,7 +11,7 @@ use rainshadow_core::error::{Error, InFile, Result};
 use rainshadow_core::fs::replace_file;
 
 pub(crate) const MAGIC: [u8; 8] = *b"RAINPACK";
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 const HEADER_BYTES: u64 = 32;
 const MAX_INDEX_BYTES: u64 = 1 << 30;
 

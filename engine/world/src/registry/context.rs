@@ -1,13 +1,14 @@
 //! What a reader may ask of the world that is being opened.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3, EulerRot};
 use rainshadow_asset::model::Model;
 use rainshadow_asset::texture::Texture;
-use rainshadow_core::error::Result;
+use rainshadow_core::error::{Result, unknown};
 use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::geometry::COORDINATES;
 
 use crate::assets::AssetCache;
+use crate::objects::Transform;
 use crate::terrain::Terrain;
 use crate::weather::WeatherCatalogue;
 
@@ -18,6 +19,7 @@ pub struct ReadContext<'a> {
     pub(crate) terrain: &'a Terrain,
     pub(crate) weathers: &'a WeatherCatalogue,
     pub(crate) seed: u64,
+    pub(crate) layers: &'a [&'a str],
 }
 
 impl ReadContext<'_> {
@@ -39,6 +41,20 @@ impl ReadContext<'_> {
         Ok(DVec3::new(x, y + if is_above_ground { self.terrain.height_at(x, z) } else { 0.0 }, z))
     }
 
+    /// The same with its `rotation` and `scale`.
+    pub fn transform(&self, table: &Table<'_>) -> Result<Transform> {
+        pose(self.position(table)?, table.get("rotation"), table.get("scale"))
+    }
+
+    /// The name of the data layer that a field names, once it is known to be one.
+    pub fn layer(&self, field: &Field<'_>) -> Result<String> {
+        let name = field.text()?;
+        let is_known = self.layers.contains(&name);
+        is_known
+            .then(|| name.into())
+            .ok_or_else(|| field.error(unknown("layer", name, self.layers)))
+    }
+
     /// The bytes of the file that a field names.
     pub fn file(&mut self, field: &Field<'_>) -> Result<Vec<u8>> {
         self.assets.bytes(field)
@@ -53,4 +69,21 @@ impl ReadContext<'_> {
     pub fn texture(&mut self, field: &Field<'_>) -> Result<Texture> {
         self.assets.texture(field, &field.file_name()?, None)
     }
+}
+
+pub(crate) fn pose(
+    position: DVec3,
+    rotation: Option<Field<'_>>,
+    scale: Option<Field<'_>>,
+) -> Result<Transform> {
+    let one_or_three = |field: Option<Field<'_>>, usual, spread: fn(f64) -> [f64; 3]| match field {
+        Some(field) if field.is_number() => field.number(-1e9..=1e9).map(spread),
+        Some(field) => field.numbers(-1e9..=1e9),
+        None => Ok(spread(usual)),
+    };
+    let scale = one_or_three(scale, 1.0, |all| [all; 3])?.into();
+    let [heading, pitch, roll] =
+        one_or_three(rotation, 0.0, |heading| [heading, 0.0, 0.0])?.map(f64::to_radians);
+    let rotation = DQuat::from_euler(EulerRot::YXZ, -heading, pitch, -roll);
+    Ok(Transform { position, rotation, scale })
 }

@@ -20,6 +20,7 @@ use rainshadow_core::error::Result;
 pub use rainshadow_core::fields::{Field, Table};
 
 pub use context::ReadContext;
+pub(crate) use context::pose;
 pub(crate) use records::{Column, Columns, Decoder, Record, write_records};
 
 /// A value that is read from one top-level key of the world file.
@@ -57,8 +58,22 @@ pub trait Component: CellData {
     /// The lists whose things may have it.
     const LISTS: &'static [&'static str] = &["objects"];
 
+    /// Whether an object that has it is always in memory, as one must be that your crate moves. Its
+    /// value is then found through [`World::resident_data`](crate::World::resident_data).
+    const IS_RESIDENT: bool = false;
+
     /// It is called for each thing that has the key.
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self>;
+
+    /// Replace it to see the thing's other keys as well.
+    fn read_on(
+        thing: &Table<'_>,
+        field: &Field<'_>,
+        context: &mut ReadContext<'_>,
+    ) -> Result<Self> {
+        let _ = thing;
+        Self::read(field, context)
+    }
 }
 
 /// A top-level list of tables, each of which is a thing at a place.
@@ -108,7 +123,8 @@ pub(crate) enum KeyReader {
     Section(fn(&Field<'_>, &mut ReadContext<'_>) -> Result<SectionValue>),
     Component {
         lists: &'static [&'static str],
-        read: fn(&Field<'_>, &mut ReadContext<'_>) -> Result<Record>,
+        is_resident: bool,
+        read: fn(&Table<'_>, &Field<'_>, &mut ReadContext<'_>) -> Result<Record>,
     },
     List {
         keys: &'static [&'static str],
@@ -139,7 +155,8 @@ impl Registry {
     pub fn component<T: Component>(self) -> Self {
         self.cell_data::<T>(KeyReader::Component {
             lists: T::LISTS,
-            read: |field, context| Ok(Record::of(&T::read(field, context)?)),
+            is_resident: T::IS_RESIDENT,
+            read: |thing, field, context| Ok(Record::of(&T::read_on(thing, field, context)?)),
         })
     }
 
@@ -194,6 +211,16 @@ impl Registry {
 
     pub(crate) fn find(&self, key: &str) -> Option<&Registration> {
         self.entries.iter().find(|entry| entry.key == key)
+    }
+
+    /// Whether it has a meaning of its own for a key of the things of `list`, or with `None` at the top.
+    /// A key that the engine gains in a later release gives way to that.
+    pub(crate) fn claims(&self, list: Option<&str>, key: &str) -> bool {
+        let is_here = |entry: &Registration| match entry.reader {
+            KeyReader::Component { lists, .. } => list.is_some_and(|list| lists.contains(&list)),
+            _ => list.is_none(),
+        };
+        self.find(key).is_some_and(is_here) || self.ignored_in(list).any(|other| other == key)
     }
 
     pub(crate) fn is_list(&self, key: &str) -> bool {

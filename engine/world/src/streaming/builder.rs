@@ -19,7 +19,7 @@ use super::layers::LayerCondition;
 use super::proxy::Face;
 use super::proxy_source::ProxySource;
 use super::store::StoredUnit;
-use super::{Backing, CellStore, Grid, Proxy};
+use super::{Backing, CellStore, Grid, Proxy, Residence};
 use crate::decals::DecalEntry;
 use crate::lights::PunctualLight;
 use crate::objects::ObjectInstance;
@@ -64,12 +64,15 @@ pub(crate) struct Tag<'a> {
     pub layers: Vec<u32>,
     pub hidden_by: Vec<u32>,
     pub group: Option<&'a str>,
+    /// For one that is always in memory. Its condition is yet to be filled in.
+    pub residence: Option<Residence>,
 }
 
 pub(crate) struct CellBuilder {
     index: CellIndex,
     stored: Vec<StoredUnit>,
     cells: BTreeMap<LayerCondition, BTreeMap<[i32; 2], CellSource>>,
+    residents: Option<CellSource>,
     /// A group lies whole in the cell of its first member.
     groups: FxHashMap<String, (LayerCondition, IVec2)>,
     /// Each asset's coarsest LOD, by its address.
@@ -85,7 +88,7 @@ struct Branch {
 impl CellBuilder {
     pub fn new(grid: Grid) -> Self {
         let (stored, cells, groups, assets) = Default::default();
-        Self { index: CellIndex::new(grid), stored, cells, groups, assets }
+        Self { index: CellIndex::new(grid), stored, cells, residents: None, groups, assets }
     }
 
     /// `components` are the thing's registered keys.
@@ -93,12 +96,13 @@ impl CellBuilder {
         &mut self,
         id: ThingId,
         thing: CellEntry,
-        components: Vec<Record>,
+        mut components: Vec<Record>,
         tag: Tag<'_>,
     ) -> Result<(), String> {
         let condition = LayerCondition { any_of: tag.layers, unless: tag.hidden_by };
         let mut place = self.index.grid.cell_at(thing.position());
-        if let Some(name) = tag.group {
+        let is_streamed = tag.residence.is_none();
+        if let Some(name) = tag.group.filter(|_| is_streamed) {
             let group = self.groups.entry(name.into()).or_insert((condition.clone(), place));
             if group.0 != condition {
                 return Err(format!(
@@ -107,12 +111,20 @@ impl CellBuilder {
             }
             place = group.1;
         }
-        let cell = self.cells.entry(condition).or_default().entry(place.into()).or_default();
+        let cell = match tag.residence {
+            Some(residence) => {
+                components.push(Record::of(&Residence { condition, ..residence }));
+                self.residents.get_or_insert_default()
+            }
+            None => self.cells.entry(condition).or_default().entry(place.into()).or_default(),
+        };
         cell.other_ids.extend((!matches!(thing, CellEntry::Object(..))).then_some(id));
         cell.records.extend(components.into_iter().map(|record| (id, record)));
         match thing {
             CellEntry::Object(object, name) => {
-                self.index.bounds = self.index.bounds.union(object.bounds());
+                if is_streamed {
+                    self.index.bounds = self.index.bounds.union(object.bounds());
+                }
                 cell.objects.push((*object, name));
             }
             CellEntry::Decal(decal) => {
@@ -138,7 +150,14 @@ impl CellBuilder {
             .flat_map(|cell| &cell.decals)
             .flat_map(|(decal, _)| &decal.material.maps().albedo);
         let colours = albedos.map(Texture::address).collect();
-        let proxy_sources = self.add_assets(all_cells().flat_map(CellSource::assets), &colours);
+        let residents = self.residents.take();
+        let assets = all_cells().chain(&residents).flat_map(CellSource::assets);
+        let proxy_sources = self.add_assets(assets, &colours);
+        if let Some(residents) = &residents {
+            // They count among the objects that are always in memory, not those that stream.
+            let (unit, stored) = self.encode(UnitKind::Cell, residents);
+            self.add_unit((Unit { objects: 0, ..unit }, stored));
+        }
         let (count, mut done) = (all_cells().count(), 0);
         for (condition, cells) in trees {
             let (mut branches, mut cells) = (Vec::new(), cells.into_iter().peekable());

@@ -16,7 +16,7 @@ use super::assets::Asset;
 use super::content::{StoredObject, read_bare_objects};
 use super::directory::Directory;
 use super::index::{HlodNode, UnitId};
-use super::raycast::{crossing, hit_object};
+use super::raycast::{crossing, hit_object, nearest_hit};
 use super::{CellStore, DataLayer, Hit, Proxy, Target};
 use crate::objects::ObjectInstance;
 
@@ -31,6 +31,14 @@ pub(crate) struct Colliders {
     pub(super) cells: LruCache<UnitId, BareCell>,
     /// An unpacked world's models hold their own.
     meshes: LruCache<MeshKey, CollisionMesh>,
+}
+
+/// Which stored objects count.
+pub(crate) struct StoredQuery<'a> {
+    pub layers: Arc<Vec<DataLayer>>,
+    /// The layers are as they show from this high above the ground.
+    pub distance: f64,
+    pub takes: &'a dyn Fn(&ObjectInstance) -> bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -56,57 +64,48 @@ impl Colliders {
         }
     }
 
-    /// The nearest hit within `reach`, in the layers that show from `distance` above the ground.
+    /// The nearest hit within `reach`. A cell that `may_read` is false of is passed over, and is told
+    /// where the ray enters it.
     pub fn raycast(
         &self,
-        layers: &[DataLayer],
-        distance: f64,
+        query: &StoredQuery<'_>,
         ray: Ray,
-        mut reach: f64,
-        takes: impl Fn(&ObjectInstance) -> bool,
+        reach: f64,
+        mut may_read: impl FnMut(UnitId, f64) -> bool,
     ) -> Result<Option<Hit>> {
-        let enter = |bounds| crossing(ray, bounds, f64::INFINITY).unwrap_or(f64::INFINITY);
-        let mut cells =
-            self.cells_where(layers, distance, |bounds| crossing(ray, bounds, reach).is_some());
-        cells.sort_by(|a, b| enter(a.1).total_cmp(&enter(b.1)));
-        let mut nearest = None;
-        for (id, bounds) in cells {
-            // Nothing behind a hit is read.
-            if enter(bounds) > reach {
-                break;
+        let cells = self.cells_where(query, |bounds| crossing(ray, bounds, reach).is_some());
+        let cells = cells.into_iter().filter_map(|(id, bounds)| {
+            crossing(ray, bounds, reach).map(|enter| (enter, (id, enter)))
+        });
+        nearest_hit(cells, reach, |(id, enter), reach| {
+            if !may_read(id, enter) {
+                return Ok(None);
             }
             let cell = self.cell(id)?;
-            let crossed = cell.bvh.select(|bounds| crossing(ray, bounds, reach).is_some());
-            let mut crossed = Vec::from_iter(crossed.map(|index| &cell.objects[index]));
-            crossed.retain(|stored| takes(&stored.object));
-            crossed.sort_by(|a, b| enter(a.object.bounds()).total_cmp(&enter(b.object.bounds())));
-            for stored in crossed {
-                if enter(stored.object.bounds()) > reach {
-                    break;
-                }
+            let crossed = (cell.bvh.select(|bounds| crossing(ray, bounds, reach).is_some()))
+                .map(|index| &cell.objects[index])
+                .filter(|stored| (query.takes)(&stored.object))
+                .filter_map(|stored| Some((crossing(ray, stored.object.bounds(), reach)?, stored)));
+            nearest_hit(crossed, reach, |stored, _| {
                 let target = || Target::Stored { name: stored.name.clone() };
-                let hit = hit_object(ray, &stored.object, &*self.mesh_of(id, stored)?, target);
-                if let Some(hit) = hit.filter(|hit| hit.distance <= reach) {
-                    (reach, nearest) = (hit.distance, Some(hit));
-                }
-            }
-        }
-        Ok(nearest)
+                Ok(hit_object(ray, &stored.object, &*self.mesh_of(id, stored)?, target))
+            })
+        })
     }
 
-    /// Shows `visit` each object whose box touches `bounds`, with its mesh.
+    /// Shows `visit` each object whose box touches `bounds`, with its name and its mesh.
     pub fn for_each_in(
         &self,
-        layers: &[DataLayer],
-        distance: f64,
+        query: &StoredQuery<'_>,
         bounds: Bounds,
-        mut visit: impl FnMut(&ObjectInstance, Arc<CollisionMesh>),
+        mut visit: impl FnMut(&ObjectInstance, &str, Arc<CollisionMesh>),
     ) -> Result<()> {
         let touches = |other: Bounds| other.touches(bounds);
-        for (id, _) in self.cells_where(layers, distance, touches) {
+        for (id, _) in self.cells_where(query, touches) {
             let cell = self.cell(id)?;
-            for stored in cell.bvh.select(touches).map(|index| &cell.objects[index]) {
-                visit(&stored.object, self.mesh_of(id, stored)?);
+            let near = cell.bvh.select(touches).map(|index| &cell.objects[index]);
+            for stored in near.filter(|stored| (query.takes)(&stored.object)) {
+                visit(&stored.object, &stored.name, self.mesh_of(id, stored)?);
             }
         }
         Ok(())
@@ -137,12 +136,11 @@ impl Colliders {
     /// The cells with objects whose boxes pass `test`, which must also pass any box around one.
     fn cells_where(
         &self,
-        layers: &[DataLayer],
-        distance: f64,
+        StoredQuery { layers, distance, .. }: &StoredQuery<'_>,
         test: impl Fn(Bounds) -> bool,
     ) -> Vec<(UnitId, Bounds)> {
         let (index, mut found) = (&self.store.index, Vec::new());
-        for tree in index.trees.iter().filter(|tree| tree.condition.holds(layers, distance)) {
+        for tree in index.trees.iter().filter(|tree| tree.condition.holds(layers, *distance)) {
             index.walk(tree.roots.clone(), &mut |node: &HlodNode| {
                 let passes = test(node.bounds);
                 let cell = node.cell.filter(|cell| passes && index.unit(*cell).objects > 0);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, Vec3};
 use rainshadow_asset::material::{Channel, Material, MaterialMaps};
 use rainshadow_asset::model::Model;
 use rainshadow_asset::texture::Texture;
@@ -25,6 +25,8 @@ use crate::terrain::{Change, ChangeKind};
 const OBJECT_EXTRA: usize = 144;
 const DECAL_EXTRA: usize = 640;
 const CONTENT_EXTRA: usize = 1024;
+/// In an object's stored flags: a tint and an emission follow. Packs before version 4 never set it.
+const COLOURED: u8 = 1;
 
 /// Content on its way to being stored.
 #[derive(Default)]
@@ -105,8 +107,13 @@ impl CellSource {
             to.put(object.transform.rotation);
             to.put(object.transform.scale);
             let ObjectInstance { flags, casts_shadow, blocks_rain, clears_plants, .. } = *object;
-            to.put([flags.bits(), casts_shadow.into(), blocks_rain.into(), clears_plants.into()]);
+            let is_coloured = object.tint != Vec3::ONE || object.emission != Vec3::ZERO;
+            let flags = flags.bits() | if is_coloured { COLOURED } else { 0 };
+            to.put([flags, casts_shadow.into(), blocks_rain.into(), clears_plants.into()]);
             to.put(object.ground_blend);
+            if is_coloured {
+                to.put([object.tint, object.emission]);
+            }
             to.text(name);
             to.put(object.id.to_bits());
         });
@@ -304,7 +311,9 @@ fn read_object(from: &mut Reader<'_>, models: &[Model]) -> Parsed<(Object, u32, 
         .blocks_rain(blocks_rain != 0)
         .clears_plants(clears_plants != 0)
         .ground_blend(from.get::<f32>()?.into());
-    Ok((object, place, from.text()?))
+    let [tint, emission] =
+        if flags & COLOURED != 0 { from.get()? } else { [Vec3::ONE, Vec3::ZERO] };
+    Ok((object.tint(tint).emission(emission), place, from.text()?))
 }
 
 fn read_decal(from: &mut Reader<'_>, needs: &[Asset]) -> Parsed<(DecalEntry, u32)> {

@@ -33,6 +33,7 @@ impl Default for Directory {
 pub(crate) struct FoundObject {
     /// Its model has bounds but no meshes.
     pub object: ObjectInstance,
+    pub name: String,
     pub condition: LayerCondition,
     pub(super) cell: UnitId,
     /// Its model's place among the cell's needs.
@@ -61,11 +62,7 @@ impl Colliders {
             holder.map(|(unit, _)| unit).or_else(loaded)
         };
         let listed = || {
-            // Not made within the cell, whose waiting threads rayon might be running this on.
-            let all = self.directory.cells.get().unwrap_or_else(|| {
-                let all = self.list_all();
-                self.directory.cells.get_or_init(|| all)
-            });
+            let all = self.listed();
             all.binary_search_by_key(&id, |(id, _)| *id).ok().map(|place| all[place].1)
         };
         let unlisted = self.directory.cells.get().is_none().then(in_memory).flatten();
@@ -74,8 +71,35 @@ impl Colliders {
         Ok(cell.objects.iter().find(|stored| stored.object.id == id).and_then(|stored| {
             let tree = &index.trees[index.node(index.unit(unit).node?).tree as usize];
             let (object, condition) = (stored.object.clone(), tree.condition.clone());
-            Some(FoundObject { object, condition, cell: unit, model: stored.model })
+            Some(FoundObject {
+                object,
+                name: stored.name.clone(),
+                condition,
+                cell: unit,
+                model: stored.model,
+            })
         }))
+    }
+
+    /// Of the objects that have one, a cell at a time.
+    pub fn names(&self) -> Result<Vec<(ThingId, String)>> {
+        let (index, mut names) = (&self.store.index, Vec::new());
+        for unit in index.nodes.iter().filter_map(|node| node.cell) {
+            let cell = (index.unit(unit).objects > 0).then(|| self.cell(unit)).transpose()?;
+            let named = cell.iter().flat_map(|cell| &cell.objects).filter(|at| !at.name.is_empty());
+            names.extend(named.map(|stored| (stored.object.id, stored.name.clone())));
+        }
+        // Each is likely to be looked up next.
+        self.listed();
+        Ok(names)
+    }
+
+    fn listed(&self) -> &[(ThingId, UnitId)] {
+        // Not made within `get_or_init`: rayon might run a part of it on a thread that waits there.
+        self.directory.cells.get().unwrap_or_else(|| {
+            let all = self.list_all();
+            self.directory.cells.get_or_init(|| all)
+        })
     }
 
     /// A damaged cell has no objects here, and the streamer reports it.

@@ -23,6 +23,7 @@ mod proxy;
 mod proxy_source;
 mod queries;
 mod raycast;
+mod residents;
 mod rules;
 mod sources;
 mod store;
@@ -32,7 +33,7 @@ mod taken;
 mod tests;
 
 pub(crate) use builder::{CellBuilder, CellEntry, Tag};
-pub(crate) use colliders::Colliders;
+pub(crate) use colliders::{Colliders, StoredQuery};
 use content::CellContent;
 use store::Backing;
 
@@ -45,8 +46,9 @@ pub(crate) use index::UnitId;
 pub(crate) use layers::{DataLayer, LayerCondition, MAX_DATA_LAYERS};
 pub use proxy::{Proxy, ProxyVertex};
 pub use queries::{CellState, CellSummary};
-pub(crate) use raycast::hit_object;
 pub use raycast::{Hit, Target};
+pub(crate) use raycast::{crossing, hit_object, nearest_hit};
+pub(crate) use residents::{Residence, Resident, Residents};
 pub(crate) use rules::StreamingRules;
 pub(crate) use sources::clearance;
 pub use sources::{PrefetchRequest, StreamingCamera};

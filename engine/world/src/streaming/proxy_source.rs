@@ -42,7 +42,11 @@ impl ProxySource {
     /// In metres: the pixel at which the faces pass for the object.
     pub fn error(&self, object: &ObjectInstance) -> f64 {
         2.0 * object.half_size.max_element()
-            / if self.glows { GLOWING_PIXELS } else { PLAIN_PIXELS }
+            / if self.glows || object.emission != Vec3::ZERO {
+                GLOWING_PIXELS
+            } else {
+                PLAIN_PIXELS
+            }
     }
 
     /// The object's faces in the world, as coarse as clustering by `grid` would make them anyway.
@@ -52,11 +56,17 @@ impl ProxySource {
         let faces = self.levels.get(level).map_or(&[][..], Vec::as_slice);
         faces.iter().map(|face| Face {
             corners: face.corners.map(|corner| object.world_from_model.transform_point3(corner)),
-            colour: face.colour,
+            colour: tinted(face.colour, object.tint),
             flags: object.flags.bits(),
             duty: [object.casts_shadow, object.blocks_rain],
         })
     }
+}
+
+fn tinted([red, green, blue, roughness]: [u8; 4], tint: Vec3) -> [u8; 4] {
+    let linear = Vec3::from([red, green, blue].map(srgb_to_linear)) * tint;
+    let [red, green, blue] = linear.to_array().map(linear_to_srgb);
+    [red, green, blue, roughness]
 }
 
 /// Of faces that are partly clear, as many are kept as would cover the same area.

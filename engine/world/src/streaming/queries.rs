@@ -8,7 +8,7 @@ use rainshadow_core::geometry::Area;
 use rustc_hash::FxHashMap;
 
 use super::assets::Asset;
-use super::index::HlodNode;
+use super::index::{HlodNode, UnitId};
 use super::{CellContent, Grid, Streamer};
 
 /// One cell, for a map of them.
@@ -81,6 +81,10 @@ impl Streamer {
             is_near && f64::from(node.error) > texel
         });
         (found, sharper)
+    }
+
+    pub(crate) fn is_loaded(&self, cell: UnitId) -> bool {
+        self.content(cell).is_some()
     }
 
     pub fn grid(&self) -> Grid {

@@ -1,5 +1,6 @@
 //! Rays against objects.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -11,6 +12,7 @@ use super::assets::Asset;
 use super::index::{HlodNode, UnitId};
 use super::{CellContent, CellId, Colliders, Streamer};
 use crate::objects::{ObjectId, ObjectInstance};
+use crate::plant::Plant;
 
 /// Where a ray met the world.
 #[derive(Clone, Debug)]
@@ -24,7 +26,7 @@ pub struct Hit {
     pub distance: f64,
     /// What it met.
     pub target: Target,
-    /// The object that it met. The ground and a proxy have no id.
+    /// The object or plant that it met. The ground and a proxy have no id.
     pub id: Option<ThingId>,
 }
 
@@ -46,13 +48,15 @@ pub enum Target {
     },
     /// The proxy of objects that are not loaded.
     Proxy,
-    /// An object of the world's files, met by a [viewer's ray](crate::Viewer::raycast), for which its
-    /// cell need not be loaded.
+    /// An object of the world's files, met by a query for gameplay, for which its cell need not be
+    /// loaded.
     #[non_exhaustive]
     Stored {
         /// Its name, which may be empty.
         name: String,
     },
+    /// A plant, which only a [filter](crate::QueryFilter::plants) that asks for them meets.
+    Plant(Plant),
 }
 
 /// The distance at which a ray enters a box, if it does so within `reach`.
@@ -75,6 +79,26 @@ pub(crate) fn hit_object(
         target: target(),
         id: Some(object.id),
     })
+}
+
+/// The nearest hit within `reach` among candidates, each with the distance at which the ray enters its
+/// box. They are tried from near to far, so that nothing behind a hit is read.
+pub(crate) fn nearest_hit<T, E>(
+    candidates: impl IntoIterator<Item = (f64, T)>,
+    mut reach: f64,
+    mut test: impl FnMut(T, f64) -> Result<Option<Hit>, E>,
+) -> Result<Option<Hit>, E> {
+    let (mut candidates, mut nearest) = (Vec::from_iter(candidates), None);
+    candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for (enter, candidate) in candidates {
+        if enter > reach {
+            break;
+        }
+        if let Some(hit) = test(candidate, reach)?.filter(|hit| hit.distance <= reach) {
+            (reach, nearest) = (hit.distance, Some(hit));
+        }
+    }
+    Ok(nearest)
 }
 
 /// A loaded cell or proxy whose box a ray crosses.
@@ -132,55 +156,34 @@ impl Streamer {
 }
 
 impl RayCandidates {
-    /// The narrow phase. It goes from near to far, so that no mesh behind a hit is read.
-    pub fn nearest_hit(mut self, colliders: &Colliders, ray: Ray, mut reach: f64) -> Option<Hit> {
-        self.0.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-        let mut nearest = None;
-        for crossed in &self.0 {
-            if crossed.distance > reach {
-                break;
-            }
-            let hit = match &crossed.models {
-                Some(models) => hit_cell(colliders, ray, reach, &crossed.content, models),
-                None => hit_proxy(colliders, ray, crossed),
-            };
-            if let Some(hit) = hit.filter(|hit| hit.distance < reach) {
-                (reach, nearest) = (hit.distance, Some(hit));
-            }
-        }
-        nearest
+    /// The narrow phase.
+    pub fn nearest_hit(self, colliders: &Colliders, ray: Ray, reach: f64) -> Option<Hit> {
+        let all = self.0.iter().map(|crossed| (crossed.distance, crossed));
+        let Ok(hit) = nearest_hit(all, reach, |crossed, reach| match &crossed.models {
+            Some(models) => hit_cell(colliders, ray, reach, &crossed.content, models),
+            None => Ok(hit_proxy(colliders, ray, crossed)),
+        });
+        hit
     }
 }
 
 fn hit_cell(
     colliders: &Colliders,
     ray: Ray,
-    mut reach: f64,
+    reach: f64,
     cell: &CellContent,
     models: &[(UnitId, Option<Model>)],
-) -> Option<Hit> {
-    let crossed = cell.bvh.select(|bounds| crossing(ray, bounds, reach).is_some());
-    let mut crossed =
-        Vec::from_iter(crossed.filter_map(|index| {
-            Some((crossing(ray, cell.objects[index].bounds(), reach)?, index))
-        }));
-    crossed.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut nearest = None;
-    for (distance, index) in crossed {
-        if distance > reach {
-            break;
-        }
+) -> Result<Option<Hit>, Infallible> {
+    let crossed = (cell.bvh.select(|bounds| crossing(ray, bounds, reach).is_some()))
+        .filter_map(|index| Some((crossing(ray, cell.objects[index].bounds(), reach)?, index)));
+    nearest_hit(crossed, reach, |index, _| {
         let (model, loaded) = &models[cell.models[index] as usize];
         // If the full mesh is damaged, the one that came with the cell is better than none.
         let coarsest = || Some(loaded.as_ref()?.collision_mesh().clone());
-        let Some(mesh) = colliders.model_mesh(*model).ok().or_else(coarsest) else { continue };
+        let mesh = colliders.model_mesh(*model).ok().or_else(coarsest);
         let target = || Target::Streamed { cell: cell.id, name: cell.names[index].clone() };
-        let hit = hit_object(ray, &cell.objects[index], &mesh, target);
-        if let Some(hit) = hit.filter(|hit| hit.distance < reach) {
-            (reach, nearest) = (hit.distance, Some(hit));
-        }
-    }
-    nearest
+        Ok(mesh.and_then(|mesh| hit_object(ray, &cell.objects[index], &mesh, target)))
+    })
 }
 
 fn hit_proxy(colliders: &Colliders, ray: Ray, hlod: &Crossed) -> Option<Hit> {

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec3Swizzles};
-use rainshadow_core::geometry::{Bounds, Frustum};
+use rainshadow_core::geometry::{Area, Bounds, Frustum};
 
 use super::StreamingRules;
 use super::index::HlodNode;
@@ -78,6 +78,8 @@ pub(crate) fn clearance(position: DVec3, terrain: &Terrain) -> f64 {
 pub struct PrefetchRequest {
     pub(crate) position: DVec3,
     pub(crate) camera: Option<Camera>,
+    /// In place of a ring: just the cells that touch this.
+    pub(crate) area: Option<Area>,
     pub is_loaded: AtomicBool,
     /// While a view is drawing, the renderer answers for this.
     pub is_ready: AtomicBool,
@@ -96,6 +98,8 @@ pub(super) struct StreamingSource {
     /// The ring is swept from its centre along this.
     centre: DVec2,
     ahead: DVec2,
+    /// In place of the ring.
+    area: Option<Area>,
     pub distance: f64,
     pub camera: Option<StreamingCamera>,
 }
@@ -109,12 +113,20 @@ impl StreamingSource {
     ) -> Self {
         let velocity = if velocity.length() < JUMP_SPEED { velocity.xz() } else { DVec2::ZERO };
         let (centre, ahead) = (position.xz(), velocity * rules.look_ahead);
-        Self { position, centre, ahead, distance: clearance(position, terrain), camera: None }
+        let distance = clearance(position, terrain);
+        Self { position, centre, ahead, area: None, distance, camera: None }
+    }
+
+    /// For an area, as it shows from the ground at its middle, which is `position`.
+    pub fn over(area: Area, position: DVec3) -> Self {
+        let (centre, ahead) = (position.xz(), DVec2::ZERO);
+        Self { position, centre, ahead, area: Some(area), distance: 0.0, camera: None }
     }
 
     pub fn seeing(seen: StreamingCamera) -> Self {
         let StreamingCamera { camera, centre, distance, .. } = seen;
-        Self { position: camera.position, centre, ahead: DVec2::ZERO, distance, camera: Some(seen) }
+        let (position, ahead) = (camera.position, DVec2::ZERO);
+        Self { position, centre, ahead, area: None, distance, camera: Some(seen) }
     }
 
     pub fn ring(self) -> Self {
@@ -129,6 +141,9 @@ impl StreamingSource {
     /// Whether a node's proxy would not do, were the node `slack` nearer.
     pub fn wants_more_than(&self, node: &HlodNode, rules: &StreamingRules, slack: f64) -> bool {
         let area = node.bounds.area();
+        if let Some(wanted) = self.area {
+            return wanted.touches(area);
+        }
         let along = (node.bounds.centre().xz() - self.centre).dot(self.ahead);
         let nearest = self.ahead * (along / self.ahead.length_squared().max(1e-9)).clamp(0.0, 1.0);
         let is_coarse = |camera: &StreamingCamera| {

@@ -26,13 +26,18 @@ impl Terrain {
     pub fn raycast(&self, origin: DVec3, direction: DVec3) -> Option<RayHit> {
         let ray =
             Ray { origin, direction: direction.try_normalize().filter(|_| origin.is_finite())? };
-        let distance =
-            self.cast_in_node(ray, self.data.heights.pyramid.levels.len() - 1, UVec2::ZERO)?;
+        self.cast(ray, f64::INFINITY)
+    }
+
+    /// The ray's direction is a unit.
+    pub(crate) fn cast(&self, ray: Ray, reach: f64) -> Option<RayHit> {
+        let top = self.data.heights.pyramid.levels.len() - 1;
+        let distance = self.cast_in_node(ray, reach, top, UVec2::ZERO).filter(|at| *at <= reach)?;
         let position = ray.at(distance);
         Some(RayHit { position, normal: self.normal_at(position.x, position.z), distance })
     }
 
-    fn cast_in_node(&self, ray: Ray, level: usize, node: UVec2) -> Option<f64> {
+    fn cast_in_node(&self, ray: Ray, reach: f64, level: usize, node: UVec2) -> Option<f64> {
         let heights = &self.data.heights;
         let nodes = &heights.pyramid.levels[level];
         let bounds = node.cmplt(nodes.count).all().then(|| nodes.node(node))?;
@@ -42,14 +47,17 @@ impl Terrain {
             DVec3::new(min.x, f64::from(bounds.low) - 0.1, min.y),
             DVec3::new(max.x, f64::from(bounds.high) + 0.1, max.y),
         )?;
+        if enter > reach {
+            return None;
+        }
         if level == 0 {
             return self.march(ray, enter, leave);
         }
         // A ray meets at most one of the middle two children, so their order does not matter.
         let nearest = UVec2::new((ray.direction.x < 0.0).into(), (ray.direction.z < 0.0).into());
-        [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
-            .into_iter()
-            .find_map(|child| self.cast_in_node(ray, level - 1, node * 2 + (child ^ nearest)))
+        [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].into_iter().find_map(|child| {
+            self.cast_in_node(ray, reach, level - 1, node * 2 + (child ^ nearest))
+        })
     }
 
     fn march(&self, ray: Ray, enter: f64, leave: f64) -> Option<f64> {

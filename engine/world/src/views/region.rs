@@ -12,6 +12,7 @@ use rainshadow_core::geometry::{Area, Bounds};
 use rainshadow_core::id::ThingId;
 
 use crate::objects::{Flags, ObjectInstance};
+use crate::streaming::StoredQuery;
 use crate::world::World;
 
 /// The heights, objects and triangles in a box. Data layers are as they show from the ground.
@@ -108,11 +109,11 @@ impl<'a> RegionView<'a> {
             });
         };
         let layers = self.world.streamer().layers.clone();
-        self.world.colliders.for_each_in(&layers, 0.0, self.bounds, |object, mesh| {
-            if !self.world.gone.contains(&object.id) {
-                add(object, mesh);
-            }
-        })?;
+        let takes = &|object: &ObjectInstance| !self.world.gone.contains(&object.id);
+        let query = StoredQuery { layers, distance: 0.0, takes };
+        self.world
+            .colliders
+            .for_each_in(&query, self.bounds, |object, _, mesh| add(object, mesh))?;
         for (_, object) in self.world.objects.within(|bounds| bounds.touches(self.bounds)) {
             add(object, object.model.collision_mesh().clone());
         }

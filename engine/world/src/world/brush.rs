@@ -27,7 +27,7 @@ const DECAL_ORDER: i32 = 1000;
 #[derive(Default)]
 pub(super) struct History {
     /// The file's, and then the host's.
-    dabs: Vec<Dab>,
+    pub dabs: Vec<Dab>,
     /// Those that the world's file was last known to hold.
     filed: Mutex<Vec<Dab>>,
     /// The host's, whose layer or species a reload has taken away. A later one may bring it back.

@@ -47,17 +47,17 @@ impl World {
 
     /// Adds a flat or mesh decal.
     pub fn add_decal(&mut self, decal: Decal) -> Result<DecalId> {
-        Ok(self.add_entry(decal.into_entry()?))
+        Ok(self.add_entry(decal.into_entry()?, None))
     }
 
     /// Adds a road, track or marking.
     pub fn add_spline(&mut self, spline: Spline) -> Result<DecalId> {
-        Ok(self.add_entry(spline.into_entry(&self.terrain.data)?))
+        Ok(self.add_entry(spline.clone().into_entry(&self.terrain.data)?, Some(spline)))
     }
 
     /// Adds a rule that scatters decals over the terrain.
     pub fn add_scatter(&mut self, scatter: Scatter) -> Result<DecalId> {
-        Ok(self.add_entry(scatter.into_entry(self.terrain().size())?))
+        Ok(self.add_entry(scatter.into_entry(self.terrain().size())?, None))
     }
 
     /// Moves a flat or mesh decal's centre to `position` and turns it to `rotation`. It keeps its
@@ -72,6 +72,7 @@ impl World {
     /// Removes a decal, spline or scatter rule. Ground that a spline levelled springs back.
     pub fn remove_decal(&mut self, id: DecalId) -> Result<()> {
         self.entry(id)?;
+        self.added_decals.remove(&id.thing);
         self.delete_decal(id.key);
         Ok(())
     }
@@ -80,8 +81,10 @@ impl World {
         self.decals.get(id.key).filter(|_| id.world == self.id).ok_or(Error::StaleHandle)
     }
 
-    fn add_entry(&mut self, entry: DecalEntry) -> DecalId {
-        DecalId { world: self.id, key: self.insert_decal(entry), thing: self.added_ids.take() }
+    fn add_entry(&mut self, entry: DecalEntry, spline: Option<Spline>) -> DecalId {
+        let (key, thing) = (self.insert_decal(entry), self.added_ids.take());
+        self.added_decals.insert(thing, (key, spline));
+        DecalId { world: self.id, key, thing }
     }
 
     /// What the files and the brush add takes no number from the host's things.

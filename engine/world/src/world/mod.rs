@@ -4,20 +4,25 @@ mod brush;
 mod curves;
 mod decals;
 mod effects;
+mod felling;
 mod inspect;
 mod lights;
 mod objects;
 mod open;
+mod overlaps;
 mod packing;
 mod plants;
+mod query;
 mod rays;
 mod reload;
+mod residents;
+mod saving;
 mod streamed_objects;
 mod streaming;
 mod time;
 mod viewer;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -32,17 +37,17 @@ use rustc_hash::FxHashSet;
 use slotmap::SlotMap;
 
 use crate::camera::{Camera, Shot};
-use crate::decals::DecalSet;
+use crate::decals::{DecalKey, DecalSet, Spline};
 use crate::effects::Effects;
 use crate::file::{OpenOptions, Shots};
 use crate::foliage::{SpeciesSet, Stroke};
 use crate::lights::{HeldLight, LightKey};
-use crate::objects::ObjectSet;
+use crate::objects::{ObjectInstance, ObjectSet};
 use crate::pack::Imagery;
 use crate::registry::{Section, SectionValue};
 use crate::settings::Settings;
 use crate::sky::{CelestialState, Sky};
-use crate::streaming::{Colliders, Footprints, LayerCondition, Streamer};
+use crate::streaming::{Colliders, Footprints, LayerCondition, Residents, Streamer};
 use crate::terrain::{Change, ChangeKind, Terrain, TerrainData, ZoneTree};
 use crate::water::{WaterBodies, WaterSurface};
 use crate::weather::WeatherSim;
@@ -51,6 +56,9 @@ use reload::Provenance;
 use time::FrameBlend;
 
 pub use inspect::{FileInfo, FileKind};
+pub use overlaps::Overlap;
+pub use query::QueryFilter;
+pub use rays::RayOutcome;
 pub use viewer::Viewer;
 
 /// A terrain with its decals, objects and sky. A renderer follows edits by itself, and bakes again only the
@@ -60,15 +68,26 @@ pub struct World {
     pub(crate) id: u64,
     /// Rises when the terrain is replaced by a newer version of its files.
     pub(crate) terrain_edition: u64,
+    /// Rises when anything is.
+    edition: u64,
     pub(crate) seed: u64,
     pub(crate) terrain: Terrain,
     pub(crate) imagery: Option<Arc<Imagery>>,
     pub(crate) changes: ChangeLog<Change>,
     pub(crate) objects: ObjectSet,
+    /// The names of those of them that have one.
+    names: BTreeMap<ThingId, String>,
+    /// Those of them that the files keep in memory, as the files have them.
+    residents: Residents,
+    /// Those of them that were taken out of their cells, as the cells had them.
+    originals: BTreeMap<ThingId, ObjectInstance>,
     /// Those of them that belong to data layers.
     layered: BTreeMap<ThingId, LayerCondition>,
     /// The objects that have been taken out of their cells, and the plants that have been felled.
     pub(crate) gone: Arc<FxHashSet<ThingId>>,
+    /// The plants among them, and those of these that the files name.
+    felled: BTreeSet<ThingId>,
+    filed_felled: BTreeSet<ThingId>,
     /// Their boxes, as they went or came back.
     pub(crate) removals: ChangeLog<Bounds>,
     pub(crate) lights: SlotMap<LightKey, HeldLight>,
@@ -89,6 +108,8 @@ pub struct World {
     pub(crate) waters: Arc<WaterBodies>,
     /// Splines, scatter rules, and the decals that the host has added.
     decals: DecalSet,
+    /// The host's, for saving. A spline's entry no longer has its points.
+    added_decals: BTreeMap<ThingId, (DecalKey, Option<Spline>)>,
     /// Behind a lock, as renderers tell it what they see while they only borrow the world.
     streamer: Mutex<Streamer>,
     footprints: Arc<Footprints>,
@@ -145,6 +166,13 @@ impl World {
             changes: ChangeLog::default(),
             objects: ObjectSet::default(),
             layered: BTreeMap::new(),
+            names: BTreeMap::new(),
+            residents: Residents::default(),
+            originals: BTreeMap::new(),
+            felled: BTreeSet::new(),
+            filed_felled: BTreeSet::new(),
+            added_decals: BTreeMap::new(),
+            edition: 0,
             gone: Arc::default(),
             removals: ChangeLog::default(),
             blend: FrameBlend::default(),

@@ -1,6 +1,8 @@
 //! Adding, moving, changing and removing objects.
 
-use glam::Vec3;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
 use rainshadow_asset::model::Model;
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::geometry::Bounds;
@@ -8,7 +10,7 @@ use rainshadow_core::id::ThingId;
 
 use super::World;
 use crate::objects::{
-    EMISSIONS, Object, ObjectId, ObjectInstance, TINTS, Transform, Travel, check_colour,
+    EMISSIONS, Flags, Object, ObjectId, ObjectInstance, TINTS, Transform, Travel, check_colour,
 };
 
 impl World {
@@ -32,10 +34,15 @@ impl World {
             self.objects.check_link(None, self.slot(parent))?;
             object.transform = self.object_pose(parent)?.compose(&local);
         }
+        let name = std::mem::take(&mut object.name);
+        if name.contains(char::is_control) {
+            return Err(Error::argument("object name", "it holds a control character"));
+        }
         let mut placed = object.place(ThingId::from_bits(0))?;
         let parent = parent.map(|parent| self.slot_to_edit(parent, |_| Ok(()))).transpose()?;
         // An object that is refused takes no number.
         placed.id = self.added_ids.take();
+        self.names.extend((!name.is_empty()).then_some((placed.id, name)));
         let slot = self.objects.insert(placed, is_visible);
         parent.into_iter().for_each(|parent| self.objects.link(slot, Some((parent, local))));
         self.objects_changed();
@@ -50,6 +57,12 @@ impl World {
     /// Where an object is in the world, at the latest tick.
     pub fn object_pose(&self, id: ObjectId) -> Result<Transform> {
         self.read_object(id, |object| object.transform)
+    }
+
+    /// How fast an object's origin moved in the latest tick, in m/s. It is zero unless it is awake.
+    pub fn object_velocity(&self, id: ObjectId) -> Result<DVec3> {
+        let seconds = self.blend.step.as_secs_f64().max(1e-9);
+        self.read_object(id, |object| object.stride() / seconds)
     }
 
     /// Whether an object is on the move. It wakes when it is moved at two instants of the clock within
@@ -92,6 +105,19 @@ impl World {
         Ok(())
     }
 
+    /// An object's [flags](Object::flags).
+    pub fn object_flags(&self, id: ObjectId) -> Result<Flags> {
+        self.read_object(id, |object| object.flags)
+    }
+
+    /// Replaces them.
+    pub fn set_object_flags(&mut self, id: ObjectId, flags: Flags) -> Result<()> {
+        let slot = self.slot_to_edit(id, |_| Ok(()))?;
+        self.objects.restyle(slot, |object| object.flags = flags);
+        self.objects_changed();
+        Ok(())
+    }
+
     /// Hides or shows an object, with its children and its lights. No ray or plant heeds a hidden one.
     pub fn set_object_visible(&mut self, id: ObjectId, is_visible: bool) -> Result<()> {
         let slot = self.slot_to_edit(id, |_| Ok(()))?;
@@ -119,6 +145,13 @@ impl World {
         Ok(self.slot(id).and_then(|slot| self.objects.parent(slot)).map(|slot| self.handle(slot)))
     }
 
+    /// An object's children, in the order in which they became so.
+    pub fn object_children(&self, id: ObjectId) -> Result<Vec<ObjectId>> {
+        self.read_object(id, |_| ())?;
+        let slots = self.slot(id).map_or(&[][..], |slot| self.objects.children(slot));
+        Ok(slots.iter().map(|slot| self.handle(*slot)).collect())
+    }
+
     /// Gives an object a parent, or none. It stays where it is in the world, and its
     /// [transform](Self::object_transform) changes to suit. A family has at most 64 generations.
     pub fn set_object_parent(&mut self, id: ObjectId, parent: Option<ObjectId>) -> Result<()> {
@@ -141,12 +174,21 @@ impl World {
     /// Removes an object for good, with its children and the lights that they carry.
     pub fn remove_object(&mut self, id: ObjectId) -> Result<()> {
         match self.slot(id) {
-            Some(slot) => self.objects.remove(slot),
+            Some(slot) => self.objects.remove(slot).into_iter().for_each(|id| self.forget(id)),
             None => self.take_from_cell(&self.stored(id)?),
         }
         self.drop_orphaned_lights();
         self.objects_changed();
         Ok(())
+    }
+
+    /// Keeps an object that has been removed from coming back with its file.
+    fn forget(&mut self, id: ThingId) {
+        self.names.remove(&id);
+        if !id.is_added() && !self.gone.contains(&id) {
+            Arc::make_mut(&mut self.gone).insert(id);
+            self.streamer().taken.add_absent(id);
+        }
     }
 
     pub(super) fn handle(&self, slot: u32) -> ObjectId {

@@ -14,13 +14,13 @@ use crate::file::{self, OpenOptions, WorldSource};
 use crate::pack::Imagery;
 use crate::registry::{KeyReader, ReadContext, Registry, SectionValue};
 use crate::settings::Quality;
-use crate::streaming::{CellStore, Streamer};
+use crate::streaming::{CellStore, Residents, Streamer};
 use crate::weather::{Climate, WeatherSim};
 
 /// How to open a world again.
 #[derive(Clone)]
 pub(super) struct OpenRequest {
-    pub options: OpenOptions,
+    options: OpenOptions,
     path: PathBuf,
     decoded: DecodedAssets,
 }
@@ -92,7 +92,9 @@ impl OpenOptions {
         let mut versions = input.source.versions();
         versions.extend(version.unwrap_or_default());
         let request = request.map(|request| OpenRequest { decoded, ..request.clone() });
+        let text = matches!(source, WorldSource::Text(_)).then(|| input.text.clone());
         world.provenance = Provenance::new(source, request, versions, hashes).of(&world);
+        (world.provenance.text, world.provenance.overrides) = (text, self.overrides.clone());
         Ok(world)
     }
 }
@@ -171,14 +173,18 @@ pub(super) fn read_world<'a>(
     file::strokes::read(&root, &mut assets, |dab, material| world.file_dab(dab, material))?;
 
     let (terrain, weathers) = (&world.terrain, &world.weather.climate.catalogue);
-    let mut context = ReadContext { assets: &mut assets, terrain, weathers, seed };
+    let names = Vec::from_iter(layers.iter().map(|layer| layer.name.as_str()));
+    let mut context = ReadContext { assets: &mut assets, terrain, weathers, seed, layers: &names };
     let cells = match input.packed_cells() {
         Some(pack) => CellStore::open(pack.clone(), layers.len())?,
         None => file::cells::read(&root, &mut context, rules.grid, &layers, options)?,
     };
     world.sections = read_sections(&root, &mut context, &options.registry)?;
-    let world =
+    let residents = Residents::read(&cells, &options.registry, layers.len())?;
+    let mut world =
         world.with_cells(Streamer::new(cells.into(), rules, layers, options.registry.clone()));
+    world.settle(residents).map_err(|error| root.error(error))?;
+    world.file_felled(file::changes::read_felled(&root, &options.registry)?);
 
     let hash = |keys: &[&str], files: &[_]| {
         let mut hasher = DefaultHasher::new();

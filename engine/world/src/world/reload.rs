@@ -26,7 +26,10 @@ use crate::weather::WeatherCurve;
 pub(super) struct Provenance {
     source: WorldSource,
     /// Absent if it was not opened from a file.
-    request: Option<OpenRequest>,
+    pub(super) request: Option<OpenRequest>,
+    /// Its main file's, if that cannot be read again.
+    pub(super) text: Option<String>,
+    pub(super) overrides: Vec<String>,
     versions: FileVersions,
     hashes: SectionHashes,
     /// Which of the splines and scatter rules came from the files.
@@ -36,7 +39,7 @@ pub(super) struct Provenance {
     weathers: BTreeMap<PathBuf, FileVersions>,
     /// Edited and not yet saved, each with its weather's name.
     pub(super) curves: Vec<(String, WeatherCurve)>,
-    reading: Option<JoinHandle<(Result<World>, FileVersions)>>,
+    pub(super) reading: Option<JoinHandle<(Result<World>, FileVersions)>>,
 }
 
 impl Provenance {
@@ -49,8 +52,12 @@ impl Provenance {
         Self { source, request, versions, hashes, ..Self::default() }
     }
 
+    pub(super) fn named_files(&self) -> impl Iterator<Item = &Path> {
+        self.versions.0.keys().map(PathBuf::as_path)
+    }
+
     pub(super) fn overrides(&self) -> &[String] {
-        self.request.as_ref().map_or(&[], |request| &request.options.overrides)
+        &self.overrides
     }
 
     pub(super) fn of(self, world: &World) -> Self {
@@ -71,6 +78,11 @@ impl World {
         &self.provenance.source
     }
 
+    /// Rises each time that [`Self::reload`] takes in a newer version of the world file.
+    pub fn edition(&self) -> u64 {
+        self.edition
+    }
+
     /// The files that it was read from, so that a program can keep from writing over them. Some may be
     /// folders that it listed, or files that it looked for and did not find.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
@@ -83,7 +95,7 @@ impl World {
     /// the world changes. A broken save is one error, and leaves the world as it was.
     ///
     /// What the host has added or dabbed stays, but its other edits of heights and ground layers go
-    /// if the terrain changes. New [`Self::settings`] take a new renderer.
+    /// if the terrain changes. New [`Self::settings`] have to be handed to the renderer.
     pub fn reload(&mut self) -> Result<bool> {
         let provenance = &mut self.provenance;
         if let Some(reading) = provenance.reading.take_if(|reading| reading.is_finished()) {
@@ -128,6 +140,9 @@ impl World {
             self.adopt_weather(&mut newer, before.sky == after.sky);
         }
         self.adopt_cells(&mut newer, before.layers == after.layers);
+
+        self.file_felled(std::mem::take(&mut newer.filed_felled));
+        self.edition += 1;
 
         let provenance = std::mem::take(&mut newer.provenance);
         swap(&mut self.sections, &mut newer.sections);
@@ -195,6 +210,16 @@ impl World {
         }
         streamer.adopt(fresh, &newer.provenance.units);
         drop(streamer);
+        // Conditions count the layers, which may have changed, so none is tried until all are new.
+        let layered = std::mem::take(&mut self.layered);
+        let residents = std::mem::take(&mut newer.residents);
+        let conditions = layered
+            .into_keys()
+            .filter_map(|id| Some((id, residents.find(id)?.residence.condition.clone())));
+        self.layered = conditions.collect();
+        if let Err(error) = self.settle(residents) {
+            log::warn!("{error}");
+        }
         self.take_from_new_cells();
         self.follow_layers();
         self.streamer().update(&self.terrain);

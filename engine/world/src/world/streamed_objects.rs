@@ -24,6 +24,14 @@ impl World {
         }
     }
 
+    /// Every object that has a name, loaded or not. It reads every cell.
+    pub fn named_objects(&self) -> Result<Vec<(String, ObjectId)>> {
+        let stored = self.colliders.names()?.into_iter().filter(|(id, _)| !self.gone.contains(id));
+        let held = self.names.iter().map(|(id, name)| (*id, name.clone()));
+        let handle = |thing| ObjectId { world: self.id, thing, slot: u32::MAX };
+        Ok(held.chain(stored).map(|(id, name)| (name, handle(id))).collect())
+    }
+
     /// One that is still in its cell.
     pub(super) fn stored(&self, id: ObjectId) -> Result<FoundObject> {
         if id.world != self.id || id.thing.is_added() || self.gone.contains(&id.thing) {
@@ -51,8 +59,10 @@ impl World {
     fn hold(&mut self, found: FoundObject) -> Result<u32> {
         let model = self.colliders.model_of(&found)?;
         self.take_from_cell(&found);
-        let FoundObject { mut object, condition, .. } = found;
+        let FoundObject { mut object, name, condition, .. } = found;
         object.model = model;
+        self.originals.insert(object.id, object.clone());
+        self.names.extend((!name.is_empty()).then_some((object.id, name)));
         self.layered.extend((!condition.is_always()).then_some((object.id, condition)));
         let slot = self.objects.insert(object, true);
         self.follow_layers();
@@ -70,6 +80,10 @@ impl World {
     pub(super) fn take_from_new_cells(&mut self) {
         let ids = self.streamer().taken.restart();
         for id in ids {
+            if self.residents.find(id).is_some() {
+                self.streamer().taken.add_absent(id);
+                continue;
+            }
             self.layered.remove(&id);
             let found = self.colliders.find(id, || None).ok().flatten();
             match &found {

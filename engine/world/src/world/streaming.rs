@@ -2,10 +2,12 @@
 
 use std::sync::{Arc, MutexGuard, PoisonError};
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use rainshadow_core::error::{Error, Result, unknown};
+use rainshadow_core::geometry::Area;
 
 use super::World;
+use super::time::check_point;
 use crate::camera::Camera;
 use crate::streaming::{
     CellEvent, CellSummary, Prefetch, PrefetchRequest, Streamer, StreamingStats,
@@ -66,19 +68,32 @@ impl World {
 
     /// Starts to load what the present camera would need if it were moved to `position`.
     pub fn prefetch(&mut self, position: DVec3) -> Result<Prefetch> {
-        super::time::check_point("position", position)?;
-        Ok(self.request_prefetch(position, None))
+        check_point("position", position)?;
+        Ok(self.request_prefetch(position, None, None))
     }
 
     /// Starts to load what `camera` would need.
     pub fn prefetch_camera(&mut self, camera: &Camera) -> Result<Prefetch> {
         camera.validate()?;
-        Ok(self.request_prefetch(camera.position, Some(*camera)))
+        Ok(self.request_prefetch(camera.position, Some(*camera), None))
     }
 
-    fn request_prefetch(&mut self, position: DVec3, camera: Option<Camera>) -> Prefetch {
+    /// Starts to load the cells that reach between two corners, and no others.
+    pub fn prefetch_area(&mut self, corner: DVec2, opposite: DVec2) -> Result<Prefetch> {
+        [corner, opposite].iter().try_for_each(|at| check_point("corner", at.extend(0.0)))?;
+        let [x, z] = corner.midpoint(opposite).into();
+        let middle = DVec3::new(x, self.terrain.height_at(x, z) + 2.0, z);
+        Ok(self.request_prefetch(middle, None, Some(Area::between(corner, opposite))))
+    }
+
+    fn request_prefetch(
+        &mut self,
+        position: DVec3,
+        camera: Option<Camera>,
+        area: Option<Area>,
+    ) -> Prefetch {
         let (is_loaded, is_ready) = Default::default();
-        let request = Arc::new(PrefetchRequest { position, camera, is_loaded, is_ready });
+        let request = Arc::new(PrefetchRequest { position, camera, area, is_loaded, is_ready });
         self.streamer().add_prefetch(&request);
         Prefetch(request)
     }

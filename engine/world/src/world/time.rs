@@ -24,7 +24,7 @@ fn check_span(name: &str, span: Duration) -> Result<()> {
 pub(crate) struct FrameBlend {
     pub share: f64,
     /// The length of the latest tick.
-    step: Duration,
+    pub step: Duration,
     /// Rises when what is drawn changes while the clock stands still.
     pub revision: u64,
 }

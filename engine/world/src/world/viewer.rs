@@ -2,10 +2,9 @@
 
 use glam::DVec3;
 use rainshadow_core::error::{Error, Result};
-use rainshadow_core::geometry::Ray;
 
-use super::World;
-use super::time::check_point;
+use super::rays::checked_ray;
+use super::{QueryFilter, World};
 use crate::streaming::{Hit, clearance};
 use crate::weather::{Event, Weather};
 
@@ -60,22 +59,9 @@ impl<'a> Viewer<'a> {
     /// The answer is exact whatever is loaded. The first ray through a cell or a model reads it, so
     /// in a pack that ray waits for the disk, and fails if the pack is damaged there.
     pub fn raycast(self, origin: DVec3, direction: DVec3, reach: f64) -> Result<Option<Hit>> {
-        check_point("origin", origin)?;
-        let direction = direction
-            .try_normalize()
-            .ok_or_else(|| Error::argument("direction", "it is zero or not finite"))?;
-        if reach.is_nan() || reach < 0.0 {
-            return Err(Error::argument("reach", format!("{reach} is not a distance")));
-        }
-        let (world, ray) = (self.world, Ray { origin, direction });
-        let unstreamed = world.raycast_unstreamed(ray, reach);
-        let reach = unstreamed.as_ref().map_or(reach, |hit| hit.distance);
-        let (layers, distance) =
-            (world.streamer().layers.clone(), clearance(self.position(), &world.terrain));
-        let stored = world
-            .colliders
-            .raycast(&layers, distance, ray, reach, |at| !world.gone.contains(&at.id));
-        Ok(stored?.or(unstreamed))
+        let (ray, filter) = (checked_ray(origin, direction, reach)?, QueryFilter::new());
+        let distance = clearance(self.position(), &self.world.terrain);
+        Ok(self.world.cast(ray, reach, &filter.read_cells(true), distance)?.hit)
     }
 }
 

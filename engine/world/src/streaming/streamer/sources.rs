@@ -60,6 +60,9 @@ impl Streamer {
         request: &PrefetchRequest,
         terrain: &Terrain,
     ) -> StreamingSource {
+        if let Some(area) = request.area {
+            return StreamingSource::over(area, request.position);
+        }
         match self.cameras.first() {
             Some((_, StreamingCamera { camera, size, .. }, _)) => StreamingSource::seeing(
                 StreamingCamera::new(&request.camera(camera), *size, terrain),

@@ -1,0 +1,137 @@
+//! The objects, lights and emitters of a save.
+
+use std::collections::{BTreeMap, HashSet};
+
+use rainshadow_core::error::Result;
+use rainshadow_core::id::ThingId;
+use toml_edit::{DocumentMut, Table, value};
+
+use crate::file::changes::referred_to;
+use crate::file::write::{self, ObjectState, SavedAssets};
+use crate::world::World;
+
+/// What a save calls the objects that are always in memory.
+struct SavedNames(BTreeMap<ThingId, String>);
+
+impl SavedNames {
+    /// Each keeps its name if that is enough to find it by. An added one that lacks such a name is given
+    /// one, if the host named it or anything may be attached to it.
+    fn of(world: &World) -> Result<Self> {
+        let filed = world.colliders.names()?.into_iter().map(|(_, name)| name);
+        let residents = world.residents.objects.values().map(|resident| resident.name.clone());
+        let mut taken: HashSet<_> = filed.chain(residents).collect();
+        let (mut names, mut numbers) = (BTreeMap::new(), BTreeMap::new());
+        let carriers: HashSet<_> = world.lights.values().filter_map(|light| light.parent).collect();
+        for (id, slot) in held(world) {
+            let name = world.names.get(&id).filter(|name| !name.starts_with('#'));
+            if !id.is_added() {
+                names.extend(
+                    name.filter(|name| referred_to(name) == id).map(|name| (id, name.clone())),
+                );
+            } else if name.is_some()
+                || carriers.contains(&id)
+                || !world.objects.children(slot).is_empty()
+            {
+                let stem = name.map_or("object", String::as_str);
+                let (mut name, number) = (stem.to_owned(), numbers.entry(stem).or_insert(1));
+                while !taken.insert(name.clone()) {
+                    *number += 1;
+                    name = format!("{stem}-{number}");
+                }
+                names.insert(id, name);
+            }
+        }
+        Ok(Self(names))
+    }
+
+    fn reference(&self, id: ThingId) -> String {
+        self.0.get(&id).cloned().unwrap_or_else(|| format!("#{id}"))
+    }
+}
+
+/// With their slots, in the order of their ids.
+fn held(world: &World) -> BTreeMap<ThingId, u32> {
+    world.objects.used_slots().map(|slot| (world.objects.object(slot).id, slot)).collect()
+}
+
+impl World {
+    pub(super) fn write_objects(
+        &self,
+        document: &mut DocumentMut,
+        assets: &mut SavedAssets<'_>,
+    ) -> Result<()> {
+        let (names, objects) = (SavedNames::of(self)?, &self.objects);
+        let (mut added, mut changes) = (Vec::new(), BTreeMap::new());
+        for (id, slot) in held(self) {
+            let mut now = ObjectState {
+                object: objects.object(slot),
+                transform: objects.local(slot),
+                is_visible: objects.is_visible(slot),
+                parent: objects
+                    .parent(slot)
+                    .map(|parent| names.reference(objects.object(parent).id)),
+            };
+            let Some(was) = self.as_filed(id, &names) else {
+                added.push(write::object(names.0.get(&id).map(String::as_str), &now, assets)?);
+                continue;
+            };
+            // Whatever moves it will start it from where the file has it.
+            if self.residents.find(id).is_some_and(|at| at.residence.is_driven)
+                && now.parent == was.parent
+            {
+                now.transform = was.transform;
+            }
+            let change = write::change(&now, Some(&was), assets)?;
+            changes.extend((!change.is_empty()).then_some((id, change)));
+        }
+        let is_removed =
+            |id: &&ThingId| objects.slot_of(**id).is_none() && !self.felled.contains(id);
+        for id in self.gone.iter().filter(is_removed) {
+            changes.insert(*id, Table::from_iter([("removed", true)]));
+        }
+        write::append(document, "objects", added);
+        add_changes(document, changes, &names);
+
+        let mut lights = Vec::from_iter(self.lights.values().filter(|light| light.id.is_added()));
+        lights.sort_by_key(|light| light.id);
+        let lights = lights
+            .iter()
+            .map(|at| write::light(&at.light, at.parent.map(|id| names.reference(id))));
+        write::append(document, "lights", lights);
+        Ok(())
+    }
+
+    fn as_filed(&self, id: ThingId, names: &SavedNames) -> Option<ObjectState<'_>> {
+        let resident = self.residents.find(id);
+        let object = resident.map(|resident| &resident.object).or(self.originals.get(&id))?;
+        Some(ObjectState {
+            object,
+            transform: object.transform,
+            is_visible: resident.is_none_or(|resident| !resident.residence.is_hidden),
+            parent: resident.and_then(|at| at.residence.parent).map(|id| names.reference(id)),
+        })
+    }
+}
+
+/// Lays them over those that the document has.
+fn add_changes(
+    document: &mut DocumentMut,
+    mut changes: BTreeMap<ThingId, Table>,
+    names: &SavedNames,
+) {
+    if changes.is_empty() {
+        return;
+    }
+    let mut tables = write::take_list(document, "changes");
+    for table in &mut tables {
+        let id = table.get("object").and_then(|object| object.as_str()).map(referred_to);
+        table.extend(id.and_then(|id| changes.remove(&id)).into_iter().flatten());
+    }
+    for (id, change) in changes {
+        let mut table = Table::new();
+        table["object"] = value(names.reference(id));
+        table.extend(change);
+        tables.push(table);
+    }
+    write::append(document, "changes", tables);
+}
