@@ -20,6 +20,7 @@ Examples:
   rainshadow shaders export wgsl                 get the shaders, to edit
   rainshadow --shaders wgsl                      reload them as they are saved
   rainshadow bench --tour --report tour.json     time the world's shots
+  rainshadow simulate world.toml --seconds 10    run a world with no GPU
   rainshadow doctor                              check the graphics adapter
   rainshadow scatter --area 4000,5800,4050,5850  list the plants of an area
   rainshadow pack world.toml -o world.pack       make one streamable file";
@@ -101,6 +102,8 @@ pub enum Command {
     /// Time frames
     #[command(after_help = BENCH_EXAMPLES)]
     Bench(BenchArguments),
+    /// Run a world with no GPU, and print where its named objects end up as JSON
+    Simulate(SimulateArguments),
     /// Check and time the graphics adapter, and print a report to paste into a bug
     Doctor {
         /// Runs just these checks, with commas between
@@ -186,6 +189,9 @@ pub struct SceneArguments {
     /// The time since the weather began on dry ground [default: fully developed]
     #[arg(long, value_name = "S", value_parser = seconds, allow_hyphen_values = true)]
     pub seconds: Option<Duration>,
+    /// Runs the world for S seconds before the first frame
+    #[arg(long, value_name = "S", value_parser = simulated_seconds, allow_hyphen_values = true)]
+    pub simulate: Option<Duration>,
     /// A preset for the world's [render] table [default: medium; low in a window on a software adapter]
     #[arg(long, value_enum)]
     pub quality: Option<Quality>,
@@ -234,6 +240,24 @@ pub struct BenchArguments {
     /// Spreads the frames over the world's shots, moving the camera at each
     #[arg(long, conflicts_with_all = ["velocity", "shot", "camera", "look_at", "top_down", "fov"])]
     pub tour: bool,
+    /// Writes measurements as JSON
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct SimulateArguments {
+    /// A world file or a pack [default: the built-in world]
+    pub world: Option<PathBuf>,
+    /// How long to run it, in ticks of 1/60 s
+    #[arg(long, value_name = "S", value_parser = simulated_seconds, allow_hyphen_values = true)]
+    pub seconds: Duration,
+    /// How many threads may work at once. It makes no difference to the result [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
+    pub threads: Option<u32>,
+    /// Overrides a key of the world file, as in objects.cart.route.speed=5; repeatable
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub set: Vec<String>,
     /// Writes measurements as JSON
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
@@ -371,6 +395,11 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds =
         text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or("expected a number of seconds, 0 or more")
+}
+
+fn simulated_seconds(text: &str) -> Result<Duration, &'static str> {
+    let span = seconds(text).ok().filter(|span| *span <= Duration::from_secs(86_400));
+    span.ok_or("expected a number of seconds, from 0 to 86400")
 }
 
 fn assignment(text: &str) -> Result<String, &'static str> {

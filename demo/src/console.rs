@@ -54,9 +54,9 @@ pub fn install_logger() {
     }
 }
 
-/// Options that show long work as a progress bar.
+/// Options that know the simulation's keys, and show long work as a progress bar.
 pub fn open_options() -> OpenOptions {
-    OpenOptions::new().progress(progress)
+    OpenOptions::new().progress(progress).register(rainshadow_sim::registry())
 }
 
 /// Shows the share of a task that is done. A share of 1 ends it.

@@ -1,4 +1,4 @@
-//! The `rainshadow` command: fly over, render, benchmark and pack worlds.
+//! The `rainshadow` command: fly over, render, simulate, benchmark and pack worlds.
 
 #[cfg(feature = "audio")]
 mod audio;
@@ -17,8 +17,10 @@ mod report;
 mod scatter;
 mod scene;
 mod shaders;
+mod simulate;
 #[cfg(any(feature = "audio", test))]
 mod synth;
+mod ticks;
 mod tour;
 mod window;
 
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => window::run(&arguments, started),
         Command::Render(arguments) => render::run(&arguments, started),
         Command::Bench(arguments) => bench::run(&arguments, started),
+        Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Doctor { only } => doctor::run(&only),
         Command::Inspect { file, kind, json } => inspect::run(&file, kind, json),
         Command::Scatter(arguments) => scatter::run(&arguments),

@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use rainshadow::{Camera, FrameStats, Measurements, Renderer, View, World, wgpu};
+use rainshadow_sim::{Simulation, TickTimes};
 
 use crate::Result;
 use crate::cli::SceneArguments;
@@ -14,7 +15,7 @@ use crate::{console, scene};
 const SHARP_ENOUGH: f32 = 0.99;
 
 pub struct Frame {
-    /// From the call until the GPU had finished.
+    /// From the start of its ticks, or else from the call, until the GPU had finished.
     pub time: Duration,
     /// What the call itself took.
     pub cpu_time: Duration,
@@ -25,6 +26,9 @@ pub struct Frame {
 pub struct Offscreen {
     pub device: Device,
     pub world: World,
+    simulation: Simulation,
+    /// Of the ticks between frames.
+    pub tick_times: Vec<TickTimes>,
     pub camera: Camera,
     pub renderer: Renderer,
     pub view: View,
@@ -44,7 +48,9 @@ impl Offscreen {
         format: wgpu::TextureFormat,
         started: Instant,
     ) -> Result<Self> {
-        let (world, camera) = scene::open(arguments)?;
+        let (world, mut simulation, camera) = scene::open(arguments)?;
+        // No frame here is late, so none is cut short.
+        simulation.set_catch_up(Duration::MAX);
         let device = Device::new(
             &wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()),
             None,
@@ -61,6 +67,8 @@ impl Offscreen {
         Ok(Self {
             device,
             world,
+            simulation,
+            tick_times: Vec::new(),
             camera,
             renderer,
             view,
@@ -97,6 +105,15 @@ impl Offscreen {
             self.frames_to_sharp.get_or_insert(self.frames_drawn);
         }
         Ok(Frame { time, cpu_time, stats, measurements })
+    }
+
+    /// Runs the world for `step` more, and then draws it.
+    pub fn draw_after(&mut self, step: Duration) -> Result<Frame> {
+        let begun = Instant::now();
+        self.simulation.update(&mut self.world, step, &[self.camera.position])?;
+        let ticking = begun.elapsed();
+        self.tick_times.extend(self.simulation.tick_times());
+        self.draw().map(|frame| Frame { time: frame.time + ticking, ..frame })
     }
 
     /// Draws until the picture is final. The last frame is that picture.

@@ -7,16 +7,10 @@ use serde_json::{Map, Value, json};
 use crate::Result;
 use crate::offscreen::{Frame, Offscreen};
 use crate::output::OutputFile;
+use crate::ticks::{self, percentile};
 
 fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
-}
-
-/// By nearest rank.
-fn percentile(times: impl Iterator<Item = Duration>, percent: usize) -> f64 {
-    let mut times: Vec<_> = times.collect();
-    times.sort_unstable();
-    milliseconds(times[(times.len() * percent).div_ceil(100) - 1])
 }
 
 /// There is at least one frame.
@@ -76,6 +70,9 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
             "snow": weather.snow,
         },
     });
+    if !offscreen.tick_times.is_empty() {
+        ticks::add_to(&mut report, &offscreen.tick_times);
+    }
     let pools = offscreen.device.memory().into_iter().filter(|(_, bytes)| *bytes >= 1 << 20);
     report["gpu_pools"] = pools.map(|(name, bytes)| (name, Value::from(bytes))).collect();
     let update_ms =
@@ -124,7 +121,8 @@ pub fn summary(report: &Value) -> String {
     };
     let line = |(section, value): (&String, &Value)| {
         let figures = value.as_object().map(|figures| {
-            Vec::from_iter(figures.iter().map(|(name, value)| format!("{name} {}", brief(value))))
+            let figures = figures.iter().filter(|(_, value)| !value.is_object());
+            Vec::from_iter(figures.map(|(name, value)| format!("{name} {}", brief(value))))
         });
         format!(
             "{section:12} {}\n",

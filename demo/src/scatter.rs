@@ -9,10 +9,7 @@ use crate::Result;
 use crate::cli::ScatterArguments;
 
 pub fn run(arguments: &ScatterArguments) -> Result<()> {
-    let options =
-        arguments.set.iter().fold(crate::console::open_options(), |options, set| options.set(set));
-    let world =
-        arguments.world.as_ref().map_or_else(|| options.built_in(), |path| options.open(path))?;
+    let world = crate::scene::open_world(arguments.world.as_deref(), &arguments.set, None)?;
     let (corner, opposite) =
         arguments.area.map_or((DVec2::ZERO, world.terrain().size()), |[x0, z0, x1, z1]| {
             (DVec2::new(x0, z0), DVec2::new(x1, z1))

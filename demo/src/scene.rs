@@ -1,9 +1,11 @@
 //! From the command line to a world and a camera.
 
+use std::path::Path;
 use std::time::Duration;
 
 use rainshadow::glam::DVec3;
 use rainshadow::{Camera, Projection, World};
+use rainshadow_sim::Simulation;
 
 use crate::Result;
 use crate::cli::{Quality, SceneArguments};
@@ -12,14 +14,21 @@ pub const USUAL_SIZE: [u32; 2] = [1280, 720];
 /// Metres between the highest thing and a top-down camera.
 const TOP_DOWN_CLEARANCE: f64 = 100.0;
 
-pub fn open(arguments: &SceneArguments) -> Result<(World, Camera)> {
-    let options =
-        crate::console::open_options().quality(arguments.quality.unwrap_or(Quality::Medium).into());
-    let options = arguments.set.iter().fold(options, |options, assignment| options.set(assignment));
-    let mut world =
-        arguments.world.as_ref().map_or_else(|| options.built_in(), |path| options.open(path))?;
+/// With no path it is the built-in world.
+pub fn open_world(path: Option<&Path>, set: &[String], quality: Option<Quality>) -> Result<World> {
+    let options = crate::console::open_options().quality(quality.unwrap_or(Quality::Medium).into());
+    let options = set.iter().fold(options, |options, assignment| options.set(assignment));
+    Ok(path.map_or_else(|| options.built_in(), |path| options.open(path))?)
+}
+
+/// The world as the first frame shows it.
+pub fn open(arguments: &SceneArguments) -> Result<(World, Simulation, Camera)> {
+    let mut world = open_world(arguments.world.as_deref(), &arguments.set, arguments.quality)?;
+    let mut simulation = Simulation::new(&mut world)?;
     let camera = frame(&mut world, arguments, arguments.shot.as_deref())?;
-    Ok((world, camera))
+    let span = arguments.simulate.unwrap_or_default();
+    crate::ticks::run_for(&mut simulation, &mut world, span, &[camera.position], |_, _| ())?;
+    Ok((world, simulation, camera))
 }
 
 /// Takes on a shot, then whatever of it the command line overrides.

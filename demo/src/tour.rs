@@ -60,8 +60,7 @@ impl<F: FnMut(&Offscreen, usize) -> Result<()>> Flight<F> {
                 to.y += terrain.height_at(to.x, to.z) - terrain.height_at(from.x, from.z);
             }
             offscreen.camera.position = to;
-            offscreen.world.advance(self.step, &[to])?;
-            frames.push(offscreen.draw()?);
+            frames.push(offscreen.draw_after(self.step)?);
             (self.after_frame)(offscreen, number)?;
             console::progress("drawing frames", frames.len() as f32 / self.count as f32);
         }

@@ -5,6 +5,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use rainshadow::{Camera, Settings, Shot, World};
+use rainshadow_sim::Simulation;
 
 use super::editor::Editor;
 use crate::cli::{SceneArguments, ViewName};
@@ -24,11 +25,12 @@ pub enum Request {
     LoseDevice,
 }
 
-type Opened = std::result::Result<(World, Camera), String>;
+type Opened = std::result::Result<(World, Simulation, Camera), String>;
 
 pub struct State {
     pub arguments: SceneArguments,
     pub world: World,
+    simulation: Simulation,
     pub flight: FlyCamera,
     pub editor: Editor,
     pub view: ViewName,
@@ -53,7 +55,7 @@ pub struct State {
 
 impl State {
     pub fn new(arguments: SceneArguments) -> Result<Self> {
-        let (world, camera) = scene::open(&arguments)?;
+        let (world, simulation, camera) = scene::open(&arguments)?;
         let is_chosen = |shot: &Shot| Some(&shot.name) == arguments.shot.as_ref();
         Ok(Self {
             shot: world.shots().iter().position(is_chosen).unwrap_or(0),
@@ -62,6 +64,7 @@ impl State {
             editor: Editor::new(&world),
             settings: world.settings().clone(),
             world,
+            simulation,
             view: ViewName::Lit,
             is_day_running: false,
             shows_inspector: true,
@@ -96,8 +99,10 @@ impl State {
         self.attempt(Self::finish_opening);
         self.reload();
         self.flight.advance(seconds, self.world.terrain());
-        let _events =
-            self.world.advance(Duration::from_secs_f64(seconds), &[self.flight.camera.position])?;
+        // The caller has cut a stall short already.
+        let (elapsed, viewers) = (Duration::from_secs_f64(seconds), [self.flight.camera.position]);
+        self.simulation.set_catch_up(elapsed);
+        let _events = self.simulation.update(&mut self.world, elapsed, &viewers)?;
         #[cfg(feature = "audio")]
         self.speaker.iter().for_each(|speaker| speaker.play(&self.world.weather(), &_events));
         Ok(())
@@ -153,11 +158,12 @@ impl State {
         let Some((path, thread)) = self.opening.take_if(|(_, thread)| thread.is_finished()) else {
             return Ok(());
         };
-        let (world, camera) =
+        let (world, simulation, camera) =
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         self.editor.rescue(&mut self.world);
         (self.flight, self.editor) = (FlyCamera::new(camera, world.terrain()), Editor::new(&world));
-        (self.settings, self.world) = (world.settings().clone(), world);
+        (self.settings, self.world, self.simulation) =
+            (world.settings().clone(), world, simulation);
         (self.file_fault, self.shot, self.is_day_running) = Default::default();
         self.tell(format!("opened {}", path.display()));
         Ok(())

@@ -5,5 +5,6 @@ mod command_line;
 mod process;
 mod released;
 mod safety;
+mod simulation;
 #[cfg(target_os = "linux")]
 mod window;

@@ -1,0 +1,82 @@
+//! `rainshadow simulate`, and the tick in the commands that draw.
+
+use serde_json::{Value, json};
+
+use crate::command_line::Folder;
+use crate::process::run;
+
+const WORLD: &str = "format = 1
+terrain = { size = 100, layers = [{ albedo = '#5a7d32' }] }
+render = { shadows.resolution = 256, vt.compression = 'none' }
+triggers = [{ name = 'gate', position = [25, 0, 10], radius = 3 }]
+[[objects]]
+name = 'barrow'
+model = 'builtin:lamp-post'
+scale = [8, 1, 8]
+route = { points = [[10, 10], [90, 10]], speed = 3 }
+[[objects]]
+name = 'post'
+model = 'builtin:lamp-post'
+position = [50, 1, 50]";
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    std::fs::write(folder.0.path().join("world.toml"), WORLD).unwrap();
+    folder
+}
+
+fn read(folder: &Folder, name: &str) -> Vec<u8> {
+    std::fs::read(folder.0.path().join(name)).unwrap()
+}
+
+#[test]
+fn simulate_prints_the_same_for_any_threads_packed_or_not() {
+    let folder = folder();
+    let printed =
+        folder.succeed("simulate world.toml --seconds 30 --threads 1 --report report.json").stdout;
+    folder.succeed("pack world.toml -o world.pack");
+    assert_eq!(printed, folder.succeed("simulate world.pack --seconds 30 --threads 4").stdout);
+
+    let outcome: Value = serde_json::from_slice(&printed).unwrap();
+    let still =
+        json!({ "position": [50.0, 1.0, 50.0], "velocity": [0.0, 0.0, 0.0], "asleep": true });
+    let barrow = &outcome["things"]["barrow"];
+    assert_eq!(
+        (&outcome["things"]["post"], &barrow["position"]),
+        (&still, &json!([80.0, 0.0, 10.0]))
+    );
+    assert!(
+        (barrow["velocity"][0].as_f64().unwrap() + 3.0).abs() < 1e-6 && barrow["asleep"] == false
+    );
+    assert_eq!(outcome["events"], json!({ "enter": 1, "leave": 1, "lightning": 0, "thunder": 0 }));
+    let report: Value = serde_json::from_slice(&read(&folder, "report.json")).unwrap();
+    assert!(report["ticks"] == 1800 && report["tick_ms"]["max"].as_f64() > Some(0.0));
+    assert!(report["stages_ms"]["routes"].is_number());
+
+    for (arguments, status) in [
+        ("", 2),
+        (" --seconds -1", 2),
+        (" --seconds 1 --threads 0", 2),
+        (" --seconds 1 --set objects.barrow.route.points=[[1,1]]", 1),
+        (" --seconds 1 --report world.toml", 1),
+    ] {
+        let output = run(&mut folder.command(&format!("simulate world.toml{arguments}")));
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(status), 0), "{arguments}");
+    }
+}
+
+#[test]
+fn render_and_bench_run_the_tick() {
+    let folder = folder();
+    let scene = "world.toml --size 32x32 --quality low --top-down 40,10,4";
+    let [start, later] = [0, 10].map(|seconds| {
+        folder.succeed(&format!("render {scene} --simulate {seconds} --view height -o height.exr"));
+        let heights = image::load_from_memory(&read(&folder, "height.exr")).unwrap().into_rgb32f();
+        heights.get_pixel(16, 16)[0]
+    });
+    assert!(start.abs() < 0.01 && later > 1.0, "{start} {later}");
+
+    folder.succeed(&format!("bench {scene} --frames 3 --report report.json"));
+    let report: Value = serde_json::from_slice(&read(&folder, "report.json")).unwrap();
+    assert!(report["tick_ms"]["p50"].as_f64() > Some(0.0) && report["frame_ms"]["max"].is_number());
+}

@@ -1,0 +1,49 @@
+//! Runs a Rainshadow world: the fixed tick, routes and trigger volumes. It has no GPU code.
+//!
+//! ```
+//! use std::time::Duration;
+//! use rainshadow_sim::Simulation;
+//! use rainshadow_world::{OpenOptions, ThingId};
+//!
+//! let text = "format = 1
+//!     terrain.layers = [{}]
+//!     [[objects]]
+//!     name = 'barrow'
+//!     model = 'builtin:fence'
+//!     route = { points = [[10, 10], [90, 10]], speed = 3 }";
+//! let mut world = OpenOptions::new().register(rainshadow_sim::registry()).parse(text, "")?;
+//! let mut simulation = Simulation::new(&mut world)?;
+//! for _frame in 0..100 {
+//!     simulation.update(&mut world, Duration::from_millis(20), &[])?;
+//! }
+//! let barrow = world.object_id(ThingId::named("objects", "barrow"))?;
+//! assert!((world.object_pose(barrow)?.position.x - 16.0).abs() < 1e-6);
+//! # Ok::<(), rainshadow_world::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod event;
+mod routes;
+mod simulation;
+mod timestep;
+mod triggers;
+
+use rainshadow_world::registry::Registry;
+
+pub use event::{Occupant, SimEvent, TriggerId};
+pub use routes::Route;
+pub use simulation::{Simulation, TickTimes};
+pub use triggers::{Activators, Trigger};
+
+/// The keys that this crate adds to the world file: an object's `route`, and `[[triggers]]`. Hand it to
+/// [`OpenOptions::register`](rainshadow_world::OpenOptions::register).
+pub fn registry() -> Registry {
+    Registry::new().component::<routes::FiledRoute>().section::<triggers::FiledTriggers>()
+}
+
+// A host may run it on a thread of its own.
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<Simulation>();
+};

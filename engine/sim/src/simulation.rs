@@ -1,0 +1,232 @@
+//! The tick: its stages in their order, and how many ticks a frame is due.
+
+use std::time::{Duration, Instant};
+
+use glam::DVec3;
+use rainshadow_core::error::{Error, Result, check_range};
+use rainshadow_core::geometry::COORDINATES;
+use rainshadow_world::views::WorldVersion;
+use rainshadow_world::{ObjectId, World};
+
+use crate::event::{Occupant, SimEvent, TriggerId};
+use crate::routes::{Route, Routes};
+use crate::timestep::Timestep;
+use crate::triggers::{Trigger, Triggers};
+
+const STAGES: [&str; 4] = ["clock", "commands", "routes", "triggers"];
+/// In m/s. A viewer that moves faster has jumped, and has passed through nothing on its way.
+const JUMP_SPEED: f64 = 3000.0;
+const LONGEST_CATCH_UP: Duration = Duration::from_secs(3600);
+
+/// How long a tick took. Nothing in the simulation depends on it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TickTimes([Duration; STAGES.len()]);
+
+impl TickTimes {
+    /// The whole tick.
+    pub fn total(&self) -> Duration {
+        self.0.iter().sum()
+    }
+
+    /// Each stage by its name, in the order in which they ran.
+    pub fn stages(&self) -> impl Iterator<Item = (&'static str, Duration)> + use<> {
+        STAGES.into_iter().zip(self.0)
+    }
+}
+
+/// Runs one world in ticks of a fixed length. The same world, viewers and commands give the same result.
+///
+/// A tick moves the world's clock, runs the host's commands, moves objects along their routes, and
+/// then finds who has entered and left each trigger.
+pub struct Simulation {
+    /// The world's id, and the edition of its files that the routes and triggers came from.
+    world: (u64, u64),
+    timestep: Timestep,
+    catch_up: Duration,
+    /// Where the latest tick had them.
+    viewers: Vec<DVec3>,
+    routes: Routes,
+    triggers: Triggers,
+    times: Vec<TickTimes>,
+}
+
+impl Simulation {
+    /// Starts a world, at 60 ticks a second, and puts its routed objects at their first points. Its
+    /// files' routes and triggers count if it was opened with [`registry`](crate::registry).
+    pub fn new(world: &mut World) -> Result<Self> {
+        let mut simulation = Self {
+            world: (WorldVersion::of(world).id, world.edition()),
+            timestep: Timestep::new(60),
+            catch_up: Duration::from_millis(250),
+            viewers: Vec::new(),
+            routes: Routes::default(),
+            triggers: Triggers::default(),
+            times: Vec::new(),
+        };
+        simulation.read_files(world).map(|()| simulation)
+    }
+
+    /// Sets the ticks a second, from 1 to 1,000.
+    pub fn set_rate(&mut self, rate: u32) -> Result<()> {
+        check_range("ticks a second", rate.into(), 1.0..=1000.0)?;
+        self.timestep.set_rate(rate);
+        Ok(())
+    }
+
+    /// Sets the most time that one [`Self::update`] catches up: 0.25 s unless it is set, and an hour at
+    /// most. The rest is dropped, so that a slow frame does not make the next slower still.
+    pub fn set_catch_up(&mut self, most: Duration) {
+        self.catch_up = most.min(LONGEST_CATCH_UP);
+    }
+
+    /// How many ticks have run.
+    pub fn ticks(&self) -> u64 {
+        self.timestep.ticks
+    }
+
+    /// The sum of their steps. Unlike the world's clock, it is never set back.
+    pub fn time(&self) -> Duration {
+        self.timestep.time()
+    }
+
+    /// The times of the ticks that the latest call ran.
+    pub fn tick_times(&self) -> &[TickTimes] {
+        &self.times
+    }
+
+    /// Runs the ticks that are due once `elapsed` more has passed, which may be none, and tells the world
+    /// [where between them](World::set_frame_blend) the next frame lies. Call it once a frame.
+    pub fn update(
+        &mut self,
+        world: &mut World,
+        elapsed: Duration,
+        viewers: &[DVec3],
+    ) -> Result<Vec<SimEvent>> {
+        self.update_with(world, elapsed, viewers, |_, _| Ok(()))
+    }
+
+    /// The same, and `commands` is called in each tick, with its step. What it moves is drawn moving
+    /// smoothly. An error of its own ends that tick, and drops those that were still due.
+    pub fn update_with(
+        &mut self,
+        world: &mut World,
+        elapsed: Duration,
+        viewers: &[DVec3],
+        mut commands: impl FnMut(&mut World, Duration) -> Result<()>,
+    ) -> Result<Vec<SimEvent>> {
+        self.begin(world, viewers)?;
+        let (due, mut events) = (self.timestep.pass(elapsed.min(self.catch_up)), Vec::new());
+        for left in (1..=due).rev() {
+            // Viewers go evenly through the ticks, so that they have a speed and cross what they pass.
+            let reach = JUMP_SPEED * self.timestep.next_step().as_secs_f64() * left as f64;
+            let place = |(index, to): (usize, &DVec3)| match self.viewers.get(index) {
+                Some(from) if left > 1 && from.distance(*to) < reach => {
+                    from.lerp(*to, 1.0 / left as f64)
+                }
+                _ => *to,
+            };
+            self.viewers = viewers.iter().enumerate().map(place).collect();
+            self.run_tick(world, &mut commands, &mut events)?;
+        }
+        world.set_frame_blend(self.timestep.blend())?;
+        Ok(events)
+    }
+
+    /// Runs one tick, as a server or a test does. The next frame shows that tick.
+    pub fn tick(&mut self, world: &mut World, viewers: &[DVec3]) -> Result<Vec<SimEvent>> {
+        self.timestep.align();
+        let (step, catch_up) = (self.timestep.next_step(), self.catch_up);
+        self.catch_up = step;
+        let events = self.update(world, step, viewers);
+        self.catch_up = catch_up;
+        events
+    }
+
+    fn begin(&mut self, world: &mut World, viewers: &[DVec3]) -> Result<()> {
+        self.check(world)?;
+        let mut coordinates = viewers.iter().flat_map(DVec3::to_array);
+        coordinates.try_for_each(|value| check_range("viewer", value, COORDINATES))?;
+        self.times.clear();
+        if std::mem::replace(&mut self.world.1, world.edition()) != world.edition() {
+            self.read_files(world)?;
+        }
+        Ok(())
+    }
+
+    fn check(&self, world: &World) -> Result<()> {
+        let is_own = WorldVersion::of(world).id == self.world.0;
+        is_own.then_some(()).ok_or_else(|| Error::argument("world", "the simulation runs another"))
+    }
+
+    fn read_files(&mut self, world: &mut World) -> Result<()> {
+        self.triggers.read_files(world);
+        self.routes.read_files(world, self.timestep.time())
+    }
+
+    fn run_tick(
+        &mut self,
+        world: &mut World,
+        commands: &mut impl FnMut(&mut World, Duration) -> Result<()>,
+        events: &mut Vec<SimEvent>,
+    ) -> Result<()> {
+        profiling::function_scope!();
+        let (step, mut last) = (self.timestep.next_step(), Instant::now());
+        let mut lap = || std::mem::replace(&mut last, Instant::now()).elapsed();
+
+        let first = world.advance(step, &self.viewers)?;
+        self.timestep.count_tick();
+        events.extend(first.into_iter().map(|event| SimEvent::Weather { viewer: 0, event }));
+        for viewer in 1..self.viewers.len() {
+            let own = world.viewer(viewer).into_iter().flat_map(|viewer| viewer.events());
+            events.extend(own.cloned().map(|event| SimEvent::Weather { viewer, event }));
+        }
+        let clock = lap();
+        commands(world, step)?;
+        let commands = lap();
+        self.routes.advance(world, self.timestep.time());
+        let routes = lap();
+        self.triggers.sense(world, &self.viewers, events);
+        self.times.push(TickTimes([clock, commands, routes, lap()]));
+        Ok(())
+    }
+
+    /// Puts an object at a route's first point, from where the ticks move it. It and its descendants
+    /// become [`Flags::MOVING`](rainshadow_world::Flags::MOVING). `None` stops it where it is.
+    pub fn set_route(
+        &mut self,
+        world: &mut World,
+        object: ObjectId,
+        route: Option<Route>,
+    ) -> Result<()> {
+        self.check(world)?;
+        self.routes.set(world, object, route, self.timestep.time())
+    }
+
+    /// Adds a trigger. Whoever is in it enters at the next tick.
+    pub fn add_trigger(&mut self, world: &World, trigger: Trigger) -> Result<TriggerId> {
+        self.check(world)?;
+        self.triggers.add(world, trigger)
+    }
+
+    /// Removes a trigger with no events, and releases the cells that it holds.
+    pub fn remove_trigger(&mut self, id: TriggerId) -> Result<()> {
+        self.triggers.remove(id)
+    }
+
+    /// Who was in a trigger at the latest tick: viewers first, and then objects by their ids.
+    pub fn occupants(&self, id: TriggerId) -> Result<&[Occupant]> {
+        self.triggers.occupants(id)
+    }
+
+    /// Whether a trigger holds cells, and they are [ready](rainshadow_world::Prefetch::is_ready). A
+    /// corridor's far door can wait for this.
+    pub fn is_loaded(&self, id: TriggerId) -> Result<bool> {
+        self.triggers.is_loaded(id)
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Simulation").field("ticks", &self.ticks()).finish_non_exhaustive()
+    }
+}
