@@ -120,7 +120,7 @@ pub(crate) fn read(
         let keys = |(id, own)| (id, ObjectKeys { own, change: changes.get(&id), registry });
         object_ids.iter().copied().zip(&objects.tables).map(keys)
     };
-    let mut families = Families::new(root);
+    let mut families = Families::default();
     all_objects().try_for_each(|(id, keys)| families.add_child(id, keys.get("parent")))?;
     if !registry.claims(Some("lights"), "parent") {
         let mut all = light_ids.iter().zip(&lights.tables);

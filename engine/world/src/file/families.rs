@@ -1,9 +1,9 @@
-//! The `parent` keys of objects, lights and emitters, and which objects they keep in memory.
+//! The `parent` keys of objects and lights, and which objects they keep in memory.
 
 use std::collections::{HashMap, HashSet};
 
 use rainshadow_core::error::Result;
-use rainshadow_core::fields::{Field, Table};
+use rainshadow_core::fields::Field;
 use rainshadow_core::id::ThingId;
 
 use super::changes::reference;
@@ -19,13 +19,6 @@ pub(super) struct Families<'a> {
 }
 
 impl<'a> Families<'a> {
-    /// Emitters are read later, and do their own checking.
-    pub fn new(root: &Table<'a>) -> Self {
-        let emitters = root.get("emitters").into_iter().flat_map(|list| list.one_or_more());
-        let parents = emitters.filter_map(|table| reference(&table.peek("parent")?).ok());
-        Self { parents: parents.collect(), ..Self::default() }
-    }
-
     /// An empty name is no parent, by which a change can take one away.
     pub fn add_child(&mut self, id: ThingId, parent: Option<Field<'a>>) -> Result<()> {
         if let Some(field) = parent.filter(|field| !field.text().is_ok_and(str::is_empty)) {

@@ -117,10 +117,7 @@ fn moves_cells(assignment: &str, registry: &Registry) -> bool {
             "seed" | "terrain" | "strokes" | "splines" | "rivers" | "layers" | "streaming"
             | "include" | "changes",
             ..,
-        ]
-        | ["emitters"]
-        | ["emitters", _]
-        | ["emitters", _, "parent"] => true,
+        ] => true,
         [first, ..] => {
             cells::is_list(first, registry) || registry.ignored_in(None).any(|key| key == first)
         }

@@ -180,7 +180,7 @@ fn a_ray_says_where_it_enters_a_cell_that_is_not_loaded() {
 #[test]
 fn the_tree_that_a_ray_meets_can_be_felled_and_nothing_else_changes() {
     let text = format!(
-        "format = 1\nfoliage = [{{ name = 'tree', model = 'cube', density = 0.004, scale = [4, 8] }},
+        "format = 1\nfoliage = [{{ name = 'tree', model = 'cube', density = 0.004, scale = [4, 8], tilt = 0 }},
         {{ name = 'moss', model = 'cube', density = 0.3, scale = 0.5, near = [{{ species = 'tree', max = 6 }}] }}]{PLAIN}"
     );
     let mut world = OpenOptions::new().model("cube", cube()).parse(&text, "").unwrap();

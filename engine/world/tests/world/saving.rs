@@ -6,6 +6,7 @@ use std::path::Path;
 use rainshadow_asset::model::Submesh;
 use rainshadow_core::geometry::Area;
 use rainshadow_core::math::Random;
+use rainshadow_world::effects::{Emitter, EmitterKind};
 use rainshadow_world::glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 use rainshadow_world::views::cells::{CellView, StreamingCamera};
 use rainshadow_world::views::decals::{DecalDraw, DecalGeometry, DecalPlacement, DecalView};
@@ -202,6 +203,8 @@ fn build(world: &mut World) {
     world.add_light(lamp).unwrap();
     let carried = world.add_light(lamp).unwrap();
     world.attach_light(carried, Some(wheel)).unwrap();
+    let torch = world.add_object(Object::new(cube(), pose(&mut random, 50.0))).unwrap();
+    world.add_emitter(Emitter::new(EmitterKind::Smoke, DVec3::Y).parent(torch)).unwrap();
 
     let material = Material::new()
         .albedo(texture(6))
@@ -253,9 +256,11 @@ fn a_saved_world_opens_as_it_was_wherever_it_is_saved() {
     [0, 1, 3, 3].into_iter().for_each(|index| world.save(&saves[index]).unwrap());
 
     let expected = describe(world);
-    assert_eq!((expected["objects"].len(), expected["lights"].len()), (7, 3));
+    assert_eq!((expected["objects"].len(), expected["lights"].len()), (8, 3));
     for save in &saves {
-        assert!(std::fs::read_to_string(save).unwrap().starts_with("# A comment that stays."));
+        let text = std::fs::read_to_string(save).unwrap();
+        assert!(text.starts_with("# A comment that stays."), "{text}");
+        assert_eq!(text.matches("kind = \"smoke\"\nparent = \"object-").count(), 1, "{text}");
         let mut reopened = World::open(save).unwrap();
         let spare = reopened.object_id(ThingId::named("objects", "spare")).unwrap();
         assert!(!reopened.is_object_visible(spare).unwrap() && !reopened.undo());

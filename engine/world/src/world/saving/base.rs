@@ -87,19 +87,28 @@ impl SaveBase {
 /// nowhere but in that file's folder.
 pub(super) fn add_file(world: &Path, name: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     let (name, path) = (name.as_ref(), world.with_file_name(name.as_ref()));
+    let depth = name.components().try_fold(0u32, |depth, part| match part {
+        Component::Normal(_) => Some(depth + 1),
+        Component::CurDir => Some(depth),
+        Component::ParentDir => depth.checked_sub(1),
+        Component::RootDir | Component::Prefix(_) => None,
+    });
+    if depth.is_some() {
+        // Until its folders are there, a name with `..` in it does not lead to its file.
+        std::fs::create_dir_all(path.parent().unwrap_or(&path)).in_file(&path)?;
+    }
     if path.exists() {
         let is_equal = path.metadata().is_ok_and(|file| file.len() == bytes.len() as u64)
             && std::fs::read(&path).is_ok_and(|there| there == bytes);
         let cause = "the saved world needs another file of this name; choose another folder";
         return is_equal.then_some(()).ok_or_else(|| Error::file(path, cause));
     }
-    if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+    if depth.is_none() {
         let cause = format!(
             "the world names {}, which would lie outside this folder; save it in the world's own",
             name.display()
         );
         return Err(Error::file(world, cause));
     }
-    std::fs::create_dir_all(path.parent().unwrap_or(&path)).in_file(&path)?;
     OutputFile::check(&path)?.write(bytes)
 }

@@ -1,5 +1,6 @@
 //! The objects, lights and emitters of a save.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 
 use rainshadow_core::error::Result;
@@ -10,27 +11,26 @@ use crate::file::changes::referred_to;
 use crate::file::write::{self, ObjectState, SavedAssets};
 use crate::world::World;
 
-/// What a save calls the objects that are always in memory.
+/// The names by which a save can refer to objects.
 struct SavedNames(BTreeMap<ThingId, String>);
 
 impl SavedNames {
     /// Each keeps its name if that is enough to find it by. An added one that lacks such a name is given
     /// one, if the host named it or anything may be attached to it.
     fn of(world: &World) -> Result<Self> {
-        let filed = world.colliders.names()?.into_iter().map(|(_, name)| name);
-        let residents = world.residents.objects.values().map(|resident| resident.name.clone());
-        let mut taken: HashSet<_> = filed.chain(residents).collect();
-        let (mut names, mut numbers) = (BTreeMap::new(), BTreeMap::new());
-        let carriers: HashSet<_> = world.lights.values().filter_map(|light| light.parent).collect();
-        for (id, slot) in held(world) {
+        let residents = world.residents.objects.iter().map(|(id, at)| (*id, at.name.clone()));
+        let filed = Vec::from_iter(world.colliders.names()?.into_iter().chain(residents));
+        let mut taken: HashSet<_> = filed.iter().map(|(_, name)| name.clone()).collect();
+        let is_enough = |(id, name): &(ThingId, String)| referred_to(name) == *id;
+        let (mut names, mut numbers): (BTreeMap<_, _>, _) =
+            (filed.into_iter().filter(is_enough).collect(), BTreeMap::new());
+        let carriers = RefCell::new(HashSet::new());
+        world.emitter_tables(|id| carriers.borrow_mut().insert(id).then(String::new));
+        let mut carriers = carriers.into_inner();
+        carriers.extend(world.lights.values().filter_map(|light| light.parent));
+        for (id, slot) in held(world).into_iter().filter(|(id, _)| id.is_added()) {
             let name = world.names.get(&id).filter(|name| !name.starts_with('#'));
-            if !id.is_added() {
-                names.extend(
-                    name.filter(|name| referred_to(name) == id).map(|name| (id, name.clone())),
-                );
-            } else if name.is_some()
-                || carriers.contains(&id)
-                || !world.objects.children(slot).is_empty()
+            if name.is_some() || carriers.contains(&id) || !world.objects.children(slot).is_empty()
             {
                 let stem = name.map_or("object", String::as_str);
                 let (mut name, number) = (stem.to_owned(), numbers.entry(stem).or_insert(1));
@@ -98,6 +98,7 @@ impl World {
             .iter()
             .map(|at| write::light(&at.light, at.parent.map(|id| names.reference(id))));
         write::append(document, "lights", lights);
+        write::append(document, "emitters", self.emitter_tables(|id| names.0.get(&id).cloned()));
         Ok(())
     }
 
