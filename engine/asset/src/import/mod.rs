@@ -1,7 +1,6 @@
 //! Readers of other people's formats. Their errors are causes, to which the caller adds the file.
 
-#[cfg(any(feature = "asc", feature = "tiff"))]
-mod crs;
+pub mod crs;
 #[cfg(feature = "exr")]
 mod exr;
 mod foreign;

@@ -22,6 +22,7 @@ mod saving;
 mod streamed_edits;
 mod streaming;
 mod supplies;
+mod systems;
 mod textures;
 mod viewers;
 mod water;

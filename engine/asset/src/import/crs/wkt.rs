@@ -1,144 +1,157 @@
 //! The coordinate system in a `.prj` file: well-known text (WKT) in its first or second version, or
 //! ArcInfo's list of keywords.
 
-use super::{Crs, Projection, US_SURVEY_FOOT};
+use super::projection::{Method, Projection};
+use super::wkt_node::Node;
+use super::{Crs, US_SURVEY_FOOT, datum};
 
-/// Real systems nest about eight deep.
-const MAX_DEPTH: usize = 32;
+const GEOGRAPHIC: &[&str] =
+    &["GEOGCS", "GEOGCRS", "GEOGRAPHICCRS", "GEODCRS", "GEODETICCRS", "BASEGEOGCRS", "BASEGEODCRS"];
 
-/// `KEYWORD[value, …, CHILD[…], …]`.
-struct Node {
-    keyword: String,
-    values: Vec<String>,
-    children: Vec<Node>,
+fn system(node: &Node) -> Option<Crs> {
+    let by_code = |is_geographic| {
+        let crs = node.code().and_then(Crs::from_epsg);
+        crs.filter(|crs| crs.is_known() && crs.is_geographic() == is_geographic)
+    };
+    match node.keyword.as_str() {
+        keyword if GEOGRAPHIC.contains(&keyword) => {
+            let spelt_out = || Crs::from_proj_string(&format!("+proj=longlat {}", datum(node)));
+            Some(by_code(true).or_else(spelt_out)?.with_unit(degrees(node).unwrap_or(1.0)))
+        }
+        "PROJCS" | "PROJCRS" | "PROJECTEDCRS" => {
+            let crs = by_code(false).unwrap_or_else(|| {
+                Crs::new(projection(node).map(|terms| datum::with_shifts(&terms)), None)
+            });
+            Some(node.unit().into_iter().fold(crs, Crs::with_unit))
+        }
+        "LOCAL_CS" | "ENGCRS" | "ENGINEERINGCRS" => Some(Crs::local(node.unit())),
+        "COMPD_CS" | "COMPOUNDCRS" | "BOUNDCRS" | "SOURCECRS" => {
+            node.children.iter().find_map(system)
+        }
+        _ => None,
+    }
 }
 
-impl Node {
-    /// Takes one node off the front of `text`.
-    fn parse(text: &mut &str, depth: usize) -> Option<Self> {
-        let (keyword, rest) = text.split_once(['[', '(']).filter(|_| depth < MAX_DEPTH)?;
-        let mut node = Self {
-            keyword: keyword.trim().to_uppercase(),
-            values: Vec::new(),
-            children: Vec::new(),
+/// The degrees in its unit of angle, less what the file's few digits of π have added.
+fn degrees(node: &Node) -> Option<f64> {
+    let degrees = node.unit()?.to_degrees();
+    Some([1.0, super::GRAD].into_iter().find(|it| (degrees - it).abs() < 1e-5).unwrap_or(degrees))
+}
+
+/// The PROJ terms of a geographic system's ellipsoid, shift and prime meridian.
+fn datum(geographic: &Node) -> String {
+    let shape = || {
+        let own = geographic.child(&["DATUM", "GEODETICDATUM", "ENSEMBLE"])?;
+        let numbers = |node: &Node| {
+            Vec::<f64>::from_iter(node.values.iter().filter_map(|value| value.parse().ok()))
         };
-        *text = rest;
-        loop {
-            *text = text.trim_start_matches(|c: char| c == ',' || c.is_whitespace());
-            let end = text.find(['"', ',', '[', '(', ']', ')'])?;
-            match (text.as_bytes()[end], end) {
-                (b']' | b')', 0) => {
-                    *text = &text[1..];
-                    return Some(node);
-                }
-                (b'[' | b'(', _) => node.children.push(Self::parse(text, depth + 1)?),
-                (b'"', _) => {
-                    let (value, rest) = text[end + 1..].split_once('"')?;
-                    node.values.push(value.into());
-                    *text = rest;
-                }
-                _ => {
-                    node.values.push(text[..end].trim().into());
-                    *text = &text[end..];
-                }
+        let shift = own.child(&["TOWGS84"]).map(numbers).unwrap_or_default();
+        let known = geographic.code().and_then(datum::terms_of_code);
+        let known = known.or_else(|| datum::terms_of_name(&own.name()));
+        known.filter(|_| shift.is_empty()).or_else(|| {
+            let ellipsoid = own.child(&["SPHEROID", "ELLIPSOID"])?;
+            let radius = ellipsoid.number().filter(|radius| *radius > 0.0)?;
+            let (radius, flattening) =
+                (radius * ellipsoid.unit().unwrap_or(1.0), ellipsoid.values.get(2)?);
+            Some(datum::terms_of_shape(radius, flattening.parse().ok()?, &shift))
+        })
+    };
+    let meridian =
+        geographic.child(&["PRIMEM"]).and_then(|meridian| match meridian.name().as_str() {
+            // Programs disagree on whether its number is in degrees or in grads.
+            "paris" => Some(" +pm=paris".into()),
+            _ => {
+                let east = meridian.number().filter(|east| *east != 0.0)?;
+                Some(format!(" +pm={}", east * degrees(meridian).unwrap_or(1.0)))
             }
+        });
+    shape().unwrap_or("+datum=WGS84".into()) + &meridian.unwrap_or_default()
+}
+
+fn method(name: &str) -> Option<Method> {
+    let has = |word| name.contains(word);
+    Some(Method::Plain(match () {
+        () if has("twopoint") || has("laborde") || has("modified") || has("zoned") => return None,
+        () if has("swiss") => "somerc",
+        () if has("hotine") || has("obliquemercator") || has("rectifiedskew") => {
+            return Some(Method::Hotine { is_variant_b: has("center") || has("variantb") });
         }
-    }
-
-    fn child(&self, keywords: &[&str]) -> Option<&Self> {
-        self.children.iter().find(|child| keywords.contains(&child.keyword.as_str()))
-    }
-
-    /// In lower case, with nothing but its letters and digits.
-    fn name(&self) -> String {
-        self.values
-            .iter()
-            .take(1)
-            .flat_map(|name| name.chars())
-            .filter(char::is_ascii_alphanumeric)
-            .collect::<String>()
-            .to_lowercase()
-    }
-
-    /// The number after its name.
-    fn number(&self) -> Option<f64> {
-        self.values.get(1)?.parse().ok().filter(|number: &f64| number.is_finite())
-    }
-
-    /// In metres. The second version gives it for each axis.
-    fn unit(&self) -> Option<f64> {
-        let unit =
-            self.child(&["UNIT", "LENGTHUNIT"]).and_then(Self::number).filter(|unit| *unit > 0.0);
-        unit.or_else(|| self.child(&["AXIS"])?.unit())
-    }
-
-    fn crs(&self) -> Option<Crs> {
-        match self.keyword.as_str() {
-            "GEOGCS" | "GEOGCRS" | "GEOGRAPHICCRS" | "GEODCRS" | "GEODETICCRS" => {
-                Some(Crs::Geographic)
-            }
-            "PROJCS" | "PROJCRS" | "PROJECTEDCRS" => {
-                let code = self.child(&["AUTHORITY", "ID"]).and_then(Self::number);
-                Some(match code.and_then(|code| Crs::from_epsg(code as u64)) {
-                    Some(Crs::Projected { unit, projection }) => {
-                        Crs::Projected { unit: self.unit().or(unit), projection }
-                    }
-                    _ => Crs::Projected { unit: self.unit(), projection: self.projection() },
-                })
-            }
-            "LOCAL_CS" | "ENGCRS" | "ENGINEERINGCRS" => {
-                Some(Crs::Projected { unit: self.unit(), projection: None })
-            }
-            "COMPD_CS" | "COMPOUNDCRS" | "BOUNDCRS" | "SOURCECRS" => {
-                self.children.iter().find_map(Self::crs)
-            }
-            _ => None,
+        () if has("stereographic") && has("variantc") => return None,
+        () if has("stereographic") && has("pol") => return Some(Method::PolarStereographic),
+        () if has("obliquestereographic") || has("doublestereographic") => "sterea",
+        () if has("stereographic") => "stere",
+        () if has("krovak") => "krovak",
+        () if has("mercatorsouth") => return Some(Method::SouthOrientatedMercator),
+        () if has("oblique") || has("orientated") || has("michigan") || has("belgium") => {
+            return None;
         }
-    }
+        () if has("transversemercator") || has("gausskruger") => "tmerc",
+        () if has("mercator") => "merc",
+        () if has("lambert") && has("conformal") => "lcc",
+        () if has("lambertazimuthal") => "laea",
+        () if has("albers") => "aea",
+        () if has("cassini") => "cass",
+        () if has("polyconic") => "poly",
+        () if has("equidistantconic") => "eqdc",
+        () if has("equirectangular") || has("equidistantcyl") || has("platecarree") => "eqc",
+        () if has("cylindricalequalarea") => "cea",
+        () if has("sinusoidal") => "sinu",
+        () => return None,
+    }))
+}
 
-    fn projection(&self) -> Option<String> {
-        let conversion = self.child(&["CONVERSION"]).unwrap_or(self);
-        let name = conversion.child(&["PROJECTION", "METHOD"])?.name();
+fn projection(system: &Node) -> Option<String> {
+    let (conversion, base) =
+        (system.child(&["CONVERSION"]).unwrap_or(system), system.child(GEOGRAPHIC));
+    let name = conversion.child(&["PROJECTION", "METHOD"])?.name();
+    let all = || conversion.children.iter().filter(|node| node.keyword == "PARAMETER");
+    let parameter = |node: &Node| {
+        let name = node.name();
         let has = |word| name.contains(word);
-        let method = match () {
-            () if has("oblique") || has("south") => return None,
-            () if has("transversemercator") || has("gausskruger") => "tmerc",
-            () if has("mercator") => "merc",
-            () if has("lambert") && has("conformal") => "lcc",
-            () if has("lambertazimuthal") => "laea",
-            () if has("albers") => "aea",
+        let metres = node.unit().or(system.unit()).unwrap_or(1.0);
+        let angle = degrees(node).or(base.and_then(degrees)).unwrap_or(1.0);
+        let (key, factor) = match () {
+            () if has("easting") => ("x_0", metres),
+            () if has("northing") => ("y_0", metres),
+            () if has("scalefactor") => ("k_0", 1.0),
+            // Krovak's, which never vary.
+            () if has("pseudo") || has("colatitude") => return None,
+            () if has("parallel") => (if has("2") { "lat_2" } else { "lat_1" }, angle),
+            () if has("latitude") => ("lat_0", angle),
+            () if has("longitude") || has("meridian") => ("lon_0", angle),
+            () if has("azimuth") => ("alpha", angle),
+            () if has("rectified") || has("planerotation") => ("gamma", angle),
             () => return None,
         };
-        let parameter = |node: &Self| {
-            let name = node.name();
-            let has = |word| name.contains(word);
-            let metres = || node.unit().or(self.unit()).unwrap_or(1.0);
-            let (key, factor) = match () {
-                () if has("easting") => ("x_0", metres()),
-                () if has("northing") => ("y_0", metres()),
-                () if has("scale") => ("k_0", 1.0),
-                () if has("parallel") => (if has("2") { "lat_2" } else { "lat_1" }, 1.0),
-                () if has("latitude") => ("lat_0", 1.0),
-                () if has("longitude") || has("meridian") => ("lon_0", 1.0),
-                () => return None,
-            };
-            Some((key, node.number()? * factor))
-        };
-        let parameters = conversion
-            .children
-            .iter()
-            .filter(|node| node.keyword == "PARAMETER")
-            .filter_map(parameter);
-        let is_spherical =
-            has("auxiliarysphere") || has("pseudo") || self.name().contains("pseudomercator");
-        Some(Projection { method, parameters: parameters.collect(), is_spherical }.to_proj_string())
+        Some((key, node.number()? * factor))
+    };
+    let method = method(&name)?;
+    let is_spherical = name.contains("auxiliarysphere")
+        || name.contains("pseudo")
+        || system.name().contains("pseudomercator");
+    let mut rest = match base {
+        _ if is_spherical => "+a=6378137 +b=6378137".into(),
+        Some(base) => datum(base),
+        None => "+datum=WGS84".into(),
+    };
+    // Krovak's own axes point south and west. Esri turns them by a negative scale.
+    let points_south = |axis: &Node| axis.values.iter().any(|to| to.eq_ignore_ascii_case("south"));
+    let is_unturned = all().any(|node| node.name() == "xscale" && node.number() == Some(1.0));
+    if method == Method::Plain("krovak")
+        && (is_unturned || system.child(&["AXIS"]).is_some_and(points_south))
+    {
+        rest += " +axis=swu";
     }
+    Some(
+        Projection { method, parameters: all().filter_map(parameter).collect() }
+            .to_proj_string(&rest),
+    )
 }
 
 impl Crs {
     /// `None` if the text is not understood.
-    pub(crate) fn from_prj(mut text: &str) -> Option<Self> {
-        from_keywords(text).or_else(|| Node::parse(&mut text, 0)?.crs())
+    pub fn from_prj(mut text: &str) -> Option<Self> {
+        from_keywords(text).or_else(|| system(&Node::parse(&mut text, 0)?))
     }
 }
 
@@ -174,22 +187,20 @@ fn keyword_unit(word: &str) -> Option<f64> {
 
 fn from_keywords(text: &str) -> Option<Crs> {
     let (projection, units) = (keyword(text, "projection")?, keyword(text, "units"));
+    let datum = keyword(text, "datum").and_then(|name| datum::terms_of_name(&name.to_lowercase()));
+    let datum = datum::with_shifts(&datum.unwrap_or("+datum=WGS84".into()));
     if projection == "GEOGRAPHIC" {
-        return units.is_none_or(|units| units == "DD").then_some(Crs::Geographic);
+        let crs = Crs::new(Some(format!("+proj=longlat {datum}")), Some(1.0));
+        return units.is_none_or(|units| units == "DD").then_some(crs);
     }
     let zone = keyword(text, "zone")
         .and_then(|zone| zone.parse::<i32>().ok())
         .filter(|_| projection == "UTM");
     let utm = |zone: i32| {
-        format!(
-            "+proj=utm +ellps=WGS84 +zone={}{}",
-            zone.unsigned_abs(),
-            if zone < 0 { " +south" } else { "" }
-        )
+        let south = if zone < 0 { " +south" } else { "" };
+        format!("+proj=utm +zone={}{south} {datum}", zone.unsigned_abs())
     };
     // Its Mercator is left to the warning, as the stretch of that would be lost.
-    (projection != "MERCATOR").then(|| Crs::Projected {
-        unit: units.as_deref().and_then(keyword_unit),
-        projection: zone.map(utm),
-    })
+    (projection != "MERCATOR")
+        .then(|| Crs::new(zone.map(utm), units.as_deref().and_then(keyword_unit)))
 }

@@ -82,11 +82,14 @@ pub(super) fn apply(
     let (extent, is_degree_sized) =
         (cell * (map.count - 1).as_dvec2(), looks_like_degrees(cell, middle));
     let looks = format!("its cell size of {} looks like degrees", cell.x);
-    let (unit, projection) = match crs {
-        Some(Crs::Projected { unit, projection }) => (unit, projection),
-        None if !is_degree_sized => (Some(1.0), None),
+    let known = match &crs {
+        Some(crs) if !crs.is_geographic() => crs.unit(),
+        None if !is_degree_sized => Some(1.0),
         _ => {
-            (map.size, map.location) = from_degrees(extent, middle)?;
+            let degrees = crs.as_ref().and_then(Crs::unit).unwrap_or(1.0);
+            (map.size, map.location) = from_degrees(extent * degrees, middle * degrees)?;
+            let located = crs.as_ref().and_then(|crs| crs.to_lonlat(middle));
+            map.location = located.map(|at| [at.y, at.x]).or(map.location);
             map.warnings.extend(
                 crs.is_none()
                     .then(|| format!("{looks}, and is taken so; if it is not, set terrain.size")),
@@ -95,15 +98,15 @@ pub(super) fn apply(
         }
     };
     let is_in_feet = |unit: f64| (unit - FOOT).abs() < 1e-4;
-    let unit = unit.unwrap_or_else(|| {
+    let unit = known.unwrap_or_else(|| {
         let unit = map.unit.filter(|unit| is_in_feet(*unit)).unwrap_or(1.0);
         let name = if unit == 1.0 { "metres" } else { "feet, like its heights" };
         map.warnings.push(format!("it does not give the unit of its grid, which is taken to be {name}; if it is not, set terrain.size"));
         unit
     });
-    let located = projection.and_then(|projection| crs::locate(&projection, middle * unit));
-    map.size = Some(extent * unit * located.as_ref().map_or(DVec2::ONE, |at| at.ground_scale));
-    map.location = located.map(|at| [at.latitude, at.longitude]);
+    let crs = crs.map(|crs| crs.with_unit(unit));
+    map.size = Some(extent * crs.as_ref().map_or(DVec2::ONE, |crs| crs.ground_scale(middle)));
+    map.location = crs.and_then(|crs| crs.to_lonlat(middle)).map(|at| [at.y, at.x]);
     if is_in_feet(unit) && map.unit.is_none() {
         map.warnings.push("its grid is in feet, but its heights are taken for metres; if they are feet too, set terrain.height_unit = \"feet\"".into());
     }
