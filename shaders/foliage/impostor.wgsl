@@ -33,7 +33,7 @@ struct Quad {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, @location(5) instance: vec2u) -> Quad {
+fn vertex(@builtin(vertex_index) index: u32, @location(5) instance: vec3u) -> Quad {
     let plant = load_plant(instance.x & 0x3FFFFFFFu);
     let cylinder = batches[plant.batch].cylinder * plant.scale;
     let centre = plant.foot + plant.frame[1] * cylinder.y;

@@ -1,7 +1,7 @@
 // Draws a model into one view of its impostor's atlas. The instance names the view.
 
 #import rainshadow::foliage::impostor_views::{VIEWS, VIEW_ANGLES, view_axes, view_extent}
-#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, material, object_surface}
+#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, material, object_surface, plain_varyings}
 
 // The cylinder around the model, and whether its normals hold for both sides.
 @group(0) @binding(0) var<uniform> bounds: vec4f;
@@ -18,7 +18,7 @@ fn vertex(in: ModelVertex, @builtin(instance_index) index: u32) -> ObjectVarying
     let angles = vec2f(vec2u(index % u32(VIEWS.x), index / u32(VIEWS.x))) * VIEW_ANGLES;
     let seen = (in.position - vec3f(0.0, bounds.y, 0.0)) * view_axes(angles);
     let position = vec4f(seen.xy / view_extent(bounds.xyz, angles.y), 0.5 + 0.49 * seen.z / length(bounds.xz), 1.0);
-    return ObjectVaryings(position, in.position, in.normal, vec4f(0.0), in.uvs, in.colour, vec3f(0.0), 0u, 0.0, vec2f(0.0, 1.0));
+    return plain_varyings(position, in.position, in.normal, in.uvs, in.colour);
 }
 
 @fragment

@@ -1,13 +1,13 @@
 // Plants as instanced meshes, with wind in the vertex stage and a dithered LOD cross-fade.
 //
-//   DEPTH    for a shadow map, which is kept for many frames and so has no wind
+//   DEPTH    for a shadow map, in which only the plants near the camera move
 //   LEAF     the submesh is leaves or blades
 //   DISCARD  it is cut out, or dithered into another level
 
 #import rainshadow::common::noise::interleaved_gradient_noise
 #import rainshadow::foliage::plant::{Plant, batches, dither_range, foliage, load_plant, plant_tint, wind_lean}
-#import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, GBufferOutput, pack_surface}
-#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, material, object_surface}
+#import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, GBufferOutput, pack_motion, pack_surface}
+#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, material, object_surface, plain_varyings}
 #ifdef DEPTH
 #import rainshadow::depth::projection::clip_from_relative
 #else
@@ -38,15 +38,34 @@ fn wind_displacement(plant: Plant, offset: vec3f, rise: f32, seconds: f32) -> ve
     return moved;
 }
 
+// The plant curves over in the direction of the push, and keeps its length.
+fn trample_displacement(push: vec2f, offset: vec3f, rise: f32) -> vec3f {
+    const FLAT_RADIANS = 1.35;
+    let strength = length(push);
+    let angle = FLAT_RADIANS * strength * (0.75 + 0.25 * rise);
+    let along = push / max(strength, 1e-6) * sin(angle);
+    return vec3f(along.x, cos(angle) - 1.0, along.y) * max(offset.y, 0.0);
+}
+
+// The instance is a `ListedPlant`.
 @vertex
-fn vertex(in: ModelVertex, @location(5) instance: vec2u) -> PlantVaryings {
+fn vertex(in: ModelVertex, @location(5) instance: vec3u) -> PlantVaryings {
     let plant = load_plant(instance.x & 0x3FFFFFFFu);
     let cylinder = batches[plant.batch].cylinder;
     let offset = plant.frame * in.position * plant.scale;
     let rise = saturate(in.position.y / (cylinder.y + cylinder.z));
     var out: PlantVaryings;
     out.relative = plant.foot + offset;
+    if instance.z != 0u {
+        out.relative += trample_displacement(unpack2x16snorm(instance.z), offset, rise);
+    }
 #ifdef DEPTH
+    let zone = batches[plant.batch].sway_zone;
+    if zone.w > 0.0 {
+        // It dies away towards the plants whose shadows are kept.
+        let share = saturate(3.0 - 3.0 * distance(plant.foot, zone.xyz) / zone.w);
+        out.relative += wind_displacement(plant, offset, rise, foliage.seconds.x) * share;
+    }
     out.position = clip_from_relative * vec4f(out.relative, 1.0);
 #else
     if batches[plant.batch].sway > 0.0 {
@@ -68,7 +87,7 @@ fn vertex(in: ModelVertex, @location(5) instance: vec2u) -> PlantVaryings {
 }
 
 fn as_object(in: PlantVaryings) -> ObjectVaryings {
-    return ObjectVaryings(in.position, in.relative, in.normal, vec4f(0.0), in.uvs, in.colour, vec3f(0.0), 0u, 0.0, vec2f(0.0, 1.0));
+    return plain_varyings(in.position, in.relative, in.normal, in.uvs, in.colour);
 }
 
 #ifdef DEPTH
@@ -97,7 +116,7 @@ fn fragment(in: PlantVaryings, @builtin(front_facing) is_front: bool) -> GBuffer
     surface.flags |= FLAG_FOLIAGE;
 #endif
     var out = pack_surface(surface, 0u);
-    out.motion = in.motion;
+    out.motion = pack_motion(in.motion, false);
     return out;
 }
 #endif

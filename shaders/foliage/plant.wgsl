@@ -19,11 +19,17 @@ struct Foliage {
     // If above 0, every plant counts as this far off: the view is orthographic.
     fixed_distance: f32,
     blocks: u32,
+    // Whether any plant is bent by a mover, and the corner of the map that says which.
+    is_trampled: u32,
+    trample_corner: vec2f,
 }
 
 // One species in one pass.
 struct SpeciesBatch {
     planes: array<vec4f, 4>,
+    // For a shadow map: the sphere within which plants sway. If its radius is above 0 the pass takes
+    // those inside, and otherwise those outside.
+    sway_zone: vec4f,
     tint: vec3f,
     sway: f32,
     // Of the cylinder around the model: its radius, the Y of its middle, and half its height.
@@ -89,6 +95,16 @@ fn load_plant(index: u32) -> Plant {
     let lod_blend = saturate((distance / max(lod_distances, vec2f(1e-6)) - 1.0) / batches[block.batch].fade + 0.5);
     let left = saturate(4.0 - 4.0 * distance / (batches[block.batch].reach * (0.55 + 0.45 * random.x)));
     return Plant(foot, scale * left, mat3x3f(cross(up, ahead), up, ahead), random, distance, lod_blend, block.batch);
+}
+
+// An entry in the lists that culling makes.
+struct ListedPlant {
+    // Its number, and its level in the top two bits.
+    index_and_level: u32,
+    // The colour of the ground at its foot.
+    ground: u32,
+    // How far a mover has pushed it over, east and south.
+    push: u32,
 }
 
 // A level shows where a pixel's noise lies between these two.

@@ -19,10 +19,15 @@ fn load_page_request(pixel: vec2f) -> u32 {
     return textureLoad(gbuffer_page_request, vec2u(pixel), 0).x;
 }
 
+// The share of the motion that is not the camera's.
+fn load_own_motion(pixel: vec2f) -> vec2f {
+    return textureLoad(gbuffer_motion, vec2u(pixel), 0).xy;
+}
+
 // Pixels right and down that the surface has moved since the last frame. The sky counts as far off.
 fn load_motion(pixel: vec2f) -> vec2f {
     let position = relative_position(pixel, linear_depth(max(load_depth(pixel), 1e-9)));
-    return pixel + view.jitter - previous_pixel(position) + textureLoad(gbuffer_motion, vec2u(pixel), 0).xy;
+    return pixel + view.jitter - previous_pixel(position) + load_own_motion(pixel);
 }
 
 fn load_surface(pixel: vec2f) -> Surface {

@@ -29,7 +29,7 @@ struct GBufferOutput {
     @location(2) material: vec4f,
     // The depth test leaves only the requests of surfaces that show.
     @location(3) page_request: u32,
-    // Pixels that the surface itself has moved. The camera's part follows from depth.
+    // Pixels that the surface itself has moved, from `pack_motion`. The camera's part follows from depth.
     @location(4) motion: vec2f,
 }
 
@@ -41,6 +41,22 @@ fn pack_surface(surface: Surface, page_request: u32) -> GBufferOutput {
         page_request,
         vec2f(0.0),
     );
+}
+
+// The G-buffer is full, so the lowest bit of the motion's X says whether the surface is a mover:
+// something that travels, unlike a plant that only sways. This is that bit of a half, in a float.
+const MOVER_BIT: u32 = 1u << 13u;
+
+fn pack_motion(motion: vec2f, travels: bool) -> vec2f {
+    // Below this a half has fewer bits, and may be stored as zero.
+    const LEAST_NORMAL = 1.0 / 16384.0;
+    let bounded = clamp(motion, vec2f(-4096.0), vec2f(4096.0));
+    let x = select(bounded.x, f32(travels) * LEAST_NORMAL, abs(bounded.x) < LEAST_NORMAL);
+    return vec2f(bitcast<f32>((bitcast<u32>(x) & ~(2u * MOVER_BIT - 1u)) | select(0u, MOVER_BIT, travels)), bounded.y);
+}
+
+fn is_mover(packed_motion: vec2f) -> bool {
+    return (bitcast<u32>(packed_motion.x) & MOVER_BIT) != 0u;
 }
 
 // What an occlusion map darkens is a crack, and what it leaves open has the relief of any object.

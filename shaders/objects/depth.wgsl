@@ -1,17 +1,20 @@
 // Objects in a depth-only pass. Only a material with alpha runs the fragment stage.
 
 #import rainshadow::depth::projection::clip_from_relative
-#import rainshadow::objects::model::{ModelVertex, ObjectInstance, ObjectVaryings, ProxyVertex, base_colour, material, transform_proxy_vertex, transform_vertex}
+#import rainshadow::objects::instance::ObjectInstance
+#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, ProxyVertex, base_colour, material, transform_proxy_vertex, transform_vertex}
+
+@group(2) @binding(3) var<storage> instances: array<ObjectInstance>;
 
 #ifdef PROXY
 @vertex
-fn vertex(in: ProxyVertex, instance: ObjectInstance) -> ObjectVaryings {
-    return transform_proxy_vertex(in, instance, clip_from_relative);
+fn vertex(in: ProxyVertex, @location(5) instance: u32) -> ObjectVaryings {
+    return transform_proxy_vertex(in, instances[instance], clip_from_relative);
 }
 #else
 @vertex
-fn vertex(in: ModelVertex, instance: ObjectInstance) -> ObjectVaryings {
-    return transform_vertex(in, instance, clip_from_relative);
+fn vertex(in: ModelVertex, @location(5) instance: u32) -> ObjectVaryings {
+    return transform_vertex(in, instances[instance], clip_from_relative);
 }
 #endif
 

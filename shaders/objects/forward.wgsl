@@ -8,17 +8,19 @@
 #import rainshadow::common::water_layer::{seen_submerged, unpack_water_layer, water_transmittance}
 #import rainshadow::gbuffer::surface::{FLAG_OCCLUDED, baked_visibility}
 #import rainshadow::lighting::shade::{cloud_target, shade}
+#import rainshadow::objects::instance::ObjectInstance
 #import rainshadow::objects::model::{
-    ModelVertex, ObjectInstance, ObjectVaryings, base_colour, emissive_colour, is_dithered_out, material,
+    ModelVertex, ObjectVaryings, base_colour, emissive_colour, is_dithered_out, material,
     object_surface, transform_vertex,
 }
 
+@group(0) @binding(3) var<storage> instances: array<ObjectInstance>;
 // One texel of zeros where no water has been drawn.
 @group(3) @binding(5) var water_layer: texture_2d<u32>;
 
 @vertex
-fn vertex(in: ModelVertex, instance: ObjectInstance) -> ObjectVaryings {
-    return transform_vertex(in, instance, view.clip_from_relative);
+fn vertex(in: ModelVertex, @location(5) instance: u32) -> ObjectVaryings {
+    return transform_vertex(in, instances[instance], view.clip_from_relative);
 }
 
 // The colour and opacity of a fragment through any water before it. `veil` is the share of `light`
@@ -43,10 +45,10 @@ fn through_water(in: ObjectVaryings, direction: vec3f, light: vec3f, veil: vec3f
 fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let direction = view_direction(in.position.xy);
     let colour = base_colour(in);
-    // Emission is relative to the exposure, as in modelling programs: 1 is bright at any hour.
     let cloud = composite_clouds(cloud_target, in.position.xy, length(in.relative));
     let haze = haze_along(direction, in.relative);
-    let glow = emissive_colour(in) / sky_light.adaptation * haze.a * cloud.a;
+    // A material's emission is relative to the exposure, as in modelling programs: 1 is bright at any hour.
+    let glow = (emissive_colour(in) / sky_light.adaptation + in.emission * view.pre_exposure) * haze.a * cloud.a;
     let presence = f32(!is_dithered_out(in, view.noise_frame));
     if material.is_blended == 0u {
         return vec4f(min(glow, vec3f(5000.0)) * f32(colour.a >= material.cutoff) * presence, 0.0);

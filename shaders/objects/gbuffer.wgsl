@@ -7,9 +7,10 @@
 //   PAGES         take that ground from the virtual texture
 
 #import rainshadow::common::view::{previous_pixel, view}
-#import rainshadow::gbuffer::surface::{GBufferOutput, mix_surfaces, pack_surface}
+#import rainshadow::gbuffer::surface::{GBufferOutput, mix_surfaces, pack_motion, pack_surface}
+#import rainshadow::objects::instance::ObjectInstance
 #import rainshadow::objects::model::{
-    ModelVertex, ObjectInstance, ObjectVaryings, ProxyVertex, base_colour, is_dithered_out, material, object_surface,
+    ModelVertex, ObjectVaryings, ProxyVertex, base_colour, is_dithered_out, material, object_surface,
     proxy_surface, transform_proxy_vertex, transform_vertex,
 }
 #ifdef GROUND_BLEND
@@ -19,15 +20,17 @@
 #import rainshadow::virtual_texture::sample::vt_request
 #endif
 
+@group(0) @binding(3) var<storage> instances: array<ObjectInstance>;
+
 #ifdef PROXY
 @vertex
-fn vertex(in: ProxyVertex, instance: ObjectInstance) -> ObjectVaryings {
-    return transform_proxy_vertex(in, instance, view.clip_from_relative);
+fn vertex(in: ProxyVertex, @location(5) instance: u32) -> ObjectVaryings {
+    return transform_proxy_vertex(in, instances[instance], view.clip_from_relative);
 }
 #else
 @vertex
-fn vertex(in: ModelVertex, instance: ObjectInstance) -> ObjectVaryings {
-    return transform_vertex(in, instance, view.clip_from_relative);
+fn vertex(in: ModelVertex, @location(5) instance: u32) -> ObjectVaryings {
+    return transform_vertex(in, instances[instance], view.clip_from_relative);
 }
 #endif
 
@@ -77,6 +80,6 @@ fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> GBuffe
     }
 #endif
     var out = pack_surface(surface, request);
-    out.motion = previous_pixel(in.relative) - previous_pixel(in.relative - in.moved);
+    out.motion = pack_motion(previous_pixel(in.relative) - previous_pixel(in.relative - in.moved.xyz), in.moved.w > 0.0);
     return out;
 }

@@ -3,6 +3,7 @@
 #import rainshadow::common::math::srgb_to_linear
 #import rainshadow::common::noise::interleaved_gradient_noise
 #import rainshadow::gbuffer::surface::{SPECULAR_USUAL, Surface, with_baked_visibility}
+#import rainshadow::objects::instance::{ObjectInstance, ROLE_MOVER}
 
 struct ModelVertex {
     @location(0) position: vec3f,
@@ -23,20 +24,6 @@ struct ProxyVertex {
     @location(1) colour: vec4f,
 }
 
-// The rows of its transform to the camera's position: now, and as it was a frame ago.
-struct ObjectInstance {
-    @location(5) row_x: vec4f,
-    @location(6) row_y: vec4f,
-    @location(7) row_z: vec4f,
-    @location(8) previous_x: vec4f,
-    @location(9) previous_y: vec4f,
-    @location(10) previous_z: vec4f,
-    @location(11) flags: u32,
-    @location(12) ground_blend: f32,
-    // It shows in the pixels whose noise lies within these. What it fades into takes the rest.
-    @location(13) dither: vec2f,
-}
-
 struct ObjectVaryings {
     // The forward pass must find exactly the depth that the G-buffer pass wrote.
     @builtin(position) @invariant position: vec4f,
@@ -45,11 +32,12 @@ struct ObjectVaryings {
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
     @location(4) colour: vec4f,
-    // Metres moved since the last frame.
-    @location(5) moved: vec3f,
+    // Metres moved since the last frame, and whether it is a mover.
+    @location(5) moved: vec4f,
     @location(6) @interpolate(flat) flags: u32,
     @location(7) @interpolate(flat) ground_blend: f32,
     @location(8) @interpolate(flat) dither: vec2f,
+    @location(9) @interpolate(flat) emission: vec3f,
 }
 
 // Takes either set of texture coordinates, through a texture transform.
@@ -88,11 +76,11 @@ struct PbrMaterial {
 
 fn transform_vertex(in: ModelVertex, instance: ObjectInstance, clip_from_relative: mat4x4f) -> ObjectVaryings {
     let point = vec4f(in.position, 1.0);
-    let relative = point * mat3x4f(instance.row_x, instance.row_y, instance.row_z);
-    let previous = point * mat3x4f(instance.previous_x, instance.previous_y, instance.previous_z);
+    let relative = point * instance.rows;
+    let moved = relative - point * instance.previous_rows;
     // Scaled to about one, so that a tiny or a huge model's cofactors stay within range.
-    let unit = 1.0 / length(abs(instance.row_x.xyz) + abs(instance.row_y.xyz) + abs(instance.row_z.xyz));
-    let axes = transpose(mat3x3f(instance.row_x.xyz, instance.row_y.xyz, instance.row_z.xyz)) * unit;
+    let linear = mat3x3f(instance.rows[0].xyz, instance.rows[1].xyz, instance.rows[2].xyz);
+    let axes = transpose(linear) * (1.0 / length(abs(linear[0]) + abs(linear[1]) + abs(linear[2])));
     let handedness = sign(determinant(axes));
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     return ObjectVaryings(
@@ -101,11 +89,12 @@ fn transform_vertex(in: ModelVertex, instance: ObjectInstance, clip_from_relativ
         normalize_or(cofactors * in.normal * handedness, vec3f(0.0)),
         vec4f(normalize_or(axes * in.tangent.xyz, vec3f(0.0)), in.tangent.w * handedness),
         in.uvs,
-        in.colour,
-        relative - previous,
+        in.colour * vec4f(instance.tint, 1.0),
+        vec4f(moved, f32((instance.roles & ROLE_MOVER) != 0u || any(moved != vec3f(0.0)))),
         instance.flags,
         instance.ground_blend,
         instance.dither,
+        instance.emission,
     );
 }
 
@@ -115,6 +104,11 @@ fn transform_proxy_vertex(in: ProxyVertex, instance: ObjectInstance, clip_from_r
     var out = transform_vertex(flat, instance, clip_from_relative);
     out.flags = in.position.w;
     return out;
+}
+
+// For what borrows a model's material and is no object, as a plant does.
+fn plain_varyings(position: vec4f, relative: vec3f, normal: vec3f, uvs: vec4f, colour: vec4f) -> ObjectVaryings {
+    return ObjectVaryings(position, relative, normal, vec4f(0.0), uvs, colour, vec4f(0.0), 0u, 0.0, vec2f(0.0, 1.0), vec3f(0.0));
 }
 
 fn is_dithered_out(in: ObjectVaryings, frame: u32) -> bool {

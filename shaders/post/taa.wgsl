@@ -1,11 +1,15 @@
 // Temporal anti-aliasing, or TAA (Karis 2014). Samples are averaged as square roots, so that a
 // bright one does not swamp its pixel.
+//
+// The history's alpha says what a pixel showed. For a mover it is the view depth, negated; for
+// anything else it is the number of frames that have been averaged.
 
 #import rainshadow::atmosphere::sky::sky_sampler
 #import rainshadow::common::math::{Slice, clamp_to_half, fullscreen_slice}
 #import rainshadow::common::resample::sample_catmull_rom
-#import rainshadow::common::view::view
-#import rainshadow::gbuffer::read::load_motion
+#import rainshadow::common::view::{clip_to_pixel, linear_depth, pixel_metres, relative_position, view}
+#import rainshadow::gbuffer::read::{load_depth, load_own_motion}
+#import rainshadow::gbuffer::surface::is_mover
 
 @group(3) @binding(0) var picture: texture_2d<f32>;
 @group(3) @binding(1) var history: texture_2d_array<f32>;
@@ -16,22 +20,70 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) frames: u3
     return fullscreen_slice(index, frames);
 }
 
+// The surface whose motion a pixel follows.
+struct Tracked {
+    pixel: vec2f,
+    depth: f32,
+    own_motion: vec2f,
+}
+
+fn within_picture(pixel: vec2f) -> vec2f {
+    return clamp(pixel, vec2f(0.5), view.size - 0.5);
+}
+
 fn load_colour(pixel: vec2f) -> vec3f {
-    return textureLoad(picture, vec2u(clamp(pixel, vec2f(0.0), view.size - 1.0)), 0).rgb;
+    return textureLoad(picture, vec2u(within_picture(pixel)), 0).rgb;
 }
 
 fn load_compressed(pixel: vec2f) -> vec3f {
     return sqrt(clamp_to_half(load_colour(pixel)));
 }
 
+// Dilation: a pixel follows the nearest surface around it, so that an edge, which is partly in the
+// pixels beside it, moves as one. A mover keeps its own pixels, or grass before it would hold them back.
+fn track(pixel: vec2f) -> Tracked {
+    let own = Tracked(pixel, load_depth(pixel), load_own_motion(pixel));
+    var nearest = own;
+    for (var corner = 0u; corner < 4u; corner++) {
+        let other = within_picture(pixel + vec2f(vec2u(corner & 1u, corner >> 1u)) * 2.0 - 1.0);
+        let depth = load_depth(other);
+        nearest.pixel = select(nearest.pixel, other, depth > nearest.depth);
+        nearest.depth = max(nearest.depth, depth);
+    }
+    if is_mover(own.own_motion) {
+        return own;
+    }
+    nearest.own_motion = load_own_motion(nearest.pixel);
+    return nearest;
+}
+
+// Disocclusion: whether the history at a place is of a mover that has since left. Depth alone would
+// not do, as it flickers wherever leaves or blades are smaller than a pixel.
+fn was_covered(old_depth: f32, expected_depth: f32, is_moving: bool) -> bool {
+    const HALF_PRECISION = 0.001;
+    if is_moving {
+        // Its own approach is not in the expected depth.
+        return old_depth < 0.85 * expected_depth;
+    }
+    // A mover that has only fallen asleep is still where it was.
+    return view.is_orthographic != 0u || abs(old_depth - expected_depth) > pixel_metres(expected_depth) + HALF_PRECISION * expected_depth;
+}
+
+fn history_alpha(tracked: Tracked, frames: f32) -> f32 {
+    return select(frames, -clamp(linear_depth(tracked.depth), 1e-3, 6e4), is_mover(tracked.own_motion));
+}
+
 @fragment
 fn resolve(in: Slice) -> @location(0) vec4f {
     let pixel = in.position.xy;
     let own = load_compressed(pixel);
-    let motion = load_motion(pixel);
+    let tracked = track(pixel);
+    let depth = linear_depth(max(tracked.depth, 1e-9));
+    let previous = view.previous_clip_from_relative * vec4f(relative_position(tracked.pixel, depth), 1.0);
+    let motion = tracked.pixel + view.jitter - clip_to_pixel(previous) + tracked.own_motion;
     let place = pixel - motion;
     if in.index == 1u || any(place != clamp(place, vec2f(0.0), view.size)) {
-        return vec4f(own * own, 1.0);
+        return vec4f(own * own, history_alpha(tracked, 1.0));
     }
     // The neighbourhood clamp: history that is unlike the pixel's neighbours is of something else.
     let left = load_colour(pixel - vec2f(1.0, 0.0));
@@ -41,15 +93,19 @@ fn resolve(in: Slice) -> @location(0) vec4f {
     let low = min(own, sqrt(clamp_to_half(min(min(left, right), min(above, below)))));
     let high = max(own, sqrt(clamp_to_half(max(max(left, right), max(above, below)))));
     let speed = length(motion);
-    var old: vec3f;
-    if speed < 0.01 {
-        old = textureLoad(history, vec2u(pixel), 0, 0).rgb;
-    } else {
-        old = sample_catmull_rom(history, sky_sampler, place).rgb;
+    var old = textureLoad(history, vec2u(within_picture(place)), 0, 0);
+    var frames = min(old.a + 1.0, f32(in.index));
+    if old.a < 0.0 {
+        let expected_depth = select(previous.w, depth, view.is_orthographic != 0u);
+        frames = select(f32(in.index), 1.0, was_covered(-old.a, expected_depth, is_mover(tracked.own_motion)));
+    }
+    if speed >= 0.01 {
+        old = sample_catmull_rom(history, sky_sampler, place);
     }
     // Each resampling blurs a little, so what moves keeps a shorter history.
-    let root = mix(clamp(sqrt(clamp_to_half(old * view.history_exposure_ratio)), low, high), own, 1.0 / f32(in.index) + 0.15 * saturate(speed));
-    return vec4f(root * root, 1.0);
+    let share = min(1.0 / frames + 0.15 * saturate(speed), 1.0);
+    let root = mix(clamp(sqrt(clamp_to_half(old.rgb * view.history_exposure_ratio)), low, high), own, share);
+    return vec4f(root * root, history_alpha(tracked, frames));
 }
 
 // A still picture is the plain mean of its samples, which the blender takes.
@@ -61,5 +117,5 @@ fn accumulate(in: Slice) -> @location(0) vec4f {
 @fragment
 fn resolve_still(in: Slice) -> @location(0) vec4f {
     let root = textureLoad(picture, vec2u(in.position.xy), 0).rgb;
-    return vec4f(root * root, 1.0);
+    return vec4f(root * root, history_alpha(track(in.position.xy), f32(in.index)));
 }

@@ -36,8 +36,10 @@ struct Rain {
     level: f32,
 }
 
-const OBJECTS: i32 = 0;
+// The layers of the near maps. The far one has only the first.
+const STILL_OBJECTS: i32 = 0;
 const TERRAIN: i32 = 1;
+const ALL_OBJECTS: i32 = 2;
 
 // As a uniform, it crashes Mesa 22.3's software driver.
 @group(3) @binding(0) var<storage> rain: Rain;
@@ -58,19 +60,20 @@ fn map_share(place: vec3f) -> f32 {
 }
 
 // Four bilinear comparisons, `spread` texels each way.
-fn pcf_four_taps(maps: texture_depth_2d_array, place: vec3f, spread: f32) -> f32 {
+fn pcf_four_taps(maps: texture_depth_2d_array, layer: i32, place: vec3f, spread: f32) -> f32 {
     let offset = spread / vec2f(textureDimensions(maps));
     var open = 0.0;
     for (var corner = 0u; corner < 4u; corner++) {
         let side = vec2f(vec2u(corner & 1u, corner >> 1u)) * 2.0 - 1.0;
-        open += 0.25 * textureSampleCompareLevel(maps, occlusion_sampler, place.xy + side * offset, OBJECTS, place.z);
+        open += 0.25 * textureSampleCompareLevel(maps, occlusion_sampler, place.xy + side * offset, layer, place.z);
     }
     return open;
 }
 
 // 1 where rain reaches a point, and 0 under shelter. `face` is the normal of its surface, or zero
-// if that is not in the maps.
-fn rain_exposure(position: vec3f, face: vec3f) -> f32 {
+// if that is not in the maps. A mover shelters what moves with it, but does not stay long enough
+// for the ground to dry or for snow to miss it.
+fn rain_exposure(position: vec3f, face: vec3f, is_moving: bool) -> f32 {
     const CAVE_ROOF_METRES = 1.5;
     let up = -normalize(rain.through_near);
     let is_mapped = any(face != vec3f(0.0));
@@ -80,7 +83,7 @@ fn rain_exposure(position: vec3f, face: vec3f) -> f32 {
     let near_share = map_share(near);
     var exposure = 0.0;
     if near_share > 0.0 {
-        exposure = near_share * pcf_four_taps(near_maps, near, 0.5);
+        exposure = near_share * pcf_four_taps(near_maps, select(STILL_OBJECTS, ALL_OBJECTS, is_moving), near, 0.5);
         if is_mapped {
             exposure *= textureSampleCompareLevel(near_maps, occlusion_sampler, near.xy, TERRAIN, near.z + CAVE_ROOF_METRES / length(rain.through_near));
         }
@@ -89,7 +92,7 @@ fn rain_exposure(position: vec3f, face: vec3f) -> f32 {
         let far = (rain.far_from_relative * vec4f(position + lift * rain.texels.y, 1.0)).xyz;
         var open = 1.0;
         if map_share(far) > 0.0 {
-            open = mix(1.0, textureSampleCompareLevel(far_map, occlusion_sampler, far.xy, OBJECTS, far.z), map_share(far));
+            open = mix(1.0, textureSampleCompareLevel(far_map, occlusion_sampler, far.xy, STILL_OBJECTS, far.z), map_share(far));
         }
         exposure += (1.0 - near_share) * open;
     }
@@ -102,11 +105,11 @@ fn distance_to_impact(position: vec3f) -> f32 {
     let near = in_near_map(position);
     if map_share(near) == 0.0 {
         let far = (rain.far_from_relative * vec4f(position, 1.0)).xyz;
-        return select(-1e4, 1e4, textureSampleCompareLevel(far_map, occlusion_sampler, far.xy, OBJECTS, far.z) > 0.99);
+        return select(-1e4, 1e4, textureSampleCompareLevel(far_map, occlusion_sampler, far.xy, STILL_OBJECTS, far.z) > 0.99);
     }
     let place = near.xy * vec2f(textureDimensions(near_maps));
     let texel = vec2i(place);
-    let layer = select(TERRAIN, OBJECTS, textureLoad(near_maps, texel, OBJECTS, 0) > textureLoad(near_maps, texel, TERRAIN, 0));
+    let layer = select(TERRAIN, ALL_OBJECTS, textureLoad(near_maps, texel, ALL_OBJECTS, 0) > textureLoad(near_maps, texel, TERRAIN, 0));
     let depth = textureLoad(near_maps, texel, layer, 0);
     let before = depth - vec2f(textureLoad(near_maps, texel - vec2i(1, 0), layer, 0), textureLoad(near_maps, texel - vec2i(0, 1), layer, 0));
     let after = vec2f(textureLoad(near_maps, texel + vec2i(1, 0), layer, 0), textureLoad(near_maps, texel + vec2i(0, 1), layer, 0)) - depth;

@@ -5,8 +5,8 @@
 #import rainshadow::common::math::fullscreen_position
 #import rainshadow::common::normals::{pack_octahedral, perturb_normal, unpack_octahedral}
 #import rainshadow::common::view::{linear_depth, relative_position}
-#import rainshadow::gbuffer::read::{gbuffer_albedo, gbuffer_material, gbuffer_normal, load_depth}
-#import rainshadow::gbuffer::surface::{FLAG_DRY, FLAG_FOLIAGE, FLAG_MOVING, FLAG_TERRAIN, Surface}
+#import rainshadow::gbuffer::read::{gbuffer_albedo, gbuffer_material, gbuffer_normal, load_depth, load_own_motion}
+#import rainshadow::gbuffer::surface::{FLAG_DRY, FLAG_FOLIAGE, FLAG_MOVING, FLAG_TERRAIN, Surface, is_mover}
 #import rainshadow::rain::occlusion::{patterns, rain, rain_exposure}
 #import rainshadow::rain::ripples::{RIPPLE_TILE, RIPPLE_TURNS, ripple_strength}
 
@@ -129,7 +129,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> WetSurface {
     // At a silhouette, the derivatives span two surfaces.
     var face = across / max(length(across), 1e-20);
     face = select(surface.normal, face, dot(face, surface.normal) > 0.6);
-    let exposure = rain_exposure(position, face * f32((flags & (FLAG_TERRAIN | FLAG_FOLIAGE)) == 0u));
+    let is_moving = (flags & FLAG_TERRAIN) == 0u && is_mover(load_own_motion(pixel.xy));
+    let exposure = rain_exposure(position, face * f32((flags & (FLAG_TERRAIN | FLAG_FOLIAGE)) == 0u), is_moving);
     if (flags & FLAG_DRY) != 0u || exposure == 0.0 {
         return WetSurface(dry.albedo, vec4f(dry.normal.xy, exposure, dry.normal.w), dry.material);
     }

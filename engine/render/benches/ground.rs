@@ -43,7 +43,7 @@ fn main() -> Result<()> {
     let mut cases = [case(mountains(16, true)?)?, case(mountains(16, false)?)?];
     for height in [2.0, 200.0] {
         fly(&mut cases, 11, |world, _| camera(world, height, 0.0))?;
-        compare(&format!("From {height} m with 16 layers, paged and direct"), &cases);
+        compare(&format!("From {height} m with 16 layers, paged and direct"), cases.each_ref());
     }
 
     let (mut decorated, scorch) = (mountains(4, true)?, Material::built_in("scorch")?);
@@ -62,7 +62,10 @@ fn main() -> Result<()> {
     let mut cases = [case(mountains(4, true)?)?, case(decorated)?];
     for height in [2.0, 30.0] {
         fly(&mut cases, 61, |world, seconds| camera(world, height, 10.0 * seconds))?;
-        compare(&format!("At 10 m/s from {height} m, bare and with 100,000 decals"), &cases);
+        compare(
+            &format!("At 10 m/s from {height} m, bare and with 100,000 decals"),
+            cases.each_ref(),
+        );
     }
     Ok(())
 }

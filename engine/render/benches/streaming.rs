@@ -72,7 +72,7 @@ fn world_size(device: &Device, folder: &Path) -> Result<()> {
         let middle = world.terrain().size() / 2.0;
         eastwards(DVec3::new(middle.x + 100.0 * seconds, 40.0, middle.y))
     })?;
-    compare("At 100 m/s, over 50,000 and 500,000 objects", &cases);
+    compare("At 100 m/s, over 50,000 and 500,000 objects", cases.each_ref());
     cases.iter().for_each(report);
     Ok(())
 }
@@ -105,7 +105,10 @@ fn unseen_plants(device: &Device, folder: &Path) -> Result<()> {
     };
     let mut cases = [case(0.002)?, case(0.02)?];
     fly(&mut cases, 21, |_, seconds| eastwards(DVec3::new(2000.0 + 10.0 * seconds, 30.0, 2000.0)))?;
-    compare("At 10 m/s over a forest, and with ten times the plants out of sight", &cases);
+    compare(
+        "At 10 m/s over a forest, and with ten times the plants out of sight",
+        cases.each_ref(),
+    );
     Ok(())
 }
 

@@ -5,6 +5,7 @@
 //! by handing what one has made to the next in a struct of inputs.
 
 mod context;
+mod depth_maps;
 mod effects;
 mod streaming;
 mod visibility;
@@ -22,11 +23,13 @@ use wgpu::TextureView;
 use crate::atmosphere::SkyInputs;
 use crate::clouds::{self, CloudInputs, CloudNoise, Clouds};
 use crate::error::Result;
-use crate::foliage::FoliageInputs;
-use crate::frame_data::{FrameKey, Output, TemporalFrame, TemporalInputs, TemporalPhase};
+use crate::foliage::{FoliageInputs, Trampler, trample_bounds};
+use crate::frame_data::{
+    FrameMotion, GeometryVersions, Output, TemporalFrame, TemporalInputs, TemporalPhase,
+};
 use crate::host::{Frame, PassPoint};
 use crate::lighting::{self, Ssao};
-use crate::lightning::{self, BoltInputs, Lightning};
+use crate::lightning::{self, BoltInputs};
 use crate::objects::{ForwardInputs, ObjectDrawList, VisibleObjects};
 use crate::pass::{PassEncoder, ScreenPipelines, ShadingInputs, ViewUniform, WaterLayer};
 use crate::post::{Bloom, CellMap, ExposureInputs, PresentInputs, Taa, TaaInputs};
@@ -35,14 +38,12 @@ use crate::scene::GpuScene;
 use crate::stats::FrameStats;
 use crate::terrain::{BakeInputs, GpuTerrain};
 use crate::view::View;
-use crate::water::{self, Submersion, Water, WaterInputs};
+use crate::water::{self, Submersion, WaterInputs};
+use depth_maps::DepthInputs;
 use streaming::{StreamedCells, stream_cells};
-use visibility::{DrawLists, Visibility};
+use visibility::DrawLists;
 
 pub(crate) use context::{FrameContext, FrameInputs, SharedPasses};
-
-/// The Y of a light's direction below which it reaches no mountain top.
-const LOWEST_LIGHT: f64 = -0.07;
 
 impl<'a> FrameContext<'a> {
     pub fn draw(
@@ -58,23 +59,30 @@ impl<'a> FrameContext<'a> {
         let mut encoder = self.create_encoder(pipelines);
 
         // Prepare: streaming, uploads, and the pages of the virtual texture.
-        let cells = stream_cells(self.gpu, self.gpu_scene, self.view, world, viewpoint)?;
-        let key = self.key(&cells);
+        let key = self.key(0);
+        let motion = self.view.temporal.begin(&key, world.terrain());
+        let cells = stream_cells(self.gpu, self.gpu_scene, self.view, world, (&key, motion))?;
+        let key = self.key(cells.picture_version);
         self.upload(&cells);
         let are_plants_settled = self.update_foliage()?;
-        let are_pages_settled = self.bake_pages(&mut encoder.recorder, &cells, &key)?;
+        let are_pages_settled = self.bake_pages(&mut encoder.recorder, &cells, motion)?;
 
-        // Depth: culling, then the shadow, rain occlusion and hull maps that are out of date.
-        let needs_rain = is_wet || rain::falls(environment);
-        let (lists, are_shadows_settled) =
-            self.draw_depth_maps(&mut encoder.recorder, &cells, needs_rain)?;
+        // Depth: what the shadow, rain occlusion and hull maps lack, culling, and then those maps.
+        let cdlod =
+            self.gpu_scene.terrain.mesh.begin_frame(TerrainView::of(world).data(), viewpoint);
+        let steps = self.plan_depth_maps(DepthInputs {
+            cells: &cells,
+            key: &key,
+            motion,
+            to_ground: cdlod.clearance,
+            needs_rain: is_wet || rain::falls(environment),
+        });
+        let (lists, casters) = self.cull(&mut encoder.recorder, &cells, &cdlod, &steps)?;
+        self.draw_depth_maps(&mut encoder.recorder, &steps, &casters, host);
         let temporal = self.advance_history(TemporalInputs {
             key,
-            terrain: world.terrain(),
-            is_streamed: cells.is_settled
-                && are_plants_settled
-                && are_pages_settled
-                && are_shadows_settled,
+            motion,
+            is_streamed: cells.is_settled && are_plants_settled && are_pages_settled,
             is_antialiased: settings.taa && output.is_picture(),
             has_noise: has_clouds,
         });
@@ -124,7 +132,10 @@ impl<'a> FrameContext<'a> {
         );
         let lit_cells = cells.shown.iter().filter(|shown| VisibleCell::is_dominant(shown.dither));
         let streamed = lit_cells.flat_map(|shown| &shown.content.lights);
-        let lights = ObjectView::of(world).lights().chain(streamed).filter(|_| settings.lights);
+        let lights = ObjectView::of(world)
+            .drawn_lights()
+            .chain(streamed.copied())
+            .filter(|_| settings.lights);
         let adapts =
             self.view.output == Output::Lit && settings.tone_map && settings.exposure.is_none();
         self.view.lights.upload(self.gpu, lights, viewpoint, environment.pre_exposure(), adapts);
@@ -133,7 +144,16 @@ impl<'a> FrameContext<'a> {
     /// Returns whether no plants are still arriving.
     fn update_foliage(&mut self) -> Result<bool> {
         let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
-        let Some(foliage) = &mut self.gpu_scene.foliage else { return Ok(true) };
+        let GpuScene { foliage: Some(foliage), objects, caster_log, .. } = self.gpu_scene else {
+            return Ok(true);
+        };
+        let added = ObjectView::of(world);
+        let movers = objects.table.movers_within(trample_bounds(viewpoint.camera.position));
+        let tramplers = movers.filter_map(|slot| added.added().at(slot)).map(|object| Trampler {
+            id: object.id,
+            transform: object.drawn(added.blend()),
+            bounds: object.model.bounds(),
+        });
         let previous_clock =
             self.view.temporal.last().map_or(environment.clock, |then| then.environment.clock);
         let inputs = FoliageInputs {
@@ -142,6 +162,8 @@ impl<'a> FrameContext<'a> {
             viewpoint,
             environment,
             previous_clock,
+            tramplers: tramplers.collect(),
+            caster_log,
         };
         let is_complete = foliage.begin_frame(self.gpu, &mut self.shared.mips, inputs)?;
         if let Some(requester) = self.view.page_requester.as_mut().filter(|_| !is_complete) {
@@ -155,18 +177,22 @@ impl<'a> FrameContext<'a> {
         &mut self,
         recorder: &mut Recorder,
         cells: &StreamedCells,
-        key: &FrameKey,
+        motion: FrameMotion,
     ) -> Result<bool> {
         profiling::function_scope!();
         let &FrameInputs { world, ref viewpoint, views, .. } = self.inputs;
-        let geometry = self.inputs.geometry_versions(self.gpu_scene, cells.caster_version);
+        let geometry = GeometryVersions {
+            terrain: self.gpu_scene.shape_version,
+            objects: self.gpu_scene.objects.table.stamp.into(),
+            cells: cells.caster_version,
+        };
         let GpuTerrain { virtual_texture: Some(pages), material, .. } = &mut self.gpu_scene.terrain
         else {
             cells.answer_prefetches(|_| true);
             return Ok(true);
         };
         let requester = pages.attach(self.gpu, &mut self.view.page_requester);
-        requester.follow_geometry(geometry, self.view.temporal.comes_to_rest(key));
+        requester.follow_geometry(geometry, self.view.temporal.comes_to_rest(motion));
         let inputs = BakeInputs {
             terrain: TerrainView::of(world),
             decals: DecalView::of(world),
@@ -179,45 +205,8 @@ impl<'a> FrameContext<'a> {
         Ok(pages.is_settled)
     }
 
-    /// Returns what the camera sees, and whether the shadows are those of a camera at rest.
-    fn draw_depth_maps(
-        &mut self,
-        recorder: &mut Recorder,
-        cells: &StreamedCells,
-        needs_rain: bool,
-    ) -> Result<(DrawLists, bool)> {
-        profiling::function_scope!();
-        let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
-        let (gpu, view) = (self.gpu, &mut *self.view);
-        let mut visibility = Visibility::new(
-            gpu,
-            self.gpu_scene,
-            self.inputs,
-            cells,
-            &mut view.previous_transforms,
-        )?;
-        let key_light = Some(environment.key_light().0).filter(|towards| towards.y > LOWEST_LIGHT);
-        let mut is_settled = visibility.add_shadows(&mut view.shadows, key_light)?;
-        if let Some(flash) = environment.flash {
-            let lightning =
-                view.lightning.get_or_insert_with(|| Lightning::new(gpu, &settings.shadows));
-            let towards = lightning::direction(&flash.strike, viewpoint.camera.position);
-            is_settled &= visibility.add_shadows(&mut lightning.shadows, Some(towards))?;
-        }
-        if needs_rain {
-            visibility.add_rain_occlusion(view.rain.get_or_insert_with(|| Rain::new(gpu)))?;
-        }
-        if WaterView::of(world).bodies().is_empty() {
-            view.water = None;
-        } else {
-            visibility.add_hulls(&mut view.water.get_or_insert_with(|| Water::new(gpu)).wake)?;
-        }
-        let page_table = view.page_requester.as_ref().map(|requester| &requester.table.group);
-        Ok((visibility.draw_depth_maps(recorder, page_table), is_settled))
-    }
-
     /// Chooses the jitter, and uploads the camera.
-    fn advance_history(&mut self, inputs: TemporalInputs<'_>) -> TemporalFrame {
+    fn advance_history(&mut self, inputs: TemporalInputs) -> TemporalFrame {
         let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
         let temporal = self.view.temporal.next(inputs);
         let uniform = ViewUniform::new(viewpoint, &temporal, environment, TerrainView::of(world));
@@ -237,11 +226,11 @@ impl<'a> FrameContext<'a> {
             _ => terrain.pipelines.gbuffer(),
         };
         let mut pass = view.targets.gbuffer.begin(recorder);
-        pass.set_bind_group(0, &view.group, &[]);
         pass.set_bind_group(2, page_table, &[]);
         pass.set_bind_group(3, &terrain.material.group, &[]);
         // Objects go first, as they hide more of the costly ground than it hides of them.
         objects.draw(&mut pass, &lists.objects.opaque);
+        pass.set_bind_group(0, &view.group, &[]);
         foliage.iter().for_each(|foliage| foliage.draw(&mut pass, lists.plants.meshes.iter()));
         pass.set_bind_group(3, &terrain.material.group, &[]);
         let draws = terrain.mesh.draw(&mut pass, &lists.patches, pipelines);

@@ -97,9 +97,18 @@ impl Renderer {
         })
     }
 
-    /// The settings that it was made with.
+    /// The settings that it draws with.
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// Draws with other settings from the next frame on, in every view. Only what a setting touches is
+    /// rebuilt: `docs/embedding.md` lists what that is. On an error nothing changes.
+    pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
+        settings.validate()?;
+        uses_block_compression(&self.gpu, settings.vt.compression)?;
+        self.settings = settings;
+        Ok(())
     }
 
     /// Makes a view that draws into targets of `size` and `format`.
@@ -143,7 +152,7 @@ impl Renderer {
     /// for `world`, anywhere and in any weather. Without it, each is compiled by the first frame that
     /// needs it. The next frame waits for any that are not done, and returns their errors.
     ///
-    /// Call it again after changing the view's output, or giving the world another terrain, other
+    /// Call it again after changing the settings or the view's output, or giving the world another terrain, other
     /// species, or its first objects or water. It compiles only what is missing.
     pub fn warm_up(&mut self, world: &World, view: &View) -> Result<WarmUp> {
         self.check_view(view)?;
@@ -210,10 +219,14 @@ impl Renderer {
         // A frame that fails may leave pages mapped but not baked, so its scene is not kept.
         let (kept, settings) = (self.gpu_scene.take(), &self.settings);
         let (gpu_scene, stats) = checked(&gpu.device, || {
+            if view.follow_settings(gpu, settings) {
+                // They would keep what has just been dropped alive.
+                gpu.bind_group_cache().clear();
+            }
             let mut gpu_scene =
                 GpuScene::resume(kept, gpu, &mut self.shared.mips, world, settings)?;
             if !rebuilt.is_empty() {
-                gpu_scene.shape_version = unique_id();
+                gpu_scene.spoil_depth_maps();
             }
             let environment = Environment::new(world, view.viewer, settings);
             let inputs = &FrameInputs { world, settings, viewpoint, environment, views, target };
@@ -249,6 +262,7 @@ impl Renderer {
         target: &wgpu::TextureView,
     ) -> Result<FrameStats> {
         for _ in 0..MAX_SETTLING_FRAMES {
+            view.temporal.hurry();
             let stats = self.render(world, view, camera, target)?;
             self.gpu.wait()?;
             if stats.is_settled {

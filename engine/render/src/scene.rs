@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
+use rainshadow_core::geometry::{Area, Bounds};
 use rainshadow_gpu::{Gpu, MipGenerator};
 use rainshadow_world::views::WorldVersion;
 use rainshadow_world::views::cells::CellView;
 use rainshadow_world::views::decals::DecalView;
 use rainshadow_world::views::foliage::{FoliageView, SpeciesSet};
+use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::views::terrain::{Change, ChangeKind, TerrainView};
 use rainshadow_world::{Compression, Settings, World};
 
 use crate::error::{Error, Result};
 use crate::foliage::Foliage;
-use crate::frame_data::unique_id;
+use crate::frame_data::{CasterBox, CasterLog, DepthMapKind, Mobility, Roles, unique_id};
 use crate::objects::ObjectRenderer;
 use crate::terrain::GpuTerrain;
 
@@ -26,10 +28,19 @@ pub(crate) struct GpuScene {
     revision: u64,
     /// The same for the streamer's.
     pub cell_revision: u64,
+    /// And for the log of streamed things that the host has taken out.
+    removal_revision: u64,
     species_set: Arc<SpeciesSet>,
+    /// Those that its parts were made with.
+    settings: Settings,
     pub is_compressed: bool,
     /// Takes a new value whenever the terrain's shape may have changed.
     pub shape_version: u64,
+    /// Takes a new value when no depth map holds any longer. Lesser changes go into the log.
+    pub caster_version: u64,
+    pub caster_log: CasterLog,
+    /// The terrain's lowest and highest, as the log has it.
+    heights: [f64; 2],
     pub terrain: GpuTerrain,
     pub objects: ObjectRenderer,
     /// Absent when the world has no species.
@@ -48,18 +59,16 @@ impl GpuScene {
             world_id: WorldVersion::of(world).id,
             terrain_edition: WorldVersion::of(world).terrain_edition,
             cell_revision,
+            removal_revision: ObjectView::of(world).removals().revision(),
+            settings: settings.clone(),
+            caster_version: unique_id(),
+            caster_log: CasterLog::default(),
+            heights: world.terrain().height_range(),
             species_set: FoliageView::of(world).species().clone(),
             is_compressed,
             revision: TerrainView::of(world).changes().revision(),
             shape_version: unique_id(),
-            terrain: GpuTerrain::new(
-                gpu,
-                mips,
-                TerrainView::of(world),
-                DecalView::of(world).count() > 0,
-                settings,
-                is_compressed,
-            )?,
+            terrain: create_terrain(gpu, mips, world, settings, is_compressed)?,
             objects: ObjectRenderer::new(gpu, settings, is_compressed),
         })
     }
@@ -75,18 +84,60 @@ impl GpuScene {
         let mut resumed = match previous.filter(|kept| kept.world_id == WorldVersion::of(world).id)
         {
             Some(kept) if kept.terrain_edition == WorldVersion::of(world).terrain_edition => kept,
-            Some(kept) => {
+            Some(kept) if kept.settings == *settings => {
                 Self { objects: kept.into_objects(), ..Self::new(gpu, mips, world, settings)? }
             }
-            None => Self::new(gpu, mips, world, settings)?,
+            _ => Self::new(gpu, mips, world, settings)?,
         };
+        if resumed.settings != *settings {
+            resumed = resumed.with_settings(gpu, mips, world, settings)?;
+        }
         if !Arc::ptr_eq(&resumed.species_set, FoliageView::of(world).species()) {
             resumed.foliage = create_foliage(gpu, world, settings, resumed.is_compressed)?;
-            (resumed.species_set, resumed.shape_version) =
-                (FoliageView::of(world).species().clone(), unique_id());
+            resumed.species_set = FoliageView::of(world).species().clone();
+            resumed.spoil_depth_maps();
         }
         resumed.follow_edits(gpu, mips, world)?;
+        resumed.follow_removals(world);
         Ok(resumed)
+    }
+
+    /// Rebuilds the parts that were made with a setting that has changed.
+    fn with_settings(
+        mut self,
+        gpu: &Gpu,
+        mips: &mut MipGenerator,
+        world: &World,
+        new: &Settings,
+    ) -> Result<Self> {
+        let old = std::mem::replace(&mut self.settings, new.clone());
+        let is_compressed = uses_block_compression(gpu, new.vt.compression)?;
+        let was_compressed = std::mem::replace(&mut self.is_compressed, is_compressed);
+        let has_new_formats = was_compressed != is_compressed || old.vt.enabled != new.vt.enabled;
+        let has_new_sampling = has_new_formats || old.anisotropy != new.anisotropy;
+        if has_new_sampling || old.vt.texels_per_metre != new.vt.texels_per_metre {
+            // Two page caches are never held.
+            drop(self.terrain);
+            self.terrain = create_terrain(gpu, mips, world, new, is_compressed)?;
+        } else if old.vt != new.vt {
+            self.terrain.resize_cache(gpu, TerrainView::of(world), new, is_compressed)?;
+        }
+        if has_new_sampling {
+            self.objects = ObjectRenderer::new(gpu, new, is_compressed);
+        }
+        if has_new_formats || old.foliage_distance != new.foliage_distance {
+            self.foliage = create_foliage(gpu, world, new, is_compressed)?;
+        }
+        self.foliage.iter_mut().for_each(|foliage| foliage.tune(new));
+        let plants = |settings: &Settings| (settings.foliage_distance, settings.foliage_detail);
+        if has_new_sampling || plants(&old) != plants(new) {
+            self.spoil_depth_maps();
+        }
+        Ok(self)
+    }
+
+    pub fn spoil_depth_maps(&mut self) {
+        (self.shape_version, self.caster_version) = (unique_id(), unique_id());
     }
 
     /// Frees the rest first, so that two page caches are never held.
@@ -108,8 +159,28 @@ impl GpuScene {
         if self.terrain.apply_changes(gpu, mips, ground, &changes)? {
             self.shape_version = unique_id();
         }
+        let reshaped = changes.iter().filter(|change| change.kind == ChangeKind::Heights);
+        if let Some(area) = reshaped.map(|change| change.area).reduce(Area::union) {
+            // What stood there before may have been higher or lower than anything now.
+            let [low, high] = world.terrain().height_range();
+            let heights = [low.min(self.heights[0]), high.max(self.heights[1])];
+            let roles = Roles::of(DepthMapKind::Shadow, Mobility::Still)
+                | Roles::of(DepthMapKind::Ground, Mobility::Still);
+            self.caster_log.add(CasterBox { bounds: Bounds::over(area, heights), roles });
+            self.heights = [low, high];
+        }
         self.revision = TerrainView::of(world).changes().revision();
         Ok(())
+    }
+
+    fn follow_removals(&mut self, world: &World) {
+        let log = ObjectView::of(world).removals();
+        match log.since(std::mem::replace(&mut self.removal_revision, log.revision())) {
+            Some(removed) => removed.for_each(|&bounds| {
+                self.caster_log.add(CasterBox { bounds, roles: Roles::ALL_STILL })
+            }),
+            None => self.spoil_depth_maps(),
+        }
     }
 }
 
@@ -126,6 +197,17 @@ pub(crate) fn uses_block_compression(gpu: &Gpu, compression: Compression) -> Res
         }
         _ => Ok(false),
     }
+}
+
+fn create_terrain(
+    gpu: &Gpu,
+    mips: &mut MipGenerator,
+    world: &World,
+    settings: &Settings,
+    is_compressed: bool,
+) -> Result<GpuTerrain> {
+    let has_decals = DecalView::of(world).count() > 0;
+    GpuTerrain::new(gpu, mips, TerrainView::of(world), has_decals, settings, is_compressed)
 }
 
 fn create_foliage(

@@ -16,7 +16,8 @@ pub struct FrameStats {
     pub terrain_triangles: u64,
     /// The draw calls that they took.
     pub terrain_draws: u32,
-    /// Triangles of objects in view, after culling and levels of detail.
+    /// Triangles of objects in view, after culling and levels of detail. Those that the GPU culls,
+    /// which are added objects that share a model with 31 others or more, are counted a few frames late.
     pub object_triangles: u64,
     /// The draw calls that they took.
     pub object_draws: u32,

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use glam::Mat4;
+use glam::{DVec3, Mat4};
+use rainshadow_core::geometry::{Bounds, COORDINATES};
 use rainshadow_gpu::{Gpu, PassTimes};
 use rainshadow_world::Settings;
 use rainshadow_world::views::cells::HlodCut;
@@ -17,7 +18,7 @@ use crate::gbuffer::{GBuffer, GBufferTextures};
 use crate::lighting::{LightClusters, Ssao};
 use crate::lightning::Lightning;
 use crate::memory::check_picture_fits;
-use crate::objects::PreviousTransforms;
+use crate::objects::ViewObjects;
 use crate::particles::Particles;
 use crate::pass::{HdrTarget, ViewUniform, view_layout};
 use crate::post::{AutoExposure, Bloom, Taa};
@@ -52,7 +53,12 @@ pub struct View {
     /// Which cells show their objects, and which an HLOD proxy.
     pub(crate) hlod_cut: HlodCut,
     pub(crate) temporal: TemporalState,
-    pub(crate) previous_transforms: PreviousTransforms,
+    pub(crate) objects: ViewObjects,
+    /// Those that it was last drawn with, and how often they have changed.
+    settings: Settings,
+    pub(crate) settings_version: u64,
+    /// Around what the host's passes draw into shadow maps.
+    pub(crate) host_casters: Option<Bounds>,
     pub(crate) host_version: u64,
     /// Whose weather it shows.
     pub(crate) viewer: usize,
@@ -124,10 +130,12 @@ impl View {
             debug_draw: Default::default(),
             pass_times: PassTimes::default(),
             page_requester: None,
-
             hlod_cut: HlodCut::default(),
             temporal: TemporalState::default(),
-            previous_transforms: PreviousTransforms::default(),
+            objects: ViewObjects::new(gpu),
+            settings: settings.clone(),
+            settings_version: 0,
+            host_casters: None,
             host_version: 0,
             viewer: 0,
             clip_from_relative: Mat4::IDENTITY,
@@ -178,6 +186,44 @@ impl View {
     /// clock all stand still, the view otherwise keeps showing its finished picture.
     pub fn mark_changed(&mut self) {
         self.host_version += 1;
+    }
+
+    /// Has the host's passes called at [`PassPoint::Shadows`](crate::PassPoint::Shadows), for the maps that
+    /// a box can cast a shadow into. `corners` are its least and its greatest, in the world. With `None`,
+    /// as at first, they are never called there.
+    pub fn set_host_casters(&mut self, corners: Option<[DVec3; 2]>) -> Result<()> {
+        let is_within =
+            |corner: DVec3| corner.to_array().iter().all(|value| COORDINATES.contains(value));
+        if let Some([min, max]) = corners
+            .filter(|[min, max]| !(is_within(*min) && is_within(*max) && min.cmple(*max).all()))
+        {
+            return Err(Error::Invalid(format!(
+                "{min} and {max} are not the least and the greatest corner of a box in the world"
+            )));
+        }
+        let bounds = corners.map(|[min, max]| Bounds { min, max });
+        self.host_version += u64::from(std::mem::replace(&mut self.host_casters, bounds) != bounds);
+        Ok(())
+    }
+
+    /// Drops what the renderer's settings no longer call for, or now want another of. Returns whether they have changed.
+    pub(crate) fn follow_settings(&mut self, gpu: &Gpu, settings: &Settings) -> bool {
+        if self.settings == *settings {
+            return false;
+        }
+        let (old, targets) =
+            (std::mem::replace(&mut self.settings, settings.clone()), &mut self.targets);
+        self.settings_version += 1;
+        if old.shadows != settings.shadows {
+            (self.shadows, self.lightning) =
+                (CascadedShadowMaps::new(gpu, &settings.shadows), None);
+        }
+        targets.clouds.take_if(|_| old.cloud_pixel != settings.cloud_pixel);
+        targets.ssao.take_if(|_| !settings.ao);
+        targets.taa.take_if(|_| !settings.taa);
+        targets.bloom.take_if(|_| !settings.bloom);
+        self.page_requester.take_if(|_| !settings.vt.enabled);
+        true
     }
 
     /// After a failed frame, nothing that it was to draw or read back can be counted on.

@@ -23,8 +23,10 @@ pub struct Case {
     renderer: Renderer,
     view: View,
     target: wgpu::TextureView,
-    /// The times of each frame and of its G-buffer pass.
-    pub frames: Vec<([Duration; 2], FrameStats)>,
+    /// It is called before each frame with the seconds flown, to move things.
+    pub animate: Box<dyn FnMut(&mut World, f64) -> Result<()>>,
+    /// The times of each frame, of its G-buffer pass, and of moving things and recording it.
+    pub frames: Vec<([Duration; 3], FrameStats)>,
 }
 
 impl Case {
@@ -36,18 +38,23 @@ impl Case {
             world,
             renderer,
             view,
+            animate: Box::new(|_, _| Ok(())),
             frames: Vec::new(),
         })
     }
 
-    fn time(&mut self, camera: &Camera) -> Result<()> {
+    fn time(&mut self, camera: &Camera, seconds: f64) -> Result<()> {
         let begun = Instant::now();
         self.world.advance(Duration::from_secs(1) / 60, &[camera.position])?;
+        (self.animate)(&mut self.world, seconds)?;
         let stats = self.renderer.render(&self.world, &mut self.view, camera, &self.target)?;
+        let recorded = begun.elapsed();
         let passes = self.renderer.measure(&mut self.view)?.passes;
         let gbuffer = passes.iter().find(|pass| pass.0 == "gbuffer");
-        self.frames
-            .push(([begun.elapsed(), gbuffer.ok_or("the adapter has no timestamps")?.1], stats));
+        self.frames.push((
+            [begun.elapsed(), gbuffer.ok_or("the adapter has no timestamps")?.1, recorded],
+            stats,
+        ));
         Ok(())
     }
 }
@@ -55,29 +62,34 @@ impl Case {
 /// Settles the cases, then draws them in turn, so that all meet the same machine. `camera` is given
 /// the seconds flown.
 pub fn fly(cases: &mut [Case], frames: u32, camera: impl Fn(&World, f64) -> Camera) -> Result<()> {
-    for Case { world, renderer, view, target, frames } in cases.iter_mut() {
+    for Case { world, renderer, view, target, frames, .. } in cases.iter_mut() {
+        renderer.warm_up(world, view)?;
         renderer.render_settled(world, view, &camera(world, 0.0), target)?;
         frames.clear();
     }
     (1..=frames).try_for_each(|frame| {
-        cases
-            .iter_mut()
-            .try_for_each(|case| case.time(&camera(&case.world, f64::from(frame) / 60.0)))
+        let seconds = f64::from(frame) / 60.0;
+        cases.iter_mut().try_for_each(|case| case.time(&camera(&case.world, seconds), seconds))
     })
 }
 
-/// Prints the medians of the frame's time and of the G-buffer's.
-pub fn compare(what: &str, cases: &[Case; 2]) {
+/// Prints the medians of the frame's time, of the G-buffer's and of the CPU's, and the slowest frames.
+pub fn compare(what: &str, cases: [&Case; 2]) {
     println!("{what}");
-    for (index, part) in ["frame", "G-buffer"].into_iter().enumerate() {
-        let [first, second] = cases.each_ref().map(|case| {
+    for (index, part) in ["frame", "G-buffer", "CPU"].into_iter().enumerate() {
+        let [[first, first_worst], [second, second_worst]] = cases.map(|case| {
             let mut times = Vec::from_iter(case.frames.iter().map(|(times, _)| times[index]));
             times.sort();
-            times[times.len() / 2]
+            [times[times.len() / 2], times[times.len() - 1]]
         });
         println!(
             "  {part}: {first:.1?} and {second:.1?}, a ratio of {:.2}",
             second.div_duration_f64(first)
         );
+        if index == 0 {
+            let [one, other] =
+                [first_worst.div_duration_f64(first), second_worst.div_duration_f64(second)];
+            println!("  slowest frame: {one:.2} and {other:.2} times the median");
+        }
     }
 }

@@ -2,30 +2,25 @@
 //! `lighting/shadows.wgsl` filters them by PCF.
 //!
 //! Each cascade covers a sphere around its slice of the view, so turning does not resize it, and
-//! moves by whole texels, so edges stay still. A map is kept until the camera has moved on.
+//! moves by whole texels, so edges stay still. A map is kept while the camera and the light move a
+//! little. Its successor is drawn into a spare map, a strip or two in each frame.
 
-use glam::{DVec3, Mat4};
+use glam::{Mat4, UVec2};
+use rainshadow_core::geometry::Bounds;
 use rainshadow_gpu::{Gpu, gpu_struct};
 use rainshadow_world::ShadowSettings;
 
-use super::maps::DepthMaps;
-use super::projection::DepthProjection;
-use crate::frame_data::{GeometryVersions, Viewpoint, depth_range};
+use super::cache::{OverlaidMap, touched_regions};
+use super::cascade::{Cascade, ShadowInputs};
+use super::maps::{DepthLayer, DepthMaps};
+use super::region::TexelRegion;
+use super::schedule::{STRIPS, Wear, strips_this_frame};
+use super::splits::{ViewSlice, has_far_map, split};
+use super::steps::{DepthClear, DepthDraw, DepthSteps};
+use crate::frame_data::{DepthMapKind, Mobility, Roles};
 
 /// Four, and one for the terrain beyond them.
 pub(crate) const MAX_CASCADES: usize = 5;
-/// The first cascade reaches this far, in metres, unless the last ends soon after.
-const FIRST_REACH: f64 = 40.0;
-/// A map covers this much more than its slice, so that it serves while the camera moves a little.
-const MARGIN: f64 = 0.05;
-/// The share of its cascade's start that the camera may move before casters' detail is out of date.
-const DETAIL_DRIFT: f64 = 0.07;
-/// The radians that the light may move before the first map is out of date. Coarser ones allow more.
-const LIGHT_DRIFT: f64 = 3e-4;
-/// The share of its margin after which a map takes the next free frame.
-const EARLY: f64 = 0.75;
-/// How many times those drifts a map puts up with, in a frame that already draws another.
-const BUSY_TOLERANCE: f64 = 2.0;
 
 gpu_struct! {
     struct CascadeUniform = "Cascade" in "lighting/shadows.wgsl" {
@@ -46,40 +41,33 @@ gpu_struct! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Cascade {
-    pub layer: usize,
-    pub projection: DepthProjection,
-    /// The view depth from which it is used, in metres.
-    pub start: f64,
-    centre: DVec3,
-    radius: f64,
-    /// What it was drawn for.
-    viewpoint: Viewpoint,
-    light: DVec3,
-    casters: GeometryVersions,
-    streamed_version: u64,
+/// A cascade that is in use.
+#[derive(Clone, Copy)]
+struct CascadeState {
+    /// What its map holds, and what this frame would draw there.
+    drawn: Cascade,
+    wanted: Cascade,
+    slice: ViewSlice,
+    /// In wear a frame.
+    rates: Wear,
 }
 
-pub(crate) struct ShadowInputs<'a> {
-    pub viewpoint: &'a Viewpoint,
-    /// Around the world.
-    pub bounds: [DVec3; 2],
-    /// Towards the light, if it casts any shadow.
-    pub light: Option<DVec3>,
-    /// Nothing is nearer to the camera than this, in metres.
-    pub clearance: f64,
-    /// A change to these redraws every map at once.
-    pub casters: GeometryVersions,
-    /// Plants and cells stream all the time, so in flight a change waits until a map is due anyway.
-    pub streamed_version: u64,
+/// The map that is being drawn into the spare.
+struct Successor {
+    layer: usize,
+    cascade: Cascade,
+    strips_done: u32,
 }
 
 pub(crate) struct CascadedShadowMaps {
     settings: ShadowSettings,
     pub maps: DepthMaps,
-    drawn: [Option<Cascade>; MAX_CASCADES],
-    previous: Option<(Viewpoint, DVec3)>,
+    layers: Vec<OverlaidMap>,
+    states: [Option<CascadeState>; MAX_CASCADES],
+    successor: Option<Successor>,
+    spare: Option<DepthLayer>,
+    /// How much of the log of changes has been taken in.
+    revision: u64,
     pub uniform: wgpu::Buffer,
     pub sampler: wgpu::Sampler,
 }
@@ -88,143 +76,190 @@ impl CascadedShadowMaps {
     pub fn new(gpu: &Gpu, settings: &ShadowSettings) -> Self {
         let resolution = if settings.cascades == 0 { 1 } else { settings.resolution };
         let layers = settings.cascades.max(1) + u32::from(has_far_map(settings));
+        let maps = DepthMaps::new(gpu, "shadow maps", resolution, layers);
         Self {
             settings: settings.clone(),
-            maps: DepthMaps::new(gpu, "shadow maps", resolution, layers),
-            drawn: [None; _],
-            previous: None,
+            layers: (0..layers).map(|layer| OverlaidMap::new(maps.layer(layer), None)).collect(),
+            maps,
+            states: [None; _],
+            successor: None,
+            spare: None,
+            revision: 0,
             uniform: gpu.uniform::<ShadowUniform>("shadows"),
             sampler: gpu.comparison_sampler(),
         }
     }
 
-    /// Returns the cascades that have to be drawn.
-    pub fn prepare(&mut self, gpu: &Gpu, inputs: ShadowInputs<'_>) -> Vec<Cascade> {
+    /// Adds the steps that the maps need in this frame.
+    pub fn update(&mut self, gpu: &Gpu, inputs: &ShadowInputs<'_>, steps: &mut DepthSteps) {
         profiling::function_scope!();
-        let ShadowInputs { viewpoint, bounds, light, clearance, casters, streamed_version } =
-            inputs;
-        // Once the camera and the light rest, every map is redrawn, so the picture owes nothing to
-        // the past.
-        let now = (*viewpoint, light.unwrap_or_default());
-        let is_moving = self.previous.replace(now) != Some(now);
-        let (mut uniform, mut outdated) = (ShadowUniform::default(), Vec::new());
-        let splits = light.map_or_else(Vec::new, |_| self.splits(viewpoint, bounds));
-        let light = light.unwrap_or_default();
-        (uniform.count, uniform.side) = (splits.len() as u32, self.settings.resolution as f32);
-        self.drawn[splits.len()..].fill(None);
+        let ShadowInputs { viewpoint, bounds, light, clearance, casters, .. } = *inputs;
+        let slices = light.map_or_else(Vec::new, |_| split(&self.settings, viewpoint, bounds));
         // Ground at the picture's corner lies at a smaller depth than its distance.
-        let nearest = if viewpoint.is_orthographic {
-            0.0
-        } else {
-            0.5 * clearance / viewpoint.half_extent.extend(1.0).length()
-        };
-        for (layer, end) in splits.iter().copied().enumerate() {
-            if end < nearest && layer + 1 < splits.len() {
-                (uniform.first, self.drawn[layer]) = (uniform.first + 1, None);
-                continue;
+        let nearest = 0.5 * clearance / viewpoint.half_extent.extend(1.0).length();
+        let is_empty = |slice: &&ViewSlice| slice.end < nearest;
+        let first = slices.iter().take_while(is_empty).count().min(slices.len().saturating_sub(1));
+        let changes = casters.take_changes(&mut self.revision, DepthMapKind::Shadow);
+        for layer in 0..self.layers.len() {
+            if let (Some(slice), Some(light), true) = (slices.get(layer), light, layer >= first) {
+                let wanted = Cascade::new(layer, *slice, light, self.settings.resolution, inputs);
+                self.keep(layer, (wanted, *slice), changes.as_deref(), inputs, steps);
+            } else {
+                self.states[layer] = None;
+                self.layers[layer].release();
+                self.successor.take_if(|successor| successor.layer == layer);
             }
-            let start = if layer == 0 { 0.0 } else { 0.8 * splits[layer - 1] };
-            let (centre, radius) = bounding_sphere(viewpoint, bounds, start, end);
-            // Maps take turns: while one is drawn, the others wait if they still cover their slices.
-            let tolerance = if outdated.is_empty() { 1.0 } else { BUSY_TOLERANCE };
-            let still_serves = |old: &Cascade| {
-                let room = (EARLY * tolerance).min(1.0) * MARGIN * radius;
-                let has_room = old.radius == radius && old.centre.distance(centre) <= room;
-                let is_near = old.viewpoint.camera.position.distance(viewpoint.camera.position)
-                    <= tolerance * DETAIL_DRIFT * start.max(clearance).max(0.7 * FIRST_REACH);
-                let is_lit_alike = old.light.distance(light)
-                    <= tolerance * LIGHT_DRIFT * ((layer + 1) as f64).powi(2);
-                old.casters == casters
-                    && ((old.viewpoint, old.light, old.streamed_version)
-                        == (*viewpoint, light, streamed_version)
-                        || is_moving && has_room && is_near && is_lit_alike)
+        }
+        self.patch_successor(changes.as_deref(), inputs, steps);
+        self.draw_successors(gpu, inputs, steps);
+
+        let mut uniform = ShadowUniform {
+            first: first as u32,
+            count: slices.len() as u32,
+            side: self.settings.resolution as f32,
+            ..Default::default()
+        };
+        for (layer, state) in self.states.iter().enumerate() {
+            let Some(state @ CascadeState { drawn: Cascade { desc, .. }, slice, .. }) = state
+            else {
+                continue;
             };
-            let cascade = self.drawn[layer].filter(still_serves).unwrap_or_else(|| {
-                let depths = depth_range(bounds, DVec3::ZERO, -light);
-                let projection = DepthProjection::around(
-                    centre,
-                    radius * (1.0 + MARGIN),
-                    -light,
-                    depths,
-                    self.settings.resolution,
-                );
-                let cascade = Cascade {
-                    layer,
-                    projection,
-                    start,
-                    centre,
-                    radius,
-                    viewpoint: *viewpoint,
-                    light,
-                    casters,
-                    streamed_version,
-                };
-                outdated.push(cascade);
-                cascade
-            });
-            self.drawn[layer] = Some(cascade);
-            let map_from_relative = cascade.projection.map_from_relative(viewpoint.camera.position);
+            self.layers[layer].overlay(
+                gpu,
+                *desc,
+                state.region_of_movers(inputs),
+                casters.has_changed,
+                steps,
+            );
             uniform.cascades[layer] = CascadeUniform {
-                map_from_relative,
-                end: end as f32,
-                texel: cascade.projection.texel as f32,
+                map_from_relative: desc.projection.map_from_relative(viewpoint.camera.position),
+                end: slice.end as f32,
+                texel: desc.projection.texel as f32,
                 ..Default::default()
             };
         }
         gpu.write(&self.uniform, &uniform);
-        outdated
     }
 
-    /// Whether every map was drawn for the latest camera.
-    pub fn is_settled(&self) -> bool {
-        self.drawn
-            .iter()
-            .flatten()
-            .all(|cascade| Some((cascade.viewpoint, cascade.light)) == self.previous)
+    /// Patches a map that can still serve, and redraws at once one that cannot.
+    fn keep(
+        &mut self,
+        layer: usize,
+        (wanted, slice): (Cascade, ViewSlice),
+        changes: Option<&[Bounds]>,
+        inputs: &ShadowInputs<'_>,
+        steps: &mut DepthSteps,
+    ) {
+        let (old, clearance) = (self.states[layer], inputs.clearance);
+        let mut state = CascadeState { drawn: wanted, wanted, slice, rates: Wear::default() };
+        // What came before a jump says nothing of the frames to come.
+        let motion =
+            old.map(|old| old.wanted.wear(&wanted, clearance)).filter(|motion| !motion.is_spent());
+        if let Some(old) = old {
+            let motion = motion.unwrap_or_default();
+            state.drawn = old.drawn;
+            let age = state.drawn.grow_older(&wanted, motion.cover + motion.detail > 0.0);
+            state.rates = old.rates.smoothed(Wear { age, ..motion });
+        }
+        // A view at rest gets the map that it would have drawn first, so its picture owes nothing to the past.
+        let serves = match inputs.casters.is_at_rest {
+            true => state.drawn == wanted,
+            false => state.drawn.can_serve(&wanted, clearance),
+        };
+        if let Some(changes) = changes.filter(|_| old.is_some() && serves) {
+            self.layers[layer].patch(state.drawn.desc, changes, steps);
+        } else {
+            let old = motion.map(|_| state.drawn).filter(|_| !inputs.casters.is_at_rest);
+            state.drawn = wanted.following(old.as_ref(), inputs.ground_height);
+            self.layers[layer].redraw(state.drawn.desc, state.drawn.desc.projection.whole(), steps);
+            self.successor.take_if(|successor| successor.layer == layer);
+        }
+        self.states[layer] = Some(state);
     }
 
-    /// The view depth at which each cascade ends. Each reaches the same multiple of the one before.
-    fn splits(&self, viewpoint: &Viewpoint, bounds: [DVec3; 2]) -> Vec<f64> {
-        const UNLIMITED: f64 = 1e12;
-        let count = self.settings.cascades as i32;
-        if viewpoint.is_orthographic {
-            return vec![UNLIMITED; count.min(1) as usize];
+    /// Changes reach the strips that have been drawn already, too.
+    fn patch_successor(
+        &mut self,
+        changes: Option<&[Bounds]>,
+        inputs: &ShadowInputs<'_>,
+        steps: &mut DepthSteps,
+    ) {
+        self.successor.take_if(|Successor { layer, cascade, .. }| {
+            let serves = |state: CascadeState| cascade.can_serve(&state.wanted, inputs.clearance);
+            inputs.casters.is_at_rest || !self.states[*layer].is_some_and(serves)
+        });
+        let (Some(successor), Some(spare), Some(changes)) = (&self.successor, &self.spare, changes)
+        else {
+            return;
+        };
+        let (desc, done) =
+            (successor.cascade.desc, strips(0, successor.strips_done, self.settings.resolution));
+        for region in touched_regions(&desc.projection, changes) {
+            if let Some(region) = region.intersection(done) {
+                steps.draw(DepthDraw::still(spare, desc, region));
+            }
         }
-        let distance = self.settings.distance.unwrap_or_else(|| bounds[0].distance(bounds[1]));
-        let ratio = (distance / FIRST_REACH).powf(1.0 / f64::from((count - 1).max(1))).max(2.0);
-        let mut splits: Vec<_> =
-            (0..count).map(|index| distance / ratio.powi(count - 1 - index)).collect();
-        if let (Some(last), None) = (splits.last_mut(), self.settings.distance) {
-            *last = UNLIMITED;
+    }
+
+    /// Works on the maps that are due, the most urgent first.
+    fn draw_successors(&mut self, gpu: &Gpu, inputs: &ShadowInputs<'_>, steps: &mut DepthSteps) {
+        let begun =
+            self.successor.as_ref().map(|successor| (successor.layer, successor.strips_done));
+        let mut queue =
+            Vec::from_iter(self.states.iter().enumerate().filter_map(|(layer, state)| {
+                let CascadeState { drawn, wanted, rates, .. } = state.as_ref()?;
+                let wear = drawn.wear(wanted, inputs.clearance);
+                let done = begun.filter(|(other, _)| *other == layer).map(|(_, done)| done);
+                (done.is_some() || wear.is_due(*rates))
+                    .then(|| (layer, done.unwrap_or(0), wear.frames_left(*rates)))
+            }));
+        queue.sort_by(|a, b| b.1.cmp(&a.1).then(a.2.total_cmp(&b.2)));
+        let mut budget =
+            strips_this_frame(queue.iter().map(|(_, done, frames)| (STRIPS - done, *frames)));
+        for (layer, done, _) in queue {
+            let (count, map) = (budget.min(STRIPS - done), &mut self.layers[layer]);
+            let Some(state) = self.states[layer].as_mut().filter(|_| count > 0) else { break };
+            budget -= count;
+            let fresh = || state.wanted.following(Some(&state.drawn), inputs.ground_height);
+            let cascade = self.successor.take().map_or_else(fresh, |successor| successor.cascade);
+            let region = strips(done, done + count, self.settings.resolution);
+            if count == STRIPS {
+                map.redraw(cascade.desc, region, steps);
+            } else {
+                let spare = self.spare.get_or_insert_with(|| map.twin(gpu));
+                let clear = if done == 0 { DepthClear::Whole } else { DepthClear::Nothing };
+                steps.draw(DepthDraw { clear, ..DepthDraw::still(spare, cascade.desc, region) });
+                if done + count < STRIPS {
+                    self.successor = Some(Successor { layer, cascade, strips_done: done + count });
+                    break;
+                }
+                map.adopt(spare, steps);
+            }
+            state.drawn = cascade;
         }
-        splits.extend(has_far_map(&self.settings).then_some(UNLIMITED));
-        splits
     }
 }
 
-fn has_far_map(settings: &ShadowSettings) -> bool {
-    settings.far && settings.cascades > 0 && settings.distance.is_some()
+impl CascadeState {
+    /// Where movers have to be drawn, if any can cast a shadow that this cascade shows.
+    fn region_of_movers(&self, inputs: &ShadowInputs<'_>) -> Option<TexelRegion> {
+        let ShadowInputs { viewpoint, bounds, light, casters, host_casters, .. } = *inputs;
+        let (desc, light) = (self.drawn.desc, light?);
+        let mut movers = casters
+            .movers
+            .with_role(Roles::of(DepthMapKind::Shadow, Mobility::Moving))
+            .chain(host_casters);
+        let shows = |mover: Bounds| {
+            mover.size().length() > desc.projection.texel / 2.0
+                && self.slice.may_be_shadowed(viewpoint, mover, light, bounds[0].y.min(mover.min.y))
+        };
+        (desc.sway.is_some() || movers.any(shows))
+            .then(|| self.slice.region(viewpoint, &desc.projection))?
+    }
 }
 
-/// The smallest sphere around a slice of the view, or around the world if that is smaller.
-fn bounding_sphere(
-    viewpoint: &Viewpoint,
-    bounds: [DVec3; 2],
-    start: f64,
-    end: f64,
-) -> (DVec3, f64) {
-    let spread = viewpoint.half_extent.length();
-    let (depth, radius) = if viewpoint.is_orthographic {
-        let [near, far] = viewpoint.world_depths;
-        (near.midpoint(far), spread.hypot((far - near) / 2.0).max(1.0))
-    } else {
-        let depth = (start.midpoint(end) * (1.0 + spread * spread)).min(end);
-        (depth, (end - depth).hypot(end * spread))
-    };
-    let (middle, half_size) = (bounds[0].midpoint(bounds[1]), (bounds[1] - bounds[0]) / 2.0);
-    if half_size.length() < radius {
-        (middle, half_size.length())
-    } else {
-        (viewpoint.camera.position + viewpoint.camera.forward() * depth, radius)
-    }
+/// The texels from the strip numbered `first` to just before `end`.
+fn strips(first: u32, end: u32, resolution: u32) -> TexelRegion {
+    let [left, right] = [first, end].map(|strip| strip * resolution / STRIPS);
+    TexelRegion { min: UVec2::new(left, 0), max: UVec2::new(right, resolution) }
 }

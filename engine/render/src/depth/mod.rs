@@ -1,14 +1,23 @@
 //! Depth-only rendering along parallel rays, which shadow maps, rain occlusion and wakes share.
 
+mod cache;
+mod cascade;
 mod cascades;
 mod maps;
 mod projection;
+mod region;
+mod schedule;
+mod splits;
+mod steps;
 
 use rainshadow_gpu::{Binding, Gpu};
 
-pub(crate) use cascades::{Cascade, CascadedShadowMaps, MAX_CASCADES, ShadowInputs};
+pub(crate) use cache::DepthCache;
+pub(crate) use cascade::ShadowInputs;
+pub(crate) use cascades::{CascadedShadowMaps, MAX_CASCADES};
 pub(crate) use maps::{DepthMapView, DepthMaps};
 pub(crate) use projection::DepthProjection;
+pub(crate) use steps::{DepthDraw, DepthMapDesc, DepthRecorder, DepthStep, DepthSteps, SwayZone};
 
 pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 

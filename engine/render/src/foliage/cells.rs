@@ -41,6 +41,8 @@ struct PlantCell {
     distance: f64,
     /// How far off it was when the pool had no room for it.
     starved_at: Option<f64>,
+    /// Where edits may have changed the plants that it holds.
+    edited: Option<Area>,
 }
 
 pub(super) struct PlantCells {
@@ -60,6 +62,8 @@ pub(super) struct PlantCells {
     revision: u64,
     /// For each species, it rises whenever a cell changes.
     pub versions: Vec<u64>,
+    /// The species and the places in which edits have lately taken effect.
+    regrown: Vec<(usize, Area)>,
 }
 
 fn pool(gpu: &Gpu, blocks: u32) -> wgpu::Buffer {
@@ -112,6 +116,7 @@ impl PlantCells {
             plants: 0,
             revision: foliage.changes().revision(),
             versions: vec![0; foliage.species().species.len()],
+            regrown: Vec::new(),
         }
     }
 
@@ -150,12 +155,19 @@ impl PlantCells {
                 continue;
             };
             self.versions[cell.species] += u64::from(blocks.len() + stored.blocks.len() > 0);
+            // An edit that came while it was being placed is still to take effect.
+            let edited = if stored.is_fresh { stored.edited.take() } else { stored.edited };
+            self.regrown.extend(edited.map(|area| (cell.species, area)));
             stored.bounds = bounds_of(blocks.iter().flat_map(|block| block.bounds));
             let old = std::mem::replace(&mut stored.blocks, blocks);
             self.release(old);
         }
         writes.send(gpu, &self.pool);
         has_any
+    }
+
+    pub fn take_regrown(&mut self) -> Vec<(usize, Area)> {
+        std::mem::take(&mut self.regrown)
     }
 
     fn release(&mut self, blocks: Vec<PlantBlock>) {
@@ -211,9 +223,13 @@ impl PlantCells {
             (0..self.versions.len()).map(|species| foliage.species().influence(species)),
         );
         for (cell, stored) in &mut self.stored {
-            let reach = cell.area().grown(influences[cell.species]);
-            stored.is_fresh &=
-                edits.as_ref().is_some_and(|edits| !edits.iter().any(|edit| edit.touches(reach)));
+            let within =
+                |edit: &Area| edit.grown(influences[cell.species]).intersection(cell.area());
+            let edited = edits.as_ref().map_or(Some(cell.area()), |edits| {
+                edits.iter().filter_map(within).reduce(Area::union)
+            });
+            stored.is_fresh &= edited.is_none();
+            stored.edited = stored.edited.into_iter().chain(edited).reduce(Area::union);
         }
         (self.revision, self.scanned_from) = (foliage.changes().revision(), None);
     }

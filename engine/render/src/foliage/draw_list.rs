@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DMat4, DVec2, Vec2};
+use glam::{DMat4, DVec2, Vec2, Vec4};
 use rainshadow_core::geometry::Frustum;
 use rainshadow_gpu::Gpu;
 
@@ -11,13 +11,14 @@ use super::cpu_culling::BlockCuller;
 use super::gpu_culling::{GpuCulling, IndirectArgs, SpeciesBatch};
 use super::lod::{ImpostorSize, fixed_distance};
 use super::pipelines::{INSTANCE_BYTES, PlantPipelineKey};
-use super::{Foliage, ShadowTarget, bounding_cylinder, impostor_key};
+use super::{Foliage, ShadowTarget, bounding_cylinder, impostor_key, largest_size};
+use crate::depth::SwayZone;
 use crate::error::Result;
-use crate::frame_data::Viewpoint;
+use crate::frame_data::{Mobility, Viewpoint};
 use crate::mesh::GpuSubmesh;
 
 /// The entries that the smallest limit on a storage buffer allows in a frame's lists.
-const MAX_INSTANCES: u32 = (128 << 20) / INSTANCE_BYTES as u32;
+const MAX_INSTANCES: u32 = (96 << 20) / INSTANCE_BYTES as u32;
 /// A plant's own LOD distances lie within this factor of its species'.
 const LOD_DISTANCE_SPREAD: f64 = 1.3;
 
@@ -60,16 +61,23 @@ impl Foliage {
         for (index, species) in species_set.species.iter().enumerate() {
             let (look, reach) = (species.look, self.species_lods[index].reach);
             let [least, largest] = species.scale.map(f64::from);
-            let size = f64::from(species.model.size().max(species.model.heights[1])) * largest;
+            let size = largest_size(species);
             if shadow.is_some_and(|shadow| !look.casts_shadow || size < 1.5 * shadow.texel) {
                 continue;
             }
+            let is_moving = shadow.is_some_and(|shadow| shadow.mobility == Mobility::Moving);
+            let zone = shadow.and_then(|shadow| shadow.sway).filter(|_| look.sway > 0.0);
+            if is_moving && zone.is_none() {
+                continue;
+            }
+            let farthest =
+                zone.filter(|_| is_moving).map(|zone| zone.centre.distance(camera) + zone.radius);
             let lod_distances = self.species_lods[index].lod_distances(species, viewpoint, shadow);
             let culler = BlockCuller {
                 frustum: &frustum,
                 camera,
                 fixed,
-                reach,
+                reach: farthest.map_or(reach, |farthest| farthest.min(reach)),
                 size,
                 earliest: lod_distances.map(|distance| distance * least / LOD_DISTANCE_SPREAD),
                 latest: lod_distances.map(|distance| distance * largest * LOD_DISTANCE_SPREAD),
@@ -86,8 +94,11 @@ impl Foliage {
                 (self.species_lods[index].impostor.is_some(), viewpoint.pixel_size() as f32);
             let batch = SpeciesBatch {
                 planes: frustum.planes(),
+                sway_zone: zone.map_or(Vec4::ZERO, |SwayZone { centre, radius }| {
+                    (centre - camera).extend(if is_moving { radius } else { -radius }).as_vec4()
+                }),
                 tint: look.tint,
-                sway: look.sway,
+                sway: if shadow.is_none() || is_moving { look.sway } else { 0.0 },
                 cylinder: bounding_cylinder(species),
                 reach: reach as f32,
                 has_crown_normals: species.model.has_crown_normals.into(),

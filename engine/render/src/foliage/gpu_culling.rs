@@ -21,13 +21,15 @@ gpu_struct! {
         pub texels_per_metre: f32,
         pub fixed_distance: f32,
         pub blocks: u32,
-        pub _padding: u32,
+        pub is_trampled: u32,
+        pub trample_corner: Vec2,
     }
 }
 
 gpu_struct! {
     pub(super) struct SpeciesBatch = "SpeciesBatch" in "foliage/plant.wgsl" {
         pub planes: [Vec4; 4],
+        pub sway_zone: Vec4,
         pub tint: Vec3,
         pub sway: f32,
         pub cylinder: Vec3,
@@ -68,6 +70,7 @@ pub(super) struct GpuCulling {
     inputs: wgpu::BindGroupLayout,
     outputs: wgpu::BindGroupLayout,
     uniform: wgpu::Buffer,
+    sampler: wgpu::Sampler,
     batch_buffer: GrowableBuffer,
     block_buffer: GrowableBuffer,
     pub call_buffer: GrowableBuffer,
@@ -78,8 +81,13 @@ pub(super) struct GpuCulling {
 
 impl GpuCulling {
     pub fn new(gpu: &Gpu, has_pages: bool) -> Result<Self> {
-        let outputs =
-            gpu.layout("plant lists", wgpu::ShaderStages::COMPUTE, &[Binding::WritableStorage; 2]);
+        let bindings = [
+            Binding::WritableStorage,
+            Binding::WritableStorage,
+            Binding::Texture,
+            Binding::Sampler,
+        ];
+        let outputs = gpu.layout("plant lists", wgpu::ShaderStages::COMPUTE, &bindings);
         let (pages, inputs) = (has_pages.then(|| PageTable::layout(gpu)), plant_layout(gpu));
         let entry = if has_pages { "cull_and_colour" } else { "cull" };
         let buffer = |usage| GrowableBuffer::new(gpu, "foliage", BufferUsages::STORAGE | usage);
@@ -97,6 +105,7 @@ impl GpuCulling {
             inputs,
             outputs,
             uniform: gpu.uniform::<FoliageUniform>("foliage"),
+            sampler: gpu.sampler([wgpu::AddressMode::ClampToEdge; 2], 1),
             batch_buffer: buffer(BufferUsages::empty()),
             block_buffer: buffer(BufferUsages::empty()),
             call_buffer: buffer(BufferUsages::INDIRECT),
@@ -117,6 +126,7 @@ impl GpuCulling {
         gpu: &Gpu,
         recorder: &mut Recorder,
         plants: &wgpu::Buffer,
+        trample_map: &wgpu::TextureView,
         pages: Option<&wgpu::BindGroup>,
     ) {
         let blocks = self.blocks.len() as u32;
@@ -132,8 +142,10 @@ impl GpuCulling {
             &self.inputs,
             &[&self.uniform, &self.batch_buffer.buffer, &self.block_buffer.buffer, plants],
         );
-        let outputs =
-            gpu.bind_cached(&self.outputs, &[&self.lists.buffer, &self.call_buffer.buffer]);
+        let outputs = gpu.bind_cached(
+            &self.outputs,
+            &[&self.lists.buffer, &self.call_buffer.buffer, trample_map, &self.sampler],
+        );
         let groups = [None, Some(&outputs), pages, Some(self.group.insert(group))];
         recorder.sparse_compute_pass(
             "foliage",

@@ -9,31 +9,40 @@ mod gpu_culling;
 mod impostor;
 mod lod;
 mod pipelines;
+mod trample;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DVec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use rainshadow_core::geometry::Bounds;
 use rainshadow_gpu::{Gpu, MipGenerator, Recorder};
 use rainshadow_world::Settings;
 use rainshadow_world::views::foliage::{FoliageView, Species, SpeciesSet};
 use rainshadow_world::views::terrain::Heightfield;
 
+use crate::depth::SwayZone;
 use crate::error::Result;
-use crate::frame_data::{Environment, Viewpoint};
+use crate::frame_data::{
+    CasterBox, CasterLog, DepthMapKind, Environment, Mobility, Roles, Viewpoint,
+};
 use crate::mesh::ModelCache;
 use cells::PlantCells;
 use gpu_culling::{FoliageUniform, GpuCulling};
 use impostor::{Impostor, ImpostorBaker};
 use lod::{ImpostorSize, SpeciesLod, cells_in_reach, fixed_distance};
 use pipelines::{PlantPipelineKey, PlantPipelines};
+use trample::TrampleMap;
 
 pub(crate) use cells::BLOCK_PLANTS;
 pub(crate) use draw_list::PlantDrawList;
 pub(crate) use impostor::IMPOSTOR_VIEWS;
+pub(crate) use trample::{TRAMPLE_MARGIN_CM, TRAMPLE_METRES, Trampler, trample_bounds};
 
 /// The metres and the seconds after which the sway repeats.
 pub(crate) const SWAY_PERIOD: u32 = 512;
+/// The metres within which plants sway in the shadow map too, at the usual detail.
+const SHADOW_SWAY_RADIUS: f64 = 24.0;
 
 /// A shadow map that plants are drawn into.
 #[derive(Clone, Copy)]
@@ -42,6 +51,9 @@ pub(crate) struct ShadowTarget {
     pub texel: f64,
     /// Whether it is the first cascade, which takes meshes.
     pub is_near: bool,
+    pub sway: Option<SwayZone>,
+    /// Whether it takes the plants that sway, or the rest.
+    pub mobility: Mobility,
 }
 
 pub(crate) struct FoliageInputs<'a> {
@@ -51,6 +63,10 @@ pub(crate) struct FoliageInputs<'a> {
     pub environment: &'a Environment,
     /// The last frame's clock, for the motion vectors of the sway.
     pub previous_clock: f64,
+    /// The movers within [`trample_bounds`].
+    pub tramplers: Vec<Trampler>,
+    /// For the places where an edit has changed the plants.
+    pub caster_log: &'a mut CasterLog,
 }
 
 #[derive(Default)]
@@ -65,6 +81,7 @@ pub(crate) struct Foliage {
     species_lods: Vec<SpeciesLod>,
     cells: PlantCells,
     culling: GpuCulling,
+    trample_map: TrampleMap,
     models: ModelCache,
     pipelines: PlantPipelines,
     baker: ImpostorBaker,
@@ -74,7 +91,8 @@ pub(crate) struct Foliage {
     impostor_version: u64,
     /// Of the terrain's virtual texture, which tints the plants.
     texels_per_metre: f32,
-    /// In metres.
+    /// These are in metres.
+    sway_radius: f64,
     pub tallest: f64,
 }
 
@@ -82,6 +100,11 @@ pub(crate) struct Foliage {
 fn bounding_cylinder(species: &Species) -> Vec3 {
     let [low, high] = species.model.heights;
     Vec3::new(species.model.radius, low.midpoint(high), (high - low) / 2.0)
+}
+
+/// How far a plant of the species may stand out from its foot, in metres.
+fn largest_size(species: &Species) -> f64 {
+    f64::from(species.model.size().max(species.model.heights[1]) * species.scale[1])
 }
 
 fn impostor_key(species: &Species, side: u32) -> (usize, u32) {
@@ -99,10 +122,10 @@ impl Foliage {
         let (species_set, models) =
             (foliage.species().clone(), ModelCache::new(gpu, 1, is_compressed));
         let height = |species: &Species| f64::from(species.model.heights[1] * species.scale[1]);
-        Ok(Self {
-            species_lods: (0..species_set.species.len())
-                .map(|index| SpeciesLod::new(&species_set, index, settings))
-                .collect(),
+        let mut made = Self {
+            species_lods: Vec::new(),
+            sway_radius: 0.0,
+            trample_map: TrampleMap::new(gpu)?,
             tallest: species_set.species.iter().map(height).fold(0.0, f64::max),
             species_set,
             cells: PlantCells::new(gpu, foliage),
@@ -112,8 +135,19 @@ impl Foliage {
             pipelines: PlantPipelines::default(),
             impostors: HashMap::new(),
             impostor_version: 0,
-            texels_per_metre: settings.vt.texels_per_metre as f32,
-        })
+            texels_per_metre: 0.0,
+        };
+        made.tune(settings);
+        Ok(made)
+    }
+
+    /// Takes on the settings that need nothing rebuilt. Cells of a size that is no longer wanted would be
+    /// drawn for some frames more, so `foliage_distance` is not among them.
+    pub fn tune(&mut self, settings: &Settings) {
+        let lod = |index| SpeciesLod::new(&self.species_set, index, settings);
+        self.species_lods = (0..self.species_set.species.len()).map(lod).collect();
+        self.sway_radius = SHADOW_SWAY_RADIUS * settings.foliage_detail.min(2.0);
+        self.texels_per_metre = settings.vt.texels_per_metre as f32;
     }
 
     /// Makes those of every species, near or far.
@@ -146,7 +180,15 @@ impl Foliage {
         inputs: FoliageInputs<'_>,
     ) -> Result<bool> {
         profiling::function_scope!();
-        let FoliageInputs { foliage, heights, viewpoint, environment, previous_clock } = inputs;
+        let FoliageInputs {
+            foliage,
+            heights,
+            viewpoint,
+            environment,
+            previous_clock,
+            tramplers,
+            caster_log,
+        } = inputs;
 
         let wanted = self
             .species_lods
@@ -155,8 +197,17 @@ impl Foliage {
             .flat_map(|(species, lod)| cells_in_reach(species, lod, viewpoint, heights));
         let eye = (!viewpoint.is_orthographic).then_some(viewpoint.camera.position);
         let is_complete = self.cells.update(gpu, foliage, eye, wanted);
+        for (species, area) in self.cells.take_regrown() {
+            let (species, ground) = (&self.species_set.species[species], heights.bounds(area));
+            let feet = Bounds::over(area, [ground.low.into(), ground.high.into()]);
+            let roles = Roles::of(DepthMapKind::Shadow, Mobility::Still);
+            if species.look.casts_shadow {
+                caster_log.add(CasterBox { bounds: feet.grown(largest_size(species)), roles });
+            }
+        }
         self.bake_impostors(gpu, mips)?;
         let (camera, period) = (viewpoint.camera.position, f64::from(SWAY_PERIOD));
+        let trample_corner = self.trample_map.update(tramplers, heights, camera, environment.clock);
         self.culling.begin_frame(FoliageUniform {
             wind: environment.weather.wind,
             anchor: camera.xz().rem_euclid(DVec2::splat(period)).as_vec2(),
@@ -165,7 +216,9 @@ impl Foliage {
             gusts: environment.weather.gusts,
             texels_per_metre: self.texels_per_metre,
             fixed_distance: fixed_distance(viewpoint).unwrap_or(0.0) as f32,
-            ..FoliageUniform::default()
+            is_trampled: trample_corner.is_some().into(),
+            trample_corner: trample_corner.unwrap_or_default(),
+            blocks: 0,
         });
         Ok(is_complete)
     }
@@ -208,6 +261,22 @@ impl Foliage {
         versions.filter(|(species, _)| species.look.casts_shadow).map(|(_, version)| version).sum()
     }
 
+    /// The metres from a camera within which shadows sway, if any plant there casts one.
+    pub fn sway_radius(&self, camera: DVec3) -> Option<f64> {
+        let is_near =
+            |[min, max]: [DVec3; 2]| Bounds { min, max }.distance_to(camera) < self.sway_radius;
+        let all = self.species_set.species.iter().enumerate();
+        let swaying =
+            all.filter(|(_, species)| species.look.casts_shadow && species.look.sway > 0.0);
+        let cells = swaying
+            .flat_map(|(index, _)| self.cells.of(index))
+            .filter(|(_, bounds, _)| is_near(*bounds));
+        cells
+            .flat_map(|(.., blocks)| blocks)
+            .any(|block| is_near(block.bounds))
+            .then_some(self.sway_radius)
+    }
+
     pub fn usage(&self) -> FoliageUsage {
         let impostors: u64 = self.impostors.values().map(|impostor| impostor.bytes).sum();
         FoliageUsage {
@@ -218,6 +287,7 @@ impl Foliage {
 
     /// Call it after the frame's last selection. `pages` is the view's page table.
     pub fn cull(&mut self, gpu: &Gpu, recorder: &mut Recorder, pages: Option<&wgpu::BindGroup>) {
-        self.culling.record(gpu, recorder, &self.cells.pool, pages);
+        self.trample_map.record(gpu, recorder);
+        self.culling.record(gpu, recorder, &self.cells.pool, &self.trample_map.view, pages);
     }
 }

@@ -14,11 +14,11 @@ use crate::pass::view_layout;
 use crate::{depth, gbuffer};
 
 /// Of an entry in the lists that culling makes.
-pub(super) const INSTANCE_BYTES: u64 = 8;
+pub(super) const INSTANCE_BYTES: u64 = 12;
 const INSTANCE_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: INSTANCE_BYTES,
     step_mode: wgpu::VertexStepMode::Instance,
-    attributes: &wgpu::vertex_attr_array![5 => Uint32x2],
+    attributes: &wgpu::vertex_attr_array![5 => Uint32x3],
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

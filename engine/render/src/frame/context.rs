@@ -2,7 +2,6 @@
 
 use rainshadow_gpu::{Gpu, GpuTimer, MipGenerator, Recorder};
 use rainshadow_world::views::WorldVersion;
-use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::{Settings, World};
 use wgpu::TextureView;
 
@@ -10,10 +9,11 @@ use super::streaming::StreamedCells;
 use super::visibility::DrawLists;
 use crate::atmosphere::AtmospherePipelines;
 use crate::clouds::CloudNoise;
+use crate::depth::DepthRecorder;
 use crate::error::Result;
 use crate::foliage::Foliage;
-use crate::frame_data::{ContentVersions, Environment, FrameKey, GeometryVersions, Viewpoint};
-use crate::host::{Frame, PassPoint};
+use crate::frame_data::{ContentVersions, Environment, FrameKey, Viewpoint};
+use crate::host::{Frame, LightViews, PassPoint};
 use crate::lighting::DEFERRED;
 use crate::pass::{PassEncoder, ScreenPipelines};
 use crate::post::{PageMaps, Presenter};
@@ -26,6 +26,8 @@ use crate::virtual_texture::FeedbackPass;
 pub(crate) struct SharedPasses {
     pub mips: MipGenerator,
     pub atmosphere: AtmospherePipelines,
+    pub depth: DepthRecorder,
+    pub light_views: LightViews,
     pub presenter: Presenter,
     pub cloud_noise: Option<CloudNoise>,
     pub page_maps: PageMaps,
@@ -39,6 +41,8 @@ impl SharedPasses {
         Ok(Self {
             mips: MipGenerator::new(gpu),
             atmosphere: AtmospherePipelines::new(gpu)?,
+            depth: DepthRecorder::new(gpu)?,
+            light_views: LightViews::default(),
             presenter: Presenter::new(gpu),
             cloud_noise: None,
             page_maps: PageMaps::default(),
@@ -57,13 +61,6 @@ pub(crate) struct FrameInputs<'a> {
     /// How many views share the page cache.
     pub views: usize,
     pub target: &'a TextureView,
-}
-
-impl FrameInputs<'_> {
-    pub(super) fn geometry_versions(&self, gpu_scene: &GpuScene, cells: u64) -> GeometryVersions {
-        let objects = ObjectView::of(self.world).added().revision();
-        GeometryVersions { terrain: gpu_scene.shape_version, objects, cells }
-    }
 }
 
 /// A frame being drawn.
@@ -91,7 +88,8 @@ impl<'a> FrameContext<'a> {
         }
     }
 
-    pub(super) fn key(&self, cells: &StreamedCells) -> FrameKey {
+    /// `streamed` is the version of what has streamed in.
+    pub(super) fn key(&self, streamed: u64) -> FrameKey {
         FrameKey {
             viewpoint: self.inputs.viewpoint,
             environment: self.inputs.environment,
@@ -100,7 +98,8 @@ impl<'a> FrameContext<'a> {
             versions: ContentVersions {
                 world: WorldVersion::of(self.inputs.world).revision,
                 terrain: self.gpu_scene.shape_version,
-                cells: cells.picture_version,
+                streamed,
+                settings: self.view.settings_version,
                 host: self.view.host_version,
             },
         }
@@ -109,7 +108,14 @@ impl<'a> FrameContext<'a> {
     /// The frame as the host's passes see it.
     pub(super) fn lend<'f>(&'f self, point: PassPoint, recorder: &'f mut Recorder) -> Frame<'f> {
         let View { targets, group, .. } = &*self.view;
-        Frame { point, recorder, gbuffer: &targets.gbuffer, lit: &targets.lit.view, view: group }
+        Frame {
+            point,
+            recorder,
+            gbuffer: &targets.gbuffer,
+            lit: &targets.lit.view,
+            view: group,
+            shadow: None,
+        }
     }
 
     pub(super) fn stats(
@@ -120,7 +126,7 @@ impl<'a> FrameContext<'a> {
         is_settled: bool,
     ) -> FrameStats {
         let GpuScene { terrain, objects, foliage, .. } = &*self.gpu_scene;
-        let drawn = [&lists.objects.opaque, &lists.objects.emissive, &lists.objects.blended];
+        let (object_triangles, object_draws) = self.view.objects.count(&lists.objects);
         let plants = foliage.as_ref().map(Foliage::usage).unwrap_or_default();
         let meshes = objects.models.pool.usage();
         FrameStats {
@@ -133,8 +139,8 @@ impl<'a> FrameContext<'a> {
             pages: terrain.virtual_texture.as_ref().map(|pages| pages.stats),
             terrain_triangles: lists.patches.triangles(),
             terrain_draws,
-            object_triangles: drawn.iter().map(|list| list.triangles()).sum(),
-            object_draws: drawn.iter().map(|list| list.draws()).sum(),
+            object_triangles,
+            object_draws,
             plants_resident: plants.plants,
             plants_considered: lists.plants.considered,
             foliage_bytes: plants.bytes,

@@ -6,12 +6,13 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use rainshadow_gpu::Gpu;
-use rainshadow_world::views::WorldVersion;
 use rainshadow_world::views::cells::{CellView, PrefetchRequest, StreamingCamera, VisibleCell};
+use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::{StreamingStats, World};
 
 use crate::error::Result;
-use crate::frame_data::{USUAL_FRAME_SECONDS, Viewpoint};
+use crate::frame_data::{FrameKey, FrameMotion, USUAL_FRAME_SECONDS};
+use crate::objects::{ObjectRenderer, TableInputs};
 use crate::scene::GpuScene;
 use crate::view::View;
 
@@ -41,38 +42,41 @@ pub(super) fn stream_cells(
     gpu_scene: &mut GpuScene,
     view: &mut View,
     world: &World,
-    viewpoint: &Viewpoint,
+    (key, motion): (&FrameKey, FrameMotion),
 ) -> Result<StreamedCells> {
     profiling::function_scope!();
-    let (begun, terrain, mut streamer) = (Instant::now(), world.terrain(), CellView::lock(world));
-    let spent_before = streamer.take_time_spent();
+    let FrameKey { viewpoint, environment, .. } = key;
     let previous = view.temporal.last().filter(|previous| previous.gpu_scene == gpu_scene.id);
+    let (objects, terrain) = (ObjectView::of(world), world.terrain());
+    let may_wait = previous.is_none() && CellView::lock(world).is_small();
+    let ObjectRenderer { table, models, .. } = &mut gpu_scene.objects;
+    table.follow(
+        TableInputs { gpu, objects, models, clock: environment.clock, may_wait },
+        &mut gpu_scene.caster_log,
+    )?;
+
+    let (begun, mut streamer) = (Instant::now(), CellView::lock(world));
+    let spent_before = streamer.take_time_spent();
     // The seconds since the last frame, or `None` if there is no motion to be smooth in.
-    let step = previous
-        .filter(|then| !viewpoint.has_jumped_from(&then.viewpoint, terrain))
-        .and_then(|then| {
-            let elapsed = Some(world.clock().as_secs_f64() - then.environment.clock)
-                .filter(|step| *step > 0.0);
-            elapsed.or((then.viewpoint.camera != viewpoint.camera).then_some(USUAL_FRAME_SECONDS))
-        });
-    let rests = step.is_none()
-        && previous.is_none_or(|then| {
-            then.viewpoint.camera == viewpoint.camera
-                && then.versions.world == WorldVersion::of(world).revision
-        });
+    let step = previous.filter(|_| !motion.is_cut && !motion.is_at_rest).map(|then| {
+        let has_moved = then.viewpoint.camera != viewpoint.camera;
+        let elapsed = environment.clock - then.environment.clock;
+        if elapsed <= 0.0 && has_moved { USUAL_FRAME_SECONDS } else { elapsed.max(0.0) }
+    });
+    let rests = previous.is_none() || motion.is_at_rest;
 
     let streaming_view = StreamingCamera::new(&viewpoint.camera, viewpoint.size, terrain);
     streamer.look(&view.identity, streaming_view);
-    let deadline = if previous.is_none() && streamer.is_small() {
+    let deadline = if may_wait {
         streamer.wait();
         None
     } else {
         streamer.update();
         Some(begun + streamer.frame_time() * if rests { RESTING_BUDGET_FACTOR } else { 1 })
     };
-    let models = &mut gpu_scene.objects.models;
     models.release_unused(gpu);
-    let is_uploaded = models.stream(gpu, streamer.drawables(), deadline)?;
+    let is_uploaded =
+        models.stream(gpu, table.wanted(objects.added()).chain(streamer.drawables()), deadline)?;
     let fade = step.map_or(1.0, |step| (step / FADE_SECONDS) as f32);
     let shown =
         streamer.cut(&mut view.hlod_cut, streaming_view, fade, |drawable| models.has(drawable));
@@ -91,10 +95,16 @@ pub(super) fn stream_cells(
     streamer.take_time_spent();
     Ok(StreamedCells {
         shown,
-        picture_version: view.hlod_cut.picture_version.wrapping_add(gpu_scene.cell_revision),
+        picture_version: view
+            .hlod_cut
+            .picture_version
+            .wrapping_add(gpu_scene.cell_revision + u64::from(table.stamp)),
         caster_version: view.hlod_cut.caster_version,
         layer_version: view.hlod_cut.layer_version,
-        is_settled: streamer.stats().is_settled && is_uploaded && view.hlod_cut.is_settled,
+        is_settled: streamer.stats().is_settled
+            && is_uploaded
+            && table.is_complete()
+            && view.hlod_cut.is_settled,
         prefetches: streamer.prefetches().collect(),
         is_uploaded,
         stats: streamer.stats(),

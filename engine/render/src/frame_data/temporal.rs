@@ -8,6 +8,7 @@ use rainshadow_world::Terrain;
 
 use super::environment::Environment;
 use super::output::Output;
+use super::rest::RestDetector;
 use super::versions::ContentVersions;
 use super::viewpoint::Viewpoint;
 
@@ -39,6 +40,16 @@ pub(crate) struct FrameKey {
     /// The id of the `GpuScene`.
     pub gpu_scene: u64,
     pub versions: ContentVersions,
+}
+
+/// How a frame follows on the last, as far as the host has a say in it.
+#[derive(Clone, Copy)]
+pub(crate) struct FrameMotion {
+    /// It shows another place or time, and no history holds.
+    pub is_cut: bool,
+    /// The host has stopped changing things. One equal frame does not show that, as a host may draw
+    /// faster than it ticks.
+    pub is_at_rest: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,9 +91,9 @@ impl TemporalFrame {
     }
 }
 
-pub(crate) struct TemporalInputs<'a> {
+pub(crate) struct TemporalInputs {
     pub key: FrameKey,
-    pub terrain: &'a Terrain,
+    pub motion: FrameMotion,
     /// Nothing that the picture needs is still on its way.
     pub is_streamed: bool,
     pub is_antialiased: bool,
@@ -95,6 +106,7 @@ pub(crate) struct TemporalInputs<'a> {
 pub(crate) struct TemporalState {
     last: Option<(FrameKey, TemporalFrame)>,
     frames: u32,
+    rest: RestDetector,
 }
 
 impl TemporalState {
@@ -102,27 +114,44 @@ impl TemporalState {
         self.last.map(|(then, _)| then)
     }
 
-    /// Whether the last frame differed from this one only by its jitter.
-    pub fn comes_to_rest(&self, now: &FrameKey) -> bool {
-        self.last.is_some_and(|(then, temporal)| {
-            then == *now && temporal.phase == TemporalPhase::Live && temporal.jitter != Vec2::ZERO
-        })
-    }
-
-    pub fn next(&mut self, inputs: TemporalInputs<'_>) -> TemporalFrame {
-        let TemporalInputs { key: now, terrain, is_streamed, is_antialiased, has_noise } = inputs;
-        let follows = |(then, _): &(FrameKey, TemporalFrame)| {
+    /// Call it first in each frame. What has streamed in plays no part, so `now` may lack it.
+    pub fn begin(&mut self, now: &FrameKey, terrain: &Terrain) -> FrameMotion {
+        let follows = |then: &FrameKey| {
             let sun = |key: &FrameKey| key.environment.celestial.sun.direction();
             (then.viewpoint.size, then.output, then.gpu_scene, then.environment.cuts)
                 == (now.viewpoint.size, now.output, now.gpu_scene, now.environment.cuts)
-                && sun(then).distance(sun(&now)) < SUN_JUMP
+                && sun(then).distance(sun(now)) < SUN_JUMP
                 && !now.viewpoint.has_jumped_from(&then.viewpoint, terrain)
         };
+        let Some(then) = self.last().filter(follows) else {
+            self.rest = RestDetector::default();
+            return FrameMotion { is_cut: true, is_at_rest: false };
+        };
+        let versions = ContentVersions { streamed: now.versions.streamed, ..then.versions };
+        let is_at_rest = self.rest.next(FrameKey { versions, ..then } != *now);
+        FrameMotion { is_cut: false, is_at_rest }
+    }
+
+    /// Says that the host will change nothing until the picture is final.
+    pub fn hurry(&mut self) {
+        self.rest.hurry();
+    }
+
+    /// Whether the jitter ends with this frame.
+    pub fn comes_to_rest(&self, motion: FrameMotion) -> bool {
+        let was_jittered = |(_, temporal): (_, TemporalFrame)| {
+            temporal.phase == TemporalPhase::Live && temporal.jitter != Vec2::ZERO
+        };
+        motion.is_at_rest && self.last.is_some_and(was_jittered)
+    }
+
+    pub fn next(&mut self, inputs: TemporalInputs) -> TemporalFrame {
+        let TemporalInputs { key: now, motion, is_streamed, is_antialiased, has_noise } = inputs;
         let previous = self.last.map_or(now, |(then, _)| then);
         let count = if is_antialiased || has_noise { JITTERS.len() as u32 } else { 1 };
-        let phase = match self.last.filter(follows) {
+        let phase = match self.last.filter(|_| !motion.is_cut) {
             None => TemporalPhase::Cut,
-            Some(_) if previous != now || !is_streamed => TemporalPhase::Live,
+            Some(_) if !motion.is_at_rest || previous != now || !is_streamed => TemporalPhase::Live,
             Some((_, temporal)) if temporal.is_settled() => TemporalPhase::Converged,
             Some((_, TemporalFrame { phase: TemporalPhase::Accumulating { index, .. }, .. })) => {
                 TemporalPhase::Accumulating { index: index + 1, count }
@@ -135,7 +164,7 @@ impl TemporalState {
         // Pages can settle only if their requests hold still.
         let is_jittered = is_antialiased
             && (matches!(phase, TemporalPhase::Accumulating { .. })
-                || phase == TemporalPhase::Live && previous != now);
+                || phase == TemporalPhase::Live && !motion.is_at_rest);
         let jitter = if is_jittered { JITTERS[frame as usize % JITTERS.len()] } else { [0.0; 2] };
         let noise_frame = if is_antialiased { NOISE_PERIOD + frame % NOISE_PERIOD } else { 0 };
         let temporal = TemporalFrame { phase, frame, noise_frame, jitter: jitter.into(), previous };

@@ -8,7 +8,7 @@ pub(crate) fn unique_id() -> u64 {
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
-/// Of the geometry that a depth map shows, or that hides pages from the camera.
+/// Of the geometry that hides pages from the camera.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct GeometryVersions {
     pub terrain: u64,
@@ -24,8 +24,10 @@ pub(crate) struct ContentVersions {
     pub world: u64,
     /// The terrain's shape, and the shaders.
     pub terrain: u64,
-    /// The streamed cells that are shown.
-    pub cells: u64,
+    /// The cells that are shown, and the models that have arrived.
+    pub streamed: u64,
+    /// The renderer's settings.
+    pub settings: u64,
     /// The host's own passes.
     pub host: u64,
 }

@@ -3,7 +3,7 @@
 use rainshadow_gpu::{Gpu, Recorder, colour_target};
 use wgpu::{BindGroup, BindGroupLayout, ColorTargetState, RenderPass, TextureView};
 
-use crate::depth;
+use crate::depth::{self, DepthDraw};
 use crate::gbuffer::{self, GBuffer, GBufferTextures};
 use crate::pass::{HDR_FORMAT, PREMULTIPLIED, view_layout};
 
@@ -11,12 +11,15 @@ use crate::pass::{HDR_FORMAT, PREMULTIPLIED, view_layout};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PassPoint {
-    /// Surfaces that are drawn here get rain, light and anti-aliasing like any other. They cast no
-    /// shadow.
+    /// Surfaces that are drawn here get rain, light and anti-aliasing like any other.
     AfterGBuffer,
     /// After lighting, water and blended objects, and before anti-aliasing, bloom and tone mapping.
     /// It is left out of views of data.
     AfterLighting,
+    /// Before the G-buffer, once for each shadow map that has to be drawn, and only for a view that has
+    /// been given [`View::set_host_casters`](crate::View::set_host_casters). There are no targets but
+    /// depth, and `clip_position` projects into the map.
+    Shadows,
 }
 
 /// What a pipeline needs to draw within [`Frame::begin_pass`].
@@ -25,9 +28,10 @@ pub enum PassPoint {
 pub struct PassLayout {
     /// The groups that are bound for it, from 0. The host's own follow them.
     pub bind_group_layouts: Vec<BindGroupLayout>,
-    /// The G-buffer's targets; or the lit picture, blending premultiplied colour over it.
+    /// The G-buffer's targets; or the lit picture, blending premultiplied colour over it; or, for
+    /// shadows, none.
     pub targets: Vec<Option<ColorTargetState>>,
-    /// The test against the scene's depth, which can be written only after the G-buffer.
+    /// The test against the scene's depth or a shadow map's. It does not write after lighting.
     pub depth: wgpu::DepthStencilState,
 }
 
@@ -48,6 +52,11 @@ impl PassLayout {
                 })],
                 depth: depth::test(false),
             },
+            PassPoint::Shadows => Self {
+                bind_group_layouts: vec![view_layout(gpu)],
+                targets: Vec::new(),
+                depth: depth::caster_test(),
+            },
         }
     }
 }
@@ -59,6 +68,8 @@ pub struct Frame<'a> {
     pub(crate) gbuffer: &'a GBuffer,
     pub(crate) lit: &'a TextureView,
     pub(crate) view: &'a BindGroup,
+    /// The map that is being drawn, and the group that looks along its light.
+    pub(crate) shadow: Option<(&'a DepthDraw, &'a BindGroup)>,
 }
 
 impl Frame<'_> {
@@ -71,16 +82,17 @@ impl Frame<'_> {
     /// reported under `name`.
     pub fn begin_pass(&mut self, name: &'static str) -> RenderPass<'_> {
         let (gbuffer, lit) = (self.gbuffer, self.lit);
-        let mut pass = match self.point {
-            PassPoint::AfterGBuffer => gbuffer.resume(self.recorder, name),
-            PassPoint::AfterLighting => {
-                let targets = [colour_target(lit, false)];
-                let mut pass = self.recorder.render_pass(name, &targets, gbuffer.depth_test());
-                pass.set_bind_group(1, gbuffer.latest_group(), &[]);
-                pass
-            }
+        let mut pass = if let Some((draw, _)) = self.shadow {
+            draw.resume(self.recorder, name)
+        } else if self.point == PassPoint::AfterGBuffer {
+            gbuffer.resume(self.recorder, name)
+        } else {
+            let targets = [colour_target(lit, false)];
+            let mut pass = self.recorder.render_pass(name, &targets, gbuffer.depth_test());
+            pass.set_bind_group(1, gbuffer.latest_group(), &[]);
+            pass
         };
-        pass.set_bind_group(0, self.view, &[]);
+        pass.set_bind_group(0, self.shadow.map_or(self.view, |(_, group)| group), &[]);
         pass
     }
 
@@ -89,7 +101,7 @@ impl Frame<'_> {
         &mut self.recorder.encoder
     }
 
-    /// The groups of the layout after lighting. At either point, a pass into the host's own
+    /// The groups of the layout after lighting. At any point, a pass into the host's own
     /// targets may bind them.
     pub fn bind_groups(&self) -> Vec<BindGroup> {
         vec![self.view.clone(), self.gbuffer.latest_group().clone()]

@@ -64,10 +64,10 @@ impl LightClusters {
     }
 
     /// `adapts` says whether bright pools of light are dimmed for the eye.
-    pub fn upload<'a>(
+    pub fn upload(
         &self,
         gpu: &Gpu,
-        lights: impl Iterator<Item = &'a PunctualLight>,
+        lights: impl Iterator<Item = PunctualLight>,
         viewpoint: &Viewpoint,
         exposure: f64,
         adapts: bool,

@@ -93,6 +93,28 @@ impl ModelCache {
         }
     }
 
+    /// Whether a model is there, or so small that a frame may upload it on the spot.
+    pub fn is_at_hand(&self, model: &Model) -> bool {
+        const MOST_TRIANGLES: usize = 10_000;
+        const MOST_TEXELS: usize = 1 << 20;
+        let is_small = || {
+            let submeshes = &model.data().submeshes;
+            let maps = submeshes
+                .iter()
+                .flat_map(|submesh| submesh.material.maps())
+                .filter_map(|(map, _)| map.as_ref());
+            let texels =
+                FxHashMap::from_iter(maps.map(|map| {
+                    (map.texture.address(), map.texture.size().map(|side| side as usize))
+                }));
+            submeshes.iter().map(|submesh| submesh.indices.len() / 3).sum::<usize>()
+                <= MOST_TRIANGLES
+                && texels.values().map(|[width, height]| width * height).sum::<usize>()
+                    <= MOST_TEXELS
+        };
+        self.has(Drawable::Model(model)) || is_small()
+    }
+
     /// Works through `wanted` until `deadline`, though always a little. Returns whether it is done.
     pub fn stream<'a>(
         &mut self,
@@ -112,6 +134,7 @@ impl ModelCache {
             let has_worked = match (*drawable, deadline) {
                 (Drawable::Proxy(proxy), _) => self.upload_proxy(gpu, proxy).map(|()| true),
                 (Drawable::Model(model), None) => self.submeshes(gpu, model).map(|_| true),
+                (Drawable::Model(_), Some(_)) if self.has(*drawable) => Ok(false),
                 (Drawable::Model(model), Some(_)) => self.advance(gpu, model, deadline),
             };
             if has_worked? && is_past(deadline) {

@@ -1,6 +1,6 @@
 //! Frustum culling, and the screen-space error that chooses a mesh LOD.
 
-use glam::{DMat4, DVec3};
+use glam::{DMat4, DVec3, Vec4};
 use rainshadow_core::geometry::{Bounds, Frustum};
 
 use crate::frame_data::Viewpoint;
@@ -10,6 +10,7 @@ use crate::frame_data::Viewpoint;
 const TOLERANCE_PIXELS: f64 = 0.7;
 
 /// A projection, with the detail that the view would show in it.
+#[derive(Clone, Copy)]
 pub(super) struct CullView<'a> {
     viewpoint: &'a Viewpoint,
     frustum: Frustum,
@@ -21,11 +22,20 @@ impl<'a> CullView<'a> {
         Self { viewpoint, frustum: Frustum::new(clip_from_relative), least_tolerance }
     }
 
+    pub fn planes(&self) -> [Vec4; 4] {
+        self.frustum.planes()
+    }
+
+    /// An error of max(x × distance + y, z) metres would not show.
+    pub fn tolerance_terms(&self) -> DVec3 {
+        let axis = if self.viewpoint.is_orthographic { DVec3::Y } else { DVec3::X };
+        (axis * TOLERANCE_PIXELS * self.viewpoint.pixel_size()).with_z(self.least_tolerance)
+    }
+
     /// The error in metres that would not show within a box.
     pub fn tolerance(&self, bounds: Bounds) -> f64 {
-        let Viewpoint { camera, is_orthographic, .. } = self.viewpoint;
-        let distance = if *is_orthographic { 1.0 } else { bounds.distance_to(camera.position) };
-        (TOLERANCE_PIXELS * self.viewpoint.pixel_size() * distance).max(self.least_tolerance)
+        let terms = self.tolerance_terms();
+        (terms.x * bounds.distance_to(self.viewpoint.camera.position) + terms.y).max(terms.z)
     }
 
     pub fn is_visible(&self, bounds: Bounds) -> bool {

@@ -3,11 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rainshadow_asset::model::AlphaMode;
-use rainshadow_world::views::objects::ObjectInstance;
-
-use super::instance::GpuInstance;
-use super::pipelines::{ObjectPassKind, ObjectPipelineKey};
+use super::gpu_culling::IndirectCall;
+use super::instance::InstanceSource;
+use super::pipelines::ObjectPipelineKey;
 use crate::mesh::GpuSubmesh;
 
 /// One submesh of one object, in one pass.
@@ -15,16 +13,26 @@ pub(super) struct DrawItem {
     pub key: ObjectPipelineKey,
     pub submesh: Arc<GpuSubmesh>,
     pub indices: Range<u32>,
-    pub instance: GpuInstance,
+    pub source: InstanceSource,
+    pub instance: u32,
     /// Along the view, for submeshes that are blended; otherwise infinite.
     pub depth: f64,
+}
+
+pub(super) enum DrawCall {
+    /// The CPU has culled it, and listed its instances.
+    Direct {
+        indices: Range<u32>,
+        listed: Range<u32>,
+    },
+    Indirect(IndirectCall),
 }
 
 pub(super) struct ObjectDraw {
     pub key: ObjectPipelineKey,
     pub submesh: Arc<GpuSubmesh>,
-    pub indices: Range<u32>,
-    pub instances: Range<u32>,
+    pub source: InstanceSource,
+    pub call: DrawCall,
 }
 
 /// The draw calls of one pass.
@@ -32,48 +40,29 @@ pub(super) struct ObjectDraw {
 pub(crate) struct ObjectDrawList(pub(super) Vec<ObjectDraw>);
 
 impl ObjectDrawList {
-    pub fn draws(&self) -> u32 {
-        self.0.len() as u32
+    /// The triangles of each draw call that the CPU has culled.
+    pub fn direct_triangles(&self) -> impl Iterator<Item = u64> {
+        self.0.iter().filter_map(|draw| match &draw.call {
+            DrawCall::Direct { indices, listed } => Some((indices.len() / 3 * listed.len()) as u64),
+            DrawCall::Indirect(_) => None,
+        })
     }
 
-    pub fn triangles(&self) -> u64 {
-        self.0
-            .iter()
-            .map(|ObjectDraw { indices, instances, .. }| {
-                (indices.len() / 3 * instances.len()) as u64
-            })
-            .sum()
-    }
-}
-
-impl DrawItem {
-    /// `tolerance` is in metres.
-    pub fn new(
-        pass: ObjectPassKind,
-        object: &ObjectInstance,
-        submesh: &Arc<GpuSubmesh>,
-        tolerance: f64,
-        instance: GpuInstance,
-        depth: f64,
-    ) -> Self {
-        let key = ObjectPipelineKey {
-            pass,
-            is_proxy: false,
-            has_alpha: submesh.alpha != AlphaMode::Opaque,
-            is_double_sided: submesh.is_double_sided,
-            is_mirrored: object.world_from_model.matrix3.determinant() < 0.0,
-        };
-        let lod = submesh
-            .lods
-            .iter()
-            .rposition(|lod| f64::from(lod.error) * object.largest_scale <= tolerance)
-            .unwrap_or(0);
-        Self {
-            key,
-            submesh: submesh.clone(),
-            indices: submesh.lods[lod].indices.clone(),
-            instance,
-            depth,
+    /// Sorts from far to near, and then so that equal submeshes share a draw call, whose instances go
+    /// into `listed`.
+    pub(super) fn add_items(&mut self, mut items: Vec<DrawItem>, listed: &mut Vec<u32>) {
+        let identity =
+            |item: &DrawItem| (item.key, item.submesh.id, item.indices.start, item.source);
+        items.sort_by(|a, b| {
+            b.depth.total_cmp(&a.depth).then_with(|| identity(a).cmp(&identity(b)))
+        });
+        for run in items.chunk_by(|a, b| identity(a) == identity(b)) {
+            let (first, DrawItem { key, submesh, indices, source, .. }) =
+                (listed.len() as u32, &run[0]);
+            listed.extend(run.iter().map(|item| item.instance));
+            let call =
+                DrawCall::Direct { indices: indices.clone(), listed: first..listed.len() as u32 };
+            self.0.push(ObjectDraw { key: *key, submesh: submesh.clone(), source: *source, call });
         }
     }
 }

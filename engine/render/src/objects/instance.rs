@@ -1,43 +1,72 @@
-//! The per-instance vertex data of an object: this frame's transform and the last one's.
+//! An object's instance data, which its vertices look up by number.
 
-use glam::{DAffine3, DMat4, DVec3, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
+use rainshadow_gpu::gpu_struct;
 
 use crate::frame_data::Renderable;
 
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub(super) struct GpuInstance {
-    rows: [[f32; 4]; 3],
-    previous_rows: [[f32; 4]; 3],
-    flags: u32,
-    ground_blend: f32,
-    dither: [f32; 2],
+/// Of an entry in a draw's list of instances.
+pub(super) const LISTED_BYTES: u64 = 4;
+pub(super) const LIST_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    array_stride: LISTED_BYTES,
+    step_mode: wgpu::VertexStepMode::Instance,
+    attributes: &wgpu::vertex_attr_array![5 => Uint32],
+};
+
+/// Which buffer an instance lies in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum InstanceSource {
+    /// The GPU makes it from the table, and its number is its slot there.
+    Table,
+    /// The CPU writes it in each frame that shows it.
+    Streamed,
+}
+
+gpu_struct! {
+    pub(super) struct GpuInstance = "ObjectInstance" in "objects/instance.wgsl" {
+        rows: [Vec4; 3],
+        previous_rows: [Vec4; 3],
+        tint: Vec3,
+        flags: u32,
+        emission: Vec3,
+        ground_blend: f32,
+        dither: Vec2,
+        roles: u32,
+        batch: u32,
+    }
+}
+
+/// The rows of a transform, for positions that are relative to `origin`.
+#[inline]
+pub(super) fn relative_rows(transform: &DAffine3, origin: DVec3) -> [Vec4; 3] {
+    let (axes, offset) = (&transform.matrix3, transform.translation - origin);
+    let (x, y, z) = (axes.x_axis, axes.y_axis, axes.z_axis);
+    [
+        Vec4::new(x.x as f32, y.x as f32, z.x as f32, offset.x as f32),
+        Vec4::new(x.y as f32, y.y as f32, z.y as f32, offset.y as f32),
+        Vec4::new(x.z as f32, y.z as f32, z.z as f32, offset.z as f32),
+    ]
 }
 
 impl GpuInstance {
-    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Self>() as u64,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![
-            5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32x4, 10 => Float32x4,
-            11 => Uint32, 12 => Float32, 13 => Float32x2,
-        ],
-    };
-
-    pub fn new(transforms: [&DAffine3; 2], camera: DVec3, dither: [f32; 2]) -> Self {
-        let [rows, previous_rows] = transforms.map(|transform| {
-            let relative = DMat4::from(DAffine3::from_translation(-camera) * *transform).as_mat4();
-            [0, 1, 2].map(|row| relative.row(row)).map(Vec4::into)
-        });
-        Self { rows, previous_rows, flags: 0, ground_blend: 0.0, dither }
+    pub fn new(transform: &DAffine3, camera: DVec3, dither: [f32; 2]) -> Self {
+        let rows = relative_rows(transform, camera);
+        Self {
+            rows,
+            previous_rows: rows,
+            tint: Vec3::ONE,
+            dither: dither.into(),
+            ..Self::default()
+        }
     }
 
-    pub fn of(
-        Renderable { object, dither, .. }: &Renderable<'_>,
-        previous: &DAffine3,
-        camera: DVec3,
-    ) -> Self {
-        let placed = Self::new([&object.world_from_model, previous], camera, *dither);
-        Self { flags: object.flags.bits().into(), ground_blend: object.ground_blend, ..placed }
+    pub fn of(Renderable { object, dither, .. }: &Renderable<'_>, camera: DVec3) -> Self {
+        Self {
+            tint: object.tint,
+            flags: object.flags.bits().into(),
+            emission: object.emission,
+            ground_blend: object.ground_blend,
+            ..Self::new(&object.world_from_model, camera, *dither)
+        }
     }
 }

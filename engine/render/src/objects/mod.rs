@@ -1,57 +1,61 @@
-//! Drawing objects and HLOD proxies: frustum-culled and given a mesh LOD on the CPU, then
-//! instanced. A proxy and the objects that it stands for cross-fade by dithering.
+//! Drawing objects and HLOD proxies, instanced and at the mesh LOD that each needs.
+//!
+//! Streamed objects stand still, so the CPU culls them through their cells' hierarchies. Those that
+//! are always in memory may move, so they live in a table on the GPU, which culls them into indirect
+//! draws. A proxy and the objects that it stands for cross-fade by dithering.
 
+mod batches;
 mod culling;
 mod draw_list;
+mod gpu_culling;
 mod instance;
 mod pipelines;
+mod placement;
+mod selection;
+mod table;
 
-use std::collections::HashMap;
-use std::ops::Range;
-
-use glam::{DAffine3, DVec3};
-use rainshadow_asset::model::AlphaMode;
-use rainshadow_gpu::{Bindable, Gpu, GrowableBuffer, TextureDesc, colour_target};
+use glam::DVec3;
+use rainshadow_gpu::{Bindable, Gpu, GrowableBuffer, Recorder, TextureDesc, colour_target};
 use rainshadow_world::Settings;
-use rainshadow_world::views::cells::VisibleCell;
-use rainshadow_world::views::objects::{ObjectInstance, ObjectKey};
+use wgpu::BufferUsages;
 
-use crate::depth::DepthProjection;
+use crate::depth::DepthDraw;
 use crate::error::Result;
-use crate::frame_data::{NO_DITHER, Renderable, Renderables, Viewpoint};
+use crate::frame_data::{Mobility, Renderables, Roles, Viewpoint};
 use crate::gbuffer::GBuffer;
 use crate::mesh::ModelCache;
 use crate::pass::{PassEncoder, ShadingInputs, WATER_LAYER_FORMAT, WaterLayer};
 use culling::CullView;
-use draw_list::{DrawItem, ObjectDraw};
+use draw_list::{DrawCall, ObjectDraw};
+use gpu_culling::{CulledCounts, ObjectCulling};
 use instance::GpuInstance;
-use pipelines::{ObjectPassKind, ObjectPipelineKey, ObjectPipelines};
+use pipelines::ObjectPipelines;
+use placement::{GpuTable, PlacementInputs, ViewInstances};
+use selection::Selection;
 
 pub(crate) use draw_list::ObjectDrawList;
+pub(crate) use placement::CELL_METRES;
+pub(crate) use table::{ObjectTable, TableInputs};
 
-/// What a depth map is of.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum CasterFilter {
-    Shadow,
-    Rain,
-    Hulls,
-    TerrainAlone,
+/// One view's share of the objects.
+pub(crate) struct ViewObjects {
+    instances: ViewInstances,
+    culled: CulledCounts,
 }
 
-impl CasterFilter {
-    fn takes(self, object: &ObjectInstance) -> bool {
-        match self {
-            Self::Shadow => object.casts_shadow,
-            Self::Rain => object.blocks_rain,
-            Self::Hulls => true,
-            Self::TerrainAlone => false,
-        }
+impl ViewObjects {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { instances: ViewInstances::new(gpu), culled: CulledCounts::default() }
+    }
+
+    /// The triangles in view, and the draw calls that they take. The GPU's share is a few frames old.
+    pub fn count(&self, visible: &VisibleObjects) -> (u64, u32) {
+        let lists = [&visible.opaque, &visible.emissive, &visible.blended];
+        let direct = lists.into_iter().flat_map(ObjectDrawList::direct_triangles);
+        let add = |(triangles, draws), more| (triangles + more, draws + 1);
+        direct.fold((self.culled.triangles, self.culled.draws), add)
     }
 }
-
-/// Where the objects in a view's last frame were, for motion vectors.
-#[derive(Default)]
-pub(crate) struct PreviousTransforms(HashMap<ObjectKey, DAffine3>);
 
 /// What the camera sees.
 pub(crate) struct VisibleObjects {
@@ -63,11 +67,11 @@ pub(crate) struct VisibleObjects {
     pub blended: ObjectDrawList,
 }
 
-pub(crate) struct CasterInputs<'a> {
-    pub renderables: Renderables<'a>,
-    pub viewpoint: &'a Viewpoint,
-    pub projection: DepthProjection,
-    pub filter: CasterFilter,
+pub(crate) struct UploadInputs<'a> {
+    pub camera: DVec3,
+    pub view: &'a mut ViewObjects,
+    /// Those of the view's own group.
+    pub view_buffers: [&'a wgpu::Buffer; 3],
 }
 
 #[derive(Clone, Copy)]
@@ -81,9 +85,18 @@ pub(crate) struct ForwardInputs<'a> {
 
 pub(crate) struct ObjectRenderer {
     pub models: ModelCache,
+    pub table: ObjectTable,
+    /// These are made for the table's first object.
+    on_gpu: Option<(GpuTable, ObjectCulling)>,
     pipelines: ObjectPipelines,
+    /// This frame's, of what is streamed.
     instances: Vec<GpuInstance>,
-    buffer: GrowableBuffer,
+    instance_buffer: GrowableBuffer,
+    /// The instances of the draws that the CPU has culled, by number.
+    listed: Vec<u32>,
+    list_buffer: GrowableBuffer,
+    /// The view with the instances of each source, once the frame has been uploaded.
+    groups: [Option<wgpu::BindGroup>; 2],
     /// Stands in for the water's layer.
     no_water: wgpu::TextureView,
 }
@@ -91,166 +104,115 @@ pub(crate) struct ObjectRenderer {
 impl ObjectRenderer {
     pub fn new(gpu: &Gpu, settings: &Settings, is_compressed: bool) -> Self {
         let models = ModelCache::new(gpu, settings.anisotropy, is_compressed);
-        let buffer = GrowableBuffer::new(gpu, "object instances", wgpu::BufferUsages::VERTEX);
         Self {
             pipelines: ObjectPipelines::new(gpu, models.layout().clone(), settings.vt.enabled),
             models,
+            table: ObjectTable::default(),
+            on_gpu: None,
             instances: Vec::new(),
-            buffer,
+            instance_buffer: GrowableBuffer::new(gpu, "object instances", BufferUsages::STORAGE),
+            listed: Vec::new(),
+            list_buffer: GrowableBuffer::new(gpu, "object lists", BufferUsages::VERTEX),
+            groups: [None, None],
             no_water: gpu.texture_view("no water", TextureDesc::target([1, 1], WATER_LAYER_FORMAT)),
         }
     }
 
     pub fn prepare_pipelines(&mut self, gpu: &Gpu) -> Result<()> {
+        self.prepare_table(gpu)?;
         self.pipelines.prepare_all(gpu)
     }
 
-    pub fn begin_frame(&mut self) {
-        self.instances.clear();
+    fn prepare_table(&mut self, gpu: &Gpu) -> Result<()> {
+        if self.on_gpu.is_none() {
+            self.on_gpu = Some((GpuTable::new(gpu)?, ObjectCulling::new(gpu)?));
+        }
+        Ok(())
     }
 
-    /// Culls for the camera.
+    /// Begins a frame's lists, and culls for the camera.
     pub fn select_visible(
         &mut self,
         gpu: &Gpu,
         renderables: Renderables<'_>,
         viewpoint: &Viewpoint,
-        history: &mut PreviousTransforms,
     ) -> Result<VisibleObjects> {
         profiling::function_scope!();
-        let (camera, previous) = (viewpoint.camera, std::mem::take(&mut history.0));
-        let (mut opaque, mut emissive, mut blended) = (Vec::new(), Vec::new(), Vec::new());
-        let cull_view = CullView::new(viewpoint, viewpoint.clip_from_relative, 0.0);
-        for renderable @ Renderable { object, model, key, dither } in
-            renderables.objects(|at| cull_view.is_visible(at))
-        {
-            let previous =
-                key.and_then(|key| previous.get(&key)).unwrap_or(&object.world_from_model);
-            let (instance, tolerance) = (
-                GpuInstance::of(&renderable, previous, camera.position),
-                cull_view.tolerance(object.bounds()),
-            );
-            history.0.extend(key.map(|key| (key, object.world_from_model)));
-            for submesh in self.models.submeshes(gpu, model)? {
-                let item =
-                    |pass, depth| DrawItem::new(pass, object, submesh, tolerance, instance, depth);
-                if submesh.alpha == AlphaMode::Blend {
-                    let centre =
-                        object.world_from_model.transform_point3(submesh.centre.as_dvec3());
-                    blended.push(item(
-                        ObjectPassKind::Forward,
-                        (centre - camera.position).dot(camera.forward()),
-                    ));
-                } else {
-                    let (blends_into_ground, fades) =
-                        (object.ground_blend > 0.0, dither != NO_DITHER);
-                    opaque.push(item(
-                        ObjectPassKind::GBuffer { blends_into_ground, fades },
-                        f64::INFINITY,
-                    ));
-                    emissive.extend(
-                        submesh.is_emissive.then(|| item(ObjectPassKind::Forward, f64::INFINITY)),
-                    );
-                }
-            }
+        self.instances.clear();
+        self.listed.clear();
+        if !self.table.slots.is_empty() {
+            self.prepare_table(gpu)?;
         }
-        opaque.extend(renderables.cells(|at| cull_view.is_visible(at)).filter_map(|shown| {
-            let pass = ObjectPassKind::GBuffer {
-                blends_into_ground: false,
-                fades: shown.dither != NO_DITHER,
-            };
-            let indices = 0..shown.content.proxy.as_ref()?.indices.len() as u32;
-            self.proxy_item(pass, shown, indices, camera.position)
-        }));
-        Ok(VisibleObjects {
-            opaque: self.batch(gpu, opaque)?,
-            emissive: self.batch(gpu, emissive)?,
-            blended: self.batch(gpu, blended)?,
-        })
+        self.on_gpu.iter_mut().for_each(|(_, culling)| culling.begin_frame(&self.table.batches));
+        let view = CullView::new(viewpoint, viewpoint.clip_from_relative, 0.0);
+        let [opaque, emissive, blended] =
+            self.select(gpu, Selection::new(viewpoint, view, None), renderables, Roles::PICTURE)?;
+        Ok(VisibleObjects { opaque, emissive, blended })
     }
 
     /// Culls for a depth map.
     pub fn select_casters(
         &mut self,
         gpu: &Gpu,
-        inputs: CasterInputs<'_>,
+        renderables: Renderables<'_>,
+        viewpoint: &Viewpoint,
+        draw: &DepthDraw,
     ) -> Result<ObjectDrawList> {
         profiling::function_scope!();
-        let CasterInputs { renderables, viewpoint, projection, filter } = inputs;
-        let (mut items, camera) = (Vec::new(), viewpoint.camera.position);
-        let cull_view =
-            CullView::new(viewpoint, projection.clip_from_relative(camera), projection.texel / 2.0);
-        let pass = ObjectPassKind::Depth { is_shadow: filter == CasterFilter::Shadow };
-        let casts = |renderable: &Renderable<'_>| {
-            filter.takes(renderable.object) && VisibleCell::is_dominant(renderable.dither)
-        };
-        for renderable @ Renderable { object, model, .. } in
-            renderables.objects(|at| cull_view.is_visible(at)).filter(casts)
-        {
-            let (instance, tolerance) = (
-                GpuInstance::of(&renderable, &object.world_from_model, camera),
-                cull_view.tolerance(object.bounds()),
-            );
-            let item =
-                |submesh| DrawItem::new(pass, object, submesh, tolerance, instance, f64::INFINITY);
-            items.extend(self.models.submeshes(gpu, model)?.iter().map(item));
-        }
-        items.extend(renderables.cells(|at| cull_view.is_visible(at)).filter_map(|shown| {
-            let proxy =
-                shown.content.proxy.as_ref().filter(|_| VisibleCell::is_dominant(shown.dither))?;
-            let indices = match filter {
-                CasterFilter::Shadow => proxy.casters(),
-                CasterFilter::Rain => proxy.roofs(),
-                CasterFilter::Hulls | CasterFilter::TerrainAlone => return None,
-            };
-            self.proxy_item(pass, shown, indices, camera)
-        }));
-        self.batch(gpu, items)
-    }
-
-    fn proxy_item(
-        &self,
-        pass: ObjectPassKind,
-        shown: &VisibleCell,
-        indices: Range<u32>,
-        camera: DVec3,
-    ) -> Option<DrawItem> {
-        let proxy = shown.content.proxy.as_ref().filter(|_| !indices.is_empty())?;
-        Some(DrawItem {
-            key: ObjectPipelineKey::of_proxy(pass),
-            submesh: self.models.proxy(proxy).clone(),
-            indices,
-            instance: GpuInstance::new([&proxy.world_from_proxy(); 2], camera, shown.dither),
-            depth: f64::INFINITY,
-        })
-    }
-
-    /// Sorts from far to near, and then so that equal submeshes share a draw call.
-    fn batch(&mut self, gpu: &Gpu, mut items: Vec<DrawItem>) -> Result<ObjectDrawList> {
-        let identity = |item: &DrawItem| (item.key, item.submesh.id, item.indices.start);
-        items.sort_by(|a, b| {
-            b.depth.total_cmp(&a.depth).then_with(|| identity(a).cmp(&identity(b)))
-        });
-        let mut list = ObjectDrawList::default();
-        for run in items.chunk_by(|a, b| identity(a) == identity(b)) {
-            let first = self.instances.len() as u32;
-            self.instances.extend(run.iter().map(|item| item.instance));
-            self.pipelines.prepare(gpu, run[0].key)?;
-            let (key, submesh, indices) =
-                (run[0].key, run[0].submesh.clone(), run[0].indices.clone());
-            list.0.push(ObjectDraw {
-                key,
-                submesh,
-                indices,
-                instances: first..self.instances.len() as u32,
-            });
-        }
+        let DepthDraw { desc, region, mobility, .. } = *draw;
+        let clip_from_relative = desc.projection.cropped(viewpoint.camera.position, region);
+        let view = CullView::new(viewpoint, clip_from_relative, desc.projection.texel / 2.0);
+        let shown = if mobility == Mobility::Still { renderables.shown } else { &[] };
+        let (selection, role) =
+            (Selection::new(viewpoint, view, Some(desc.kind)), Roles::of(desc.kind, mobility));
+        let [list, ..] = self.select(gpu, selection, Renderables { shown, ..renderables }, role)?;
         Ok(list)
     }
 
-    /// Call it after the frame's last selection.
-    pub fn upload(&mut self, gpu: &Gpu) {
-        self.buffer.write(gpu, &self.instances);
+    fn select(
+        &mut self,
+        gpu: &Gpu,
+        mut selection: Selection<'_>,
+        renderables: Renderables<'_>,
+        role: Roles,
+    ) -> Result<[ObjectDrawList; 3]> {
+        if let Some((_, culling)) = &mut self.on_gpu {
+            selection.add_table(&self.table, culling, renderables, role);
+        }
+        selection.add_streamed(gpu, &mut self.models, renderables, &mut self.instances)?;
+        selection.add_proxies(&self.models, renderables, &mut self.instances);
+        let lists = selection.finish(&mut self.listed);
+        lists
+            .iter()
+            .flat_map(|list| &list.0)
+            .try_for_each(|draw| self.pipelines.prepare(gpu, draw.key))?;
+        Ok(lists)
+    }
+
+    /// Uploads the instances, and culls on the GPU. Call it after the frame's last selection.
+    pub fn upload(
+        &mut self,
+        gpu: &Gpu,
+        recorder: &mut Recorder,
+        inputs: UploadInputs<'_>,
+    ) -> Result<()> {
+        profiling::function_scope!();
+        let UploadInputs { camera, view, view_buffers: [uniform, lights, masks] } = inputs;
+        if let Some((gpu_table, culling)) = &mut self.on_gpu {
+            let (slots, stamp) = (self.table.slots.len(), self.table.stamp);
+            let inputs = PlacementInputs { changes: &self.table.changes, slots, stamp, camera };
+            gpu_table.record(gpu, recorder, &mut view.instances, inputs)?;
+            self.table.changes.clear();
+            culling.record(gpu, recorder, (&view.instances.buffer, slots), &mut view.culled);
+        }
+        if !self.listed.is_empty() {
+            self.instance_buffer.write(gpu, &self.instances);
+            self.list_buffer.write(gpu, &self.listed);
+        }
+        self.groups = [&view.instances.buffer, &self.instance_buffer.buffer].map(|instances| {
+            Some(gpu.bind_cached(&self.pipelines.view, &[uniform, lights, masks, instances]))
+        });
+        Ok(())
     }
 
     /// Shades a list over the lit picture.
@@ -260,7 +222,7 @@ impl ObjectRenderer {
         list: &ObjectDrawList,
         inputs: ForwardInputs<'_>,
     ) {
-        if list.draws() == 0 {
+        if list.0.is_empty() {
             return;
         }
         let water: &dyn Bindable = inputs.water.map_or(&self.no_water, |water| &water.texels);
@@ -274,19 +236,32 @@ impl ObjectRenderer {
             .map(|test| wgpu::RenderPassDepthStencilAttachment { view, ..test });
         let targets = [colour_target(inputs.target, false)];
         let mut pass = encoder.recorder.render_pass("forward", &targets, depth);
-        pass.set_bind_group(0, &encoder.view_group, &[]);
         pass.set_bind_group(2, &encoder.sky_group, &[]);
         pass.set_bind_group(3, &shading, &[]);
         self.draw(&mut pass, list);
     }
 
-    /// It binds group 1; the caller binds the rest.
+    /// It binds group 1, and the view with the instances; the caller binds the rest.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, list: &ObjectDrawList) {
-        for ObjectDraw { key, submesh, indices, instances } in &list.0 {
+        for ObjectDraw { key, submesh, source, call } in &list.0 {
             pass.set_pipeline(&self.pipelines.get(*key));
+            pass.set_bind_group(
+                key.pass.instance_group(),
+                self.groups[*source as usize].as_ref(),
+                &[],
+            );
             submesh.bind(pass);
-            pass.set_vertex_buffer(1, self.buffer.buffer.slice(..));
-            pass.draw_indexed(submesh.bound_indices(indices), 0, instances.clone());
+            match (call, &self.on_gpu) {
+                (DrawCall::Direct { indices, listed }, _) => {
+                    pass.set_vertex_buffer(1, self.list_buffer.buffer.slice(..));
+                    pass.draw_indexed(submesh.bound_indices(indices), 0, listed.clone());
+                }
+                (DrawCall::Indirect(call), Some((_, culling))) => {
+                    pass.set_vertex_buffer(1, culling.lists.buffer.slice(call.list..));
+                    pass.draw_indexed_indirect(&culling.draw_buffer.buffer, call.arguments);
+                }
+                (DrawCall::Indirect(_), None) => unreachable!("only the GPU's culling makes them"),
+            }
         }
     }
 }

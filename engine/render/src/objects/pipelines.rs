@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use rainshadow_gpu::{Gpu, RenderPipeline, RenderPipelineDesc};
+use rainshadow_gpu::{Binding, Gpu, RenderPipeline, RenderPipelineDesc};
 use wgpu::BindGroupLayout;
 
-use super::instance::GpuInstance;
+use super::instance::LIST_LAYOUT;
 use crate::depth;
 use crate::error::Result;
-use crate::gbuffer::{self};
+use crate::frame_data::DepthMapKind;
+use crate::gbuffer;
 use crate::mesh::{PROXY_LAYOUT, VERTEX_LAYOUT};
-use crate::pass::{HDR_FORMAT, ShadingInputs, sky_layout, terrain_material_layout, view_layout};
+use crate::pass::{HDR_FORMAT, ShadingInputs, VIEW_BINDINGS, sky_layout, terrain_material_layout};
 use crate::virtual_texture::PageTable;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,6 +25,17 @@ pub(super) enum ObjectPassKind {
         is_shadow: bool,
     },
     Forward,
+}
+
+impl ObjectPassKind {
+    pub fn of_map(kind: DepthMapKind) -> Self {
+        Self::Depth { is_shadow: kind == DepthMapKind::Shadow }
+    }
+
+    /// Where it binds the view with the instances. A depth map has its projection in group 0.
+    pub fn instance_group(self) -> u32 {
+        if matches!(self, Self::Depth { .. }) { 2 } else { 0 }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,7 +66,8 @@ impl ObjectPipelineKey {
 }
 
 pub(super) struct ObjectPipelines {
-    view: BindGroupLayout,
+    /// The view's own bindings, and after them the instances, as all four groups are in use.
+    pub view: BindGroupLayout,
     material: BindGroupLayout,
     /// Absent when the virtual texture is off.
     pages: Option<BindGroupLayout>,
@@ -67,7 +80,11 @@ pub(super) struct ObjectPipelines {
 impl ObjectPipelines {
     pub fn new(gpu: &Gpu, material: BindGroupLayout, has_pages: bool) -> Self {
         Self {
-            view: view_layout(gpu),
+            view: gpu.layout(
+                "view with objects",
+                wgpu::ShaderStages::VERTEX_FRAGMENT,
+                &[VIEW_BINDINGS, &[Binding::Storage]].concat(),
+            ),
             material,
             pages: has_pages.then(|| PageTable::layout(gpu)),
             terrain: terrain_material_layout(gpu),
@@ -118,10 +135,7 @@ impl ObjectPipelines {
             ..Default::default()
         };
         let desc = |file, formats, depth| RenderPipelineDesc {
-            buffers: vec![
-                if key.is_proxy { PROXY_LAYOUT } else { VERTEX_LAYOUT },
-                GpuInstance::LAYOUT,
-            ],
+            buffers: vec![if key.is_proxy { PROXY_LAYOUT } else { VERTEX_LAYOUT }, LIST_LAYOUT],
             primitive,
             depth: Some(depth),
             ..RenderPipelineDesc::new(file, formats)
@@ -146,7 +160,7 @@ impl ObjectPipelines {
                     ..desc("objects/depth.wgsl", &[], test)
                 };
                 let desc = desc.defining(&[("PROXY", key.is_proxy)]);
-                gpu.render_pipeline(desc, &[Some(&depth::layout(gpu)), material])
+                gpu.render_pipeline(desc, &[Some(&depth::layout(gpu)), material, Some(view)])
             }
             ObjectPassKind::Forward => {
                 // Alpha holds the sun's visibility on the surface behind.

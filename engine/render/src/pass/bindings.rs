@@ -7,9 +7,11 @@ use wgpu::{BindGroupLayout, ShaderStages, TextureView};
 use crate::depth::CascadedShadowMaps;
 
 /// Group 0: `common/view.wgsl` and `lighting/punctual.wgsl`.
+pub(crate) const VIEW_BINDINGS: &[Binding] =
+    &[Binding::Uniform, Binding::Storage, Binding::Storage];
+
 pub(crate) fn view_layout(gpu: &Gpu) -> BindGroupLayout {
-    let bindings = [Binding::Uniform, Binding::Storage, Binding::Storage];
-    gpu.layout("view", ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE, &bindings)
+    gpu.layout("view", ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE, VIEW_BINDINGS)
 }
 
 /// Group 2 of screen passes: `atmosphere/sky.wgsl`.

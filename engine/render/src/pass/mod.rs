@@ -8,7 +8,9 @@ mod screen;
 mod sky_inputs;
 mod view_uniform;
 
-pub(crate) use bindings::{ShadingInputs, sky_layout, terrain_material_layout, view_layout};
+pub(crate) use bindings::{
+    ShadingInputs, VIEW_BINDINGS, sky_layout, terrain_material_layout, view_layout,
+};
 pub(crate) use encoder::PassEncoder;
 pub(crate) use hdr::{HDR_FORMAT, HdrTarget, PREMULTIPLIED, WATER_LAYER_FORMAT, WaterLayer};
 pub(crate) use screen::{ScreenPassDesc, ScreenPipelines};

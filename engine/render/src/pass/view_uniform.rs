@@ -4,6 +4,7 @@ use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Ve
 use rainshadow_gpu::gpu_struct;
 use rainshadow_world::views::terrain::TerrainView;
 
+use crate::depth::DepthProjection;
 use crate::frame_data::{Environment, TemporalFrame, Viewpoint};
 
 gpu_struct! {
@@ -27,6 +28,20 @@ gpu_struct! {
 }
 
 impl ViewUniform {
+    /// It has only what places a vertex.
+    pub fn of_depth_map(projection: &DepthProjection, camera: DVec3) -> Self {
+        let clip_from_relative = projection.clip_from_relative(camera).as_mat4();
+        Self {
+            clip_from_relative,
+            previous_clip_from_relative: clip_from_relative,
+            is_orthographic: 1,
+            altitude: camera.y as f32,
+            size: projection.whole().max.as_vec2(),
+            pre_exposure: 1.0,
+            ..Self::default()
+        }
+    }
+
     pub fn new(
         viewpoint: &Viewpoint,
         temporal: &TemporalFrame,

@@ -1,5 +1,5 @@
-//! Temporal anti-aliasing, or TAA (Karis 2014): reprojection with a neighbourhood clamp while
-//! anything moves, and plain accumulation for a still.
+//! Temporal anti-aliasing, or TAA (Karis 2014): reprojection by dilated motion vectors, with a
+//! neighbourhood clamp and rejection by depth, while anything moves; and plain accumulation for a still.
 
 use rainshadow_gpu::{Binding, Gpu, TextureDesc, array_view};
 use wgpu::TextureView;
@@ -63,7 +63,12 @@ impl Taa {
             TemporalPhase::Accumulating { index, .. } => {
                 encoder.draw_numbered(&ACCUMULATE, &[spare], &[lit, none], index + 1)?;
                 if temporal.is_settled() {
-                    encoder.draw(&RESOLVE_STILL, &[history], &[spare, none])?;
+                    encoder.draw_numbered(
+                        &RESOLVE_STILL,
+                        &[history],
+                        &[spare, none],
+                        HISTORY_FRAMES,
+                    )?;
                 }
             }
             TemporalPhase::Converged => {}

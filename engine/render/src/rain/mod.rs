@@ -8,14 +8,14 @@ use glam::{DVec3, Mat4, Vec2, Vec3};
 use rainshadow_gpu::{Bindable, Binding, Gpu, TextureDesc, colour_target, gpu_struct, layer_view};
 use wgpu::{BufferUsages, TextureFormat, TextureView};
 
-pub(crate) use occlusion::{OcclusionUpdate, RainOcclusion};
 pub(crate) use particles::{MAX_LAYER_PARTICLES, PARTICLE_LAYERS};
 
-use crate::depth::DepthMapView;
+use crate::depth::{DepthMapView, DepthSteps};
 use crate::error::Result;
-use crate::frame_data::{Environment, GeometryVersions};
+use crate::frame_data::{Casters, Environment};
 use crate::gbuffer::{self, GBuffer};
 use crate::pass::{PassEncoder, ScreenPassDesc};
+use occlusion::{OcclusionInputs, RainOcclusion};
 use particles::ParticleLayer;
 
 /// The metres and the seconds after which every pattern repeats.
@@ -87,12 +87,12 @@ pub(crate) struct RainInputs<'a> {
     pub ground_height: f64,
     /// Around the world.
     pub bounds: [DVec3; 2],
-    pub casters: GeometryVersions,
+    pub casters: Casters<'a>,
 }
 
 /// One view's rain.
 pub(crate) struct Rain {
-    pub occlusion: RainOcclusion,
+    occlusion: RainOcclusion,
     uniform: wgpu::Buffer,
     sampler: wgpu::Sampler,
     patterns: TextureView,
@@ -123,15 +123,15 @@ impl Rain {
         }
     }
 
-    /// Uploads this frame's rain, and says which occlusion maps have to be drawn.
-    pub fn prepare(&mut self, gpu: &Gpu, inputs: RainInputs<'_>) -> OcclusionUpdate {
+    /// Uploads this frame's rain, and adds the steps that its occlusion maps need.
+    pub fn prepare(&mut self, gpu: &Gpu, inputs: RainInputs<'_>, steps: &mut DepthSteps) {
         profiling::function_scope!();
         /// From higher than this many metres, the ground's shelter matters more than the air's.
         const HIGHEST_CENTRE: f64 = 12.0;
         let RainInputs { environment, camera, ground_height, bounds, casters } = inputs;
         let centre = camera.with_y(camera.y.min(ground_height + HIGHEST_CENTRE));
-        let update = self.occlusion.prepare(environment, centre, bounds, casters);
-        let (near, far) = (update.near.projection, update.far.projection);
+        let inputs = OcclusionInputs { environment, centre, bounds, casters };
+        let [near, far] = self.occlusion.update(gpu, inputs, steps);
         let (weather, particle_layers) =
             (&environment.weather, particles::particle_layers(environment, camera));
         (self.counts, self.has_splashes) =
@@ -154,7 +154,6 @@ impl Rain {
             _padding: 0.0,
         };
         gpu.write(&self.uniform, &uniform);
-        update
     }
 
     /// The near maps, for other passes that must know where rain reaches.

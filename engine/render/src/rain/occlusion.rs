@@ -3,8 +3,8 @@
 use glam::{DVec3, Vec3Swizzles};
 use rainshadow_gpu::Gpu;
 
-use crate::depth::{DepthMaps, DepthProjection};
-use crate::frame_data::{Environment, GeometryVersions, depth_range};
+use crate::depth::{DepthCache, DepthMapDesc, DepthMaps, DepthProjection, DepthSteps};
+use crate::frame_data::{Casters, DepthMapKind, Environment, depth_range};
 
 struct MapSize {
     texels: u32,
@@ -23,56 +23,60 @@ const GREATEST_TILT: f64 = 0.45;
 /// The tilt follows the wind in steps of this tangent.
 const TILT_STEP: f64 = 0.01;
 
-pub(crate) struct MapUpdate {
-    pub projection: DepthProjection,
-    pub is_outdated: bool,
+pub(super) struct OcclusionInputs<'a> {
+    pub environment: &'a Environment,
+    pub centre: DVec3,
+    /// Around the world.
+    pub bounds: [DVec3; 2],
+    pub casters: Casters<'a>,
 }
 
-pub(crate) struct OcclusionUpdate {
-    pub near: MapUpdate,
-    pub far: MapUpdate,
-}
-
-pub(crate) struct RainOcclusion {
-    /// It has two layers: the objects, and the terrain.
+pub(super) struct RainOcclusion {
+    /// It has three layers: the still objects, the terrain, and all objects.
     pub near: DepthMaps,
-    /// It has only the objects.
+    /// It has only the still objects.
     pub far: DepthMaps,
-    /// What each of the two shows.
-    drawn: [Option<(DepthProjection, GeometryVersions)>; 2],
+    near_objects: DepthCache,
+    ground: DepthCache,
+    far_objects: DepthCache,
 }
 
 impl RainOcclusion {
     pub fn new(gpu: &Gpu) -> Self {
+        let near = DepthMaps::new(gpu, "shelter", NEAR.texels, 3);
+        let far = DepthMaps::new(gpu, "shelter", FAR.texels, 1);
         Self {
-            near: DepthMaps::new(gpu, "shelter", NEAR.texels, 2),
-            far: DepthMaps::new(gpu, "shelter", FAR.texels, 1),
-            drawn: [None; 2],
+            near_objects: DepthCache::new(near.layer(2), Some(near.layer(0))),
+            ground: DepthCache::new(near.layer(1), None),
+            far_objects: DepthCache::new(far.layer(0), None),
+            near,
+            far,
         }
     }
 
-    pub fn prepare(
+    /// Adds the steps that the maps need, and returns the near and the far projection.
+    pub fn update(
         &mut self,
-        environment: &Environment,
-        centre: DVec3,
-        bounds: [DVec3; 2],
-        casters: GeometryVersions,
-    ) -> OcclusionUpdate {
+        gpu: &Gpu,
+        inputs: OcclusionInputs<'_>,
+        steps: &mut DepthSteps,
+    ) -> [DepthProjection; 2] {
+        let OcclusionInputs { environment, centre, bounds, casters } = inputs;
         let tilt =
             (environment.weather.wind.as_dvec2() / FALL_SPEED).clamp_length_max(GREATEST_TILT);
         let down = ((tilt / TILT_STEP).round() * TILT_STEP).extend(-1.0).xzy().normalize();
-        let [near, far] = [(0, NEAR), (1, FAR)].map(|(map, MapSize { texels, reach, step })| {
-            let depths = depth_range(bounds, DVec3::ZERO, down);
-            let projection = DepthProjection::around(
-                (centre / step).round() * step,
-                reach,
-                down,
-                depths,
-                texels,
-            );
-            let shows = (projection, casters);
-            MapUpdate { projection, is_outdated: self.drawn[map].replace(shows) != Some(shows) }
+        let [near, far] = [NEAR, FAR].map(|MapSize { texels, reach, step }| {
+            let (centre, depths) =
+                ((centre / step).round() * step, depth_range(bounds, DVec3::ZERO, down));
+            DepthMapDesc::new(
+                DepthMapKind::Shelter,
+                DepthProjection::around(centre, reach, down, depths, texels),
+            )
         });
-        OcclusionUpdate { near, far }
+        let near = self.near_objects.update(gpu, near, casters, steps);
+        // The near layers are compared with each other, so they must have one projection.
+        let exact = Casters { is_at_rest: true, streamed_version: 0, ..casters };
+        self.ground.update_still(DepthMapDesc::new(DepthMapKind::Ground, near), exact, steps);
+        [near, self.far_objects.update_still(far, casters, steps)]
     }
 }

@@ -5,8 +5,10 @@ use rainshadow_world::Flags;
 use rainshadow_world::views::terrain::MAX_LAYERS;
 use rainshadow_world::views::water::SHORTEST_SWELL;
 
+use crate::frame_data::Roles;
 use crate::{
-    atmosphere, clouds, depth, foliage, gbuffer, lighting, rain, terrain, virtual_texture, water,
+    atmosphere, clouds, depth, foliage, gbuffer, lighting, objects, rain, terrain, virtual_texture,
+    water,
 };
 
 pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
@@ -33,6 +35,8 @@ pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
     ("CLIFF_STEEPNESS", terrain::CLIFF_STEEPNESS),
     ("MAX_CASCADES", depth::MAX_CASCADES as u32),
     ("CASTER_BIAS_TEXELS", depth::CASTER_BIAS_TEXELS),
+    ("ROLE_MOVER", Roles::MOVER.0),
+    ("OBJECT_CELL_METRES", objects::CELL_METRES),
     ("LIGHT_BINS", lighting::LIGHT_BINS as u32),
     ("AERIAL_SLICES", atmosphere::AERIAL_SLICES),
     ("CLOUD_PERIOD", clouds::PERIOD),
@@ -45,6 +49,8 @@ pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
     ("SPLASH_CELLS", rain::SPLASH_CELLS),
     ("BLOCK_PLANTS", foliage::BLOCK_PLANTS as u32),
     ("SWAY_PERIOD", foliage::SWAY_PERIOD),
+    ("TRAMPLE_METRES", foliage::TRAMPLE_METRES),
+    ("TRAMPLE_MARGIN_CM", foliage::TRAMPLE_MARGIN_CM),
     ("IMPOSTOR_COLUMNS", foliage::IMPOSTOR_VIEWS[0]),
     ("IMPOSTOR_ROWS", foliage::IMPOSTOR_VIEWS[1]),
     ("SHORTEST_SWELL", SHORTEST_SWELL as u32),

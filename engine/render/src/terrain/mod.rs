@@ -66,6 +66,31 @@ impl GpuTerrain {
         })
     }
 
+    /// Takes on a new size of the page cache, or a new number of pages for each frame.
+    pub fn resize_cache(
+        &mut self,
+        gpu: &Gpu,
+        terrain: TerrainView<'_>,
+        settings: &Settings,
+        is_compressed: bool,
+    ) -> Result<()> {
+        self.material.make_room_for_pages(gpu, settings.vt.pages_per_frame);
+        let Some(pages) = &mut self.virtual_texture else { return Ok(()) };
+        pages.settings.pages_per_frame = settings.vt.pages_per_frame;
+        if pages.settings.cache_mib != settings.vt.cache_mib {
+            // Two page caches are never held.
+            self.virtual_texture = None;
+            self.virtual_texture = Some(TerrainVirtualTexture::new(
+                gpu,
+                terrain,
+                &settings.vt,
+                settings.anisotropy,
+                is_compressed,
+            )?);
+        }
+        Ok(())
+    }
+
     /// Takes in the world's edits, and returns whether any changed the terrain's shape.
     pub fn apply_changes(
         &mut self,

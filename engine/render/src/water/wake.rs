@@ -9,9 +9,9 @@ use rainshadow_world::views::objects::ObjectInstance;
 use rainshadow_world::views::water::WaterView;
 use wgpu::TextureView;
 
-use crate::depth::{DepthMaps, DepthProjection};
+use crate::depth::{DepthCache, DepthMapDesc, DepthMaps, DepthProjection, DepthSteps};
 use crate::error::Result;
-use crate::frame_data::{Renderables, depth_range};
+use crate::frame_data::{Casters, DepthMapKind, Renderables, depth_range};
 use crate::pass::{HDR_FORMAT, PassEncoder, ScreenPassDesc};
 
 pub(super) const STEP: ScreenPassDesc = ScreenPassDesc::new(
@@ -60,6 +60,7 @@ pub(crate) struct WakeInputs<'a> {
     pub clock: f64,
     /// Around the world.
     pub bounds: [DVec3; 2],
+    pub casters: Casters<'a>,
 }
 
 /// Where the map of ripples lies, from the camera.
@@ -74,7 +75,8 @@ pub(super) struct WakePlacement {
 
 pub(crate) struct WakeSim {
     /// From below, and from above.
-    pub hulls: DepthMaps,
+    hulls: DepthMaps,
+    hull_caches: [DepthCache; 2],
     /// The latest, then the one before.
     states: [TextureView; 2],
     /// For the first step of a frame, and for the rest.
@@ -86,8 +88,10 @@ pub(crate) struct WakeSim {
 
 impl WakeSim {
     pub fn new(gpu: &Gpu) -> Self {
+        let hulls = DepthMaps::new(gpu, "hulls", TEXELS, 2);
         Self {
-            hulls: DepthMaps::new(gpu, "hulls", TEXELS, 2),
+            hull_caches: [0, 1].map(|layer| DepthCache::new(hulls.layer(layer), None)),
+            hulls,
             states: [(); 2]
                 .map(|()| gpu.texture_view("wakes", TextureDesc::target([TEXELS; 2], HDR_FORMAT))),
             uniforms: [(); 2].map(|()| gpu.uniform::<WakeUniform>("wakes")),
@@ -96,10 +100,10 @@ impl WakeSim {
         }
     }
 
-    /// Returns the projections that the hulls have to be drawn with, if they do.
-    pub fn prepare(&mut self, inputs: WakeInputs<'_>) -> Option<[DepthProjection; 2]> {
+    /// Plans the frame's simulation, and adds the steps that the maps of the hulls need.
+    pub fn prepare(&mut self, gpu: &Gpu, inputs: WakeInputs<'_>, depth_steps: &mut DepthSteps) {
         profiling::function_scope!();
-        let WakeInputs { waters, renderables, camera, clock, bounds } = inputs;
+        let WakeInputs { waters, renderables, camera, clock, bounds, casters } = inputs;
         let focus = camera.position.xz() + camera.forward().xz() * 0.3 * SIDE;
         let crossed = |object: &ObjectInstance| {
             let gap =
@@ -111,32 +115,35 @@ impl WakeSim {
         let map = Area::around(focus, DVec2::splat(SIDE / 2.0));
         let nearest = renderables
             .objects(|bounds| bounds.area().touches(map))
-            .filter_map(|renderable| crossed(renderable.object))
+            .filter_map(crossed)
             .min_by(|a, b| a.0.total_cmp(&b.0));
         let before = self
             .domain
             .take()
             .filter(|domain| (domain.clock..domain.disturbed_at + LINGER).contains(&clock));
-        let (level, disturbed_at) = nearest
+        let disturbance = nearest
             .map(|(_, level)| (level, clock))
-            .or(before.map(|domain| (domain.level, domain.disturbed_at)))?;
+            .or(before.map(|domain| (domain.level, domain.disturbed_at)));
+        let Some((level, disturbed_at)) = disturbance else { return };
         let elapsed = before.map_or(0.0, |domain| clock - domain.clock);
         if before.is_some() && elapsed == 0.0 {
             self.domain = before;
-            return None;
+            return;
         }
 
         let corner = ((focus - SIDE / 2.0) / TEXEL).round().as_ivec2();
         let origin = (corner.as_dvec2() * TEXEL).extend(level).xzy();
-        let projections = [DVec3::Y, DVec3::NEG_Y].map(|direction| {
-            let middle = origin + DVec3::new(SIDE, 0.0, SIDE) / 2.0;
-            DepthProjection::around(
-                middle,
-                SIDE / 2.0,
-                direction,
+        let projections = [(0, DVec3::Y), (1, DVec3::NEG_Y)].map(|(layer, direction)| {
+            let (middle, depths) = (
+                origin + DVec3::new(SIDE, 0.0, SIDE) / 2.0,
                 depth_range(bounds, DVec3::ZERO, direction),
-                TEXELS,
-            )
+            );
+            let wanted = DepthProjection::around(middle, SIDE / 2.0, direction, depths, TEXELS);
+            // The two maps are read with one span of depths, so neither may keep an older one.
+            let casters = Casters { is_at_rest: true, has_changed: true, ..casters };
+            let desc = DepthMapDesc::new(DepthMapKind::Hull, wanted);
+            nearest
+                .map_or(wanted, |_| self.hull_caches[layer].update(gpu, desc, casters, depth_steps))
         });
         let [below_from_map, above_from_map] = projections.map(|projection| {
             projection.map_from_relative(origin) * DMat4::from_scale(DVec3::splat(SIDE)).as_mat4()
@@ -156,7 +163,6 @@ impl WakeSim {
             Some(RippleDomain { corner, level, clock, disturbed_at }),
             Some((uniform, steps as u32)),
         );
-        nearest.map(|_| projections)
     }
 
     pub(super) fn simulate(&mut self, encoder: &mut PassEncoder<'_>) -> Result<()> {

@@ -21,6 +21,23 @@ const SURFACE: &str = "
     return write_material(Material(vec3f(0.8, 0.0, 0.0), vec3f(0.0, 1.0, 0.0), 1.0, 0.0, HOST_A));
 }";
 
+/// That triangle again, sliding east by a quarter of a metre in each frame.
+const SLIDING: &str = "
+#import rainshadow::host::camera::clip_position
+#import rainshadow::host::material::{default_material, write_moving_material}
+#import rainshadow::gbuffer::surface::GBufferOutput
+struct Varyings { @builtin(position) position: vec4f, @location(0) relative: vec3f }
+@vertex fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
+    var corners = array(vec2f(-3.0, -2.0), vec2f(3.0, -2.0), vec2f(0.0, 3.0));
+    let relative = vec3f(corners[index].x, -10.0, corners[index].y);
+    return Varyings(clip_position(relative), relative);
+}
+@fragment fn fragment(in: Varyings) -> GBufferOutput {
+    var material = default_material();
+    material.albedo = vec3f(0.8, 0.0, 0.0);
+    return write_moving_material(material, in.relative, vec3f(0.25, 0.0, 0.0));
+}";
+
 /// 500 cd/m² of green wherever that triangle is.
 const GLOW: &str = "
 #import rainshadow::host::camera::{cover_picture, pre_exposure}
@@ -85,7 +102,8 @@ fn pipeline(rig: &Rig, point: PassPoint, source: &str) -> (PassPoint, wgpu::Rend
             entry_point,
             compilation_options: options(),
             targets: &pass.targets,
-        }),
+        })
+        .filter(|_| point != PassPoint::Shadows),
         depth_stencil: Some(pass.depth),
         primitive: Default::default(),
         multisample: Default::default(),
@@ -150,6 +168,33 @@ fn a_host_adds_a_surface_and_then_finds_it_after_lighting() {
         [0.0, -10.0, 0.0],
         0.05,
     );
+}
+
+#[test]
+fn a_host_surface_writes_motion_and_casts_a_shadow_when_asked() {
+    let mut rig = plain_with(&["sky.sun={ elevation = 45, azimuth = 90 }"]);
+    let camera = Camera::top_down(DVec3::new(1000.0, 20.0, 1000.0), 32.0);
+    let pipelines =
+        [PassPoint::AfterGBuffer, PassPoint::Shadows].map(|point| pipeline(&rig, point, SLIDING));
+    rig.view.set_output(Output::Motion);
+    // 8 pixels to a metre.
+    assert_near(
+        still_with(&mut rig, &camera, &pipelines).at(1000.0, 1000.0),
+        [2.0, 0.0, 0.0],
+        0.02,
+    );
+
+    rig.view.set_output(Output::Shadow);
+    let corners = [DVec3::new(997.0, 10.0, 998.0), DVec3::new(1003.0, 10.0, 1003.0)];
+    for (casters, light) in [(None, 1.0), (Some(corners), 0.0), (None, 1.0)] {
+        rig.view.set_host_casters(casters).unwrap();
+        let shadow = still_with(&mut rig, &camera, &pipelines);
+        assert_near(shadow.at(990.0, 1000.0), [light; 3], 0.02);
+        assert_near(shadow.at(1000.0, 1000.0), [1.0; 3], 0.02);
+    }
+    for wrong in [[corners[1], corners[0]], [DVec3::NAN; 2]] {
+        assert!(rig.view.set_host_casters(Some(wrong)).is_err());
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests that draw. They share one binary; with no adapter they fail.
 
+mod caches;
 mod clouds;
 mod decals;
 mod effects;
@@ -11,15 +12,18 @@ mod host_texture;
 mod imagery;
 mod lamps;
 mod lighting;
+mod movers;
 mod objects;
 mod pages;
 mod post;
 mod rain;
 mod rig;
+mod settings;
 mod shaders;
 mod sky;
 mod splines;
 mod streaming;
+mod table;
 mod terrain;
 mod timing;
 mod warm_up;

@@ -225,6 +225,14 @@ impl Rig {
         self.renderer.render_settled(&self.world, &mut self.view, camera, &self.target).unwrap()
     }
 
+    /// The first frame of a new view, which has no history and draws every depth map afresh.
+    pub fn afresh(&mut self, camera: &Camera) -> Picture {
+        let mut view = self.renderer.create_view(self.view.size(), self.view.format()).unwrap();
+        view.set_output(self.view.output());
+        self.renderer.render(&self.world, &mut view, camera, &self.target).unwrap();
+        self.picture(camera)
+    }
+
     /// The last frame.
     pub fn picture(&self, camera: &Camera) -> Picture {
         let floats: Vec<[f32; 4]> =
@@ -341,6 +349,15 @@ impl Picture {
             .zip(&other.pixels)
             .map(|(a, b)| (a - b).abs().max_element())
             .fold(0.0, f32::max)
+    }
+
+    /// How many pixels differ by more than `tolerance` in some channel.
+    pub fn count_unlike(&self, other: &Self, tolerance: f32) -> usize {
+        self.pixels
+            .iter()
+            .zip(&other.pixels)
+            .filter(|(a, b)| !a.abs_diff_eq(**b, tolerance))
+            .count()
     }
 
     /// Averages squares of `side` pixels.

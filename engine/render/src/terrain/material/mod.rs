@@ -95,7 +95,6 @@ impl TerrainMaterial {
         if let Some(mask) = &ground.holes {
             gpu.write_layer(&holes, 0, &mask.values);
         }
-        let anchor_bytes = u64::from(settings.vt.pages_per_frame + 1) * size_of::<Anchor>() as u64;
         let mut material = Self {
             values: GroundUniform {
                 size: ground.heights.size().as_vec2(),
@@ -110,11 +109,7 @@ impl TerrainMaterial {
                 ..Default::default()
             },
             uniform: gpu.uniform::<GroundUniform>("ground"),
-            anchors: gpu.buffer(
-                "anchors",
-                anchor_bytes,
-                wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
-            ),
+            anchors: create_anchors(gpu, settings.vt.pages_per_frame),
             heights,
             layers: LayerTextures::new(gpu, mips, &ground.layers, is_compressed)?,
             masks: mask_texture(gpu, ground)?,
@@ -127,6 +122,11 @@ impl TerrainMaterial {
         };
         material.masks_changed(gpu, mips, ground, ground.heights.area())?;
         Ok(material)
+    }
+
+    pub fn make_room_for_pages(&mut self, gpu: &Gpu, pages_per_frame: u32) {
+        self.anchors = create_anchors(gpu, pages_per_frame);
+        self.bind(gpu);
     }
 
     pub fn heights_changed(&mut self, gpu: &Gpu, ground: &TerrainData, area: Area) {
@@ -169,29 +169,29 @@ impl TerrainMaterial {
             write_part(gpu, &self.masks, slice, &mask.values, texel(area.min), texel(area.max));
         }
         if self.group.is_none() {
-            let (view, [tiling, clamped]) = (
-                |texture: &wgpu::Texture| texture.create_view(&Default::default()),
-                &self.samplers,
-            );
-            let LayerTextures { colours, surfaces, .. } = &self.layers;
-            let (heights, masks, holes) =
-                (&self.heights.buffer, array_view(&self.masks), view(&self.holes));
-            self.group = Some(gpu.bind(
-                &terrain_material_layout(gpu),
-                &[
-                    &self.uniform,
-                    &self.anchors,
-                    heights,
-                    colours,
-                    surfaces,
-                    &masks,
-                    &holes,
-                    tiling,
-                    clamped,
-                ],
-            ));
+            self.bind(gpu);
         }
         Ok(mips.fill(gpu, &self.masks)?)
+    }
+
+    fn bind(&mut self, gpu: &Gpu) {
+        let Self { uniform, anchors, heights, samplers: [tiling, clamped], .. } = &*self;
+        let LayerTextures { colours, surfaces, .. } = &self.layers;
+        let (masks, holes) = (array_view(&self.masks), self.holes.create_view(&Default::default()));
+        self.group = Some(gpu.bind(
+            &terrain_material_layout(gpu),
+            &[
+                uniform,
+                anchors,
+                &heights.buffer,
+                colours,
+                surfaces,
+                &masks,
+                &holes,
+                tiling,
+                clamped,
+            ],
+        ));
     }
 
     pub fn begin_frame(&mut self, gpu: &Gpu, ground: &TerrainData, camera: DVec2) {
@@ -241,4 +241,10 @@ fn write_part<T: bytemuck::Pod>(
             texture.width(),
         );
     }
+}
+
+/// The camera has one too.
+fn create_anchors(gpu: &Gpu, pages: u32) -> wgpu::Buffer {
+    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
+    gpu.buffer("anchors", u64::from(pages + 1) * size_of::<Anchor>() as u64, usage)
 }

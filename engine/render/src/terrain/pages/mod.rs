@@ -47,7 +47,7 @@ pub(crate) struct TerrainVirtualTexture {
     baker: PageBaker,
     decals: DecalBaker,
     imagery: Option<ImageryStream>,
-    settings: VirtualTextureSettings,
+    pub(super) settings: VirtualTextureSettings,
     /// The versions of the shaders that the resident pages were baked with.
     shader_version: u64,
     /// The slots of this frame's pages.

@@ -1,0 +1,132 @@
+//! One cascade of a shadow map: what it was drawn for, and how far that is from what is wanted now.
+
+use glam::DVec3;
+use rainshadow_core::geometry::Bounds;
+
+use super::projection::DepthProjection;
+use super::schedule::Wear;
+use super::splits::{FIRST_REACH, ViewSlice};
+use super::steps::{DepthMapDesc, SwayZone};
+use crate::frame_data::{Casters, DepthMapKind, Viewpoint, depth_range};
+
+/// A map covers this much more than its slice, so that it serves while the camera moves a little.
+const MARGIN: f64 = 0.05;
+/// The share of its cascade's start that the camera may move before casters' detail is out of date.
+const DETAIL_DRIFT: f64 = 0.14;
+/// The radians that the light may turn in the life of the first map, which moves a tree's shadow by
+/// about a texel. Each later map allows as much again.
+const LIGHT_DRIFT: f64 = 8e-4;
+/// The frames that a map may lag behind a slow sun, and behind what streams in: in flight, for the
+/// first map, and under a camera that stands.
+const SLOW_LIGHT_FRAMES: f64 = 120.0;
+const FLIGHT_FRAMES: f64 = 60.0;
+const STANDING_FRAMES: f64 = 16.0;
+
+#[derive(Clone, Copy)]
+pub(crate) struct ShadowInputs<'a> {
+    pub viewpoint: &'a Viewpoint,
+    /// Around the world.
+    pub bounds: [DVec3; 2],
+    /// Towards the light, if it casts any shadow.
+    pub light: Option<DVec3>,
+    /// Nothing is nearer to the camera than this, in metres.
+    pub clearance: f64,
+    pub casters: Casters<'a>,
+    /// The metres within which plants sway in the first cascade, if any are near.
+    pub sway_radius: Option<f64>,
+    /// Around what the host's passes draw into the maps.
+    pub host_casters: Option<Bounds>,
+    /// The Y of the ground under the camera.
+    pub ground_height: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Cascade {
+    pub desc: DepthMapDesc,
+    layer: usize,
+    centre: DVec3,
+    radius: f64,
+    viewpoint: Viewpoint,
+    bounds: [DVec3; 2],
+    light: DVec3,
+    version: u64,
+    streamed_version: u64,
+    /// The wear by age.
+    age: f64,
+}
+
+impl Cascade {
+    /// As this frame would draw it.
+    pub fn new(
+        layer: usize,
+        slice: ViewSlice,
+        light: DVec3,
+        resolution: u32,
+        inputs: &ShadowInputs<'_>,
+    ) -> Self {
+        let ShadowInputs { viewpoint, bounds, casters, sway_radius, .. } = *inputs;
+        let (centre, radius) = slice.bounding_sphere(viewpoint, bounds);
+        let depths = depth_range(bounds, DVec3::ZERO, -light);
+        let projection =
+            DepthProjection::around(centre, radius * (1.0 + MARGIN), -light, depths, resolution);
+        let sway = sway_radius.filter(|_| layer == 0 && !viewpoint.is_orthographic);
+        let sway = sway.map(|radius| SwayZone { centre: viewpoint.camera.position, radius });
+        Self {
+            desc: DepthMapDesc { kind: DepthMapKind::Shadow, projection, start: slice.start, sway },
+            layer,
+            centre,
+            radius,
+            viewpoint: *viewpoint,
+            bounds,
+            light,
+            version: casters.version,
+            streamed_version: casters.streamed_version,
+            age: 0.0,
+        }
+    }
+
+    /// With the grid of texels that `old` has around the nearest ground that it serves.
+    pub fn following(mut self, old: Option<&Self>, ground_height: f64) -> Self {
+        if let Some(old) = old {
+            let camera = self.viewpoint.camera;
+            let ahead = camera.position + camera.forward() * self.desc.start.max(FIRST_REACH / 4.0);
+            self.desc.projection =
+                self.desc.projection.aligned_to(&old.desc.projection, ahead.with_y(ground_height));
+        }
+        self
+    }
+
+    pub fn wear(&self, wanted: &Self, clearance: f64) -> Wear {
+        let moved = self.viewpoint.camera.position.distance(wanted.viewpoint.camera.position);
+        let nearest = wanted.desc.start.max(clearance).max(0.7 * FIRST_REACH);
+        let shift = self.centre.distance(wanted.centre) + (self.radius - wanted.radius).abs();
+        Wear {
+            cover: shift / (MARGIN * self.radius),
+            detail: moved / (DETAIL_DRIFT * nearest),
+            light: self.light.distance(wanted.light) / (LIGHT_DRIFT * (self.layer + 1) as f64),
+            age: self.age,
+        }
+    }
+
+    /// Whether it can serve for this frame, however much it is due.
+    pub fn can_serve(&self, wanted: &Self, clearance: f64) -> bool {
+        let [nearest, _] = depth_range(wanted.bounds, DVec3::ZERO, -self.light);
+        self.version == wanted.version
+            && self.desc.projection.begins_before(nearest)
+            && !self.wear(wanted, clearance).is_spent()
+    }
+
+    /// Ages it by a frame, and returns the wear that this adds.
+    pub fn grow_older(&mut self, wanted: &Self, is_flying: bool) -> f64 {
+        let has_other_plants = self.desc.sway.is_some() != wanted.desc.sway.is_some();
+        let frames = if self.streamed_version != wanted.streamed_version || has_other_plants {
+            if is_flying { FLIGHT_FRAMES * (self.layer + 1) as f64 } else { STANDING_FRAMES }
+        } else if self.light != wanted.light {
+            SLOW_LIGHT_FRAMES
+        } else {
+            return 0.0;
+        };
+        self.age += 1.0 / frames;
+        1.0 / frames
+    }
+}

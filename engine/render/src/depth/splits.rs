@@ -1,0 +1,132 @@
+//! Splitting the view by depth into the slices that shadow cascades serve.
+
+use glam::{DVec2, DVec3, DVec4};
+use rainshadow_core::geometry::{Bounds, Frustum};
+use rainshadow_world::ShadowSettings;
+
+use super::projection::DepthProjection;
+use super::region::TexelRegion;
+use crate::frame_data::Viewpoint;
+
+/// The first cascade reaches this far, in metres, unless the last ends soon after.
+pub(super) const FIRST_REACH: f64 = 40.0;
+const UNLIMITED: f64 = 1e12;
+
+/// The part of the view between two depths, in metres.
+#[derive(Clone, Copy)]
+pub(super) struct ViewSlice {
+    pub start: f64,
+    pub end: f64,
+}
+
+pub(super) fn has_far_map(settings: &ShadowSettings) -> bool {
+    settings.far && settings.cascades > 0 && settings.distance.is_some()
+}
+
+/// Each reaches the same multiple of the one before, and overlaps it.
+pub(super) fn split(
+    settings: &ShadowSettings,
+    viewpoint: &Viewpoint,
+    bounds: [DVec3; 2],
+) -> Vec<ViewSlice> {
+    let count = settings.cascades as i32;
+    if viewpoint.is_orthographic {
+        return vec![ViewSlice { start: 0.0, end: UNLIMITED }; count.min(1) as usize];
+    }
+    let distance = settings.distance.unwrap_or_else(|| bounds[0].distance(bounds[1]));
+    let ratio = (distance / FIRST_REACH).powf(1.0 / f64::from((count - 1).max(1))).max(2.0);
+    let mut ends = Vec::from_iter((0..count).map(|index| distance / ratio.powi(count - 1 - index)));
+    if let (Some(last), None) = (ends.last_mut(), settings.distance) {
+        *last = UNLIMITED;
+    }
+    ends.extend(has_far_map(settings).then_some(UNLIMITED));
+    let starts = [0.0].into_iter().chain(ends.iter().map(|end| 0.8 * end));
+    starts.zip(&ends).map(|(start, &end)| ViewSlice { start, end }).collect()
+}
+
+impl ViewSlice {
+    /// The smallest sphere around it, or around the world if that is smaller.
+    pub fn bounding_sphere(self, viewpoint: &Viewpoint, bounds: [DVec3; 2]) -> (DVec3, f64) {
+        let (Self { start, end }, spread) = (self, viewpoint.half_extent.length());
+        let (depth, radius) = if viewpoint.is_orthographic {
+            let [near, far] = viewpoint.world_depths;
+            (near.midpoint(far), spread.hypot((far - near) / 2.0).max(1.0))
+        } else {
+            let depth = (start.midpoint(end) * (1.0 + spread * spread)).min(end);
+            (depth, (end - depth).hypot(end * spread))
+        };
+        let (middle, half_size) = (bounds[0].midpoint(bounds[1]), (bounds[1] - bounds[0]) / 2.0);
+        if half_size.length() < radius {
+            (middle, half_size.length())
+        } else {
+            (viewpoint.camera.position + viewpoint.camera.forward() * depth, radius)
+        }
+    }
+
+    /// The part of a map that this frame can sample.
+    pub fn region(
+        self,
+        viewpoint: &Viewpoint,
+        projection: &DepthProjection,
+    ) -> Option<TexelRegion> {
+        if self.end == UNLIMITED {
+            return Some(projection.whole());
+        }
+        let corners: [DVec3; 8] = std::array::from_fn(|index| {
+            let side = DVec2::from([1, 2].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }));
+            let depth = if index < 4 { self.start } else { self.end };
+            let within = (side * viewpoint.half_extent).extend(-1.0) * depth;
+            viewpoint.camera.position + viewpoint.camera.orientation * within
+        });
+        projection.region_around(&corners)
+    }
+
+    /// Whether the shadow of a box may fall in it, from a light towards `light` and above the Y of `floor`.
+    pub fn may_be_shadowed(
+        self,
+        viewpoint: &Viewpoint,
+        caster: Bounds,
+        light: DVec3,
+        floor: f64,
+    ) -> bool {
+        let forward = viewpoint.camera.forward();
+        let sides =
+            Frustum::new(viewpoint.clip_from_relative).planes().map(|plane| plane.as_dvec4());
+        let floor = DVec4::new(0.0, 1.0, 0.0, viewpoint.camera.position.y - floor);
+        let others = [forward.extend(-self.start), (-forward).extend(self.end), floor];
+        let centre = (caster.centre() - viewpoint.camera.position).extend(1.0);
+        // Each plane cuts one end off the span over which the box, pushed along the light, is inside.
+        let (mut enters, mut leaves) = (0.0f64, f64::INFINITY);
+        for plane in sides.into_iter().chain(others) {
+            let inside = plane.dot(centre) + plane.truncate().abs().dot(caster.size()) / 2.0;
+            match -plane.truncate().dot(light) {
+                rate if rate > 0.0 => enters = enters.max(-inside / rate),
+                rate if rate < 0.0 => leaves = leaves.min(-inside / rate),
+                _ if inside < 0.0 => return false,
+                _ => {}
+            }
+        }
+        enters <= leaves
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rainshadow_world::Camera;
+
+    use super::*;
+
+    #[test]
+    fn a_caster_behind_the_camera_counts_only_if_its_shadow_falls_ahead() {
+        let camera = Camera::look_at(DVec3::Y, DVec3::new(0.0, 1.0, -9.0));
+        let viewpoint = Viewpoint::new(&camera, [16, 9], [DVec3::splat(-99.0), DVec3::splat(99.0)]);
+        let pole = |z| Bounds::around(DVec3::new(0.0, 5.0, z), DVec3::new(0.1, 5.0, 0.1));
+        let shadows = |z, light: [f64; 3]| {
+            let slice = ViewSlice { start: 0.0, end: 40.0 };
+            slice.may_be_shadowed(&viewpoint, pole(z), DVec3::from(light).normalize(), 0.0)
+        };
+        assert!(shadows(5.0, [0.0, 1.0, 1.0]) && shadows(-20.0, [1.0, 1.0, 0.0]));
+        assert!(!shadows(12.0, [0.0, 1.0, 1.0]) && !shadows(5.0, [0.0, 1.0, -1.0]));
+        assert!(shadows(-45.0, [0.0, 1.0, -1.0]) && !shadows(-55.0, [0.0, 1.0, -1.0]));
+    }
+}
