@@ -14,6 +14,7 @@ use glam::Vec3Swizzles;
 use rainshadow_gpu::Recorder;
 use rainshadow_world::views::cells::{CellView, VisibleCell};
 use rainshadow_world::views::decals::DecalView;
+use rainshadow_world::views::effects::EffectView;
 use rainshadow_world::views::foliage::FoliageView;
 use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::views::terrain::TerrainView;
@@ -134,6 +135,7 @@ impl<'a> FrameContext<'a> {
         let streamed = lit_cells.flat_map(|shown| &shown.content.lights);
         let lights = ObjectView::of(world)
             .drawn_lights()
+            .chain(EffectView::of(world).lights())
             .chain(streamed.copied())
             .filter(|_| settings.lights);
         let adapts =

@@ -6,6 +6,7 @@ use rainshadow::{Camera, FrameStats, Renderer, View, World, wgpu};
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 pub type Device = (wgpu::Device, wgpu::Queue);
+type Animation = dyn FnMut(&mut World, f64) -> Result<()>;
 
 pub fn device() -> Result<Device> {
     let instance =
@@ -24,7 +25,7 @@ pub struct Case {
     view: View,
     target: wgpu::TextureView,
     /// It is called before each frame with the seconds flown, to move things.
-    pub animate: Box<dyn FnMut(&mut World, f64) -> Result<()>>,
+    pub animate: Box<Animation>,
     /// The times of each frame, of its G-buffer pass, and of moving things and recording it.
     pub frames: Vec<([Duration; 3], FrameStats)>,
 }
