@@ -35,7 +35,7 @@ const MAX_FAILURES: u32 = 5;
 struct Screen {
     view: View,
     renderer: Renderer,
-    /// Absent until the renderer's first frame.
+    /// Absent until the first frame with the renderer's present settings.
     warm_up: Option<WarmUp>,
     overlay: Overlay,
     graphics: Graphics,
@@ -51,9 +51,9 @@ impl Screen {
 
     fn follow_settings(&mut self, state: &mut State) -> Result<()> {
         let settings = std::mem::replace(&mut state.settings, self.renderer.settings().clone());
-        let mut renderer = self.graphics.device.renderer(&settings, &state.arguments)?;
-        self.view = renderer.create_view(self.view.size(), self.view.format())?;
-        (self.renderer, self.warm_up, state.settings) = (renderer, None, settings);
+        self.renderer.set_settings(settings.clone())?;
+        // The new settings may need pipelines that the old did not.
+        (self.warm_up, state.settings) = (None, settings);
         Ok(())
     }
 
@@ -178,7 +178,7 @@ impl App {
     fn frame(&mut self, event_loop: &ActiveEventLoop, size: [u32; 2]) -> Result<()> {
         let Self { window, state, inspector, .. } = self;
         let interval = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
-        state.advance(interval.as_secs_f64().min(LONGEST_STEP))?;
+        state.advance(interval.as_secs_f64().min(LONGEST_STEP));
         if size.contains(&0) {
             return Ok(());
         }

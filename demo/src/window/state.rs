@@ -34,7 +34,7 @@ pub struct State {
     pub flight: FlyCamera,
     pub editor: Editor,
     pub view: ViewName,
-    /// The renderer is made again when they change.
+    /// The renderer is handed them when they change.
     pub settings: Settings,
     pub is_day_running: bool,
     pub shows_inspector: bool,
@@ -95,17 +95,19 @@ impl State {
     }
 
     /// Moves the camera and the world on, and takes in files that were saved or dropped.
-    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+    pub fn advance(&mut self, seconds: f64) {
         self.attempt(Self::finish_opening);
         self.reload();
         self.flight.advance(seconds, self.world.terrain());
         // The caller has cut a stall short already.
         let (elapsed, viewers) = (Duration::from_secs_f64(seconds), [self.flight.camera.position]);
         self.simulation.set_catch_up(elapsed);
-        let _events = self.simulation.update(&mut self.world, elapsed, &viewers)?;
-        #[cfg(feature = "audio")]
-        self.speaker.iter().for_each(|speaker| speaker.play(&self.world.weather(), &_events));
-        Ok(())
+        self.attempt(|state| {
+            let _events = state.simulation.update(&mut state.world, elapsed, &viewers)?;
+            #[cfg(feature = "audio")]
+            state.speaker.iter().for_each(|speaker| speaker.play(&state.world.weather(), &_events));
+            Ok(())
+        });
     }
 
     fn reload(&mut self) {
@@ -215,7 +217,7 @@ mod tests {
         let mut drop_on_window = |path: PathBuf| {
             state.open(&path).unwrap();
             while state.opening.is_some() {
-                state.advance(0.0).unwrap();
+                state.advance(0.0);
             }
             (
                 state.world.terrain().size().x,
