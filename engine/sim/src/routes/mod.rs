@@ -80,18 +80,20 @@ impl Routes {
         let new = world.resident_data::<FiledRoute>().map(|(id, route)| (id, route.clone()));
         let old = std::mem::replace(&mut self.filed, new.collect());
         self.followers.retain(|id, _| self.filed.contains_key(id) || !old.contains_key(id));
-        for (id, filed) in self.filed.clone() {
+        let all = self.filed.clone();
+        let follow = |(id, filed): (ThingId, FiledRoute)| {
             let object = world.object_id(id)?;
             if old.get(&id) != Some(&filed) {
                 // As if it had always had this route, so that an edit shows the same as a fresh start.
-                self.start(world, object, &filed.route, filed.pose, [Duration::ZERO, now])?;
-            } else if let Some(follower) = self.followers.get(&id) {
-                // If the rest of its table has changed, the world has put it back where that has it.
-                world.teleport_object(object, follower.pose(world, now))?;
-                mark_moving(world, object)?;
+                return self.start(world, object, &filed.route, filed.pose, [Duration::ZERO, now]);
             }
-        }
-        Ok(())
+            let Some(follower) = self.followers.get(&id) else { return Ok(()) };
+            // If the rest of its table has changed, the world has put it back where that has it.
+            world.teleport_object(object, follower.pose(world, now))?;
+            mark_moving(world, object)
+        };
+        // One that fails keeps no other from starting.
+        Vec::from_iter(all.into_iter().map(follow)).into_iter().collect()
     }
 
     pub fn set(

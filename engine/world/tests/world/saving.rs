@@ -129,17 +129,17 @@ fn describe(mut world: World) -> BTreeMap<&'static str, Vec<String>> {
             .map(|plant| format!("{:?}", (plant.id, rounded(plant.position.to_array()))))
             .collect(),
     );
-    all.insert(
-        "decals",
-        DecalView::of(&world)
-            .draws_in(whole, 0.01, |draws| draws.iter().map(describe_decal).collect()),
-    );
     let camera = StreamingCamera::new(&world.default_camera(), [4000; 2], world.terrain());
     let (mut cells, identity) = (CellView::lock(&world), Default::default());
     cells.look(&identity, camera);
     cells.wait();
     let shown = cells.cut(&mut Default::default(), camera, 1.0, |_| true);
     drop(cells);
+    all.insert(
+        "decals",
+        DecalView::of(&world)
+            .draws_in(whole, 0.01, |draws| draws.iter().map(describe_decal).collect()),
+    );
     let lights = shown
         .iter()
         .flat_map(|cell| cell.content.lights.clone())
@@ -226,6 +226,7 @@ fn build(world: &mut World) {
         .add_scatter(Scatter::new(material, 0.002).mesh(mesh).mask(&texture(9)).seed(u64::MAX))
         .unwrap();
     world.dab(Dab::new(Brush::Raise, DVec2::new(30.0, 90.0), 20.0)).unwrap();
+    world.dab(Dab::new(Brush::Decal("heights.png".into()), DVec2::splat(70.0), 0.4)).unwrap();
     let plant = world.plants(DVec2::ZERO, DVec2::splat(200.0)).unwrap().nth(50).unwrap();
     world.fell_plant(&plant).unwrap();
 }

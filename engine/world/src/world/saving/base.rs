@@ -1,5 +1,6 @@
 //! What a save starts from: the text of the world's main file, and the files that it names.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use rainshadow_core::error::{Error, InFile, Result};
@@ -8,6 +9,7 @@ use rainshadow_core::fs::{OutputFile, is_same, read_file, text_of};
 use toml_edit::DocumentMut;
 
 use crate::assets::packed_name;
+use crate::brush::Brush;
 use crate::file::WorldSource;
 use crate::file::input::{PACKED_WORLD, bare_heightmap};
 use crate::pack::Pack;
@@ -41,7 +43,13 @@ impl World {
         };
         let is_main = |file: &Path| matches!(source, WorldSource::File(own) | WorldSource::Pack(own) if own == file);
         // A file that is named by its whole path is found from anywhere.
-        let named = self.provenance.named_files().filter(|file| file.is_file() && !is_main(file));
+        let stamps = self.history.dabs.iter().filter_map(|dab| match &dab.brush {
+            Brush::Decal(name) => Some(source.folder().join(name)),
+            _ => None,
+        });
+        let all =
+            BTreeSet::from_iter(self.provenance.named_files().map(PathBuf::from).chain(stamps));
+        let named = all.iter().filter(|file| file.is_file() && !is_main(file));
         let on_disk = named.filter_map(|file| {
             let name = file.strip_prefix(source.folder()).ok().filter(|name| name.is_relative())?;
             Some((name.into(), file.into()))
@@ -70,7 +78,7 @@ impl SaveBase {
     pub fn copy_files(&self, path: &Path) -> Result<()> {
         for (name, file) in &self.on_disk {
             if !is_same(&path.with_file_name(name), file) {
-                add_file(path, name, &std::fs::read(file).in_file(file)?)?;
+                add_file(path, name, &read_file(file)?)?;
             }
         }
         let Some(pack) = &self.pack else { return Ok(()) };

@@ -22,8 +22,8 @@ impl World {
     /// world's own, it is given copies of the files that the world names. After saving over its own file
     /// a world no longer [reloads](Self::reload), as it would get each added thing twice.
     ///
-    /// It leaves out the clock and the weather, switches of data layers, [`Self::edit_heights`] and
-    /// [`Self::paint_layer`].
+    /// It leaves out the clock and the weather, switches of data layers, changes to the files' own
+    /// emitters, [`Self::edit_heights`] and [`Self::paint_layer`].
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         OutputFile::check(path)?;
