@@ -158,3 +158,36 @@ impl World {
         outcome
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::{DVec3, Vec3};
+
+    use super::*;
+    use crate::effects::EmitterKind;
+    use crate::{Model, Object, OpenOptions, Transform};
+
+    #[test]
+    fn saved_emitters_read_back_as_they_were() {
+        const HEAD: &str = "format = 1\nterrain.layers = [{}]\n";
+        let mut world = OpenOptions::new().parse(HEAD, "").unwrap();
+        let model = Model::from_triangles(&Vec3::AXES, &[0, 1, 2], [0; 3]).unwrap();
+        let cart = world.add_object(Object::new(model, Transform::at(5.0, 0.0, 7.0))).unwrap();
+        let mut full = Emitter::new(EmitterKind::Dust, DVec3::splat(0.1)).colour([1, 20, 255]);
+        for (index, (.., number)) in (1..).zip(full.overrides.entries()) {
+            *number = Some(f64::from(index) / 13.0);
+        }
+        let carried = Emitter::new(EmitterKind::Fire, DVec3::Y).direction(DVec3::NEG_X);
+        for emitter in [full, carried.parent(cart)] {
+            world.add_emitter(emitter).unwrap();
+        }
+
+        let mut document = toml_edit::DocumentMut::new();
+        document["emitters"] = world.emitter_tables(|_| None).into();
+        let saved = OpenOptions::new().parse(&format!("{HEAD}{document}"), "").unwrap();
+        let read = Vec::from_iter(saved.filed_emitters().iter().map(|filed| filed.emitter));
+        assert_eq!(read, [full, carried.at(DVec3::new(5.0, 1.0, 7.0))]);
+        let named = world.emitter_tables(|_| Some("cart".into()));
+        assert_eq!(named.get(1).unwrap()["parent"].as_str(), Some("cart"));
+    }
+}
