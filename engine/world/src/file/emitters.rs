@@ -8,6 +8,7 @@ use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::id::{Label, ListIds, ThingId};
 use toml_edit::{Array, value};
 
+use super::changes::{reference, referred_to};
 use crate::effects::{Emitter, EmitterKind, FileEmitter, MAX_EMITTERS};
 use crate::registry::{ReadContext, Registry, Section};
 
@@ -59,7 +60,7 @@ fn read(table: &Table<'_>, context: &ReadContext<'_>) -> Result<Emitter> {
             let cause = "an emitter with a `parent` is placed in that object's frame";
             return Err(table.require("above_ground")?.error(cause));
         }
-        emitter = emitter.parent(ThingId::named("objects", name));
+        emitter = emitter.parent(referred_to(name));
     }
     if let Some(direction) = table.read("direction", |field| field.numbers(-1e9..=1e9))? {
         emitter = emitter.direction(direction.into());
@@ -74,10 +75,14 @@ fn read(table: &Table<'_>, context: &ReadContext<'_>) -> Result<Emitter> {
 /// It is apart from reading, as a section cannot see the world's objects.
 pub(crate) fn check_parents(root: &Table<'_>, exists: impl Fn(ThingId) -> bool) -> Result<()> {
     let items = root.read(Emitters::KEY, Field::list)?.unwrap_or_default();
+    // A saved world may have removed the object, and still hold its emitters.
+    let changes = root.get("changes").into_iter().flat_map(|list| list.one_or_more());
+    let changed: HashSet<_> =
+        changes.filter_map(|change| reference(&change.peek("object")?).ok()).collect();
     for parent in items.iter().filter_map(|item| item.peek("parent")) {
-        let name = parent.text()?;
-        if !exists(ThingId::named("objects", name)) {
-            return Err(parent.error(format!("no object is named `{name}`, or several are")));
+        let (name, id) = (parent.text()?, reference(&parent)?);
+        if !changed.contains(&id) && !exists(id) {
+            return Err(parent.error(format!("no object, or more than one, is named `{name}`")));
         }
     }
     Ok(())

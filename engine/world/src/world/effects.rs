@@ -85,15 +85,13 @@ impl World {
         self.effects.debug_layers().add_timed(batch, self.clock(), span)
     }
 
-    /// Lays the trails of moving emitters. It belongs at the start of [`Self::advance`].
-    #[allow(dead_code)]
+    /// Lays the trails of moving emitters, once the moves of a tick are complete.
     pub(super) fn advance_emitters(&mut self) {
         self.edit_emitters(EmitterSet::advance);
     }
 
     /// The emitters that the host has added, as `[[emitters]]`. `name_of` gives an object's name in
     /// the saved file. One whose parent has none is saved where it is now, if that object is shown.
-    #[allow(dead_code)]
     pub(super) fn emitter_tables(
         &self,
         name_of: impl Fn(ThingId) -> Option<String>,

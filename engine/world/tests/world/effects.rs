@@ -1,12 +1,13 @@
 //! Emitters and shapes for debugging.
 
+use std::f64::consts::PI;
 use std::time::Duration;
 
 use rainshadow_world::effects::{DebugShape, Emitter, EmitterKind};
 use rainshadow_world::glam::{DQuat, DVec3};
 use rainshadow_world::views::WorldVersion;
 use rainshadow_world::views::effects::{EffectView, Emission};
-use rainshadow_world::{Error, OpenOptions, ThingId, World};
+use rainshadow_world::{Error, Model, Object, OpenOptions, ThingId, Transform, World};
 
 use crate::reloading::save;
 use crate::{PLAIN, assert_refused, parse, sample};
@@ -279,4 +280,26 @@ fn a_turned_box_has_twelve_edges_along_its_own_axes() {
         total += (to - from).abs();
     }
     assert!(total.abs_diff_eq(4.0 * size, 1e-5));
+}
+
+#[test]
+fn a_parent_lays_a_trail_by_the_metre_and_none_while_it_is_hidden() {
+    let mut world = empty();
+    let model = Model::open(sample("wedge.gltf")).unwrap();
+    let turned = |x| Transform::at(x, 0.0, 0.0).with_rotation(DQuat::from_rotation_z(PI));
+    let cart = world.add_object(Object::new(model, turned(0.0))).unwrap();
+    world
+        .add_emitter(Emitter::new(EmitterKind::Dust, DVec3::Y).parent(cart).per_metre(2.0))
+        .unwrap();
+    for tick in 1..=150 {
+        world.advance(TICK, &[]).unwrap();
+        world.move_object(cart, turned(0.1 * f64::from(tick))).unwrap();
+        world.set_object_visible(cart, !(50..100).contains(&tick)).unwrap();
+    }
+    let trail = births(&world);
+    assert!(trail.len().abs_diff(20) <= 2, "{trail:?}");
+    for (time, place) in trail {
+        assert!(place.abs_diff_eq(DVec3::new(5.0 * time, -1.0, 0.0), 1e-6), "{place} at {time}");
+        assert!(!(1.1..2.0).contains(&time));
+    }
 }
