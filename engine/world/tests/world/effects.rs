@@ -303,3 +303,12 @@ fn a_parent_lays_a_trail_by_the_metre_and_none_while_it_is_hidden() {
         assert!(!(1.1..2.0).contains(&time));
     }
 }
+
+#[test]
+fn a_parent_that_the_file_lacks_is_refused_unless_a_change_removed_it() {
+    let text = "format = 1\nterrain.layers = [{}]\nemitters = [{ kind = 'fire', parent = 'cart' }]";
+    assert_refused(parse(text), &["text:3: emitters[0].parent: no object", "`cart`"]);
+    let cart = "objects = [{ name = 'cart', model = 'wedge.gltf' }]";
+    let removed = "changes = [{ object = 'cart', removed = true }]";
+    assert_eq!(births(&parse(&[text, cart, removed].join("\n")).unwrap()), []);
+}
