@@ -140,8 +140,7 @@ impl World {
         }
     }
 
-    /// Fails if an emitter's `parent` names no object. It belongs at the end of reading a world.
-    #[allow(dead_code)]
+    /// Fails if an emitter's `parent` names no object.
     pub(super) fn check_emitter_parents(&self, root: &Table<'_>) -> Result<()> {
         emitters::check_parents(root, |id| self.has_object(id))
     }
