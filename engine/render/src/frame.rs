@@ -78,7 +78,8 @@ impl<'a> FrameContext<'a> {
             to_ground: cdlod.clearance,
             needs_rain: is_wet || rain::falls(environment),
         });
-        let (lists, casters) = self.cull(&mut encoder.recorder, &cells, &cdlod, &steps)?;
+        let (lists, casters) =
+            self.cull(&mut encoder.recorder, &cells, &cdlod, &steps, motion.is_cut)?;
         self.draw_depth_maps(&mut encoder.recorder, &steps, &casters, host);
         let temporal = self.advance_history(TemporalInputs {
             key,

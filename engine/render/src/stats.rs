@@ -17,7 +17,8 @@ pub struct FrameStats {
     /// The draw calls that they took.
     pub terrain_draws: u32,
     /// Triangles of objects in view, after culling and levels of detail. Those that the GPU culls,
-    /// which are added objects that share a model with 31 others or more, are counted a few frames late.
+    /// which are added objects that share a model with 31 others or more, are counted a few frames late
+    /// unless the camera has just jumped.
     pub object_triangles: u64,
     /// The draw calls that they took.
     pub object_draws: u32,

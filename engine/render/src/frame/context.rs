@@ -119,7 +119,7 @@ impl<'a> FrameContext<'a> {
     }
 
     pub(super) fn stats(
-        &self,
+        &mut self,
         cells: &StreamedCells,
         lists: &DrawLists,
         terrain_draws: u32,

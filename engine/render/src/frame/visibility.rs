@@ -38,6 +38,7 @@ impl FrameContext<'_> {
         cells: &StreamedCells,
         cdlod: &CdlodParams,
         steps: &DepthSteps,
+        is_cut: bool,
     ) -> Result<(DrawLists, Vec<CasterLists>)> {
         profiling::function_scope!();
         let (gpu, FrameInputs { world, viewpoint, .. }) = (self.gpu, self.inputs);
@@ -48,7 +49,7 @@ impl FrameContext<'_> {
             foliage.as_mut().map(|foliage| foliage.select(gpu, viewpoint, projection, None));
         let lists = DrawLists {
             patches: terrain.mesh.select(TerrainView::of(world).data(), cdlod, camera, projection),
-            objects: objects.select_visible(gpu, renderables, viewpoint)?,
+            objects: objects.select_visible(gpu, renderables, viewpoint, is_cut)?,
             plants: plants.transpose()?.unwrap_or_default(),
         };
         let casters = steps.draws().map(|draw| self.cull_casters(renderables, cdlod, draw));

@@ -67,8 +67,10 @@ pub(super) struct IndirectCall {
 #[derive(Default)]
 pub(crate) struct CulledCounts {
     readback: ReadbackRing<()>,
-    pub triangles: u64,
-    pub draws: u32,
+    /// Whether this frame's triangles and draw calls have a share on the GPU.
+    pub is_in_use: bool,
+    /// That share, once one has come back.
+    pub latest: Option<(u64, u32)>,
 }
 
 pub(super) struct ObjectCulling {
@@ -209,11 +211,15 @@ impl ObjectCulling {
         counts: &mut CulledCounts,
     ) {
         self.drop_empty_pass();
-        let latest =
-            counts.readback.take_latest(|(), counts: &[u32]| (counts[0].into(), counts[1]));
-        (counts.triangles, counts.draws) = latest.unwrap_or((counts.triangles, counts.draws));
-        if self.passes.is_empty() {
+        counts.is_in_use = self.passes.first().is_some_and(|pass| pass.is_counted != 0);
+        if counts.is_in_use {
+            let arrived =
+                counts.readback.take_latest(|(), counts: &[u32]| (counts[0].into(), counts[1]));
+            counts.latest = arrived.or(counts.latest);
+        } else {
             *counts = CulledCounts::default();
+        }
+        if self.passes.is_empty() {
             return;
         }
         let [passes, batches, ranges] = &mut self.inputs;
@@ -238,7 +244,9 @@ impl ObjectCulling {
         );
         let workgroups = [(slots as u32).div_ceil(WORKGROUP), self.passes.len() as u32];
         recorder.compute_pass("objects", &self.pipeline, &[&group], workgroups);
-        counts.readback.request(gpu, &mut recorder.encoder, &self.counts, ());
+        if counts.is_in_use {
+            counts.readback.request(gpu, &mut recorder.encoder, &self.counts, ());
+        }
     }
 }
 

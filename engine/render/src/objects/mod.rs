@@ -41,19 +41,28 @@ pub(crate) use table::{ObjectTable, TableInputs};
 pub(crate) struct ViewObjects {
     instances: ViewInstances,
     culled: CulledCounts,
+    /// The latest count that was complete.
+    counted: (u64, u32),
 }
 
 impl ViewObjects {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { instances: ViewInstances::new(gpu), culled: CulledCounts::default() }
+        Self {
+            instances: ViewInstances::new(gpu),
+            culled: CulledCounts::default(),
+            counted: (0, 0),
+        }
     }
 
     /// The triangles in view, and the draw calls that they take. The GPU's share is a few frames old.
-    pub fn count(&self, visible: &VisibleObjects) -> (u64, u32) {
+    pub fn count(&mut self, visible: &VisibleObjects) -> (u64, u32) {
         let lists = [&visible.opaque, &visible.emissive, &visible.blended];
         let direct = lists.into_iter().flat_map(ObjectDrawList::direct_triangles);
         let add = |(triangles, draws), more| (triangles + more, draws + 1);
-        direct.fold((self.culled.triangles, self.culled.draws), add)
+        if let Some(on_gpu) = self.culled.latest.or((!self.culled.is_in_use).then_some((0, 0))) {
+            self.counted = direct.fold(on_gpu, add);
+        }
+        self.counted
     }
 }
 
@@ -130,12 +139,14 @@ impl ObjectRenderer {
         Ok(())
     }
 
-    /// Begins a frame's lists, and culls for the camera.
+    /// Begins a frame's lists, and culls for the camera. After a cut the CPU does all of that, as no
+    /// earlier frame's count of triangles would hold.
     pub fn select_visible(
         &mut self,
         gpu: &Gpu,
         renderables: Renderables<'_>,
         viewpoint: &Viewpoint,
+        is_cut: bool,
     ) -> Result<VisibleObjects> {
         profiling::function_scope!();
         self.instances.clear();
@@ -145,8 +156,10 @@ impl ObjectRenderer {
         }
         self.on_gpu.iter_mut().for_each(|(_, culling)| culling.begin_frame(&self.table.batches));
         let view = CullView::new(viewpoint, viewpoint.clip_from_relative, 0.0);
+        let mut selection = Selection::new(viewpoint, view, None);
+        selection.may_use_gpu = !is_cut;
         let [opaque, emissive, blended] =
-            self.select(gpu, Selection::new(viewpoint, view, None), renderables, Roles::PICTURE)?;
+            self.select(gpu, selection, renderables, Roles::PICTURE)?;
         Ok(VisibleObjects { opaque, emissive, blended })
     }
 

@@ -39,6 +39,7 @@ pub(super) struct Selection<'a> {
     view: CullView<'a>,
     /// `None` for the camera.
     map: Option<DepthMapKind>,
+    pub may_use_gpu: bool,
     items: [Vec<DrawItem>; 3],
     lists: [ObjectDrawList; 3],
 }
@@ -68,7 +69,14 @@ fn routes(
 
 impl<'a> Selection<'a> {
     pub fn new(viewpoint: &'a Viewpoint, view: CullView<'a>, map: Option<DepthMapKind>) -> Self {
-        Self { viewpoint, view, map, items: Default::default(), lists: Default::default() }
+        Self {
+            viewpoint,
+            view,
+            map,
+            may_use_gpu: true,
+            items: Default::default(),
+            lists: Default::default(),
+        }
     }
 
     /// Adds the table's objects that have a `role`: large batches for the GPU to cull, and the rest one by one.
@@ -86,13 +94,14 @@ impl<'a> Selection<'a> {
             }
             // A little under, so that rounding on the GPU finds no LOD left out.
             let least_error = 0.99 * self.view.tolerance(extent.bounds) / extent.largest_scale;
-            let is_taken = culling.add_batch(numbered, least_error as f32, |submesh, call| {
-                for (list, key) in routes(self.map, *variant, submesh) {
-                    let (submesh, source, call) =
-                        (submesh.clone(), InstanceSource::Table, DrawCall::Indirect(call));
-                    self.lists[list].0.push(ObjectDraw { key, submesh, source, call });
-                }
-            });
+            let is_taken = self.may_use_gpu
+                && culling.add_batch(numbered, least_error as f32, |submesh, call| {
+                    for (list, key) in routes(self.map, *variant, submesh) {
+                        let (submesh, source, call) =
+                            (submesh.clone(), InstanceSource::Table, DrawCall::Indirect(call));
+                        self.lists[list].0.push(ObjectDraw { key, submesh, source, call });
+                    }
+                });
             if is_taken {
                 continue;
             }

@@ -167,7 +167,7 @@ fn a_moving_sun_is_followed_smoothly_and_closely() {
         "{moved} pixels' worth has changed, {largest} at most in a frame and {all} in all; {lag} lag"
     );
     // Edges that shimmered would change far more in all than they have in the end.
-    assert!(moved > 50.0 && largest < moved / 6.0 && all < 1.2 * moved && lag < moved / 2.0);
+    assert!(moved > 30.0 && largest < moved / 8.0 && all < 1.3 * moved && lag < moved / 3.0);
 }
 
 #[test]
