@@ -113,7 +113,7 @@ impl<'a> FrameContext<'a> {
         if output.is_picture() {
             host(&mut self.lend(PassPoint::AfterLighting, &mut encoder.recorder));
             picture = self.resolve_and_overlay(&mut encoder, &temporal, submersion)?;
-            picture = self.draw_particles(&mut encoder, &temporal, picture)?;
+            picture = self.draw_particles(&mut encoder, &clouds, picture)?;
         }
         self.present(&mut encoder, &temporal, &picture, &clouds)?;
         self.draw_debug_shapes(&mut encoder)?;

@@ -6,7 +6,7 @@ use wgpu::TextureView;
 use super::{FrameContext, FrameInputs};
 use crate::debug_draw::DebugInputs;
 use crate::error::Result;
-use crate::frame_data::{Output, TemporalFrame};
+use crate::frame_data::Output;
 use crate::particles::{ParticleInputs, ParticleRuns};
 use crate::pass::PassEncoder;
 use crate::view::View;
@@ -17,7 +17,7 @@ impl FrameContext<'_> {
     pub(super) fn draw_particles(
         &mut self,
         encoder: &mut PassEncoder<'_>,
-        _temporal: &TemporalFrame,
+        clouds: &TextureView,
         picture: TextureView,
     ) -> Result<TextureView> {
         let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
@@ -31,7 +31,7 @@ impl FrameContext<'_> {
         if picture != *target {
             encoder.copy(&picture, target);
         }
-        let (clouds, scene_id) = (&self.gpu.blank_array, self.gpu_scene.id);
+        let scene_id = self.gpu_scene.id;
         particles.draw(
             encoder,
             ParticleInputs { runs, environment, shadows, clouds, target, scene_id },
