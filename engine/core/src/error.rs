@@ -29,7 +29,7 @@ pub enum Error {
         cause: String,
     },
     /// The thing that a handle or an id names was removed, or belongs to another world.
-    #[error("the decal, object or light was removed, or belongs to another world")]
+    #[error("the decal, object, light or emitter was removed, or belongs to another world")]
     StaleHandle,
     /// An object would have become its own ancestor.
     #[error("an object cannot be its own parent, or the child of one of its descendants")]

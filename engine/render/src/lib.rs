@@ -97,6 +97,10 @@ struct EmbeddingGuide;
 #[doc = include_str!("../../../docs/extending.md")]
 struct ExtendingGuide;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/objects.md")]
+struct ObjectsGuide;
+
 // Hosts keep these in shared state and send them to other threads.
 const _: () = {
     const fn is_shareable<T: Send + Sync>() {}

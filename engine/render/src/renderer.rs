@@ -152,9 +152,8 @@ impl Renderer {
     /// for `world`, anywhere and in any weather. Without it, each is compiled by the first frame that
     /// needs it. The next frame waits for any that are not done, and returns their errors.
     ///
-    /// Call it again after changing the settings or the view's output, or giving the world another terrain, other
-    /// species, or its first objects, water, emitter or debug shape.
-    /// It compiles only what is missing.
+    /// Call it again after changing the settings or the view's output, or giving the world another
+    /// terrain, other species, or its first objects, water, emitter or debug shape. It compiles only what is missing.
     pub fn warm_up(&mut self, world: &World, view: &View) -> Result<WarmUp> {
         self.check_view(view)?;
         let Self { gpu, settings, shared, screen_pipelines, gpu_scene: kept, .. } = self;

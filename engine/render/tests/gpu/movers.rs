@@ -88,6 +88,7 @@ fn a_frame_between_two_ticks_draws_a_mover_between_them_and_a_teleport_has_no_mo
         rig.world.set_frame_blend(blend).unwrap();
         rig.frame(&camera);
     }
+    assert_eq!(rig.world.drawn_object_pose(id).unwrap().position.x, 29.5);
     // 16 pixels to a metre.
     let motion = rig.picture(&camera);
     for (x, pixels) in [(28.3, 0.0), (28.7, 16.0), (30.3, 16.0), (30.7, 0.0)] {

@@ -88,6 +88,11 @@ impl ObjectInstance {
         }
     }
 
+    pub(crate) fn drawn_transform(&self, blend: f64) -> Transform {
+        let previous = self.previous.as_ref().filter(|_| self.is_interpolated && blend < 1.0);
+        previous.map_or(self.transform, |previous| previous.towards(&self.transform, blend))
+    }
+
     /// How far its origin has moved in the latest tick, if it is awake.
     pub(crate) fn stride(&self) -> DVec3 {
         let previous = self.previous.as_ref().filter(|_| self.is_interpolated);

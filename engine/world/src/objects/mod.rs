@@ -15,5 +15,5 @@ pub use instance::ObjectInstance;
 pub(crate) use motion::Travel;
 pub(crate) use object::{EMISSIONS, TINTS, check_colour};
 pub use object::{Object, ObjectId};
-pub use set::{ObjectKey, ObjectSet};
+pub use set::ObjectSet;
 pub use transform::Transform;

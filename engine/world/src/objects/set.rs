@@ -13,10 +13,6 @@ use super::family::Family;
 use super::preparation::Preparation;
 use crate::terrain::{ExclusionZone, ZoneEdit};
 
-/// Tells an object from the others in the set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ObjectKey(ThingId);
-
 pub(super) struct ObjectSlot {
     pub object: ObjectInstance,
     /// By the set's own clock.
@@ -76,9 +72,9 @@ impl ObjectSet {
     }
 
     /// All that show.
-    pub fn iter(&self) -> impl Iterator<Item = (ObjectKey, &ObjectInstance)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &ObjectInstance> {
         let shown = self.slots.iter().flatten().filter(|held| held.is_shown);
-        shown.map(|held| (ObjectKey(held.object.id), &held.object))
+        shown.map(|held| &held.object)
     }
 
     /// Rises with every change.

@@ -8,7 +8,7 @@ use rainshadow_core::id::ThingId;
 use crate::world::World;
 
 pub use crate::lights::PunctualLight;
-pub use crate::objects::{ObjectInstance, ObjectKey, ObjectSet};
+pub use crate::objects::{ObjectInstance, ObjectSet};
 
 /// The objects and lights that are always in memory.
 #[derive(Clone, Copy)]
@@ -33,11 +33,6 @@ impl<'a> ObjectView<'a> {
     /// Where the frame draws one of these objects. It is `None` for one that is hidden or gone.
     pub fn drawn_pose(self, id: ThingId) -> Option<DAffine3> {
         Some(self.added().find(id)?.drawn(self.blend()))
-    }
-
-    /// The lights that no object carries.
-    pub fn lights(self) -> impl Iterator<Item = &'a PunctualLight> {
-        self.0.lights.values().filter(|held| held.parent.is_none()).map(|held| &held.light)
     }
 
     /// The lights that shine, each where the frame draws it.

@@ -59,6 +59,12 @@ impl World {
         self.read_object(id, |object| object.transform)
     }
 
+    /// Where the next frame draws it, [between two ticks](Self::set_frame_blend). A camera that follows
+    /// an object must follow this, or the object shakes in the picture.
+    pub fn drawn_object_pose(&self, id: ObjectId) -> Result<Transform> {
+        self.read_object(id, |object| object.drawn_transform(self.blend.share))
+    }
+
     /// How fast an object's origin moved in the latest tick, in m/s. It is zero unless it is awake.
     pub fn object_velocity(&self, id: ObjectId) -> Result<DVec3> {
         let seconds = self.blend.step.as_secs_f64().max(1e-9);

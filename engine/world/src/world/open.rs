@@ -184,10 +184,7 @@ pub(super) fn read_world<'a>(
     let mut world =
         world.with_cells(Streamer::new(cells.into(), rules, layers, options.registry.clone()));
     world.settle(residents).map_err(|error| root.error(error))?;
-    // A change may have removed an emitter's parent, and an emitter outlives that.
-    if root.get("changes").is_none() {
-        world.check_emitter_parents(&root)?;
-    }
+    world.check_emitter_parents(&root)?;
     world.file_felled(file::changes::read_felled(&root, &options.registry)?);
 
     let hash = |keys: &[&str], files: &[_]| {

@@ -24,7 +24,7 @@ const MAX_COUNTED: f64 = 1e11;
 impl World {
     pub(crate) fn placer(&self) -> FoliagePlacer {
         let exclusions = self.exclusions.lock().unwrap_or_else(PoisonError::into_inner).get(|| {
-            let footprints = self.objects.iter().filter_map(|(_, object)| object.exclusion_zone());
+            let footprints = self.objects.iter().filter_map(|object| object.exclusion_zone());
             footprints.chain(self.decals.exclusions()).collect()
         });
         FoliagePlacer {
