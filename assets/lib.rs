@@ -28,3 +28,12 @@ macro_rules! biomes {
 pub const BIOMES: &[(&str, &str)] = biomes!(
     "plains" "swamp" "rainforest" "desert" "conifer-forest" "broadleaf-forest" "alpine" "snow"
 );
+
+macro_rules! landscapes {
+    ($($name:literal)*) => {
+        [$(concat!(include_str!(concat!("landscapes/", $name, ".toml")), include_str!("landscapes/common.toml"))),*]
+    };
+}
+
+/// The temperate, the tropical and the arid landscape.
+pub const LANDSCAPES: [&str; 3] = landscapes!("temperate" "tropical" "arid");

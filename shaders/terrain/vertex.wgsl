@@ -13,6 +13,9 @@ struct TerrainGrid {
     // Metres between the finest points.
     spacing: vec2f,
     camera_altitude: f32,
+    // The altitude to which the land beyond the terrain sinks, and how far it is spread out.
+    horizon_floor: f32,
+    horizon_spread: f32,
 }
 
 struct PatchInstance {
@@ -23,6 +26,8 @@ struct PatchInstance {
     @location(3) morph: vec3f,
     // How many times its inner vertices are halved.
     @location(4) thinnings: u32,
+    // The column and row of the mirrored copy that it lies in. The terrain itself is at zero.
+    @location(5) copy: vec2i,
 }
 
 @group(1) @binding(0) var<uniform> grid: TerrainGrid;
@@ -30,7 +35,8 @@ struct PatchInstance {
 @group(1) @binding(1) var<storage> patch_heights: array<f32>;
 
 fn unmorphed_position(instance: PatchInstance, vertex: vec2u) -> vec3f {
-    let point = min(instance.corner + vec2i(vertex << vec2u(instance.level)), grid.last_point);
+    let own = min(instance.corner + vec2i(vertex << vec2u(instance.level)), grid.last_point);
+    let point = instance.copy * grid.last_point + select(own, grid.last_point - own, (instance.copy & vec2i(1)) != vec2i(0));
     let level = (vec2f(point - grid.camera_point) - grid.camera_fraction) * grid.spacing;
     let height = patch_heights[(instance.slot * PATCH_SIDE + vertex.y) * PATCH_SIDE + vertex.x];
     return vec3f(level.x, height - grid.camera_altitude, level.y);

@@ -5,7 +5,8 @@
 #import rainshadow::terrain_material::batch::{BATCH_PAGES, BakeOutput, page_texel}
 #import rainshadow::terrain_material::bindings::anchors
 #import rainshadow::terrain_material::layers::blend_layers
-#import rainshadow::terrain_material::shape::{heightfield_normal, sample_heightfield}
+#import rainshadow::terrain_material::relief::sample_with_relief
+#import rainshadow::terrain_material::shape::heightfield_normal
 #import rainshadow::terrain_material::tiling::TerrainPoint
 #ifdef IMAGERY
 #import rainshadow::virtual_texture::sample::{vt_locate_from_focus, vt_sample}
@@ -26,7 +27,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) page: u32)
 fn fragment(in: Varyings) -> BakeOutput {
     let texel = anchors[in.anchor].texel;
     let offset = page_texel(in.position) * texel;
-    let shape = sample_heightfield(in.anchor, offset, texel);
+    let shape = sample_with_relief(in.anchor, offset, texel);
     let east = vec3f(1.0, shape.gradient.x, 0.0) * texel;
     let south = vec3f(0.0, shape.gradient.y, 1.0) * texel;
     let position = vec3f(offset.x, shape.height, offset.y);
@@ -36,7 +37,9 @@ fn fragment(in: Varyings) -> BakeOutput {
     let scale = anchors[in.anchor].imagery_scale;
     let lookup = vt_locate_from_focus(anchors[in.anchor].imagery_offset + offset * scale, east.xz * scale, south.xz * scale);
     let imagery = vt_sample(lookup, 0u);
-    surface.albedo = mix(surface.albedo, imagery.rgb * surface.grain, imagery.a);
+    let bounds = anchors[in.anchor].imagery_bounds;
+    let inside = saturate(min(offset - bounds.xy, bounds.zw - offset) / texel + 0.5);
+    surface.albedo = mix(surface.albedo, imagery.rgb * surface.grain, imagery.a * inside.x * inside.y);
 #endif
 
     return BakeOutput(

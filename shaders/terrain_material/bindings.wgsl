@@ -38,6 +38,8 @@ struct Ground {
     anisotropy: f32,
     // Of the virtual texture.
     texels_per_metre: f32,
+    // The strength of the fine relief.
+    relief: f32,
     layers: array<Layer, MAX_LAYERS>,
 }
 
@@ -65,6 +67,8 @@ struct Anchor {
     // For a page: metres a texel, and texels of imagery a metre.
     texel: f32,
     imagery_scale: vec2f,
+    // The least and the greatest offset that the imagery covers.
+    imagery_bounds: vec4f,
     tiles: array<SplitCoord, MAX_LAYERS>,
     height_windows: array<HeightWindow, #{HEIGHT_MIPS}>,
 }

@@ -7,7 +7,8 @@
 #import rainshadow::gbuffer::surface::{FLAG_TERRAIN, SPECULAR_USUAL, Surface}
 #import rainshadow::terrain_material::bindings::{CAMERA_ANCHOR, ground}
 #import rainshadow::terrain_material::layers::blend_layers
-#import rainshadow::terrain_material::shape::{heightfield_normal, sample_heightfield}
+#import rainshadow::terrain_material::relief::sample_with_relief
+#import rainshadow::terrain_material::shape::heightfield_normal
 #import rainshadow::terrain_material::tiling::TerrainPoint
 #import rainshadow::virtual_texture::sample::{NO_DITHER, VtLookup, vt_locate_dithered, vt_plane_c, vt_sample, vt_sampler}
 
@@ -22,7 +23,7 @@ fn clamp_footprint(side: vec3f, relative: vec3f) -> vec3f {
 
 fn surface_from_layers(relative: vec3f, dx: vec3f, dy: vec3f) -> Surface {
     let footprint = filter_width(dx.xz, dy.xz, ground.anisotropy);
-    let normal = heightfield_normal(sample_heightfield(CAMERA_ANCHOR, relative.xz, footprint));
+    let normal = heightfield_normal(sample_with_relief(CAMERA_ANCHOR, relative.xz, footprint));
     let position = relative + vec3f(0.0, view.altitude, 0.0);
     let blended = blend_layers(TerrainPoint(position, CAMERA_ANCHOR, dx, footprint, dy, normal));
     return Surface(blended.albedo, blended.roughness, blended.normal, 0.0, blended.relief, FLAGS);

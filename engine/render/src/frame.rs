@@ -71,6 +71,10 @@ impl<'a> FrameContext<'a> {
         // Depth: what the shadow, rain occlusion and hull maps lack, culling, and then those maps.
         let cdlod =
             self.gpu_scene.terrain.mesh.begin_frame(TerrainView::of(world).data(), viewpoint);
+        if self.gpu_scene.terrain.mesh.has_changed_level() {
+            self.gpu_scene.spoil_depth_maps();
+        }
+        let is_ground_settled = are_pages_settled && self.gpu_scene.terrain.has_its_heights();
         let steps = self.plan_depth_maps(DepthInputs {
             cells: &cells,
             key: &key,
@@ -84,7 +88,7 @@ impl<'a> FrameContext<'a> {
         let temporal = self.advance_history(TemporalInputs {
             key,
             motion,
-            is_streamed: cells.is_settled && are_plants_settled && are_pages_settled,
+            is_streamed: cells.is_settled && are_plants_settled && is_ground_settled,
             is_antialiased: settings.taa && output.is_picture(),
             has_noise: has_clouds,
         });
@@ -225,7 +229,7 @@ impl<'a> FrameContext<'a> {
             (&*self.gpu_scene, &mut *self.view);
         let page_table = view.page_requester.as_ref().map(|requester| &requester.table.group);
         let pipelines = match view.output {
-            Output::Lod => [&terrain.pipelines.lod; 3],
+            Output::Lod => [&terrain.pipelines.lod; 4],
             _ => terrain.pipelines.gbuffer(),
         };
         let mut pass = view.targets.gbuffer.begin(recorder);

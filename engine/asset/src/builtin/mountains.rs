@@ -9,7 +9,7 @@ use super::erosion::{rain, slide};
 use super::grid::Grid;
 use super::noise::{fractal, warp};
 use super::rivers::{Drainage, approach_balance};
-use crate::import::Heightmap;
+use crate::import::{Heightmap, HeightmapInfo};
 use crate::mask::Mask;
 use crate::texture::to_byte;
 
@@ -35,7 +35,12 @@ impl Mountains {
             .map(|bytes| f32::from_le_bytes(*bytes))
             .collect();
         let size = Some(DVec2::splat(SIDE_METRES.into()));
-        Heightmap { size, unit: Some(1.0), ..Heightmap::new([SAMPLES as u32; 2], samples, 2000.0) }
+        let info = HeightmapInfo {
+            size,
+            unit: Some(1.0),
+            ..HeightmapInfo::new([SAMPLES as u32; 2], 2000.0)
+        };
+        Heightmap::new(info, samples).expect("the generator leaves no voids")
     }
 
     pub fn mask(&self, index: usize) -> Mask {

@@ -12,8 +12,9 @@ pub(super) struct Floats {
     pub channels: Vec<Vec<f32>>,
 }
 
-pub(super) fn decode(bytes: &[u8], max_side: u32) -> Result<Floats> {
-    let meta = exr::meta::MetaData::read_from_buffered(bytes, false).map_err(damaged)?;
+/// Reads only the header.
+pub(super) fn measure(file: impl std::io::Read, max_side: u32) -> Result<[u32; 2]> {
+    let meta = exr::meta::MetaData::read_from_buffered(file, false).map_err(damaged)?;
     let header = meta.headers.first().ok_or("it holds no image")?;
     let size = [header.layer_size.0, header.layer_size.1]
         .map(|side| u32::try_from(side).unwrap_or(u32::MAX));
@@ -21,6 +22,11 @@ pub(super) fn decode(bytes: &[u8], max_side: u32) -> Result<Floats> {
     if meta.headers.len() > 1 || header.channels.list.len() > 8 {
         return Err("it has several parts or many layers; save the one that is wanted alone".into());
     }
+    Ok(size)
+}
+
+pub(super) fn decode(bytes: &[u8], max_side: u32) -> Result<Floats> {
+    let size = measure(bytes, max_side)?;
     let reader = exr::prelude::read()
         .no_deep_data()
         .largest_resolution_level()

@@ -15,7 +15,7 @@ pub fn foreign_format(start: &[u8], path: &Path) -> Option<String> {
         (b"BZh91AY", "bzip2"),
         (b"\x28\xB5\x2F\xFD", "zstd"),
     ];
-    const RASTERS: [(&[u8], &str); 15] = [
+    const RASTERS: [(&[u8], &str); 14] = [
         (b"DSAA", "Surfer"),
         (b"DSBB", "Surfer"),
         (b"DSRB", "Surfer"),
@@ -30,7 +30,6 @@ pub fn foreign_format(start: &[u8], path: &Path) -> Option<String> {
         (b"UHL1", "DTED"),
         (b"binterr", "Binary Terrain"),
         (b"SQLite format 3", "GeoPackage or MBTiles"),
-        (b"<VRTDataset", "VRT"),
     ];
     let find = |known: &[(&[u8], &'static str)]| {
         known.iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, name)| *name)

@@ -9,7 +9,7 @@ mod gltf;
 mod heights;
 mod open;
 mod picture;
-mod rows;
+pub mod raster;
 mod textures;
 #[cfg(feature = "tiff")]
 mod tiff;
@@ -22,10 +22,9 @@ use crate::texture::check_size;
 
 pub use foreign::foreign_format;
 pub use heights::{
-    HeightEncoding, Heightmap, HeightmapFormat, HeightmapOptions, MAX_HEIGHTMAP_SIDE, RawLayout,
-    RawSample, check_heightmap_length, checked, heightmap,
+    HeightEncoding, HeightSource, HeightStatistics, HeightSurvey, Heightmap, HeightmapInfo,
+    HeightmapOptions, MAX_HEIGHTMAP_SIDE, bilinear,
 };
-pub use rows::{RowSink, read_rows};
 pub use textures::{DecodedTexture, decode_texture, texture};
 
 type Result<T> = std::result::Result<T, String>;

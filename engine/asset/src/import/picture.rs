@@ -6,11 +6,14 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::{Result, check_size, damaged};
 
+pub(super) fn check_enabled(format: ImageFormat) -> Result<()> {
+    let lacks = || rainshadow_core::error::lacks_feature(&format!("{format:?}").to_lowercase());
+    format.reading_enabled().then_some(()).ok_or_else(lacks)
+}
+
 /// Decodes a picture the right way up, checking its size before allocating.
 pub(super) fn decode(bytes: &[u8], format: ImageFormat, max_side: u32) -> Result<DynamicImage> {
-    if !format.reading_enabled() {
-        return Err(rainshadow_core::error::lacks_feature(&format!("{format:?}").to_lowercase()));
-    }
+    check_enabled(format)?;
     // The JPEG decoder fills what is missing with grey, and the PNG one stops at the last pixel.
     let is_whole = match format {
         ImageFormat::Jpeg => {

@@ -48,7 +48,12 @@ impl FrameContext<'_> {
         let plants =
             foliage.as_mut().map(|foliage| foliage.select(gpu, viewpoint, projection, None));
         let lists = DrawLists {
-            patches: terrain.mesh.select(TerrainView::of(world).data(), cdlod, camera, projection),
+            patches: terrain.mesh.select_with_horizon(
+                TerrainView::of(world).data(),
+                cdlod,
+                camera,
+                projection,
+            ),
             objects: objects.select_visible(gpu, renderables, viewpoint, is_cut)?,
             plants: plants.transpose()?.unwrap_or_default(),
         };

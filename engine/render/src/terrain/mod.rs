@@ -1,6 +1,7 @@
 //! The terrain: a CDLOD mesh, textured through a runtime virtual texture.
 
 mod footprint;
+mod holds;
 mod material;
 mod mesh;
 mod pages;
@@ -14,11 +15,11 @@ use crate::error::Result;
 use material::TerrainMaterial;
 use mesh::{TerrainMesh, TerrainPipelines, TerrainShaderOptions};
 
-pub(crate) use material::HEIGHT_MIPS;
 pub(crate) use mesh::{CLIFF_STEEPNESS, CdlodParams, PATCH_QUADS, PatchDrawList};
 pub(crate) use pages::{
     BATCH_PAGES, BakeInputs, MAX_STRETCH, PageRequester, TerrainVirtualTexture,
 };
+pub(crate) use rainshadow_world::views::terrain::HEIGHT_MIPS;
 
 pub(crate) struct GpuTerrain {
     pub mesh: TerrainMesh,
@@ -48,6 +49,7 @@ impl GpuTerrain {
             // Imagery exists only in pages, so its cliffs have to come from them too.
             sharp_cliffs: terrain.imagery().is_none(),
             has_holes: ground.holes.is_some(),
+            has_horizon: ground.has_horizon,
         };
         let create_pages =
             || TerrainVirtualTexture::new(gpu, terrain, vt, settings.anisotropy, is_compressed);
@@ -64,6 +66,11 @@ impl GpuTerrain {
             pipelines: TerrainPipelines::new(gpu, options)?,
             virtual_texture: vt.enabled.then(create_pages).transpose()?,
         })
+    }
+
+    /// Whether this frame has all the streamed heights that it wants.
+    pub fn has_its_heights(&self) -> bool {
+        self.mesh.is_settled() && self.material.has_its_heights()
     }
 
     /// Takes on a new size of the page cache, or a new number of pages for each frame.

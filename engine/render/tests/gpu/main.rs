@@ -23,6 +23,7 @@ mod shaders;
 mod sky;
 mod splines;
 mod streaming;
+mod surveys;
 mod table;
 mod terrain;
 mod timing;

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rainshadow_asset::builtin::{self, Mountains};
-use rainshadow_asset::import::{self, Heightmap, HeightmapOptions};
-use rainshadow_asset::mask::Mask;
+use rainshadow_asset::import::raster::TerrainGrid;
+use rainshadow_asset::import::{self, Heightmap};
 use rainshadow_asset::material::Material;
 use rainshadow_asset::mesh::Mesh;
 use rainshadow_asset::model::{Model, PlantModel};
@@ -19,6 +19,7 @@ use rainshadow_core::fields::{BUILT_IN, Field};
 use rainshadow_core::progress::Progress;
 
 use super::source::{Access, FileSource};
+use crate::pack::Pack;
 
 /// What has been decoded, by its kind and name, with the files that it came from. It outlives one
 /// reading of a world, so that the next decodes only what changed.
@@ -28,9 +29,11 @@ pub(crate) struct DecodedAssets(HashMap<(TypeId, String), CacheEntry>);
 type CacheEntry = (Arc<dyn Any + Send + Sync>, Arc<[Access]>);
 
 pub(crate) struct AssetCache {
-    source: Rc<FileSource>,
-    seed: u64,
-    progress: Progress,
+    pub(super) source: Rc<FileSource>,
+    pub seed: u64,
+    pub progress: Progress,
+    /// Where the terrain lies, once its heightmap has been read and if that says.
+    pub grid: Option<TerrainGrid>,
     earlier: DecodedAssets,
     pub decoded: DecodedAssets,
     /// By the address of a texture that was decoded.
@@ -47,7 +50,7 @@ impl AssetCache {
     ) -> Self {
         earlier.0.retain(|_, (_, files)| files.iter().all(Access::is_current));
         let (decoded, opaque) = Default::default();
-        Self { source, seed, progress, earlier, decoded, opaque, mountains: None }
+        Self { source, seed, progress, grid: None, earlier, decoded, opaque, mountains: None }
     }
 
     fn once<T: Any + Clone + Send + Sync>(
@@ -66,7 +69,7 @@ impl AssetCache {
         Ok(value)
     }
 
-    fn decode<T>(
+    pub(super) fn decode<T>(
         &self,
         field: &Field<'_>,
         name: &str,
@@ -84,70 +87,29 @@ impl AssetCache {
         self.source.read(&field.file_name()?).map_err(|error| field.error(error))
     }
 
-    fn image(&self, field: &Field<'_>, name: &str) -> Result<Texture> {
+    pub(super) fn image(&self, field: &Field<'_>, name: &str) -> Result<Texture> {
         let supplied = self.source.memory.textures.get(name).cloned();
         supplied.map_or_else(|| self.decode(field, name, import::texture), Ok)
     }
 
-    fn mountains(&mut self) -> &Mountains {
+    pub(super) fn mountains(&mut self) -> &Mountains {
         self.mountains.get_or_insert_with(|| builtin::mountains(self.seed, &self.progress))
     }
 
-    pub fn heightmap(
-        &mut self,
-        field: &Field<'_>,
-        options: &HeightmapOptions,
-    ) -> Result<Heightmap> {
-        if field.text()?.starts_with(BUILT_IN) {
+    /// The heightmap of a field that names a built-in one, or one that the host has supplied.
+    pub fn heightmap_in_memory(&mut self, field: &Field<'_>) -> Result<Option<Heightmap>> {
+        let Ok(name) = field.file_name() else { return Ok(None) };
+        if name.starts_with(BUILT_IN) {
             field.choice(&[("builtin:mountains", ())])?;
-            return Ok(self.mountains().heightmap());
+            return Ok(Some(self.mountains().heightmap()));
         }
-        let name = &field.file_name()?;
-        if let Some(supplied) = self.source.memory.heightmap(name) {
-            return supplied.map_err(|cause| field.error(format!("{name}: {cause}")));
-        }
-        if self.source.is_on_disk(name) {
-            let path = self.source.path(name);
-            import::check_heightmap_length(&path, options)
-                .in_file(&path)
-                .map_err(|error| field.error(error))?;
-        }
-        let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
-        let beside = |extension: &str| {
-            let name = format!("{stem}.{extension}");
-            let is_there = || self.source.is_on_disk(&name) && self.source.path(&name).is_file();
-            self.source.read(&name).ok().or_else(|| is_there().then(Vec::new))
-        };
-        self.decode(field, name, |bytes, path| import::heightmap(bytes, path, options, beside))
+        let supplied = self.source.memory.heightmap(&name).transpose();
+        supplied.map_err(|cause| field.error(format!("{name}: {cause}")))
     }
 
-    pub fn mask(&mut self, field: &Field<'_>) -> Result<Mask> {
-        if field.text()?.starts_with(BUILT_IN) {
-            let index = field.choice(&builtin::MOUNTAIN_MASKS)?;
-            return Ok(self.mountains().mask(index));
-        }
-        let texture = self.image(field, &field.file_name()?)?;
-        // A mask painted on a clear background is as much a mask as one painted on black.
-        let over_black =
-            |[value, .., alpha]: [u8; 4]| (u32::from(value) * u32::from(alpha) / 255) as u8;
-        Ok(Mask {
-            size: texture.size(),
-            values: texture.texels().iter().copied().map(over_black).collect(),
-        })
-    }
-
-    /// The channels of a splat map: one if it is grey, three without alpha, otherwise four.
-    pub fn splat(&mut self, field: &Field<'_>) -> Result<Vec<Mask>> {
-        let name = &field.file_name()?;
-        let (texture, channels) = match self.source.memory.textures.get(name) {
-            Some(texture) => (texture.clone(), 4),
-            None => {
-                let decoded = self.decode(field, name, import::decode_texture)?;
-                (decoded.texture, decoded.channels)
-            }
-        };
-        let channels = if channels < 3 { 1 } else { channels };
-        Ok((0..channels).map(|channel| Mask::from_channel(&texture, channel)).collect())
+    /// The pack that the world is read from, if it is.
+    pub fn pack(&self) -> Option<&Arc<Pack>> {
+        self.source.pack.as_ref()
     }
 
     pub fn model(&mut self, field: &Field<'_>) -> Result<Model> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rainshadow_asset::import::{self, Heightmap, MAX_HEIGHTMAP_SIDE};
+use rainshadow_asset::import::{Heightmap, HeightmapInfo, MAX_HEIGHTMAP_SIDE};
 use rainshadow_asset::model::Model;
 use rainshadow_asset::texture::Texture;
 
@@ -28,7 +28,7 @@ impl MemoryAssets {
             if samples.len() != *width as usize * *depth as usize {
                 return Err(format!("{} samples are not {width}×{depth}", samples.len()));
             }
-            import::checked(Heightmap::new(*count, samples.to_vec(), 1.0))
+            Heightmap::new(HeightmapInfo::new(*count, 1.0), samples.to_vec())
         }))
     }
 }

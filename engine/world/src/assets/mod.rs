@@ -2,11 +2,15 @@
 //! they have changed since.
 
 mod cache;
+mod masks;
 mod memory;
+mod rasters;
 mod source;
 mod versions;
 
 pub(crate) use cache::{AssetCache, DecodedAssets};
+pub(crate) use masks::read_ends;
 pub(crate) use memory::MemoryAssets;
+pub(crate) use rasters::{NamedRasters, read_band, read_crs, read_nodata};
 pub(crate) use source::{FileSource, packed_name};
 pub(crate) use versions::FileVersions;

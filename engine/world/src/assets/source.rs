@@ -50,8 +50,10 @@ impl FileSource {
         self.folder.join(name.replace('\\', "/"))
     }
 
-    pub fn is_on_disk(&self, name: &str) -> bool {
-        self.pack.is_none() && !self.memory.files.contains_key(name)
+    pub fn has(&self, name: &str) -> bool {
+        let is_packed = |pack: &Arc<Pack>| pack.has(&packed_name(name));
+        self.memory.files.contains_key(name)
+            || self.pack.as_ref().map_or_else(|| self.path(name).is_file(), is_packed)
     }
 
     fn access(&self, name: &str) -> Access {
@@ -62,6 +64,11 @@ impl FileSource {
     /// Says that the world depends on a file or folder that is read some other way.
     pub fn note(&self, name: &str) {
         self.note_again([self.access(name)].into());
+    }
+
+    /// Says that a file which was read some other way has to go into a pack.
+    pub fn note_read(&self, name: &str) {
+        self.note_again([Access { name: Some(name.into()), ..self.access(name) }].into());
     }
 
     pub fn note_again(&self, accesses: Arc<[Access]>) {

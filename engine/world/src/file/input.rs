@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rainshadow_asset::import::{HeightmapFormat, foreign_format};
+use rainshadow_asset::import::foreign_format;
+use rainshadow_asset::import::raster::RasterFormat;
 use rainshadow_core::error::{Error, InFile, Result};
 use rainshadow_core::fields::document::{self, Node, steps};
 use rainshadow_core::fs::{decode_text, read_file, read_start};
@@ -57,7 +58,7 @@ impl Input {
                 (path.join(PACKED_WORLD), FileSource::pack(pack, memory.clone()).into());
             return Ok(Self { path, text, source, is_bare: false, is_base });
         }
-        if HeightmapFormat::of(&start, path).is_some() {
+        if RasterFormat::of(&start, path).is_some() {
             return Ok(Self {
                 is_bare: true,
                 ..Self::from_text(
@@ -111,7 +112,8 @@ impl Input {
 /// Whether an override may change what a pack's cells were built from.
 fn moves_cells(assignment: &str, registry: &Registry) -> bool {
     match steps(assignment)[..] {
-        ["terrain", "layers", ..] | ["layers", _, "on" | "distance", ..] => false,
+        ["terrain", "layers" | "horizon" | "budget_mib", ..]
+        | ["layers", _, "on" | "distance", ..] => false,
         ["streaming", key, ..] => key.starts_with("cell_"),
         [
             "seed" | "terrain" | "strokes" | "splines" | "rivers" | "layers" | "streaming"
@@ -140,5 +142,8 @@ fn world_text(bytes: &[u8], path: &Path) -> Result<String> {
 pub(crate) fn bare_heightmap(name: &Path) -> Result<String> {
     let name = name.to_str().ok_or_else(|| Error::file(name, "its name is not UTF-8"))?;
     let name = document::quoted(name);
-    Ok(format!("terrain = {{ heightmap = {name}, height_range = \"guess\" }}\nformat = {FORMAT}\n"))
+    let looks = "landscape = \"auto\", relief = 1, horizon = true";
+    Ok(format!(
+        "terrain = {{ heightmap = {name}, height_range = \"guess\", {looks} }}\nformat = {FORMAT}\n"
+    ))
 }

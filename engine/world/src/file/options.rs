@@ -67,7 +67,7 @@ impl OpenOptions {
         Self { registry: Arc::unwrap_or_clone(self.registry).join(registry).into(), ..self }
     }
 
-    /// Has `bytes` read wherever the world names the file `name`. It serves for any file but imagery.
+    /// Has `bytes` read wherever the world names the file `name`.
     pub fn file(mut self, name: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
         Arc::make_mut(&mut self.memory).files.insert(name.into(), bytes.into());
         self

@@ -6,10 +6,13 @@ use rainshadow_asset::material::Material;
 use rainshadow_core::error::Result;
 use rainshadow_core::fields::{Field, Table, document};
 
-use super::heights;
+use super::heights::{self, ParsedHeights};
+use super::imagery::{self, NamedImagery};
+use super::landscape::{Landscape, Site};
 use super::materials::{self, MATERIAL_KEYS};
 use crate::assets::AssetCache;
-use crate::terrain::{BlendRange, MAX_LAYERS, Patches, Terrain, TerrainLayer};
+use crate::pack::StoredHeights;
+use crate::terrain::{BlendRange, MAX_LAYERS, Patches, Terrain, TerrainLayer, narrow_seed};
 
 const KEYS: &[&str] = &[
     "heightmap",
@@ -18,6 +21,15 @@ const KEYS: &[&str] = &[
     "height_unit",
     "raw",
     "encoding",
+    "band",
+    "crs",
+    "nodata",
+    "exaggeration",
+    "budget_mib",
+    "relief",
+    "horizon",
+    "landscape",
+    "land_cover",
     "layers",
     "splat",
     "holes",
@@ -42,18 +54,36 @@ pub(crate) struct ParsedTerrain<'a> {
     pub terrain: Terrain,
     /// Latitude and longitude, if the heightmap gives them.
     pub location: Option<[f64; 2]>,
-    pub imagery: Option<Field<'a>>,
+    pub imagery: Option<NamedImagery<'a>>,
+    pub stored_heights: Option<StoredHeights>,
+    /// Its layers are among the terrain's, and its plants are yet to be read.
+    pub landscape: Option<Landscape>,
 }
 
 pub(crate) fn read<'a>(root: &Table<'a>, assets: &mut AssetCache) -> Result<ParsedTerrain<'a>> {
     let Some(table) = root.table("terrain", KEYS)? else {
         let terrain = Terrain::new(heights::flat(None), built_in_layers(assets)?, None);
-        return Ok(ParsedTerrain { terrain, location: None, imagery: None });
+        return Ok(ParsedTerrain {
+            terrain,
+            location: None,
+            imagery: None,
+            stored_heights: None,
+            landscape: None,
+        });
     };
     let layer_tables = layer_tables(&table, "layers")?;
-    let imagery = table.get("imagery");
-    let (heights, location) = heights::read(&table, assets)?;
-    let mut layers = match (layer_tables.is_empty(), &imagery) {
+    let relief = table.number("relief", 0.0..=4.0)?.unwrap_or(0.0) as f32;
+    let ParsedHeights { heightfield, info, exaggeration, stored } = heights::read(&table, assets)?;
+    let heights = heightfield.with_relief(relief, narrow_seed(assets.seed));
+    let location = info.as_ref().and_then(|info| info.location);
+    assets.grid = info.and_then(|info| info.grid);
+    let imagery = table.read("imagery", |field| imagery::read(field, assets))?;
+    let latitude = root.get("sky").and_then(|sky| sky.peek("latitude")?.number(-90.0..=90.0).ok());
+    let latitude = location.map(|[latitude, _]| latitude).or(latitude);
+    let site =
+        Site { latitude, heights: heights.range().map(|end| end / exaggeration), exaggeration };
+    let mut landscape = Landscape::read(&table, &site, assets)?;
+    let mut layers = match (layer_tables.is_empty() && landscape.is_none(), &imagery) {
         (true, None) => built_in_layers(assets)?,
         (true, Some(_)) => vec![TerrainLayer::new("ground".into(), Material::new())],
         (false, _) => read_layers(&layer_tables, assets)?,
@@ -61,10 +91,25 @@ pub(crate) fn read<'a>(root: &Table<'a>, assets: &mut AssetCache) -> Result<Pars
     if let Some(field) = table.get("splat") {
         assign_splat(&field, &mut layers, assets)?;
     }
+    landscape.take_if(|_| layers.iter().any(TerrainLayer::lies_everywhere));
+    if let Some(landscape) = &mut landscape {
+        layers.splice(0..0, landscape_layers(landscape, assets)?);
+        if layers.len() > MAX_LAYERS {
+            let count = layers.len();
+            return Err(table.error(format!(
+                "with the landscape's it has {count} layers, and {MAX_LAYERS} is the most"
+            )));
+        }
+    }
     let mut terrain =
         Terrain::new(heights, layers, table.read("holes", |field| assets.mask(field))?);
-    terrain.edit().normalise_weights();
-    Ok(ParsedTerrain { terrain, location, imagery })
+    let ground = terrain.edit();
+    ground.normalise_weights();
+    ground.georeference =
+        assets.grid.as_ref().and_then(|grid| grid.georeference(ground.heights.size()));
+    ground.has_horizon = table.read("horizon", Field::boolean)?.unwrap_or(false);
+    ground.exaggeration = exaggeration;
+    Ok(ParsedTerrain { terrain, location, imagery, stored_heights: stored, landscape })
 }
 
 pub(crate) fn layer_tables<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Table<'a>>> {
@@ -76,6 +121,19 @@ pub(crate) fn layer_tables<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Table
         }
         None => Ok(tables),
     }
+}
+
+fn landscape_layers(
+    landscape: &mut Landscape,
+    assets: &mut AssetCache,
+) -> Result<Vec<TerrainLayer>> {
+    let mut layers = read_layers(&layer_tables(&landscape.root(), "layers")?, assets)?;
+    for (name, mask) in landscape.masks.drain(..) {
+        if let Some(layer) = layers.iter_mut().find(|layer| layer.name == name) {
+            layer.mask = Some(mask);
+        }
+    }
+    Ok(layers)
 }
 
 fn built_in_layers(assets: &mut AssetCache) -> Result<Vec<TerrainLayer>> {

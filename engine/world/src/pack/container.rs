@@ -90,11 +90,16 @@ impl Pack {
         self.entries.keys().map(String::as_str)
     }
 
-    /// Reads every entry, in the order of the file.
+    /// As the entries lie in the file.
+    pub fn names_in_order(&self) -> Vec<&str> {
+        let mut names = Vec::from_iter(self.names());
+        names.sort_by_cached_key(|name| self.entries[*name].offset);
+        names
+    }
+
+    /// Reads every entry.
     pub fn verify(&self) -> Result<()> {
-        let mut entries = Vec::from_iter(&self.entries);
-        entries.sort_by_key(|(_, extent)| extent.offset);
-        entries.into_iter().try_for_each(|(name, _)| self.read(name).map(drop))
+        self.names_in_order().into_iter().try_for_each(|name| self.read(name).map(drop))
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -1,34 +1,55 @@
 //! Cutting an image into a pyramid of pages, holding only one row of pages for each mip.
 
 use std::collections::VecDeque;
-use std::path::Path;
 
-use rainshadow_asset::import::{RowSink, read_rows};
+use rainshadow_asset::import::raster::{
+    ColourOptions, DrapedRows, Raster, TerrainGrid, draped_colours,
+};
 use rainshadow_asset::mips::{TexelKind, average};
-use rainshadow_core::error::{InFile, Result};
+use rainshadow_core::error::{Error, Result};
 use rainshadow_core::progress::Progress;
 use rainshadow_core::with_feature;
 use rayon::prelude::*;
 
 use super::container::PackWriter;
-use super::imagery::SIZE_ENTRY;
-use super::{Imagery, ImageryPage};
+use super::imagery::{AREA_ENTRY, SIZE_ENTRY};
+use super::{CacheKey, Imagery, ImageryPage};
 
 type Row = Vec<[u8; 4]>;
 
-pub(crate) fn add_imagery(
-    writer: &mut PackWriter<'_, '_>,
-    image: &Path,
-    progress: &Progress,
-) -> Result<()> {
-    read_rows(image, &mut Pyramid { writer, image, progress, mips: Vec::new() })
+/// The files that imagery is made from, and how.
+pub(crate) struct ImagerySource {
+    pub rasters: Vec<Raster>,
+    /// Absent if they are stretched over the terrain.
+    pub grid: Option<TerrainGrid>,
+    pub options: ColourOptions,
+    pub key: CacheKey,
 }
 
-struct Pyramid<'a, 'writer, 'file> {
-    writer: &'a mut PackWriter<'writer, 'file>,
-    image: &'a Path,
-    progress: &'a Progress,
-    mips: Vec<Mip>,
+pub(crate) fn add_imagery(
+    writer: &mut PackWriter<'_, '_>,
+    source: &ImagerySource,
+    progress: &Progress,
+) -> Result<()> {
+    let DrapedRows { size, area, mut rows } =
+        draped_colours(&source.rasters, source.grid.as_ref(), &source.options)?;
+    writer.add(SIZE_ENTRY, bytemuck::bytes_of(&size.to_array()))?;
+    writer.add(AREA_ENTRY, bytemuck::bytes_of(&[area.min.to_array(), area.max.to_array()]))?;
+    let halve = |size: &[u32; 2]| {
+        (size[0].max(size[1]) > Imagery::PAYLOAD).then(|| size.map(|side| side.div_ceil(2)))
+    };
+    let mip = |size| Mip { size, rows: VecDeque::new(), rows_seen: 0, page_rows_written: 0 };
+    let mut mips = Vec::from_iter(std::iter::successors(Some(size.into()), halve).map(mip));
+    for done in 1..=size.y {
+        let mut arriving = Some(rows()?);
+        for (index, mip) in (0..).zip(&mut mips) {
+            let Some(row) = arriving else { break };
+            arriving = mip.push(row);
+            mip.write_pages(index, writer)?;
+        }
+        progress.report("Packing imagery", done as f32 / size.y as f32);
+    }
+    Ok(())
 }
 
 struct Mip {
@@ -39,42 +60,23 @@ struct Mip {
     page_rows_written: u32,
 }
 
-impl RowSink for Pyramid<'_, '_, '_> {
-    fn begin(&mut self, size: [u32; 2]) -> Result<()> {
-        let halve = |size: &[u32; 2]| {
-            (size[0].max(size[1]) > Imagery::PAYLOAD).then(|| size.map(|side| side.div_ceil(2)))
-        };
-        let mip = |size| Mip { size, rows: VecDeque::new(), rows_seen: 0, page_rows_written: 0 };
-        self.mips = std::iter::successors(Some(size), halve).map(mip).collect();
-        self.writer.add(SIZE_ENTRY, size.map(u32::to_le_bytes).as_flattened())
-    }
-
-    fn row(&mut self, pixels: Row) -> Result<()> {
-        let mut arriving = Some(pixels);
-        for (index, mip) in self.mips.iter_mut().enumerate() {
-            let Some(row) = arriving else { break };
-            arriving = mip.push(row);
-            while mip.has_page_row() {
-                let y = mip.page_rows_written;
-                let pages = (0..mip.size[0].div_ceil(Imagery::PAYLOAD)).into_par_iter();
-                let encode = |x| with_feature!("imagery", super::uastc::encode(&mip.page(x, y)));
-                let files: Vec<std::result::Result<Vec<u8>, String>> = pages.map(encode).collect();
-                for (x, file) in (0..).zip(files) {
-                    self.writer.add(
-                        &ImageryPage { mip: index as u32, x, y }.entry(),
-                        &file.in_file(self.image)?,
-                    )?;
-                }
-                mip.page_rows_written += 1;
+impl Mip {
+    /// Those whose rows have all arrived.
+    fn write_pages(&mut self, mip: u32, writer: &mut PackWriter<'_, '_>) -> Result<()> {
+        while self.has_page_row() {
+            let y = self.page_rows_written;
+            let pages = (0..self.size[0].div_ceil(Imagery::PAYLOAD)).into_par_iter();
+            let encode = |x| with_feature!("imagery", super::uastc::encode(&self.page(x, y)));
+            let files: Vec<std::result::Result<Vec<u8>, String>> = pages.map(encode).collect();
+            for (x, file) in (0..).zip(files) {
+                let file = file.map_err(|cause| Error::argument("imagery", cause))?;
+                writer.add(&ImageryPage { mip, x, y }.entry(), &file)?;
             }
+            self.page_rows_written += 1;
         }
-        self.progress
-            .report("Packing imagery", self.mips[0].rows_seen as f32 / self.mips[0].size[1] as f32);
         Ok(())
     }
-}
 
-impl Mip {
     /// Returns a row of the next mip whenever one is complete.
     fn push(&mut self, row: Row) -> Option<Row> {
         if self.rows.len() == Imagery::PAGE_SIDE as usize {

@@ -1,6 +1,6 @@
 //! Which layers show at a place. `shaders/terrain_material/layers.wgsl` follows the same rules, with the same noise.
 
-use glam::{DVec2, IVec2, Vec2};
+use glam::{DVec2, IVec2, UVec2, Vec2};
 use rainshadow_core::math::smoothstep;
 
 use super::{BlendRange, Patches, TerrainData, TerrainLayer};
@@ -10,16 +10,20 @@ pub fn narrow_seed(seed: u64) -> u32 {
     (seed ^ seed >> 32) as u32
 }
 
+/// The bytes of `hash_cell` in `common/noise.wgsl`.
+pub(super) fn hash_cell(cell: UVec2, seed: u32) -> [u8; 4] {
+    let bits = cell.x.wrapping_mul(0x9E37_79B1)
+        ^ cell.y.wrapping_mul(0x85EB_CA77)
+        ^ seed.wrapping_mul(0xC2B2_AE3D);
+    let bits = (bits ^ bits >> 16).wrapping_mul(0x7FEB_352D);
+    let bits = (bits ^ bits >> 15).wrapping_mul(0x846C_A68B);
+    (bits ^ bits >> 16).to_le_bytes()
+}
+
 fn value_noise(position: Vec2, seed: u32) -> Vec2 {
     let (cell, within) = (position.floor().as_ivec2(), position - position.floor());
     let corner = |x, y| {
-        let [x, y] = (cell.wrapping_add(IVec2::new(x, y))).as_uvec2().into();
-        let bits = x.wrapping_mul(0x9E37_79B1)
-            ^ y.wrapping_mul(0x85EB_CA77)
-            ^ seed.wrapping_mul(0xC2B2_AE3D);
-        let bits = (bits ^ bits >> 16).wrapping_mul(0x7FEB_352D);
-        let bits = (bits ^ bits >> 15).wrapping_mul(0x846C_A68B);
-        let [first, second, ..] = (bits ^ bits >> 16).to_le_bytes();
+        let [first, second, ..] = hash_cell(cell.wrapping_add(IVec2::new(x, y)).as_uvec2(), seed);
         Vec2::new(first.into(), second.into()) / 127.5 - 1.0
     };
     let ease = within * within * (3.0 - 2.0 * within);
@@ -78,9 +82,9 @@ pub(crate) struct GroundSample {
 
 impl TerrainData {
     pub(crate) fn spot(&self, position: DVec2) -> GroundSample {
-        let gradient = self.heights.gradient_at(position);
+        let (altitude, gradient) = self.heights.shape_at(position);
         let slope = gradient.length().atan().to_degrees();
-        GroundSample { position, altitude: self.heights.height_at(position), slope, gradient }
+        GroundSample { position, altitude, slope, gradient }
     }
 
     /// The share of the ground at a place that the `chosen` layers have between them.

@@ -5,27 +5,69 @@ use std::ops::RangeInclusive;
 use glam::{DVec2, UVec2, Vec2, Vec4};
 use rainshadow_core::geometry::Area;
 
-use super::min_max::{HeightBounds, MinMaxPyramid};
+use super::LeafSurvey;
+use super::min_max::{HeightBounds, LEAF_CELLS, MinMaxPyramid, measure};
+use super::relief::Relief;
+use super::tiles::{HeightLevel, HeightScale, TiledHeights};
 
 /// In metres.
 pub(crate) const HEIGHTS: RangeInclusive<f64> = -100_000.0..=100_000.0;
 /// In metres.
 pub(crate) const TERRAIN_SIDES: RangeInclusive<f64> = 1.0..=1_048_576.0;
 
+pub(super) enum Samples {
+    Whole(Vec<f32>),
+    Tiled(TiledHeights),
+}
+
 /// The outer samples lie on the terrain's edges, and the first row is north.
 pub struct Heightfield {
     count: UVec2,
     size: DVec2,
-    samples: Vec<f32>,
+    pub(super) samples: Samples,
     pub(super) pyramid: MinMaxPyramid,
+    relief: Option<Relief>,
+}
+
+/// The 4×4 samples around a position, continued in a straight line past the edges.
+struct Neighbourhood {
+    rows: [Vec4; 4],
+    /// The middle cell, and the position within it.
+    cell: UVec2,
+    within: Vec2,
 }
 
 impl Heightfield {
     /// `count` is at least 2 each way.
     pub(crate) fn new(count: UVec2, size: DVec2, samples: Vec<f32>) -> Self {
-        let mut field = Self { count, size, samples, pyramid: MinMaxPyramid::new(count - 1) };
+        let (samples, pyramid) =
+            (Samples::Whole(samples), MinMaxPyramid::new(count - 1, LEAF_CELLS));
+        let mut field = Self { count, size, samples, pyramid, relief: None };
         field.refresh_bounds(field.area());
         field
+    }
+
+    pub(crate) fn tiled(
+        size: DVec2,
+        tiles: TiledHeights,
+        leaves: &LeafSurvey,
+        scale: HeightScale,
+    ) -> Self {
+        let (cells, spacing) = (leaves.cells, (size / leaves.cells.as_dvec2()).as_vec2());
+        let mut pyramid = MinMaxPyramid::new(cells, leaves.leaf_cells);
+        pyramid.refresh([UVec2::ZERO, cells], |leaf, _| leaves.bounds(leaf, scale, spacing));
+        Self { count: cells + 1, size, samples: Samples::Tiled(tiles), pyramid, relief: None }
+    }
+
+    /// Adds fine relief between the samples. At a `strength` of 0 there is none.
+    pub(crate) fn with_relief(self, strength: f32, seed: u32) -> Self {
+        let relief = Relief { strength, seed, levelled: Default::default() };
+        Self { relief: (strength > 0.0).then_some(relief), ..self }
+    }
+
+    /// The strength of its fine relief.
+    pub fn relief(&self) -> f32 {
+        self.relief.as_ref().map_or(0.0, |relief| relief.strength)
     }
 
     pub fn count(&self) -> UVec2 {
@@ -45,17 +87,22 @@ impl Heightfield {
         self.size / (self.count - 1).as_dvec2()
     }
 
-    pub fn samples(&self) -> &[f32] {
-        &self.samples
+    pub fn sample(&self, [x, z]: [u32; 2]) -> f32 {
+        match &self.samples {
+            Samples::Whole(samples) => samples[z as usize * self.count.x as usize + x as usize],
+            Samples::Tiled(tiles) => tiles.point(0, UVec2::new(x, z)),
+        }
     }
 
-    pub(super) fn sample(&self, [x, z]: [u32; 2]) -> f32 {
-        self.samples[z as usize * self.count.x as usize + x as usize]
-    }
-
-    /// Call [`Self::refresh_bounds`] afterwards.
-    pub(super) fn set_sample(&mut self, [x, z]: [u32; 2], height: f32) {
-        self.samples[z as usize * self.count.x as usize + x as usize] = height;
+    /// Call [`Self::refresh_bounds`] afterwards. A sample that `is_levelled` has no relief around it.
+    pub(super) fn set_sample(&mut self, [x, z]: [u32; 2], height: f32, is_levelled: bool) {
+        match &mut self.samples {
+            Samples::Whole(all) => all[z as usize * self.count.x as usize + x as usize] = height,
+            Samples::Tiled(tiles) => tiles.set(UVec2::new(x, z), height),
+        }
+        if let Some(Relief { levelled, .. }) = &mut self.relief {
+            _ = if is_levelled { levelled.insert([x, z]) } else { levelled.remove(&[x, z]) };
+        }
     }
 
     /// The first and last sample of the smallest grid that covers `area`.
@@ -75,49 +122,125 @@ impl Heightfield {
     }
 
     pub(super) fn refresh_bounds(&mut self, area: Area) {
-        let (first, last) = self.samples_around(area);
-        let spacing = self.spacing().as_vec2();
-        self.pyramid.refresh(&self.samples, spacing, first, last);
+        let (around, spacing, width) =
+            (self.samples_around(area), self.spacing().as_vec2(), self.count.x);
+        match &mut self.samples {
+            Samples::Whole(samples) => self.pyramid.refresh(around.into(), |_, [first, last]| {
+                measure([first, last], spacing, |x, z| {
+                    samples[z as usize * width as usize + x as usize]
+                })
+            }),
+            // The area may be all the terrain, for a few long roads.
+            Samples::Tiled(tiles) => {
+                for edited in tiles.take_edits() {
+                    self.pyramid.refresh(edited, |_, [first, last]| {
+                        let size = last - first + 1;
+                        let mut samples = vec![0.0; size.element_product() as usize];
+                        tiles.copy(HeightLevel::FULL, first, size, &mut samples);
+                        measure([UVec2::ZERO, size - 1], spacing, |x, z| {
+                            samples[(z * size.x + x) as usize]
+                        })
+                    });
+                }
+            }
+        }
     }
 
     /// Limits that hold everywhere in `area`, and perhaps some way beyond it.
     pub fn bounds(&self, area: Area) -> HeightBounds {
+        self.with_room_for_relief(self.bounds_of_samples(area))
+    }
+
+    /// The lowest and the highest sample.
+    pub fn range(&self) -> [f64; 2] {
+        let bounds = self.bounds_of_samples(self.area());
+        [bounds.low.into(), bounds.high.into()]
+    }
+
+    fn bounds_of_samples(&self, area: Area) -> HeightBounds {
         let (first, last) = self.samples_around(area);
         self.pyramid.of_cells(first, last.saturating_sub(UVec2::ONE).max(first))
     }
 
+    pub(super) fn with_room_for_relief(&self, bounds: HeightBounds) -> HeightBounds {
+        let Some(relief) = &self.relief else { return bounds };
+        let [height, rise] = relief.most(bounds.steepest, self.spacing().as_vec2());
+        HeightBounds {
+            low: bounds.low - height,
+            high: bounds.high + height,
+            steepest: bounds.steepest + rise,
+        }
+    }
+
     /// A Catmull-Rom surface, held between neighbouring samples so that a cliff grows no lip.
     pub fn height_at(&self, position: DVec2) -> f32 {
-        let (rows, within) = self.neighbourhood(position);
-        let across = Vec4::from(rows.map(|row| held_catmull_rom(row, within.x)));
-        held_catmull_rom(across, within.y)
+        let around = self.neighbourhood(position);
+        match &self.relief {
+            None => around.height(),
+            Some(_) => self.shape(&around).0,
+        }
     }
 
     /// Rise per metre in X and Z. It is a B-spline's, because a Catmull-Rom surface bends abruptly
     /// at each sample and its shading would show the grid.
     pub fn gradient_at(&self, position: DVec2) -> Vec2 {
-        let (rows, within) = self.neighbourhood(position);
-        let rows = rows.map(|row| row - rows[1].y);
-        let along = |weights: Vec4| Vec4::from(rows.map(|row| row.dot(weights)));
-        let per_cell = Vec2::new(
-            along(b_spline_slope(within.x)).dot(b_spline(within.y)),
-            along(b_spline(within.x)).dot(b_spline_slope(within.y)),
-        );
-        per_cell / self.spacing().as_vec2()
+        self.shape_at(position).1
     }
 
-    /// The 4×4 samples around a position, continued in a straight line past the edges, and the
-    /// position within the middle cell.
-    fn neighbourhood(&self, position: DVec2) -> ([Vec4; 4], Vec2) {
+    /// The height and the gradient together.
+    pub(super) fn shape_at(&self, position: DVec2) -> (f32, Vec2) {
+        self.shape(&self.neighbourhood(position))
+    }
+
+    fn shape(&self, around: &Neighbourhood) -> (f32, Vec2) {
+        let spacing = self.spacing().as_vec2();
+        let (height, gradient) = (around.height(), around.rise_per_cell() / spacing);
+        let Some(relief) = &self.relief else { return (height, gradient) };
+        let (rise, slope) = relief.at(around.cell, around.within, spacing, gradient);
+        (height + rise, gradient + slope)
+    }
+
+    #[inline]
+    fn neighbourhood(&self, position: DVec2) -> Neighbourhood {
         let last = self.count - 1;
         let grid = (position / self.spacing()).max(DVec2::ZERO).min(last.as_dvec2());
         let cell = grid.as_uvec2().min(last - 1);
-        let row = |z| {
-            let [a, b, c, d] = continued(cell.x, last.x, |x| self.sample([x, z]));
-            Vec4::new(a, b, c, d)
+        let rows = match &self.samples {
+            Samples::Whole(samples) => rows_around(cell, last, |x, z| {
+                samples[z as usize * self.count.x as usize + x as usize]
+            }),
+            Samples::Tiled(tiles) => {
+                let (first, mut samples) = (cell.saturating_sub(UVec2::ONE), [0.0; 16]);
+                let size = (cell + 2).min(last) - first + 1;
+                tiles.copy(HeightLevel::FULL, first, size, &mut samples);
+                rows_around(cell, last, |x, z| {
+                    samples[((z - first.y) * size.x + x - first.x) as usize]
+                })
+            }
         };
-        (continued(cell.y, last.y, row), (grid - cell.as_dvec2()).as_vec2())
+        Neighbourhood { rows, cell, within: (grid - cell.as_dvec2()).as_vec2() }
     }
+}
+
+impl Neighbourhood {
+    fn height(&self) -> f32 {
+        let across = Vec4::from(self.rows.map(|row| held_catmull_rom(row, self.within.x)));
+        held_catmull_rom(across, self.within.y)
+    }
+
+    fn rise_per_cell(&self) -> Vec2 {
+        let (rows, within) = (self.rows.map(|row| row - self.rows[1].y), self.within);
+        let along = |weights: Vec4| Vec4::from(rows.map(|row| row.dot(weights)));
+        Vec2::new(
+            along(b_spline_slope(within.x)).dot(b_spline(within.y)),
+            along(b_spline(within.x)).dot(b_spline_slope(within.y)),
+        )
+    }
+}
+
+#[inline]
+fn rows_around(cell: UVec2, last: UVec2, sample: impl Fn(u32, u32) -> f32) -> [Vec4; 4] {
+    continued(cell.y, last.y, |z| Vec4::from(continued(cell.x, last.x, |x| sample(x, z))))
 }
 
 fn continued<T>(cell: u32, last: u32, at: impl Fn(u32) -> T) -> [T; 4]
@@ -175,7 +298,8 @@ pub(crate) mod tests {
     #[test]
     fn the_surface_meets_its_samples_and_stays_within_its_bounds() {
         for seed in 0..40 {
-            let (field, mut random) = (rough(seed), Random::new(seed));
+            let (field, mut random) =
+                (rough(seed).with_relief((seed % 3) as f32, 7), Random::new(seed));
             for (index, position) in field.samples_in(field.area()) {
                 assert!((field.height_at(position) - field.sample(index)).abs() < 1e-4);
             }

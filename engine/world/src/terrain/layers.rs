@@ -71,6 +71,13 @@ impl TerrainLayer {
         }
     }
 
+    /// Whether it has no rule, and so hides all that is beneath it.
+    pub(crate) fn lies_everywhere(&self) -> bool {
+        self.slope.or(self.altitude).is_none()
+            && self.patches.is_none()
+            && self.masks().iter().all(Option::is_none)
+    }
+
     pub fn masks(&self) -> [Option<&Mask>; 3] {
         [self.mask.as_ref(), self.weight.as_ref(), self.paint.as_ref()]
     }

@@ -55,7 +55,7 @@ mod tests {
             let seen = lease.read(|ground| {
                 began.send(()).unwrap();
                 std::thread::sleep(Duration::from_millis(50));
-                ground.heights.samples()[0]
+                ground.heights.sample([0, 0])
             });
             (seen, lease)
         });
@@ -63,6 +63,6 @@ mod tests {
         terrain.edit().set_natural([0, 0], 2.0);
         let (seen, lease) = reader.join().unwrap();
         assert_eq!((seen, lease.read(|_| ())), (Some(1.0), None));
-        assert_eq!(terrain.lease().read(|ground| ground.heights.samples()[0]), Some(2.0));
+        assert_eq!(terrain.lease().read(|ground| ground.heights.sample([0, 0])), Some(2.0));
     }
 }

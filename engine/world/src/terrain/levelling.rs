@@ -151,7 +151,7 @@ impl TerrainData {
 
     pub(super) fn set_natural(&mut self, index: [u32; 2], height: f32) {
         self.unlevelled.remove(&index);
-        self.heights.set_sample(index, height);
+        self.heights.set_sample(index, height, false);
     }
 
     /// Makes the heights in `area` what the natural ground and `beds` give together. Beds that
@@ -171,7 +171,9 @@ impl TerrainData {
         } else {
             self.unlevelled.extract_if(|index, _| area.contains(position(index))).collect()
         };
-        restored.into_iter().for_each(|(index, height)| self.heights.set_sample(index, height));
+        restored
+            .into_iter()
+            .for_each(|(index, height)| self.heights.set_sample(index, height, false));
 
         let mut sums = SparseSums::default();
         for bed in beds {
@@ -187,7 +189,7 @@ impl TerrainData {
             let natural = self.heights.sample(index);
             let level = roads.apply(natural);
             self.unlevelled.insert(index, natural);
-            self.heights.set_sample(index, channels.apply(level).min(level));
+            self.heights.set_sample(index, channels.apply(level).min(level), true);
         }
         self.heights.refresh_bounds(area);
     }

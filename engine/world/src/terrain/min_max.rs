@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
-/// Heightmap cells along the side of a leaf.
+/// Heightmap cells along the side of a leaf, if the heights are all in memory.
 pub(super) const LEAF_CELLS: u32 = 8;
 
 #[derive(Clone, Copy, Debug)]
@@ -57,28 +57,39 @@ impl Level {
 
 pub(super) struct MinMaxPyramid {
     cells: UVec2,
+    pub leaf_cells: u32,
     /// Leaves first. The last level is one node.
     pub levels: Vec<Level>,
 }
 
 impl MinMaxPyramid {
-    pub fn new(cells: UVec2) -> Self {
-        let leaves = (cells + LEAF_CELLS - 1) / LEAF_CELLS;
+    pub fn new(cells: UVec2, leaf_cells: u32) -> Self {
+        let leaves = (cells + leaf_cells - 1) / leaf_cells;
         let counts =
             std::iter::successors(Some(leaves), |n| (*n != UVec2::ONE).then(|| (n + 1) / 2));
         let level = |count: UVec2| Level {
             count,
             nodes: vec![HeightBounds::EMPTY; count.element_product() as usize],
         };
-        Self { cells, levels: counts.map(level).collect() }
+        Self { cells, leaf_cells, levels: counts.map(level).collect() }
     }
 
-    /// Takes in changes to the samples from `first` to `last`.
-    pub fn refresh(&mut self, samples: &[f32], spacing: Vec2, first: UVec2, last: UVec2) {
-        let cells = self.cells;
-        let mut first = first.saturating_sub(UVec2::splat(2)) / LEAF_CELLS;
-        let mut last = (last + 1) / LEAF_CELLS;
-        self.levels[0].fill(first, last, |leaf| measure_leaf(samples, cells, spacing, leaf));
+    /// Takes in changes to the samples from `first` to `last`. `measure` is given a leaf, with its first
+    /// and last sample. Those take in one more all round, since they shape the gradient within it.
+    pub fn refresh(
+        &mut self,
+        [first, last]: [UVec2; 2],
+        measure: impl Fn(UVec2, [UVec2; 2]) -> HeightBounds + Sync,
+    ) {
+        let (cells, side) = (self.cells, self.leaf_cells);
+        let (mut first, mut last) =
+            (first.saturating_sub(UVec2::splat(2)) / side, (last + 1) / side);
+        self.levels[0].fill(first, last, |leaf| {
+            measure(
+                leaf,
+                [(leaf * side).saturating_sub(UVec2::ONE), ((leaf + 1) * side + 1).min(cells)],
+            )
+        });
         for index in 1..self.levels.len() {
             (first, last) = (first / 2, last / 2);
             let (finer, coarser) = self.levels.split_at_mut(index);
@@ -87,18 +98,18 @@ impl MinMaxPyramid {
     }
 
     pub fn of_cells(&self, first: UVec2, last: UVec2) -> HeightBounds {
-        let (first, last) = (first / LEAF_CELLS, last / LEAF_CELLS);
+        let (first, last) = (first / self.leaf_cells, last / self.leaf_cells);
         let span = (last - first).max_element().max(1);
         let level = (span.ilog2() as usize).min(self.levels.len() - 1);
         self.levels[level].union(first >> level as u32, last >> level as u32)
     }
 }
 
-/// Takes in one more sample all round, since those shape the gradient within the leaf.
-fn measure_leaf(samples: &[f32], cells: UVec2, spacing: Vec2, leaf: UVec2) -> HeightBounds {
-    let first = (leaf * LEAF_CELLS).saturating_sub(UVec2::ONE);
-    let last = ((leaf + 1) * LEAF_CELLS + 1).min(cells);
-    let at = |x: u32, z: u32| samples[z as usize * (cells.x as usize + 1) + x as usize];
+pub(super) fn measure(
+    [first, last]: [UVec2; 2],
+    spacing: Vec2,
+    at: impl Fn(u32, u32) -> f32,
+) -> HeightBounds {
     let (mut bounds, mut step) = (HeightBounds::EMPTY, Vec2::ZERO);
     for z in first.y..=last.y {
         for x in first.x..=last.x {

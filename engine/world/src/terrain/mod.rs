@@ -6,19 +6,23 @@ mod exclusion;
 mod heightfield;
 mod layers;
 mod lease;
+mod leaves;
 mod levelling;
 mod min_max;
+mod overview;
 mod placed_mask;
 mod raycast;
+mod relief;
 mod snapshot;
+pub(crate) mod tiles;
+mod windows;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3};
+use rainshadow_asset::import::crs::Georeference;
 use rainshadow_asset::mask::Mask;
-
-use crate::camera::Camera;
 
 pub use changes::{Change, ChangeKind};
 pub use cover::narrow_seed;
@@ -28,6 +32,7 @@ pub use heightfield::Heightfield;
 pub(crate) use heightfield::{HEIGHTS, TERRAIN_SIDES};
 pub use layers::{BlendRange, MAX_LAYERS, Patches, TerrainLayer};
 pub(crate) use lease::Lease;
+pub(crate) use leaves::LeafSurvey;
 pub(crate) use levelling::RoadBed;
 pub(crate) use placed_mask::PlacedMask;
 pub use raycast::RayHit;
@@ -47,6 +52,12 @@ pub struct TerrainData {
     pub layers: Vec<TerrainLayer>,
     /// Where this is over one half, there is no ground.
     pub holes: Option<Mask>,
+    /// Whether land is drawn beyond the edges.
+    pub has_horizon: bool,
+    /// Absent unless the heightmap's coordinate system is known.
+    pub(crate) georeference: Option<Georeference>,
+    /// What the heightmap's metres were multiplied by.
+    pub(crate) exaggeration: f64,
     /// The heights that splines have levelled away, by sample.
     unlevelled: HashMap<[u32; 2], f32>,
 }
@@ -63,7 +74,15 @@ impl Terrain {
         layers: Vec<TerrainLayer>,
         holes: Option<Mask>,
     ) -> Self {
-        let mut ground = TerrainData { heights, layers, holes, unlevelled: HashMap::new() };
+        let mut ground = TerrainData {
+            heights,
+            layers,
+            holes,
+            has_horizon: false,
+            georeference: None,
+            exaggeration: 1.0,
+            unlevelled: HashMap::new(),
+        };
         ground.resize_masks([1, 1]);
         Self { data: ground.into(), lease: OnceLock::new() }
     }
@@ -84,10 +103,20 @@ impl Terrain {
         self.data.heights.size()
     }
 
-    /// The lowest and the highest height.
+    /// Where it lies on the Earth, if its heightmap or `terrain.crs` says.
+    #[doc(hidden)]
+    pub fn georeference(&self) -> Option<&Georeference> {
+        self.data.georeference.as_ref()
+    }
+
+    /// What `terrain.exaggeration` has multiplied its heights by.
+    pub fn exaggeration(&self) -> f64 {
+        self.data.exaggeration
+    }
+
+    /// The lowest and the highest height. Fine relief may pass them a little between the samples.
     pub fn height_range(&self) -> [f64; 2] {
-        let bounds = self.data.heights.bounds(self.data.heights.area());
-        [bounds.low.into(), bounds.high.into()]
+        self.data.heights.range()
     }
 
     /// The height of the smooth surface through the heightmap's samples. Beyond the terrain it is
@@ -100,28 +129,6 @@ impl Terrain {
     pub fn normal_at(&self, x: f64, z: f64) -> DVec3 {
         let gradient = self.data.heights.gradient_at(DVec2::new(x, z)).as_dvec2();
         DVec3::new(-gradient.x, 1.0, -gradient.y).normalize()
-    }
-
-    /// A camera that looks at the highest ground from the side with the most terrain before it.
-    pub(crate) fn overview(&self) -> Camera {
-        const PROBES: u32 = 48;
-        let (size, [low, high]) = (self.size(), self.height_range());
-        let (middle, span) = (size / 2.0, size.max_element());
-        let probe = |index: u32| {
-            (DVec2::new((index % PROBES).into(), (index / PROBES).into()) + 0.5) / f64::from(PROBES)
-                * size
-        };
-        let height = |at: DVec2| self.height_at(at.x, at.y);
-        let peak = (0..PROBES * PROBES)
-            .map(probe)
-            .fold(middle, |best, at| if height(at) > height(best) { at } else { best });
-        let distance = (6.5 * (high - low)).max(0.2 * span).min(0.6 * span + high - low);
-        let eye = peak + (middle - peak + DVec2::Y * 0.05 * span).normalize_or(DVec2::Y) * distance;
-        let target = eye.lerp(peak, 0.8);
-        Camera::look_at(
-            DVec3::new(eye.x, high + 0.08 * distance, eye.y),
-            DVec3::new(target.x, low + 0.3 * (high - low), target.y),
-        )
     }
 
     /// The names of the layers that cover it, from the lowest up.

@@ -4,10 +4,10 @@ use glam::{DVec3, UVec2, Vec3Swizzles};
 use rainshadow_core::geometry::Ray;
 
 use super::Terrain;
-use super::min_max::LEAF_CELLS;
 
 /// Steps per heightmap cell with which a ray looks for a crossing.
 const STEPS_PER_CELL: f64 = 8.0;
+const STEPS_WITH_RELIEF: f64 = 24.0;
 
 /// Where a ray met the ground.
 #[derive(Clone, Copy, Debug)]
@@ -40,8 +40,11 @@ impl Terrain {
     fn cast_in_node(&self, ray: Ray, reach: f64, level: usize, node: UVec2) -> Option<f64> {
         let heights = &self.data.heights;
         let nodes = &heights.pyramid.levels[level];
-        let bounds = node.cmplt(nodes.count).all().then(|| nodes.node(node))?;
-        let side = heights.spacing() * f64::from(LEAF_CELLS << level);
+        let bounds = node
+            .cmplt(nodes.count)
+            .all()
+            .then(|| heights.with_room_for_relief(nodes.node(node)))?;
+        let side = heights.spacing() * f64::from(heights.pyramid.leaf_cells << level);
         let (min, max) = (node.as_dvec2() * side, ((node + 1).as_dvec2() * side).min(self.size()));
         let (enter, leave) = ray.inside(
             DVec3::new(min.x, f64::from(bounds.low) - 0.1, min.y),
@@ -66,7 +69,9 @@ impl Terrain {
             point.y >= self.height_at(point.x, point.z)
         };
         let cells = (ray.direction.xz() / self.data.heights.spacing()).length() * (leave - enter);
-        let steps = (cells * STEPS_PER_CELL).ceil().max(1.0);
+        let per_cell =
+            if self.data.heights.relief() > 0.0 { STEPS_WITH_RELIEF } else { STEPS_PER_CELL };
+        let steps = (cells * per_cell).ceil().max(1.0);
         let mut previous = (enter, is_above(enter));
         for step in 1..=steps as u32 {
             let distance = enter + (leave - enter) * f64::from(step) / steps;

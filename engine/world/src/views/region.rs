@@ -81,15 +81,12 @@ impl<'a> RegionView<'a> {
         let (first, last) = heights.samples_around(area);
         let first = first.min(heights.count() - 2);
         let count = last.max(first + 1) - first + 1;
-        let rows = heights.samples().chunks(heights.count().x as usize).skip(first.y as usize);
-        let rows =
-            rows.take(count.y as usize).map(|row| &row[first.x as usize..][..count.x as usize]);
         let middle = |square: UVec2| ((first + square).as_dvec2() + 0.5) * spacing;
         Some(HeightPatch {
             origin: first.as_dvec2() * spacing,
             spacing,
             count,
-            heights: rows.flatten().copied().collect(),
+            heights: heights.copy(super::terrain::HeightLevel::FULL, first, count),
             holes: squares(count).map(|square| ground.is_hole(middle(square))).collect(),
         })
     }

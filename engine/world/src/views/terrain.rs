@@ -8,6 +8,7 @@ use crate::terrain::{Terrain, narrow_seed};
 use crate::world::World;
 
 pub use crate::pack::{Imagery, ImageryLoader, ImageryPage};
+pub use crate::terrain::tiles::{HEIGHT_MIPS, Halving, HeightHold, HeightLevel, mean_levels};
 pub use crate::terrain::{
     BlendRange, Change, ChangeKind, Heightfield, MAX_LAYERS, TerrainData, TerrainLayer,
 };

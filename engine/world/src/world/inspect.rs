@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use glam::{DVec2, DVec3};
-use rainshadow_asset::import::{self, HeightmapFormat, HeightmapOptions};
+use rainshadow_asset::import::raster::{Folder, RasterFormat};
+use rainshadow_asset::import::{self, HeightSource, HeightSurvey, HeightmapOptions};
 use rainshadow_asset::model::Model;
 use rainshadow_core::error::{InFile, Result};
 use rainshadow_core::fs::read_file;
@@ -88,13 +89,12 @@ pub enum FileInfo {
 /// A 16-bit grey PNG is taken for a heightmap, and any other PNG for a texture.
 fn guess_kind(path: &Path) -> Result<FileKind> {
     let start = rainshadow_core::fs::read_start(path, 32)?;
-    Ok(match (HeightmapFormat::of(&start, path), import::extension(path).as_str(), &start[..]) {
-        (Some(HeightmapFormat::Png), ..) if start.get(24..26) != Some(&[16, 0]) => {
-            FileKind::Texture
-        }
+    Ok(match (RasterFormat::of(&start, path), import::extension(path).as_str(), &start[..]) {
+        (Some(RasterFormat::Jpeg), ..) => FileKind::Texture,
+        (Some(RasterFormat::Png), ..) if start.get(24..26) != Some(&[16, 0]) => FileKind::Texture,
         (Some(_), ..) => FileKind::Heightmap,
         (_, "png" | "jpg" | "jpeg" | "tga" | "webp" | "ktx2" | "basis", _)
-        | (.., [0xFF, 0xD8, ..] | [0xAB, b'K', ..]) => FileKind::Texture,
+        | (.., [0xAB, b'K', ..]) => FileKind::Texture,
         (_, "tif" | "tiff" | "exr", _) => FileKind::Heightmap,
         (_, "gltf" | "glb", _) | (.., [b'g', b'l', b'T', b'F', ..] | [b'{', ..]) => FileKind::Model,
         _ => FileKind::World,
@@ -107,30 +107,20 @@ impl OpenOptions {
         let path = path.as_ref();
         Ok(match kind.map_or_else(|| guess_kind(path), Ok)? {
             FileKind::Heightmap => {
-                let options = HeightmapOptions::default();
-                import::check_heightmap_length(path, &options).in_file(path)?;
-                let beside = |extension: &str| {
-                    let sidecar = path.with_extension(extension);
-                    sidecar.is_file().then(|| read_file(&sidecar).unwrap_or_default())
-                };
-                let map =
-                    import::heightmap(&read_file(path)?, path, &options, beside).in_file(path)?;
-                map.warnings.iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
-                let sum: f64 = map
-                    .samples
+                let (files, name) = Folder::of(path)?;
+                let source =
+                    HeightSource::open(files, &[name.into()], &HeightmapOptions::default())?;
+                let HeightSurvey { info, statistics, .. } = HeightSurvey::of(&source, &|_| ())?;
+                info.warnings
                     .iter()
-                    .filter(|sample| !sample.is_nan())
-                    .map(|sample| f64::from(*sample))
-                    .sum();
-                let voids = map.voids() as u64;
-                let mean = sum / (map.samples.len() as u64 - voids) as f64;
+                    .for_each(|warning| log::warn!("{}: {warning}", path.display()));
                 FileInfo::Heightmap {
-                    size: map.count.into(),
-                    range: map.range().map(f64::from),
-                    mean,
-                    voids,
-                    metres: map.size,
-                    location: map.location,
+                    size: info.count.into(),
+                    range: statistics.range.map(f64::from),
+                    mean: statistics.mean,
+                    voids: statistics.voids,
+                    metres: info.size,
+                    location: info.location,
                 }
             }
             FileKind::Texture => {

@@ -9,9 +9,10 @@ use rainshadow_core::fields::{Field, Table};
 use super::World;
 use super::reload::Provenance;
 use crate::assets::{AssetCache, DecodedAssets, FileVersions};
+use crate::file::imagery::NamedImagery;
 use crate::file::input::Input;
 use crate::file::{self, OpenOptions, WorldSource};
-use crate::pack::Imagery;
+use crate::pack::StoredHeights;
 use crate::registry::{KeyReader, ReadContext, Registry, SectionValue};
 use crate::settings::Quality;
 use crate::streaming::{CellStore, Residents, Streamer};
@@ -40,7 +41,8 @@ pub(super) struct SectionHashes {
 /// A world as its document gives it. Its imagery is left to the caller, who may want to pack it.
 pub(super) struct ParsedWorld<'a> {
     pub world: World,
-    pub imagery: Option<Field<'a>>,
+    pub imagery: Option<NamedImagery<'a>>,
+    pub stored_heights: Option<StoredHeights>,
     hashes: SectionHashes,
     decoded: DecodedAssets,
 }
@@ -80,14 +82,10 @@ impl OpenOptions {
         let (request, version) = file.unzip();
         let document = input.document(&self.overrides, |_, _| ())?;
         let decoded = request.map(|request| request.decoded.clone()).unwrap_or_default();
-        let ParsedWorld { mut world, imagery, hashes, decoded } =
+        let ParsedWorld { mut world, imagery, hashes, decoded, .. } =
             read_world(&Field::root(&document, &input.path), input, self, decoded)?;
-        if let Some(field) = imagery {
-            let imagery = match &input.source.pack {
-                Some(pack) => Imagery::in_pack(pack.clone()),
-                None => Imagery::cached(&input.source.path(&field.file_name()?), &self.progress),
-            };
-            world.imagery = Some(imagery.map_err(|error| field.error(error))?.into());
+        if let Some(imagery) = imagery {
+            world.imagery = Some(imagery.open(&input.source, &self.progress)?.into());
         }
         let mut versions = input.source.versions();
         versions.extend(version.unwrap_or_default());
@@ -156,10 +154,12 @@ pub(super) fn read_world<'a>(
     let (mut species, cover_files) = source.recording(|| {
         // A pack's cells and imagery are known only by its own version.
         source.pack.iter().for_each(|_| source.note(""));
-        ground.imagery.iter().flat_map(Field::file_name).for_each(|name| source.note(&name));
         file::biomes::place(&biomes, &mut assets, ground.terrain.edit(), &mut climate, seed)
     })?;
     species.splice(0..0, file::foliage::entries(&root, "", None)?);
+    if let Some(landscape) = &ground.landscape {
+        species.extend(file::foliage::entries(&landscape.root(), "landscape/", None)?);
+    }
     let (species, species_files) =
         source.recording(|| file::foliage::read(&species, &mut assets, &ground.terrain.data))?;
 
@@ -201,7 +201,8 @@ pub(super) fn read_world<'a>(
         sky: hash(&["sky"], &[]),
         layers: hash(&["layers"], &[]),
     };
-    Ok(ParsedWorld { world, imagery: ground.imagery, hashes, decoded: assets.decoded })
+    let (imagery, stored_heights) = (ground.imagery, ground.stored_heights);
+    Ok(ParsedWorld { world, imagery, stored_heights, hashes, decoded: assets.decoded })
 }
 
 fn read_sections(

@@ -37,11 +37,10 @@ impl OpenOptions {
         })?;
         let parsed =
             read_world(&Field::root(&document, &input.path), &input, self, Default::default())?;
-        let imagery = parsed.imagery.map(|field| field.file_name()).transpose()?;
-        let imagery = imagery.map(|name| input.source.path(&name));
         let names = input.source.names_read();
-        let inputs =
-            Vec::from_iter(names.iter().map(|name| input.source.path(name)).chain(imagery.clone()));
+        let mut inputs = Vec::from_iter(names.iter().map(|name| input.source.path(name)));
+        inputs.extend(parsed.imagery.iter().flat_map(|imagery| imagery.paths.clone()));
+        inputs.extend(parsed.stored_heights.iter().flat_map(|heights| heights.paths.clone()));
         let named = input.source.versions();
         let all = inputs.iter().chain(named.0.keys()).chain([&input.path]);
         check_outputs([output.into()], all.map(PathBuf::as_path))?;
@@ -60,7 +59,8 @@ impl OpenOptions {
             }
             bases.iter().try_for_each(|(entry, text)| writer.add(entry, text.as_bytes()))?;
             cells.pack(writer)?;
-            imagery.map_or(Ok(()), |image| pack::add_imagery(writer, &image, &self.progress))
+            parsed.stored_heights.iter().try_for_each(|heights| heights.pack(writer))?;
+            parsed.imagery.iter().try_for_each(|imagery| imagery.pack(writer, &self.progress))
         })
     }
 }

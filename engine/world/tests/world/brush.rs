@@ -35,7 +35,7 @@ fn likeness(world: &World) -> impl PartialEq + use<> {
     let masks =
         masks.map(|(mask, blank)| painted(mask.as_ref().map_or(&[], |mask| &mask.values), blank));
     let plants = Vec::from_iter(world.plants(DVec2::ZERO, DVec2::splat(64.0)).unwrap());
-    (ground.heights.samples().to_vec(), Vec::from_iter(masks), plants, DecalView::of(world).count())
+    (crate::samples(world), Vec::from_iter(masks), plants, DecalView::of(world).count())
 }
 
 fn dabs() -> impl Strategy<Value = Dab> {

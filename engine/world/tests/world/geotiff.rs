@@ -4,7 +4,6 @@ use std::io::Write;
 
 use proptest::prelude::*;
 use rainshadow_world::glam::DVec2;
-use rainshadow_world::views::terrain::TerrainView;
 use rainshadow_world::{FileInfo, FileKind, OpenOptions, World};
 
 use crate::{PLAIN, assert_refused, assert_survives_damage, inspect, seeded};
@@ -268,11 +267,7 @@ fn every_layout_gives_the_same_heights() {
         Vec::from_iter((0..SIZE[0] * SIZE[1]).map(|at| hill(at % SIZE[0], at / SIZE[0], 0) as f32));
     let heights = |layout: Layout, is_white: bool| {
         let bytes = layout.file(&[layout.image(&[(262, Whole(vec![(!is_white).into()]))], hill)]);
-        TerrainView::of(&world(&[("a.tif", &bytes)], "heightmap = 'a.tif'\nsize = 99"))
-            .data()
-            .heights
-            .samples()
-            .to_vec()
+        crate::samples(&world(&[("a.tif", &bytes)], "heightmap = 'a.tif'\nsize = 99"))
     };
     proptest!(seeded(), |((sample, (compression, predictor), bands, tile, [is_planar, is_big_endian, is_white]) in choices)| {
         let layout = Layout { sample, bands, is_planar, is_big_endian, tile: 16 * tile, compression, predictor };

@@ -5,7 +5,6 @@ use std::fmt::Write;
 
 use rainshadow_core::math::Random;
 use rainshadow_world::glam::{DVec2, DVec3, Vec3Swizzles};
-use rainshadow_world::views::terrain::TerrainView;
 use rainshadow_world::{Material, Model, Object, OpenOptions, Spline, Transform, World};
 
 use crate::{PLAIN, assert_refused, parse, sample, sample_copy};
@@ -30,7 +29,7 @@ fn roads_that_are_levelled_together_give_the_ground_that_they_give_one_by_one() 
                 .unwrap(),
         );
     }
-    let heights = |world: &World| TerrainView::of(world).data().heights.samples().to_vec();
+    let heights = crate::samples;
     assert!(heights(&added) == heights(&open(&text)) && heights(&added) != hills);
     ids.into_iter().for_each(|id| added.remove_decal(id).unwrap());
     assert_eq!(heights(&added), hills);

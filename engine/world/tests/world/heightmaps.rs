@@ -98,7 +98,7 @@ fn a_header_that_claims_a_huge_size_is_refused() {
     bytes[29..33].copy_from_slice(&checksum.to_be_bytes());
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(file.path(), bytes).unwrap();
-    assert_refused(open(file.path()), &["900000×900000", "32769"]);
+    assert_refused(open(file.path()), &["900000×900000", "262144"]);
 }
 
 fn world_of(name: &str, bytes: &[u8], keys: &str) -> Result<World, Error> {
@@ -141,7 +141,7 @@ fn an_ascii_grid_reads_the_same_however_it_was_saved() {
         &["line 7", "`1,5`", "point"],
     );
     assert_refused(
-        world_of("grid.asc", GRID.replace("nrows 2", "nrows 1").as_bytes(), ""),
+        world_of("grid.asc", GRID.replace("ncols 3", "ncols 2").as_bytes(), ""),
         &["line 8", "more than"],
     );
     assert_refused(
@@ -301,6 +301,6 @@ fn a_size_that_a_file_cannot_have_is_refused_before_it_is_read() {
     // It is sparse, and larger than any file that is read whole.
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.r16");
-    std::fs::File::create(&path).unwrap().set_len(2 * 70_000 * 70_000).unwrap();
-    assert_refused(open(&path), &["a.r16", "70000×70000 is out of range"]);
+    std::fs::File::create(&path).unwrap().set_len(2 * 140_000 * 140_000).unwrap();
+    assert_refused(open(&path), &["a.r16", "140000×140000 is out of range"]);
 }

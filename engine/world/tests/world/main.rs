@@ -10,10 +10,12 @@ mod geotiff;
 mod growth;
 mod heightmaps;
 mod ids;
+mod landscapes;
 mod models;
 mod objects;
 mod packs;
 mod queries;
+mod rasters;
 mod real_data;
 mod region;
 mod registry;
@@ -24,6 +26,7 @@ mod streaming;
 mod supplies;
 mod systems;
 mod textures;
+mod tiled_heights;
 mod viewers;
 mod water;
 mod weather;
@@ -50,6 +53,13 @@ fn sample_copy() -> tempfile::TempDir {
 
 fn parse(text: &str) -> Result<World, Error> {
     OpenOptions::new().parse(text, sample(""))
+}
+
+/// All of a world's heights, row by row.
+fn samples(world: &World) -> Vec<f32> {
+    use rainshadow_world::views::terrain::{HeightLevel, TerrainView};
+    let heights = &TerrainView::of(world).data().heights;
+    heights.copy(HeightLevel::FULL, [0; 2].into(), heights.count())
 }
 
 #[track_caller]

@@ -4,66 +4,80 @@ use std::io::{Read, Seek};
 
 use super::{Image, SampleType, TiffFile, compression};
 use crate::import::Result;
+use crate::import::raster::PixelWindow;
 
-pub(crate) struct Rows<'a> {
-    image: &'a Image,
+/// The most memory that one strip, or one row of tiles, may take. One strip of 32,769² doubles fits.
+const MAX_BAND_BYTES: u64 = 9 << 30;
+
+pub(crate) struct Rows {
+    image: Image,
     /// Those that are wanted, in the order in which they are given out.
     bands: Vec<usize>,
+    window: PixelWindow,
     y: u32,
-    /// For each plane that is wanted, the chunks across it. One that is left out is empty.
+    /// For each plane that is wanted, the chunks across the window. One that is left out is empty.
     chunks: Vec<Vec<Vec<u8>>>,
-    row: Vec<f32>,
 }
 
-impl<'a> Rows<'a> {
-    /// Fails if a row of chunks would take more than `max_bytes`.
-    pub fn new(image: &'a Image, bands: Vec<usize>, max_bytes: u64) -> Result<Self> {
+impl Rows {
+    /// Only the chunks that `window` touches are decoded.
+    pub fn new(image: Image, bands: Vec<usize>, window: PixelWindow) -> Result<Self> {
         let planes = if image.is_planar { bands.len() } else { 1 };
         let chunk = image.row_bytes() * u64::from(image.chunk_size.y);
-        if chunk.saturating_mul(u64::from(image.grid().x) * planes as u64) > max_bytes {
+        let rows =
+            Self { image, bands, window, y: window.first.y, chunks: vec![Vec::new(); planes] };
+        if chunk.saturating_mul((rows.chunk_columns().len() * planes) as u64) > MAX_BAND_BYTES {
             return Err("its strips or tiles are too large; convert it with gdal_translate -co TILED=YES -co INTERLEAVE=BAND IN OUT.tif".into());
         }
-        let row = vec![0.0; image.size.x as usize * bands.len()];
-        Ok(Self { image, bands, y: 0, chunks: vec![Vec::new(); planes], row })
+        Ok(rows)
+    }
+
+    fn chunk_columns(&self) -> std::ops::Range<u32> {
+        let (window, width) = (self.window, self.image.chunk_size.x);
+        window.first.x / width..(window.first.x + window.size.x).div_ceil(width)
     }
 
     /// The next row, with the wanted bands of each pixel together. What a sparse file leaves out has
     /// its nodata value, or else zero.
-    pub fn next(&mut self, file: &mut TiffFile<impl Read + Seek>) -> Result<&mut [f32]> {
-        let (image, within) = (self.image, self.y % self.image.chunk_size.y);
-        if within == 0 {
-            self.decode_chunks(file)?;
+    pub fn next(&mut self, file: &mut TiffFile<impl Read + Seek>) -> Result<Vec<f32>> {
+        let within = self.y % self.image.chunk_size.y;
+        if within == 0 || self.y == self.window.first.y {
+            self.decode_chunks(file, self.y - within)?;
         }
+        let (image, PixelWindow { first, size }) = (&self.image, self.window);
         let (wanted, stride, row_bytes) =
             (self.bands.len(), image.bands_in_chunk(), image.row_bytes() as usize);
+        let mut row = vec![image.nodata.unwrap_or(0.0); size.x as usize * wanted];
         for (place, band) in self.bands.iter().enumerate() {
-            let (plane, first) = if image.is_planar { (place, 0) } else { (0, *band) };
-            for (chunk, out) in self.chunks[plane]
-                .iter()
-                .zip(self.row.chunks_mut(image.chunk_size.x as usize * wanted))
-            {
-                let out = out.iter_mut().skip(place).step_by(wanted);
-                match chunk.get(within as usize * row_bytes..).filter(|_| !chunk.is_empty()) {
-                    Some(bytes) => out
-                        .zip((first..).step_by(stride))
-                        .for_each(|(out, index)| *out = sample(image, bytes, index)),
-                    None => out.for_each(|out| *out = image.nodata.unwrap_or(0.0)),
+            let (plane, band) = if image.is_planar { (place, 0) } else { (0, *band) };
+            let chunks = self.chunks[plane].iter().zip(self.chunk_columns());
+            for (chunk, column) in chunks.filter(|(chunk, _)| !chunk.is_empty()) {
+                let left = column * image.chunk_size.x;
+                let (start, bytes) = (left.max(first.x), &chunk[within as usize * row_bytes..]);
+                let out =
+                    row[(start - first.x) as usize * wanted + place..].iter_mut().step_by(wanted);
+                for (out, x) in out.zip(start - left..image.chunk_size.x) {
+                    *out = sample(image, bytes, x as usize * stride + band);
                 }
             }
         }
         self.y += 1;
-        Ok(&mut self.row)
+        Ok(row)
     }
 
-    fn decode_chunks(&mut self, file: &mut TiffFile<impl Read + Seek>) -> Result<()> {
-        let (image, grid) = (self.image, self.image.grid().as_u64vec2());
+    /// `top` is the chunks' first row.
+    fn decode_chunks(&mut self, file: &mut TiffFile<impl Read + Seek>, top: u32) -> Result<()> {
+        let (image, grid, columns) =
+            (&self.image, self.image.grid().as_u64vec2(), self.chunk_columns());
         // The last strip is short, and the last tile's lower rows are only padding.
-        let rows = image.chunk_size.y.min(image.size.y - self.y);
+        let rows = image.chunk_size.y.min(image.size.y - top);
         for (chunks, band) in self.chunks.iter_mut().zip(&self.bands) {
             let plane = if image.is_planar { *band as u64 } else { 0 };
-            let first = (plane * grid.y + u64::from(self.y / image.chunk_size.y)) * grid.x;
+            let first = (plane * grid.y + u64::from(top / image.chunk_size.y)) * grid.x;
             chunks.clear();
-            for (offset, length) in &image.chunks[first as usize..][..grid.x as usize] {
+            for (offset, length) in
+                &image.chunks[first as usize + columns.start as usize..][..columns.len()]
+            {
                 let stored = file.bytes(*offset, *length)?;
                 chunks.push(match length {
                     0 => stored,

@@ -1,7 +1,7 @@
 //! Anchors: floating origins, whose place in each of the terrain's grids is worked out in double
 //! precision.
 
-use glam::{DVec2, IVec2, Vec2};
+use glam::{DVec2, IVec2, Vec2, Vec4};
 use rainshadow_gpu::gpu_struct;
 use rainshadow_world::views::terrain::{MAX_LAYERS, TerrainData};
 
@@ -22,6 +22,7 @@ gpu_struct! {
         pub texel: f32,
         _padding: f32,
         pub imagery_scale: Vec2,
+        pub imagery_bounds: Vec4,
         tiles: [SplitCoord; MAX_LAYERS],
         height_windows: HeightWindows,
     }

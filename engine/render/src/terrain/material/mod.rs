@@ -21,7 +21,6 @@ use heights::GpuHeights;
 use layers::{LayerTextures, LayerUniform};
 
 pub(crate) use anchor::Anchor;
-pub(crate) use heights::HEIGHT_MIPS;
 
 gpu_struct! {
     struct GroundUniform = "Ground" in "terrain_material/bindings.wgsl" {
@@ -34,7 +33,7 @@ gpu_struct! {
         has_holes: u32,
         anisotropy: f32,
         texels_per_metre: f32,
-        _padding: f32,
+        relief: f32,
         layers: [LayerUniform; MAX_LAYERS],
     }
 }
@@ -105,6 +104,7 @@ impl TerrainMaterial {
                 whole_height_mip: heights.whole_mip(),
                 texels_per_metre: settings.vt.texels_per_metre as f32,
                 has_holes: ground.holes.is_some().into(),
+                relief: ground.heights.relief(),
                 anisotropy: settings.anisotropy as f32,
                 ..Default::default()
             },
@@ -197,6 +197,16 @@ impl TerrainMaterial {
     pub fn begin_frame(&mut self, gpu: &Gpu, ground: &TerrainData, camera: DVec2) {
         self.heights.follow(gpu, &ground.heights, camera);
         gpu.write(&self.anchors, &Anchor::at(camera, ground, self.heights.windows));
+    }
+
+    /// Whether the camera's windows are where they should be.
+    pub fn has_its_heights(&self) -> bool {
+        self.heights.is_in_place
+    }
+
+    /// Asks for the streamed heights under a page, and returns whether they have arrived.
+    pub fn prepare_page(&mut self, ground: &TerrainData, page: PageFootprint) -> bool {
+        self.heights.hold_page(&ground.heights, page)
     }
 
     /// Also uploads the heights that the page needs.

@@ -78,7 +78,7 @@ impl PatchCache {
         let patch = self.patches.entry(node).or_insert_with(|| {
             let heights: PatchHeights = std::array::from_fn(|index| {
                 let vertex = UVec2::new((index % SIDE) as u32, (index / SIDE) as u32);
-                ground.heights.height_at(quadtree.position(node.corner() + (vertex << node.level)))
+                quadtree.height(&ground.heights, node.level, node.corner() + (vertex << node.level))
             });
             let slot = self.free.pop().unwrap_or_else(|| {
                 self.slots.push(heights);

@@ -1,4 +1,5 @@
-//! The pipelines that draw terrain. Each array is for plain, cliff and holed patches.
+//! The pipelines that draw terrain. Each array is for plain, cliff and holed patches, and those
+//! of the horizon.
 
 use rainshadow_gpu::{Gpu, RenderPipeline, RenderPipelineDesc};
 
@@ -14,6 +15,7 @@ pub(crate) struct TerrainShaderOptions {
     /// Whether cliffs are blended by the pixel even with it.
     pub sharp_cliffs: bool,
     pub has_holes: bool,
+    pub has_horizon: bool,
 }
 
 pub(crate) struct TerrainPipelines {
@@ -22,12 +24,13 @@ pub(crate) struct TerrainPipelines {
     depth: RenderPipeline,
     /// For the G-buffer and for depth, if the terrain has holes.
     holed: Option<[RenderPipeline; 2]>,
+    horizon: Option<RenderPipeline>,
     pub lod: RenderPipeline,
 }
 
 impl TerrainPipelines {
     pub fn new(gpu: &Gpu, options: TerrainShaderOptions) -> Result<Self> {
-        let TerrainShaderOptions { has_pages, sharp_cliffs, has_holes } = options;
+        let TerrainShaderOptions { has_pages, sharp_cliffs, has_holes, has_horizon } = options;
         let (view, ground) = (&view_layout(gpu), &terrain_material_layout(gpu));
         let page_table = has_pages.then(|| PageTable::layout(gpu));
         let pages = page_table.as_ref();
@@ -75,19 +78,28 @@ impl TerrainPipelines {
             } else {
                 None
             },
+            horizon: has_horizon
+                .then(|| surface("terrain/horizon.wgsl", &[("PAGES", pages.is_some())]))
+                .transpose()?,
             lod: surface("terrain/debug_lod.wgsl", &[])?,
         })
     }
 
-    pub fn gbuffer(&self) -> [&RenderPipeline; 3] {
+    pub fn gbuffer(&self) -> [&RenderPipeline; 4] {
         [
             &self.plain,
             self.cliffs.as_ref().unwrap_or(&self.plain),
             self.holed.as_ref().map_or(&self.plain, |holed| &holed[0]),
+            self.horizon.as_ref().unwrap_or(&self.plain),
         ]
     }
 
-    pub fn depth(&self) -> [&RenderPipeline; 3] {
-        [&self.depth, &self.depth, self.holed.as_ref().map_or(&self.depth, |holed| &holed[1])]
+    pub fn depth(&self) -> [&RenderPipeline; 4] {
+        [
+            &self.depth,
+            &self.depth,
+            self.holed.as_ref().map_or(&self.depth, |holed| &holed[1]),
+            &self.depth,
+        ]
     }
 }

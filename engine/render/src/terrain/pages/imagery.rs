@@ -4,7 +4,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, UVec2, Vec4};
+use rainshadow_core::geometry::Area;
 use rainshadow_gpu::Gpu;
 use rainshadow_world::views::terrain::{Imagery, ImageryLoader, ImageryPage};
 
@@ -20,6 +21,10 @@ pub(super) struct ImageryStream {
     loader: ImageryLoader,
     cache: PhysicalCache,
     pub table: PageTable,
+    /// Where its first texel starts.
+    origin: DVec2,
+    /// The ground that it shows on. Where it reaches an edge of the terrain, it runs on.
+    shown: Area,
     /// Texels of mip 0 a metre.
     scale: DVec2,
     /// In texels of mip 0.
@@ -38,11 +43,18 @@ impl ImageryStream {
             CACHE_PAGES,
             1,
         );
+        let Area { min, max } = imagery.area;
+        let shown = Area {
+            min: min.map(|share| if share > 1e-9 { share } else { -1e3 }) * terrain_size,
+            max: max.map(|share| if share < 1.0 - 1e-9 { share } else { 1e3 }) * terrain_size,
+        };
         Self {
+            origin: min * terrain_size,
+            shown,
             loader: ImageryLoader::new(imagery.clone()),
             table: PageTable::new(gpu, &cache),
             cache,
-            scale: geometry.size / terrain_size,
+            scale: geometry.size / ((max - min) * terrain_size),
             focus: DVec2::ZERO,
             loading: HashSet::new(),
             damaged: HashSet::new(),
@@ -57,7 +69,7 @@ impl ImageryStream {
         camera: DVec2,
         work: impl Iterator<Item = PageFootprint>,
     ) -> Vec<bool> {
-        self.focus = camera * self.scale;
+        self.focus = (camera - self.origin) * self.scale;
         self.cache.residency.begin_round();
         let (mut wanted, mut needs) = (HashSet::new(), Vec::new());
         for footprint in work {
@@ -101,14 +113,21 @@ impl ImageryStream {
     }
 
     pub fn place(&self, anchor: &mut Anchor, position: DVec2) {
-        anchor.imagery_offset = (position * self.scale - self.focus).as_vec2();
+        anchor.imagery_offset = ((position - self.origin) * self.scale - self.focus).as_vec2();
+        let [min, max] =
+            [self.shown.min, self.shown.max].map(|corner| (corner - position).as_vec2());
+        anchor.imagery_bounds = Vec4::from((min, max));
         anchor.imagery_scale = self.scale.as_vec2();
     }
 
     /// The pages that the bake will sample, with a sound ancestor in place of each damaged one.
     fn pages_under(&self, footprint: PageFootprint) -> HashSet<PageId> {
         let geometry = &self.cache.geometry;
-        let (min, max) = (footprint.area.min * self.scale, footprint.area.max * self.scale);
+        if !footprint.area.grown(footprint.texel).touches(self.shown) {
+            return HashSet::new();
+        }
+        let [min, max] =
+            [footprint.area.min, footprint.area.max].map(|at| (at - self.origin) * self.scale);
         let lod = (footprint.texel * self.scale.max_element()).log2();
         let farthest = (min - self.focus).abs().max((max - self.focus).abs());
         // A level a hair from a whole mip gives the other mip no weight, so that one is not needed.

@@ -30,6 +30,9 @@ pub(crate) use baker::BATCH_PAGES;
 pub(crate) use prediction::MAX_STRETCH;
 pub(crate) use requester::PageRequester;
 
+/// Streamed heights are read ahead for at most this many pages.
+const MAX_WAITING_PAGES: usize = 8;
+
 #[derive(Clone, Copy)]
 pub(crate) struct BakeInputs<'a> {
     pub terrain: TerrainView<'a>,
@@ -193,9 +196,16 @@ impl TerrainVirtualTexture {
             self.imagery.as_mut().map(|imagery| imagery.prepare(gpu, camera, footprints.clone()));
 
         let (pinned, evictions) = (self.cache.coarsest_pages(), self.cache.residency.evictions);
-        let (mut anchors, mut finished) = (Vec::new(), 0);
+        let (mut anchors, mut finished, mut waiting) = (Vec::new(), 0, 0);
         self.slots.clear();
         for (index, (page, footprint)) in work.iter().zip(footprints).enumerate() {
+            if !material.prepare_page(terrain.data(), footprint) {
+                waiting += 1;
+                if waiting == MAX_WAITING_PAGES {
+                    break;
+                }
+                continue;
+            }
             let is_ready = readiness.as_ref().is_none_or(|ready| ready.get(index) == Some(&true));
             // The top page cannot wait for its imagery, as nothing else would show.
             let is_placeholder =

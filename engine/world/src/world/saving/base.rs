@@ -33,6 +33,12 @@ impl World {
                     "a pack does not keep its imagery as a file, so save from its world file";
                 return Err(Error::file(path, cause));
             }
+            (None, WorldSource::Pack(own))
+                if crate::pack::StoredHeights::is_in(&Pack::open(own)?) =>
+            {
+                let cause = "a pack keeps large heights as tiles, so save from its world file";
+                return Err(Error::file(path, cause));
+            }
             (None, WorldSource::Pack(own)) => {
                 text_of(&pack.insert(Pack::open(own)?).read(PACKED_WORLD)?, own)?
             }

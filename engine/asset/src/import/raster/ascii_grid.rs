@@ -1,13 +1,21 @@
 //! ESRI's ASCII grid, `.asc`.
 
 use std::collections::HashMap;
+use std::io::Read;
+use std::iter::Peekable;
 
 use glam::DVec2;
 use rainshadow_core::error::unknown;
 
-use super::georeference::{self, GridPlace};
-use super::{Heightmap, MAX_HEIGHTMAP_SIDE, Sidecars};
-use crate::import::{Result, check_size};
+use super::files::read_whole;
+use super::{
+    MAX_WHOLE_SIDE, Raster, RasterHeader, RowReader, RowRequest, Stream, check_window, north_up,
+    rows_in_memory,
+};
+use crate::import::{Result, check_size, damaged};
+
+/// The header lies within this many bytes.
+const HEADER_BYTES: u64 = 1 << 16;
 
 const KEYS: [&str; 10] = [
     "ncols",
@@ -33,12 +41,28 @@ fn number(word: &str, line: usize) -> Result<f64> {
     })
 }
 
-pub(super) fn read(bytes: &[u8], sidecars: Sidecars<'_>) -> Result<Heightmap> {
-    let text = rainshadow_core::fs::decode_text(bytes)
-        .map_err(|line| format!("line {line}: it is not UTF-8 or UTF-16 text"))?;
-    let lines = (1..).zip(text.lines().map(str::split_whitespace));
-    let mut words = lines.flat_map(|(line, words)| words.map(move |word| (line, word))).peekable();
+fn text_of(bytes: &[u8]) -> Result<String> {
+    rainshadow_core::fs::decode_text(bytes)
+        .map_err(|line| format!("line {line}: it is not UTF-8 or UTF-16 text"))
+}
 
+/// Each with its line.
+fn words(text: &str) -> Peekable<impl Iterator<Item = (usize, &str)>> {
+    let lines = (1..).zip(text.lines().map(str::split_whitespace));
+    lines.flat_map(|(line, words)| words.map(move |word| (line, word))).peekable()
+}
+
+pub(super) fn header(raster: &Raster, stream: Box<dyn Stream>) -> Result<RasterHeader> {
+    let mut start = Vec::new();
+    stream.take(HEADER_BYTES).read_to_end(&mut start).map_err(damaged)?;
+    let mut header = read_header(&mut words(&text_of(&start)?))?;
+    raster.read_prj(&mut header);
+    Ok(header)
+}
+
+fn read_header<'a>(
+    words: &mut Peekable<impl Iterator<Item = (usize, &'a str)>>,
+) -> Result<RasterHeader> {
     let mut header = HashMap::new();
     while let Some((line, word)) = words
         .next_if(|(_, word)| word.starts_with(char::is_alphabetic) && word.parse::<f64>().is_err())
@@ -73,12 +97,26 @@ pub(super) fn read(bytes: &[u8], sidecars: Sidecars<'_>) -> Result<Heightmap> {
         count.as_uvec2(),
         DVec2::new(positive(&["cellsize", "dx"])?, positive(&["cellsize", "dy"])?),
     );
-    check_size(count.into(), MAX_HEIGHTMAP_SIDE)?;
+    check_size(count.into(), MAX_WHOLE_SIDE)?;
+    let edge = |centre, corner, cell: f64| {
+        header.get(centre).map_or(*header.get(corner).unwrap_or(&0.0), |centre| centre - cell / 2.0)
+    };
+    let south = edge("yllcenter", "yllcorner", cell.y);
+    let corner =
+        DVec2::new(edge("xllcenter", "xllcorner", cell.x), south + cell.y * f64::from(count.y));
+    Ok(RasterHeader {
+        nodata: vec![header.get("nodata_value").map_or(-9999.0, |value| *value as f32)],
+        grid: Some(north_up(corner, cell)),
+        ..RasterHeader::of_floats(count)
+    })
+}
 
-    let (expected, nodata) = (
-        count.element_product() as usize,
-        header.get("nodata_value").map_or(-9999.0, |value| *value as f32),
-    );
+pub(super) fn rows(stream: Box<dyn Stream>, request: RowRequest) -> Result<RowReader<f32>> {
+    let text = text_of(&read_whole(stream)?)?;
+    let mut words = words(&text);
+    let RasterHeader { size: count, nodata, .. } = read_header(&mut words)?;
+    check_window(request.window, count)?;
+    let (expected, nodata) = (count.element_product() as usize, nodata[0]);
     let mut samples = Vec::with_capacity(expected.min(text.len() / 2));
     for (line, word) in words {
         if samples.len() == expected {
@@ -100,15 +138,5 @@ pub(super) fn read(bytes: &[u8], sidecars: Sidecars<'_>) -> Result<Heightmap> {
             count.y
         ));
     }
-    let mut map = Heightmap::new(count, samples, 1.0);
-    let edge = |centre, corner, cell: f64| {
-        header.get(centre).map_or(*header.get(corner).unwrap_or(&0.0), |centre| centre - cell / 2.0)
-    };
-    let south = edge("yllcenter", "yllcorner", cell.y);
-    let corner =
-        DVec2::new(edge("xllcenter", "xllcorner", cell.x), south + cell.y * f64::from(count.y));
-    let crs = georeference::prj_file(sidecars, &mut map);
-    georeference::apply(&mut map, GridPlace { cell, corner }, crs)?;
-    map.unit = map.unit.or(Some(1.0));
-    Ok(map)
+    Ok(rows_in_memory(count.x, request, move |pixel, _| samples[pixel]))
 }

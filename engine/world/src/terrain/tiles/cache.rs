@@ -1,0 +1,135 @@
+//! The tiles of heights that are in memory: an LRU cache, with the edits that are laid over each
+//! tile as it arrives.
+
+use std::panic::RefUnwindSafe;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use rustc_hash::FxHashMap;
+
+use super::levels::{TILE_SIDE, TileId};
+use crate::tasks::spawn_io;
+
+/// However small the budget, a lookup where four tiles meet must not read them again and again.
+const LEAST_BYTES: usize = 8 * 4 * (TILE_SIDE * TILE_SIDE) as usize;
+
+/// Gives a tile's samples in metres, row by row. It may wait for the disk.
+type TileLoader = dyn Fn(TileId) -> Vec<f32> + Send + Sync + RefUnwindSafe;
+
+/// Keeps some tiles in memory for as long as it lives.
+#[derive(Default)]
+pub struct HeightHold(Vec<Arc<()>>);
+
+#[derive(Default)]
+struct TileSlot {
+    /// Empty until they arrive.
+    samples: Vec<f32>,
+    holds: Weak<()>,
+    last_used: u64,
+}
+
+#[derive(Default)]
+struct TileState {
+    slots: FxHashMap<TileId, TileSlot>,
+    /// By the sample's place in its tile.
+    edits: FxHashMap<TileId, FxHashMap<u16, f32>>,
+    bytes: usize,
+    clock: u64,
+}
+
+pub(super) struct TileCache {
+    load: Box<TileLoader>,
+    budget: usize,
+    state: Mutex<TileState>,
+}
+
+impl TileCache {
+    pub fn new(
+        budget: usize,
+        load: impl Fn(TileId) -> Vec<f32> + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        Self { load: Box::new(load), budget: budget.max(LEAST_BYTES), state: Mutex::default() }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, TileState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.lock().bytes
+    }
+
+    /// Waits for the disk if the tile is not in memory.
+    pub fn read<T>(&self, id: TileId, read: impl FnOnce(&[f32]) -> T) -> T {
+        let mut state = self.lock();
+        if state.slots.get(&id).is_none_or(|slot| slot.samples.is_empty()) {
+            drop(state);
+            let samples = (self.load)(id);
+            state = self.lock();
+            state.insert(id, samples, self.budget);
+        }
+        state.clock += 1;
+        let now = state.clock;
+        let slot = state.slots.entry(id).or_default();
+        slot.last_used = now;
+        read(&slot.samples)
+    }
+
+    /// Returns whether the tile is in memory. If it is not, another thread reads it.
+    pub fn hold(self: &Arc<Self>, id: TileId, hold: &mut HeightHold) -> bool {
+        let mut state = self.lock();
+        let now = state.clock;
+        let slot = state.slots.entry(id).or_default();
+        let held = slot.holds.upgrade();
+        if held.is_none() && slot.samples.is_empty() {
+            let cache = self.clone();
+            spawn_io(move || cache.fetch(id));
+        }
+        let held = held.unwrap_or_default();
+        (slot.holds, slot.last_used) = (Arc::downgrade(&held), now);
+        hold.0.push(held);
+        !slot.samples.is_empty()
+    }
+
+    /// The camera may have moved on while this waited for its turn.
+    fn fetch(&self, id: TileId) {
+        let mut state = self.lock();
+        match state.slots.get(&id).filter(|slot| slot.samples.is_empty()) {
+            Some(slot) if slot.holds.strong_count() == 0 => _ = state.slots.remove(&id),
+            Some(_) => {
+                drop(state);
+                self.read(id, |_| ());
+            }
+            None => {}
+        }
+    }
+
+    /// `index` is the sample's place in its tile.
+    pub fn edit(&self, id: TileId, index: usize, height: f32) {
+        let mut state = self.lock();
+        state.edits.entry(id).or_default().insert(index as u16, height);
+        let sample = state.slots.get_mut(&id).and_then(|slot| slot.samples.get_mut(index));
+        sample.into_iter().for_each(|sample| *sample = height);
+    }
+}
+
+impl TileState {
+    /// Tiles that are held stay, even if they alone are over the budget.
+    fn insert(&mut self, id: TileId, mut samples: Vec<f32>, budget: usize) {
+        if self.slots.get(&id).is_some_and(|slot| !slot.samples.is_empty()) {
+            return;
+        }
+        for (index, height) in self.edits.get(&id).into_iter().flatten() {
+            samples[usize::from(*index)] = *height;
+        }
+        self.bytes += size_of_val(&samples[..]);
+        while self.bytes > budget {
+            let is_idle =
+                |slot: &TileSlot| !slot.samples.is_empty() && slot.holds.strong_count() == 0;
+            let idle = self.slots.iter().filter(|(_, slot)| is_idle(slot));
+            let Some((&oldest, _)) = idle.min_by_key(|(_, slot)| slot.last_used) else { break };
+            self.bytes -=
+                self.slots.remove(&oldest).map_or(0, |slot| size_of_val(&slot.samples[..]));
+        }
+        self.slots.entry(id).or_default().samples = samples;
+    }
+}
