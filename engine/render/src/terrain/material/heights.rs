@@ -17,11 +17,13 @@ use crate::terrain::holds::RecentHolds;
 
 /// A mip with no more samples than this is kept whole.
 const WHOLE_SAMPLES: u64 = 2304 * 2304;
+/// The same for streamed heights, whose whole mips are read before the first frame.
+const WHOLE_STREAMED_SAMPLES: u64 = 1280 * 1280;
 /// The side of the camera's window, and the step by which it moves, in samples.
 const WINDOW: u32 = 1024;
 const WINDOW_STEP: u32 = 128;
 /// Room for a frame's tiles, and the most that one page can need, in samples.
-const TILE_SAMPLES: u32 = 8 << 20;
+const TILE_SAMPLES: u32 = 5 << 20;
 const PAGE_SAMPLES: u32 = 3 << 20;
 
 gpu_struct! {
@@ -67,7 +69,8 @@ impl GpuHeights {
         let levels = mean_levels(heights.count());
         for (window, mip) in windows.iter_mut().zip(levels.clone()) {
             let mip_size = HeightLevel::Means(mip).count(heights.count());
-            let is_whole = mip_size.as_u64vec2().element_product() <= WHOLE_SAMPLES;
+            let most = if heights.is_streamed() { WHOLE_STREAMED_SAMPLES } else { WHOLE_SAMPLES };
+            let is_whole = mip_size.as_u64vec2().element_product() <= most;
             let size = if is_whole { mip_size } else { mip_size.min(UVec2::splat(WINDOW)) };
             *window = HeightWindow {
                 mip_size: mip_size.as_ivec2(),

@@ -107,6 +107,8 @@ impl LayerTextures {
                     gpu.write_layer(&textures[index], slice, texels);
                 }
             }
+            // Each slice's staging memory is freed for the next, and not held until the frame ends.
+            gpu.queue.submit([]);
             let relief = mean(&surface, |texel| f32::from(texel[3]) / 255.0);
             let brightness = mean(&colour, luminance).max(1e-4);
             let users = layers.iter().zip(&mut uniforms);
