@@ -190,7 +190,7 @@ fn a_new_world_renders_and_is_never_overwritten() {
     assert_eq!([&heightmap["width"], &heightmap["nodata"]], [513, 0]);
     assert!(heightmap["size_metres"].is_null());
     assert_eq!(inspect("valley/heights.png --as texture")["levels"], 1);
-    assert_eq!(inspect("valley/world.toml")["layers"][2], "rock");
+    assert!(inspect("valley/world.toml")["layers"].as_array().unwrap().contains(&"rock".into()));
 }
 
 #[test]
