@@ -15,9 +15,10 @@ use rainshadow_asset::model::{Model, PlantModel};
 use rainshadow_asset::texture::Texture;
 use rainshadow_core::error::{Error, InFile, Result};
 use rainshadow_core::fields::document::folder_of;
-use rainshadow_core::fields::{BUILT_IN, Field};
+use rainshadow_core::fields::{BUILT_IN, Field, Table};
 use rainshadow_core::progress::Progress;
 
+use super::WholeObject;
 use super::source::{Access, FileSource};
 use crate::pack::Pack;
 
@@ -105,6 +106,11 @@ impl AssetCache {
         }
         let supplied = self.source.memory.heightmap(&name).transpose();
         supplied.map_err(|cause| field.error(format!("{name}: {cause}")))
+    }
+
+    /// The whole of the `index`th object, if its table is only a part of it.
+    pub fn whole_object(&self, table: &Table<'_>, index: usize) -> Option<WholeObject> {
+        self.source.lazy_objects.borrow().as_ref()?.whole(table, index)
     }
 
     /// The pack that the world is read from, if it is.

@@ -2,6 +2,7 @@
 //! they have changed since.
 
 mod cache;
+mod lazy_objects;
 mod masks;
 mod memory;
 mod rasters;
@@ -9,6 +10,7 @@ mod source;
 mod versions;
 
 pub(crate) use cache::{AssetCache, DecodedAssets};
+pub(crate) use lazy_objects::{LazyObjects, WholeObject};
 pub(crate) use masks::read_ends;
 pub(crate) use memory::MemoryAssets;
 pub(crate) use rasters::{NamedRasters, read_band, read_crs, read_nodata};

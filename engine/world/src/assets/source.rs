@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rainshadow_core::error::{InFile, Result};
+use rainshadow_core::fields::document::Node;
 use rainshadow_core::fs::{read_file, text_of};
 
+use super::LazyObjects;
 use super::memory::MemoryAssets;
 use super::versions::{FileVersions, version};
 use crate::pack::Pack;
@@ -32,13 +34,21 @@ pub(crate) struct FileSource {
     folder: PathBuf,
     pub pack: Option<Arc<Pack>>,
     pub memory: Arc<MemoryAssets>,
+    /// Present if the objects of the world's files are kept as text.
+    pub lazy_objects: RefCell<Option<LazyObjects>>,
     /// Every access, in order, for packing and for reloading.
     journal: RefCell<Vec<Arc<[Access]>>>,
 }
 
 impl FileSource {
     pub fn folder(folder: &Path, memory: Arc<MemoryAssets>) -> Self {
-        Self { folder: folder.to_owned(), pack: None, memory, journal: RefCell::default() }
+        Self {
+            folder: folder.to_owned(),
+            pack: None,
+            memory,
+            lazy_objects: RefCell::default(),
+            journal: RefCell::default(),
+        }
     }
 
     pub fn pack(pack: Arc<Pack>, memory: Arc<MemoryAssets>) -> Self {
@@ -90,6 +100,13 @@ impl FileSource {
 
     pub fn read_text(&self, name: &str) -> Result<String> {
         text_of(&self.read(name)?, &self.path(name))
+    }
+
+    /// What `parse` makes of the text of the world file, or of one that it includes.
+    pub fn parse_world(&self, text: &str, parse: impl Fn(&str) -> Result<Node>) -> Result<Node> {
+        let lazy =
+            self.lazy_objects.borrow_mut().as_mut().and_then(|lazy| lazy.parse(text, &parse));
+        lazy.map_or_else(|| parse(text), Ok)
     }
 
     /// The names of the files in a folder, sorted, each with the folder before it.

@@ -14,6 +14,7 @@ use super::misplaced::Misplaced;
 use super::objects::ObjectKeys;
 use super::tags::{Tags, name_of};
 use super::{KEYS, OpenOptions, changes, decals, lights, objects};
+use crate::assets::WholeObject;
 use crate::registry::{Columns, KeyReader, ReadContext, Record, Registry};
 use crate::streaming::{CellBuilder, CellEntry, CellStore, DataLayer, Grid, Residence, Tag};
 
@@ -87,8 +88,13 @@ impl ListTables<'_> {
     /// For a list whose things have an object's `position`.
     fn ids(&self, context: &ReadContext<'_>) -> Result<Vec<ThingId>> {
         let mut ids = self.id_source();
-        let id = |table| Ok(ids.take(label_of(table), context.position(table)?.xz()));
-        self.tables.iter().map(id).collect()
+        let id = |(index, table)| {
+            let whole =
+                context.assets.whole_object(table, index).filter(|_| self.name == "objects");
+            let whole = whole.as_ref().and_then(WholeObject::table);
+            Ok(ids.take(label_of(table), context.position(whole.as_ref().unwrap_or(table))?.xz()))
+        };
+        self.tables.iter().enumerate().map(id).collect()
     }
 }
 
@@ -137,7 +143,15 @@ pub(crate) fn read(
     let misplaced = Misplaced::new(context.terrain.data.heights.area());
     let (builder, tags) = (CellBuilder::new(grid), Tags::new(layers));
     let mut sorter = Sorter { context, registry, builder, tags, misplaced };
-    all_objects().try_for_each(|(id, keys)| sorter.add_object(id, keys, &families))?;
+    for (index, (id, keys)) in all_objects().enumerate() {
+        let whole = sorter.context.assets.whole_object(keys.own, index);
+        let whole = whole.as_ref().and_then(WholeObject::table);
+        sorter.add_object(
+            id,
+            ObjectKeys { own: whole.as_ref().unwrap_or(keys.own), ..keys },
+            &families,
+        )?;
+    }
     sorter.add_list(decals)?;
     for (id, table) in light_ids.iter().zip(&lights.tables) {
         sorter.add_light(*id, table, &families)?;

@@ -50,7 +50,8 @@ impl Includer<'_> {
                 return Err(field.error(cause));
             }
             let text = (self.read)(&name).map_err(|error| field.error(error))?;
-            let mut part = document::parse_part(&text, &path, &name)?;
+            let mut part =
+                self.source.parse_world(&text, |text| document::parse_part(text, &path, &name))?;
             (self.visit)(&name, &part);
             if let Some(strokes) = Field::root(&part, &path).peek("strokes") {
                 return Err(

@@ -86,7 +86,8 @@ impl Input {
         overrides: &[String],
         mut visit: impl FnMut(&str, &Node),
     ) -> Result<Node> {
-        let mut document = document::parse(&self.text, &self.path)?;
+        let mut document =
+            self.source.parse_world(&self.text, |text| document::parse(text, &self.path))?;
         visit(PACKED_WORLD, &document);
         let (early, late): (Vec<_>, _) =
             overrides.iter().partition(|set| steps(set)[0] == "include");

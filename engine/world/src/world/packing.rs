@@ -7,7 +7,7 @@ use rainshadow_core::fields::Field;
 use rainshadow_core::fs::check_outputs;
 
 use super::open::read_world;
-use crate::assets::packed_name;
+use crate::assets::{LazyObjects, packed_name};
 use crate::file::input::{Input, PACKED_WORLD, base_name};
 use crate::file::{OpenOptions, cells};
 use crate::pack;
@@ -30,6 +30,7 @@ impl OpenOptions {
         if input.source.pack.is_some() {
             return Err(Error::file(world, "it is already a pack"));
         }
+        input.source.lazy_objects.replace(Some(LazyObjects::new(&input.path)));
         let mut bases = Vec::new();
         let document = input.document(&[], |entry, file| {
             bases

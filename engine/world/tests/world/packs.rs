@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use image::{Rgb, RgbImage};
 use rainshadow_world::views::terrain::{Imagery, ImageryLoader, ImageryPage, TerrainView};
-use rainshadow_world::{OpenOptions, World};
+use rainshadow_world::{FileInfo, OpenOptions, World};
 
 use crate::{assert_refused, sample, sample_copy};
 
@@ -112,5 +112,46 @@ fn a_newer_or_damaged_pack_is_refused_with_the_reason() {
         damaged[place] ^= if place == 8 { 4 } else { 2 };
         std::fs::write(folder.path().join("world.pack"), damaged).unwrap();
         assert_refused(World::open(folder.path().join("world.pack")), &["world.pack", words]);
+    }
+}
+
+#[test]
+fn packing_reads_objects_and_names_their_faults_as_opening_does() {
+    let folder = sample_copy();
+    let path = |name| folder.path().join(name);
+    let object = |at: u32| {
+        format!(
+            "[[objects]] # {at}\nmodel = 'wedge.gltf'\nposition = [\n{at}, 0, 9]\nscale = 2\n\n"
+        )
+    };
+    let many = |range: std::ops::Range<u32>| String::from_iter(range.map(object));
+    let write = |last: &str| {
+        let main = format!(
+            "format = 1\ninclude = 'more.toml'\n{}[terrain]\nlayers = [{{}}]\n{}",
+            many(0..700),
+            many(700..1500)
+        );
+        std::fs::write(path("world.toml"), main).unwrap();
+        std::fs::write(path("more.toml"), format!("{}{last}", many(1500..1503))).unwrap();
+        OpenOptions::new().pack(path("world.toml"), path("world.pack"))
+    };
+    write("name = 'last'").unwrap();
+    let boxes = |name| {
+        let FileInfo::World { objects, .. } = OpenOptions::new().inspect(path(name), None).unwrap()
+        else {
+            panic!()
+        };
+        (objects, World::open(path(name)).unwrap().bounds())
+    };
+    assert_eq!((boxes("world.pack"), boxes("world.pack").0), (boxes("world.toml"), 1503));
+    for fault in [
+        "rotation = 'far'",
+        "tilt = 3",
+        "scale = 3",
+        "[sky]\nlatitude = 99",
+        "[[objects]]\nscale = 1",
+    ] {
+        let message = write(fault).unwrap_err().to_string();
+        assert_eq!(message, World::open(path("world.toml")).unwrap_err().to_string());
     }
 }
