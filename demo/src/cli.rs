@@ -4,19 +4,24 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use rainshadow::glam::DVec3;
-use rainshadow::{Output, TimeOfDay};
+use rainshadow::{Output, TimeOfDay, WorldError};
 use rainshadow_core::error::printable;
+
+pub const VIDEO_ENDINGS: [&str; 4] = ["mp4", "mkv", "mov", "webm"];
 
 const EXAMPLES: &str = "\
 Examples:
   rainshadow                                     fly over the built-in world
   rainshadow survey.tif                          fly over a heightmap
   rainshadow new valley                          start a world of your own
+  rainshadow new park --from downloads           start one from a folder of GIS files
   rainshadow inspect survey.tif                  describe a file
   rainshadow render --shot road -o road.png      draw one picture
   rainshadow render --tour -o tour/####.png      draw the frames of a video
+  rainshadow locate survey.tif --at 500,800      find a place's longitude and latitude
+  rainshadow export --what heights -o out.tif    take a result out
   rainshadow shaders export wgsl                 get the shaders, to edit
   rainshadow --shaders wgsl                      reload them as they are saved
   rainshadow bench --tour --report tour.json     time the world's shots
@@ -30,7 +35,14 @@ Examples:
   rainshadow render --shot lake --time 19:30 -o lake.png
   rainshadow render survey.tif --top-down 2000,2000,4000 --view height -o height.exr
   rainshadow render --tour --frames 900 -o tour/####.png
-  ffmpeg -framerate 30 -i tour/%04d.png tour.mp4";
+  rainshadow render world.toml --path valley -o valley.mp4
+  rainshadow render survey.tif --path hike.gpx --resume -o hike/####.jpg";
+
+const EXPORT_EXAMPLES: &str = "\
+Examples:
+  rainshadow export world.toml --what heights -o heights.tif
+  rainshadow export world.toml --what mesh --area 0,0,2000,2000 -o ground.glb
+  rainshadow export world.toml --what plants --species forest/spruce -o trees.geojson";
 
 const BENCH_EXAMPLES: &str = "\
 Examples:
@@ -75,7 +87,11 @@ impl Cli {
             Self::command().error(ErrorKind::InvalidSubcommand, message).exit()
         }
         let Self { command, run } = parsed.unwrap_or_else(|error| error.exit());
-        command.unwrap_or(Command::Run(run))
+        let command = command.unwrap_or(Command::Run(run));
+        if let Some(misuse) = command.misuse() {
+            Self::command().error(ErrorKind::ArgumentConflict, misuse).exit()
+        }
+        command
     }
 }
 
@@ -96,7 +112,7 @@ fn nearest_command(word: &str) -> Option<String> {
 pub enum Command {
     /// Fly over a world in a window (the default)
     Run(SceneArguments),
-    /// Draw one picture to a file, or a numbered sequence along the tour
+    /// Draw one picture to a file, or the frames and the video of a flight
     #[command(after_help = RENDER_EXAMPLES)]
     Render(RenderArguments),
     /// Time frames
@@ -121,6 +137,11 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Turn a longitude and latitude into X and Z, or the reverse, and print them as JSON
+    Locate(LocateArguments),
+    /// Write heights, albedo, layer weights, a mesh or plants for other programs
+    #[command(after_help = EXPORT_EXAMPLES)]
+    Export(ExportArguments),
     /// List the plants of an area as CSV
     Scatter(ScatterArguments),
     /// Write a small commented world to start from
@@ -128,6 +149,9 @@ pub enum Command {
         /// The folder to write it in
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+        /// Makes it of the heightmaps, imagery, land cover and vector files in a folder
+        #[arg(long, value_name = "FOLDER")]
+        from: Option<PathBuf>,
     },
     /// Write a world, with all that it names, as one streamable file
     Pack {
@@ -140,6 +164,44 @@ pub enum Command {
     /// Get the WGSL to edit, or check edited files
     #[command(subcommand)]
     Shaders(ShaderCommand),
+}
+
+impl Command {
+    /// What is wrong with options that depend on each other's values.
+    fn misuse(&self) -> Option<String> {
+        use ExportKind::{Albedo, Heights, Mesh, Plants, Weights};
+        match self {
+            Self::Render(render) if !render.tour && render.scene.path.is_none() => VIDEO_ENDINGS
+                .iter()
+                .any(|ending| has_extension(&render.output, ending))
+                .then(|| "a video needs --path or --tour".into()),
+            Self::Export(export) => {
+                let options: [(_, _, &[_]); 4] = [
+                    ("--spacing", export.spacing.is_some(), &[Heights, Mesh]),
+                    ("--pixels", export.pixels.is_some(), &[Albedo, Weights, Mesh]),
+                    ("--no-texture", export.no_texture, &[Mesh]),
+                    ("--species", !export.species.is_empty(), &[Plants]),
+                ];
+                let endings: &[_] = match export.what {
+                    Heights | Albedo | Weights => &["tif", "tiff", "png"],
+                    Mesh => &["glb"],
+                    Plants => &["csv", "geojson", "json"],
+                };
+                let what = name_of(export.what);
+                if !endings.iter().any(|ending| has_extension(&export.output, ending)) {
+                    return Some(format!(
+                        "for {what}, the name must end in .{}",
+                        endings.join(" or .")
+                    ));
+                }
+                let stray = options
+                    .iter()
+                    .find(|(_, is_given, kinds)| *is_given && !kinds.contains(&export.what));
+                stray.map(|(option, ..)| format!("{option} does not go with --what {what}"))
+            }
+            _ => None,
+        }
+    }
 }
 
 #[derive(Subcommand)]
@@ -171,6 +233,12 @@ pub struct SceneArguments {
     /// The point that it looks at
     #[arg(long, value_name = "X,Y,Z", value_parser = triple, allow_hyphen_values = true)]
     pub look_at: Option<DVec3>,
+    /// The camera's place on the Earth, and its metres above the ground [default height: 1.7]
+    #[arg(long, value_name = "LON,LAT[,H]", value_parser = on_earth, allow_hyphen_values = true, conflicts_with_all = ["camera", "top_down"])]
+    pub lonlat: Option<EarthPoint>,
+    /// The same for the point that it looks at [default height: 0]
+    #[arg(long, value_name = "LON,LAT[,H]", value_parser = on_earth, allow_hyphen_values = true, conflicts_with_all = ["look_at", "top_down"])]
+    pub look_at_lonlat: Option<EarthPoint>,
     /// Its vertical field of view [default: 60]
     #[arg(long, value_name = "DEG", allow_hyphen_values = true)]
     pub fov: Option<f64>,
@@ -180,6 +248,9 @@ pub struct SceneArguments {
     /// A camera, time and weather named in the world file
     #[arg(long, value_name = "NAME")]
     pub shot: Option<String>,
+    /// Flies a camera path of the world file, or along a GPX or other vector file
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["shot", "camera", "look_at", "lonlat", "look_at_lonlat", "top_down"])]
+    pub path: Option<String>,
     /// The local time
     #[arg(long, value_name = "HH:MM[:SS]")]
     pub time: Option<TimeOfDay>,
@@ -203,25 +274,34 @@ pub struct SceneArguments {
     pub shaders: Option<PathBuf>,
 }
 
+/// A longitude and a latitude, and perhaps a height above the ground.
+pub type EarthPoint = ([f64; 2], Option<f64>);
+
 #[derive(Args)]
+#[command(group = ArgGroup::new("flight").args(["tour", "path"]))]
 pub struct RenderArguments {
     #[command(flatten)]
     pub scene: SceneArguments,
-    /// A .png or .exr file. With --tour, a run of # in its name stands for the frame's number
+    /// A .png, .jpg or .exr file. In a flight, a run of # in its name stands for the frame's number,
+    /// and a .mp4, .mkv, .mov or .webm file is a video
     #[arg(short, long, value_name = "FILE", value_parser = picture_path)]
     pub output: PathBuf,
     /// What to show
     #[arg(long, value_enum, value_name = "NAME", default_value = "lit")]
     pub view: ViewName,
-    /// Stops after exactly N frames [default: once the picture has settled; with --tour, 3 s a shot]
+    /// Stops after exactly N frames [default: once the picture has settled; with --tour, 3 s a shot;
+    /// with --path, its own length]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub frames: Option<u32>,
     /// Writes every frame of a flight through the world's shots, for video
-    #[arg(long, conflicts_with_all = ["shot", "camera", "look_at", "top_down", "fov"])]
+    #[arg(long, conflicts_with_all = ["shot", "camera", "look_at", "lonlat", "look_at_lonlat", "top_down", "fov"])]
     pub tour: bool,
-    /// The tour's frames a second
-    #[arg(long, value_name = "N", default_value_t = 30, requires = "tour", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    /// A flight's frames a second
+    #[arg(long, value_name = "N", default_value_t = 30, requires = "flight", value_parser = clap::value_parser!(u32).range(1..=1000))]
     pub fps: u32,
+    /// Keeps the frames of a path that are there already, and draws the rest
+    #[arg(long, requires = "path")]
+    pub resume: bool,
     /// Writes measurements as JSON
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
@@ -231,14 +311,14 @@ pub struct RenderArguments {
 pub struct BenchArguments {
     #[command(flatten)]
     pub scene: SceneArguments,
-    /// How many frames to time, 1/60 s apart
-    #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
-    pub frames: u32,
+    /// How many frames to time, 1/60 s apart [default: 60; with --path, its own length]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: Option<u32>,
     /// Moves the camera, in m/s
-    #[arg(long, value_name = "X,Y,Z", value_parser = triple, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,Z", value_parser = triple, allow_hyphen_values = true, conflicts_with = "path")]
     pub velocity: Option<DVec3>,
     /// Spreads the frames over the world's shots, moving the camera at each
-    #[arg(long, conflicts_with_all = ["velocity", "shot", "camera", "look_at", "top_down", "fov"])]
+    #[arg(long, conflicts_with_all = ["velocity", "path", "shot", "camera", "look_at", "lonlat", "look_at_lonlat", "top_down", "fov"])]
     pub tour: bool,
     /// Writes measurements as JSON
     #[arg(long, value_name = "FILE")]
@@ -276,6 +356,61 @@ pub struct ScatterArguments {
     /// Overrides a key of the world file, as in foliage.grass.density=4; repeatable
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     pub set: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("place").args(["lonlat", "at"]).required(true))]
+pub struct LocateArguments {
+    /// A world file, a pack or a heightmap
+    pub world: PathBuf,
+    /// Degrees east and north, in WGS 84
+    #[arg(long, value_name = "LON,LAT", value_parser = pair, allow_hyphen_values = true)]
+    pub lonlat: Option<[f64; 2]>,
+    /// Metres east and south
+    #[arg(long, value_name = "X,Z", value_parser = pair, allow_hyphen_values = true)]
+    pub at: Option<[f64; 2]>,
+    /// Overrides a key of the world file, as in terrain.crs=EPSG:27700; repeatable
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub set: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct ExportArguments {
+    /// A world file, a pack or a heightmap [default: the built-in world]
+    pub world: Option<PathBuf>,
+    /// What to write
+    #[arg(long, value_enum, value_name = "WHAT")]
+    pub what: ExportKind,
+    /// A .tif or .png file; for a mesh, .glb; for plants, .csv or .geojson
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Two corners, in metres east and south [default: the whole terrain]
+    #[arg(long, value_name = "X0,Z0,X1,Z1", value_parser = corners, allow_hyphen_values = true)]
+    pub area: Option<[f64; 4]>,
+    /// Metres between the samples of heights or a mesh [default: the heightmap's]
+    #[arg(long, value_name = "M", allow_hyphen_values = true)]
+    pub spacing: Option<f64>,
+    /// The longer side of the albedo, the weights or a mesh's texture [default: 2048]
+    #[arg(long, value_name = "N")]
+    pub pixels: Option<u32>,
+    /// Leaves a mesh bare, which needs no GPU
+    #[arg(long)]
+    pub no_texture: bool,
+    /// Writes only these plants, with commas between
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub species: Vec<String>,
+    /// Overrides a key of the world file, as in terrain.exaggeration=2; repeatable
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub set: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ExportKind {
+    Heights,
+    Albedo,
+    Weights,
+    Mesh,
+    Plants,
 }
 
 /// In the order in which they run. A slow adapter may not reach the end.
@@ -383,6 +518,26 @@ fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
     numbers?.try_into().ok()
 }
 
+fn pair(text: &str) -> Result<[f64; 2], &'static str> {
+    numbers(text).ok_or("expected two numbers with a comma between")
+}
+
+fn on_earth(text: &str) -> Result<EarthPoint, &'static str> {
+    let with_height =
+        numbers(text).map(|[longitude, latitude, height]| ([longitude, latitude], Some(height)));
+    with_height
+        .or(numbers(text).map(|place| (place, None)))
+        .ok_or("expected two or three numbers with commas between")
+}
+
+/// Puts the option in place of the API's name for the same argument.
+pub fn option_fault(option: &str) -> impl Fn(WorldError) -> String {
+    move |error| match error {
+        WorldError::Argument { cause, .. } => format!("{option}: {}", printable(cause)),
+        _ => error.to_string(),
+    }
+}
+
 fn triple(text: &str) -> Result<DVec3, &'static str> {
     numbers(text).map(DVec3::from_array).ok_or("expected three numbers with commas between")
 }
@@ -407,8 +562,11 @@ fn assignment(text: &str) -> Result<String, &'static str> {
 }
 
 fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
-    let is_picture = ["png", "exr"].iter().any(|extension| has_extension(text.as_ref(), extension));
-    if is_picture { Ok(text.into()) } else { Err("the name must end in .png or .exr") }
+    let mut endings = ["png", "jpg", "jpeg", "exr"].iter().chain(&VIDEO_ENDINGS);
+    let is_known = endings.any(|extension| has_extension(text.as_ref(), extension));
+    is_known.then(|| text.into()).ok_or(
+        "the name must end in .png or .exr or .jpg, or for a video in .mp4, .mkv, .mov or .webm",
+    )
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {

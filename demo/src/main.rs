@@ -7,8 +7,11 @@ mod cli;
 mod console;
 mod device;
 mod doctor;
+mod export;
+mod film;
 mod flight;
 mod inspect;
+mod locate;
 mod new;
 mod offscreen;
 mod output;
@@ -22,6 +25,7 @@ mod simulate;
 mod synth;
 mod ticks;
 mod tour;
+mod video;
 mod window;
 
 use std::process::ExitCode;
@@ -49,9 +53,11 @@ fn main() -> ExitCode {
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Doctor { only } => doctor::run(&only),
         Command::Inspect { file, kind, json } => inspect::run(&file, kind, json),
+        Command::Locate(arguments) => locate::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Scatter(arguments) => scatter::run(&arguments),
         Command::Shaders(command) => shaders::run(&command),
-        Command::New { folder } => new::run(&folder),
+        Command::New { folder, from } => new::run(&folder, from.as_deref()),
         Command::Pack { world, output } => {
             console::open_options().pack(world, output).map_err(Into::into)
         }

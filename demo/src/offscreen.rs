@@ -107,6 +107,30 @@ impl Offscreen {
         Ok(Frame { time, cpu_time, stats, measurements })
     }
 
+    /// Runs the world for `step` more.
+    pub fn run(&mut self, step: Duration) -> Result<()> {
+        if step.is_zero() {
+            // No tick will tell the world where the camera now is.
+            self.world.advance(step, &[self.camera.position])?;
+        }
+        self.simulation.update(&mut self.world, step, &[self.camera.position])?;
+        Ok(())
+    }
+
+    /// Draws the same moment again until the ground is sharp, since a fast flight outruns the baking of pages.
+    pub fn sharpen(&mut self, latest: &Frame) -> Result<()> {
+        const MAX_REPEATS: usize = 12;
+        let mut share = latest.measurements.sharp_share;
+        for _ in 0..MAX_REPEATS {
+            self.world.wait_for_cells();
+            if share.is_none_or(|share| share >= SHARP_ENOUGH) {
+                break;
+            }
+            share = self.draw()?.measurements.sharp_share;
+        }
+        Ok(())
+    }
+
     /// Runs the world for `step` more, and then draws it.
     pub fn draw_after(&mut self, step: Duration) -> Result<Frame> {
         let begun = Instant::now();

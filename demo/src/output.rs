@@ -34,7 +34,8 @@ pub fn protect_inputs(
         Vec::from_iter(rainshadow::shaders::files().map(|(name, _)| folder.join(name)))
     };
     let shaders = arguments.shaders.as_ref().map(shaders).unwrap_or_default();
-    Ok(check_outputs(outputs, world.files().chain(shaders.iter().map(PathBuf::as_path)))?)
+    let others = shaders.iter().map(PathBuf::as_path).chain(arguments.path.as_ref().map(Path::new));
+    Ok(check_outputs(outputs, world.files().chain(others))?)
 }
 
 /// Ends the process at once, as after Ctrl+C, and leaves no half-written file.

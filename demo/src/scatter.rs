@@ -2,11 +2,11 @@
 
 use std::io::{BufWriter, ErrorKind, Write};
 
-use rainshadow::WorldError;
 use rainshadow::glam::{DVec2, DVec3};
+use rainshadow_core::fs::csv_cell;
 
 use crate::Result;
-use crate::cli::ScatterArguments;
+use crate::cli::{ScatterArguments, option_fault};
 
 pub fn run(arguments: &ScatterArguments) -> Result<()> {
     let world = crate::scene::open_world(arguments.world.as_deref(), &arguments.set, None)?;
@@ -15,20 +15,17 @@ pub fn run(arguments: &ScatterArguments) -> Result<()> {
             (DVec2::new(x0, z0), DVec2::new(x1, z1))
         });
     let mut out = BufWriter::new(std::io::stdout().lock());
-    let fault = |error| match error {
-        WorldError::Argument { cause, .. } => format!("--area: {cause}"),
-        _ => error.to_string(),
-    };
+    let fault = option_fault("--area");
     let written = if arguments.count {
         let counts = world.count_plants(corner, opposite).map_err(fault)?;
         writeln!(out, "species,count").and_then(|()| {
-            counts.iter().try_for_each(|(name, count)| writeln!(out, "{},{count}", quoted(name)))
+            counts.iter().try_for_each(|(name, count)| writeln!(out, "{},{count}", csv_cell(name)))
         })
     } else {
         let mut plants = world.plants(corner, opposite).map_err(fault)?;
         writeln!(out, "species,x,y,z,yaw,scale").and_then(|()| {
             plants.try_for_each(|plant| {
-                let (name, DVec3 { x, y, z }) = (quoted(&plant.species), plant.position);
+                let (name, DVec3 { x, y, z }) = (csv_cell(&plant.species), plant.position);
                 writeln!(out, "{name},{x:.4},{y:.4},{z:.4},{:.2},{:.4}", plant.yaw, plant.scale)
             })
         })
@@ -37,19 +34,5 @@ pub fn run(arguments: &ScatterArguments) -> Result<()> {
         // A reader such as `head` has had all that it wants.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         other => Ok(other?),
-    }
-}
-
-/// A spreadsheet would run a cell that starts as a formula does, unless an apostrophe comes first.
-fn quoted(name: &str) -> String {
-    let name = if name.trim_start().starts_with(['=', '+', '-', '@']) {
-        &format!("'{name}")
-    } else {
-        name
-    };
-    if name.contains([',', ';', '"']) {
-        format!("\"{}\"", name.replace('"', "\"\""))
-    } else {
-        name.to_owned()
     }
 }

@@ -4,15 +4,17 @@ use std::path::Path;
 use std::time::Duration;
 
 use rainshadow::glam::DVec3;
-use rainshadow::{Camera, Projection, World};
+use rainshadow::{Camera, CameraPath, Projection, World};
 use rainshadow_sim::Simulation;
 
 use crate::Result;
-use crate::cli::{Quality, SceneArguments};
+use crate::cli::{EarthPoint, Quality, SceneArguments, option_fault};
 
 pub const USUAL_SIZE: [u32; 2] = [1280, 720];
 /// Metres between the highest thing and a top-down camera.
 const TOP_DOWN_CLEARANCE: f64 = 100.0;
+/// In metres.
+const EYE_HEIGHT: f64 = 1.7;
 
 /// With no path it is the built-in world.
 pub fn open_world(path: Option<&Path>, set: &[String], quality: Option<Quality>) -> Result<World> {
@@ -25,10 +27,42 @@ pub fn open_world(path: Option<&Path>, set: &[String], quality: Option<Quality>)
 pub fn open(arguments: &SceneArguments) -> Result<(World, Simulation, Camera)> {
     let mut world = open_world(arguments.world.as_deref(), &arguments.set, arguments.quality)?;
     let mut simulation = Simulation::new(&mut world)?;
-    let camera = frame(&mut world, arguments, arguments.shot.as_deref())?;
+    let mut camera = frame(&mut world, arguments, arguments.shot.as_deref())?;
+    if let Some(path) = path(&world, arguments)? {
+        camera = follow_path(&mut world, arguments, &path, Duration::ZERO);
+    }
     let span = arguments.simulate.unwrap_or_default();
     crate::ticks::run_for(&mut simulation, &mut world, span, &[camera.position], |_, _| ())?;
     Ok((world, simulation, camera))
+}
+
+/// What `--path` names: a path of the world, or else a file.
+pub fn path(world: &World, arguments: &SceneArguments) -> Result<Option<CameraPath>> {
+    let Some(name) = &arguments.path else { return Ok(None) };
+    let is_file = Path::new(name).extension().is_some() || Path::new(name).is_file();
+    Ok(Some(match world.path(name) {
+        Err(_) if is_file => world.path_along(name)?,
+        own => own.map_err(option_fault("--path"))?,
+    }))
+}
+
+/// Has a path's weathers come, unless the command line has its own.
+pub fn start_path(world: &mut World, arguments: &SceneArguments, path: &CameraPath) -> Result<()> {
+    Ok(if arguments.weather.is_none() { world.start_path(path) } else { Ok(()) }?)
+}
+
+/// A path's camera and time of day, with whatever of them the command line overrides.
+pub fn follow_path(
+    world: &mut World,
+    arguments: &SceneArguments,
+    path: &CameraPath,
+    elapsed: Duration,
+) -> Camera {
+    let (time, camera) = (world.time(), world.follow_path(path, elapsed));
+    if arguments.time.is_some() && world.time() != time {
+        world.set_time(time);
+    }
+    arguments.fov.map_or(camera, |fov| camera.with_fov(fov))
 }
 
 /// Takes on a shot, then whatever of it the command line overrides.
@@ -46,18 +80,26 @@ pub fn frame(world: &mut World, arguments: &SceneArguments, shot: Option<&str>) 
         world.set_weather(&name, Duration::ZERO)?;
     }
 
+    let on_earth = |point: Option<EarthPoint>, usual: f64, option| {
+        let located = |([longitude, latitude], height): EarthPoint| {
+            let ground = world.terrain().locate(longitude, latitude).map_err(option_fault(option));
+            ground.map(|ground| ground + DVec3::Y * height.unwrap_or(usual))
+        };
+        point.map(located).transpose()
+    };
+    let given = arguments.camera.or(on_earth(arguments.lonlat, EYE_HEIGHT, "--lonlat")?);
+    let look_at =
+        arguments.look_at.or(on_earth(arguments.look_at_lonlat, 0.0, "--look-at-lonlat")?);
     let shot_fov = match camera.projection {
-        Projection::Perspective { fov, .. } if shot.is_some() || arguments.camera.is_none() => {
-            Some(fov)
-        }
+        Projection::Perspective { fov, .. } if shot.is_some() || given.is_none() => Some(fov),
         _ => None,
     };
     if let Some(DVec3 { x, y: z, z: width }) = arguments.top_down {
         camera =
             Camera::top_down(DVec3::new(x, world.bounds()[1].y + TOP_DOWN_CLEARANCE, z), width);
     } else {
-        let position = arguments.camera.unwrap_or(camera.position);
-        let target = arguments.look_at.unwrap_or(position + camera.forward());
+        let position = given.unwrap_or(camera.position);
+        let target = look_at.unwrap_or(position + camera.forward());
         if position.is_finite() && (!target.is_finite() || target == position) {
             return Err(
                 format!("--look-at: the camera at {position} cannot look at {target}").into()

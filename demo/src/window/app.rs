@@ -78,7 +78,11 @@ impl Screen {
                     &state.flight.camera,
                     &target,
                 )?;
-                file.write(&crate::render::encode(&self.renderer, &target, false)?)?;
+                file.write(&crate::render::encode(
+                    &self.renderer,
+                    &target,
+                    image::ImageFormat::Png,
+                )?)?;
                 state.tell(format!("wrote {}", path.display()));
             }
         }

@@ -28,12 +28,13 @@ const FALLBACK_PICTURE: &str = "rainshadow.png";
 pub fn run(arguments: &SceneArguments, started: Instant) -> Result<()> {
     let Ok(event_loop) = EventLoop::new() else {
         let render = RenderArguments {
-            scene: arguments.clone(),
+            scene: SceneArguments { path: None, ..arguments.clone() },
             output: FALLBACK_PICTURE.into(),
             view: ViewName::Lit,
             frames: None,
             tour: false,
             fps: 1,
+            resume: false,
             report: None,
         };
         crate::render::run(&render, started)?;

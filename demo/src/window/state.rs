@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use rainshadow::{Camera, Settings, Shot, World};
+use rainshadow::{Camera, CameraPath, Settings, Shot, World};
 use rainshadow_sim::Simulation;
 
 use super::editor::Editor;
 use crate::cli::{SceneArguments, ViewName};
-use crate::flight::FlyCamera;
+use crate::flight::{FLYING_KEYS, FlyCamera};
 use crate::{Result, scene};
 
 const RELOAD_INTERVAL: Duration = Duration::from_millis(200);
@@ -32,6 +32,8 @@ pub struct State {
     pub world: World,
     simulation: Simulation,
     pub flight: FlyCamera,
+    /// The path that is being flown, how far it has come, and the camera that it last gave.
+    playback: Option<(CameraPath, Duration, Camera)>,
     pub editor: Editor,
     pub view: ViewName,
     /// The renderer is handed them when they change.
@@ -55,11 +57,14 @@ pub struct State {
 
 impl State {
     pub fn new(arguments: SceneArguments) -> Result<Self> {
-        let (world, simulation, camera) = scene::open(&arguments)?;
+        let (mut world, simulation, camera) = scene::open(&arguments)?;
+        let path = scene::path(&world, &arguments)?;
+        path.iter().try_for_each(|path| scene::start_path(&mut world, &arguments, path))?;
         let is_chosen = |shot: &Shot| Some(&shot.name) == arguments.shot.as_ref();
         Ok(Self {
             shot: world.shots().iter().position(is_chosen).unwrap_or(0),
             arguments,
+            playback: path.map(|path| (path, Duration::ZERO, camera)),
             flight: FlyCamera::new(camera, world.terrain()),
             editor: Editor::new(&world),
             settings: world.settings().clone(),
@@ -98,7 +103,10 @@ impl State {
     pub fn advance(&mut self, seconds: f64) {
         self.attempt(Self::finish_opening);
         self.reload();
-        self.flight.advance(seconds, self.world.terrain());
+        self.attempt(|state| state.play(Duration::from_secs_f64(seconds)));
+        if self.playback.is_none() {
+            self.flight.advance(seconds, self.world.terrain());
+        }
         // The caller has cut a stall short already.
         let (elapsed, viewers) = (Duration::from_secs_f64(seconds), [self.flight.camera.position]);
         self.simulation.set_catch_up(elapsed);
@@ -108,6 +116,25 @@ impl State {
             state.speaker.iter().for_each(|speaker| speaker.play(&state.world.weather(), &_events));
             Ok(())
         });
+    }
+
+    /// Flies on along the path, round and round, until the user moves the camera.
+    fn play(&mut self, step: Duration) -> Result<()> {
+        let is_steering = self.flight.held.iter().any(|key| FLYING_KEYS.contains(key));
+        self.playback.take_if(|(.., camera)| is_steering || *camera != self.flight.camera);
+        let Some((path, elapsed, camera)) = &mut self.playback else { return Ok(()) };
+        // Its keys may have been edited.
+        if let Ok(newer) = self.world.path(path.name()) {
+            *path = newer;
+        }
+        *elapsed += step;
+        if *elapsed > path.duration() {
+            *elapsed = Duration::ZERO;
+            scene::start_path(&mut self.world, &self.arguments, path)?;
+        }
+        *camera = scene::follow_path(&mut self.world, &self.arguments, path, *elapsed);
+        self.flight.camera = *camera;
+        Ok(())
     }
 
     fn reload(&mut self) {
@@ -202,6 +229,23 @@ impl State {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_path_is_flown_until_the_user_turns_the_camera() {
+        let paths =
+            "paths=[{ name = 'east', keys = [{ camera = [0, 9, 0] }, { camera = [100, 9, 0] }] }]";
+        let folder = tempfile::tempdir().unwrap();
+        let world = folder.path().join("world.toml");
+        std::fs::write(&world, "format = 1\nterrain = { size = 100, layers = [{}] }").unwrap();
+        let (world, set, path) = (Some(world), vec![paths.into()], Some("east".into()));
+        let mut state =
+            State::new(SceneArguments { world, set, path, ..Default::default() }).unwrap();
+        state.advance(2.5);
+        assert_eq!(state.flight.camera.position.x, 50.0);
+        state.flight.drag([9.0, 0.0].into());
+        state.advance(1.0);
+        assert_eq!(state.flight.camera.position.x, 50.0);
+    }
 
     #[test]
     fn a_dropped_file_opens_and_a_bad_one_leaves_the_world() {

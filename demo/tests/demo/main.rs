@@ -2,6 +2,7 @@
 
 mod adapter;
 mod command_line;
+mod places;
 mod process;
 mod released;
 mod safety;

@@ -15,4 +15,5 @@ pub mod material;
 pub mod mesh;
 pub mod mips;
 pub mod model;
+mod ring;
 pub mod texture;

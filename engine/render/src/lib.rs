@@ -69,14 +69,14 @@ pub use host::{
 };
 pub use post::PageMap;
 pub use rainshadow_world::{
-    Brush, Camera, Cell, CellEvent, CellId, CellState, CellSummary, Compression, Dab, Date, Decal,
-    DecalId, Error as WorldError, Event, FileInfo, FileKind, Flags, Hit, Item, ItemKind, Light,
-    LightId, Material, Mesh, Model, ModelMaterial, ModelMesh, Moon, Object, ObjectId, OpenOptions,
-    Overlap, Plant, Prefetch, Projection, Quality, QueryFilter, RayHit, RayOutcome, Scatter,
-    Settings, ShadowSettings, Shot, Spline, StreamingStats, Strike, StrikeKind, Sun, Target,
-    Terrain, Texture, ThingId, Thunder, ThunderKind, TimeOfDay, Transform, Viewer,
-    VirtualTextureSettings, WaterSurface, Weather, WeatherCurve, World, WorldSource, effects,
-    registry,
+    Brush, Camera, CameraPath, Cell, CellEvent, CellId, CellState, CellSummary, Compression, Dab,
+    Date, Decal, DecalId, Error as WorldError, Event, Export, Exported, FileInfo, FileKind, Flags,
+    Hit, Item, ItemKind, Light, LightId, Material, Mesh, Model, ModelMaterial, ModelMesh, Moon,
+    Object, ObjectId, OpenOptions, Overlap, Plant, Prefetch, Projection, Quality, QueryFilter,
+    RayHit, RayOutcome, Scatter, Settings, ShadowSettings, Shot, Spline, StreamingStats, Strike,
+    StrikeKind, Sun, Target, Terrain, Texture, ThingId, Thunder, ThunderKind, TimeOfDay, Transform,
+    Viewer, VirtualTextureSettings, WaterSurface, Weather, WeatherCurve, World, WorldSource,
+    effects, registry,
 };
 pub use renderer::{Renderer, Requirements};
 pub use stats::{FrameStats, Measurements, PageStats};

@@ -12,14 +12,20 @@
 mod assets;
 mod brush;
 mod camera;
+mod camera_path;
 mod decals;
+mod draft;
+mod earthworks;
 pub mod effects;
 mod file;
 mod foliage;
 mod items;
 mod lights;
+mod lonlat;
 mod objects;
+mod outline;
 mod pack;
+mod place;
 mod plant;
 pub mod registry;
 mod settings;
@@ -34,6 +40,7 @@ mod world;
 
 pub use brush::{Brush, Dab};
 pub use camera::{Camera, Projection, Shot};
+pub use camera_path::CameraPath;
 pub use decals::{Decal, DecalId, Scatter, Spline};
 pub use file::{OpenOptions, WorldSource};
 pub use foliage::Plant;
@@ -56,4 +63,6 @@ pub use streaming::{
 pub use terrain::{RayHit, Terrain};
 pub use water::WaterSurface;
 pub use weather::{Event, Strike, StrikeKind, Thunder, ThunderKind, Weather, WeatherCurve};
-pub use world::{FileInfo, FileKind, Overlap, QueryFilter, RayOutcome, Viewer, World};
+pub use world::{
+    Export, Exported, FileInfo, FileKind, Overlap, QueryFilter, RayOutcome, Viewer, World,
+};

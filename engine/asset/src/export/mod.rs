@@ -1,12 +1,17 @@
 //! Writers of other people's formats. Their errors are causes, to which the caller adds the file.
 
+#[cfg(feature = "tiff")]
+mod geotiff;
 #[cfg(feature = "gltf")]
 mod glb;
+mod raster;
 
 use rainshadow_core::with_feature;
 
 use crate::model::Model;
 use crate::texture::Texture;
+
+pub use raster::{OutputRaster, RowSource, SampleKind};
 
 /// A binary glTF file that reads back as the same model.
 pub fn glb(model: &Model) -> Result<Vec<u8>, String> {
@@ -25,4 +30,8 @@ pub fn png(texture: &Texture) -> Result<Vec<u8>, String> {
         });
         written.map(|()| bytes).map_err(|error| error.to_string())
     })
+}
+
+fn xml_text(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -13,6 +13,7 @@ pub mod raster;
 mod textures;
 #[cfg(feature = "tiff")]
 mod tiff;
+pub mod vector;
 
 use std::path::Path;
 

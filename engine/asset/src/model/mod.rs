@@ -6,6 +6,7 @@ mod collision;
 mod mesh_lod;
 mod plant;
 mod procedural;
+mod structures;
 
 use std::sync::{Arc, OnceLock};
 
@@ -22,6 +23,7 @@ pub(crate) use builder::{
 pub use collision::CollisionMesh;
 pub use plant::{PlantModel, is_leaf};
 pub use procedural::{ModelMaterial, ModelMesh};
+pub use structures::{DeckStation, Extrusion, bridge};
 
 /// The default scene of a glTF file, at rest. Clones share their data, and objects that share a
 /// model are drawn together.

@@ -25,7 +25,7 @@ pub enum Origin {
     Override(Arc<str>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Value {
     Boolean(bool),
     Integer(i128),
@@ -36,7 +36,7 @@ pub enum Value {
     Table(Vec<(String, Node)>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Node {
     pub value: Value,
     pub origin: Origin,

@@ -30,6 +30,12 @@ impl<'a> Field<'a> {
         Self { node, file, key: String::new() }
     }
 
+    /// Another value under this one's key, for one that is derived from it.
+    #[doc(hidden)]
+    pub fn standing_for(&self, node: &'a Node) -> Self {
+        Self { node, ..self.clone() }
+    }
+
     /// An error at this place.
     pub fn error(&self, cause: impl Display) -> Error {
         let cause =

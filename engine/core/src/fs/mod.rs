@@ -79,3 +79,19 @@ pub fn decode_text(bytes: &[u8]) -> std::result::Result<String, usize> {
 pub fn is_same(one: &Path, other: &Path) -> bool {
     one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
+
+/// Text as a cell of a CSV file.
+///
+/// A spreadsheet would run a cell that starts as a formula does, unless an apostrophe comes first.
+pub fn csv_cell(name: &str) -> String {
+    let name = if name.trim_start().starts_with(['=', '+', '-', '@']) {
+        &format!("'{name}")
+    } else {
+        name
+    };
+    if name.contains([',', ';', '"']) {
+        format!("\"{}\"", name.replace('"', "\"\""))
+    } else {
+        name.to_owned()
+    }
+}

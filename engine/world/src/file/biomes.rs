@@ -14,8 +14,10 @@ use rainshadow_core::math::smoothstep;
 use rayon::prelude::*;
 
 use super::foliage::{self, SpeciesEntry};
-use super::{terrain, weather};
+use super::vectors::VectorCache;
+use super::{coverage, terrain, weather};
 use crate::assets::{AssetCache, FileSource};
+use crate::outline::Outline;
 use crate::terrain::{MAX_LAYERS, PlacedMask, TerrainData, fbm_noise, narrow_seed, wander};
 use crate::weather::{Climate, Region};
 
@@ -27,6 +29,8 @@ const KEYS: &[&str] = &[
     "biome",
     "area",
     "centre",
+    "lonlat",
+    "source",
     "radius",
     "blend",
     "mask",
@@ -70,7 +74,7 @@ pub(crate) fn open<'a>(root: &Table<'a>, source: &FileSource) -> Result<Vec<Biom
 /// Adds the biomes' layers and weathers, and returns their species.
 pub(crate) fn place<'a>(
     biomes: &'a [Biome<'_>],
-    assets: &mut AssetCache,
+    (assets, vectors): (&mut AssetCache, &VectorCache),
     ground: &mut TerrainData,
     climate: &mut Climate,
     seed: u64,
@@ -79,7 +83,7 @@ pub(crate) fn place<'a>(
     for (index, biome) in biomes.iter().enumerate() {
         maps.push(map(
             &biome.placement,
-            assets,
+            (assets, vectors),
             ground,
             narrow_seed(seed).wrapping_add(1000 + 16 * index as u32),
         )?);
@@ -182,14 +186,23 @@ fn uncovered(mask: &Mask, later: &[Mask]) -> Mask {
 /// Where a placement's rules allow its biome.
 fn map(
     table: &Table<'_>,
-    assets: &mut AssetCache,
+    (assets, vectors): (&mut AssetCache, &VectorCache),
     ground: &TerrainData,
     seed: u32,
 ) -> Result<Mask> {
-    let (zone, patches) = (weather::zone(table)?, terrain::read_patches(table)?);
+    let (zone, patches) = (weather::zone(table, Some(ground))?, terrain::read_patches(table)?);
     let [slope, altitude] = terrain::read_ranges(table)?;
     let mask = table.read("mask", |field| assets.mask(field))?;
     let blend = table.number("blend", 0.01..=1e5)?.unwrap_or(30.0);
+    let mask = match vectors.of(table, &[], ground)? {
+        Some(selection) => {
+            let outline =
+                Outline::new(selection.polygons(table)?.into_iter().map(|(rings, _)| rings));
+            let within = coverage::mask(&outline, blend, ground.heights.size());
+            Some(mask.map(|own| product(&own, &within, |share| share)).unwrap_or(within))
+        }
+        None => mask,
+    };
     let size =
         mask.as_ref().map_or([MAP_TEXELS; 2], |mask| mask.size.map(|side| side.max(MAP_TEXELS)));
     Ok(paint(size, |place| {

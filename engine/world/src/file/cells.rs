@@ -8,6 +8,7 @@ use rainshadow_core::fields::Table;
 use rainshadow_core::geometry::COORDINATES;
 use rainshadow_core::id::{Label, ListIds, ThingId};
 
+use super::derived::Derived;
 use super::families::Families;
 use super::materials::MATERIAL_KEYS;
 use super::misplaced::Misplaced;
@@ -56,7 +57,7 @@ struct ListTables<'a> {
 
 /// Notes in `used` the registered and ignored keys that they have.
 fn tables_of<'a>(
-    root: &Table<'a>,
+    (root, derived): (&Table<'a>, &'a Derived<'_>),
     (list, keys): (&'static str, Vec<&str>),
     registry: &Registry,
     used: &mut BTreeMap<String, Option<u32>>,
@@ -71,7 +72,7 @@ fn tables_of<'a>(
         "lights" => &["parent"],
         _ => &[],
     };
-    let tables = root.tables(list, &[&keys[..], &added, later].concat())?;
+    let tables = derived.tables(root, list, &[&keys[..], &added, later].concat())?;
     let is_used = |key: &&str| tables.iter().any(|table| table.get(key).is_some());
     let own = Some(list).filter(|list| !tables.is_empty() && registry.is_list(list));
     for key in added.iter().copied().filter(is_used).chain(own) {
@@ -109,13 +110,14 @@ struct Sorter<'a, 'c, 'w> {
 
 pub(crate) fn read(
     root: &Table<'_>,
+    derived: &Derived<'_>,
     context: &mut ReadContext<'_>,
     grid: Grid,
     layers: &[DataLayer],
     options: &OpenOptions,
 ) -> Result<CellStore> {
     let (registry, mut used) = (&*options.registry, BTreeMap::new());
-    let all = lists(registry).map(|list| tables_of(root, list, registry, &mut used));
+    let all = lists(registry).map(|list| tables_of((root, derived), list, registry, &mut used));
     let all: Vec<_> = all.collect::<Result<_>>()?;
     let [objects, decals, lights, registered @ ..] = &all[..] else {
         unreachable!("the built-in lists come first")
@@ -268,7 +270,7 @@ fn read_thing(
 ) -> Result<(ThingId, CellEntry)> {
     let label = label_of(table);
     let Some(KeyReader::List { read, .. }) = registry.find(list).map(|entry| entry.reader) else {
-        let decal = decals::read(table, context.assets)?;
+        let decal = decals::read(table, context)?;
         return Ok((ids.take(label, decal.single().0.centre), CellEntry::Decal(decal)));
     };
     let thing = read(table, context)?;

@@ -13,8 +13,8 @@ use crate::effects::{Emitter, EmitterKind, FileEmitter, MAX_EMITTERS};
 use crate::registry::{ReadContext, Registry, Section};
 
 /// Besides those of the numbers that override a preset.
-const KEYS: [&str; 7] =
-    ["name", "kind", "position", "above_ground", "parent", "direction", "colour"];
+const KEYS: [&str; 8] =
+    ["name", "kind", "position", "lonlat", "above_ground", "parent", "direction", "colour"];
 
 pub(super) fn register(registry: Registry) -> Registry {
     registry.section::<Emitters>()

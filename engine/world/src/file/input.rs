@@ -118,7 +118,7 @@ fn moves_cells(assignment: &str, registry: &Registry) -> bool {
         ["streaming", key, ..] => key.starts_with("cell_"),
         [
             "seed" | "terrain" | "strokes" | "splines" | "rivers" | "layers" | "streaming"
-            | "include" | "changes",
+            | "include" | "changes" | "buildings" | "water",
             ..,
         ] => true,
         [first, ..] => {

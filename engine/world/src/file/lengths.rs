@@ -3,10 +3,11 @@
 
 use glam::{DVec2, Vec3Swizzles};
 use rainshadow_core::error::Result;
-use rainshadow_core::fields::Field;
+use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::geometry::{Area, Bounds, COORDINATES, Ray};
 
 use super::misplaced::MAX_WARNINGS;
+use crate::lonlat;
 use crate::terrain::TerrainData;
 
 pub(super) struct LengthLimit {
@@ -39,10 +40,24 @@ impl LengthLimit {
         }
     }
 
-    /// Reads a list of X and Z, and counts the line through them against the limits.
-    pub fn read_points(&mut self, field: &Field<'_>) -> Result<Vec<DVec2>> {
-        let point = |field: &Field<'_>| field.numbers(COORDINATES).map(DVec2::from);
+    /// Reads a table's `points` or its `lonlat`, and counts the line through them.
+    pub fn read_course<'a>(
+        &mut self,
+        table: &Table<'a>,
+        ground: &TerrainData,
+    ) -> Result<(Field<'a>, Vec<DVec2>)> {
+        let on_earth = lonlat::in_place_of(table, ["points", "lonlat"]);
+        let point = |field: &Field<'_>| match on_earth {
+            Some(_) => lonlat::place(field, ground),
+            None => field.numbers(COORDINATES).map(DVec2::from),
+        };
+        let field = on_earth.clone().map_or_else(|| table.require("points"), Ok)?;
         let points = field.list()?.iter().map(point).collect::<Result<Vec<_>>>()?;
+        self.count(&field, &points).map(|()| (field, points))
+    }
+
+    /// Counts a line against the limits.
+    pub fn count(&mut self, field: &Field<'_>, points: &[DVec2]) -> Result<()> {
         let Bounds { min, max } = Bounds::over(self.terrain, [0.0; 2]);
         let mut is_beyond = points.len() > 1;
         for ends in points.windows(2) {
@@ -67,6 +82,6 @@ impl LengthLimit {
             self.warnings += 1;
             log::warn!("{}", field.error("they lie wholly beyond the terrain"));
         }
-        Ok(points)
+        Ok(())
     }
 }

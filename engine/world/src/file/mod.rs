@@ -2,10 +2,14 @@
 //! `world/open.rs` calls these readers in order.
 
 pub(crate) mod biomes;
+pub(crate) mod bridges;
+pub(crate) mod buildings;
 pub(crate) mod cells;
 pub(crate) mod changes;
+mod coverage;
 mod curves;
 pub(crate) mod decals;
+pub(crate) mod derived;
 pub(crate) mod emitters;
 mod families;
 mod folder;
@@ -14,6 +18,7 @@ mod heights;
 pub(crate) mod imagery;
 mod include;
 pub(crate) mod input;
+mod lakes;
 mod land_cover;
 mod landscape;
 mod lengths;
@@ -22,14 +27,17 @@ mod materials;
 mod misplaced;
 pub(crate) mod objects;
 mod options;
+pub(crate) mod paths;
 mod rewrite;
 pub(crate) mod settings;
 mod shots;
 pub(crate) mod sky;
+pub(crate) mod splines;
 pub(crate) mod streaming;
 pub(crate) mod strokes;
 mod tags;
 pub(crate) mod terrain;
+pub(crate) mod vectors;
 pub(crate) mod water;
 pub(crate) mod weather;
 mod weather_file;
@@ -96,6 +104,7 @@ pub(crate) fn root<'a>(document: &Field<'a>, registry: &Registry) -> Result<Tabl
         .iter()
         .copied()
         .chain(changes::TOP_KEYS)
+        .chain(["buildings", "paths"])
         .chain(registered.map(|entry| entry.key))
         .chain(registry.ignored_in(None));
     let root = document.table(&Vec::from_iter(keys))?;

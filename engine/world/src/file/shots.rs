@@ -5,11 +5,13 @@ use std::time::Duration;
 use glam::DVec3;
 use rainshadow_core::error::Result;
 use rainshadow_core::fields::Field;
-use rainshadow_core::geometry::COORDINATES;
 
 use crate::camera::{Camera, FIELDS_OF_VIEW, Shot};
 use crate::registry::{ReadContext, Section};
 use crate::weather::LONGEST_STEP;
+
+/// Of a camera whose `lonlat` has no height, in metres.
+pub(super) const EYE_HEIGHT: f64 = 1.7;
 
 pub(crate) struct Shots(pub Vec<Shot>);
 
@@ -18,8 +20,18 @@ impl Section for Shots {
 
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
         let (terrain, catalogue) = (context.terrain(), context.weathers);
-        let keys =
-            ["name", "camera", "look_at", "above_ground", "fov", "time", "weather", "seconds"];
+        let keys = [
+            "name",
+            "camera",
+            "lonlat",
+            "look_at",
+            "look_at_lonlat",
+            "above_ground",
+            "fov",
+            "time",
+            "weather",
+            "seconds",
+        ];
         let mut shots = Vec::<Shot>::new();
         for shot in field.list()? {
             let table = shot.table(&keys)?;
@@ -29,16 +41,15 @@ impl Section for Shots {
                     .require("name")?
                     .error(format!("an earlier shot is also named `{name}`")));
             }
-            let above_ground = table.read("above_ground", Field::boolean)?.unwrap_or(false);
-            let point = |key| -> Result<DVec3> {
-                let [x, y, z] = table.require(key)?.numbers(COORDINATES)?;
-                Ok(DVec3::new(x, y + if above_ground { terrain.height_at(x, z) } else { 0.0 }, z))
+            let point = |keys: [&str; 2], usual| -> Result<DVec3> {
+                let point = crate::lonlat::point(&table, keys, usual, &terrain.data)?;
+                point.ok_or_else(|| table.error(format!("the key `{}` is missing", keys[0])))
             };
-            let (position, target) = (point("camera")?, point("look_at")?);
+            let position = point(["camera", "lonlat"], EYE_HEIGHT)?;
+            let target = point(["look_at", "look_at_lonlat"], 0.0)?;
             if position == target {
-                return Err(table
-                    .require("look_at")?
-                    .error("the camera cannot look at its own position"));
+                let field = table.get("look_at").unwrap_or(shot);
+                return Err(field.error("the camera cannot look at its own position"));
             }
             let camera = Camera::look_at(position, target);
             let camera =

@@ -17,6 +17,7 @@ pub(crate) fn read(root: &Table<'_>) -> Result<Sky> {
         date: Date::MIDSUMMER,
         utc_offset: 0.0,
         fixed_sun: None,
+        true_north: 0.0,
     };
     let Some(table) = root.table("sky", KEYS)? else { return Ok(sky) };
     sky.latitude = table.number("latitude", -90.0..=90.0)?.unwrap_or(sky.latitude);

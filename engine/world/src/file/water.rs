@@ -6,55 +6,157 @@ use rainshadow_core::error::Result;
 use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::geometry::Area;
 
+use super::lakes;
 use super::lengths::LengthLimit;
+use super::splines::held_straight;
+use super::vectors::{Properties, Selection, VectorCache};
 use super::weather::zone;
 use crate::terrain::{HEIGHTS, RoadBed, TerrainData};
 use crate::water::{WaterBodies, WaterBody, WaterExtent, Waypoint, basin, course};
 
-const LOOK_KEYS: &[&str] = &["name", "colour", "clarity", "waves"];
+const SHARED_KEYS: &[&str] = &["name", "source", "lonlat", "colour", "clarity", "waves"];
 const MAX_BODIES: usize = 4096;
+/// A `source` gives many, and a lake by its outline is several. The renderer can number 32,768.
+const MAX_PIECES: usize = 28_000;
 /// In metres.
 const LONGEST_RIVER: f64 = 2e6;
+const USUAL_LAKE_DEPTH: f64 = 4.0;
+const USUAL_WIDTH: f64 = 8.0;
+const WIDTHS: std::ops::RangeInclusive<f64> = 0.1..=5000.0;
+/// In m/s.
+const FLOWS: std::ops::RangeInclusive<f64> = 0.0..=30.0;
 
-pub(crate) fn read(root: &Table<'_>, ground: &TerrainData) -> Result<WaterBodies> {
+pub(crate) fn read(
+    root: &Table<'_>,
+    vectors: &VectorCache,
+    ground: &mut TerrainData,
+) -> Result<WaterBodies> {
     let (mut bodies, mut beds) = (Vec::new(), Vec::new());
-    let lakes =
-        root.tables("water", &[LOOK_KEYS, &["level", "area", "centre", "radius", "dig"]].concat())?;
-    let rivers = root
-        .tables("rivers", &[LOOK_KEYS, &["points", "width", "flow", "depth", "carve"]].concat())?;
+    let lakes = root
+        .tables("water", &[SHARED_KEYS, &["level", "area", "centre", "radius", "dig"]].concat())?;
+    let rivers = root.tables(
+        "rivers",
+        &[SHARED_KEYS, &["points", "width", "flow", "depth", "carve"]].concat(),
+    )?;
     if let Some(extra) = lakes.iter().chain(&rivers).nth(MAX_BODIES) {
         return Err(extra.error(format!("a world has at most {MAX_BODIES} lakes and rivers")));
     }
     for table in &lakes {
-        bodies.push(read_lake(table, ground, &mut beds)?);
+        match vectors.of(table, &["area", "centre", "lonlat", "radius"], ground)? {
+            Some(selection) => read_outlines(table, &selection, ground, &mut bodies)?,
+            None => bodies.push(read_lake(table, ground, &mut beds)?),
+        }
     }
-    let still = WaterBodies::new(bodies.clone(), beds.clone());
+    let (still, ground) = (WaterBodies::new(bodies.clone(), beds.clone()), &*ground);
     let mut lengths = LengthLimit::of_rivers(ground);
-    let courses =
-        rivers.iter().map(|table| waypoints(table, &mut lengths)).collect::<Result<Vec<_>>>()?;
-    for (table, points) in rivers.iter().zip(courses) {
-        let depth = table.number("depth", 0.01..=1000.0)?.unwrap_or(1.0);
+    let courses = rivers.iter().map(|table| courses(table, vectors, &mut lengths, ground));
+    for (table, courses) in rivers.iter().zip(courses.collect::<Result<Vec<_>>>()?) {
         let carves = table.read("carve", Field::boolean)? == Some(true);
-        let (narrowest, spacing) = (
-            points.iter().map(|point| point.width).fold(f64::MAX, f64::min),
-            ground.heights.spacing().max_element(),
-        );
+        let spacing = ground.heights.spacing().max_element();
         // A carved bed comes out more than a sample wider than it is asked to be.
-        let is_narrow =
-            narrowest < spacing || points.iter().all(|point| point.width < 2.5 * spacing);
-        if carves && is_narrow {
+        let too_narrow = |(points, _): &(Vec<Waypoint>, f64)| {
+            let narrowest = points.iter().map(|point| point.width).fold(f64::MAX, f64::min);
+            (narrowest < spacing || points.iter().all(|point| point.width < 2.5 * spacing))
+                .then_some(narrowest)
+        };
+        if let Some(narrowest) =
+            courses.iter().filter_map(too_narrow).reduce(f64::min).filter(|_| carves)
+        {
             log::warn!("{}", table.error(format!("a heightmap of {spacing:.1} m samples cannot hold a bed {narrowest} m wide, so the river comes out wider; use a finer heightmap, or set carve = false")));
         }
-        let (reaches, carved) = course(points, depth, carves, ground, &still);
-        beds.extend(carved);
         let river = body(table, WaterExtent::River(Vec::new()), ([0x2a, 0x3d, 0x33], 5.0, 0.03))?;
-        bodies.extend(
-            reaches
-                .into_iter()
-                .map(|reach| WaterBody { extent: WaterExtent::River(reach), ..river.clone() }),
-        );
+        for (points, depth) in courses {
+            let (reaches, carved) = course(points, depth, carves, ground, &still);
+            beds.extend(carved);
+            let reach = |reach| WaterBody { extent: WaterExtent::River(reach), ..river.clone() };
+            bodies.extend(reaches.into_iter().map(reach));
+            check_count(table, &bodies)?;
+        }
     }
     Ok(WaterBodies::new(bodies, beds))
+}
+
+fn check_count(table: &Table<'_>, bodies: &[WaterBody]) -> Result<()> {
+    let cause = || {
+        format!(
+            "a world has at most {MAX_PIECES} pieces of water; choose fewer features with `where`"
+        )
+    };
+    (bodies.len() <= MAX_PIECES || table.get("source").is_none())
+        .then_some(())
+        .ok_or_else(|| table.error(cause()))
+}
+
+fn lake(table: &Table<'_>, extent: WaterExtent, reach: DVec2) -> Result<WaterBody> {
+    let fetch = (reach.max_element() / 4000.0).sqrt().min(1.0) / 2.0;
+    body(table, extent, ([0x16, 0x30, 0x30], 9.0, fetch))
+}
+
+fn read_outlines(
+    table: &Table<'_>,
+    selection: &Selection,
+    ground: &mut TerrainData,
+    bodies: &mut Vec<WaterBody>,
+) -> Result<()> {
+    let mut lost = 0;
+    for (rings, properties) in selection.polygons(table)? {
+        // A file's levels are those of the survey.
+        let is_surveyed = table.get("level").is_some_and(|field| !field.is_number());
+        let stretch = if is_surveyed { ground.exaggeration } else { 1.0 };
+        let given = properties.number(table, "level", HEIGHTS)?.map(|level| level * stretch);
+        let level = given.or_else(|| lakes::level_of(rings, ground));
+        let level = level.ok_or_else(|| {
+            properties.error(table, "it covers the whole terrain, so it needs a `level`")
+        })?;
+        let depth = properties.number(table, "dig", 0.0..=10_000.0)?.unwrap_or(USUAL_LAKE_DEPTH);
+        let bounds = lakes::dig(rings, level, depth, ground)
+            .map_err(|error| properties.error(table, error))?;
+        let Some(whole) = bounds.iter().copied().reduce(Area::union) else {
+            lost += 1;
+            continue;
+        };
+        for area in bounds {
+            bodies.push(lake(
+                table,
+                WaterExtent::Level { level, area, radius: 0.0 },
+                (whole.max - whole.min) / 2.0,
+            )?);
+        }
+        check_count(table, bodies)?;
+    }
+    if lost > 0 {
+        let spacing = ground.heights.spacing().max_element();
+        log::warn!("{}", table.error(format!("{lost} of its lakes lie between the heightmap's samples, {spacing:.1} m apart, and are left out")));
+    }
+    Ok(())
+}
+
+/// Each river of a table, with its depth.
+fn courses(
+    table: &Table<'_>,
+    vectors: &VectorCache,
+    lengths: &mut LengthLimit,
+    ground: &TerrainData,
+) -> Result<Vec<(Vec<Waypoint>, f64)>> {
+    let depth = |properties: Properties<'_>| {
+        properties.number(table, "depth", 0.01..=1000.0).map(|depth| depth.unwrap_or(1.0))
+    };
+    let Some(selection) = vectors.of(table, &["points", "lonlat"], ground)? else {
+        let (field, positions) = lengths.read_course(table, ground)?;
+        return Ok(vec![(waypoints(table, &field, &positions)?, depth(Properties::default())?)]);
+    };
+    let course = |(line, properties): (Vec<DVec2>, Properties<'_>)| {
+        lengths.count(&table.require("source")?, &line)?;
+        let width = properties.number(table, "width", WIDTHS)?.unwrap_or(USUAL_WIDTH);
+        let flow = properties.number(table, "flow", FLOWS)?.unwrap_or(1.0);
+        let mut points = held_straight(&line, width);
+        points.dedup_by(|a, b| a.distance(*b) < 1e-3);
+        Ok((
+            points.into_iter().map(|position| Waypoint { position, width, flow }).collect(),
+            depth(properties)?,
+        ))
+    };
+    selection.lines(table)?.into_iter().map(course).collect()
 }
 
 fn body(
@@ -77,7 +179,7 @@ fn read_lake(
     ground: &TerrainData,
     beds: &mut Vec<RoadBed>,
 ) -> Result<WaterBody> {
-    let Some((area, radius)) = zone(table)? else {
+    let Some((area, radius)) = zone(table, Some(ground))? else {
         if let Some(dig) = table.get("dig") {
             return Err(dig.error("only a lake with an `area` or a `centre` can be dug"));
         }
@@ -113,8 +215,7 @@ fn read_lake(
             ))
         );
     }
-    let fetch = (reach.max_element() / 4000.0).sqrt().min(1.0) / 2.0;
-    body(table, WaterExtent::Level { level, area, radius }, ([0x16, 0x30, 0x30], 9.0, fetch))
+    lake(table, WaterExtent::Level { level, area, radius }, reach)
 }
 
 /// A little below the lowest ground on a lake's outline, so that no edge of it shows.
@@ -131,9 +232,7 @@ fn brim(area: Area, radius: f64, ground: &TerrainData) -> f64 {
     (0..PROBES).map(probe).fold(f64::INFINITY, f64::min) - 0.3
 }
 
-fn waypoints(table: &Table<'_>, lengths: &mut LengthLimit) -> Result<Vec<Waypoint>> {
-    let field = table.require("points")?;
-    let positions = lengths.read_points(&field)?;
+fn waypoints(table: &Table<'_>, field: &Field<'_>, positions: &[DVec2]) -> Result<Vec<Waypoint>> {
     // One value for all the points, one for each, or one for each end.
     let along = |key, range: std::ops::RangeInclusive<f64>, usual| -> Result<Vec<f64>> {
         let Some(given) = table.get(key) else { return Ok(vec![usual; positions.len()]) };
@@ -156,7 +255,7 @@ fn waypoints(table: &Table<'_>, lengths: &mut LengthLimit) -> Result<Vec<Waypoin
             ))),
         }
     };
-    let (widths, flows) = (along("width", 0.1..=5000.0, 8.0)?, along("flow", 0.0..=30.0, 1.0)?);
+    let (widths, flows) = (along("width", WIDTHS, USUAL_WIDTH)?, along("flow", FLOWS, 1.0)?);
     let waypoint = |(index, position): (usize, &DVec2)| Waypoint {
         position: *position,
         width: widths[index],

@@ -9,6 +9,8 @@ use rainshadow_core::geometry::{Area, COORDINATES};
 
 use super::weather_file;
 use crate::assets::FileSource;
+use crate::lonlat;
+use crate::terrain::TerrainData;
 use crate::weather::{LONGEST_STEP, Region, Schedule, WeatherCatalogue, WeatherPlan};
 
 pub(crate) fn read(
@@ -59,22 +61,25 @@ fn transition(table: &Table<'_>, usual: f64) -> Result<Duration> {
 }
 
 /// The ground within a radius of an area, from the keys `area`, `centre` and `radius`.
-pub(crate) fn zone(table: &Table<'_>) -> Result<Option<(Area, f64)>> {
-    match (table.read("area", Field::area)?, table.get("centre").or(table.get("radius"))) {
-        (Some(_), _) if table.get("centre").is_some() => {
-            Err(table.error("give either `area` or `centre`, not both"))
-        }
-        (Some(area), _) => Ok(Some((area, table.number("radius", 0.0..=1e7)?.unwrap_or(0.0)))),
-        (None, Some(_)) => {
-            let centre = DVec2::from(table.require("centre")?.numbers(COORDINATES)?);
+pub(crate) fn zone(table: &Table<'_>, ground: Option<&TerrainData>) -> Result<Option<(Area, f64)>> {
+    let centre = match lonlat::in_place_of(table, ["centre", "lonlat"]).zip(ground) {
+        Some((field, ground)) => Some(lonlat::place(&field, ground)?),
+        None => table.read("centre", |field| field.numbers(COORDINATES))?.map(DVec2::from),
+    };
+    match (table.read("area", Field::area)?, centre) {
+        (Some(_), Some(_)) => Err(table.error("give either `area` or `centre`, not both")),
+        (Some(area), None) => Ok(Some((area, table.number("radius", 0.0..=1e7)?.unwrap_or(0.0)))),
+        (None, Some(centre)) => {
             Ok(Some((Area::between(centre, centre), table.require("radius")?.number(0.01..=1e7)?)))
         }
+        (None, None) if table.get("radius").is_some() => table.require("centre").map(|_| None),
         (None, None) => Ok(None),
     }
 }
 
 fn read_region(table: &Table<'_>, catalogue: &WeatherCatalogue) -> Result<Region> {
-    let (area, radius) = zone(table)?.ok_or_else(|| table.error("give an `area` or a `centre`"))?;
+    let (area, radius) =
+        zone(table, None)?.ok_or_else(|| table.error("give an `area` or a `centre`"))?;
     Ok(Region {
         area,
         radius,

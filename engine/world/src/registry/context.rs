@@ -1,11 +1,12 @@
 //! What a reader may ask of the world that is being opened.
 
+use std::collections::HashMap;
+
 use glam::{DQuat, DVec3, EulerRot};
 use rainshadow_asset::model::Model;
 use rainshadow_asset::texture::Texture;
 use rainshadow_core::error::{Result, unknown};
 use rainshadow_core::fields::{Field, Table};
-use rainshadow_core::geometry::COORDINATES;
 
 use crate::assets::AssetCache;
 use crate::objects::Transform;
@@ -18,6 +19,8 @@ pub struct ReadContext<'a> {
     pub(crate) assets: &'a mut AssetCache,
     pub(crate) terrain: &'a Terrain,
     pub(crate) weathers: &'a WeatherCatalogue,
+    /// The models of buildings and bridges, by name.
+    pub(crate) generated: &'a HashMap<String, Model>,
     pub(crate) seed: u64,
     pub(crate) layers: &'a [&'a str],
 }
@@ -33,12 +36,13 @@ impl ReadContext<'_> {
         self.seed
     }
 
-    /// The place that a table's `position` and `above_ground` give, as for an object.
+    /// The place that a table's `position` or `lonlat`, and its `above_ground`, give, as for an object.
     pub fn position(&self, table: &Table<'_>) -> Result<DVec3> {
-        let [x, y, z] =
-            table.read("position", |field| field.numbers(COORDINATES))?.unwrap_or([0.0; 3]);
-        let is_above_ground = table.read("above_ground", Field::boolean)? == Some(true);
-        Ok(DVec3::new(x, y + if is_above_ground { self.terrain.height_at(x, z) } else { 0.0 }, z))
+        let given = crate::lonlat::point(table, ["position", "lonlat"], 0.0, &self.terrain.data)?;
+        let is_above_ground =
+            given.is_none() && table.read("above_ground", Field::boolean)? == Some(true);
+        let base = if is_above_ground { self.terrain.height_at(0.0, 0.0) } else { 0.0 };
+        Ok(given.unwrap_or(DVec3::Y * base))
     }
 
     /// The same with its `rotation` and `scale`.
@@ -62,7 +66,7 @@ impl ReadContext<'_> {
 
     /// The model that a field names: a file, or `builtin:NAME`.
     pub fn model(&mut self, field: &Field<'_>) -> Result<Model> {
-        self.assets.model(field)
+        self.generated.get(field.text()?).cloned().map_or_else(|| self.assets.model(field), Ok)
     }
 
     /// The image that a field names.

@@ -18,6 +18,8 @@ pub(crate) struct Sky {
     /// Hours by which local time is ahead of UTC.
     pub utc_offset: f64,
     pub fixed_sun: Option<Sun>,
+    /// Degrees clockwise of −Z, which is the north of the terrain's grid.
+    pub true_north: f64,
 }
 
 /// Everything beyond the air, at one moment.
@@ -37,7 +39,8 @@ impl Sky {
     /// `hours` count from the start of the date, in local time.
     pub fn at(&self, hours: f64) -> CelestialState {
         let days = self.date.days_since_2000() + (hours - self.utc_offset) / 24.0 - 0.5;
-        let world_from_stars = sphere::world_from_equator(days, self.latitude, self.longitude);
+        let world_from_stars = DMat3::from_rotation_y(-self.true_north.to_radians())
+            * sphere::world_from_equator(days, self.latitude, self.longitude);
         let true_sun = world_from_stars * sun::on_sphere(days);
         let (elevation, azimuth) = sphere::angles(true_sun);
         let moon = Moon::at(days, world_from_stars);
@@ -60,6 +63,7 @@ mod tests {
             date: "2003-10-17".parse().unwrap(),
             utc_offset: -7.0,
             fixed_sun: None,
+            true_north: 0.0,
         };
         let sun = sky.at("12:30:30".parse::<TimeOfDay>().unwrap().hours()).sun;
         assert!((sun.azimuth - 194.340).abs() < 0.02, "{sun:?}");

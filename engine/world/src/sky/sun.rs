@@ -10,7 +10,7 @@ use super::sphere;
 pub struct Sun {
     /// Degrees above the horizon.
     pub elevation: f64,
-    /// Degrees clockwise from north.
+    /// Degrees clockwise from the north of the terrain's grid, which is −Z.
     pub azimuth: f64,
 }
 

@@ -4,11 +4,12 @@ mod river;
 mod waves;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
-use rainshadow_core::geometry::{Area, Bounds, Bvh};
+use rainshadow_core::geometry::Area;
 use rainshadow_core::math::Random;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
 
+use crate::earthworks::Earthworks;
 use crate::terrain::RoadBed;
 
 pub use river::RiverSection;
@@ -75,9 +76,7 @@ type Stretch = GeomWithData<Rectangle<[f64; 2]>, (usize, usize)>;
 pub struct WaterBodies {
     pub bodies: Vec<WaterBody>,
     stretches: RTree<Stretch>,
-    pub(crate) beds: Vec<RoadBed>,
-    /// Over the beds.
-    bed_index: Bvh,
+    pub(crate) beds: Earthworks,
 }
 
 impl WaterBodies {
@@ -97,15 +96,7 @@ impl WaterBodies {
             };
             stretches.extend(areas.into_iter().enumerate().map(stretch));
         }
-        let bed_index = Bvh::new(beds.iter().map(|bed| Bounds::over(bed.area(), [0.0; 2])));
-        Self { bodies, stretches: RTree::bulk_load(stretches), beds, bed_index }
-    }
-
-    /// Those that touch `area`, in their order.
-    pub(crate) fn beds_near(&self, area: Area) -> impl Iterator<Item = &RoadBed> {
-        let mut near = Vec::from_iter(self.bed_index.select(|bounds| bounds.area().touches(area)));
-        near.sort_unstable();
-        near.into_iter().map(|index| &self.beds[index])
+        Self { bodies, stretches: RTree::bulk_load(stretches), beds: Earthworks::new(beds) }
     }
 
     /// The highest water whose bounds hold a place, whether or not the ground there is above it.

@@ -117,7 +117,7 @@ fn meet_lakes(
         let position = section.centre.xz();
         let level = lakes.still_at(position)?.level;
         let floor =
-            ground.levelled_height(position, lakes.beds_near(Area::between(position, position)));
+            ground.levelled_height(position, lakes.beds.near(Area::between(position, position)));
         (floor < level).then_some(level)
     };
     let levels = Vec::from_iter(sections.iter().map(lake_level));

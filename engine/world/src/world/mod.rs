@@ -4,7 +4,9 @@ mod brush;
 mod curves;
 mod decals;
 mod effects;
+mod export;
 mod felling;
+mod flights;
 mod inspect;
 mod lights;
 mod objects;
@@ -38,6 +40,7 @@ use slotmap::SlotMap;
 
 use crate::camera::{Camera, Shot};
 use crate::decals::{DecalKey, DecalSet, Spline};
+use crate::earthworks::Earthworks;
 use crate::effects::Effects;
 use crate::file::{OpenOptions, Shots};
 use crate::foliage::{SpeciesSet, Stroke};
@@ -55,6 +58,7 @@ use brush::History;
 use reload::Provenance;
 use time::FrameBlend;
 
+pub use export::{Export, Exported};
 pub use inspect::{FileInfo, FileKind};
 pub use overlaps::Overlap;
 pub use query::QueryFilter;
@@ -106,6 +110,8 @@ pub struct World {
     history: History,
     exclusions: Mutex<ZoneTree>,
     pub(crate) waters: Arc<WaterBodies>,
+    /// The level ground under buildings.
+    pads: Earthworks,
     /// Splines, scatter rules, and the decals that the host has added.
     decals: DecalSet,
     /// The host's, for saving. A spline's entry no longer has its points.
@@ -189,6 +195,7 @@ impl World {
             history: History::default(),
             exclusions: Mutex::default(),
             waters: Arc::default(),
+            pads: Earthworks::default(),
             decals: DecalSet::default(),
             footprints: Footprints::new(streamer.store.clone()).into(),
             colliders: Colliders::new(streamer.store.clone()).into(),
@@ -201,9 +208,15 @@ impl World {
     }
 
     pub(crate) fn with_nature(mut self, waters: WaterBodies, species_set: SpeciesSet) -> Self {
-        let carved = waters.beds.iter().map(|bed| bed.area()).reduce(Area::union);
+        let carved = waters.beds.area();
         (self.waters, self.species_set) = (waters.into(), species_set.into());
         carved.into_iter().for_each(|area| self.level(area));
+        self
+    }
+
+    pub(crate) fn with_pads(mut self, pads: Earthworks) -> Self {
+        self.pads = pads;
+        self.pads.area().into_iter().for_each(|area| self.level(area));
         self
     }
 
@@ -324,9 +337,13 @@ impl World {
     }
 
     fn level(&mut self, area: Area) {
-        self.terrain
-            .edit()
-            .level(area, self.decals.road_beds_near(area).chain(self.waters.beds_near(area)));
+        self.terrain.edit().level(
+            area,
+            self.decals
+                .road_beds_near(area)
+                .chain(self.waters.beds.near(area))
+                .chain(self.pads.near(area)),
+        );
     }
 
     fn heights_changed(&mut self, area: Area) {

@@ -9,8 +9,11 @@ use rainshadow_core::fields::{Field, Table};
 use super::World;
 use super::reload::Provenance;
 use crate::assets::{AssetCache, DecodedAssets, FileVersions};
+use crate::earthworks::Earthworks;
+use crate::file::derived::Derived;
 use crate::file::imagery::NamedImagery;
 use crate::file::input::Input;
+use crate::file::vectors::VectorCache;
 use crate::file::{self, OpenOptions, WorldSource};
 use crate::pack::StoredHeights;
 use crate::registry::{KeyReader, ReadContext, Registry, SectionValue};
@@ -148,13 +151,32 @@ pub(super) fn read_world<'a>(
     if let Some([latitude, longitude]) = ground.location {
         file::sky::locate(&root, &mut sky, latitude, longitude);
     }
-    let waters = file::water::read(&root, &ground.terrain.data)?;
+    if let Some(warning) =
+        ground.terrain.data.on_earth().ok().and_then(|earth| earth.crs().datum_warning())
+    {
+        log::warn!("the terrain: {warning}");
+    }
+    sky.true_north = ground.terrain.true_north();
+    let vectors = VectorCache::new(source.clone());
+    let ((waters, mut buildings), shaping_files) = source.recording(|| {
+        let waters = file::water::read(&root, &vectors, ground.terrain.edit())?;
+        Ok((
+            waters,
+            file::buildings::read(&root, &options.registry, &vectors, &ground.terrain.data)?,
+        ))
+    })?;
 
     let (biomes, biome_files) = source.recording(|| file::biomes::open(&root, source))?;
     let (mut species, cover_files) = source.recording(|| {
         // A pack's cells and imagery are known only by its own version.
         source.pack.iter().for_each(|_| source.note(""));
-        file::biomes::place(&biomes, &mut assets, ground.terrain.edit(), &mut climate, seed)
+        file::biomes::place(
+            &biomes,
+            (&mut assets, &vectors),
+            ground.terrain.edit(),
+            &mut climate,
+            seed,
+        )
     })?;
     species.splice(0..0, file::foliage::entries(&root, "", None)?);
     if let Some(landscape) = &ground.landscape {
@@ -166,20 +188,40 @@ pub(super) fn read_world<'a>(
     // Rivers, roads and strokes shape the ground, so they come before all that stands on it.
     let weather = WeatherSim::new(climate, first_weather);
     let mut world = World::new(seed, ground.terrain, sky, clock, weather, settings)
-        .with_nature(waters, species);
-    let (decals, rule_files) =
-        source.recording(|| file::decals::read_rules(&root, &mut assets, &world.terrain.data))?;
+        .with_nature(waters, species)
+        .with_pads(Earthworks::new(std::mem::take(&mut buildings.pads)));
+    let ((decals, bridges), rule_files) = source.recording(|| {
+        let ground = &world.terrain.data;
+        let scatters = file::decals::read_scatters(&root, &mut assets, ground)?;
+        let (splines, bridges) =
+            file::splines::read(&root, &mut assets, &vectors, (ground, &world.waters))?;
+        Ok((Vec::from_iter(scatters.into_iter().chain(splines)), bridges))
+    })?;
     world.swap_decals([], decals);
     file::strokes::read(&root, &mut assets, |dab, material| world.file_dab(dab, material))?;
 
     let (terrain, weathers) = (&world.terrain, &world.weather.climate.catalogue);
     let names = Vec::from_iter(layers.iter().map(|layer| layer.name.as_str()));
-    let mut context = ReadContext { assets: &mut assets, terrain, weathers, seed, layers: &names };
+    let mut derived = Derived::default();
+    if input.packed_cells().is_none() {
+        derived.add_points(&root, &options.registry, &vectors, &terrain.data)?;
+        buildings.raise(&mut derived, &terrain.data)?;
+        bridges.into_iter().try_for_each(|all| all.build(&mut derived, &terrain.data))?;
+    }
+    let (generated, layer_names) = (&derived.models, &names);
+    let mut context = ReadContext {
+        assets: &mut assets,
+        terrain,
+        weathers,
+        generated,
+        seed,
+        layers: layer_names,
+    };
     let cells = match input.packed_cells() {
         Some(pack) => CellStore::open(pack.clone(), layers.len())?,
-        None => file::cells::read(&root, &mut context, rules.grid, &layers, options)?,
+        None => file::cells::read(&root, &derived, &mut context, rules.grid, &layers, options)?,
     };
-    world.sections = read_sections(&root, &mut context, &options.registry)?;
+    world.sections = read_sections(&root, &mut context, &options.registry, &vectors)?;
     let residents = Residents::read(&cells, &options.registry, layers.len())?;
     let mut world =
         world.with_cells(Streamer::new(cells.into(), rules, layers, options.registry.clone()));
@@ -192,9 +234,9 @@ pub(super) fn read_world<'a>(
         (root.0.node.to_toml(|key| keys.contains(&key)), files).hash(&mut hasher);
         hasher.finish()
     };
-    let ground_keys = ["seed", "terrain", "water", "rivers", "biomes"];
+    let ground_keys = ["seed", "terrain", "water", "rivers", "biomes", "buildings"];
     let hashes = SectionHashes {
-        ground: hash(&ground_keys, &[terrain_files, biome_files, cover_files]),
+        ground: hash(&ground_keys, &[terrain_files, shaping_files, biome_files, cover_files]),
         rules: hash(&["splines", "scatter"], &[rule_files]),
         species_set: hash(&["foliage"], &[species_files]),
         weather: hash(&["weather"], &[weather_files]),
@@ -209,10 +251,17 @@ fn read_sections(
     root: &Table<'_>,
     context: &mut ReadContext<'_>,
     registry: &Registry,
+    vectors: &VectorCache,
 ) -> Result<Vec<SectionValue>> {
     let sections = registry.entries.iter().filter_map(|entry| match entry.reader {
         KeyReader::Section(read) => Some(read(&root.get(entry.key)?, context)),
         _ => None,
     });
-    sections.collect()
+    let mut sections: Vec<SectionValue> = sections.collect::<Result<_>>()?;
+    // A host that had a `paths` of its own before the engine did keeps it.
+    if let Some(field) = root.get("paths").filter(|_| !registry.claims(None, "paths")) {
+        let shots = sections.iter().find_map(|value| value.downcast_ref());
+        sections.push(Box::new(file::paths::read(&field, shots, vectors, context)?));
+    }
+    Ok(sections)
 }

@@ -58,10 +58,18 @@ impl World {
     /// The plants between two corners, less those on the east and south edges, a species at a time.
     /// They are worked out as they are asked for, so the area may be of any size.
     pub fn plants(&self, corner: DVec2, opposite: DVec2) -> Result<impl Iterator<Item = Plant>> {
-        let placer = self.placer();
-        Ok(self
-            .tiles(corner, opposite)?
-            .flat_map(move |(species, tile)| placer.place(species, tile).unwrap_or_default()))
+        self.plants_of(Vec::from_iter(0..self.species_set.species.len()), corner, opposite)
+    }
+
+    pub(super) fn plants_of(
+        &self,
+        chosen: Vec<usize>,
+        corner: DVec2,
+        opposite: DVec2,
+    ) -> Result<impl Iterator<Item = Plant>> {
+        let (placer, tiles) = (self.placer(), self.tiles(corner, opposite)?);
+        let tiles = tiles.filter(move |(species, _)| chosen.contains(species));
+        Ok(tiles.flat_map(move |(species, tile)| placer.place(species, tile).unwrap_or_default()))
     }
 
     /// How many of each species [`Self::plants`] would give. It refuses an area that has room for more

@@ -157,6 +157,7 @@ impl World {
         swap(&mut self.terrain, &mut newer.terrain);
         swap(&mut self.imagery, &mut newer.imagery);
         swap(&mut self.waters, &mut newer.waters);
+        swap(&mut self.pads, &mut newer.pads);
         (self.seed, self.terrain_edition) = (newer.seed, self.terrain_edition + 1);
         let beds = self.decals.road_beds().map(|bed| bed.area()).reduce(Area::union);
         beds.into_iter().for_each(|area| self.level(area));

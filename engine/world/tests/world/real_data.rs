@@ -153,3 +153,43 @@ fn every_file_survives_being_cut_or_damaged() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs real surveys in RAINSHADOW_TEST_DATA"]
+fn every_survey_has_gdals_heights_at_gdals_places() {
+    let is_survey = |row: &&Row| !["rgb", "nlcd"].iter().any(|word| row.0["file"].contains(word));
+    for row in rows("expected-gis.tsv").iter().filter(is_survey) {
+        let name = rainshadow_core::fields::document::quoted(&row.path().to_string_lossy());
+        let text = format!("format = 1\n[terrain]\nheightmap = {name}{}", crate::PLAIN);
+        let world = OpenOptions::new().parse(&text, "").unwrap();
+        for point in ["p1", "p2", "p3"] {
+            let cell =
+                |key| row.0[&format!("{point}_{key}")].split(',').next().unwrap().parse().unwrap();
+            let (found, height): (_, f64) =
+                (world.terrain().locate(cell("lon"), cell("lat")).unwrap(), cell("value"));
+            assert!((found.y - height).abs() < 0.05, "{name}, {point}: {found}, not {height}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs real surveys in RAINSHADOW_TEST_DATA"]
+fn real_geopackages_agree_with_their_geojson() {
+    use rainshadow_asset::import::vector::{Shape, VectorFile};
+    let places = |name: &str| {
+        let path = folder().join("gis/zion").join(name);
+        let file =
+            VectorFile::read(&std::fs::read(&path).unwrap(), &path, None, &|_| None).unwrap();
+        let crs = file.crs.map_or_else(rainshadow_asset::import::crs::Crs::wgs84, Result::unwrap);
+        let points =
+            file.features.iter().flat_map(|feature| &feature.shapes).flat_map(Shape::points);
+        Vec::from_iter(points.map(|at| crs.to_lonlat(at).unwrap()))
+    };
+    for (own, converted) in
+        [("zion.gpkg", "zion-boundary.geojson"), ("zion_points.gpkg", "zion-points.geojson")]
+    {
+        let (own, converted) = (places(own), places(converted));
+        assert!(own.len() == converted.len() && own.len() >= 30);
+        assert!(own.iter().all(|at| converted.iter().any(|other| other.distance(*at) < 1e-5)));
+    }
+}

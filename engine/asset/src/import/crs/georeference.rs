@@ -93,11 +93,7 @@ impl Georeference {
                 "it lies wholly outside the terrain, which its system, {its}, does not reach; if that is not its system, set `crs`"
             ));
         };
-        let touches = |min: DVec2, max: DVec2| {
-            let turn = if its.is_geographic { 360.0 / its.unit.unwrap_or(1.0) } else { 0.0 };
-            let mut shifts = [0.0, -turn, turn].map(|turn| DVec2::X * turn).into_iter();
-            shifts.any(|by| (min + by).cmple(high).all() && (max + by).cmpge(low).all())
-        };
+        let touches = |min, max| its.boxes_touch([min, max], [low, high]);
         if touches(min, max) {
             return None;
         }
@@ -121,5 +117,14 @@ impl Georeference {
             span(min, max),
             span(low, high)
         ))
+    }
+}
+
+impl Crs {
+    /// Whether two boxes in it touch, by their least and greatest corners. Longitudes wrap.
+    pub fn boxes_touch(&self, [min, max]: [DVec2; 2], [low, high]: [DVec2; 2]) -> bool {
+        let turn = if self.is_geographic { 360.0 / self.unit.unwrap_or(1.0) } else { 0.0 };
+        let mut shifts = [0.0, -turn, turn].map(|turn| DVec2::X * turn).into_iter();
+        shifts.any(|by| (min + by).cmple(high).all() && (max + by).cmpge(low).all())
     }
 }
