@@ -138,10 +138,6 @@ fn renumber(node: &mut Node, origin: &Origin, line: &dyn Fn(usize) -> usize) {
 
 /// A table with a `source` stands for many objects, and stays whole.
 fn thinned(mut table: Node) -> Node {
-    // Such a table is read before the cells are, once for each of its points.
-    if table.get("source").is_some() {
-        return table;
-    }
     if table.get("source").is_none()
         && let Value::Table(entries) = &mut table.value
     {
