@@ -68,9 +68,9 @@ fn add_cart(world: &mut World) -> Result<(ObjectId, Vec<ObjectId>), WorldError> 
         world.add_emitter(dust.parent(cart).scale(0.5).per_metre(3.0))?;
     }
 
-    let glass = boxes([1.0; 3], [([0.0; 3], [0.14, 0.2, 0.14], 0.0)])?;
+    let glass = boxes([0.1; 3], [([0.0; 3], [0.14, 0.2, 0.14], 0.0)])?;
     let lantern =
-        Object::new(glass, Transform::at(0.6, 2.35, -1.25)).emission(Vec3::new(90.0, 45.0, 12.0));
+        Object::new(glass, Transform::at(0.6, 2.35, -1.25)).emission(Vec3::new(300.0, 130.0, 30.0));
     let lantern = world.add_object(lantern.casts_shadow(false).parent(cart))?;
     let light = world.add_light(Light::new(DVec3::ZERO, 60.0).colour([255, 190, 120]))?;
     world.attach_light(light, Some(lantern))?;
@@ -85,7 +85,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (device, queue) = pollster::block_on(adapter.request_device(&needs.device_descriptor()))?;
 
     let mut world = World::built_in()?;
-    world.set_time(TimeOfDay::from_hours(21.6));
+    world.set_time(TimeOfDay::from_hours(22.1));
     let (cart, wheels) = add_cart(&mut world)?;
     let mut simulation = Simulation::new(&mut world)?;
     simulation.set_route(

@@ -12,7 +12,10 @@ use rainshadow::{Camera, Model, Object, OpenOptions, Transform, World};
 
 use common::{Case, Device, Result, compare, fly};
 
-const FRAMES: u32 = 120;
+const FRAMES: u32 = 60;
+/// A shared machine slows single frames threefold. So each flight is flown this often from the start,
+/// and each of its frames counts with its best time.
+const ROUNDS: u32 = 3;
 /// A morning on the equator, with the sun 30° up in the east.
 const MORNING: &str = "sky={ latitude = 0, longitude = 0, utc_offset = 0, date = '2026-03-20', time = '08:07', weather = 'clear' }";
 
@@ -21,12 +24,36 @@ fn main() -> Result<()> {
     let (device, path) = (common::device()?, arguments.iter().find(|word| *word != "crowd"));
     let wants_crowd = arguments.iter().any(|word| word == "crowd");
     if wants_crowd || path.is_none() {
-        crowd(&device)?;
+        let cases = best_of_rounds(|| crowd(&device))?;
+        compare("An empty plain, and 20,000 movers on it", cases.each_ref());
     }
     if !wants_crowd || path.is_some() {
-        flight(&device, path)?;
+        let [still, hidden, living] = &best_of_rounds(|| flight(&device, path))?;
+        compare("A still world, and one mover out of sight", [still, hidden]);
+        compare(
+            "A still world, and ten movers in view under a sun at 60 times its speed",
+            [still, living],
+        );
     }
     Ok(())
+}
+
+fn best_of_rounds<const N: usize>(round: impl Fn() -> Result<[Case; N]>) -> Result<[Case; N]> {
+    let mut best = round()?;
+    for _ in 1..ROUNDS {
+        for (best, other) in best.iter_mut().zip(round()?) {
+            for (frame, ((times, _), passes)) in
+                other.frames.into_iter().zip(other.passes).enumerate()
+            {
+                let kept = &mut best.frames[frame].0;
+                if times[0] < kept[0] {
+                    best.passes[frame] = passes;
+                }
+                kept.iter_mut().zip(times).for_each(|(kept, time)| *kept = time.min(*kept));
+            }
+        }
+    }
+    Ok(best)
 }
 
 /// Adds objects that `place` puts somewhere, given their number and the seconds.
@@ -52,7 +79,7 @@ fn add_movers(
 }
 
 /// The picture is small, as only the CPU's time is of interest.
-fn crowd(device: &Device) -> Result<()> {
+fn crowd(device: &Device) -> Result<[Case; 2]> {
     let open =
         || OpenOptions::new().parse("format = 1\nterrain = { size = 2000, layers = [{}] }", "");
     let mut cases =
@@ -65,11 +92,10 @@ fn crowd(device: &Device) -> Result<()> {
     })?;
     let camera = Camera::look_at(DVec3::new(1000.0, 30.0, 1200.0), DVec3::new(1000.0, 0.0, 1100.0));
     fly(&mut cases, FRAMES, |_, _| camera)?;
-    compare("An empty plain, and 20,000 movers on it", cases.each_ref());
-    Ok(())
+    Ok(cases)
 }
 
-fn flight(device: &Device, path: Option<&String>) -> Result<()> {
+fn flight(device: &Device, path: Option<&String>) -> Result<[Case; 3]> {
     let case = || {
         let options = OpenOptions::new().set(MORNING);
         let world = path.map_or_else(|| options.built_in(), |path| options.open(path))?;
@@ -105,10 +131,5 @@ fn flight(device: &Device, path: Option<&String>) -> Result<()> {
         camera.position += ahead * 20.0 * seconds;
         camera
     })?;
-    compare("A still world, and one mover out of sight", [&cases[0], &cases[1]]);
-    compare(
-        "A still world, and ten movers in view under a sun at 60 times its speed",
-        [&cases[0], &cases[2]],
-    );
-    Ok(())
+    Ok(cases)
 }

@@ -28,6 +28,8 @@ pub struct Case {
     pub animate: Box<Animation>,
     /// The times of each frame, of its G-buffer pass, and of moving things and recording it.
     pub frames: Vec<([Duration; 3], FrameStats)>,
+    /// Each frame's passes.
+    pub passes: Vec<Vec<(&'static str, Duration)>>,
 }
 
 impl Case {
@@ -41,7 +43,21 @@ impl Case {
             view,
             animate: Box::new(|_, _| Ok(())),
             frames: Vec::new(),
+            passes: Vec::new(),
         })
+    }
+
+    /// The frame that is slower than this `share` of the others, with its passes that took a hundredth of it or more.
+    fn describe(&self, share: f64) -> String {
+        let mut order = Vec::from_iter(0..self.frames.len());
+        order.sort_by_key(|frame| self.frames[*frame].0[0]);
+        let frame = order[((order.len() - 1) as f64 * share) as usize];
+        let whole = self.frames[frame].0[0];
+        let passes = self.passes[frame].iter().filter(|(_, time)| *time > whole / 100);
+        format!(
+            "frame {frame}, {whole:.0?}: {}",
+            Vec::from_iter(passes.map(|(name, time)| format!("{name} {time:.0?}"))).join(", ")
+        )
     }
 
     fn time(&mut self, camera: &Camera, seconds: f64) -> Result<()> {
@@ -56,6 +72,7 @@ impl Case {
             [begun.elapsed(), gbuffer.ok_or("the adapter has no timestamps")?.1, recorded],
             stats,
         ));
+        self.passes.push(passes);
         Ok(())
     }
 }
@@ -63,10 +80,11 @@ impl Case {
 /// Settles the cases, then draws them in turn, so that all meet the same machine. `camera` is given
 /// the seconds flown.
 pub fn fly(cases: &mut [Case], frames: u32, camera: impl Fn(&World, f64) -> Camera) -> Result<()> {
-    for Case { world, renderer, view, target, frames, .. } in cases.iter_mut() {
+    for Case { world, renderer, view, target, frames, passes, .. } in cases.iter_mut() {
         renderer.warm_up(world, view)?;
         renderer.render_settled(world, view, &camera(world, 0.0), target)?;
         frames.clear();
+        passes.clear();
     }
     (1..=frames).try_for_each(|frame| {
         let seconds = f64::from(frame) / 60.0;
@@ -91,6 +109,11 @@ pub fn compare(what: &str, cases: [&Case; 2]) {
             let [one, other] =
                 [first_worst.div_duration_f64(first), second_worst.div_duration_f64(second)];
             println!("  slowest frame: {one:.2} and {other:.2} times the median");
+            for (case, name) in cases.into_iter().zip(["first", "second"]) {
+                for (share, rank) in [(0.5, "median"), (1.0, "slowest")] {
+                    println!("    the {name}'s {rank} is {}", case.describe(share));
+                }
+            }
         }
     }
 }

@@ -70,6 +70,11 @@ pub(super) struct Batch {
 
 impl Batch {
     #[inline]
+    pub fn extend(&mut self, member: BatchExtent) {
+        (self.extent, self.changes) = (self.extent.union(member), self.changes + 1);
+    }
+
+    #[inline]
     pub fn suits(&self, object: &ObjectInstance) -> bool {
         Arc::ptr_eq(self.model.data(), object.model.data())
             && self.variant == ObjectVariant::of(object)

@@ -15,7 +15,9 @@ use crate::frame_data::{CasterBox, CasterBoxes, CasterLog, DepthMapKind, Mobilit
 use crate::mesh::ModelCache;
 
 /// A batch's extent is worked out afresh after this many changes for each of its members.
-const CHANGES_PER_MEMBER: usize = 8;
+const CHANGES_PER_MEMBER: usize = 32;
+/// With more movers than this, the depth maps are told only where their batches are.
+const MOST_LISTED_MOVERS: usize = 256;
 
 /// One object, as it is drawn.
 #[derive(Clone, Copy)]
@@ -47,6 +49,8 @@ pub(crate) struct ObjectTable {
     /// The slots whose models are not yet on the GPU.
     waiting: Vec<u32>,
     mover_slots: Vec<u32>,
+    /// Some of those may have stopped being movers.
+    has_other_movers: bool,
     pub movers: CasterBoxes,
 }
 
@@ -97,7 +101,10 @@ impl ObjectTable {
         self.still_transforms.resize(count, DAffine3::IDENTITY);
 
         let (mut spoilt, waiting) = (CasterBoxes::default(), std::mem::take(&mut self.waiting));
-        let mut update = |slot| self.update(slot, &mut inputs, &mut spoilt);
+        let mut update = |slot| match objects.at(slot) {
+            Some(object) if self.carry_on(slot, object) => Ok(()),
+            _ => self.update(slot, &mut inputs, &mut spoilt),
+        };
         match revision {
             Some(revision) => objects.changed_since(revision).try_for_each(&mut update)?,
             None => (0..count as u32).try_for_each(&mut update)?,
@@ -109,12 +116,48 @@ impl ObjectTable {
         self.waiting.sort_unstable();
         self.waiting.dedup();
         spoilt.add_to(log);
-        self.list_movers();
         self.tighten_batches();
+        self.list_movers();
         Ok(())
     }
 
+    /// The usual case, if it holds: a mover that was one already, and is still in the right batch.
     #[inline]
+    fn carry_on(&mut self, slot: u32, object: &ObjectInstance) -> bool {
+        let Some(known) = &mut self.slots[slot as usize] else { return false };
+        if known.changed_at == self.stamp {
+            return true;
+        }
+        let is_same = known.id == object.id
+            && known.jumps == object.jumps
+            && known.extent.roles == roles_of(object);
+        let batch = self.batches.get_mut(known.membership[0]);
+        let Some(batch) = batch.filter(|batch| is_same && object.is_awake && batch.suits(object))
+        else {
+            return false;
+        };
+        let between;
+        let (transform, bounds) = if self.blend < 1.0 {
+            between = object.drawn(self.blend);
+            (&between, placed_bounds(&batch.model, &between))
+        } else {
+            (&object.world_from_model, object.bounds())
+        };
+        (known.extent.bounds, known.extent.largest_scale, known.changed_at) =
+            (bounds, object.largest_scale, self.stamp);
+        batch.extend(known.extent);
+        let stamps = [self.stamp, known.appeared_at];
+        self.changes.push(TableEntry::new(
+            slot,
+            object,
+            transform,
+            known.membership[0],
+            known.extent.roles,
+            stamps,
+        ));
+        true
+    }
+
     fn update(
         &mut self,
         slot: u32,
@@ -123,9 +166,7 @@ impl ObjectTable {
     ) -> Result<()> {
         let (index, stamp) = (slot as usize, self.stamp);
         let before = self.slots[index];
-        if before.is_some_and(|before| before.changed_at == stamp) {
-            return Ok(());
-        }
+        self.has_other_movers = true;
         let object = inputs.objects.added().at(slot);
         let same = before.filter(|before| object.is_some_and(|object| object.id == before.id));
         let suits = |batches: &mut Batches, membership: [u32; 2], object| {
@@ -228,22 +269,29 @@ impl ObjectTable {
             if *transform != object.world_from_model || !batch.suits(object) {
                 extent.bounds = placed_bounds(&batch.model, transform);
             }
-            (batch.extent, batch.changes) = (batch.extent.union(extent), batch.changes + 1);
+            batch.extend(extent);
         }
         extent
     }
 
     fn list_movers(&mut self) {
+        if std::mem::take(&mut self.has_other_movers) {
+            self.mover_slots.retain(|slot| {
+                let Some(slot) = &mut self.slots[*slot as usize] else { return false };
+                slot.is_listed_as_mover = slot.extent.roles.meets(Roles::MOVER);
+                slot.is_listed_as_mover
+            });
+        }
         self.movers = CasterBoxes::default();
-        self.mover_slots.retain(|slot| {
-            let Some(slot) = &mut self.slots[*slot as usize] else { return false };
-            let BatchExtent { bounds, roles, .. } = slot.extent;
-            slot.is_listed_as_mover = roles.meets(Roles::MOVER);
-            if slot.is_listed_as_mover {
-                self.movers.add(CasterBox { bounds, roles });
-            }
-            slot.is_listed_as_mover
-        });
+        let add = |BatchExtent { bounds, roles, .. }| self.movers.add(CasterBox { bounds, roles });
+        if self.mover_slots.len() <= MOST_LISTED_MOVERS {
+            let slots =
+                self.mover_slots.iter().filter_map(|slot| self.slots[*slot as usize].as_ref());
+            slots.map(|slot| slot.extent).for_each(add);
+        } else {
+            let extents = self.batches.iter().map(|(_, batch)| batch.extent);
+            extents.filter(|extent| extent.roles.meets(Roles::MOVER)).for_each(add);
+        }
     }
 
     fn tighten_batches(&mut self) {
