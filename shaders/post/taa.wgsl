@@ -50,10 +50,10 @@ fn track(pixel: vec2f) -> Tracked {
         nearest.pixel = select(nearest.pixel, other, depth > nearest.depth);
         nearest.depth = max(nearest.depth, depth);
     }
-    if is_mover(own.own_motion) {
+    nearest.own_motion = load_own_motion(nearest.pixel);
+    if is_mover(own.own_motion) && !is_mover(nearest.own_motion) {
         return own;
     }
-    nearest.own_motion = load_own_motion(nearest.pixel);
     return nearest;
 }
 
@@ -101,6 +101,12 @@ fn resolve(in: Slice) -> @location(0) vec4f {
     }
     if speed >= 0.01 {
         old = sample_catmull_rom(history, sky_sampler, place);
+    }
+    if frames == 1.0 {
+        // One jittered sample would stand out as noise beside its neighbours' many.
+        let around = sqrt(clamp_to_half(0.25 * (left + right + above + below)));
+        let root = mix(own, around, 0.4);
+        return vec4f(root * root, history_alpha(tracked, 1.0));
     }
     // Each resampling blurs a little, so what moves keeps a shorter history.
     let share = min(1.0 / frames + 0.15 * saturate(speed), 1.0);

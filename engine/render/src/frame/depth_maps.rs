@@ -1,6 +1,9 @@
 //! The frame's depth maps: asking shadows, shelter and wakes what they need drawn, and drawing it.
 
+use glam::DVec3;
+use rainshadow_core::geometry::Bounds;
 use rainshadow_gpu::Recorder;
+use rainshadow_world::World;
 use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::views::water::WaterView;
 
@@ -34,8 +37,11 @@ impl FrameContext<'_> {
         let DepthInputs { cells, key, motion, to_ground, needs_rain } = inputs;
         let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
         let (gpu, scene, view) = (self.gpu, &*self.gpu_scene, &mut *self.view);
-        let (camera, bounds, mut steps) =
-            (viewpoint.camera.position, world.bounds(), DepthSteps::default());
+        let (camera, bounds, mut steps) = (
+            viewpoint.camera.position,
+            steady_bounds(world, view.host_casters),
+            DepthSteps::default(),
+        );
         let ground_height = world.terrain().height_at(camera.x, camera.z);
         let casters = Casters {
             version: scene.caster_version.wrapping_add(cells.layer_version),
@@ -56,9 +62,7 @@ impl FrameContext<'_> {
             [cells.caster_version, scene.shape_version, foliage.map_or(0, Foliage::shadow_version)];
         let sun = ShadowInputs {
             viewpoint,
-            bounds: view
-                .host_casters
-                .map_or(bounds, |host| [bounds[0].min(host.min), bounds[1].max(host.max)]),
+            bounds,
             light: Some(environment.key_light().0).filter(|towards| towards.y > LOWEST_LIGHT),
             clearance: to_objects.fold(to_plants, f64::min),
             casters: Casters {
@@ -147,4 +151,17 @@ impl FrameContext<'_> {
             }
         }
     }
+}
+
+/// A box around the world that grows beyond the terrain only by doubling. The maps are fitted to it, so
+/// they would wear out in every frame if it followed a bird or a ship.
+fn steady_bounds(world: &World, host_casters: Option<Bounds>) -> [DVec3; 2] {
+    let (size, [low, high]) = (world.terrain().size(), world.terrain().height_range());
+    let ground = Bounds { min: DVec3::Y * low, max: DVec3::new(size.x, high, size.y) };
+    let all =
+        ObjectView::of(world).bounds().into_iter().chain(host_casters).fold(ground, Bounds::union);
+    let rounded = |excess: DVec3| {
+        excess.map(|metres| if metres > 0.0 { metres.log2().ceil().max(2.0).exp2() } else { 0.0 })
+    };
+    [ground.min - rounded(ground.min - all.min), ground.max + rounded(all.max - ground.max)]
 }

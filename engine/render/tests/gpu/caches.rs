@@ -108,6 +108,21 @@ fn a_change_redraws_only_the_maps_that_it_touches() {
 }
 
 #[test]
+fn a_mover_beyond_the_terrain_wears_out_no_map() {
+    let mut rig =
+        Rig::new(Files::new().world(&format!("size = 200{GREY}"), &[SUN, "render.clouds=false"]));
+    let camera = looking([100.0, 2.0, 100.0], [100.0, 0.0, 80.0]);
+    let at = |frame: u32| Transform::at(100.0, 1.0, 340.0 + 8.0 * f64::from(frame));
+    let ship = rig.world.add_object(roof(at(0)).casts_shadow(false)).unwrap();
+    rig.settle(&camera);
+    for frame in 1..12 {
+        rig.world.move_object(ship, at(frame)).unwrap();
+        rig.step(&camera);
+        assert_eq!(depth_passes(&mut rig), [""; 0], "frame {frame}");
+    }
+}
+
+#[test]
 fn sculpting_patches_the_shadows_at_once() {
     let mut rig =
         Rig::new(Files::new().world(&format!("size = 128{GREY}"), &[SUN, "render.taa=false"]));

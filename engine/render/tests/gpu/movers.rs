@@ -26,8 +26,11 @@ fn upright(x: f64, y: f64) -> Transform {
 fn a_mover_over_grass_leaves_no_trail() {
     let camera = looking([20.0, 3.5, 25.0], [20.0, 0.3, 20.0]);
     // A host that ticks at a third of its frame rate must fare no worse.
-    for frames_per_tick in [1, 3] {
+    for (frames_per_tick, rejects) in [(1, true), (3, true), (1, false)] {
         let mut rig = planted(GRASS, &["render.exposure=14", "render.ao=false"]);
+        let keeps = "f32(in.index), was_covered";
+        let _files =
+            (!rejects).then(|| rig.edit_shader("post/taa.wgsl", "1.0, was_covered", keeps));
         let card = Object::new(plain([1.0, 0.0, 1.0, 1.0], ""), upright(17.0, 0.6));
         let id = rig.world.add_object(card.casts_shadow(false).clears_plants(false)).unwrap();
         rig.settle(&camera);
@@ -44,7 +47,7 @@ fn a_mover_over_grass_leaves_no_trail() {
         };
         let trail = picture.rays().filter(|(ray, pixel)| behind(*ray) && is_purple(*pixel)).count();
         println!("a trail of {trail} pixels");
-        assert!(picture.share(is_purple) > 0.005 && trail == 0, "{trail}");
+        assert!(picture.share(is_purple) > 0.005 && (trail == 0) == rejects, "{trail}");
     }
 }
 
