@@ -48,6 +48,8 @@ pub struct Simulation {
     routes: Routes,
     triggers: Triggers,
     times: Vec<TickTimes>,
+    /// Those that no call has returned yet.
+    events: Vec<SimEvent>,
 }
 
 impl Simulation {
@@ -62,6 +64,7 @@ impl Simulation {
             routes: Routes::default(),
             triggers: Triggers::default(),
             times: Vec::new(),
+            events: Vec::new(),
         };
         simulation.read_files(world).map(|()| simulation)
     }
@@ -106,7 +109,8 @@ impl Simulation {
     }
 
     /// The same, and `commands` is called in each tick, with its step. What it moves is drawn moving
-    /// smoothly. An error of its own ends that tick, and drops those that were still due.
+    /// smoothly. An error of its own ends that tick, and drops those that were still due. The next call
+    /// returns the events so far.
     pub fn update_with(
         &mut self,
         world: &mut World,
@@ -115,7 +119,7 @@ impl Simulation {
         mut commands: impl FnMut(&mut World, Duration) -> Result<()>,
     ) -> Result<Vec<SimEvent>> {
         self.begin(world, viewers)?;
-        let (due, mut events) = (self.timestep.pass(elapsed.min(self.catch_up)), Vec::new());
+        let due = self.timestep.pass(elapsed.min(self.catch_up));
         for left in (1..=due).rev() {
             // Viewers go evenly through the ticks, so that they have a speed and cross what they pass.
             let reach = JUMP_SPEED * self.timestep.next_step().as_secs_f64() * left as f64;
@@ -126,10 +130,10 @@ impl Simulation {
                 _ => *to,
             };
             self.viewers = viewers.iter().enumerate().map(place).collect();
-            self.run_tick(world, &mut commands, &mut events)?;
+            self.run_tick(world, &mut commands)?;
         }
         world.set_frame_blend(self.timestep.blend())?;
-        Ok(events)
+        Ok(std::mem::take(&mut self.events))
     }
 
     /// Runs one tick, as a server or a test does. The next frame shows that tick.
@@ -167,12 +171,12 @@ impl Simulation {
         &mut self,
         world: &mut World,
         commands: &mut impl FnMut(&mut World, Duration) -> Result<()>,
-        events: &mut Vec<SimEvent>,
     ) -> Result<()> {
         profiling::function_scope!();
         let (step, mut last) = (self.timestep.next_step(), Instant::now());
         let mut lap = || std::mem::replace(&mut last, Instant::now()).elapsed();
 
+        let events = &mut self.events;
         let first = world.advance(step, &self.viewers)?;
         self.timestep.count_tick();
         events.extend(first.into_iter().map(|event| SimEvent::Weather { viewer: 0, event }));
@@ -191,7 +195,8 @@ impl Simulation {
     }
 
     /// Puts an object at a route's first point, from where the ticks move it. It and its descendants
-    /// become [`Flags::MOVING`](rainshadow_world::Flags::MOVING). `None` stops it where it is.
+    /// become [`Flags::MOVING`](rainshadow_world::Flags::MOVING). The route sets its whole rotation, so give a model that
+    /// does not face +Z a parent that does. `None` stops it where it is, and leaves its flags.
     pub fn set_route(
         &mut self,
         world: &mut World,

@@ -52,6 +52,12 @@ impl Component for FiledRoute {
             let position = thing.read("position", |field| field.numbers::<3>(COORDINATES))?;
             filed.route.clearance = Some(position.map_or(0.0, |[_, y, _]| y));
         }
+        if thing.get("lonlat").is_some() && thing.get("position").is_none() {
+            let (at, flag) =
+                (context.position(thing)?, thing.read("above_ground", Field::boolean)?);
+            let clearance = at.y - context.terrain().height_at(at.x, at.z);
+            filed.route.clearance = Some(clearance).filter(|_| flag != Some(false));
+        }
         Ok(filed)
     }
 }

@@ -63,7 +63,10 @@ impl Follower {
         let (DVec2 { x, y: z }, yaw) = self.path.at((now - self.start).as_secs_f64());
         let above = |clearance| world.terrain().height_at(x, z) + clearance;
         let mut pose = self.rest.with_rotation(DQuat::from_rotation_y(yaw) * self.rest.rotation);
-        pose.position = DVec3::new(x, self.clearance.map_or(self.rest.position.y, above), z);
+        // One that has since been given a parent moves in that object's axes.
+        let clearance =
+            self.clearance.filter(|_| matches!(world.object_parent(self.object), Ok(None)));
+        pose.position = DVec3::new(x, clearance.map_or(self.rest.position.y, above), z);
         pose
     }
 }
@@ -104,6 +107,12 @@ impl Routes {
         now: Duration,
     ) -> Result<()> {
         let rest = world.object_transform(object)?.with_rotation(DQuat::IDENTITY);
+        if route.as_ref().is_some_and(|route| route.clearance.is_some())
+            && world.object_parent(object)?.is_some()
+        {
+            let cause = "an object with a parent moves relative to that, not to the ground";
+            return Err(Error::argument("route", cause));
+        }
         match route {
             Some(route) => self.start(world, object, &route, rest, [now; 2])?,
             None => _ = self.followers.remove(&object.into()),
@@ -120,10 +129,6 @@ impl Routes {
         [start, now]: [Duration; 2],
     ) -> Result<()> {
         let (path, clearance) = (route.path()?, route.clearance);
-        if clearance.is_some() && world.object_parent(object)?.is_some() {
-            let cause = "an object with a parent moves relative to that, not to the ground";
-            return Err(Error::argument("route", cause));
-        }
         let mut follower = Follower { object, path, clearance, start, rest };
         world.teleport_object(object, follower.pose(world, now))?;
         mark_moving(world, object)?;

@@ -12,6 +12,7 @@ use crate::event::TriggerId;
 const KEYS: &[&str] = &[
     "name",
     "position",
+    "lonlat",
     "above_ground",
     "size",
     "rotation",

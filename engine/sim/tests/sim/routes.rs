@@ -127,3 +127,13 @@ fn live_editing_changes_a_route_and_a_trigger_as_they_run() {
         assert_eq!(position(&world, "fox"), DVec3::new(x, 2.0, 0.0));
     }
 }
+
+#[test]
+fn a_routed_object_that_has_been_given_a_parent_moves_in_its_axes() {
+    let text = "objects = [
+        { name = 'deck', model = 'wedge.gltf', position = [20, 5, 20] },
+        { name = 'cat', model = 'wedge.gltf', above_ground = true, route.points = [[1, 0], [4, 0]] }]
+        changes = [{ object = 'cat', parent = 'deck' }]";
+    let (world, _) = start(parse(text).unwrap());
+    assert_eq!(position(&world, "cat"), DVec3::new(21.0, 5.0, 20.0));
+}

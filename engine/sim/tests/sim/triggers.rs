@@ -121,3 +121,16 @@ fn a_bad_trigger_is_refused() {
     simulation.remove_trigger(id).unwrap();
     assert!(matches!(simulation.remove_trigger(id), Err(Error::StaleHandle)));
 }
+
+#[test]
+fn events_outlast_a_command_that_fails() {
+    let (mut world, mut simulation) = start(parse("").unwrap());
+    simulation.add_trigger(&world, Trigger::sphere(DVec3::ZERO, 5.0)).unwrap();
+    let mut outcomes = [Ok(()), Err(Error::StaleHandle)].into_iter();
+    let commands = |_: &mut World, _| outcomes.next().unwrap();
+    let failed =
+        simulation.update_with(&mut world, Duration::from_millis(50), &[DVec3::ZERO], commands);
+    assert!(matches!(failed, Err(Error::StaleHandle)));
+    let events = simulation.tick(&mut world, &[DVec3::ZERO]).unwrap();
+    assert!(matches!(events[..], [SimEvent::Entered { .. }]), "{events:?}");
+}

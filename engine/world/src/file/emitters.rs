@@ -81,7 +81,16 @@ pub(crate) fn check_parents(root: &Table<'_>, exists: impl Fn(ThingId) -> bool) 
         changes.filter_map(|change| reference(&change.peek("object")?).ok()).collect();
     for parent in items.iter().filter_map(|item| item.peek("parent")) {
         let (name, id) = (parent.text()?, reference(&parent)?);
-        if !changed.contains(&id) && !exists(id) {
+        // It may also have gone with a parent of its own.
+        let has_gone = || {
+            let objects = root.get("objects").into_iter().flat_map(|list| list.one_or_more());
+            let is_it = |object: &Field<'_>| {
+                object.peek("name").is_some_and(|own| own.text().is_ok_and(|own| own == name))
+            };
+            let named = Vec::from_iter(objects.filter(is_it));
+            !changed.is_empty() && matches!(&named[..], [one] if one.peek("parent").is_some())
+        };
+        if !changed.contains(&id) && !exists(id) && !has_gone() {
             return Err(parent.error(format!("no object, or more than one, is named `{name}`")));
         }
     }

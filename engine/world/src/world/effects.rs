@@ -128,7 +128,7 @@ impl World {
         is_stored.then(|| self.effects.stored_parents.find(&self.colliders, id)).flatten()
     }
 
-    fn has_object(&self, id: ThingId) -> bool {
+    pub(super) fn has_object(&self, id: ThingId) -> bool {
         self.objects.slot_of(id).is_some() || self.stored_parent(id).is_some()
     }
 

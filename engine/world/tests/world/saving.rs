@@ -335,3 +335,30 @@ fn a_mesh_made_in_code_keeps_its_attributes_and_a_bad_one_is_refused() {
     }
     assert_refused(Model::from_meshes([]), &["no triangles"]);
 }
+
+#[test]
+fn a_later_save_keeps_the_removed_removed_and_emitters_on_their_parents() {
+    let folder = sample_copy();
+    let text = "format = 1
+        terrain = { size = 200, layers = [{}] }
+        objects = [
+            { name = 'door', model = 'wedge.gltf', position = [10, 0, 10] },
+            { name = 'knob', model = 'wedge.gltf', parent = 'door' },
+            { model = 'wedge.gltf', position = [50, 0, 50] }]
+        emitters = [{ kind = 'smoke', parent = 'knob' }]
+        changes = [{ object = 'door', removed = true }]";
+    let (path, saved) = (folder.path().join("doors.toml"), folder.path().join("saved.toml"));
+    std::fs::write(&path, text).unwrap();
+    let mut world = World::open(&path).unwrap();
+    let under = |world: &mut World, at: f64| {
+        stand(world, at, at);
+        world.raycast(DVec3::new(at + 0.01, 9.0, at + 0.01), DVec3::NEG_Y).and_then(|hit| hit.id)
+    };
+    let unnamed = under(&mut world, 50.0).unwrap();
+    world.add_emitter(Emitter::new(EmitterKind::Dust, DVec3::Y).parent(unnamed)).unwrap();
+    world.add_object(Object::new(cube(), Transform::at(90.0, 0.0, 90.0)).name("door")).unwrap();
+    world.save(&saved).unwrap();
+
+    assert_eq!(under(&mut World::open(&saved).unwrap(), 10.0), None);
+    assert!(std::fs::read_to_string(saved).unwrap().contains(&format!("parent = \"#{unnamed}\"")));
+}

@@ -17,10 +17,17 @@ struct SavedNames(BTreeMap<ThingId, String>);
 impl SavedNames {
     /// Each keeps its name if that is enough to find it by. An added one that lacks such a name is given
     /// one, if the host named it or anything may be attached to it.
-    fn of(world: &World) -> Result<Self> {
+    fn of(world: &World, document: &DocumentMut) -> Result<Self> {
         let residents = world.residents.objects.iter().map(|(id, at)| (*id, at.name.clone()));
         let filed = Vec::from_iter(world.colliders.names()?.into_iter().chain(residents));
         let mut taken: HashSet<_> = filed.iter().map(|(_, name)| name.clone()).collect();
+        // An object that an earlier save removed is not in the world, but its table still has its name.
+        for (list, key) in [("objects", "name"), ("changes", "object")] {
+            let tables = write::take_list(&mut document.clone(), list);
+            taken.extend(
+                tables.iter().filter_map(|table| Some(table.get(key)?.as_str()?.to_owned())),
+            );
+        }
         let is_enough = |(id, name): &(ThingId, String)| referred_to(name) == *id;
         let (mut names, mut numbers): (BTreeMap<_, _>, _) =
             (filed.into_iter().filter(is_enough).collect(), BTreeMap::new());
@@ -60,7 +67,7 @@ impl World {
         document: &mut DocumentMut,
         assets: &mut SavedAssets<'_>,
     ) -> Result<()> {
-        let (names, objects) = (SavedNames::of(self)?, &self.objects);
+        let (names, objects) = (SavedNames::of(self, document)?, &self.objects);
         let (mut added, mut changes) = (Vec::new(), BTreeMap::new());
         for (id, slot) in held(self) {
             let mut now = ObjectState {
@@ -98,7 +105,8 @@ impl World {
             .iter()
             .map(|at| write::light(&at.light, at.parent.map(|id| names.reference(id))));
         write::append(document, "lights", lights);
-        write::append(document, "emitters", self.emitter_tables(|id| names.0.get(&id).cloned()));
+        let parent = |id| self.has_object(id).then(|| names.reference(id));
+        write::append(document, "emitters", self.emitter_tables(parent));
         Ok(())
     }
 
