@@ -15,5 +15,6 @@ pub mod material;
 pub mod mesh;
 pub mod mips;
 pub mod model;
+pub mod rig;
 mod ring;
 pub mod texture;

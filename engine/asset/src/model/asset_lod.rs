@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::{MeshLod, Model, Submesh, TextureMap};
+use super::{MeshLod, Model, Skin, Submesh, TextureMap};
 use crate::mips::{self, TexelKind};
 use crate::texture::Texture;
 
@@ -44,8 +44,7 @@ impl Model {
         let reduced: HashMap<_, _> = (self.halvings(error).into_iter())
             .map(|(key, (texture, count))| (key, mips::reduce(&texture, count, key.1)))
             .collect();
-        let submesh = |submesh: &Submesh| {
-            let mut coarse = submesh.at_error(error);
+        let submesh = |mut coarse: Submesh| {
             let contents = coarse.material.maps().map(|(_, content)| content);
             for (map, content) in coarse.material.maps_mut().into_iter().zip(contents) {
                 if let Some(TextureMap { texture, .. }) = map {
@@ -54,13 +53,29 @@ impl Model {
             }
             coarse
         };
-        let submeshes = self.0.submeshes.iter().map(submesh).collect();
-        Self::from_submeshes(submeshes, self.0.bounds)
+        let (submeshes, skin) = self.meshes_at(error);
+        let submeshes = submeshes.into_iter().map(submesh).collect();
+        match skin {
+            Some(skin) => Self::skinned(submeshes, self.0.bounds, skin),
+            None => Self::from_submeshes(submeshes, self.0.bounds),
+        }
+    }
+
+    fn meshes_at(&self, error: f32) -> (Vec<Submesh>, Option<Skin>) {
+        let Some(skin) = self.skin().map(|skin| skin.at_error(error)) else {
+            return (self.0.submeshes.iter().map(|submesh| submesh.at_error(error)).collect(), None);
+        };
+        // Its vertices keep their numbers, by which morph targets name them.
+        let first_few = |(submesh, count): (&Submesh, &u32)| {
+            let vertices = submesh.vertices[..*count as usize].to_vec();
+            let lods = submesh.lods()[submesh.lods().len() + 1 - skin.levels.len()..].to_vec();
+            Submesh { lods: lods.into(), ..submesh.with_mesh(vertices, submesh.indices_within(error).into()) }
+        };
+        (self.0.submeshes.iter().zip(&skin.levels[0].vertices).map(first_few).collect(), Some(skin))
     }
 
     fn bytes_at(&self, error: f32) -> u64 {
         let mesh = |submesh: &Submesh| {
-            let submesh = submesh.at_error(error);
             let coarser: usize = submesh.lods().iter().map(|lod| lod.indices.len() + 8).sum();
             size_of::<Submesh>()
                 + size_of_val(&submesh.vertices[..])
@@ -69,7 +84,8 @@ impl Model {
         let image = |(texture, count): &(Texture, u32)| {
             4 * texture.size().map(|side| (side >> count).max(1) as usize).iter().product::<usize>()
         };
-        let meshes: usize = self.0.submeshes.iter().map(mesh).sum();
+        let (submeshes, skin) = self.meshes_at(error);
+        let meshes = submeshes.iter().map(mesh).sum::<usize>() + skin.map_or(0, |skin| skin.bytes());
         (meshes + self.halvings(error).values().map(image).sum::<usize>()) as u64
     }
 

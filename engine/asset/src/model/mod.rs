@@ -6,6 +6,7 @@ mod collision;
 mod mesh_lod;
 mod plant;
 mod procedural;
+mod skin;
 mod structures;
 
 use std::sync::{Arc, OnceLock};
@@ -23,16 +24,18 @@ pub(crate) use builder::{
 pub use collision::CollisionMesh;
 pub use plant::{PlantModel, is_leaf};
 pub use procedural::{ModelMaterial, ModelMesh};
+pub use skin::{AnimationSet, MorphLevel, MorphSource, Rigging, Skin, SkinLevel};
 pub use structures::{DeckStation, Extrusion, bridge};
 
-/// The default scene of a glTF file, at rest. Clones share their data, and objects that share a
-/// model are drawn together.
+/// The default scene of a glTF file, at rest unless an animator moves it. Clones share their data, and
+/// objects that share a model are drawn together.
 #[derive(Clone)]
 pub struct Model(pub(crate) Arc<ModelData>);
 
 pub struct ModelData {
     pub submeshes: Vec<Submesh>,
     pub bounds: [Vec3; 2],
+    pub rigging: Rigging,
     collision: OnceLock<Arc<CollisionMesh>>,
 }
 
@@ -40,7 +43,8 @@ pub struct ModelData {
 #[doc(hidden)]
 impl Model {
     pub fn from_submeshes(submeshes: Vec<Submesh>, bounds: [Vec3; 2]) -> Self {
-        Self(ModelData { submeshes, bounds, collision: OnceLock::new() }.into())
+        let (rigging, collision) = Default::default();
+        Self(ModelData { submeshes, bounds, rigging, collision }.into())
     }
 
     pub fn data(&self) -> &Arc<ModelData> {
@@ -126,6 +130,7 @@ impl Vertex {
 }
 
 /// Triangles with one material.
+#[derive(Clone)]
 pub struct Submesh {
     pub material: PbrMaterial,
     pub vertices: Vec<Vertex>,
@@ -135,6 +140,7 @@ pub struct Submesh {
     pub lods: OnceLock<Vec<MeshLod>>,
 }
 
+#[derive(Clone)]
 pub struct MeshLod {
     /// How far it may lie from the full mesh, in the model's units.
     pub error: f32,

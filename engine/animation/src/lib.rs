@@ -1,0 +1,1 @@
+//! Poses, blending, morph targets and cloth.
