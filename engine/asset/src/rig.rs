@@ -12,6 +12,9 @@ pub const MAX_INFLUENCES: usize = 8;
 /// Of joints, of bones and of morphs. A vertex names each by 16 bits.
 pub const MAX_JOINTS: usize = 1 << 16;
 
+/// The latest time of a key.
+pub const MAX_KEY_SECONDS: f32 = 1e6;
+
 /// A joint's pose within its parent: scaled, then turned, then moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Trs {

@@ -51,6 +51,14 @@ pub fn model_noting(
     with_feature!("gltf", gltf::model(bytes, name, sibling, note))
 }
 
+/// A model with a file's rig and no triangles, for the sake of its clips.
+pub fn bare_rig(
+    bytes: &[u8],
+    sibling: &dyn Fn(&str) -> rainshadow_core::error::Result<Vec<u8>>,
+) -> Result<crate::model::Model> {
+    with_feature!("gltf", gltf::bare_rig(bytes, sibling))
+}
+
 fn damaged(error: impl std::fmt::Display) -> String {
     format!("cannot be decoded: {error}")
 }

@@ -17,12 +17,20 @@ impl Texture {
     }
 }
 
+fn beside(path: &Path) -> impl Fn(&str) -> Result<Vec<u8>> {
+    |name| read_file(&path.with_file_name(name.replace('\\', "/")))
+}
+
 impl Model {
     /// Reads a glTF or GLB file, whatever its name.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let sibling = |name: &str| read_file(&path.with_file_name(name.replace('\\', "/")));
-        super::model(&read_file(path)?, &path.to_string_lossy(), &sibling).in_file(path)
+        super::model(&read_file(path)?, &path.to_string_lossy(), &beside(path)).in_file(path)
+    }
+
+    #[doc(hidden)]
+    pub fn open_rig(path: &Path) -> Result<Self> {
+        super::bare_rig(&read_file(path)?, &beside(path)).in_file(path)
     }
 
     /// Reads a GLB, or a glTF that names no other file.

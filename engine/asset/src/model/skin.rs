@@ -1,6 +1,7 @@
 //! How a model comes by its rig. A model is read at rest, and costs no more than any other for as
 //! long as it stands still. Animation uses its skinned twin, which is made when it is first wanted.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use glam::{DMat4, Vec3};
@@ -33,8 +34,35 @@ pub struct AnimationSet {
 /// For each submesh, the deltas of the vertices that one mesh level uses, in the order of those.
 pub type MorphLevel = Vec<Vec<MorphDelta>>;
 
-/// Reads the morph targets of a level, by its [number](SkinLevel::number). It may wait for the disk.
-pub type MorphSource = Arc<dyn Fn(u32) -> Result<MorphLevel, String> + Send + Sync>;
+/// Where a model's morph targets are read from, a level at a time. They are no part of its mesh, so
+/// that only the levels in use need be in memory.
+#[derive(Clone)]
+pub struct MorphSource {
+    /// The same for all of a model's asset LODs.
+    pub id: (u64, u32),
+    read: Arc<MorphReader>,
+}
+
+type MorphReader = dyn Fn(&SkinLevel) -> Result<MorphLevel, String> + Send + Sync;
+
+impl MorphSource {
+    pub fn new(
+        read: impl Fn(&SkinLevel) -> Result<MorphLevel, String> + Send + Sync + 'static,
+    ) -> Self {
+        Self { id: (Self::new_owner(), 0), read: Arc::new(read) }
+    }
+
+    /// A first half for [`Self::id`] that nothing else has.
+    pub fn new_owner() -> u64 {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        NEXT.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// It may wait for the disk.
+    pub fn read(&self, level: &SkinLevel) -> Result<MorphLevel, String> {
+        (self.read)(level)
+    }
+}
 
 /// One mesh level, which all of a skinned model's submeshes have.
 #[derive(Clone)]
@@ -105,6 +133,11 @@ impl Model {
         let data = Arc::get_mut(&mut self.0).expect("nothing shares a new model");
         data.rigging = Rigging::AtRest { rig: rig.into(), twin: OnceLock::new() };
         self
+    }
+
+    /// The same at rest, but it moves otherwise.
+    pub fn with_other_rig(&self, rig: Rig) -> Self {
+        Self::from_submeshes(self.0.submeshes.clone(), self.0.bounds).with_rig(Ok(rig))
     }
 
     /// `bounds` are around all its poses.

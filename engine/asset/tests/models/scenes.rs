@@ -54,7 +54,7 @@ fn all_that_is_not_drawn_is_in_one_warning() {
     let points = json!({ "attributes": { "POSITION": 0 }, "mode": 0 });
     gltf.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(points);
     let expected = "made.gltf: not drawn: KHR_materials_clearcoat; KHR_materials_sheen; X_\\u{1b}; \
-        animations; lights (KHR_lights_punctual); points and lines";
+        lights (KHR_lights_punctual); points and lines";
     assert_eq!(with_warnings(|| gltf.open().unwrap()).1, [expected]);
 }
 

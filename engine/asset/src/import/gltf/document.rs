@@ -98,6 +98,15 @@ fn is_noise(key: &str, value: &Value) -> bool {
     }
 }
 
+/// Moves the names of each mesh's morph targets out of its `extras`, where exporters put them.
+fn keep_target_names(json: &mut Value) {
+    let meshes = json.get_mut("meshes").and_then(Value::as_array_mut).into_iter().flatten();
+    for mesh in meshes.filter(|mesh| mesh.is_object()) {
+        mesh["targetNames"] =
+            mesh.pointer_mut("/extras/targetNames").map_or(Value::Null, Value::take);
+    }
+}
+
 /// Drops the keys that are noise, and makes `4.0` into 4.
 fn tidy(json: &mut Value) {
     match json {
@@ -127,6 +136,7 @@ impl<'a> Document<'a> {
         };
         let mut json = serde_json::from_slice(json)
             .map_err(|error| format!("not a whole glTF or GLB file: {error}"))?;
+        keep_target_names(&mut json);
         tidy(&mut json);
         let meshes = json.get_mut("meshes").and_then(Value::as_array_mut).into_iter().flatten();
         for mesh in meshes.filter_map(Value::as_object_mut) {

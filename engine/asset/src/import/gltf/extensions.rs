@@ -1,7 +1,5 @@
 //! Which extensions are read, which are passed over with a warning, and which stop a model.
 
-use serde::de::IgnoredAny;
-
 use super::document::{Document, Located};
 use crate::import::Result;
 
@@ -43,9 +41,6 @@ pub(super) fn check(document: &Document<'_>) -> Result<()> {
     let used = root.get_or("extensionsUsed", Vec::<String>::new()).unwrap_or_default();
     required.iter().chain(&used).for_each(|name| document.omit_extension(name));
     document.omit_extensions(&root);
-    if root.get::<IgnoredAny>("animations.0")?.is_some() {
-        document.omit("animations");
-    }
     Ok(())
 }
 

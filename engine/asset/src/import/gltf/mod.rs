@@ -1,4 +1,5 @@
-//! glTF 2.0 and GLB. The default scene is flattened, at rest, into one mesh for each material.
+//! glTF 2.0 and GLB. The default scene is flattened, at rest, into one mesh for each material, and
+//! its rig is kept beside that.
 //!
 //! The JSON's types are gltf-json's, but the accessors are read here. The `gltf` crate's readers take
 //! only float attributes, which rules out quantised meshes, and panic on accessors that do not fit
@@ -7,6 +8,7 @@
 mod accessor;
 mod bake;
 mod buffers;
+mod clips;
 mod document;
 mod draco;
 mod extensions;
@@ -14,6 +16,7 @@ mod material;
 mod meshopt;
 mod pose;
 mod primitive;
+mod rig;
 mod scene;
 mod shading;
 mod tangents;
@@ -28,7 +31,7 @@ use super::Result;
 use crate::model::{MeshSize, Model, ModelBuilder, PbrMaterial, Triangles};
 use document::{Document, Located, ReadFile};
 use material::Materials;
-use pose::Skin;
+use pose::SkinJoints;
 use primitive::Attributes;
 use scene::Scene;
 
@@ -62,11 +65,11 @@ pub(crate) fn model(
         .drawn
         .iter()
         .enumerate()
-        .map(|(place, (node, _))| (shared_mesh(node), place))
+        .map(|(place, (_, node, _))| (shared_mesh(node), place))
         .collect();
     let mut kept = HashMap::<_, Rc<Vec<Part>>>::new();
     let (mut builder, mut materials) = (ModelBuilder::default(), Materials::default());
-    for (place, (node, transform)) in scene.drawn.iter().enumerate() {
+    for (place, (_, node, transform)) in scene.drawn.iter().enumerate() {
         let (mesh, instances) = (shared_mesh(node), scene::instances(&document, node)?);
         if instances.is_empty() {
             continue;
@@ -87,11 +90,25 @@ pub(crate) fn model(
             kept.insert(mesh, parts);
         }
     }
-    let model = builder.finish()?;
+    let mut model = builder.finish()?;
+    if rig::is_present(&document, &scene) {
+        model = model.with_rig(
+            rig::read(&document, &scene, &mut materials)
+                .map_err(|cause| format!("{name}: {cause}")),
+        );
+    }
     if let Some(omissions) = extensions::omissions(&document) {
         log::warn!("{name}: not drawn: {omissions}");
     }
     Ok(model)
+}
+
+/// A model with the file's rig and no triangles, which the file need not have.
+pub(crate) fn bare_rig(bytes: &[u8], sibling: ReadFile<'_>) -> Result<Model> {
+    let document = Document::parse(bytes, sibling)?;
+    extensions::check(&document)?;
+    let rig = rig::read(&document, &Scene::read(&document)?, &mut Materials::default())?;
+    Ok(Model::from_submeshes(Vec::new(), Default::default()).with_rig(Ok(rig)))
 }
 
 /// The triangles of a node's mesh, in the node's pose.
@@ -104,7 +121,7 @@ fn parts(
     let Some(mesh) = node.mesh else { return Ok(Vec::new()) };
     let mesh = document.follow(node, "mesh", mesh)?;
     let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
-    let skin = Skin::read(document, scene, node)?;
+    let skin = SkinJoints::read(document, scene, node)?;
     let (mut parts, mut size) = (Vec::new(), MeshSize::default());
     for number in 0..mesh.primitives.len() {
         let Some(primitive) = mesh.get(&format!("primitives.{number}"))? else { continue };

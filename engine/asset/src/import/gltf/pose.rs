@@ -49,10 +49,14 @@ pub(super) fn morph(
     Ok(())
 }
 
-/// For each joint, the transform from the mesh to the scene.
-pub(super) struct Skin(Vec<DMat4>);
+pub(super) struct SkinJoints {
+    /// Each joint's node, with its inverse bind matrix.
+    pub bones: Vec<(usize, DMat4)>,
+    /// For each, the transform from the mesh to the scene.
+    pub at_rest: Vec<DMat4>,
+}
 
-impl Skin {
+impl SkinJoints {
     /// `None` if the node has no skin that can place it.
     pub fn read(
         document: &Document<'_>,
@@ -64,28 +68,67 @@ impl Skin {
         document.count_elements(&skin, skin.joints.len())?;
         let mut joints = Vec::new();
         for (place, joint) in skin.joints.iter().enumerate() {
-            let missing =
-                || skin.fault_at(&format!("joints.{place}"), format!("there is no nodes[{joint}]"));
+            let missing = || {
+                let cause =
+                    format!("there is no nodes[{joint}]; the file has {}", scene.transforms.len());
+                skin.fault_at(&format!("joints.{place}"), cause)
+            };
             let Some(transform) = scene.transforms.get(joint.value()).ok_or_else(missing)? else {
                 document.omit("skins whose joints are outside the scene");
                 return Ok(None);
             };
             joints.push(*transform);
         }
+        let mut inverses = vec![DMat4::IDENTITY; joints.len()];
         if let Some(index) = skin.inverse_bind_matrices {
             const KEY: &str = "inverseBindMatrices";
-            let inverses = accessor::matrices(document, &document.follow(&skin, KEY, index)?)?;
+            inverses = accessor::matrices(document, &document.follow(&skin, KEY, index)?)?;
             if inverses.len() < joints.len() {
                 let cause = format!("there are {} for {} joints", inverses.len(), joints.len());
                 return Err(skin.fault_at(KEY, cause));
             }
-            joints.iter_mut().zip(inverses).for_each(|(joint, inverse)| *joint *= inverse);
         }
-        Ok(Some(Self(joints)))
+        let at_rest =
+            joints.iter().zip(&inverses).map(|(joint, inverse)| *joint * *inverse).collect();
+        Ok(Some(Self {
+            bones: skin.joints.iter().map(|joint| joint.value()).zip(inverses).collect(),
+            at_rest,
+        }))
     }
 
     /// Moves the triangles into the scene's space, unless they have no weights.
     pub fn apply(&self, attributes: &Attributes<'_>, triangles: &mut Triangles) -> Result<bool> {
+        let sets = WeightSets::read(attributes)?;
+        if sets.is_empty() || self.bones.is_empty() {
+            return Ok(false);
+        }
+        let mut is_mirrored = Vec::with_capacity(triangles.vertices.len());
+        for (index, vertex) in triangles.vertices.iter_mut().enumerate() {
+            let (mut sum, mut total) = (DMat4::ZERO, 0.0);
+            for (joint, weight) in sets.of_vertex(index, self.bones.len(), attributes)? {
+                (sum, total) =
+                    (sum + self.at_rest[joint] * f64::from(weight), total + f64::from(weight));
+            }
+            // Quantised weights do not quite add up to 1, and some exporters leave a vertex none.
+            let (place, handedness) =
+                placement(if total > 0.0 { sum / total } else { self.at_rest[0] });
+            *vertex = place(*vertex);
+            is_mirrored.push(handedness < 0.0);
+        }
+        for corners in &mut triangles.corners {
+            if corners.iter().all(|corner| is_mirrored[*corner as usize]) {
+                corners.swap(1, 2);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// A primitive's `JOINTS_n` and `WEIGHTS_n`.
+pub(super) struct WeightSets(Vec<[Vec<Vec4>; 2]>);
+
+impl WeightSets {
+    pub fn read(attributes: &Attributes<'_>) -> Result<Self> {
         let mut sets = Vec::new();
         while let Some(joints) = attributes.get("attributes", &format!("JOINTS_{}", sets.len()))?
             && let Some(weights) =
@@ -97,34 +140,31 @@ impl Skin {
                     .omit(format!("joints beyond a vertex's first {}", 4 * MAX_SETS));
                 break;
             }
-            sets.push((joints, weights));
+            sets.push([joints, weights]);
         }
-        if sets.is_empty() || self.0.is_empty() {
-            return Ok(false);
-        }
-        let mut is_mirrored = Vec::with_capacity(triangles.vertices.len());
-        for (index, vertex) in triangles.vertices.iter_mut().enumerate() {
-            let influences = sets.iter().flat_map(|(joints, weights)| {
-                joints[index].to_array().into_iter().zip(weights[index].to_array())
-            });
-            let (mut sum, mut total) = (DMat4::ZERO, 0.0);
-            for (joint, weight) in influences.filter(|(_, weight)| *weight > 0.0) {
-                let transform = self.0.get(joint as usize).ok_or_else(|| {
-                    let cause = format!("joint {joint} is beyond its skin's {}", self.0.len());
-                    attributes.primitive.fault_at("attributes", cause)
-                })?;
-                (sum, total) = (sum + *transform * f64::from(weight), total + f64::from(weight));
-            }
-            // Quantised weights do not quite add up to 1, and some exporters leave a vertex none.
-            let (place, handedness) = placement(if total > 0.0 { sum / total } else { self.0[0] });
-            *vertex = place(*vertex);
-            is_mirrored.push(handedness < 0.0);
-        }
-        for corners in &mut triangles.corners {
-            if corners.iter().all(|corner| is_mirrored[*corner as usize]) {
-                corners.swap(1, 2);
-            }
-        }
-        Ok(true)
+        Ok(Self(sets))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Each joint that has any weight, among a skin's `count`.
+    pub fn of_vertex(
+        &self,
+        index: usize,
+        count: usize,
+        attributes: &Attributes<'_>,
+    ) -> Result<Vec<(usize, f32)>> {
+        let all = self.0.iter().flat_map(|[joints, weights]| {
+            joints[index].to_array().into_iter().zip(weights[index].to_array())
+        });
+        let check = |(joint, weight): (f32, f32)| {
+            Some((joint as usize, weight)).filter(|(joint, _)| *joint < count).ok_or_else(|| {
+                let cause = format!("joint {joint} is beyond its skin's {count}");
+                attributes.primitive.fault_at("attributes", cause)
+            })
+        };
+        all.filter(|(_, weight)| *weight > 0.0).map(check).collect()
     }
 }

@@ -9,8 +9,10 @@ use super::document::{Document, Located};
 use crate::import::Result;
 
 pub(super) struct Scene<'a> {
-    /// The visible nodes that have a mesh, each with its transform to the scene.
-    pub drawn: Vec<(Located<'a, Node>, DMat4)>,
+    /// The visible nodes that have a mesh, each with its index and its transform to the scene.
+    pub drawn: Vec<(usize, Located<'a, Node>, DMat4)>,
+    /// The index of every node that is in the scene, with its parent's. Parents come first.
+    pub hierarchy: Vec<(usize, Option<usize>)>,
     /// For every node of the file that is in the scene.
     pub transforms: Vec<Option<DMat4>>,
 }
@@ -24,9 +26,10 @@ impl<'a> Scene<'a> {
         if root.get_or("scenes", Vec::<IgnoredAny>::new())?.len() > 1 {
             document.omit("scenes other than the default one");
         }
-        let mut pending = children(&scene, "nodes", (DMat4::IDENTITY, true))?;
+        let mut pending = children(&scene, "nodes", (None, DMat4::IDENTITY, true))?;
+        let mut hierarchy = Vec::new();
         let (mut drawn, mut transforms) = (Vec::new(), vec![None; document.count::<Node>()]);
-        while let Some((index, (parent, is_visible))) = pending.pop() {
+        while let Some((index, (above, parent, is_visible))) = pending.pop() {
             let node = document.follow(&index, "", *index)?;
             let transform = parent * local_transform(&node)?;
             if transforms[index.value()].replace(transform).is_some() {
@@ -35,12 +38,17 @@ impl<'a> Scene<'a> {
             document.omit_extensions(&node);
             let is_visible =
                 is_visible && node.get_or("extensions.KHR_node_visibility.visible", true)?;
-            pending.extend(children(&node, "children", (transform, is_visible))?);
+            pending.extend(children(
+                &node,
+                "children",
+                (Some(index.value()), transform, is_visible),
+            )?);
+            hierarchy.push((index.value(), above));
             if is_visible && node.mesh.is_some() {
-                drawn.push((node, transform));
+                drawn.push((index.value(), node, transform));
             }
         }
-        Ok(Self { drawn, transforms })
+        Ok(Self { drawn, hierarchy, transforms })
     }
 }
 
@@ -56,10 +64,12 @@ fn children<'a, T: Copy>(
         .collect())
 }
 
+fn unit(rotation: [f64; 4]) -> DQuat {
+    glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+}
+
 fn compose(translation: [f64; 3], rotation: [f64; 4], scale: [f64; 3]) -> DMat4 {
-    let rotation =
-        glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
-    DMat4::from_scale_rotation_translation(scale.into(), rotation, DVec3::from(translation))
+    DMat4::from_scale_rotation_translation(scale.into(), unit(rotation), DVec3::from(translation))
 }
 
 const UNTURNED: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -69,11 +79,20 @@ fn local_transform(node: &Located<'_, Node>) -> Result<DMat4> {
     if let Some(matrix) = node.get("matrix")? {
         return Ok(DMat4::from_cols_array(&matrix));
     }
-    Ok(compose(
-        node.get_or("translation", [0.0; 3])?,
-        node.get_or("rotation", UNTURNED)?,
-        node.get_or("scale", [1.0; 3])?,
-    ))
+    let (scale, rotation, translation) = local_parts(node)?;
+    Ok(DMat4::from_scale_rotation_translation(scale, rotation, translation))
+}
+
+/// Its scale, rotation and translation.
+pub(super) fn local_parts(node: &Located<'_, Node>) -> Result<(DVec3, DQuat, DVec3)> {
+    if let Some(matrix) = node.get("matrix")? {
+        let (scale, rotation, translation) =
+            DMat4::from_cols_array(&matrix).to_scale_rotation_translation();
+        return Ok((scale, unit(rotation.to_array()), translation));
+    }
+    let [scale, translation] =
+        [node.get_or("scale", [1.0; 3])?, node.get_or("translation", [0.0; 3])?];
+    Ok((scale.into(), unit(node.get_or("rotation", UNTURNED)?), translation.into()))
 }
 
 /// Where a node's mesh stands within the node: once, or once for each GPU instance.

@@ -23,30 +23,34 @@ struct TangentMesh<'a> {
     tangents: Vec<[[f32; 4]; 3]>,
 }
 
-/// Does nothing to triangles that have tangents, or have no normals.
-pub(super) fn generate(triangles: &mut Triangles, map: &TextureMap) {
+/// Does nothing to triangles that have tangents, or have no normals. Otherwise it returns, for each
+/// new vertex, the old one that it was made from.
+pub(super) fn generate(triangles: &mut Triangles, map: &TextureMap) -> Option<Vec<u32>> {
     let has_tangents = triangles.vertices.iter().any(|vertex| vertex.tangent[3] != 0.0);
     if has_tangents || triangles.corners.len() > MAX_TRIANGLES {
-        return;
+        return None;
     }
     let tangents = vec![[[0.0; 4]; 3]; triangles.corners.len()];
     let mut surface = TangentMesh { triangles, map, faces: Vec::new(), tangents };
     surface.faces = surface.sound_faces();
     if surface.faces.is_empty() || bevy_mikktspace::generate_tangents(&mut surface).is_err() {
-        return;
+        return None;
     }
 
     // A vertex is split where its corners disagree, as along the seam of a mirrored texture.
     let (tangents, mut vertices, mut index_of) = (surface.tangents, Vec::new(), HashMap::new());
+    let mut origins = Vec::new();
     for (corner, tangent) in
         triangles.corners.as_flattened_mut().iter_mut().zip(tangents.as_flattened())
     {
         *corner = *index_of.entry((*corner, tangent.map(f32::to_bits))).or_insert_with(|| {
             vertices.push(Vertex { tangent: *tangent, ..triangles.vertices[*corner as usize] });
+            origins.push(*corner);
             vertices.len() as u32 - 1
         });
     }
     triangles.vertices = vertices;
+    Some(origins)
 }
 
 impl TangentMesh<'_> {

@@ -1,0 +1,137 @@
+//! A motion as it plays. Its phase and its opacity are closed forms of the time, so a character costs
+//! nothing between the moments at which it is told something or is seen.
+
+use rainshadow_asset::model::AnimationSet;
+use rainshadow_core::error::Result;
+
+use super::motion::{ClipChoice, ClipPair, Motion};
+use crate::blend::{BlendLayer, JointShares};
+
+/// An opacity that eases from one value to another.
+#[derive(Clone, Copy)]
+pub(super) struct Fade {
+    pub from: f32,
+    pub to: f32,
+    /// When it begins and ends.
+    pub times: [f64; 2],
+}
+
+impl Fade {
+    #[inline]
+    pub fn at(&self, time: f64) -> f32 {
+        let [start, end] = self.times;
+        if time >= end || start == end {
+            return self.to;
+        }
+        let t = ((time - start) / (end - start)).max(0.0) as f32;
+        self.from + (self.to - self.from) * t * t * (3.0 - 2.0 * t)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Playback {
+    choice: ClipChoice,
+    pair: ClipPair,
+    /// At the time `since` it was `phase` loops in.
+    since: f64,
+    phase: f64,
+    /// The time at which a gait's idle clip was at its start.
+    idle_start: f64,
+    rate: f64,
+    pub repeats: bool,
+    pub fade: Fade,
+    /// For a layer, with its name. The rest move the whole body.
+    pub layer: Option<Box<(String, JointShares)>>,
+}
+
+impl Playback {
+    pub fn new(set: &AnimationSet, motion: &Motion, speed: f32, fade: Fade) -> Result<Self> {
+        let (choice, since) = (motion.resolve(set)?, fade.times[0]);
+        let pair = choice.at_speed(set, speed);
+        let seconds = f64::from(set.clips[pair.clips[1] as usize].seconds);
+        let phase = if seconds > 0.0 { motion.start / seconds } else { 0.0 };
+        let Motion { rate, repeats, start, .. } = *motion;
+        Ok(Self {
+            choice,
+            pair,
+            since,
+            phase,
+            idle_start: since - start,
+            rate,
+            repeats,
+            fade,
+            layer: None,
+        })
+    }
+
+    pub fn set_speed(&mut self, set: &AnimationSet, speed: f32, now: f64) {
+        (self.phase, self.since) = (self.phase_at(now), now);
+        self.pair = self.choice.at_speed(set, speed);
+    }
+
+    #[inline]
+    fn phase_at(&self, time: f64) -> f64 {
+        let phase = self.phase + (time - self.since) * self.rate * self.pair.loops_per_second;
+        if self.repeats { phase } else { phase.clamp(0.0, 1.0) }
+    }
+
+    pub fn has_ended(&self, time: f64) -> bool {
+        let end = if self.rate < 0.0 { 0.0 } else { 1.0 };
+        !self.repeats && (self.phase_at(time) == end || self.pair.loops_per_second == 0.0)
+    }
+
+    /// How many loops in the first or the second of its clips is.
+    #[inline]
+    pub fn loops_at(&self, set: &AnimationSet, side: usize, time: f64) -> f64 {
+        if side == 0 && self.pair.is_first_idle {
+            let seconds = f64::from(set.clips[self.pair.clips[0] as usize].seconds);
+            return if seconds > 0.0 { (time - self.idle_start) / seconds } else { 0.0 };
+        }
+        self.phase_at(time)
+    }
+
+    /// Its one or two clips, each with its side, as layers that together have its opacity.
+    #[inline]
+    pub fn layers<'a>(
+        &'a self,
+        set: &'a AnimationSet,
+        time: f64,
+    ) -> impl Iterator<Item = (usize, BlendLayer<'a>)> {
+        let (opacity, share) = (self.fade.at(time), self.pair.share);
+        (0..1 + usize::from(share > 0.0)).map(move |side| {
+            let (clip, loops) = (self.pair.clips[side], self.loops_at(set, side, time));
+            let within = if self.repeats { loops - loops.floor() } else { loops };
+            let above = opacity * share;
+            let opacity =
+                if side == 1 { above } else { (opacity - above) / (1.0 - above).max(1e-6) };
+            let time = within as f32 * set.clips[clip as usize].seconds;
+            (
+                side,
+                BlendLayer { clip, time, opacity, mask: self.layer.as_ref().map(|layer| &layer.1) },
+            )
+        })
+    }
+
+    /// The side of the clip that shows most.
+    pub fn leading_side(&self) -> usize {
+        usize::from(self.pair.share > 0.5)
+    }
+
+    pub fn clip(&self, side: usize) -> u32 {
+        self.pair.clips[side]
+    }
+
+    /// The one clip that it loops, with where that is at the time 0 and its rate.
+    pub fn as_loop(&self, set: &AnimationSet) -> Option<(u32, f64, f64)> {
+        let clip = Some(self.clip(self.leading_side()))
+            .filter(|_| self.repeats && self.layer.is_none())?;
+        let seconds = f64::from(set.clips[clip as usize].seconds);
+        let [start, next] =
+            [0.0, 1.0].map(|time| self.loops_at(set, self.leading_side(), time) * seconds);
+        Some((
+            clip,
+            start,
+            if let ClipChoice::One(_) = self.choice { self.rate } else { next - start },
+        ))
+    }
+}

@@ -1,0 +1,162 @@
+//! Mesh levels for a skinned model, by meshopt's quadric edge collapse with attributes (Hoppe 1999).
+//!
+//! By its shape alone, a straight arm needs no vertices at its elbow. So the skin weights and the morph
+//! targets count as attributes, and a level keeps the vertices where they change.
+
+use glam::{Vec2, Vec3};
+use meshopt::{SimplifyOptions, VertexDataAdapter};
+use rainshadow_asset::model::Vertex;
+use rainshadow_asset::rig::RiggedMesh;
+
+use crate::blend::mix;
+
+/// The error allowed in the first simplified level, as a share of the model's size. It doubles with each.
+const FIRST_ERROR: f32 = 1.0 / 1024.0;
+const TRIES: i32 = 8;
+/// From this share on, seams may close and small parts may go.
+const SEAMLESS_ERROR: f32 = 1.0 / 200.0;
+/// A level is kept only if it has at most this share of the triangles of the one before.
+const WORTHWHILE: f32 = 0.7;
+/// A morph that moves a vertex by this share of the model's size counts as much as another bone would.
+const MORPH_UNIT: f32 = 0.1;
+
+/// A change of 1 in any of these, over some distance, counts as an error of that distance.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Attributes {
+    /// Weights and deltas are too many to list. Their sums, with random signs, change wherever they do.
+    bones: [Vec3; 2],
+    morphs: Vec3,
+    colour: Vec3,
+    uv: Vec2,
+}
+
+pub(super) struct MeshLevel {
+    pub indices: Vec<u32>,
+    /// How many it uses.
+    pub vertices: u32,
+}
+
+pub(super) struct MeshLevels {
+    /// In the model's units. The first is 0.
+    pub errors: Vec<f32>,
+    pub by_mesh: Vec<Vec<MeshLevel>>,
+}
+
+fn signs(seed: u32) -> [Vec3; 2] {
+    let bits = mix(1, seed.into());
+    [0, 3].map(|first| Vec3::from([0, 1, 2].map(|bit| (bits >> (first + bit) & 1) as f32 - 0.5)))
+}
+
+fn attributes(mesh: &RiggedMesh, size: f32) -> Vec<Attributes> {
+    let is_textured = mesh.material.maps().iter().any(|(map, _)| map.is_some());
+    let of = |(vertex, influences): (&Vertex, &rainshadow_asset::rig::Influences)| Attributes {
+        bones: [0, 1].map(|half| {
+            influences.iter().map(|(bone, weight)| signs(bone as u32)[half] * weight * 0.5).sum()
+        }),
+        morphs: Vec3::ZERO,
+        colour: Vec3::from(
+            [0, 1, 2].map(|channel| (f32::from(vertex.colour[channel]) / 65_535.0).sqrt()),
+        ),
+        uv: vertex.uvs[0] * f32::from(is_textured),
+    };
+    let mut all = Vec::from_iter(mesh.vertices.iter().zip(&mesh.influences).map(of));
+    for delta in &mesh.deltas {
+        all[delta.vertex as usize].morphs +=
+            delta.position * signs(delta.morph)[0] * (2.0 / (MORPH_UNIT * size));
+    }
+    all
+}
+
+/// Returns the indices and their error. A mesh that would vanish stays as it is.
+fn simplify(
+    mesh: &RiggedMesh,
+    attributes: &[Attributes],
+    finer: &[u32],
+    allowed: f32,
+    size: f32,
+) -> (Vec<u32>, f32) {
+    const WEIGHTS: [f32; size_of::<Attributes>() / 4] = [1.0; _];
+    let vertices =
+        VertexDataAdapter::new(bytemuck::cast_slice(&mesh.vertices), size_of::<Vertex>(), 0)
+            .expect("the stride is the vertex's size");
+    let mut options = SimplifyOptions::ErrorAbsolute;
+    options.set(
+        SimplifyOptions::Permissive | SimplifyOptions::Prune,
+        allowed >= SEAMLESS_ERROR * size,
+    );
+    let (locks, mut error) = (vec![false; mesh.vertices.len()], 0.0);
+    let indices = meshopt::simplify_with_attributes_and_locks(
+        finer,
+        &vertices,
+        bytemuck::cast_slice(attributes),
+        &WEIGHTS,
+        size_of::<Attributes>(),
+        &locks,
+        0,
+        allowed,
+        options,
+        Some(&mut error),
+    );
+    if indices.is_empty() { (finer.into(), 0.0) } else { (indices, error) }
+}
+
+impl MeshLevels {
+    /// It also sorts each mesh's vertices, with their weights and deltas, by the last level to use them.
+    pub fn new(meshes: &mut [RiggedMesh]) -> Self {
+        let positions =
+            || meshes.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position);
+        let [min, max] =
+            [Vec3::min, Vec3::max].map(|pick| positions().reduce(pick).unwrap_or_default());
+        let size = (max - min).max_element().max(f32::MIN_POSITIVE);
+        let attributes = Vec::from_iter(meshes.iter().map(|mesh| attributes(mesh, size)));
+        let mut levels =
+            vec![(0.0, Vec::from_iter(meshes.iter().map(|mesh| mesh.indices.clone())))];
+        for allowed in (0..TRIES).map(|doublings| FIRST_ERROR * size * 2f32.powi(doublings)) {
+            let (so_far, finer) = &levels[levels.len() - 1];
+            let coarser =
+                |at: usize| simplify(&meshes[at], &attributes[at], &finer[at], allowed, size);
+            let (coarser, errors): (Vec<_>, Vec<_>) = (0..meshes.len()).map(coarser).unzip();
+            let count = |level: &[Vec<u32>]| level.iter().map(Vec::len).sum::<usize>() as f32;
+            if count(&coarser) < WORTHWHILE * count(finer) {
+                // The errors of successive levels are independent, so their squares add.
+                let error = errors.into_iter().fold(allowed / 2.0, f32::max).hypot(*so_far);
+                levels.push((error, coarser));
+            }
+        }
+        let of_mesh = |(at, mesh)| {
+            sort_vertices(
+                mesh,
+                Vec::from_iter(
+                    levels
+                        .iter_mut()
+                        .map(|(_, all): &mut (_, Vec<_>)| std::mem::take(&mut all[at])),
+                ),
+            )
+        };
+        let by_mesh = meshes.iter_mut().enumerate().map(of_mesh).collect();
+        Self { errors: levels.into_iter().map(|(error, _)| error).collect(), by_mesh }
+    }
+}
+
+fn sort_vertices(mesh: &mut RiggedMesh, levels: Vec<Vec<u32>>) -> Vec<MeshLevel> {
+    let (mut order, mut places) = (Vec::new(), vec![u32::MAX; mesh.vertices.len()]);
+    let renumber = |indices: Vec<u32>| {
+        let mut indices = meshopt::optimize_vertex_cache(&indices, places.len());
+        for index in &mut indices {
+            if places[*index as usize] == u32::MAX {
+                places[*index as usize] = order.len() as u32;
+                order.push(*index as usize);
+            }
+            *index = places[*index as usize];
+        }
+        MeshLevel { indices, vertices: order.len() as u32 }
+    };
+    let mut levels = Vec::from_iter(levels.into_iter().rev().map(renumber));
+    levels.reverse();
+    mesh.vertices = order.iter().map(|old| mesh.vertices[*old]).collect();
+    mesh.influences = order.iter().map(|old| mesh.influences[*old]).collect();
+    mesh.deltas.iter_mut().for_each(|delta| delta.vertex = places[delta.vertex as usize]);
+    mesh.deltas.sort_by_key(|delta| (delta.vertex, delta.morph));
+    levels
+}
