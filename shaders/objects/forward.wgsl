@@ -13,15 +13,26 @@
     ModelVertex, ObjectVaryings, base_colour, emissive_colour, is_dithered_out, material,
     object_surface, transform_vertex,
 }
+#ifdef SKINNED
+#import rainshadow::characters::skinning::{SkinVertex, transform_skinned_vertex}
+#endif
 
-@group(0) @binding(3) var<storage> instances: array<ObjectInstance>;
 // One texel of zeros where no water has been drawn.
 @group(3) @binding(5) var water_layer: texture_2d<u32>;
+
+#ifdef SKINNED
+@vertex
+fn vertex(in: ModelVertex, skin: SkinVertex) -> ObjectVaryings {
+    return transform_skinned_vertex(in, skin, view.clip_from_relative);
+}
+#else
+@group(0) @binding(3) var<storage> instances: array<ObjectInstance>;
 
 @vertex
 fn vertex(in: ModelVertex, @location(5) instance: u32) -> ObjectVaryings {
     return transform_vertex(in, instances[instance], view.clip_from_relative);
 }
+#endif
 
 // The colour and opacity of a fragment through any water before it. `veil` is the share of `light`
 // that the air has added.

@@ -74,6 +74,13 @@ pub(crate) fn mix(key: u64, more: u64) -> u64 {
     bits ^ bits >> 32
 }
 
+/// A hash of some morph weights, unless all are zero.
+#[inline]
+pub fn weights_key(weights: &[f32]) -> Option<u64> {
+    let key = || weights.iter().fold(2, |key, weight| mix(key, weight.to_bits().into()));
+    weights.iter().any(|weight| *weight != 0.0).then(key)
+}
+
 impl BlendLayer<'_> {
     /// With its time and opacity rounded so that no vertex strays by more than about `tolerance`, in
     /// a model of that `size`. Far characters thus change pose more rarely, and many share each pose.
@@ -88,7 +95,7 @@ impl BlendLayer<'_> {
             let step = power_of_two_below(step.clamp(STEPS[0], STEPS[1]));
             (value / step + 0.5) as u32 as f32 * step
         };
-        let time = round(self.time, tolerance / set.clip_speeds[self.clip as usize]);
+        let time = round(self.time, 2.0 * tolerance / set.clip_speeds[self.clip as usize]);
         let opacity = if self.opacity < 1.0 { round(self.opacity, tolerance / size) } else { 1.0 };
         Self { time, opacity, ..self }
     }

@@ -20,6 +20,7 @@ mod animator;
 mod blend;
 mod feet;
 mod hierarchy;
+mod ink;
 mod keyframes;
 mod names;
 mod pose;
@@ -42,5 +43,7 @@ pub use tattoo::{BodyPart, Tattoo};
 
 #[doc(hidden)]
 pub use animator::{MORPH_WEIGHTS, RATES, STARTS};
+#[doc(hidden)]
+pub use blend::weights_key;
 #[doc(hidden)]
 pub use tattoo::TattooLook;

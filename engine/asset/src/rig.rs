@@ -93,6 +93,38 @@ pub struct Track {
     pub values: Arc<[Vec4]>,
 }
 
+impl Track {
+    /// Interpolates as glTF defines it, and spherically between rotations. Before its first key and after
+    /// its last, it holds their values.
+    #[inline]
+    pub fn sample(&self, time: f32) -> Vec4 {
+        let Self { times, values, interpolation, target } = self;
+        let is_cubic = *interpolation == Interpolation::Cubic;
+        let value = |key: usize| values[if is_cubic { 3 * key + 1 } else { key }];
+        let next = times.partition_point(|key| *key <= time);
+        if next == 0 || next == times.len() || *interpolation == Interpolation::Step {
+            return value(next.saturating_sub(1));
+        }
+        let (key, span) = (next - 1, times[next] - times[next - 1]);
+        let t = (time - times[key]) / span;
+        if is_cubic {
+            let (leaving, arriving) = (values[3 * key + 2] * span, values[3 * next] * span);
+            let hermite = value(key).lerp(value(next), t * t * (3.0 - 2.0 * t));
+            hermite + (leaving * (1.0 - t) - arriving * t) * (t * (1.0 - t))
+        } else if matches!(target, TrackTarget::Rotation(_)) {
+            unit_rotation(value(key)).slerp(unit_rotation(value(next)), t).into()
+        } else {
+            value(key).lerp(value(next), t)
+        }
+    }
+}
+
+/// Quantised and cubic keys are not of unit length.
+#[inline]
+pub fn unit_rotation(value: Vec4) -> Quat {
+    Quat::from_vec4(value.normalize_or(Vec4::W))
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Clip {
     pub name: String,

@@ -88,7 +88,10 @@ impl<'a> FrameContext<'a> {
         let temporal = self.advance_history(TemporalInputs {
             key,
             motion,
-            is_streamed: cells.is_settled && are_plants_settled && is_ground_settled,
+            is_streamed: cells.is_settled
+                && are_plants_settled
+                && is_ground_settled
+                && self.gpu_scene.objects.characters.is_settled(),
             is_antialiased: settings.taa && output.is_picture(),
             has_noise: has_clouds,
         });
@@ -159,7 +162,7 @@ impl<'a> FrameContext<'a> {
         let tramplers = movers.filter_map(|slot| added.added().at(slot)).map(|object| Trampler {
             id: object.id,
             transform: object.drawn(added.blend()),
-            bounds: object.model.bounds(),
+            bounds: object.model_bounds(),
         });
         let previous_clock =
             self.view.temporal.last().map_or(environment.clock, |then| then.environment.clock);

@@ -79,7 +79,7 @@ pub use rainshadow_world::{
     effects, registry,
 };
 pub use renderer::{Renderer, Requirements};
-pub use stats::{FrameStats, Measurements, PageStats};
+pub use stats::{CharacterStats, FrameStats, Measurements, PageStats};
 pub use view::View;
 pub use virtual_texture::PageId;
 pub use warm_up::WarmUp;

@@ -22,6 +22,8 @@ pub struct FrameStats {
     pub object_triangles: u64,
     /// The draw calls that they took.
     pub object_draws: u32,
+    /// The animated objects.
+    pub characters: CharacterStats,
     /// The clouds' noise, maps and working targets, apart from their history.
     pub cloud_bytes: u64,
     /// Plants that the GPU holds.
@@ -41,6 +43,19 @@ pub struct FrameStats {
     /// Pipelines that this frame had to compile. [`Renderer::warm_up`](crate::Renderer::warm_up)
     /// makes it 0.
     pub pipelines_compiled: u32,
+}
+
+/// What the animated objects took in one frame.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct CharacterStats {
+    /// How many are in view.
+    pub drawn: u32,
+    /// How many poses were worked out. Far characters share theirs, and one that neither the view nor any
+    /// depth map sees has none.
+    pub posed: u32,
+    /// The morph targets on the GPU.
+    pub morph_bytes: u64,
 }
 
 /// The state of the terrain's virtual texture.

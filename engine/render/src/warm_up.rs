@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rainshadow_gpu::{BatchProgress, BlockCompressor, Gpu};
+use rainshadow_world::views::characters::CharacterView;
 use rainshadow_world::views::effects::EffectView;
 use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::views::water::WaterView;
@@ -92,7 +93,7 @@ pub(crate) fn prepare_pipelines(gpu: &Gpu, inputs: WarmUpInputs<'_>) -> Result<(
         pages.prepare_pipelines(gpu)?;
     }
     if ObjectView::of(world).bounds().is_some() {
-        gpu_scene.objects.prepare_pipelines(gpu)?;
+        gpu_scene.objects.prepare_pipelines(gpu, CharacterView::of(world).has_any())?;
     }
     gpu_scene.foliage.as_mut().map_or(Ok(()), |foliage| foliage.prepare_pipelines(gpu))
 }

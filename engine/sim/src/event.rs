@@ -1,6 +1,6 @@
 //! What happens in a tick.
 
-use rainshadow_world::{Event, ThingId};
+use rainshadow_world::{Event, Mark, ThingId};
 
 /// Names a trigger in a [`Simulation`](crate::Simulation).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,6 +42,14 @@ pub enum SimEvent {
         trigger: TriggerId,
         /// Who went out.
         occupant: Occupant,
+    },
+    /// An object's clip passed a marked time.
+    #[non_exhaustive]
+    Mark {
+        /// Whose clip.
+        object: ThingId,
+        /// Which mark.
+        mark: Mark,
     },
     /// A viewer saw lightning or heard thunder.
     #[non_exhaustive]

@@ -13,7 +13,7 @@ use crate::routes::{Route, Routes};
 use crate::timestep::Timestep;
 use crate::triggers::{Trigger, Triggers};
 
-const STAGES: [&str; 4] = ["clock", "commands", "routes", "triggers"];
+const STAGES: [&str; 5] = ["clock", "commands", "routes", "animation", "triggers"];
 /// In m/s. A viewer that moves faster has jumped, and has passed through nothing on its way.
 const JUMP_SPEED: f64 = 3000.0;
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(3600);
@@ -36,8 +36,8 @@ impl TickTimes {
 
 /// Runs one world in ticks of a fixed length. The same world, viewers and commands give the same result.
 ///
-/// A tick moves the world's clock, runs the host's commands, moves objects along their routes, and
-/// then finds who has entered and left each trigger.
+/// A tick moves the world's clock, runs the host's commands, moves objects along their routes,
+/// [animates](World::animate) them, and then finds who has entered and left each trigger.
 pub struct Simulation {
     /// The world's id, and the edition of its files that the routes and triggers came from.
     world: (u64, u64),
@@ -189,8 +189,12 @@ impl Simulation {
         let commands = lap();
         self.routes.advance(world, self.timestep.time());
         let routes = lap();
+        events.extend(
+            world.animate().into_iter().map(|(object, mark)| SimEvent::Mark { object, mark }),
+        );
+        let animation = lap();
         self.triggers.sense(world, &self.viewers, events);
-        self.times.push(TickTimes([clock, commands, routes, lap()]));
+        self.times.push(TickTimes([clock, commands, routes, animation, lap()]));
         Ok(())
     }
 

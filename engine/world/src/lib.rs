@@ -13,6 +13,7 @@ mod assets;
 mod brush;
 mod camera;
 mod camera_path;
+mod characters;
 mod decals;
 mod draft;
 mod earthworks;
@@ -48,6 +49,10 @@ pub use glam;
 pub use items::{Item, ItemKind};
 pub use lights::{Light, LightId};
 pub use objects::{Flags, Object, ObjectId, Transform};
+pub use rainshadow_animation::{
+    AnimationStep, Animator, BodyPart, Clips, Footing, Garment, GarmentRecipe, JointMask, Mark,
+    Motion, NameOrIndex, Pose, RootMotion, Tattoo,
+};
 pub use rainshadow_asset::material::Material;
 pub use rainshadow_asset::mesh::Mesh;
 pub use rainshadow_asset::model::{Model, ModelMaterial, ModelMesh};

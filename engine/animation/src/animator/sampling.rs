@@ -8,16 +8,14 @@ use super::Animator;
 use super::marks::{Mark, crossings};
 use crate::blend::{BlendLayer, mix, power_of_two_below};
 use crate::feet::Footing;
-use crate::keyframes::{sample, weight_tracks};
+use crate::keyframes::weight_tracks;
 use crate::pose::{Pose, skin_of};
 use crate::root_motion::RootMotion;
 
 impl Animator {
     /// Its pose now, as if on level ground.
     pub fn pose(&self) -> Pose {
-        let mut pose = Pose::empty(self.model.clone());
-        self.pose_into(&mut pose, self.now, 0.0);
-        pose
+        self.pose_at(self.now)
     }
 
     /// Its pose now, with [its feet](Self::set_feet) on the `ground` under each of them.
@@ -79,6 +77,12 @@ impl Animator {
 // stray, in the model's units.
 #[doc(hidden)]
 impl Animator {
+    pub fn pose_at(&self, time: f64) -> Pose {
+        let mut pose = Pose::empty(self.model.clone());
+        self.pose_into(&mut pose, time, 0.0);
+        pose
+    }
+
     pub fn pose_into(&self, pose: &mut Pose, time: f64, tolerance: f32) {
         let tolerance = power_of_two_below(tolerance);
         pose.blend(
@@ -124,7 +128,7 @@ impl Animator {
         let rest = self.set().skeleton.morphs.iter().map(|morph| morph.weight);
         let mut own = if layer.mask.is_some() { weights.to_vec() } else { rest.collect() };
         for (morph, track) in weight_tracks(&self.set().clips[layer.clip as usize]) {
-            own[morph] = sample(track, layer.time).x;
+            own[morph] = track.sample(layer.time).x;
         }
         weights
             .iter_mut()

@@ -9,15 +9,15 @@ use serde_json::{Value, json};
 use crate::model::{AlphaMode, Model, PbrMaterial, Submesh, TextureMap, Vertex, WrapMode};
 use crate::texture::Texture;
 
-const FLOAT: u32 = 5126;
+pub(super) const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
-const UNSIGNED_SHORT: u32 = 5123;
+pub(super) const UNSIGNED_SHORT: u32 = 5123;
 
 #[derive(Default)]
-struct GlbWriter {
+pub(super) struct GlbWriter {
     binary: Vec<u8>,
     views: Vec<Value>,
-    accessors: Vec<Value>,
+    pub accessors: Vec<Value>,
     images: Vec<Value>,
     /// Each image's number, by its texture's address.
     image_numbers: HashMap<usize, usize>,
@@ -44,8 +44,9 @@ pub(super) fn write(model: &Model) -> Result<Vec<u8>, String> {
         "scenes": [{ "nodes": [0] }],
         "nodes": [{ "mesh": 0 }],
         "meshes": [{ "primitives": primitives }],
-        "buffers": [{ "byteLength": to.binary.len() }],
     });
+    model.skin().map(|skin| super::rig::write(&mut to, &mut root, skin)).transpose()?;
+    root["buffers"] = json!([{ "byteLength": to.binary.len() }]);
     let lists = [
         ("bufferViews", to.views),
         ("accessors", to.accessors),
@@ -78,7 +79,7 @@ impl GlbWriter {
         push(&mut self.views, view)
     }
 
-    fn accessor<T: Pod>(&mut self, values: &[T], shape: &str, component: u32) -> usize {
+    pub fn accessor<T: Pod>(&mut self, values: &[T], shape: &str, component: u32) -> usize {
         let accessor = json!({
             "bufferView": self.view(bytemuck::cast_slice(values)),
             "count": values.len(),
@@ -89,16 +90,26 @@ impl GlbWriter {
         push(&mut self.accessors, accessor)
     }
 
+    pub fn whole_numbers(&mut self, values: &[[u16; 4]]) -> usize {
+        let accessor = self.accessor(values, "VEC4", UNSIGNED_SHORT);
+        self.accessors[accessor]["normalized"] = false.into();
+        accessor
+    }
+
+    pub fn positions(&mut self, positions: &[Vec3]) -> usize {
+        let accessor = self.accessor(positions, "VEC3", FLOAT);
+        for (key, pick) in [("min", Vec3::min as fn(_, _) -> _), ("max", Vec3::max)] {
+            let corner = positions.iter().copied().reduce(pick).unwrap_or_default();
+            self.accessors[accessor][key] = json!(corner.to_array());
+        }
+        accessor
+    }
+
     fn primitive(&mut self, Submesh { vertices, indices, material, .. }: &Submesh) -> Value {
         fn column<T>(vertices: &[Vertex], part: impl Fn(&Vertex) -> T) -> Vec<T> {
             vertices.iter().map(part).collect()
         }
-        let positions = column(vertices, |vertex| vertex.position);
-        let position = self.accessor(&positions, "VEC3", FLOAT);
-        for (key, pick) in [("min", Vec3::min as fn(_, _) -> _), ("max", Vec3::max)] {
-            let corner = positions.iter().copied().reduce(pick).unwrap_or_default();
-            self.accessors[position][key] = json!(corner.to_array());
-        }
+        let position = self.positions(&column(vertices, |vertex| vertex.position));
         let mut attributes = json!({ "POSITION": position });
         let normals = column(vertices, |vertex| vertex.normal);
         if normals.iter().any(|normal| *normal != Vec3::ZERO) {

@@ -5,6 +5,7 @@ mod geotiff;
 #[cfg(feature = "gltf")]
 mod glb;
 mod raster;
+mod rig;
 
 use rainshadow_core::with_feature;
 

@@ -146,6 +146,12 @@ impl Model {
         Self(ModelData { submeshes, bounds, collision, rigging }.into())
     }
 
+    /// Whether `other` is its skinned twin.
+    pub fn is_twin(&self, other: &Self) -> bool {
+        let Rigging::AtRest { twin, .. } = &self.0.rigging else { return false };
+        twin.get().is_some_and(|twin| Arc::ptr_eq(&twin.0, &other.0))
+    }
+
     #[inline]
     pub fn skin(&self) -> Option<&Skin> {
         if let Rigging::Skinned(skin) = &self.0.rigging { Some(skin) } else { None }

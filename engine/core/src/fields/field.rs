@@ -89,6 +89,22 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// A table's keys, whatever they are, each with its value.
+    #[doc(hidden)]
+    pub fn entries(&self) -> Result<Vec<(&'a str, Self)>> {
+        let Value::Table(entries) = &self.node.value else { return Err(self.mismatch("a table")) };
+        Ok(entries.iter().filter_map(|(key, _)| Some((key.as_str(), self.peek(key)?))).collect())
+    }
+
+    /// An error at this place, for a fault that a function found in its value.
+    #[doc(hidden)]
+    pub fn cause(&self, error: Error) -> Error {
+        match error {
+            Error::Argument { cause, .. } => self.error(cause),
+            other => self.error(other),
+        }
+    }
+
     /// The items of a list.
     pub fn list(&self) -> Result<Vec<Self>> {
         let Value::List(items) = &self.node.value else { return Err(self.mismatch("a list")) };

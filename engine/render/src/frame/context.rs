@@ -141,6 +141,7 @@ impl<'a> FrameContext<'a> {
             terrain_draws,
             object_triangles,
             object_draws,
+            characters: objects.characters.stats(),
             plants_resident: plants.plants,
             plants_considered: lists.plants.considered,
             foliage_bytes: plants.bytes,

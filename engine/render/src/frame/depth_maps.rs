@@ -43,11 +43,12 @@ impl FrameContext<'_> {
             DepthSteps::default(),
         );
         let ground_height = world.terrain().height_at(camera.x, camera.z);
+        let renderables = Renderables { added: ObjectView::of(world).added(), shown: &cells.shown };
         let casters = Casters {
             version: scene.caster_version.wrapping_add(cells.layer_version),
             streamed_version: cells.caster_version,
             changes: &scene.caster_log,
-            movers: &scene.objects.table.movers,
+            movers: &renderables.movers(&scene.objects.table.movers),
             has_changed: view.temporal.last() != Some(*key),
             is_at_rest: motion.is_at_rest,
         };
@@ -92,8 +93,6 @@ impl FrameContext<'_> {
         if waters.bodies().is_empty() {
             view.water = None;
         } else {
-            let renderables =
-                Renderables { added: ObjectView::of(world).added(), shown: &cells.shown };
             let (camera, clock) = (&viewpoint.camera, environment.clock);
             let inputs = WakeInputs { waters, renderables, camera, clock, bounds, casters };
             view.water.get_or_insert_with(|| Water::new(gpu)).wake.prepare(gpu, inputs, &mut steps);

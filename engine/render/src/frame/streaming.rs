@@ -49,7 +49,7 @@ pub(super) fn stream_cells(
     let previous = view.temporal.last().filter(|previous| previous.gpu_scene == gpu_scene.id);
     let (objects, terrain) = (ObjectView::of(world), world.terrain());
     let may_wait = previous.is_none() && CellView::lock(world).is_small();
-    let ObjectRenderer { table, models, .. } = &mut gpu_scene.objects;
+    let ObjectRenderer { table, models, characters, .. } = &mut gpu_scene.objects;
     table.follow(
         TableInputs { gpu, objects, models, clock: environment.clock, may_wait },
         &mut gpu_scene.caster_log,
@@ -75,8 +75,9 @@ pub(super) fn stream_cells(
         Some(begun + streamer.frame_time() * if rests { RESTING_BUDGET_FACTOR } else { 1 })
     };
     models.release_unused(gpu);
-    let is_uploaded =
-        models.stream(gpu, table.wanted(objects.added()).chain(streamer.drawables()), deadline)?;
+    let wanted = table.wanted(objects.added()).chain(characters.wanted());
+    let is_uploaded = models.stream(gpu, wanted.chain(streamer.drawables()), deadline)?;
+    characters.begin_frame(gpu, models, may_wait);
     let fade = step.map_or(1.0, |step| (step / FADE_SECONDS) as f32);
     let shown =
         streamer.cut(&mut view.hlod_cut, streaming_view, fade, |drawable| models.has(drawable));
@@ -98,7 +99,7 @@ pub(super) fn stream_cells(
         picture_version: view
             .hlod_cut
             .picture_version
-            .wrapping_add(gpu_scene.cell_revision + u64::from(table.stamp)),
+            .wrapping_add(gpu_scene.cell_revision + u64::from(table.stamp) + characters.version),
         caster_version: view.hlod_cut.caster_version,
         layer_version: view.hlod_cut.layer_version,
         is_settled: streamer.stats().is_settled

@@ -3,6 +3,7 @@
 //! All passes are culled before any is drawn, as they share their instance buffers.
 
 use rainshadow_gpu::Recorder;
+use rainshadow_world::views::characters::CharacterView;
 use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::views::terrain::TerrainView;
 
@@ -12,7 +13,7 @@ use crate::depth::{DepthDraw, DepthSteps};
 use crate::error::Result;
 use crate::foliage::{PlantDrawList, ShadowTarget};
 use crate::frame_data::{DepthMapKind, Mobility, Renderables};
-use crate::objects::{ObjectDrawList, UploadInputs, VisibleObjects};
+use crate::objects::{ObjectDrawList, SelectInputs, UploadInputs, VisibleObjects};
 use crate::scene::GpuScene;
 use crate::terrain::{CdlodParams, PatchDrawList};
 
@@ -47,6 +48,8 @@ impl FrameContext<'_> {
         let GpuScene { terrain, objects, foliage, .. } = self.gpu_scene;
         let plants =
             foliage.as_mut().map(|foliage| foliage.select(gpu, viewpoint, projection, None));
+        let mut crowd = objects.gather_crowd(CharacterView::of(world), renderables, viewpoint);
+        let inputs = SelectInputs { renderables, viewpoint, crowd: &mut crowd };
         let lists = DrawLists {
             patches: terrain.mesh.select_with_horizon(
                 TerrainView::of(world).data(),
@@ -54,10 +57,16 @@ impl FrameContext<'_> {
                 camera,
                 projection,
             ),
-            objects: objects.select_visible(gpu, renderables, viewpoint, is_cut)?,
+            objects: objects.select_visible(gpu, inputs, &mut self.view.objects, is_cut)?,
             plants: plants.transpose()?.unwrap_or_default(),
         };
-        let casters = steps.draws().map(|draw| self.cull_casters(renderables, cdlod, draw));
+        let casters = steps.draws().map(|draw| {
+            self.cull_casters(
+                SelectInputs { renderables, viewpoint, crowd: &mut crowd },
+                cdlod,
+                draw,
+            )
+        });
         let casters = casters.collect::<Result<_>>()?;
 
         let (GpuScene { terrain, objects, foliage, .. }, view) =
@@ -76,7 +85,7 @@ impl FrameContext<'_> {
 
     fn cull_casters(
         &mut self,
-        renderables: Renderables<'_>,
+        inputs: SelectInputs<'_, '_>,
         cdlod: &CdlodParams,
         draw: &DepthDraw,
     ) -> Result<CasterLists> {
@@ -100,7 +109,7 @@ impl FrameContext<'_> {
             foliage.map(|foliage| foliage.select(gpu, viewpoint, clip_from_relative, Some(target)));
         Ok(CasterLists {
             patches,
-            objects: objects.select_casters(gpu, renderables, viewpoint, draw)?,
+            objects: objects.select_casters(gpu, inputs, draw)?,
             plants: plants.transpose()?.unwrap_or_default(),
         })
     }

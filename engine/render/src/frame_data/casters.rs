@@ -37,6 +37,7 @@ impl Roles {
     /// It is awake, or flagged as moving. It bends plants, and TAA watches for what it uncovers.
     pub const MOVER: Self = Self(2);
     pub const ALL_STILL: Self = Self(0b0101_0101 << 2);
+    pub const ALL_MOVING: Self = Self(Self::ALL_STILL.0 << 1);
 
     pub const fn of(kind: DepthMapKind, mobility: Mobility) -> Self {
         Self(4 << (2 * kind as u32 + mobility as u32))
@@ -67,7 +68,7 @@ pub(crate) struct CasterBox {
 }
 
 /// A short list of boxes that covers all that was added to it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct CasterBoxes(Vec<CasterBox>);
 
 impl CasterBoxes {

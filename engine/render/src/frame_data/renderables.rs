@@ -5,6 +5,8 @@ use rainshadow_world::Model;
 use rainshadow_world::views::cells::VisibleCell;
 use rainshadow_world::views::objects::{ObjectInstance, ObjectSet};
 
+use super::casters::{CasterBox, CasterBoxes, Roles};
+
 /// The dither range of what is not fading.
 pub(crate) const NO_DITHER: [f32; 2] = [0.0, 1.0];
 
@@ -29,13 +31,13 @@ impl<'a> Renderables<'a> {
         self.shown.iter().filter(move |shown| test(shown.bounds))
     }
 
-    /// The cells' objects whose bounds pass `test`, which must also pass any box around one of them.
+    /// The cells' still objects whose bounds pass `test`, which must also pass any box around one of them.
     pub fn streamed(
         self,
         test: impl Fn(Bounds) -> bool + Copy,
     ) -> impl Iterator<Item = Renderable<'a>> {
         self.cells(test).flat_map(move |VisibleCell { content, models, dither, .. }| {
-            content.bvh.select(test).map(|index| Renderable {
+            content.still().select(test).map(|index| Renderable {
                 object: &content.objects[index],
                 model: &models[content.models[index] as usize],
                 dither: *dither,
@@ -43,7 +45,17 @@ impl<'a> Renderables<'a> {
         })
     }
 
-    /// The same, of all objects.
+    /// `added` with a box for each cell that has animated objects.
+    pub fn movers(self, added: &CasterBoxes) -> CasterBoxes {
+        let mut all = added.clone();
+        let lively = self.shown.iter().filter(|shown| !shown.content.animated().is_empty());
+        lively.for_each(|shown| {
+            all.add(CasterBox { bounds: shown.bounds, roles: Roles::ALL_MOVING })
+        });
+        all
+    }
+
+    /// Those and the added objects.
     pub fn objects(
         self,
         test: impl Fn(Bounds) -> bool + Copy,

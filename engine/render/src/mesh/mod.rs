@@ -22,7 +22,7 @@ use crate::frame_data::unique_id;
 use material::{MaterialBinder, MaterialTextures};
 use upload::{PreparedMesh, PreparedModel, UploadChunks, UploadOp};
 
-pub(crate) use submesh::{GpuSubmesh, PROXY_LAYOUT, VERTEX_LAYOUT};
+pub(crate) use submesh::{GpuSubmesh, PROXY_LAYOUT, SKIN_LAYOUT, VERTEX_LAYOUT};
 
 /// How many models may be on their way at once. Each holds a copy of itself meanwhile.
 const MAX_PENDING: usize = 8;
@@ -220,8 +220,10 @@ impl ModelCache {
     fn upload_proxy(&mut self, gpu: &Gpu, proxy: &Arc<Proxy>) -> Result<()> {
         let (vertices, indices) =
             (UploadChunks::new(&proxy.vertices), UploadChunks::new(&proxy.indices));
-        let (mesh, mut writes) =
-            (PreparedMesh { vertices, indices, lods: Vec::new() }, VecDeque::new());
+        let (mesh, mut writes) = (
+            PreparedMesh { vertices, indices, influences: None, lods: Vec::new() },
+            VecDeque::new(),
+        );
         let submesh = self.plain_submesh(gpu, mesh, wgpu::IndexFormat::Uint16, &mut writes);
         self.proxies.insert(Arc::as_ptr(proxy).addr(), (Arc::downgrade(proxy), submesh.into()));
         self.write(gpu, &mut writes, None)
@@ -230,20 +232,23 @@ impl ModelCache {
     fn plain_submesh(
         &mut self,
         gpu: &Gpu,
-        PreparedMesh { vertices, indices, lods }: PreparedMesh,
+        PreparedMesh { vertices, indices, influences, lods }: PreparedMesh,
         index_format: wgpu::IndexFormat,
         writes: &mut VecDeque<UploadOp>,
     ) -> GpuSubmesh {
         let id = [vertices.bytes(), indices.bytes(), unique_id()];
-        let [vertices, indices] = [vertices, indices].map(|chunks| {
+        let mut allocate = |chunks: UploadChunks| {
             let allocation = self.pool.allocate(gpu, chunks.bytes());
             writes.extend(chunks.writes(allocation.clone()));
             allocation
-        });
+        };
+        let ([vertices, indices], influences) =
+            ([vertices, indices].map(&mut allocate), influences.map(allocate));
         GpuSubmesh {
             id,
             vertices,
             indices,
+            influences,
             index_format,
             lods,
             group: self.plain.clone(),

@@ -63,6 +63,7 @@ impl UploadChunks {
 pub(super) struct PreparedMesh {
     pub vertices: UploadChunks,
     pub indices: UploadChunks,
+    pub influences: Option<UploadChunks>,
     pub lods: Vec<MeshLod>,
 }
 
@@ -83,11 +84,14 @@ impl PreparedModel {
                 images.entry((map.texture.address(), content)).or_insert_with(image);
             }
         }
-        Self { meshes: parts.iter().map(mesh).collect(), images }
+        let influences = |place: usize| Some(UploadChunks::new(&model.skin()?.influences[place]));
+        let meshes =
+            parts.iter().enumerate().map(|(place, submesh)| mesh(submesh, influences(place)));
+        Self { meshes: meshes.collect(), images }
     }
 }
 
-fn mesh(submesh: &Submesh) -> PreparedMesh {
+fn mesh(submesh: &Submesh, influences: Option<UploadChunks>) -> PreparedMesh {
     let (mut indices, mut lods) = (Vec::new(), Vec::new());
     let coarser = submesh.lods().iter().map(|lod| (lod.error, &lod.indices));
     for (error, level) in [(0.0, &submesh.indices)].into_iter().chain(coarser) {
@@ -98,6 +102,7 @@ fn mesh(submesh: &Submesh) -> PreparedMesh {
     PreparedMesh {
         vertices: UploadChunks::new(&submesh.vertices),
         indices: UploadChunks::new(&indices),
+        influences,
         lods,
     }
 }

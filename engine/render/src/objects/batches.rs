@@ -18,6 +18,7 @@ pub(super) struct ObjectVariant {
     pub blends_into_ground: bool,
     pub emits: bool,
     pub fades: bool,
+    pub is_tattooed: bool,
 }
 
 impl ObjectVariant {
@@ -28,6 +29,7 @@ impl ObjectVariant {
             blends_into_ground: object.ground_blend > 0.0,
             emits: object.emission != Vec3::ZERO,
             fades: false,
+            is_tattooed: false,
         }
     }
 }

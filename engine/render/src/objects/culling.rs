@@ -1,6 +1,6 @@
 //! Frustum culling, and the screen-space error that chooses a mesh LOD.
 
-use glam::{DMat4, DVec3, Vec4};
+use glam::{DMat4, DVec3, Mat4, Vec3A, Vec4};
 use rainshadow_core::geometry::{Bounds, Frustum};
 
 use crate::frame_data::Viewpoint;
@@ -26,6 +26,22 @@ impl<'a> CullView<'a> {
         self.frustum.planes()
     }
 
+    pub fn camera(&self) -> DVec3 {
+        self.viewpoint.camera.position
+    }
+
+    pub fn box_test(&self) -> BoxTest {
+        let ([a, b, c, d], terms) = (self.planes(), self.tolerance_terms().as_vec3());
+        let planes = Mat4::from_cols(a, b, c, d).transpose();
+        BoxTest {
+            planes,
+            slopes: planes.abs(),
+            per_metre: terms.x,
+            fixed: terms.y,
+            least_tolerance: terms.z,
+        }
+    }
+
     /// An error of max(x × distance + y, z) metres would not show.
     pub fn tolerance_terms(&self) -> DVec3 {
         let axis = if self.viewpoint.is_orthographic { DVec3::Y } else { DVec3::X };
@@ -42,5 +58,29 @@ impl<'a> CullView<'a> {
         let (centre, size): (DVec3, _) =
             (bounds.centre() - self.viewpoint.camera.position, bounds.size());
         self.frustum.may_see(centre, size / 2.0) && size.length() > self.tolerance(bounds)
+    }
+}
+
+/// The same tests for many boxes that are relative to the camera, against all four planes at once.
+#[derive(Clone, Copy)]
+pub(super) struct BoxTest {
+    /// One in each row.
+    planes: Mat4,
+    slopes: Mat4,
+    per_metre: f32,
+    fixed: f32,
+    pub least_tolerance: f32,
+}
+
+impl BoxTest {
+    #[inline]
+    pub fn tolerance(&self, centre: Vec3A, half_size: Vec3A) -> f32 {
+        self.per_metre * (centre.abs() - half_size).max(Vec3A::ZERO).length() + self.fixed
+    }
+
+    #[inline]
+    pub fn sees(&self, centre: Vec3A, half_size: Vec3A, tolerance: f32) -> bool {
+        let margins = self.planes * centre.extend(1.0) + self.slopes * half_size.extend(0.0);
+        margins.cmpge(Vec4::ZERO).all() && 4.0 * half_size.length_squared() > tolerance * tolerance
     }
 }

@@ -129,10 +129,11 @@ impl ObjectCulling {
         // Blended surfaces have to be sorted.
         let is_blended =
             |batch: &Batch| batch.submeshes.iter().any(|submesh| submesh.alpha == AlphaMode::Blend);
-        for (index, batch) in batches
-            .iter()
-            .filter(|(_, batch)| batch.members.len() >= LEAST_MEMBERS && !is_blended(batch))
-        {
+        for (index, batch) in batches.iter().filter(|(_, batch)| {
+            batch.members.len() >= LEAST_MEMBERS
+                && !is_blended(batch)
+                && batch.model.skin().is_none()
+        }) {
             let [min, max] = batch.model.bounds().map(|corner| corner.as_vec3());
             let (centre, half_size) = (min.midpoint(max), (max - min) / 2.0);
             self.batches[index] =

@@ -20,19 +20,21 @@ pub(super) enum InstanceSource {
     Table,
     /// The CPU writes it in each frame that shows it.
     Streamed,
+    /// Likewise, with its pose. It is drawn with the frame's morph targets of this number.
+    Characters { morphs: u32 },
 }
 
 gpu_struct! {
     pub(super) struct GpuInstance = "ObjectInstance" in "objects/instance.wgsl" {
-        rows: [Vec4; 3],
-        previous_rows: [Vec4; 3],
-        tint: Vec3,
-        flags: u32,
-        emission: Vec3,
-        ground_blend: f32,
-        dither: Vec2,
-        roles: u32,
-        batch: u32,
+        pub rows: [Vec4; 3],
+        pub previous_rows: [Vec4; 3],
+        pub tint: Vec3,
+        pub flags: u32,
+        pub emission: Vec3,
+        pub ground_blend: f32,
+        pub dither: Vec2,
+        pub roles: u32,
+        pub batch: u32,
     }
 }
 
@@ -49,6 +51,7 @@ pub(super) fn relative_rows(transform: &DAffine3, origin: DVec3) -> [Vec4; 3] {
 }
 
 impl GpuInstance {
+    #[inline]
     pub fn new(transform: &DAffine3, camera: DVec3, dither: [f32; 2]) -> Self {
         let rows = relative_rows(transform, camera);
         Self {

@@ -2,9 +2,11 @@
 //!
 //! Streamed objects stand still, so the CPU culls them through their cells' hierarchies. Those that
 //! are always in memory may move, so they live in a table on the GPU, which culls them into indirect
-//! draws. A proxy and the objects that it stands for cross-fade by dithering.
+//! draws. Animated ones are culled and posed by the CPU, in `characters`.
+//! A proxy and the objects that it stands for cross-fade by dithering.
 
 mod batches;
+mod characters;
 mod culling;
 mod draw_list;
 mod gpu_culling;
@@ -17,6 +19,7 @@ mod table;
 use glam::DVec3;
 use rainshadow_gpu::{Bindable, Gpu, GrowableBuffer, Recorder, TextureDesc, colour_target};
 use rainshadow_world::Settings;
+use rainshadow_world::views::characters::CharacterView;
 use wgpu::BufferUsages;
 
 use crate::depth::DepthDraw;
@@ -25,14 +28,16 @@ use crate::frame_data::{Mobility, Renderables, Roles, Viewpoint};
 use crate::gbuffer::GBuffer;
 use crate::mesh::ModelCache;
 use crate::pass::{PassEncoder, ShadingInputs, WATER_LAYER_FORMAT, WaterLayer};
+use characters::{CharacterHistory, CharacterRenderer, Crowd, CrowdInputs};
 use culling::CullView;
 use draw_list::{DrawCall, ObjectDraw};
 use gpu_culling::{CulledCounts, ObjectCulling};
-use instance::GpuInstance;
+use instance::{GpuInstance, InstanceSource};
 use pipelines::ObjectPipelines;
 use placement::{GpuTable, PlacementInputs, ViewInstances};
 use selection::Selection;
 
+pub(crate) use characters::TATTOO_SIDE;
 pub(crate) use draw_list::ObjectDrawList;
 pub(crate) use placement::CELL_METRES;
 pub(crate) use table::{ObjectTable, TableInputs};
@@ -41,6 +46,7 @@ pub(crate) use table::{ObjectTable, TableInputs};
 pub(crate) struct ViewObjects {
     instances: ViewInstances,
     culled: CulledCounts,
+    characters: CharacterHistory,
     /// The latest count that was complete.
     counted: (u64, u32),
 }
@@ -50,6 +56,7 @@ impl ViewObjects {
         Self {
             instances: ViewInstances::new(gpu),
             culled: CulledCounts::default(),
+            characters: CharacterHistory::default(),
             counted: (0, 0),
         }
     }
@@ -76,6 +83,13 @@ pub(crate) struct VisibleObjects {
     pub blended: ObjectDrawList,
 }
 
+/// What each pass of a frame chooses from.
+pub(crate) struct SelectInputs<'a, 'crowd> {
+    pub renderables: Renderables<'a>,
+    pub viewpoint: &'a Viewpoint,
+    pub crowd: &'a mut Crowd<'crowd>,
+}
+
 pub(crate) struct UploadInputs<'a> {
     pub camera: DVec3,
     pub view: &'a mut ViewObjects,
@@ -95,6 +109,7 @@ pub(crate) struct ForwardInputs<'a> {
 pub(crate) struct ObjectRenderer {
     pub models: ModelCache,
     pub table: ObjectTable,
+    pub characters: CharacterRenderer,
     /// These are made for the table's first object.
     on_gpu: Option<(GpuTable, ObjectCulling)>,
     pipelines: ObjectPipelines,
@@ -117,6 +132,7 @@ impl ObjectRenderer {
             pipelines: ObjectPipelines::new(gpu, models.layout().clone(), settings.vt.enabled),
             models,
             table: ObjectTable::default(),
+            characters: CharacterRenderer::new(gpu),
             on_gpu: None,
             instances: Vec::new(),
             instance_buffer: GrowableBuffer::new(gpu, "object instances", BufferUsages::STORAGE),
@@ -127,9 +143,24 @@ impl ObjectRenderer {
         }
     }
 
-    pub fn prepare_pipelines(&mut self, gpu: &Gpu) -> Result<()> {
+    pub fn prepare_pipelines(&mut self, gpu: &Gpu, has_characters: bool) -> Result<()> {
         self.prepare_table(gpu)?;
-        self.pipelines.prepare_all(gpu)
+        self.pipelines.prepare_all(gpu, has_characters)
+    }
+
+    /// The animated objects that a frame's passes choose from.
+    pub fn gather_crowd<'a>(
+        &self,
+        view: CharacterView<'a>,
+        renderables: Renderables<'a>,
+        viewpoint: &Viewpoint,
+    ) -> Crowd<'a> {
+        Crowd::gather(
+            view,
+            &self.table,
+            renderables,
+            &CullView::new(viewpoint, viewpoint.clip_from_relative, 0.0),
+        )
     }
 
     fn prepare_table(&mut self, gpu: &Gpu) -> Result<()> {
@@ -144,11 +175,13 @@ impl ObjectRenderer {
     pub fn select_visible(
         &mut self,
         gpu: &Gpu,
-        renderables: Renderables<'_>,
-        viewpoint: &Viewpoint,
+        inputs: SelectInputs<'_, '_>,
+        ViewObjects { characters: history, .. }: &mut ViewObjects,
         is_cut: bool,
     ) -> Result<VisibleObjects> {
         profiling::function_scope!();
+        let viewpoint = inputs.viewpoint;
+        self.characters.begin_view(history, viewpoint.camera.position);
         self.instances.clear();
         self.listed.clear();
         if !self.table.slots.is_empty() {
@@ -159,7 +192,7 @@ impl ObjectRenderer {
         let mut selection = Selection::new(viewpoint, view, None);
         selection.may_use_gpu = !is_cut;
         let [opaque, emissive, blended] =
-            self.select(gpu, selection, renderables, Roles::PICTURE)?;
+            self.select(gpu, selection, inputs, Roles::PICTURE, Some(history))?;
         Ok(VisibleObjects { opaque, emissive, blended })
     }
 
@@ -167,8 +200,7 @@ impl ObjectRenderer {
     pub fn select_casters(
         &mut self,
         gpu: &Gpu,
-        renderables: Renderables<'_>,
-        viewpoint: &Viewpoint,
+        SelectInputs { renderables, viewpoint, crowd }: SelectInputs<'_, '_>,
         draw: &DepthDraw,
     ) -> Result<ObjectDrawList> {
         profiling::function_scope!();
@@ -178,7 +210,9 @@ impl ObjectRenderer {
         let shown = if mobility == Mobility::Still { renderables.shown } else { &[] };
         let (selection, role) =
             (Selection::new(viewpoint, view, Some(desc.kind)), Roles::of(desc.kind, mobility));
-        let [list, ..] = self.select(gpu, selection, Renderables { shown, ..renderables }, role)?;
+        let inputs =
+            SelectInputs { renderables: Renderables { shown, ..renderables }, viewpoint, crowd };
+        let [list, ..] = self.select(gpu, selection, inputs, role, None)?;
         Ok(list)
     }
 
@@ -186,14 +220,26 @@ impl ObjectRenderer {
         &mut self,
         gpu: &Gpu,
         mut selection: Selection<'_>,
-        renderables: Renderables<'_>,
+        SelectInputs { renderables, crowd, .. }: SelectInputs<'_, '_>,
         role: Roles,
+        history: Option<&mut CharacterHistory>,
     ) -> Result<[ObjectDrawList; 3]> {
         if let Some((_, culling)) = &mut self.on_gpu {
             selection.add_table(&self.table, culling, renderables, role);
         }
         selection.add_streamed(gpu, &mut self.models, renderables, &mut self.instances)?;
         selection.add_proxies(&self.models, renderables, &mut self.instances);
+        if !role.meets(Roles::ALL_STILL) {
+            let inputs = CrowdInputs {
+                gpu,
+                renderer: &mut self.characters,
+                models: &mut self.models,
+                history,
+            };
+            crowd.select(inputs, (selection.view.box_test(), role), |batch| {
+                selection.add_characters(batch, &mut self.listed)
+            })?;
+        }
         let lists = selection.finish(&mut self.listed);
         lists
             .iter()
@@ -225,7 +271,7 @@ impl ObjectRenderer {
         self.groups = [&view.instances.buffer, &self.instance_buffer.buffer].map(|instances| {
             Some(gpu.bind_cached(&self.pipelines.view, &[uniform, lights, masks, instances]))
         });
-        Ok(())
+        self.characters.upload(gpu, &self.pipelines.view_with_characters, [uniform, lights, masks])
     }
 
     /// Shades a list over the lit picture.
@@ -258,11 +304,12 @@ impl ObjectRenderer {
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, list: &ObjectDrawList) {
         for ObjectDraw { key, submesh, source, call } in &list.0 {
             pass.set_pipeline(&self.pipelines.get(*key));
-            pass.set_bind_group(
-                key.pass.instance_group(),
-                self.groups[*source as usize].as_ref(),
-                &[],
-            );
+            let group = match *source {
+                InstanceSource::Table => self.groups[0].as_ref(),
+                InstanceSource::Streamed => self.groups[1].as_ref(),
+                InstanceSource::Characters { morphs } => self.characters.group(morphs),
+            };
+            pass.set_bind_group(key.pass.instance_group(), group, &[]);
             submesh.bind(pass);
             match (call, &self.on_gpu) {
                 (DrawCall::Direct { indices, listed }, _) => {

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use rainshadow_gpu::{Binding, Gpu, RenderPipeline, RenderPipelineDesc};
 use wgpu::BindGroupLayout;
 
+use super::characters;
 use super::instance::LIST_LAYOUT;
 use crate::depth;
 use crate::error::Result;
 use crate::frame_data::DepthMapKind;
 use crate::gbuffer;
-use crate::mesh::{PROXY_LAYOUT, VERTEX_LAYOUT};
+use crate::mesh::{PROXY_LAYOUT, SKIN_LAYOUT, VERTEX_LAYOUT};
 use crate::pass::{HDR_FORMAT, ShadingInputs, VIEW_BINDINGS, sky_layout, terrain_material_layout};
 use crate::virtual_texture::PageTable;
 
@@ -39,9 +40,16 @@ impl ObjectPassKind {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Geometry {
+    Rigid,
+    Proxy,
+    Skinned { is_tattooed: bool },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct ObjectPipelineKey {
     pub pass: ObjectPassKind,
-    pub is_proxy: bool,
+    pub geometry: Geometry,
     pub has_alpha: bool,
     pub is_double_sided: bool,
     /// Its triangles wind the other way.
@@ -51,23 +59,34 @@ pub(super) struct ObjectPipelineKey {
 impl ObjectPipelineKey {
     /// Clears what its pass ignores, so that equal pipelines have one key.
     fn canonical(self) -> Self {
+        let geometry = match self.geometry {
+            Geometry::Skinned { .. } => Geometry::Skinned { is_tattooed: false },
+            other => other,
+        };
         match self.pass {
             ObjectPassKind::GBuffer { .. } => self,
             ObjectPassKind::Depth { .. } => {
-                Self { is_double_sided: true, is_mirrored: false, ..self }
+                Self { geometry, is_double_sided: true, is_mirrored: false, ..self }
             }
-            ObjectPassKind::Forward => Self { has_alpha: false, ..self },
+            ObjectPassKind::Forward => Self { geometry, has_alpha: false, ..self },
         }
     }
 
     pub fn of_proxy(pass: ObjectPassKind) -> Self {
-        Self { pass, is_proxy: true, has_alpha: false, is_double_sided: true, is_mirrored: false }
+        Self {
+            pass,
+            geometry: Geometry::Proxy,
+            has_alpha: false,
+            is_double_sided: true,
+            is_mirrored: false,
+        }
     }
 }
 
 pub(super) struct ObjectPipelines {
     /// The view's own bindings, and after them the instances, as all four groups are in use.
     pub view: BindGroupLayout,
+    pub view_with_characters: BindGroupLayout,
     material: BindGroupLayout,
     /// Absent when the virtual texture is off.
     pages: Option<BindGroupLayout>,
@@ -85,6 +104,11 @@ impl ObjectPipelines {
                 wgpu::ShaderStages::VERTEX_FRAGMENT,
                 &[VIEW_BINDINGS, &[Binding::Storage]].concat(),
             ),
+            view_with_characters: gpu.layout(
+                "view with characters",
+                wgpu::ShaderStages::VERTEX_FRAGMENT,
+                &[VIEW_BINDINGS, characters::BINDINGS].concat(),
+            ),
             material,
             pages: has_pages.then(|| PageTable::layout(gpu)),
             terrain: terrain_material_layout(gpu),
@@ -99,7 +123,7 @@ impl ObjectPipelines {
     }
 
     /// Which of them a world's objects need is not known until every cell has been read.
-    pub fn prepare_all(&mut self, gpu: &Gpu) -> Result<()> {
+    pub fn prepare_all(&mut self, gpu: &Gpu, has_characters: bool) -> Result<()> {
         use ObjectPassKind::{Depth, Forward, GBuffer};
         let both = [false, true];
         let surfaces = |blends_into_ground| both.map(|fades| GBuffer { blends_into_ground, fades });
@@ -107,14 +131,18 @@ impl ObjectPipelines {
         for pass in &of_proxies {
             self.prepare(gpu, ObjectPipelineKey::of_proxy(*pass))?;
         }
-        for pass in of_proxies.into_iter().chain(surfaces(true)).chain([Forward]) {
+        let plain = of_proxies.into_iter().chain([Forward]);
+        let rigid = plain.clone().chain(surfaces(true)).map(|pass| (pass, Geometry::Rigid));
+        let skinned = plain
+            .flat_map(|pass| both.map(|is_tattooed| (pass, Geometry::Skinned { is_tattooed })));
+        for (pass, geometry) in rigid.chain(skinned.filter(|_| has_characters)) {
             for bits in 0..8 {
                 let [has_alpha, is_double_sided, is_mirrored] =
                     [1, 2, 4].map(|bit| bits & bit != 0);
-                let is_proxy = false;
-                let key =
-                    ObjectPipelineKey { pass, is_proxy, has_alpha, is_double_sided, is_mirrored };
-                self.prepare(gpu, key)?;
+                self.prepare(
+                    gpu,
+                    ObjectPipelineKey { pass, geometry, has_alpha, is_double_sided, is_mirrored },
+                )?;
             }
         }
         Ok(())
@@ -125,8 +153,16 @@ impl ObjectPipelines {
         if self.made.contains_key(&key) {
             return Ok(());
         }
-        let (Self { view, pages, terrain, sky, shading, .. }, material) =
-            (&*self, Some(&self.material));
+        let (Self { pages, terrain, sky, shading, .. }, material) = (&*self, Some(&self.material));
+        let (is_proxy, is_skinned) =
+            (key.geometry == Geometry::Proxy, matches!(key.geometry, Geometry::Skinned { .. }));
+        let (view, buffers) = match key.geometry {
+            Geometry::Rigid => (&self.view, &[VERTEX_LAYOUT, LIST_LAYOUT][..]),
+            Geometry::Proxy => (&self.view, &[PROXY_LAYOUT, LIST_LAYOUT][..]),
+            Geometry::Skinned { .. } => {
+                (&self.view_with_characters, &[VERTEX_LAYOUT, LIST_LAYOUT, SKIN_LAYOUT][..])
+            }
+        };
         let primitive = wgpu::PrimitiveState {
             front_face: if key.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
             // A one-sided roof still keeps the sun off.
@@ -135,15 +171,23 @@ impl ObjectPipelines {
             ..Default::default()
         };
         let desc = |file, formats, depth| RenderPipelineDesc {
-            buffers: vec![if key.is_proxy { PROXY_LAYOUT } else { VERTEX_LAYOUT }, LIST_LAYOUT],
+            buffers: buffers.into(),
             primitive,
             depth: Some(depth),
             ..RenderPipelineDesc::new(file, formats)
         };
         let pipeline = match key.pass {
+            ObjectPassKind::GBuffer { fades, .. }
+                if let Geometry::Skinned { is_tattooed } = key.geometry =>
+            {
+                let desc = desc("characters/gbuffer.wgsl", &gbuffer::FORMATS, depth::test(true));
+                let wanted =
+                    [("FADE", fades), ("CUT_OUT", key.has_alpha), ("TATTOOS", is_tattooed)];
+                gpu.render_pipeline(desc.defining(&wanted), &[Some(view), material])
+            }
             ObjectPassKind::GBuffer { blends_into_ground, fades } => {
                 let wanted = [
-                    ("PROXY", key.is_proxy),
+                    ("PROXY", is_proxy),
                     ("FADE", fades),
                     ("CUT_OUT", key.has_alpha),
                     ("GROUND_BLEND", blends_into_ground),
@@ -157,9 +201,13 @@ impl ObjectPipelines {
                 let test = if is_shadow { depth::caster_test() } else { depth::test(true) };
                 let desc = RenderPipelineDesc {
                     fragment: key.has_alpha.then_some("fragment"),
-                    ..desc("objects/depth.wgsl", &[], test)
+                    ..desc(
+                        if is_skinned { "characters/depth.wgsl" } else { "objects/depth.wgsl" },
+                        &[],
+                        test,
+                    )
                 };
-                let desc = desc.defining(&[("PROXY", key.is_proxy)]);
+                let desc = desc.defining(&[("PROXY", is_proxy), ("DEPTH_PASS", is_skinned)]);
                 gpu.render_pipeline(desc, &[Some(&depth::layout(gpu)), material, Some(view)])
             }
             ObjectPassKind::Forward => {
@@ -174,7 +222,10 @@ impl ObjectPipelines {
                     targets,
                     ..desc("objects/forward.wgsl", &[], depth::test(false))
                 };
-                gpu.render_pipeline(desc, &[Some(view), material, Some(sky), Some(shading)])
+                gpu.render_pipeline(
+                    desc.defining(&[("SKINNED", is_skinned)]),
+                    &[Some(view), material, Some(sky), Some(shading)],
+                )
             }
         };
         self.made.insert(key, pipeline?);

@@ -9,11 +9,12 @@ use rainshadow_world::views::cells::VisibleCell;
 use rainshadow_world::views::objects::ObjectInstance;
 
 use super::batches::{Batch, ObjectVariant};
+use super::characters::CrowdBatch;
 use super::culling::CullView;
 use super::draw_list::{DrawCall, DrawItem, ObjectDraw, ObjectDrawList};
 use super::gpu_culling::ObjectCulling;
 use super::instance::{GpuInstance, InstanceSource};
-use super::pipelines::{ObjectPassKind, ObjectPipelineKey};
+use super::pipelines::{Geometry, ObjectPassKind, ObjectPipelineKey};
 use super::table::ObjectTable;
 use crate::error::Result;
 use crate::frame_data::{DepthMapKind, NO_DITHER, Renderable, Renderables, Roles, Viewpoint};
@@ -36,7 +37,7 @@ struct Candidate<'a> {
 
 pub(super) struct Selection<'a> {
     viewpoint: &'a Viewpoint,
-    view: CullView<'a>,
+    pub view: CullView<'a>,
     /// `None` for the camera.
     map: Option<DepthMapKind>,
     pub may_use_gpu: bool,
@@ -50,10 +51,14 @@ fn routes(
     variant: ObjectVariant,
     submesh: &GpuSubmesh,
 ) -> impl Iterator<Item = (usize, ObjectPipelineKey)> {
-    let ObjectVariant { is_mirrored, blends_into_ground, emits, fades } = variant;
+    let ObjectVariant { is_mirrored, blends_into_ground, emits, fades, is_tattooed } = variant;
     let key = |pass| ObjectPipelineKey {
         pass,
-        is_proxy: false,
+        geometry: if submesh.is_skinned() {
+            Geometry::Skinned { is_tattooed }
+        } else {
+            Geometry::Rigid
+        },
         has_alpha: submesh.alpha != AlphaMode::Opaque,
         is_double_sided: submesh.is_double_sided,
         is_mirrored,
@@ -89,7 +94,10 @@ impl<'a> Selection<'a> {
     ) {
         culling.begin_pass(&self.view, role);
         for numbered @ (_, batch @ Batch { extent, variant, .. }) in table.batches.iter() {
-            if !extent.roles.meets(role) || !self.view.is_visible(extent.bounds) {
+            if batch.model.skin().is_some()
+                || !extent.roles.meets(role)
+                || !self.view.is_visible(extent.bounds)
+            {
                 continue;
             }
             // A little under, so that rounding on the GPU finds no LOD left out.
@@ -143,7 +151,7 @@ impl<'a> Selection<'a> {
         };
         let seen = renderables.streamed(|bounds| view.is_visible(bounds));
         for renderable @ Renderable { object, model, dither } in
-            seen.filter(|one| takes_part(one.object, one.dither))
+            seen.filter(|one| takes_part(one.object, one.dither) && one.model.skin().is_none())
         {
             let candidate = Candidate {
                 variant: ObjectVariant { fades: dither != NO_DITHER, ..ObjectVariant::of(object) },
@@ -195,6 +203,41 @@ impl<'a> Selection<'a> {
                     self.viewpoint.camera.position,
                     *dither,
                 ));
+            }
+        }
+    }
+
+    /// Adds characters that have been culled already. Only blended surfaces are drawn one by one.
+    pub fn add_characters(&mut self, batch: CrowdBatch<'_>, listed: &mut Vec<u32>) {
+        let CrowdBatch { submeshes, level, variant, instances, mut morphs, all } = batch;
+        let (first, forward) = (listed.len() as u32, self.viewpoint.camera.forward().as_vec3());
+        listed.extend(instances);
+        for submesh in submeshes {
+            let source = InstanceSource::Characters { morphs: morphs.next().unwrap_or(0) };
+            let indices = &submesh.lods[level].indices;
+            for (list, key) in routes(self.map, variant, submesh) {
+                if list == BLENDED {
+                    self.items[list].extend(instances.iter().map(|&instance| {
+                        let centre = all[instance as usize]
+                            .object
+                            .rows
+                            .map(|row| row.dot(submesh.centre.extend(1.0)));
+                        let (submesh, indices, depth) =
+                            (submesh.clone(), indices.clone(), forward.dot(centre.into()).into());
+                        DrawItem { key, submesh, indices, source, instance, depth }
+                    }));
+                } else {
+                    let call = DrawCall::Direct {
+                        indices: indices.clone(),
+                        listed: first..listed.len() as u32,
+                    };
+                    self.lists[list].0.push(ObjectDraw {
+                        key,
+                        submesh: submesh.clone(),
+                        source,
+                        call,
+                    });
+                }
             }
         }
     }

@@ -65,13 +65,14 @@ pub(crate) struct TableInputs<'a> {
 }
 
 #[inline]
-fn roles_of(object: &ObjectInstance) -> Roles {
+pub(super) fn roles_of(object: &ObjectInstance) -> Roles {
+    let is_lively = object.is_awake || object.character.is_some();
     let mobility = |is_moving| if is_moving { Mobility::Moving } else { Mobility::Still };
-    let is_mover = object.is_awake || object.flags.contains(Flags::MOVING);
+    let is_mover = is_lively || object.flags.contains(Flags::MOVING);
     Roles::PICTURE
         | Roles::MOVER.only_if(is_mover)
-        | Roles::of(DepthMapKind::Shadow, mobility(object.is_awake)).only_if(object.casts_shadow)
-        | Roles::of(DepthMapKind::Hull, mobility(object.is_awake))
+        | Roles::of(DepthMapKind::Shadow, mobility(is_lively)).only_if(object.casts_shadow)
+        | Roles::of(DepthMapKind::Hull, mobility(is_lively))
         // What is flagged as moving leaves no dry patch even where it halts, so that none comes and goes.
         | Roles::of(DepthMapKind::Shelter, mobility(is_mover)).only_if(object.blocks_rain)
 }
@@ -139,13 +140,17 @@ impl ObjectTable {
         let between;
         let (transform, bounds) = if self.blend < 1.0 {
             between = object.drawn(self.blend);
-            (&between, placed_bounds(&batch.model, &between))
+            (&between, placed_bounds(object.model_bounds(), &between))
         } else {
             (&object.world_from_model, object.bounds())
         };
         (known.extent.bounds, known.extent.largest_scale, known.changed_at) =
             (bounds, object.largest_scale, self.stamp);
         batch.extend(known.extent);
+        // The GPU's table has no part in drawing a character.
+        if object.character.is_some() {
+            return true;
+        }
         let stamps = [self.stamp, known.appeared_at];
         self.changes.push(TableEntry::new(
             slot,
@@ -266,8 +271,10 @@ impl ObjectTable {
             largest_scale: object.largest_scale,
         };
         if let Some(batch) = self.batches.get_mut(number) {
-            if *transform != object.world_from_model || !batch.suits(object) {
-                extent.bounds = placed_bounds(&batch.model, transform);
+            if !batch.suits(object) {
+                extent.bounds = placed_bounds(batch.model.bounds(), transform);
+            } else if *transform != object.world_from_model {
+                extent.bounds = placed_bounds(object.model_bounds(), transform);
             }
             batch.extend(extent);
         }
@@ -330,8 +337,7 @@ impl ObjectTable {
 }
 
 #[inline]
-fn placed_bounds(model: &Model, transform: &DAffine3) -> Bounds {
-    let [min, max]: [DVec3; 2] = model.bounds();
+fn placed_bounds([min, max]: [DVec3; 2], transform: &DAffine3) -> Bounds {
     Bounds::around(
         transform.transform_point3(min.midpoint(max)),
         transform.matrix3.abs() * (max - min) / 2.0,

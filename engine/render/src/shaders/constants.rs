@@ -37,6 +37,7 @@ pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
     ("CASTER_BIAS_TEXELS", depth::CASTER_BIAS_TEXELS),
     ("ROLE_MOVER", Roles::MOVER.0),
     ("OBJECT_CELL_METRES", objects::CELL_METRES),
+    ("TATTOO_SIDE", objects::TATTOO_SIDE),
     ("LIGHT_BINS", lighting::LIGHT_BINS as u32),
     ("AERIAL_SLICES", atmosphere::AERIAL_SLICES),
     ("CLOUD_PERIOD", clouds::PERIOD),

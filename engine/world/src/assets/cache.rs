@@ -13,7 +13,7 @@ use rainshadow_asset::material::Material;
 use rainshadow_asset::mesh::Mesh;
 use rainshadow_asset::model::{Model, PlantModel};
 use rainshadow_asset::texture::Texture;
-use rainshadow_core::error::{Error, InFile, Result};
+use rainshadow_core::error::{InFile, Result};
 use rainshadow_core::fields::document::folder_of;
 use rainshadow_core::fields::{BUILT_IN, Field, Table};
 use rainshadow_core::progress::Progress;
@@ -54,7 +54,7 @@ impl AssetCache {
         Self { source, seed, progress, grid: None, earlier, decoded, opaque, mountains: None }
     }
 
-    fn once<T: Any + Clone + Send + Sync>(
+    pub(super) fn once<T: Any + Clone + Send + Sync>(
         &mut self,
         name: String,
         make: impl FnOnce(&mut Self) -> Result<T>,
@@ -119,17 +119,22 @@ impl AssetCache {
     }
 
     pub fn model(&mut self, field: &Field<'_>) -> Result<Model> {
-        let name = &field.file_name()?;
+        self.named_model(field, &field.file_name()?)
+    }
+
+    /// The model `name`, which `field` leads to.
+    pub(super) fn named_model(&mut self, field: &Field<'_>, name: &str) -> Result<Model> {
         if let Some(model) = self.source.memory.models.get(name) {
             return Ok(model.clone());
         }
-        self.once(name.clone(), |assets| {
+        self.once(name.into(), |assets| {
             let beside = |file: &str| format!("{}{file}", folder_of(name));
             let sibling = |file: &str| assets.source.read(&beside(file));
             let note = |file: &str| assets.source.note(&beside(file));
             match name.strip_prefix(BUILT_IN) {
-                Some(name) => builtin::model(name, &assets.progress)
-                    .map_err(|error| field.error(cause_of(error))),
+                Some(name) => {
+                    builtin::model(name, &assets.progress).map_err(|error| field.cause(error))
+                }
                 None => assets.decode(field, name, |bytes, _| {
                     import::model_noting(bytes, name, &sibling, &note)
                 }),
@@ -146,13 +151,10 @@ impl AssetCache {
 
     pub fn mesh(&mut self, field: &Field<'_>) -> Result<Mesh> {
         let name = &field.file_name()?;
-        self.once(name.clone(), |assets| {
-            let mesh = match name.strip_prefix(BUILT_IN) {
-                Some(name) => builtin::mesh(name).map_err(cause_of),
-                None => Mesh::from_model(&assets.model(field)?)
-                    .map_err(|cause| format!("{name}: {cause}")),
-            };
-            mesh.map_err(|cause| field.error(cause))
+        self.once(name.clone(), |assets| match name.strip_prefix(BUILT_IN) {
+            Some(name) => builtin::mesh(name).map_err(|error| field.cause(error)),
+            None => Mesh::from_model(&assets.model(field)?)
+                .map_err(|cause| field.error(format!("{name}: {cause}"))),
         })
     }
 
@@ -184,14 +186,7 @@ impl AssetCache {
     pub fn built_in_material(&mut self, field: &Field<'_>) -> Result<Material> {
         let name = field.text()?.trim_start_matches(BUILT_IN);
         self.once(name.into(), |assets| {
-            builtin::material(name, &assets.progress).map_err(|error| field.error(cause_of(error)))
+            builtin::material(name, &assets.progress).map_err(|error| field.cause(error))
         })
-    }
-}
-
-fn cause_of(error: Error) -> String {
-    match error {
-        Error::Argument { cause, .. } => cause,
-        other => other.to_string(),
     }
 }

@@ -2,6 +2,7 @@
 //! they have changed since.
 
 mod cache;
+mod characters;
 mod lazy_objects;
 mod masks;
 mod memory;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3Swizzles;
+use rainshadow_animation::Animator;
 use rainshadow_core::error::{Result, range_fault};
 use rainshadow_core::fields::Table;
 use rainshadow_core::geometry::COORDINATES;
@@ -106,6 +107,8 @@ struct Sorter<'a, 'c, 'w> {
     builder: CellBuilder,
     tags: Tags<'a>,
     misplaced: Misplaced,
+    /// The animators of the objects that have children.
+    holders: BTreeMap<ThingId, Animator>,
 }
 
 pub(crate) fn read(
@@ -144,7 +147,8 @@ pub(crate) fn read(
 
     let misplaced = Misplaced::new(context.terrain.data.heights.area());
     let (builder, tags) = (CellBuilder::new(grid), Tags::new(layers));
-    let mut sorter = Sorter { context, registry, builder, tags, misplaced };
+    let mut sorter =
+        Sorter { context, registry, builder, tags, misplaced, holders: BTreeMap::new() };
     for (index, (id, keys)) in all_objects().enumerate() {
         let whole = sorter.context.assets.whole_object(keys.own, index);
         let whole = whole.as_ref().and_then(WholeObject::table);
@@ -154,6 +158,7 @@ pub(crate) fn read(
             &families,
         )?;
     }
+    all_objects().try_for_each(|(id, keys)| sorter.check_joint(id, keys, &families))?;
     sorter.add_list(decals)?;
     for (id, table) in light_ids.iter().zip(&lights.tables) {
         sorter.add_light(*id, table, &families)?;
@@ -186,12 +191,35 @@ impl Sorter<'_, '_, '_> {
             return Ok(());
         }
         let object = objects::read(id, keys, parent.is_some(), self.context)?;
+        let is_dressed = object.character.as_ref().is_some_and(|character| character.is_dressed());
+        if let Some(character) = object.character.as_ref().filter(|_| families.is_parent(id)) {
+            self.holders.insert(id, character.animator.clone());
+        }
         let thing = CellEntry::Object(object.into(), name_of(&table.0).into());
         let (records, is_driven) = self.components("objects", id, table)?;
         let is_hidden = !keys.flag("visible", true)?;
-        let is_resident = is_driven || is_hidden || parent.is_some() || families.is_parent(id);
-        let residence = Residence { parent, is_hidden, is_driven, ..Residence::default() };
+        let is_resident =
+            is_driven || is_hidden || is_dressed || parent.is_some() || families.is_parent(id);
+        let joint = keys.joint()?.map(|(name, _)| name.into());
+        let residence = Residence { parent, joint, is_hidden, is_driven, ..Residence::default() };
         self.add(id, table, (thing, records), is_resident.then_some(residence))
+    }
+
+    /// Once every parent has been read.
+    fn check_joint(
+        &self,
+        id: ThingId,
+        keys: ObjectKeys<'_, '_>,
+        families: &Families<'_>,
+    ) -> Result<()> {
+        let Some((name, field)) = keys.joint()? else { return Ok(()) };
+        match families.parent_of(id).and_then(|parent| self.holders.get(&parent)) {
+            Some(animator) => {
+                animator.pose().joint(name).map(drop).map_err(|error| field.cause(error))
+            }
+            None if families.is_gone(id)? => Ok(()),
+            None => Err(field.error("it needs a `parent` that has an `animation`")),
+        }
     }
 
     fn add_light(&mut self, id: ThingId, table: &Table<'_>, families: &Families<'_>) -> Result<()> {

@@ -11,8 +11,23 @@ use crate::registry::Registry;
 
 pub(super) const TOP_KEYS: [&str; 2] = ["changes", "felled"];
 const KEYS: &[&str] = &[
-    "object", "removed", "model", "position", "rotation", "scale", "flags", "tint", "emission",
-    "visible", "parent",
+    "object",
+    "removed",
+    "model",
+    "position",
+    "rotation",
+    "scale",
+    "flags",
+    "tint",
+    "emission",
+    "visible",
+    "parent",
+    "joint",
+    "animation",
+    "morphs",
+    "tattoos",
+    "garments",
+    "cloth",
 ];
 
 /// An object's name, or `#` and the 16 digits of its id.

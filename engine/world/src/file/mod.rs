@@ -6,6 +6,7 @@ pub(crate) mod bridges;
 pub(crate) mod buildings;
 pub(crate) mod cells;
 pub(crate) mod changes;
+mod characters;
 mod coverage;
 mod curves;
 pub(crate) mod decals;

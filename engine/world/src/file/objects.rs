@@ -8,7 +8,8 @@ use rainshadow_core::error::Result;
 use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::id::ThingId;
 
-use crate::objects::{EMISSIONS, Flags, Object, ObjectInstance, TINTS};
+use super::characters;
+use crate::objects::{EMISSIONS, Flags, Object, ObjectInstance, TINTS, Transform};
 use crate::registry::{ReadContext, Registry, pose};
 
 pub(super) const KEYS: &[&str] = &[
@@ -24,7 +25,18 @@ pub(super) const KEYS: &[&str] = &[
     "ground_blend",
 ];
 /// Those that came after the first release, which a host may have registered for itself.
-pub(super) const LATER_KEYS: &[&str] = &["tint", "emission", "visible", "parent"];
+pub(super) const LATER_KEYS: &[&str] = &[
+    "tint",
+    "emission",
+    "visible",
+    "parent",
+    "joint",
+    "animation",
+    "morphs",
+    "tattoos",
+    "garments",
+    "cloth",
+];
 pub(crate) const FLAGS: [(&str, Flags); 5] = [
     ("moving", Flags::MOVING),
     ("dry", Flags::DRY),
@@ -60,6 +72,13 @@ impl<'t, 'a> ObjectKeys<'t, 'a> {
         Ok(self.read(key, Field::boolean)?.unwrap_or(usual))
     }
 
+    /// An empty name is no joint, by which a change can take one away.
+    pub fn joint(self) -> Result<Option<(&'a str, Field<'a>)>> {
+        Ok(self
+            .read("joint", |field| Ok((field.text()?, field.clone())))?
+            .filter(|(name, _)| !name.is_empty()))
+    }
+
     pub fn is_removed(self) -> Result<bool> {
         Ok(self.change.map(|at| at.read("removed", Field::boolean)).transpose()?
             == Some(Some(true)))
@@ -89,7 +108,7 @@ pub(super) fn read(
     let transform = pose(position, keys.get("rotation"), keys.get("scale"))?;
     let flags = (keys.get("flags").iter().flat_map(Field::one_or_more))
         .try_fold(Flags::NONE, |all, flag| flag.choice(&FLAGS).map(|flag| all | flag))?;
-    let object = Object::new(context.model(&keys.holder("model").require("model")?)?, transform)
+    let object = bare_object(keys, transform, context)?
         .flags(flags)
         .casts_shadow(keys.flag("casts_shadow", true)?)
         .blocks_rain(keys.flag("blocks_rain", true)?)
@@ -98,6 +117,33 @@ pub(super) fn read(
         .tint(keys.read("tint", |field| linear(field, TINTS))?.unwrap_or(Vec3::ONE))
         .emission(keys.read("emission", |field| linear(field, EMISSIONS))?.unwrap_or_default());
     object.place(id).map_err(|error| keys.change.unwrap_or(keys.own).error(error))
+}
+
+/// With its model, or its cloth, and whatever animates it.
+fn bare_object(
+    keys: ObjectKeys<'_, '_>,
+    transform: Transform,
+    context: &mut ReadContext<'_>,
+) -> Result<Object> {
+    // A change that gives it a new model says all that there is to say of that model.
+    let change = keys.change.filter(|change| change.get("model").is_some());
+    let get = |key: &str| change.map_or_else(|| keys.get(key), |change| change.get(key));
+    if let Some(cloth) = get("cloth") {
+        let mut others =
+            ["model"].into_iter().chain(characters::KEYS).filter(|key| *key != "cloth");
+        return match others.find_map(get) {
+            Some(other) => {
+                Err(other.error("`cloth` stands in place of a model; a model wears `garments`"))
+            }
+            None => Ok(Object::of_character(characters::read_cloth(&cloth, context)?, transform)),
+        };
+    }
+    let named = keys.holder("model").require("model")?;
+    let model = context.model(&named)?;
+    Ok(match characters::read(get, (&model, &named), context)? {
+        Some(character) => Object::of_character(character, transform),
+        None => Object::new(model, transform),
+    })
 }
 
 /// An sRGB colour, or one or three linear numbers.

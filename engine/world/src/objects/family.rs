@@ -5,7 +5,7 @@ use rainshadow_core::error::{Error, Result};
 use rainshadow_core::id::ThingId;
 
 use super::instance::Placement;
-use super::{ObjectInstance, ObjectSet, Transform, Travel};
+use super::{ObjectSet, Transform, Travel};
 
 /// The most objects in a line from an ancestor to its descendant.
 pub(crate) const MAX_GENERATIONS: usize = 64;
@@ -107,8 +107,7 @@ impl ObjectSet {
         let pose = parent.map_or(local, |parent| self.object(parent).transform.compose(&local));
         // Every pose is checked before any is taken.
         let placed = |slot, pose| {
-            let ObjectInstance { model, .. } = self.object(slot);
-            Placement::of(model, pose).map(|placement| (slot, placement))
+            Placement::of(self.object(slot).model_bounds(), pose).map(|placement| (slot, placement))
         };
         let (mut all, mut next) = (vec![placed(slot, pose)?], 0);
         while let Some((slot, pose)) = all.get(next).map(|(slot, at)| (*slot, at.transform)) {

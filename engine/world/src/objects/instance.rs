@@ -9,6 +9,7 @@ use rainshadow_core::geometry::Bounds;
 use rainshadow_core::id::ThingId;
 
 use super::{Flags, Transform};
+use crate::characters::Character;
 use crate::terrain::ExclusionZone;
 
 /// Plants keep at most this many of an object's longest side away from it.
@@ -20,7 +21,9 @@ const LONGEST_SIDE: f64 = 1e7;
 #[derive(Clone)]
 pub struct ObjectInstance {
     pub id: ThingId,
+    /// If it is animated, its skinned twin.
     pub model: Model,
+    pub character: Option<Arc<Character>>,
     /// At the latest tick.
     pub world_from_model: DAffine3,
     /// Of its box in the world.
@@ -47,7 +50,7 @@ pub struct ObjectInstance {
     pub(super) is_interpolated: bool,
 }
 
-/// What follows from a model and its pose.
+/// What follows from a model's box and its pose.
 pub(super) struct Placement {
     pub transform: Transform,
     world_from_model: DAffine3,
@@ -57,9 +60,9 @@ pub(super) struct Placement {
 
 impl Placement {
     #[inline(always)]
-    pub fn of(model: &Model, transform: Transform) -> Result<Self> {
+    pub fn of([min, max]: [DVec3; 2], transform: Transform) -> Result<Self> {
         transform.check()?;
-        let (world_from_model, [min, max]) = (transform.matrix(), model.bounds());
+        let world_from_model = transform.matrix();
         let half_size = world_from_model.matrix3.abs() * ((max - min) * 0.5);
         if !half_size.cmple(DVec3::splat(LONGEST_SIDE / 2.0)).all() {
             check_range("object size", 2.0 * half_size.max_element(), 0.0..=LONGEST_SIDE)?;
@@ -70,6 +73,12 @@ impl Placement {
 }
 
 impl ObjectInstance {
+    /// Around its model, in every pose and with all that it wears.
+    #[inline]
+    pub fn model_bounds(&self) -> [DVec3; 2] {
+        self.character.as_ref().map_or_else(|| self.model.bounds(), |character| character.bounds)
+    }
+
     /// Its box at the latest tick.
     #[inline]
     pub fn bounds(&self) -> Bounds {
@@ -103,7 +112,12 @@ impl ObjectInstance {
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         let look = |at: &Self| (at.flags, at.tint, at.emission, at.ground_blend, at.transform);
         let duties = |at: &Self| [at.casts_shadow, at.blocks_rain, at.clears_plants];
+        let is_same_character = match (&self.character, &other.character) {
+            (Some(own), Some(other)) => own.likeness(other) == [true; 3],
+            (own, other) => own.is_none() && other.is_none(),
+        };
         Arc::ptr_eq(self.model.data(), other.model.data())
+            && is_same_character
             && (look(self), duties(self)) == (look(other), duties(other))
     }
 
@@ -115,15 +129,16 @@ impl ObjectInstance {
         self.largest_scale = placement.transform.scale.abs().max_element();
     }
 
-    /// Fails if `model` could not stand at `transform`.
-    pub(crate) fn check_pose(model: &Model, transform: Transform) -> Result<()> {
-        Placement::of(model, transform).map(drop)
+    /// Fails if a model with these `bounds` could not stand at `transform`.
+    pub(crate) fn check_pose(bounds: [DVec3; 2], transform: Transform) -> Result<()> {
+        Placement::of(bounds, transform).map(drop)
     }
 
     /// Its footprint, if plants keep off it.
     #[inline]
     pub(crate) fn exclusion_zone(&self) -> Option<ExclusionZone> {
-        let stands = !self.is_awake && !self.flags.contains(Flags::MOVING);
+        let stands =
+            !self.is_awake && self.character.is_none() && !self.flags.contains(Flags::MOVING);
         (stands && self.clears_plants).then(|| self.footprint())
     }
 

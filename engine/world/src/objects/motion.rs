@@ -1,6 +1,7 @@
 //! Moving objects, and their waking and sleeping. What keeps moving is awake, and is left out of all
 //! that is kept for still things. What is moved once is only edited.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use rainshadow_asset::model::Model;
@@ -8,6 +9,7 @@ use rainshadow_core::error::Result;
 
 use super::instance::Placement;
 use super::{ObjectInstance, ObjectSet, Transform};
+use crate::characters::Character;
 
 /// Two moves at different instants within this wake an object.
 const WAKES_WITHIN: Duration = Duration::from_secs(1);
@@ -38,7 +40,7 @@ impl ObjectSet {
             return self.move_family(slot, transform, how);
         }
         if held.object.transform != transform || how == Travel::Jump {
-            let placement = Placement::of(&held.object.model, transform)?;
+            let placement = Placement::of(held.object.model_bounds(), transform)?;
             self.place(slot, &placement, how);
         }
         Ok(())
@@ -65,11 +67,18 @@ impl ObjectSet {
     }
 
     /// On an error nothing changes.
-    pub(crate) fn set_model(&mut self, slot: u32, model: Model) -> Result<()> {
-        let placement = Placement::of(&model, self.object(slot).transform)?;
+    pub(crate) fn set_model(
+        &mut self,
+        slot: u32,
+        model: Model,
+        character: Option<Arc<Character>>,
+    ) -> Result<()> {
+        let bounds =
+            character.as_ref().map_or_else(|| model.bounds(), |character| character.bounds);
+        let placement = Placement::of(bounds, self.object(slot).transform)?;
         self.preparation.start(&model);
         self.edit(slot, |held| {
-            held.object.model = model;
+            (held.object.model, held.object.character) = (model, character);
             held.object.put(&placement);
         });
         Ok(())
@@ -82,6 +91,16 @@ impl ObjectSet {
         object.jumps = self.object(slot).jumps;
         self.edit(slot, |held| held.object = object);
         self.move_to(slot, pose, Travel::Jump)
+    }
+
+    /// The sum of the world's steps, by which clips play.
+    pub(crate) fn seconds(&self) -> f64 {
+        self.now.as_secs_f64()
+    }
+
+    /// For moving its animator's time on, which changes nothing that is drawn.
+    pub(crate) fn character_mut(&mut self, slot: u32) -> Option<&mut Arc<Character>> {
+        self.held_mut(slot).object.character.as_mut()
     }
 
     /// Begins a tick, unless the clock stands still.

@@ -4,12 +4,14 @@ use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
 use glam::{DAffine3, DVec3, Vec3};
+use rainshadow_animation::{Animator, Garment};
 use rainshadow_asset::model::Model;
 use rainshadow_core::error::{Result, check_range};
 use rainshadow_core::id::ThingId;
 
 use super::instance::Placement;
 use super::{Flags, ObjectInstance, Transform};
+use crate::characters::Character;
 
 pub(crate) const TINTS: RangeInclusive<f64> = 0.0..=16.0;
 /// In cd/m². The sun's disc has a little over this.
@@ -54,6 +56,7 @@ impl From<ObjectId> for ThingId {
 #[must_use]
 pub struct Object {
     model: Model,
+    pub(crate) character: Option<Character>,
     pub(crate) transform: Transform,
     flags: Flags,
     casts_shadow: bool,
@@ -72,6 +75,7 @@ impl Object {
     pub fn new(model: Model, transform: Transform) -> Self {
         Self {
             model,
+            character: None,
             transform,
             flags: Flags::NONE,
             casts_shadow: true,
@@ -84,6 +88,29 @@ impl Object {
             parent: None,
             name: String::new(),
         }
+    }
+
+    /// An object that an animator moves, from that animator's present time on. It is drawn with
+    /// [`Flags::MOVING`], and plants do not keep off it.
+    pub fn animated(animator: Animator, transform: Transform) -> Self {
+        Self::of_character(Character::new(animator), transform)
+    }
+
+    /// An object that is nothing but cloth, such as a flag. It fails if the garment was made for a body.
+    pub fn cloth(garment: Garment, transform: Transform) -> Result<Self> {
+        Ok(Self::of_character(Character::of_cloth(garment)?, transform))
+    }
+
+    pub(crate) fn of_character(character: Character, transform: Transform) -> Self {
+        Self::new(character.model().clone(), transform).with_character(character)
+    }
+
+    pub(crate) fn with_character(self, character: Character) -> Self {
+        Self { model: character.model().clone(), character: Some(character), ..self }
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
     }
 
     /// Sets the flags that its pixels carry in the G-buffer.
@@ -138,13 +165,18 @@ impl Object {
 
     /// Takes its transform as its pose in the world.
     pub(crate) fn place(self, id: ThingId) -> Result<ObjectInstance> {
-        let placement = Placement::of(&self.model, self.transform)?;
+        let bounds = self
+            .character
+            .as_ref()
+            .map_or_else(|| self.model.bounds(), |character| character.bounds);
+        let placement = Placement::of(bounds, self.transform)?;
         check_range("object ground blend", self.ground_blend, 0.0..=1000.0)?;
         check_colour("object tint", self.tint, TINTS)?;
         check_colour("object emission", self.emission, EMISSIONS)?;
         let mut instance = ObjectInstance {
             id,
             model: self.model,
+            character: self.character.map(Into::into),
             world_from_model: DAffine3::IDENTITY,
             centre: DVec3::ZERO,
             half_size: DVec3::ZERO,

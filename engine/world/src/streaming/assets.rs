@@ -11,6 +11,7 @@ use rainshadow_asset::texture::{MAX_TEXTURE_SIDE, Texture};
 use rainshadow_core::codec::{Parsed, Reader, Writer};
 
 use super::index::UnitKind;
+use super::skins::{self, MorphEntries};
 
 const WRAPS: [WrapMode; 3] = [WrapMode::Repeat, WrapMode::Clamp, WrapMode::Mirror];
 
@@ -46,9 +47,9 @@ impl Asset {
         }
     }
 
-    pub fn read(from: &mut Reader<'_>, kind: UnitKind) -> Parsed<Self> {
+    pub fn read(from: &mut Reader<'_>, kind: UnitKind, morphs: MorphEntries) -> Parsed<Self> {
         Ok(match kind {
-            UnitKind::Model => Self::Model(read_model(from)?),
+            UnitKind::Model => Self::Model(read_model(from, morphs)?),
             UnitKind::Texture => Self::Texture(read_texture(from)?),
             _ => {
                 let vertices = from.list()?;
@@ -120,9 +121,10 @@ fn write_model(to: &mut Writer, model: &Model) {
     to.put(model.data().bounds);
     to.each(&textures, write_texture);
     to.0.append(&mut submeshes.0);
+    model.skin().into_iter().for_each(|skin| skins::write(to, skin));
 }
 
-fn read_model(from: &mut Reader<'_>) -> Parsed<Model> {
+fn read_model(from: &mut Reader<'_>, morphs: MorphEntries) -> Parsed<Model> {
     let (bounds, textures) = (from.get()?, from.each(read_texture)?);
     let map = |from: &mut Reader<'_>| {
         Ok(TextureMap {
@@ -163,7 +165,12 @@ fn read_model(from: &mut Reader<'_>) -> Parsed<Model> {
             from.each(|from| Ok(MeshLod { error: from.get()?, indices: triangles(from, count)? }))?;
         Ok(Submesh { material, vertices, indices, centre, lods: lods.into() })
     })?;
-    Ok(Model::from_submeshes(submeshes, bounds))
+    // A model that stands still ends here, as all do in packs before version 4.
+    if from.0.is_empty() {
+        return Ok(Model::from_submeshes(submeshes, bounds));
+    }
+    let skin = skins::read(from, &submeshes, morphs)?;
+    Ok(Model::skinned(submeshes, bounds, skin))
 }
 
 #[cfg(test)]
@@ -187,7 +194,8 @@ mod tests {
         });
         let mut bytes = Writer::default();
         write_model(&mut bytes, &Model::from_submeshes(vec![submesh], plain.data().bounds));
-        let read = read_model(&mut Reader(&bytes.0)).unwrap();
+        let morphs = MorphEntries { id: (0, 0), read: Arc::new(|_| Ok(Vec::new())) };
+        let read = read_model(&mut Reader(&bytes.0), morphs).unwrap();
         let material = &read.data().submeshes[0].material;
         let map = material.occlusion_map.as_ref().unwrap();
         assert_eq!((material.occlusion_strength, material.is_double_sided), (0.25, false));

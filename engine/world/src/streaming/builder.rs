@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assets::Asset;
+use super::characters::Wardrobe;
 use super::content::CellSource;
 use super::index::{CellIndex, HlodNode, HlodTree, Unit, UnitId, UnitKind};
 use super::layers::LayerCondition;
@@ -77,6 +78,7 @@ pub(crate) struct CellBuilder {
     groups: FxHashMap<String, (LayerCondition, IVec2)>,
     /// Each asset's coarsest LOD, by its address.
     assets: FxHashMap<usize, UnitId>,
+    wardrobe: Wardrobe,
 }
 
 /// A node whose HLOD is still to be stored.
@@ -87,8 +89,16 @@ struct Branch {
 
 impl CellBuilder {
     pub fn new(grid: Grid) -> Self {
-        let (stored, cells, groups, assets) = Default::default();
-        Self { index: CellIndex::new(grid), stored, cells, residents: None, groups, assets }
+        let (stored, cells, groups, assets, wardrobe) = Default::default();
+        Self {
+            index: CellIndex::new(grid),
+            stored,
+            cells,
+            residents: None,
+            groups,
+            assets,
+            wardrobe,
+        }
     }
 
     /// `components` are the thing's registered keys.
@@ -125,6 +135,7 @@ impl CellBuilder {
                 if is_streamed {
                     self.index.bounds = self.index.bounds.union(object.bounds());
                 }
+                object.character.iter().for_each(|character| self.wardrobe.add(character));
                 cell.objects.push((*object, name));
             }
             CellEntry::Decal(decal) => {
@@ -177,7 +188,10 @@ impl CellBuilder {
             self.index.trees.push(HlodTree { condition, roots });
         }
         self.index.link().expect("each cell and HLOD was made for one node");
-        CellStore::new(self.index, Backing::Memory(self.stored))
+        CellStore {
+            wardrobe: self.wardrobe,
+            ..CellStore::new(self.index, Backing::Memory(self.stored))
+        }
     }
 
     /// Returns a proxy source for each model. Both it and `colours` go by address.
@@ -251,6 +265,7 @@ impl CellBuilder {
         proxy_sources: &FxHashMap<usize, ProxySource>,
         heights: &Heightfield,
     ) -> (Branch, (Unit, StoredUnit)) {
+        cell.objects.sort_by_key(|(object, _)| object.character.is_some());
         let on_ground = |(decal, _): &(DecalEntry, u32)| {
             let area = decal.single().0.area();
             let ground = heights.bounds(area);

@@ -13,6 +13,7 @@ use rainshadow_core::id::ThingId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assets::Asset;
+use super::characters::{self, CHARACTER_BYTES, StoredCharacter, Wardrobe};
 use super::{CellId, Proxy, UnitId, pack_2};
 use crate::decals::{DecalEntry, DecalPlacement, DecalSet, DecalShape};
 use crate::lights::{Light, PunctualLight};
@@ -27,6 +28,8 @@ const DECAL_EXTRA: usize = 640;
 const CONTENT_EXTRA: usize = 1024;
 /// In an object's stored flags: a tint and an emission follow. Packs before version 4 never set it.
 const COLOURED: u8 = 1;
+/// Likewise: its animation follows its id.
+const ANIMATED: u8 = 2;
 
 /// Content on its way to being stored.
 #[derive(Default)]
@@ -49,12 +52,15 @@ pub struct CellContent {
     pub serial: u64,
     /// What the host knows it by. A version that lacks some objects keeps it.
     pub(super) id: CellId,
+    /// The animated ones come last.
     pub objects: Vec<ObjectInstance>,
     /// For each object, its model's place among the unit's needs.
     pub models: Vec<u32>,
     pub(super) names: Vec<String>,
     /// Over the objects.
     pub bvh: Bvh,
+    /// If it has animated objects: the place of the first, and a hierarchy over those before it.
+    animated: Option<(usize, Bvh)>,
     /// For each of the needs: the box around what uses it, and the largest scale of those. A decal's
     /// box is flat, and its scale is its size.
     pub(super) uses: Vec<(Bounds, f64)>,
@@ -77,14 +83,21 @@ impl CellSource {
             let images = textures.map(|map| map.texture).filter(|texture| !texture.is_constant());
             images.map(Asset::Texture).chain(decal.single().1.cloned().map(Asset::Mesh))
         });
-        let mut seen = FxHashSet::default();
-        models.chain(of_decals).filter(|asset| seen.insert(asset.address())).collect()
+        let characters = self.objects.iter().filter_map(|(object, _)| object.character.as_deref());
+        let (mut seen, all) = (
+            FxHashSet::default(),
+            models.chain(characters.flat_map(characters::assets)).chain(of_decals),
+        );
+        let mut assets = Vec::from_iter(all.filter(|asset| seen.insert(asset.address())));
+        assets.sort_by_key(|asset| asset.model().is_none());
+        assets
     }
 
     /// What it will take in memory, apart from its assets.
     pub fn bytes(&self) -> u64 {
-        let object = |(_, name): &(ObjectInstance, String)| {
-            size_of::<ObjectInstance>() + OBJECT_EXTRA + name.len()
+        let object = |(object, name): &(ObjectInstance, String)| {
+            let character = if object.character.is_some() { CHARACTER_BYTES } else { 0 };
+            size_of::<ObjectInstance>() + OBJECT_EXTRA + name.len() + character
         };
         (CONTENT_EXTRA
             + self.objects.iter().map(object).sum::<usize>()
@@ -108,7 +121,9 @@ impl CellSource {
             to.put(object.transform.scale);
             let ObjectInstance { flags, casts_shadow, blocks_rain, clears_plants, .. } = *object;
             let is_coloured = object.tint != Vec3::ONE || object.emission != Vec3::ZERO;
-            let flags = flags.bits() | if is_coloured { COLOURED } else { 0 };
+            let flags = flags.bits()
+                | (COLOURED * u8::from(is_coloured))
+                | (ANIMATED * u8::from(object.character.is_some()));
             to.put([flags, casts_shadow.into(), blocks_rain.into(), clears_plants.into()]);
             to.put(object.ground_blend);
             if is_coloured {
@@ -116,6 +131,7 @@ impl CellSource {
             }
             to.text(name);
             to.put(object.id.to_bits());
+            object.character.iter().for_each(|character| characters::write(to, character, place));
         });
         to.each(&self.decals, |to, (decal, sequence)| {
             let (placement, mesh) = decal.single();
@@ -161,7 +177,22 @@ fn next_serial() -> u64 {
     SERIAL.fetch_add(1, Ordering::Relaxed)
 }
 
+fn split_animated(objects: &[ObjectInstance]) -> Option<(usize, Bvh)> {
+    let first = objects.iter().position(|object| object.character.is_some())?;
+    Some((first, Bvh::new(objects[..first].iter().map(ObjectInstance::bounds))))
+}
+
 impl CellContent {
+    /// Over the objects that are not animated.
+    pub fn still(&self) -> &Bvh {
+        self.animated.as_ref().map_or(&self.bvh, |(_, still)| still)
+    }
+
+    /// The places of the others.
+    pub fn animated(&self) -> std::ops::Range<usize> {
+        self.animated.as_ref().map_or(0..0, |(first, _)| *first..self.objects.len())
+    }
+
     /// Its lights and the objects that `keeps` is true of, with another proxy, for drawing and rays.
     pub(super) fn for_drawing(
         &self,
@@ -169,10 +200,12 @@ impl CellContent {
         proxy: Option<Proxy>,
     ) -> Self {
         let kept = Vec::from_iter((0..self.objects.len()).filter(|at| keeps(&self.objects[*at])));
+        let objects = Vec::from_iter(kept.iter().map(|at| self.objects[*at].clone()));
         Self {
             serial: next_serial(),
             id: self.id,
-            objects: kept.iter().map(|at| self.objects[*at].clone()).collect(),
+            animated: split_animated(&objects),
+            objects,
             models: kept.iter().map(|at| self.models[*at]).collect(),
             names: kept.iter().map(|at| self.names[*at].clone()).collect(),
             bvh: Bvh::new(kept.iter().map(|at| self.objects[*at].bounds())),
@@ -191,12 +224,20 @@ impl CellContent {
         layout: Layout,
         needs: &[Asset],
         registry: &Registry,
+        mut wardrobe: Wardrobe,
     ) -> Parsed<Self> {
         let models = Vec::from_iter(needs.iter().map_while(Asset::model).cloned());
         read_model_bounds(from)?;
         let (mut objects, mut places, mut names) = (Vec::new(), Vec::new(), Vec::new());
         let mut uses = vec![(Bounds::EMPTY, 0.0); needs.len()];
-        for StoredObject { object, model: place, name } in read_objects(from, layout, &models)? {
+        let animate = |object: Object, stored: &StoredCharacter| {
+            stored
+                .start(object.model(), needs, &mut wardrobe)
+                .map(|character| object.with_character(character))
+        };
+        for StoredObject { object, model: place, name, .. } in
+            read_objects(from, layout, &models, animate)?
+        {
             let (bounds, scale) = &mut uses[place as usize];
             (*bounds, *scale) = (bounds.union(object.bounds()), object.largest_scale.max(*scale));
             objects.push(object);
@@ -235,6 +276,7 @@ impl CellContent {
             serial,
             id: CellId(serial),
             bvh: Bvh::new(objects.iter().map(ObjectInstance::bounds)),
+            animated: split_animated(&objects),
             objects,
             models: places,
             names,
@@ -262,6 +304,7 @@ pub(super) struct StoredObject {
     /// Its model's place among the unit's needs.
     pub model: u32,
     pub name: String,
+    pub character: Option<Box<StoredCharacter>>,
 }
 
 /// A cell's objects, with models that have bounds but no meshes. It needs no assets.
@@ -270,26 +313,33 @@ pub(super) fn read_bare_objects(
     layout: Layout,
 ) -> Parsed<Vec<StoredObject>> {
     let outlines = read_model_bounds(from)?;
-    read_objects(from, layout, &outlines)
+    read_objects(from, layout, &outlines, |object, _| Ok(object))
 }
 
 fn read_objects(
     from: &mut Reader<'_>,
     layout: Layout,
     models: &[Model],
+    mut animate: impl FnMut(Object, &StoredCharacter) -> Parsed<Object>,
 ) -> Parsed<Vec<StoredObject>> {
     let mut count = 0;
     from.each(|from| {
-        let (object, model, name) = read_object(from, models)?;
+        let (mut object, model, name, is_animated) = read_object(from, models)?;
         let id = match layout {
             Layout::Current => ThingId::from_bits(from.get()?),
             Layout::Pack2(unit) => pack_2::id(unit, "objects", count),
         };
         count += 1;
+        let character =
+            is_animated.then(|| StoredCharacter::read(from).map(Box::new)).transpose()?;
+        if let Some(character) = &character {
+            object = animate(object, character)?;
+        }
         Ok(StoredObject {
             object: object.place(id).map_err(|error| error.to_string())?,
             model,
             name,
+            character,
         })
     })
 }
@@ -299,7 +349,7 @@ fn read_model_bounds(from: &mut Reader<'_>) -> Parsed<Vec<Model>> {
     Ok(from.list()?.into_iter().map(outline).collect())
 }
 
-fn read_object(from: &mut Reader<'_>, models: &[Model]) -> Parsed<(Object, u32, String)> {
+fn read_object(from: &mut Reader<'_>, models: &[Model]) -> Parsed<(Object, u32, String, bool)> {
     let place: u32 = from.get()?;
     let model = models.get(place as usize).ok_or(STRAY_INDEX)?.clone();
     let (position, rotation, scale): (DVec3, DQuat, DVec3) =
@@ -313,7 +363,7 @@ fn read_object(from: &mut Reader<'_>, models: &[Model]) -> Parsed<(Object, u32, 
         .ground_blend(from.get::<f32>()?.into());
     let [tint, emission] =
         if flags & COLOURED != 0 { from.get()? } else { [Vec3::ONE, Vec3::ZERO] };
-    Ok((object.tint(tint).emission(emission), place, from.text()?))
+    Ok((object.tint(tint).emission(emission), place, from.text()?, flags & ANIMATED != 0))
 }
 
 fn read_decal(from: &mut Reader<'_>, needs: &[Asset]) -> Parsed<(DecalEntry, u32)> {

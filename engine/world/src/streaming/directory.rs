@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::content::read_bare_objects;
 use super::{Colliders, LayerCondition, Streamer, UnitId};
+use crate::characters::Playing;
 use crate::objects::ObjectInstance;
 
 const MODEL_BYTES: usize = 64 << 20;
@@ -38,6 +39,7 @@ pub(crate) struct FoundObject {
     pub(super) cell: UnitId,
     /// Its model's place among the cell's needs.
     model: u32,
+    playing: Option<Playing>,
 }
 
 impl Streamer {
@@ -77,6 +79,7 @@ impl Colliders {
                 condition,
                 cell: unit,
                 model: stored.model,
+                playing: stored.character.as_ref().map(|character| character.playing.clone()),
             })
         }))
     }
@@ -116,8 +119,15 @@ impl Colliders {
         all
     }
 
-    /// At full detail. In a pack it may wait for the disk.
-    pub fn model_of(&self, found: &FoundObject) -> Result<Model> {
+    /// With its model at full detail, and its animator. In a pack it may wait for the disk.
+    pub fn whole_object(&self, found: &FoundObject) -> Result<ObjectInstance> {
+        let (mut object, model) = (found.object.clone(), self.model_of(found)?);
+        let character = found.playing.as_ref().map(|playing| playing.start(&model)).transpose()?;
+        (object.character, object.model) = (character.map(Into::into), model);
+        Ok(object)
+    }
+
+    fn model_of(&self, found: &FoundObject) -> Result<Model> {
         let unit = self.store.index.unit(found.cell).needs.get(found.model as usize);
         let unit = *unit.ok_or_else(|| self.store.fault(found.cell, STRAY_INDEX))?;
         let model = self.directory.models.get_or_make(unit, || {

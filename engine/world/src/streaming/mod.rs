@@ -7,6 +7,7 @@
 
 mod assets;
 mod builder;
+mod characters;
 mod colliders;
 mod content;
 mod directory;
@@ -25,6 +26,7 @@ mod queries;
 mod raycast;
 mod residents;
 mod rules;
+mod skins;
 mod sources;
 mod store;
 mod streamer;

@@ -1,5 +1,5 @@
-//! The things of a world's files that are always in memory: objects that move, have a family or start
-//! hidden, and the lights that they carry. They are stored as one cell that lies in no tree.
+//! The things of a world's files that are always in memory: objects that move, have a family, wear
+//! anything or start hidden, and the lights that they carry. They are stored as one cell that lies in no tree.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,6 @@ use rainshadow_core::codec::{Parsed, Reader, STRAY_INDEX, Writer};
 use rainshadow_core::error::Result;
 use rainshadow_core::id::ThingId;
 
-use super::assets::Asset;
 use super::index::UnitKind;
 use super::{CellContent, CellStore, LayerCondition, UnitId};
 use crate::lights::HeldLight;
@@ -19,6 +18,8 @@ use crate::registry::{CellData, Columns, Decoder, Registry};
 pub(crate) struct Residence {
     /// Its pose is relative to this object's.
     pub parent: Option<ThingId>,
+    /// Or to this joint of that object.
+    pub joint: Option<String>,
     pub is_hidden: bool,
     /// Another crate moves it.
     pub is_driven: bool,
@@ -36,6 +37,7 @@ impl CellData for Residence {
         to.put([self.is_hidden, self.is_driven].map(u8::from));
         to.list(&self.condition.any_of);
         to.list(&self.condition.unless);
+        self.joint.iter().for_each(|joint| to.text(joint));
         to.0
     }
 
@@ -44,7 +46,8 @@ impl CellData for Residence {
         let parent = from.option(|from| from.get().map(ThingId::from_bits))?;
         let [is_hidden, is_driven] = from.get::<[u8; 2]>()?.map(|flag| flag != 0);
         let condition = LayerCondition { any_of: from.list()?, unless: from.list()? };
-        Ok(Self { parent, is_hidden, is_driven, condition })
+        let joint = (!from.0.is_empty()).then(|| from.text()).transpose()?;
+        Ok(Self { parent, joint, is_hidden, is_driven, condition })
     }
 }
 
@@ -75,11 +78,20 @@ impl Residents {
         else {
             return Ok(Self::default());
         };
-        let models = unit.needs.iter().map(|need| store.whole_model(*need).map(Asset::Model));
-        let needs: Vec<_> = models.collect::<Result<_>>()?;
+        let needs: Vec<_> =
+            unit.needs.iter().map(|need| store.whole(*need)).collect::<Result<_>>()?;
         let registry = registry.clone().decoding(Decoder::of::<Residence>());
         store.parse(id, |from| {
-            Self::of(CellContent::read(from, store.layout(id), &needs, &registry)?, layers)
+            Self::of(
+                CellContent::read(
+                    from,
+                    store.layout(id),
+                    &needs,
+                    &registry,
+                    store.wardrobe.clone(),
+                )?,
+                layers,
+            )
         })
     }
 

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
-use rainshadow_asset::model::Model;
+use rainshadow_asset::model::{Model, MorphSource};
 use rainshadow_core::codec::{Parsed, Reader, STRAY_INDEX, Writer, decompress};
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::geometry::Area;
@@ -13,8 +13,10 @@ use rustc_hash::FxHashMap;
 
 use super::CellContent;
 use super::assets::Asset;
+use super::characters::Wardrobe;
 use super::content::Layout;
 use super::index::{CellIndex, UnitId, UnitKind};
+use super::skins::{self, MorphEntries};
 use crate::pack::{Pack, PackWriter};
 use crate::registry::Registry;
 
@@ -52,15 +54,23 @@ pub(crate) struct CellStore {
     /// The registered and the ignored keys that the world uses, each with the version of its data in
     /// the cells. An ignored one has none. It is known only where the cells were built.
     pub keys: BTreeMap<String, Option<u32>>,
+    /// The garments that were made while the cells were built.
+    pub wardrobe: Wardrobe,
+    pub morph_owner: u64,
 }
 
 fn entry(id: UnitId) -> String {
     format!("cells/{id}")
 }
 
+fn morph_entry(id: UnitId, level: u32) -> String {
+    format!("cells/{id}/morphs/{level}")
+}
+
 impl CellStore {
     pub(super) fn new(index: CellIndex, backing: Backing) -> Self {
-        Self { index, backing, keys: BTreeMap::new() }
+        let (keys, wardrobe) = Default::default();
+        Self { index, backing, keys, wardrobe, morph_owner: MorphSource::new_owner() }
     }
 
     /// Whether a pack has cells, and they hold what `registry` would have built.
@@ -90,16 +100,45 @@ impl CellStore {
         Some(whole)
     }
 
-    /// The model whose coarsest LOD is the unit `id`, at full detail.
-    pub(super) fn whole_model(&self, id: UnitId) -> Result<Model> {
-        if let Some(Asset::Model(whole)) = self.whole_asset(id) {
+    /// The asset whose coarsest LOD is the unit `id`, at full detail.
+    pub(super) fn whole(&self, id: UnitId) -> Result<Asset> {
+        if let Some(whole) = self.whole_asset(id) {
             return Ok(whole.clone());
         }
         let finest = self.index.lods(id).last().unwrap_or(id);
         self.parse(finest, |from| {
-            let asset = Asset::read(from, self.index.unit(finest).kind)?;
-            Ok(asset.model().ok_or(STRAY_INDEX)?.clone())
+            Asset::read(from, self.index.unit(finest).kind, self.morph_entries(finest))
         })
+    }
+
+    pub(super) fn whole_model(&self, id: UnitId) -> Result<Model> {
+        self.whole(id)?.model().cloned().ok_or_else(|| self.fault(id, STRAY_INDEX))
+    }
+
+    pub fn has_skinned_models(&self) -> bool {
+        let is_skinned = |id| match &self.backing {
+            Backing::Pack(pack) => pack.has(&morph_entry(id, 0)),
+            Backing::Memory(_) => self
+                .whole_asset(id)
+                .and_then(Asset::model)
+                .is_some_and(|model| model.skin().is_some()),
+        };
+        (0..)
+            .zip(&self.index.units)
+            .any(|(id, unit)| unit.kind == UnitKind::Model && is_skinned(id))
+    }
+
+    /// All the LODs of a model share those that lie beside the finest.
+    pub(super) fn morph_entries(&self, id: UnitId) -> MorphEntries {
+        let finest = self.index.lods(id).last().unwrap_or(id);
+        let pack = if let Backing::Pack(pack) = &self.backing { Some(pack.clone()) } else { None };
+        let read = move |level| {
+            pack.as_ref()
+                .ok_or(STRAY_INDEX)?
+                .read(&morph_entry(finest, level))
+                .map_err(|error| error.to_string())
+        };
+        MorphEntries { id: (self.morph_owner, finest), read: Arc::new(read) }
     }
 
     /// `layers` is how many the world has.
@@ -132,6 +171,13 @@ impl CellStore {
                 None => self.read(id)?,
             };
             to.add(&entry(id), &bytes)?;
+            let whole = self.whole_asset(id).filter(|_| self.index.unit(id).finer.is_none());
+            for skin in whole.and_then(Asset::model).and_then(Model::skin).iter() {
+                for level in &skin.levels {
+                    let deltas = skin.morphs.read(level).map_err(|cause| self.fault(id, &cause))?;
+                    to.add(&morph_entry(id, level.number), &skins::write_morphs(&deltas))?;
+                }
+            }
         }
         Ok(())
     }
@@ -154,9 +200,10 @@ impl CellStore {
         }
         self.parse(id, |from| match self.index.unit(id).kind {
             UnitKind::Cell | UnitKind::Hlod => Ok(Payload::Content(
-                CellContent::read(from, self.layout(id), needs, registry)?.into(),
+                CellContent::read(from, self.layout(id), needs, registry, Wardrobe::default())?
+                    .into(),
             )),
-            kind => Asset::read(from, kind).map(Payload::Asset),
+            kind => Asset::read(from, kind, self.morph_entries(id)).map(Payload::Asset),
         })
     }
 

@@ -334,7 +334,12 @@ fn no_damage_to_an_index_or_a_cell_causes_a_panic() {
             let mut bytes = Writer::default();
             asset.write(&mut bytes);
             let read = |_: &_| {
-                super::assets::Asset::read(&mut Reader(&damaged(&bytes.0)), unit.kind).is_err()
+                super::assets::Asset::read(
+                    &mut Reader(&damaged(&bytes.0)),
+                    unit.kind,
+                    store.morph_entries(id),
+                )
+                .is_err()
             };
             refused += (0..200).filter(read).count();
             assets.push(asset);
@@ -346,6 +351,7 @@ fn no_damage_to_an_index_or_a_cell_causes_a_panic() {
                     store.layout(id),
                     &needs,
                     &registry,
+                    Default::default(),
                 )
                 .is_err()
             };

@@ -6,6 +6,7 @@
 //! | [`decals`] | What is drawn into one page | The page baker |
 //! | [`objects`] | The objects and lights that are always in memory | Object and lighting passes |
 //! | [`cells`] | Streamed objects, lights and HLOD proxies, for one camera | The same |
+//! | [`characters`] | The time and the cloth of animated objects | The object passes |
 //! | [`effects`] | Emitters, and shapes for debugging | The particle and debug passes |
 //! | [`foliage`] | The species, and where they grow | Foliage passes |
 //! | [`water`] | The sea, lakes and rivers | The water pass |
@@ -15,6 +16,7 @@
 //! They serve the engine, and may change with any release. A program should use [`World`] itself.
 
 pub mod cells;
+pub mod characters;
 pub mod decals;
 pub mod effects;
 pub mod environment;

@@ -1,6 +1,8 @@
 //! The world: what is drawn, and every way to edit it.
 
+mod animation;
 mod brush;
+mod characters;
 mod curves;
 mod decals;
 mod effects;
@@ -54,6 +56,7 @@ use crate::streaming::{Colliders, Footprints, LayerCondition, Residents, Streame
 use crate::terrain::{Change, ChangeKind, Terrain, TerrainData, ZoneTree};
 use crate::water::{WaterBodies, WaterSurface};
 use crate::weather::WeatherSim;
+use animation::AnimationState;
 use brush::History;
 use reload::Provenance;
 use time::FrameBlend;
@@ -79,6 +82,7 @@ pub struct World {
     pub(crate) imagery: Option<Arc<Imagery>>,
     pub(crate) changes: ChangeLog<Change>,
     pub(crate) objects: ObjectSet,
+    pub(crate) animation: AnimationState,
     /// The names of those of them that have one.
     names: BTreeMap<ThingId, String>,
     /// Those of them that the files keep in memory, as the files have them.
@@ -171,6 +175,7 @@ impl World {
             imagery: None,
             changes: ChangeLog::default(),
             objects: ObjectSet::default(),
+            animation: AnimationState::default(),
             layered: BTreeMap::new(),
             names: BTreeMap::new(),
             residents: Residents::default(),

@@ -38,6 +38,9 @@ impl World {
         if name.contains(char::is_control) {
             return Err(Error::argument("object name", "it holds a control character"));
         }
+        if let Some(character) = &mut object.character {
+            character.epoch = self.objects.seconds() - character.animator.time();
+        }
         let mut placed = object.place(ThingId::from_bits(0))?;
         let parent = parent.map(|parent| self.slot_to_edit(parent, |_| Ok(()))).transpose()?;
         // An object that is refused takes no number.
@@ -45,6 +48,7 @@ impl World {
         self.names.extend((!name.is_empty()).then_some((placed.id, name)));
         let slot = self.objects.insert(placed, is_visible);
         parent.into_iter().for_each(|parent| self.objects.link(slot, Some((parent, local))));
+        self.note_character(slot);
         self.objects_changed();
         Ok(self.handle(slot))
     }
@@ -89,7 +93,8 @@ impl World {
 
     #[inline(always)]
     fn send_object(&mut self, id: ObjectId, transform: Transform, how: Travel) -> Result<()> {
-        let slot = self.slot_to_edit(id, |at| ObjectInstance::check_pose(&at.model, transform))?;
+        let slot =
+            self.slot_to_edit(id, |at| ObjectInstance::check_pose(at.model_bounds(), transform))?;
         self.objects.move_to(slot, transform, how)?;
         self.objects_changed();
         Ok(())
@@ -137,10 +142,12 @@ impl World {
         self.read_object(id, |_| self.slot(id).is_none_or(|slot| self.objects.is_visible(slot)))
     }
 
-    /// Gives an object another model, which is prepared as for [`Self::add_object`].
+    /// Gives an object another model, which is prepared as for [`Self::add_object`]. It is then at rest.
     pub fn set_object_model(&mut self, id: ObjectId, model: Model) -> Result<()> {
-        let slot = self.slot_to_edit(id, |at| ObjectInstance::check_pose(&model, at.transform))?;
-        self.objects.set_model(slot, model)?;
+        let slot =
+            self.slot_to_edit(id, |at| ObjectInstance::check_pose(model.bounds(), at.transform))?;
+        self.objects.set_model(slot, model, None)?;
+        self.note_character(slot);
         self.objects_changed();
         Ok(())
     }
@@ -173,6 +180,7 @@ impl World {
         }
         let slot = self.slot_to_edit(id, |_| Ok(()))?;
         self.objects.link(slot, link);
+        self.animation.sockets.remove(&id.into());
         self.objects_changed();
         Ok(())
     }

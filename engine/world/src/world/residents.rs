@@ -5,6 +5,7 @@ use rainshadow_core::error::Result;
 use rainshadow_core::id::ThingId;
 
 use super::World;
+use super::animation::Socket;
 use crate::objects::Travel;
 use crate::registry::Component;
 use crate::streaming::{Resident, Residents};
@@ -38,6 +39,7 @@ impl World {
         self.lights_revision += 1;
         self.drop_orphaned_lights();
         self.residents = new;
+        self.follow_sockets(Travel::Jump);
         self.follow_layers();
         outcomes.into_iter().collect()
     }
@@ -62,13 +64,15 @@ impl World {
             self.layered.insert(object.id, residence.condition.clone());
         }
         let Some(slot) = self.objects.slot_of(object.id) else {
-            self.objects.insert(object.clone(), !residence.is_hidden);
+            let slot = self.objects.insert(object.clone(), !residence.is_hidden);
+            self.note_character(slot);
             return Ok(());
         };
         self.objects.link(slot, None);
         self.objects.set_in_layers(slot, true);
         self.objects.set_visible(slot, !residence.is_hidden);
-        self.objects.replace(slot, object.clone())
+        self.animation.sockets.remove(&object.id);
+        self.objects.replace(slot, object.clone()).map(|()| self.note_character(slot))
     }
 
     fn join_parent(&mut self, Resident { object, residence, .. }: &Resident) -> Result<()> {
@@ -81,6 +85,10 @@ impl World {
         };
         self.objects.check_link(Some(slot), Some(parent))?;
         self.objects.link(slot, Some((parent, object.transform)));
+        let (holder, transform) = (self.objects.object(parent).id, object.transform);
+        let socket =
+            residence.joint.clone().map(|joint| (object.id, Socket { holder, joint, transform }));
+        self.animation.sockets.extend(socket);
         self.objects.move_to(slot, object.transform, Travel::Jump)
     }
 }

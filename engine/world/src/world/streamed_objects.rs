@@ -57,10 +57,9 @@ impl World {
     }
 
     fn hold(&mut self, found: FoundObject) -> Result<u32> {
-        let model = self.colliders.model_of(&found)?;
+        let object = self.colliders.whole_object(&found)?;
         self.take_from_cell(&found);
-        let FoundObject { mut object, name, condition, .. } = found;
-        object.model = model;
+        let FoundObject { name, condition, .. } = found;
         self.originals.insert(object.id, object.clone());
         self.names.extend((!name.is_empty()).then_some((object.id, name)));
         self.layered.extend((!condition.is_always()).then_some((object.id, condition)));

@@ -43,6 +43,7 @@ impl World {
         check_span("step, in seconds", step)?;
         viewers.iter().try_for_each(|viewer| check_point("viewer", *viewer))?;
         profiling::function_scope!();
+        self.animate();
         self.advance_emitters();
         viewers.clone_into(&mut self.viewers);
         self.streamer().advance(step, viewers, &self.terrain);

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
+use rainshadow_animation::Garment;
 use rainshadow_asset::export;
 use rainshadow_asset::mesh::Mesh;
 use rainshadow_asset::model::Model;
@@ -32,6 +33,13 @@ impl<'a> SavedAssets<'a> {
 
     pub fn mesh(&mut self, mesh: &Mesh) -> Result<String> {
         self.once(Arc::as_ptr(mesh.data()).addr(), "glb", || export::glb(&mesh.to_model()))
+    }
+
+    /// Its recipe, which names its mesh.
+    pub fn garment(&mut self, garment: &Garment) -> Result<String> {
+        let mesh = self.model(garment.mesh())?;
+        let beside = mesh.rsplit('/').next().unwrap_or_default();
+        self.add("toml", Ok(garment.recipe().to_toml(beside).into()))
     }
 
     pub fn texture(&mut self, texture: &Texture) -> Result<String> {

@@ -1,6 +1,7 @@
 //! From plain data back to the tables of a world file.
 
 mod assets;
+mod characters;
 mod decals;
 mod things;
 

@@ -20,6 +20,10 @@ pub(crate) struct ObjectState<'a> {
     pub is_visible: bool,
     /// As the file will refer to it.
     pub parent: Option<String>,
+    /// The one of its parent's that `transform` is relative to.
+    pub joint: Option<&'a str>,
+    /// The objects' time.
+    pub seconds: f64,
 }
 
 /// Through their shortest decimals, so that 0.1 is not written as 0.10000000149011612.
@@ -34,8 +38,19 @@ pub(crate) fn change(
     assets: &mut SavedAssets<'_>,
 ) -> Result<Table> {
     let (mut table, object) = (Table::new(), now.object);
-    if was.is_none_or(|was| !Arc::ptr_eq(was.object.model.data(), object.model.data())) {
+    let has_same_model =
+        |was: &&ObjectState<'_>| Arc::ptr_eq(was.object.model.data(), object.model.data());
+    // An object that has been given an animator has its model's skinned twin, which the same file gives.
+    let alike = was.filter(|was| has_same_model(was) || was.object.model.is_twin(&object.model));
+    if alike.is_none() && object.character.as_ref().is_none_or(|character| !character.is_cloth) {
         table["model"] = value(assets.model(&object.model)?);
+    }
+    if let Some(character) = &object.character {
+        let before = alike.and_then(|was| was.object.character.as_deref());
+        super::characters::change(&mut table, (character, before), now.seconds, assets)?;
+    }
+    if now.joint != was.and_then(|was| was.joint) {
+        table["joint"] = value(now.joint.unwrap_or_default());
     }
     let has_new_parent = now.parent.as_ref() != was.and_then(|was| was.parent.as_ref());
     if has_new_parent {

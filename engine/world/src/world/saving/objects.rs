@@ -70,9 +70,12 @@ impl World {
         let (names, objects) = (SavedNames::of(self, document)?, &self.objects);
         let (mut added, mut changes) = (Vec::new(), BTreeMap::new());
         for (id, slot) in held(self) {
+            let socket = self.animation.sockets.get(&id);
             let mut now = ObjectState {
                 object: objects.object(slot),
-                transform: objects.local(slot),
+                transform: socket.map_or_else(|| objects.local(slot), |socket| socket.transform),
+                joint: socket.map(|socket| socket.joint.as_str()),
+                seconds: objects.seconds(),
                 is_visible: objects.is_visible(slot),
                 parent: objects
                     .parent(slot)
@@ -116,6 +119,8 @@ impl World {
         Some(ObjectState {
             object,
             transform: object.transform,
+            joint: resident.and_then(|at| at.residence.joint.as_deref()),
+            seconds: 0.0,
             is_visible: resident.is_none_or(|resident| !resident.residence.is_hidden),
             parent: resident.and_then(|at| at.residence.parent).map(|id| names.reference(id)),
         })

@@ -1,0 +1,333 @@
+//! One frame's characters: culling them for each pass, posing those that any pass sees, and sorting
+//! them into instanced draws by model and mesh level.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DVec3, UVec2, Vec3, Vec3A};
+use rainshadow_core::geometry::Bounds;
+use rainshadow_gpu::Gpu;
+use rainshadow_world::views::cells::VisibleCell;
+use rainshadow_world::views::characters::CharacterView;
+use rainshadow_world::views::objects::ObjectInstance;
+use rainshadow_world::{Flags, Model};
+use rustc_hash::FxHashMap;
+
+use super::history::{CharacterHistory, Lineage};
+use super::posing::{PoseInputs, address};
+use super::{CharacterInstance, CharacterRenderer};
+use crate::error::Result;
+use crate::frame_data::{NO_DITHER, Renderables, Roles};
+use crate::mesh::{GpuSubmesh, ModelCache};
+use crate::objects::batches::ObjectVariant;
+use crate::objects::culling::{BoxTest, CullView};
+use crate::objects::instance::GpuInstance;
+use crate::objects::table::{ObjectTable, roles_of};
+
+/// All that culling needs of a character, packed closely as every pass reads it.
+struct Member<'a> {
+    /// Of its box, relative to the camera.
+    centre: Vec3,
+    half_size: Vec3,
+    /// The error that the camera would not show, in metres.
+    tolerance: f32,
+    units_per_metre: f32,
+    roles: Roles,
+    /// Its instances, once it has been posed: its body's, and one for each garment.
+    figures: Option<Range<u32>>,
+    object: &'a ObjectInstance,
+    model: &'a Model,
+    dither: &'a [f32; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct GroupKey {
+    model: usize,
+    variant: ObjectVariant,
+    is_morphed: bool,
+}
+
+/// Figures that can share a draw call at each mesh level.
+struct FigureGroup<'a> {
+    key: GroupKey,
+    model: &'a Model,
+    submeshes: Vec<Arc<GpuSubmesh>>,
+    errors: Vec<f32>,
+    /// For each level, the instances of the present pass.
+    levels: Vec<Vec<u32>>,
+}
+
+/// The instances that one pass draws with one mesh level.
+pub(in crate::objects) struct CrowdBatch<'a> {
+    pub submeshes: &'a [Arc<GpuSubmesh>],
+    pub level: usize,
+    pub variant: ObjectVariant,
+    pub instances: &'a [u32],
+    /// For each submesh, the frame's number for its morph targets. With none, it is empty.
+    pub morphs: Range<u32>,
+    pub all: &'a [CharacterInstance],
+}
+
+pub(crate) struct Crowd<'a> {
+    view: CharacterView<'a>,
+    camera: DVec3,
+    members: Vec<Member<'a>>,
+    groups: Vec<FigureGroup<'a>>,
+    numbers: FxHashMap<GroupKey, u32>,
+    /// For each instance, its group.
+    group_of: Vec<u32>,
+}
+
+/// What a pass lends to the crowd.
+pub(in crate::objects) struct CrowdInputs<'a> {
+    pub gpu: &'a Gpu,
+    pub renderer: &'a mut CharacterRenderer,
+    pub models: &'a mut ModelCache,
+    /// Only the camera's pass has one, and that pass comes first.
+    pub history: Option<&'a mut CharacterHistory>,
+}
+
+impl<'a> Crowd<'a> {
+    pub(in crate::objects) fn gather(
+        view: CharacterView<'a>,
+        table: &ObjectTable,
+        renderables: Renderables<'a>,
+        camera_view: &CullView<'_>,
+    ) -> Self {
+        profiling::function_scope!();
+        let (camera, test) = (camera_view.camera(), camera_view.box_test());
+        let skinned = || {
+            table
+                .batches
+                .iter()
+                .map(|(_, batch)| batch)
+                .filter(|batch| batch.model.skin().is_some())
+        };
+        let streamed = renderables.shown.iter().map(|shown| shown.content.animated().len());
+        let mut members =
+            Vec::with_capacity(streamed.chain(skinned().map(|batch| batch.members.len())).sum());
+        let mut add = |object: &'a ObjectInstance, model, bounds: Bounds, roles, dither| {
+            let (centre, half_size) =
+                ((bounds.centre() - camera).as_vec3(), (bounds.size() / 2.0).as_vec3());
+            let (tolerance, units_per_metre) = (
+                test.tolerance(centre.into(), half_size.into()),
+                (object.largest_scale as f32).recip(),
+            );
+            members.push(Member {
+                centre,
+                half_size,
+                tolerance,
+                units_per_metre,
+                roles,
+                figures: None,
+                object,
+                model,
+                dither,
+            });
+        };
+        for batch in skinned() {
+            for number in &batch.members {
+                // One whose new model is still on its way has no pose for its old one.
+                let object = renderables
+                    .added
+                    .at(*number)
+                    .filter(|object| address(&object.model) == address(&batch.model));
+                if let (Some(object), Some(slot)) = (object, &table.slots[*number as usize]) {
+                    add(object, &object.model, slot.extent.bounds, slot.extent.roles, &NO_DITHER);
+                }
+            }
+        }
+        for VisibleCell { content, models, dither, .. } in renderables.shown {
+            let casts = VisibleCell::is_dominant(*dither);
+            for (object, model) in content
+                .animated()
+                .map(|at| (&content.objects[at], &models[content.models[at] as usize]))
+            {
+                add(
+                    object,
+                    model,
+                    object.bounds(),
+                    if casts { roles_of(object) } else { Roles::PICTURE },
+                    dither,
+                );
+            }
+        }
+        let (groups, numbers, group_of) = Default::default();
+        Self { view, camera, members, groups, numbers, group_of }
+    }
+
+    /// Shows `draw` those that have a `role` and lie within a view.
+    pub(in crate::objects) fn select(
+        &mut self,
+        mut inputs: CrowdInputs<'_>,
+        (test, role): (BoxTest, Roles),
+        mut draw: impl FnMut(CrowdBatch<'_>),
+    ) -> Result<()> {
+        profiling::function_scope!();
+        for place in 0..self.members.len() {
+            let member = &self.members[place];
+            let (half_size, tolerance) =
+                (Vec3A::from(member.half_size), member.tolerance.max(test.least_tolerance));
+            if !(member.roles.meets(role) && test.sees(member.centre.into(), half_size, tolerance))
+            {
+                continue;
+            }
+            let allowed = tolerance * member.units_per_metre;
+            let figures = match member.figures.clone() {
+                Some(figures) => figures,
+                None => self.pose(place, &mut inputs)?,
+            };
+            inputs.renderer.drawn += u32::from(inputs.history.is_some());
+            for instance in figures {
+                let group = &mut self.groups[self.group_of[instance as usize] as usize];
+                let level = group.errors[1..].iter().filter(|error| **error <= allowed).count();
+                group.levels[level].push(instance);
+            }
+        }
+        for FigureGroup { key, model, submeshes, levels, .. } in &mut self.groups {
+            for (wanted, instances) in
+                levels.iter_mut().enumerate().filter(|(_, all)| !all.is_empty())
+            {
+                let (level, morphs) = match model.skin().filter(|_| key.is_morphed) {
+                    Some(skin) => inputs.renderer.bind_morphs(inputs.gpu, skin, wanted),
+                    None => (wanted, 0..0),
+                };
+                let all = &inputs.renderer.instances;
+                draw(CrowdBatch { submeshes, level, variant: key.variant, instances, morphs, all });
+                instances.clear();
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn pose(&mut self, place: usize, inputs: &mut CrowdInputs<'_>) -> Result<Range<u32>> {
+        let Member { object, model, dither, tolerance, units_per_metre, .. } = self.members[place];
+        let first = self.group_of.len() as u32;
+        let Some(character) = object.character.as_deref() else { return Ok(first..first) };
+        let cloths = if character.garments.is_empty() { &[] } else { self.view.cloths(object.id) };
+        let transform = &object.drawn(self.view.blend());
+        let has_cloth = cloths.iter().any(|cloth| cloth.is_active());
+        let pose = PoseInputs {
+            view: self.view,
+            character,
+            transform,
+            tolerance: tolerance * units_per_metre,
+            has_cloth,
+        };
+        let CharacterRenderer { poser, may_wait, .. } = inputs.renderer;
+        let (palette, weights) = (poser.palette(&pose), poser.morph_weights(&pose));
+        let body = CharacterInstance {
+            object: GpuInstance {
+                tint: object.tint,
+                flags: (object.flags | Flags::MOVING).bits().into(),
+                emission: object.emission,
+                ..GpuInstance::new(transform, self.camera, *dither)
+            },
+            palette: UVec2::splat(palette),
+            morph_weights: UVec2::splat(weights.unwrap_or(0)),
+            tattoos: poser.tattoos(inputs.gpu, &pose, *may_wait),
+            is_morphed: weights.is_some().into(),
+            _padding: 0,
+        };
+        let variant = ObjectVariant {
+            blends_into_ground: false,
+            fades: *dither != NO_DITHER,
+            ..ObjectVariant::of(object)
+        };
+        let skeleton = address(character.animator.model());
+        if !character.is_cloth {
+            let variant = ObjectVariant { is_tattooed: body.tattoos.y > 0, ..variant };
+            self.add(Figure { object, part: 0, model, bones: skeleton, variant }, body, inputs)?;
+        }
+        for (number, garment) in character.garments.iter().enumerate() {
+            let skinned = Figure {
+                object,
+                part: number as u8 + 1,
+                model: garment.skinned(),
+                bones: skeleton,
+                variant,
+            };
+            let worn = CharacterInstance { tattoos: UVec2::ZERO, ..body };
+            let cloth = cloths.get(number).filter(|cloth| cloth.is_active());
+            match cloth.and_then(|cloth| inputs.renderer.poser.cloth(cloth, self.view.blend())) {
+                Some((model, palette)) if inputs.renderer.has_uploaded(inputs.models, model) => {
+                    let simulated =
+                        CharacterInstance { palette: UVec2::splat(palette), is_morphed: 0, ..worn };
+                    self.add(
+                        Figure { model, bones: address(model), ..skinned },
+                        simulated,
+                        inputs,
+                    )?;
+                }
+                _ if inputs.renderer.has_uploaded(inputs.models, skinned.model) => {
+                    self.add(skinned, worn, inputs)?
+                }
+                _ => {}
+            }
+        }
+        Ok(self.members[place].figures.insert(first..self.group_of.len() as u32).clone())
+    }
+
+    #[inline(always)]
+    fn add(
+        &mut self,
+        figure: Figure<'a>,
+        mut instance: CharacterInstance,
+        inputs: &mut CrowdInputs<'_>,
+    ) -> Result<()> {
+        let Figure { object, part, model, bones, variant } = figure;
+        let key = GroupKey { model: address(model), variant, is_morphed: instance.is_morphed != 0 };
+        // Neighbours are mostly alike.
+        let last = self.group_of.last().filter(|last| self.groups[**last as usize].key == key);
+        let group = match last.or_else(|| self.numbers.get(&key)) {
+            Some(group) => *group,
+            None if model.skin().is_none() => return Ok(()),
+            None => self.add_group(key, model, inputs)?,
+        };
+        if let Some(history) = &mut inputs.history {
+            history.exchange(
+                (object.id, part),
+                Lineage { bones, jumps: object.jumps },
+                &mut instance,
+                &inputs.renderer.poser.ring,
+            );
+        }
+        inputs.renderer.instances.push(instance);
+        self.group_of.push(group);
+        Ok(())
+    }
+
+    fn add_group(
+        &mut self,
+        key: GroupKey,
+        model: &'a Model,
+        inputs: &mut CrowdInputs<'_>,
+    ) -> Result<u32> {
+        let submeshes = inputs.models.submeshes(inputs.gpu, model)?.to_vec();
+        let errors = Vec::from_iter(
+            model.skin().iter().flat_map(|skin| &skin.levels).map(|level| level.error),
+        );
+        self.numbers.insert(key, self.groups.len() as u32);
+        self.groups.push(FigureGroup {
+            key,
+            model,
+            submeshes,
+            levels: vec![Vec::new(); errors.len()],
+            errors,
+        });
+        Ok(self.groups.len() as u32 - 1)
+    }
+}
+
+/// A body, or one garment.
+#[derive(Clone, Copy)]
+struct Figure<'a> {
+    object: &'a ObjectInstance,
+    /// 0 for the body, or the garment's number from 1.
+    part: u8,
+    model: &'a Model,
+    /// The address of the model that its palette's bones are numbered by.
+    bones: usize,
+    variant: ObjectVariant,
+}

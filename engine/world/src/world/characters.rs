@@ -1,0 +1,110 @@
+//! Telling an object what to play, what to wear and what to hold.
+
+use std::sync::Arc;
+
+use rainshadow_animation::{Animator, Garment, Pose, Tattoo};
+use rainshadow_core::error::{Error, Result};
+
+use super::World;
+use super::animation::Socket;
+use crate::characters::Character;
+use crate::objects::{ObjectId, ObjectInstance, Transform, Travel};
+
+impl World {
+    /// Lends out an object's animator, at the world's present time. An object that has none is given one,
+    /// if its model has a rig. If `edit` fails, nothing changes.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use rainshadow_world::{Model, Object, OpenOptions, Transform};
+    /// # let mut world = OpenOptions::new().parse("format = 1\nterrain.layers = [{}]", "")?;
+    /// let person = world.add_object(Object::new(Model::built_in("person")?, Transform::at(5.0, 0.0, 5.0)))?;
+    /// world.edit_animator(person, |animator| animator.cross_fade("run", Duration::from_millis(300)))?;
+    /// # Ok::<(), rainshadow_world::Error>(())
+    /// ```
+    pub fn edit_animator<T>(
+        &mut self,
+        id: ObjectId,
+        edit: impl FnOnce(&mut Animator) -> Result<T>,
+    ) -> Result<T> {
+        self.edit_character(id, |character| edit(&mut character.animator))
+    }
+
+    /// Replaces an object's tattoos. Later ones lie over earlier ones.
+    pub fn set_object_tattoos(&mut self, id: ObjectId, tattoos: &[Tattoo]) -> Result<()> {
+        self.edit_character(id, |character| {
+            character.tattoos = tattoos.into();
+            Ok(())
+        })
+    }
+
+    /// Replaces what an object wears, which is 16 garments at most. Each must have been made for its model.
+    pub fn set_object_garments(&mut self, id: ObjectId, garments: &[Garment]) -> Result<()> {
+        self.edit_character(id, |character| {
+            character.garments = garments.into();
+            Ok(())
+        })
+    }
+
+    /// Where an animated object's joints stand at the latest tick, within its model.
+    pub fn skeleton_pose(&self, id: ObjectId) -> Result<Pose> {
+        let object = match self.slot(id) {
+            Some(slot) => self.objects.object(slot).clone(),
+            None => self.colliders.whole_object(&self.stored(id)?)?,
+        };
+        self.pose_of(&object).ok_or_else(|| Error::argument("object", "it is not animated"))
+    }
+
+    /// Makes `prop` a child of `holder` that follows one of its joints, at `transform` within that joint's
+    /// axes. It does so until it is [given another parent](Self::set_object_parent), or none.
+    pub fn attach_to_joint(
+        &mut self,
+        prop: ObjectId,
+        holder: ObjectId,
+        joint: &str,
+        transform: Transform,
+    ) -> Result<()> {
+        transform.check()?;
+        self.skeleton_pose(holder)?.joint(joint)?;
+        self.set_object_parent(prop, Some(holder))?;
+        self.animation
+            .sockets
+            .insert(prop.into(), Socket { holder: holder.into(), joint: joint.into(), transform });
+        self.follow_socket(prop.into(), Travel::Jump);
+        self.objects_changed();
+        Ok(())
+    }
+
+    fn edit_character<T>(
+        &mut self,
+        id: ObjectId,
+        edit: impl FnOnce(&mut Character) -> Result<T>,
+    ) -> Result<T> {
+        self.catch_up(id.into());
+        let held = self.slot(id).map(|slot| self.objects.object(slot));
+        let stored =
+            held.is_none().then(|| self.colliders.whole_object(&self.stored(id)?)).transpose()?;
+        let object = held.or(stored.as_ref()).ok_or(Error::StaleHandle)?;
+        let mut character = match object.character.as_deref() {
+            Some(character) if character.is_cloth => {
+                return Err(Error::argument("object", "it is cloth, with no body"));
+            }
+            Some(character) => character.clone(),
+            None => Character {
+                epoch: self.objects.seconds(),
+                ..Character::new(Animator::new(&object.model)?)
+            },
+        };
+        character.animator.advance_to(self.objects.seconds() - character.epoch);
+        let outcome = edit(&mut character)?;
+        // The host may have put another animator in its place, with a clock of its own.
+        character.epoch = self.objects.seconds() - character.animator.time();
+        let (character, pose) = (character.checked()?, object.transform);
+        ObjectInstance::check_pose(character.bounds, pose)?;
+        let slot = self.slot_to_edit(id, |_| Ok(()))?;
+        self.objects.set_model(slot, character.model().clone(), Some(Arc::new(character)))?;
+        self.note_character(slot);
+        self.objects_changed();
+        Ok(outcome)
+    }
+}
