@@ -15,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   rainshadow                                     fly over the built-in world
   rainshadow survey.tif                          fly over a heightmap
+  rainshadow fox.glb                             preview a model and its clips
   rainshadow new valley                          start a world of your own
   rainshadow new park --from downloads           start one from a folder of GIS files
   rainshadow inspect survey.tif                  describe a file
@@ -49,7 +50,7 @@ Examples:
   rainshadow bench --shot road --velocity 0,0,-10
   rainshadow bench --tour --quality high --report tour.json";
 
-/// An open-world renderer. WORLD is a world file, a pack or a heightmap.
+/// An open-world renderer. WORLD is a world file, a pack, a heightmap or a model.
 #[derive(Parser)]
 #[command(name = "rainshadow", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 pub struct Cli {
@@ -97,7 +98,7 @@ impl Cli {
 
 /// The command that a word is a slip for. A command's place may also hold a WORLD, so clap cannot tell.
 fn nearest_command(word: &str) -> Option<String> {
-    if word.starts_with('-') || word.contains(['.', '/', '\\']) || Path::new(word).exists() {
+    if word.starts_with('-') || word.contains(['.', '/', '\\', ':']) || Path::new(word).exists() {
         return None;
     }
     let command = Cli::command();
@@ -136,6 +137,12 @@ pub enum Command {
         /// Prints one JSON object
         #[arg(long)]
         json: bool,
+        /// Gives a model's bounds as one of its clips poses it
+        #[arg(long, value_name = "NAME|INDEX")]
+        clip: Option<String>,
+        /// How far into that clip [default: 0]
+        #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "clip", allow_hyphen_values = true)]
+        at: Option<Duration>,
     },
     /// Turn a longitude and latitude into X and Z, or the reverse, and print them as JSON
     Locate(LocateArguments),
@@ -222,8 +229,11 @@ pub enum ShaderCommand {
 
 #[derive(Args, Clone, Default)]
 pub struct SceneArguments {
-    /// A world file, a pack or a heightmap [default: the built-in world]
+    /// A world file, a pack, a heightmap, or a model to preview [default: the built-in world]
     pub world: Option<PathBuf>,
+    /// Dresses a previewed model by a recipe file, or in builtin:cloak; repeatable
+    #[arg(long, value_name = "RECIPE", requires = "world")]
+    pub garment: Vec<PathBuf>,
     /// The picture's size; a window's is in logical pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,

@@ -2,21 +2,43 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::time::Duration;
 
-use rainshadow::{FileInfo, FileKind};
+use rainshadow::glam::DVec3;
+use rainshadow::{Animator, FileInfo, FileKind, Model, Motion};
+use rainshadow_core::error::printable;
 use serde_json::json;
 
 use crate::Result;
 use crate::cli::Kind;
 
-pub fn run(file: &Path, kind: Option<Kind>, as_json: bool) -> Result<()> {
+/// The exact box around a model at a moment of a clip.
+fn posed_bounds(file: &Path, (clip, at): (String, Duration)) -> Result<[DVec3; 2]> {
+    let built_in = file.to_str().and_then(|name| name.strip_prefix("builtin:"));
+    let mut animator =
+        Animator::new(&built_in.map_or_else(|| Model::open(file), Model::built_in)?)?;
+    let motion = Motion::clip(clip.as_str()).once().start(at.as_secs_f64());
+    animator.play(motion).map_err(|error| format!("{}: {error}", printable(file.display())))?;
+    Ok(animator.pose().bounds()?.map(|corner| corner.as_dvec3()))
+}
+
+pub fn run(
+    file: &Path,
+    kind: Option<Kind>,
+    as_json: bool,
+    pose: Option<(String, Duration)>,
+) -> Result<()> {
     let kind = kind.map(|kind| match kind {
         Kind::Heightmap => FileKind::Heightmap,
         Kind::Texture => FileKind::Texture,
         Kind::Model => FileKind::Model,
         Kind::World => FileKind::World,
     });
-    let facts = match crate::console::open_options().inspect(file, kind)? {
+    let info = crate::console::open_options().inspect(file, kind)?;
+    if pose.is_some() && !matches!(info, FileInfo::Model { .. }) {
+        return Err(format!("{}: --clip is for a model", printable(file.display())).into());
+    }
+    let facts = match info {
         FileInfo::Heightmap {
             size: [width, height],
             range: [min, max],
@@ -33,9 +55,16 @@ pub fn run(file: &Path, kind: Option<Kind>, as_json: bool) -> Result<()> {
         FileInfo::Texture { size: [width, height], levels, encoding, .. } => json!({
             "kind": "texture", "width": width, "height": height, "levels": levels, "encoding": encoding,
         }),
-        FileInfo::Model { triangles, bounds, .. } => json!({
-            "kind": "model", "triangles": triangles, "bounds": bounds.map(|corner| corner.to_array()),
-        }),
+        FileInfo::Model { triangles, bounds, clips, joints, morphs, .. } => {
+            let bounds = pose.map_or(Ok(bounds), |pose| posed_bounds(file, pose))?;
+            let clips = clips
+                .into_iter()
+                .map(|(name, seconds)| json!({ "name": name, "seconds": seconds }));
+            json!({
+                "kind": "model", "triangles": triangles, "bounds": bounds.map(|corner| corner.to_array()),
+                "clips": Vec::from_iter(clips), "joints": joints, "morphs": morphs,
+            })
+        }
         FileInfo::World {
             metres,
             height_range,

@@ -52,7 +52,9 @@ fn main() -> ExitCode {
         Command::Bench(arguments) => bench::run(&arguments, started),
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Doctor { only } => doctor::run(&only),
-        Command::Inspect { file, kind, json } => inspect::run(&file, kind, json),
+        Command::Inspect { file, kind, json, clip, at } => {
+            inspect::run(&file, kind, json, clip.map(|clip| (clip, at.unwrap_or_default())))
+        }
         Command::Locate(arguments) => locate::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Scatter(arguments) => scatter::run(&arguments),

@@ -48,7 +48,8 @@ impl Offscreen {
         format: wgpu::TextureFormat,
         started: Instant,
     ) -> Result<Self> {
-        let (world, mut simulation, camera) = scene::open(arguments)?;
+        let (mut world, mut simulation, camera) = scene::open(arguments)?;
+        world.wait_for_cloth();
         // No frame here is late, so none is cut short.
         simulation.set_catch_up(Duration::MAX);
         let device = Device::new(

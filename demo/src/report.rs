@@ -55,6 +55,11 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
         },
         "terrain": { "triangles": last.terrain_triangles, "draws": last.terrain_draws },
         "objects": { "triangles": last.object_triangles, "draws": last.object_draws },
+        "characters": {
+            "drawn": last.characters.drawn,
+            "posed": last.characters.posed,
+            "morph_bytes": last.characters.morph_bytes,
+        },
         "plants": { "resident": last.plants_resident, "considered": last.plants_considered },
         "sun": {
             "elevation": sun.elevation,

@@ -1,10 +1,12 @@
 //! From the command line to a world and a camera.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rainshadow::glam::DVec3;
 use rainshadow::{Camera, CameraPath, Projection, World};
+use rainshadow_core::fields::BUILT_IN;
+use rainshadow_core::fields::document::quoted;
 use rainshadow_sim::Simulation;
 
 use crate::Result;
@@ -25,15 +27,30 @@ pub fn open_world(path: Option<&Path>, set: &[String], quality: Option<Quality>)
 
 /// The world as the first frame shows it.
 pub fn open(arguments: &SceneArguments) -> Result<(World, Simulation, Camera)> {
-    let mut world = open_world(arguments.world.as_deref(), &arguments.set, arguments.quality)?;
+    let set = Vec::from_iter(garments(arguments)?.into_iter().chain(arguments.set.clone()));
+    let mut world = open_world(arguments.world.as_deref(), &set, arguments.quality)?;
     let mut simulation = Simulation::new(&mut world)?;
     let mut camera = frame(&mut world, arguments, arguments.shot.as_deref())?;
     if let Some(path) = path(&world, arguments)? {
         camera = follow_path(&mut world, arguments, &path, Duration::ZERO);
     }
     let span = arguments.simulate.unwrap_or_default();
+    if !span.is_zero() {
+        world.wait_for_cloth();
+    }
     crate::ticks::run_for(&mut simulation, &mut world, span, &[camera.position], |_, _| ())?;
     Ok((world, simulation, camera))
+}
+
+/// The override that `--garment` stands for. A world's paths start from its own folder, so they are made whole.
+fn garments(arguments: &SceneArguments) -> Result<Option<String>> {
+    let name = |path: &PathBuf| -> Result<String> {
+        let is_built_in = path.to_string_lossy().starts_with(BUILT_IN);
+        let path = if is_built_in { path.clone() } else { std::path::absolute(path)? };
+        Ok(quoted(path.to_str().ok_or("--garment: its name is not UTF-8")?))
+    };
+    let names = arguments.garment.iter().map(name).collect::<Result<Vec<_>>>()?;
+    Ok((!names.is_empty()).then(|| format!("objects.model.garments=[{}]", names.join(", "))))
 }
 
 /// What `--path` names: a path of the world, or else a file.

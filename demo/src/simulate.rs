@@ -42,6 +42,7 @@ fn kind_of(event: &SimEvent) -> &'static str {
         SimEvent::Left { .. } => "leave",
         SimEvent::Weather { event: Event::Strike(_), .. } => "lightning",
         SimEvent::Weather { event: Event::Thunder(_), .. } => "thunder",
+        SimEvent::Mark { .. } => "mark",
         _ => "other",
     }
 }

@@ -50,7 +50,7 @@ pub use items::{Item, ItemKind};
 pub use lights::{Light, LightId};
 pub use objects::{Flags, Object, ObjectId, Transform};
 pub use rainshadow_animation::{
-    AnimationStep, Animator, BodyPart, Clips, Footing, Garment, GarmentRecipe, JointMask, Mark,
+    AnimationStep, Animator, BodyPart, Clips, Footing, Garment, GarmentMap, GarmentRecipe, JointMask, Mark,
     Motion, NameOrIndex, Pose, RootMotion, Tattoo,
 };
 pub use rainshadow_asset::material::Material;

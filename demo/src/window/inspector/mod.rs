@@ -2,16 +2,18 @@
 
 mod brushes;
 mod curves;
+mod model;
 mod profile;
 mod quality;
 mod residency;
 mod scene;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::{Align2, Color32, RichText, Ui};
 use rainshadow::glam::Mat4;
-use rainshadow::{FrameStats, Measurements, RayHit};
+use rainshadow::{FrameStats, Measurements, RayHit, WorldSource};
 
 use super::controls::HELP;
 use super::state::State;
@@ -39,6 +41,7 @@ pub struct Readings<'a> {
 enum Tab {
     #[default]
     Scene,
+    Model,
     Quality,
     Weather,
     Brush,
@@ -53,6 +56,8 @@ pub struct Inspector {
     tab: Tab,
     profile: profile::Profile,
     curves: curves::CurveEditor,
+    /// For the model that is being previewed, if one is.
+    model: Option<(PathBuf, model::ModelPanel)>,
     /// Typed in place of dropping a file, which Wayland windows are not told of.
     path: String,
 }
@@ -68,14 +73,16 @@ impl Inspector {
 
     pub fn show(&mut self, context: &egui::Context, state: &mut State, readings: &Readings<'_>) {
         brushes::draw_outline(context, state, readings);
+        self.follow_model(state);
         if state.shows_inspector {
             let height = context.content_rect().height() - 110.0;
             let panel = egui::Window::new("Inspector").default_pos([8.0, 8.0]).resizable(false);
             panel.default_width(WIDTH).show(context, |ui| {
                 ui.set_width(WIDTH);
                 ui.horizontal_wrapped(|ui| {
-                    use Tab::{Brush, Cells, Frame, Memory, Pages, Quality, Scene, Weather};
-                    for tab in [Scene, Quality, Weather, Brush, Frame, Memory, Pages, Cells] {
+                    use Tab::{Brush, Cells, Frame, Memory, Model, Pages, Quality, Scene, Weather};
+                    let usual = [Scene, Quality, Weather, Brush, Frame, Memory, Pages, Cells];
+                    for tab in self.model.is_some().then_some(Model).into_iter().chain(usual) {
                         ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
                     }
                 });
@@ -97,9 +104,25 @@ impl Inspector {
         show_messages(context, state, readings);
     }
 
+    fn follow_model(&mut self, state: &mut State) {
+        let path =
+            if let WorldSource::Model(path) = state.world.source() { Some(path) } else { None };
+        if path != self.model.as_ref().map(|(path, _)| path) {
+            self.model = path.map(|path| (path.clone(), Default::default()));
+            self.tab = if path.is_some() { Tab::Model } else { Tab::Scene };
+        }
+        self.model
+            .iter_mut()
+            .for_each(|(_, panel)| state.attempt(|state| panel.follow_files(&mut state.world)));
+    }
+
     fn show_tab(&mut self, ui: &mut Ui, state: &mut State, readings: &Readings<'_>) {
         match self.tab {
             Tab::Scene => state.attempt(|state| scene::show(ui, state, &mut self.path)),
+            Tab::Model => self
+                .model
+                .iter_mut()
+                .for_each(|(_, panel)| state.attempt(|state| panel.show(ui, &mut state.world))),
             Tab::Quality => quality::show(ui, state, readings),
             Tab::Weather => state.attempt(|state| self.curves.show(ui, state)),
             Tab::Brush => state.attempt(|state| brushes::show(ui, state)),

@@ -146,6 +146,11 @@ impl Model {
         Self(ModelData { submeshes, bounds, collision, rigging }.into())
     }
 
+    /// Sound or broken.
+    pub fn has_rig(&self) -> bool {
+        !matches!(self.0.rigging, Rigging::None)
+    }
+
     /// Whether `other` is its skinned twin.
     pub fn is_twin(&self, other: &Self) -> bool {
         let Rigging::AtRest { twin, .. } = &self.0.rigging else { return false };

@@ -9,6 +9,7 @@ mod damage;
 mod gltf;
 mod materials;
 mod real_data;
+mod rigs;
 mod scenes;
 mod shapes;
 

@@ -1,6 +1,7 @@
 //! Tests that draw. They share one binary; with no adapter they fail.
 
 mod caches;
+mod characters;
 mod clouds;
 mod decals;
 mod effects;

@@ -58,9 +58,7 @@ impl Character {
         if !self.is_cloth && !self.garments.iter().all(|garment| garment.fits(model)) {
             return Err(Error::argument("garments", "one was made for another body"));
         }
-        let widen = |[min, max]: [DVec3; 2], [low, high]: [Vec3; 2]| {
-            [min.min(low.into()), max.max(high.into())]
-        };
+        let widen = |[min, max]: [DVec3; 2], [low, high]: [DVec3; 2]| [min.min(low), max.max(high)];
         self.bounds = self.garments.iter().map(Garment::bounds).fold(model.bounds(), widen);
         Ok(self)
     }

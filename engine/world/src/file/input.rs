@@ -10,7 +10,7 @@ use rainshadow_core::error::{Error, InFile, Result};
 use rainshadow_core::fields::document::{self, Node, steps};
 use rainshadow_core::fs::{decode_text, read_file, read_start};
 
-use super::{FORMAT, OpenOptions, cells, include};
+use super::{FORMAT, OpenOptions, cells, include, stage};
 use crate::assets::{FileSource, packed_name};
 use crate::pack::{self, Pack};
 use crate::registry::Registry;
@@ -47,7 +47,11 @@ impl Input {
 
     pub fn open(path: &Path, options: &OpenOptions) -> Result<Self> {
         let OpenOptions { overrides, registry, memory, .. } = options;
-        let (start, folder) = (read_start(path, 16)?, path.parent().unwrap_or(Path::new("")));
+        let folder = path.parent().unwrap_or(Path::new(""));
+        if stage::is_model(path) {
+            return Ok(Self { is_bare: true, ..Self::from_text(path, stage::text(path)?, folder, options) });
+        }
+        let start = read_start(path, 16)?;
         if start.starts_with(&pack::MAGIC) {
             let pack = Arc::new(Pack::open(path)?);
             let is_base = !overrides.iter().any(|set| moves_cells(set, registry))

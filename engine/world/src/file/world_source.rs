@@ -14,6 +14,8 @@ pub enum WorldSource {
     Pack(PathBuf),
     /// A bare heightmap.
     Heightmap(PathBuf),
+    /// A bare model, which stands on a plain stage as the object named `model`.
+    Model(PathBuf),
     /// [`World::built_in`](crate::World::built_in).
     #[default]
     BuiltIn,
@@ -24,7 +26,7 @@ impl WorldSource {
     pub(crate) fn folder(&self) -> &Path {
         match self {
             Self::Text(folder) => folder,
-            Self::File(path) | Self::Pack(path) | Self::Heightmap(path) => {
+            Self::File(path) | Self::Pack(path) | Self::Heightmap(path) | Self::Model(path) => {
                 path.parent().unwrap_or(path)
             }
             Self::BuiltIn => Path::new(""),

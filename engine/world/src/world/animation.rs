@@ -87,7 +87,7 @@ impl World {
         let mut old = outfits.remove(id).map(|outfit| outfit.cloths).unwrap_or_default();
         let garments = character.iter().flat_map(|character| &character.garments);
         let cloths = Vec::from_iter(garments.map(|garment| {
-            let kept = old.iter().position(|cloth| cloth.is_of(garment));
+            let kept = old.iter().position(|cloth| cloth.garment() == garment);
             kept.map_or_else(|| Cloth::new(garment), |place| old.swap_remove(place))
         }));
         outfits.extend((!cloths.is_empty()).then_some((*id, Outfit { cloths, jumps: *jumps })));
@@ -175,7 +175,7 @@ impl World {
             let Some(object) = self.objects.find(*id) else { return };
             let distances = self.viewers.iter().map(|viewer| object.bounds().distance_to(*viewer));
             let distance = distances.fold(f64::INFINITY, f64::min) as f32;
-            if !outfit.cloths.iter().any(|cloth| cloth.needs_step(distance)) {
+            if !Cloth::is_simulated_at(distance) && !outfit.cloths.iter().any(Cloth::is_active) {
                 return;
             }
             let (Some(pose), origin) = (self.pose_of(object), object.world_from_model.translation)

@@ -1,5 +1,6 @@
 //! Telling an object what to play, what to wear and what to hold.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rainshadow_animation::{Animator, Garment, Pose, Tattoo};
@@ -30,6 +31,25 @@ impl World {
         self.edit_character(id, |character| edit(&mut character.animator))
     }
 
+    /// A copy of an object's animator at the world's present time, if it has one.
+    pub fn object_animator(&self, id: ObjectId) -> Result<Option<Animator>> {
+        Ok(self.whole_object(id)?.character.as_ref().map(|character| {
+            let mut animator = character.animator.clone();
+            animator.advance_to(self.objects.seconds() - character.epoch);
+            animator
+        }))
+    }
+
+    /// An object's tattoos, from the lowest layer up.
+    pub fn object_tattoos(&self, id: ObjectId) -> Result<Vec<Tattoo>> {
+        Ok(self.whole_object(id)?.character.iter().flat_map(|character| character.tattoos.clone()).collect())
+    }
+
+    /// What an object wears, or the cloth that it is.
+    pub fn object_garments(&self, id: ObjectId) -> Result<Vec<Garment>> {
+        Ok(self.whole_object(id)?.character.iter().flat_map(|character| character.garments.clone()).collect())
+    }
+
     /// Replaces an object's tattoos. Later ones lie over earlier ones.
     pub fn set_object_tattoos(&mut self, id: ObjectId, tattoos: &[Tattoo]) -> Result<()> {
         self.edit_character(id, |character| {
@@ -48,11 +68,7 @@ impl World {
 
     /// Where an animated object's joints stand at the latest tick, within its model.
     pub fn skeleton_pose(&self, id: ObjectId) -> Result<Pose> {
-        let object = match self.slot(id) {
-            Some(slot) => self.objects.object(slot).clone(),
-            None => self.colliders.whole_object(&self.stored(id)?)?,
-        };
-        self.pose_of(&object).ok_or_else(|| Error::argument("object", "it is not animated"))
+        self.pose_of(&*self.whole_object(id)?).ok_or_else(|| Error::argument("object", "it is not animated"))
     }
 
     /// Makes `prop` a child of `holder` that follows one of its joints, at `transform` within that joint's
@@ -75,16 +91,20 @@ impl World {
         Ok(())
     }
 
+    fn whole_object(&self, id: ObjectId) -> Result<Cow<'_, ObjectInstance>> {
+        Ok(match self.slot(id) {
+            Some(slot) => Cow::Borrowed(self.objects.object(slot)),
+            None => Cow::Owned(self.colliders.whole_object(&self.stored(id)?)?),
+        })
+    }
+
     fn edit_character<T>(
         &mut self,
         id: ObjectId,
         edit: impl FnOnce(&mut Character) -> Result<T>,
     ) -> Result<T> {
         self.catch_up(id.into());
-        let held = self.slot(id).map(|slot| self.objects.object(slot));
-        let stored =
-            held.is_none().then(|| self.colliders.whole_object(&self.stored(id)?)).transpose()?;
-        let object = held.or(stored.as_ref()).ok_or(Error::StaleHandle)?;
+let object = self.whole_object(id)?;
         let mut character = match object.character.as_deref() {
             Some(character) if character.is_cloth => {
                 return Err(Error::argument("object", "it is cloth, with no body"));

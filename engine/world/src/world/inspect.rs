@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use glam::{DVec2, DVec3};
+use rainshadow_animation::Animator;
 use rainshadow_asset::import::raster::{Folder, RasterFormat};
 use rainshadow_asset::import::{self, HeightSource, HeightSurvey, HeightmapOptions};
-use rainshadow_asset::model::Model;
 use rainshadow_core::error::{InFile, Result};
 use rainshadow_core::fs::read_file;
 
-use crate::file::OpenOptions;
+use crate::file::{OpenOptions, stage};
 use crate::pack::{self, Pack};
 
 /// What to read a file as.
@@ -63,6 +63,12 @@ pub enum FileInfo {
         triangles: u64,
         /// The least and the greatest corner of its box.
         bounds: [DVec3; 2],
+        /// The name of each clip, which may be empty, and its seconds.
+        clips: Vec<(String, f32)>,
+        /// The names of the nodes that its clips may move, if it has a skin, a morph or a clip.
+        joints: Vec<String>,
+        /// The names of its morphs.
+        morphs: Vec<String>,
     },
     /// A world.
     #[non_exhaustive]
@@ -88,6 +94,9 @@ pub enum FileInfo {
 
 /// A 16-bit grey PNG is taken for a heightmap, and any other PNG for a texture.
 fn guess_kind(path: &Path) -> Result<FileKind> {
+    if stage::is_model(path) {
+        return Ok(FileKind::Model);
+    }
     let start = rainshadow_core::fs::read_start(path, 32)?;
     Ok(match (RasterFormat::of(&start, path), import::extension(path).as_str(), &start[..]) {
         (Some(RasterFormat::Jpeg), ..) => FileKind::Texture,
@@ -96,7 +105,7 @@ fn guess_kind(path: &Path) -> Result<FileKind> {
         (_, "png" | "jpg" | "jpeg" | "tga" | "webp" | "ktx2" | "basis", _)
         | (.., [0xAB, b'K', ..]) => FileKind::Texture,
         (_, "tif" | "tiff" | "exr", _) => FileKind::Heightmap,
-        (_, "gltf" | "glb", _) | (.., [b'g', b'l', b'T', b'F', ..] | [b'{', ..]) => FileKind::Model,
+        (.., [b'g', b'l', b'T', b'F', ..] | [b'{', ..]) => FileKind::Model,
         _ => FileKind::World,
     })
 }
@@ -132,8 +141,19 @@ impl OpenOptions {
                 }
             }
             FileKind::Model => {
-                let model = Model::open(path)?;
-                FileInfo::Model { triangles: model.triangles(), bounds: model.bounds() }
+                let model = stage::open_model(path)?;
+                let animator = model.has_rig().then(|| Animator::new(&model)).transpose();
+                let animator = animator.unwrap_or_else(|error| {
+                    log::warn!("it cannot be animated: {error}");
+                    None
+                });
+                FileInfo::Model {
+                    triangles: model.triangles(),
+                    bounds: model.bounds(),
+                    clips: animator.iter().flat_map(Animator::clips).map(|(name, seconds)| (name.into(), seconds)).collect(),
+                    joints: animator.iter().flat_map(Animator::joints).map(Into::into).collect(),
+                    morphs: animator.iter().flat_map(Animator::morphs).map(Into::into).collect(),
+                }
             }
             FileKind::World => {
                 let world = self.open(path)?;

@@ -51,7 +51,7 @@ pub(super) struct ParsedWorld<'a> {
 }
 
 impl OpenOptions {
-    /// Opens a world file, a pack or a bare heightmap.
+    /// Opens a world file, a pack, a bare heightmap, or a model on a plain stage.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<World> {
         OpenRequest {
             options: self.clone(),
@@ -110,12 +110,13 @@ impl OpenRequest {
         };
         let source = match (&input.source.pack, input.is_bare) {
             (Some(_), _) => WorldSource::Pack,
+            (None, true) if file::stage::is_model(path) => WorldSource::Model,
             (None, true) => WorldSource::Heightmap,
             (None, false) => WorldSource::File,
         }(path.clone());
         let world = self.options.build(&input, source, Some((self, version)));
         let world = world.map_err(|error| match error {
-            // A bare heightmap has no line or key of the user's to point to.
+            // A bare heightmap or model has no line of the user's to point to.
             Error::File { cause, .. } if input.is_bare => {
                 let cause = cause.trim_start_matches("terrain.heightmap: ");
                 Error::file(path, cause.trim_start_matches(&format!("{}: ", path.display())))

@@ -1,6 +1,7 @@
 //! Tests of the world crate through its files and its API.
 
 mod brush;
+mod characters;
 mod curves;
 mod edits;
 mod effects;

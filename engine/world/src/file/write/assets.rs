@@ -39,7 +39,12 @@ impl<'a> SavedAssets<'a> {
     pub fn garment(&mut self, garment: &Garment) -> Result<String> {
         let mesh = self.model(garment.mesh())?;
         let beside = mesh.rsplit('/').next().unwrap_or_default();
-        self.add("toml", Ok(garment.recipe().to_toml(beside).into()))
+        let recipe = garment.recipe().text().trim_start_matches('\u{feff}').parse::<toml_edit::DocumentMut>();
+        let recipe = recipe.map_err(|error| error.to_string()).map(|mut recipe| {
+            recipe["mesh"] = toml_edit::value(beside);
+            recipe.to_string().into_bytes()
+        });
+        self.add("toml", recipe)
     }
 
     pub fn texture(&mut self, texture: &Texture) -> Result<String> {

@@ -1,0 +1,45 @@
+//! Other people's rigs, against the poses that an independent reader of glTF gives.
+
+use std::path::PathBuf;
+
+use glam::Vec3;
+use rainshadow_animation::{Animator, Clips, Model, Motion};
+
+fn path(name: &str) -> PathBuf {
+    PathBuf::from(
+        std::env::var_os("RAINSHADOW_TEST_DATA").expect("RAINSHADOW_TEST_DATA names the folder"),
+    )
+    .join(name)
+}
+
+#[test]
+#[ignore = "needs real models in RAINSHADOW_TEST_DATA"]
+fn every_pose_is_within_a_thousandth_of_its_size() {
+    let (table, mut worst) = (std::fs::read_to_string(path("expected-poses.tsv")).unwrap(), 0f32);
+    assert!(table.lines().count() > 30);
+    for row in table.lines().skip(1).map(|line| Vec::from_iter(line.split('\t'))) {
+        let numbers = Vec::from_iter(row[3..].iter().map(|text| text.parse::<f32>().unwrap()));
+        let [min, max, mean] = [1, 4, 7].map(|first| Vec3::from_slice(&numbers[first..]));
+        let (model, clip) = (Model::open(path(row[0])).unwrap(), row[1].parse::<usize>().unwrap());
+        let written =
+            rainshadow_asset::export::glb(Animator::new(&model).unwrap().model()).unwrap();
+        // It also has to survive being saved, and being given its own clips again.
+        let borrowed = Clips::open(path(row[0])).and_then(|clips| clips.add_to(&model)).ok();
+        for model in [model, Model::from_bytes(&written).unwrap()].into_iter().chain(borrowed) {
+            let mut animator = Animator::new(&model).unwrap();
+            assert_eq!(animator.clips().nth(clip).unwrap().0, row[2]);
+            animator.play(Motion::clip(clip).once().start(numbers[0].into())).unwrap();
+            let (pose, [low, high]) = (animator.pose(), animator.model().data().bounds);
+            let corners = pose.triangles().unwrap().concat();
+            let centre =
+                corners.iter().map(|at| at.as_dvec3()).sum::<glam::DVec3>() / corners.len() as f64;
+            let [least, greatest] = pose.bounds().unwrap();
+            let errors = [least - min, greatest - max, centre.as_vec3() - mean];
+            let error = errors.map(|error| error.abs().max_element() / (max - min).max_element());
+            assert!(error.iter().all(|error| *error < 1e-3), "{row:?}: {error:?}");
+            assert!(low.cmple(min).all() && high.cmpge(max).all(), "{row:?}");
+            worst = error.into_iter().fold(worst, f32::max);
+        }
+    }
+    println!("the worst is {worst} of its model's size");
+}

@@ -1,0 +1,266 @@
+//! Animated objects, from files and from code: in cells, packs and saves, and under live editing.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rainshadow_world::glam::{DQuat, DVec3, Vec3};
+use rainshadow_world::views::characters::CharacterView;
+use rainshadow_world::{
+    Animator, BodyPart, Garment, GarmentRecipe, Model, Motion, Object, ObjectId, OpenOptions,
+    Tattoo, ThingId, Transform, World,
+};
+
+use crate::{assert_refused, parse};
+
+const PLAIN: &str = "format = 1\nterrain = { size = 200, layers = [{}] }\n";
+const TICK: Duration = Duration::from_micros(16_667);
+const TROUPE: &str = "objects = [
+    { name = 'walker', model = 'builtin:person', position = [50, 0, 50], animation = { clip = 'walk', start = 0.3, speed = 2 }, morphs = { stout = 0.8 } },
+    { name = 'dandy', model = 'builtin:person', position = [55, 0, 50], animation = 'run', garments = 'builtin:cloak', tattoos = [
+        { image = 'builtin:sun', part = 'left-arm', position = [0.5, 0.6], size = 0.4, rotation = 30, tint = '#203040' }] },
+    { name = 'lamp', model = 'builtin:lamp-post', parent = 'dandy', joint = 'hand_r', position = [0, 0.1, 0], scale = 0.1 },
+    { name = 'flag', cloth = 'builtin:flag', position = [60, 4, 50] }]";
+
+fn named(world: &World, name: &str) -> ObjectId {
+    world.object_id(ThingId::named("objects", name)).unwrap()
+}
+
+fn run(world: &mut World, ticks: u32) -> Vec<String> {
+    let tick = |_| {
+        world.advance(TICK, &[DVec3::new(55.0, 2.0, 55.0)]).unwrap();
+        world.animate()
+    };
+    (0..ticks).flat_map(tick).map(|(_, mark)| mark.name).collect()
+}
+
+/// Everything of the troupe that a pack or a save could lose.
+fn assert_same_troupe(worlds: [&World; 2]) {
+    for name in ["walker", "dandy"] {
+        let [a, b] =
+            worlds.map(|world| world.skeleton_pose(named(world, name)).unwrap().bounds().unwrap());
+        assert!(
+            a[0].abs_diff_eq(b[0], 1e-3) && a[1].abs_diff_eq(b[1], 1e-3),
+            "{name}: {a:?} {b:?}"
+        );
+        let inks = worlds.map(|world| {
+            Vec::from_iter(
+                world
+                    .object_tattoos(named(world, name))
+                    .unwrap()
+                    .iter()
+                    .map(|at| (at.part, at.look)),
+            )
+        });
+        assert_eq!(inks[0], inks[1]);
+    }
+    for name in ["walker", "dandy", "flag"] {
+        let [a, b] = worlds.map(|world| world.object_garments(named(world, name)).unwrap().len());
+        assert_eq!(a, b);
+    }
+    let [a, b] = worlds.map(|world| world.object_pose(named(world, "lamp")).unwrap().position);
+    assert!(a.abs_diff_eq(b, 1e-3), "{a} {b}");
+}
+
+#[test]
+fn a_filed_clip_plays_by_the_clock_and_a_prop_stays_in_the_hand() {
+    let mut world = parse(&format!("{PLAIN}{TROUPE}")).unwrap();
+    run(&mut world, 30);
+    let mut expected = Animator::new(&Model::built_in("person").unwrap()).unwrap();
+    expected.play(Motion::clip("walk").start(0.3 + 2.0 * 30.0 * TICK.as_secs_f64())).unwrap();
+    let pose = world.skeleton_pose(named(&world, "walker")).unwrap();
+    assert!(
+        pose.joint("hand_l").unwrap().abs_diff_eq(expected.pose().joint("hand_l").unwrap(), 1e-3)
+    );
+    assert_eq!(
+        pose.morph_weights()[expected.morphs().position(|name| name == "stout").unwrap()],
+        0.8
+    );
+
+    let hand = world.skeleton_pose(named(&world, "dandy")).unwrap().joint("hand_r").unwrap();
+    let held = DVec3::new(55.0, 0.0, 50.0) + hand.transform_point3(Vec3::Y * 0.1).as_dvec3();
+    assert!(world.object_pose(named(&world, "lamp")).unwrap().position.abs_diff_eq(held, 1e-4));
+}
+
+#[test]
+fn a_pack_has_them_all_and_so_has_the_sample() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, pack] = ["world.toml", "world.pack"].map(|name| folder.path().join(name));
+    std::fs::write(&file, format!("{PLAIN}{TROUPE}")).unwrap();
+    OpenOptions::new().pack(&file, &pack).unwrap();
+    let mut worlds = [file, pack].map(|path| World::open(path).unwrap());
+    worlds.iter_mut().for_each(|world| _ = run(world, 7));
+    assert_same_troupe(worlds.each_ref());
+    assert!(CharacterView::of(&worlds[1]).has_any());
+
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/characters-1");
+    for name in ["world.toml", "world.pack"] {
+        let mut world = World::open(sample.join(name)).unwrap();
+        world.advance(Duration::from_millis(250), &[]).unwrap();
+        world.animate();
+        // Half way through its clip the tip has slid by 1, and the morph lifts it by half of 2.
+        let [_, max] = world.skeleton_pose(named(&world, "streamed")).unwrap().bounds().unwrap();
+        assert!(max.abs_diff_eq(Vec3::new(2.0, 2.0, 0.0), 1e-4), "{name}: {max}");
+        assert_eq!(
+            world.object_pose(named(&world, "prop")).unwrap().position,
+            DVec3::new(20.5, 1.0, 10.0)
+        );
+        assert_eq!(world.object_tattoos(named(&world, "dressed")).unwrap()[0].look.degrees, 45.0);
+        assert_eq!(world.object_garments(named(&world, "banner")).unwrap().len(), 1);
+    }
+}
+
+#[test]
+fn a_save_goes_on_from_where_its_characters_were() {
+    let (folder, person) = (tempfile::tempdir().unwrap(), Model::built_in("person").unwrap());
+    let mut world = OpenOptions::new()
+        .parse(&format!("{PLAIN}objects = [{{ name = 'walker', model = 'builtin:person' }}]"), "")
+        .unwrap();
+    run(&mut world, 5);
+    let walker = named(&world, "walker");
+    world
+        .edit_animator(walker, |animator| {
+            animator.play("walk").and(animator.set_morph("thin", 1.0))
+        })
+        .unwrap();
+    let mut animator = Animator::new(&person).unwrap();
+    animator.play(Motion::clip("run").rate(0.5)).unwrap();
+    let dandy = world
+        .add_object(Object::animated(animator, Transform::at(55.0, 0.0, 50.0)).name("dandy"))
+        .unwrap();
+    let garment = |name, body| {
+        Garment::new(&Model::built_in(name).unwrap(), &GarmentRecipe::built_in(name).unwrap(), body)
+            .unwrap()
+    };
+    world.set_object_garments(dandy, &[garment("cloak", Some(&person))]).unwrap();
+    world
+        .set_object_tattoos(
+            dandy,
+            &[Tattoo::new(Tattoo::built_in_image("knot").unwrap(), BodyPart::RightLeg)
+                .at(0.1, 1.0)],
+        )
+        .unwrap();
+    let lamp = Object::new(Model::built_in("lamp-post").unwrap(), Transform::at(0.0, 0.0, 0.0));
+    let lamp = world.add_object(lamp.name("lamp")).unwrap();
+    world.attach_to_joint(lamp, dandy, "hand_l", Transform::at(0.0, 0.2, 0.0)).unwrap();
+    world
+        .add_object(
+            Object::cloth(garment("flag", None), Transform::at(9.0, 3.0, 9.0))
+                .unwrap()
+                .name("flag"),
+        )
+        .unwrap();
+    run(&mut world, 11);
+
+    world.save(folder.path().join("saved.toml")).unwrap();
+    let mut opened = World::open(folder.path().join("saved.toml")).unwrap();
+    [&mut world, &mut opened].into_iter().for_each(|world| _ = run(world, 3));
+    assert_same_troupe([&world, &opened]);
+}
+
+#[test]
+fn marks_are_heard_once_though_the_host_keeps_changing_the_speed() {
+    let mut world = parse(&format!("{PLAIN}{TROUPE}")).unwrap();
+    let walker = named(&world, "walker");
+    let gait = Motion::gait([("idle", 0.0), ("walk", 1.4), ("run", 4.0)]);
+    world
+        .edit_animator(walker, |animator| animator.play(gait).map(|()| animator.report_marks()))
+        .unwrap();
+    let mut heard = Vec::new();
+    for tick in 0..300 {
+        world.advance(TICK, &[]).unwrap();
+        world
+            .edit_animator(walker, |animator| animator.set_speed(1.0 + (tick % 7) as f32 / 10.0))
+            .unwrap();
+        heard.extend(world.animate().into_iter().map(|(_, mark)| mark.name));
+    }
+    assert!(heard.len() > 6 && heard.windows(2).all(|pair| pair[0] != pair[1]), "{heard:?}");
+}
+
+#[test]
+fn root_motion_moves_the_object_along_its_own_axes() {
+    let (mut world, sample) = (parse(PLAIN).unwrap(), crate::sample("../characters-1/slider.gltf"));
+    let mut animator = Animator::new(&Model::open(sample).unwrap()).unwrap();
+    animator.play("slide").and(animator.set_root_motion(Some("tip"), false)).unwrap();
+    let turned =
+        Transform::at(50.0, 0.0, 50.0).with_rotation(DQuat::from_rotation_y(90f64.to_radians()));
+    let id =
+        world.add_object(Object::animated(animator, turned.with_scale(DVec3::splat(3.0)))).unwrap();
+    run(&mut world, 150);
+    let travelled = 2.0 * 3.0 * 150.0 * TICK.as_secs_f64();
+    assert!(
+        world
+            .object_pose(id)
+            .unwrap()
+            .position
+            .abs_diff_eq(DVec3::new(50.0, 0.0, 50.0 - travelled), 1e-3)
+    );
+}
+
+#[test]
+fn cloth_is_simulated_only_near_a_viewer_and_a_saved_recipe_replaces_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let recipe = GarmentRecipe::built_in("flag").unwrap();
+    std::fs::write(folder.path().join("flag.toml"), recipe.text()).unwrap();
+    let flags = "objects = [{ name = 'near', cloth = 'flag.toml', position = [55, 3, 50] }, { name = 'far', cloth = 'flag.toml', position = [5000, 3, 50] }]";
+    std::fs::write(folder.path().join("world.toml"), format!("{PLAIN}{flags}")).unwrap();
+    let mut world = World::open(folder.path().join("world.toml")).unwrap();
+    world.wait_for_cloth();
+    run(&mut world, 3);
+    let is_active =
+        |name| CharacterView::of(&world).cloths(ThingId::named("objects", name))[0].is_active();
+    assert_eq!([is_active("near"), is_active("far")], [true, false]);
+
+    let edited = format!("{}\n# Edited.\n", recipe.text());
+    std::fs::write(folder.path().join("flag.toml"), &edited).unwrap();
+    crate::reloading::take_in(&mut world).unwrap();
+    assert_eq!(
+        CharacterView::of(&world).cloths(ThingId::named("objects", "near"))[0]
+            .garment()
+            .recipe()
+            .text(),
+        edited
+    );
+}
+
+#[test]
+fn a_fault_names_its_line_and_lists_what_there_is() {
+    let seven = "{ image = 'builtin:sun' },".repeat(7);
+    let cases: [(&str, &[&str]); 9] = [
+        ("animation = { clip = 'Trot' }", &["animation.clip", "`Trot`", "`idle`, `walk`, `run`"]),
+        ("animation = { start = 1 }", &["needs a `clip`"]),
+        ("morphs = { fat = 1 }", &["morphs.fat", "`stout`"]),
+        ("morphs = { stout = 3 }", &["out of range"]),
+        (&format!("tattoos = [{seven}]"), &["tattoos[6]", "torso has 7, and takes 6"]),
+        ("garments = 'builtin:cape'", &["garments", "`cape`"]),
+        ("garments = 'lost.toml'", &["lost.toml"]),
+        ("cloth = 'builtin:flag'", &["in place of a model"]),
+        ("joint = 'hand_l'", &["needs a `parent`"]),
+    ];
+    for (keys, words) in cases {
+        assert_refused(
+            parse(&format!("{PLAIN}[[objects]]\nmodel = 'builtin:person'\n{keys}")),
+            &[words, &["world text:"]].concat(),
+        );
+    }
+    assert_refused(
+        parse(&format!("{PLAIN}{}", TROUPE.replace("hand_r", "paw"))),
+        &["joint", "`paw`", "`hand_r`"],
+    );
+    assert_refused(
+        parse(&format!("{PLAIN}objects = [{{ model = 'wedge.gltf', animation = 0 }}]")),
+        &["no skin, morph or clip"],
+    );
+
+    let mut world = parse(&format!("{PLAIN}{TROUPE}")).unwrap();
+    let [walker, flag] = ["walker", "flag"].map(|name| named(&world, name));
+    let before = world.skeleton_pose(walker).unwrap().joint("foot_l").unwrap();
+    assert_refused(
+        world.edit_animator(walker, |animator| animator.play("run").and(animator.play("fly"))),
+        &["`fly`"],
+    );
+    assert_refused(
+        world.set_object_garments(walker, &world.object_garments(flag).unwrap()),
+        &["another body"],
+    );
+    assert_eq!(world.skeleton_pose(walker).unwrap().joint("foot_l").unwrap(), before);
+}
