@@ -2,6 +2,7 @@
 
 mod cache;
 mod canvas;
+mod characters;
 mod erosion;
 mod grid;
 mod leaves;

@@ -63,13 +63,19 @@ impl Model {
 
     fn meshes_at(&self, error: f32) -> (Vec<Submesh>, Option<Skin>) {
         let Some(skin) = self.skin().map(|skin| skin.at_error(error)) else {
-            return (self.0.submeshes.iter().map(|submesh| submesh.at_error(error)).collect(), None);
+            return (
+                self.0.submeshes.iter().map(|submesh| submesh.at_error(error)).collect(),
+                None,
+            );
         };
         // Its vertices keep their numbers, by which morph targets name them.
         let first_few = |(submesh, count): (&Submesh, &u32)| {
             let vertices = submesh.vertices[..*count as usize].to_vec();
             let lods = submesh.lods()[submesh.lods().len() + 1 - skin.levels.len()..].to_vec();
-            Submesh { lods: lods.into(), ..submesh.with_mesh(vertices, submesh.indices_within(error).into()) }
+            Submesh {
+                lods: lods.into(),
+                ..submesh.with_mesh(vertices, submesh.indices_within(error).into())
+            }
         };
         (self.0.submeshes.iter().zip(&skin.levels[0].vertices).map(first_few).collect(), Some(skin))
     }
@@ -85,7 +91,8 @@ impl Model {
             4 * texture.size().map(|side| (side >> count).max(1) as usize).iter().product::<usize>()
         };
         let (submeshes, skin) = self.meshes_at(error);
-        let meshes = submeshes.iter().map(mesh).sum::<usize>() + skin.map_or(0, |skin| skin.bytes());
+        let meshes =
+            submeshes.iter().map(mesh).sum::<usize>() + skin.map_or(0, |skin| skin.bytes());
         (meshes + self.halvings(error).values().map(image).sum::<usize>()) as u64
     }
 

@@ -3,6 +3,7 @@
 #![cfg(feature = "formats")]
 
 mod blocks;
+mod characters;
 mod compression;
 mod cut_outs;
 mod damage;

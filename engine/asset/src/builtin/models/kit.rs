@@ -13,7 +13,7 @@ use crate::model::{
 use crate::texture::Texture;
 
 /// Triangles with one material.
-pub(super) struct Surface {
+pub(in crate::builtin) struct Surface {
     pub material: PbrMaterial,
     pub triangles: Triangles,
 }
@@ -29,7 +29,7 @@ pub(super) fn map(texture: Option<Texture>, wrap: WrapMode) -> Option<TextureMap
 }
 
 /// `colour` is linear.
-pub(super) fn vertex(position: Vec3, normal: Vec3, uv: Vec2, colour: Vec3) -> Vertex {
+pub(in crate::builtin) fn vertex(position: Vec3, normal: Vec3, uv: Vec2, colour: Vec3) -> Vertex {
     let colour = (colour.extend(1.0) * 65_535.0).to_array().map(|value| value as u16);
     Vertex { normal, uvs: [uv; 2], colour, ..Vertex::at(position) }
 }

@@ -2,14 +2,16 @@
 
 mod buildings;
 mod herbs;
-mod kit;
+pub(super) mod kit;
 mod roadside;
 mod trees;
 
 use rainshadow_core::error::{Error, Result, unknown};
 use rainshadow_core::progress::Progress;
 
+use super::characters::{self, outfits, rigged};
 use crate::model::Model;
+use kit::assemble;
 use trees::{rosette, tree};
 
 type ModelGenerator = fn(&Progress) -> Result<Model>;
@@ -42,6 +44,10 @@ const MODELS: &[(&str, ModelGenerator)] = &[
     ("barn", buildings::barn),
     ("fence", roadside::fence),
     ("lamp-post", |_| roadside::lamp_post()),
+    ("person", |_| rigged(outfits::person().rig())),
+    ("cloak", |_| assemble([characters::cloak()])),
+    ("flag", |_| assemble([characters::flag()])),
+    ("washing", |_| assemble([characters::washing()])),
 ];
 
 pub fn model(name: &str, progress: &Progress) -> Result<Model> {
