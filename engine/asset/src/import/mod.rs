@@ -13,6 +13,8 @@ pub mod raster;
 mod textures;
 #[cfg(feature = "tiff")]
 mod tiff;
+#[cfg(feature = "usd")]
+mod usd;
 pub mod vector;
 
 use std::path::Path;
@@ -48,7 +50,24 @@ pub fn model_noting(
     sibling: &dyn Fn(&str) -> rainshadow_core::error::Result<Vec<u8>>,
     note: &dyn Fn(&str),
 ) -> Result<crate::model::Model> {
+    if is_usd(bytes, name.as_ref()) {
+        let noted = |file: &str| {
+            note(file);
+            sibling(file)
+        };
+        return with_feature!("usd", usd::model(bytes, name, &noted));
+    }
     with_feature!("gltf", gltf::model(bytes, name, sibling, note))
+}
+
+/// By its first bytes or its name. A package is a zip archive that starts with a layer.
+pub fn is_usd(start: &[u8], path: &Path) -> bool {
+    let is_package = start.starts_with(b"PK\x03\x04")
+        && start.windows(4).take(300).any(|bytes| bytes == b".usd");
+    is_package
+        || start.starts_with(b"#usda")
+        || start.starts_with(b"PXR-USDC")
+        || matches!(extension(path).as_str(), "usd" | "usda" | "usdc" | "usdz")
 }
 
 /// A model with a file's rig and no triangles, for the sake of its clips.
