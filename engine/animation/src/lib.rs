@@ -18,6 +18,7 @@
 
 mod animator;
 mod blend;
+mod cloth;
 mod feet;
 mod hierarchy;
 mod keyframes;
@@ -31,6 +32,7 @@ mod tattoo;
 
 pub use animator::{AnimationStep, Animator, Mark, Motion};
 pub use blend::JointMask;
+pub use cloth::{Garment, GarmentMap, GarmentRecipe};
 pub use feet::Footing;
 pub use names::NameOrIndex;
 pub use pose::Pose;
@@ -42,5 +44,7 @@ pub use tattoo::{BodyPart, Tattoo};
 
 #[doc(hidden)]
 pub use animator::{MORPH_WEIGHTS, RATES, STARTS};
+#[doc(hidden)]
+pub use cloth::{Cloth, ClothInputs};
 #[doc(hidden)]
 pub use tattoo::TattooLook;
