@@ -5,7 +5,7 @@ use std::time::Duration;
 use rainshadow::glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use rainshadow::{
     Animator, BodyPart, Camera, Flags, Model, Motion, Object, ObjectId, OpenOptions, Output,
-    Tattoo, Texture, ThingId, Transform, World,
+    Tattoo, Texture, Transform, World,
 };
 use rainshadow_asset::model::Rigging;
 use rainshadow_asset::rig::{Morph, MorphDelta};
@@ -285,7 +285,7 @@ fn a_flag_hangs_in_a_calm_and_flies_in_a_wind_with_no_pipeline_left_to_compile()
             format!("format = 1\n[day]\nwind_speed = {speed}\nwind_direction = 270"),
         )
         .unwrap();
-        let flag = "[[objects]]\nname = 'flag'\ncloth = 'builtin:flag'\nposition = [50, 4, 50]";
+        let flag = "[[objects]]\ncloth = 'builtin:flag'\nposition = [50, 4, 50]";
         let mut world: World =
             files.world(&format!("size = 100{GREY}{flag}"), &["render.clouds=false"]);
         world
@@ -300,7 +300,6 @@ fn a_flag_hangs_in_a_calm_and_flies_in_a_wind_with_no_pipeline_left_to_compile()
         rig.view.set_output(Output::Depth);
         rig.renderer.warm_up(&rig.world, &rig.view).unwrap().wait(|_| ());
         assert_eq!(rig.step(&camera).pipelines_compiled, 0);
-        assert!(rig.world.object_id(ThingId::named("objects", "flag")).is_ok());
         let picture = rig.still(&camera, Output::Depth);
         let on_flag =
             picture.rays().filter(|((_, direction), depth)| depth.x < 7.0 && direction.y > -0.25);

@@ -49,7 +49,10 @@ impl Input {
         let OpenOptions { overrides, registry, memory, .. } = options;
         let folder = path.parent().unwrap_or(Path::new(""));
         if stage::is_model(path) {
-            return Ok(Self { is_bare: true, ..Self::from_text(path, stage::text(path)?, folder, options) });
+            return Ok(Self {
+                is_bare: true,
+                ..Self::from_text(path, stage::text(path)?, folder, options)
+            });
         }
         let start = read_start(path, 16)?;
         if start.starts_with(&pack::MAGIC) {

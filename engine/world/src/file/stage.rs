@@ -21,7 +21,8 @@ fn built_in_name(path: &Path) -> Option<&str> {
 }
 
 pub(crate) fn is_model(path: &Path) -> bool {
-    built_in_name(path).is_some() || ["glb", "gltf", "usd", "usda", "usdc", "usdz"].contains(&extension(path).as_str())
+    built_in_name(path).is_some()
+        || ["glb", "gltf", "usd", "usda", "usdc", "usdz"].contains(&extension(path).as_str())
 }
 
 /// A file, or `builtin:NAME`.
@@ -47,7 +48,11 @@ pub(crate) fn text(path: &Path) -> Result<String> {
     let (longest, [least, most, usual]) = ((max - min).max_element().max(1e-9), SIZES);
     let scale = if (least..=most).contains(&longest) { 1.0 } else { usual / longest };
     let (middle, size) = (SIDE / 2.0, longest * scale);
-    let [x, y, z] = [middle - min.midpoint(max).x * scale, -min.y * scale, middle - min.midpoint(max).z * scale];
+    let [x, y, z] = [
+        middle - min.midpoint(max).x * scale,
+        -min.y * scale,
+        middle - min.midpoint(max).z * scale,
+    ];
     let eye = (max.y - min.y) * scale / 2.0;
     let camera = [middle + 0.9 * size, eye + 0.35 * size, middle + 1.7 * size];
     Ok(format!(

@@ -42,12 +42,22 @@ impl World {
 
     /// An object's tattoos, from the lowest layer up.
     pub fn object_tattoos(&self, id: ObjectId) -> Result<Vec<Tattoo>> {
-        Ok(self.whole_object(id)?.character.iter().flat_map(|character| character.tattoos.clone()).collect())
+        Ok(self
+            .whole_object(id)?
+            .character
+            .iter()
+            .flat_map(|character| character.tattoos.clone())
+            .collect())
     }
 
     /// What an object wears, or the cloth that it is.
     pub fn object_garments(&self, id: ObjectId) -> Result<Vec<Garment>> {
-        Ok(self.whole_object(id)?.character.iter().flat_map(|character| character.garments.clone()).collect())
+        Ok(self
+            .whole_object(id)?
+            .character
+            .iter()
+            .flat_map(|character| character.garments.clone())
+            .collect())
     }
 
     /// Replaces an object's tattoos. Later ones lie over earlier ones.
@@ -68,7 +78,8 @@ impl World {
 
     /// Where an animated object's joints stand at the latest tick, within its model.
     pub fn skeleton_pose(&self, id: ObjectId) -> Result<Pose> {
-        self.pose_of(&*self.whole_object(id)?).ok_or_else(|| Error::argument("object", "it is not animated"))
+        self.pose_of(&*self.whole_object(id)?)
+            .ok_or_else(|| Error::argument("object", "it is not animated"))
     }
 
     /// Makes `prop` a child of `holder` that follows one of its joints, at `transform` within that joint's
@@ -104,7 +115,7 @@ impl World {
         edit: impl FnOnce(&mut Character) -> Result<T>,
     ) -> Result<T> {
         self.catch_up(id.into());
-let object = self.whole_object(id)?;
+        let object = self.whole_object(id)?;
         let mut character = match object.character.as_deref() {
             Some(character) if character.is_cloth => {
                 return Err(Error::argument("object", "it is cloth, with no body"));

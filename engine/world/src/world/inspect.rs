@@ -150,7 +150,11 @@ impl OpenOptions {
                 FileInfo::Model {
                     triangles: model.triangles(),
                     bounds: model.bounds(),
-                    clips: animator.iter().flat_map(Animator::clips).map(|(name, seconds)| (name.into(), seconds)).collect(),
+                    clips: animator
+                        .iter()
+                        .flat_map(Animator::clips)
+                        .map(|(name, seconds)| (name.into(), seconds))
+                        .collect(),
                     joints: animator.iter().flat_map(Animator::joints).map(Into::into).collect(),
                     morphs: animator.iter().flat_map(Animator::morphs).map(Into::into).collect(),
                 }

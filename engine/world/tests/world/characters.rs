@@ -211,8 +211,7 @@ fn cloth_is_simulated_only_near_a_viewer_and_a_saved_recipe_replaces_it() {
     assert_eq!([is_active("near"), is_active("far")], [true, false]);
 
     let edited = format!("{}\n# Edited.\n", recipe.text());
-    std::fs::write(folder.path().join("flag.toml"), &edited).unwrap();
-    crate::reloading::take_in(&mut world).unwrap();
+    crate::reloading::save(&folder, &mut world, "flag.toml", &edited).unwrap();
     assert_eq!(
         CharacterView::of(&world).cloths(ThingId::named("objects", "near"))[0]
             .garment()

@@ -39,7 +39,11 @@ impl<'a> SavedAssets<'a> {
     pub fn garment(&mut self, garment: &Garment) -> Result<String> {
         let mesh = self.model(garment.mesh())?;
         let beside = mesh.rsplit('/').next().unwrap_or_default();
-        let recipe = garment.recipe().text().trim_start_matches('\u{feff}').parse::<toml_edit::DocumentMut>();
+        let recipe = garment
+            .recipe()
+            .text()
+            .trim_start_matches('\u{feff}')
+            .parse::<toml_edit::DocumentMut>();
         let recipe = recipe.map_err(|error| error.to_string()).map(|mut recipe| {
             recipe["mesh"] = toml_edit::value(beside);
             recipe.to_string().into_bytes()
