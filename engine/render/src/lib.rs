@@ -69,14 +69,16 @@ pub use host::{
 };
 pub use post::PageMap;
 pub use rainshadow_world::{
-    Brush, Camera, CameraPath, Cell, CellEvent, CellId, CellState, CellSummary, Compression, Dab,
-    Date, Decal, DecalId, Error as WorldError, Event, Export, Exported, FileInfo, FileKind, Flags,
-    Hit, Item, ItemKind, Light, LightId, Material, Mesh, Model, ModelMaterial, ModelMesh, Moon,
-    Object, ObjectId, OpenOptions, Overlap, Plant, Prefetch, Projection, Quality, QueryFilter,
-    RayHit, RayOutcome, Scatter, Settings, ShadowSettings, Shot, Spline, StreamingStats, Strike,
-    StrikeKind, Sun, Target, Terrain, Texture, ThingId, Thunder, ThunderKind, TimeOfDay, Transform,
-    Viewer, VirtualTextureSettings, WaterSurface, Weather, WeatherCurve, World, WorldSource,
-    effects, registry,
+    AnimationStep, Animator, BodyPart, Brush, Camera, CameraPath, Cell, CellEvent, CellId,
+    CellState, CellSummary, Clips, Compression, Dab, Date, Decal, DecalId, Error as WorldError,
+    Event, Export, Exported, FileInfo, FileKind, Flags, Footing, Garment, GarmentMap,
+    GarmentRecipe, Hit, Item, ItemKind, JointMask, Light, LightId, Mark, Material, Mesh, Model,
+    ModelMaterial, ModelMesh, Moon, Motion, NameOrIndex, Object, ObjectId, OpenOptions, Overlap,
+    Plant, Pose, Prefetch, Projection, Quality, QueryFilter, RayHit, RayOutcome, RootMotion,
+    Scatter, Settings, ShadowSettings, Shot, Spline, StreamingStats, Strike, StrikeKind, Sun,
+    Target, Tattoo, Terrain, Texture, ThingId, Thunder, ThunderKind, TimeOfDay, Transform, Viewer,
+    VirtualTextureSettings, WaterSurface, Weather, WeatherCurve, World, WorldSource, effects,
+    registry,
 };
 pub use renderer::{Renderer, Requirements};
 pub use stats::{CharacterStats, FrameStats, Measurements, PageStats};
@@ -100,6 +102,10 @@ struct ExtendingGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/objects.md")]
 struct ObjectsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/characters.md")]
+struct CharactersGuide;
 
 // Hosts keep these in shared state and send them to other threads.
 const _: () = {

@@ -1,6 +1,7 @@
 //! How a model comes by its rig. A model is read at rest, and costs no more than any other for as
 //! long as it stands still. Animation uses its skinned twin, which is made when it is first wanted.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -40,7 +41,8 @@ pub type MorphLevel = Vec<Vec<MorphDelta>>;
 pub struct MorphSource {
     /// The same for all of a model's asset LODs.
     pub id: (u64, u32),
-    read: Arc<MorphReader>,
+    /// It only reads, so a panic leaves nothing half done. Models were released as safe to unwind past.
+    read: Arc<AssertUnwindSafe<Box<MorphReader>>>,
 }
 
 type MorphReader = dyn Fn(&SkinLevel) -> Result<MorphLevel, String> + Send + Sync;
@@ -49,7 +51,7 @@ impl MorphSource {
     pub fn new(
         read: impl Fn(&SkinLevel) -> Result<MorphLevel, String> + Send + Sync + 'static,
     ) -> Self {
-        Self { id: (Self::new_owner(), 0), read: Arc::new(read) }
+        Self { id: (Self::new_owner(), 0), read: Arc::new(AssertUnwindSafe(Box::new(read))) }
     }
 
     /// A first half for [`Self::id`] that nothing else has.
@@ -60,7 +62,7 @@ impl MorphSource {
 
     /// It may wait for the disk.
     pub fn read(&self, level: &SkinLevel) -> Result<MorphLevel, String> {
-        (self.read)(level)
+        (self.read.0)(level)
     }
 }
 

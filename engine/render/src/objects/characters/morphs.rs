@@ -21,6 +21,9 @@ const DELTA_WORDS: usize = 4;
 /// A model's [`MorphSource::id`](rainshadow_asset::model::MorphSource), and a level's number.
 type LevelKey = ((u64, u32), u32);
 
+/// The words of each submesh.
+type PackedLevel = Vec<Vec<u32>>;
+
 struct ResidentLevel {
     /// For each submesh. It is empty if the level could not be read.
     buffers: Vec<wgpu::Buffer>,
@@ -31,7 +34,7 @@ struct ResidentLevel {
 pub(super) struct MorphCache {
     resident: FxHashMap<LevelKey, ResidentLevel>,
     /// Each with about how many bytes it will take.
-    pending: FxHashMap<LevelKey, (Job<Vec<Vec<u32>>>, u64)>,
+    pending: FxHashMap<LevelKey, (Job<PackedLevel>, u64)>,
     frame: u64,
     pub bytes: u64,
     /// A level is wanted that there was no room to start on.
