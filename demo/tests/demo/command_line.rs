@@ -146,7 +146,7 @@ fn bad_input_is_status_1_and_bad_usage_2_and_nothing_is_written() {
         ("world.toml -o a.png --shot neer", 1, "did you mean `near`"),
         ("world.toml -o a.png --set render.anisotrpy=2", 1, "did you mean `anisotropy`"),
         ("world.toml -o a.png --shaders absent", 1, "absent"),
-        ("world.toml -o a.jpg", 2, ".png or .exr"),
+        ("world.toml -o a.gif", 2, ".png or .exr"),
         ("world.toml -o a.png --size big", 2, "1280x720"),
     ];
     for (arguments, status, words) in cases {
