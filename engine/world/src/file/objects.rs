@@ -82,10 +82,12 @@ pub(super) fn read(
     is_child: bool,
     context: &mut ReadContext<'_>,
 ) -> Result<ObjectInstance> {
-    if is_child {
-        check_child(keys.holder("position"))?;
+    // A change that gives it a parent may leave its position as its own table has it.
+    let placed = keys.holder("position");
+    if is_child && std::ptr::eq(placed, keys.holder("parent")) {
+        check_child(placed)?;
     }
-    let position = context.position(keys.holder("position"))?;
+    let position = context.position(placed)?;
     let transform = pose(position, keys.get("rotation"), keys.get("scale"))?;
     let flags = (keys.get("flags").iter().flat_map(Field::one_or_more))
         .try_fold(Flags::NONE, |all, flag| flag.choice(&FLAGS).map(|flag| all | flag))?;
