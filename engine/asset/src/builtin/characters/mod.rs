@@ -1,6 +1,7 @@
 //! The built-in people and animal, with their rigs, and the cloth that goes with them.
 
 mod cloak;
+mod deer;
 mod linen;
 mod person;
 mod posing;
@@ -12,6 +13,7 @@ use crate::model::Model;
 use crate::rig::Rig;
 
 pub(super) use cloak::cloak;
+pub(super) use deer::deer;
 pub(super) use linen::{flag, washing};
 pub(super) use person::outfits;
 

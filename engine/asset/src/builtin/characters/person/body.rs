@@ -43,33 +43,34 @@ pub fn whole(p: Vec3) -> f32 {
 /// The trunk's large forms, over which clothes hang.
 pub fn torso(p: Vec3) -> f32 {
     let p = mirror(p);
-    let ribs = ellipsoid(p, [0.0, 1.285, 0.0], [0.142, 0.175, 0.108]);
-    let belly = ellipsoid(p, [0.0, 1.08, 0.01], [0.128, 0.16, 0.09]);
+    let ribs = ellipsoid(p, [0.0, 1.275, -0.002], [0.14, 0.18, 0.104]);
+    let belly = ellipsoid(p, [0.0, 1.09, 0.01], [0.132, 0.19, 0.093]);
     let pelvis = ellipsoid(p, [0.0, 0.945, -0.003], [0.15, 0.115, 0.095]);
-    let buttock = ellipsoid(p, [0.066, 0.905, -0.048], [0.078, 0.095, 0.074]);
-    let back = limb(p, [[0.095, 1.35, -0.046, 0.062], [0.05, 1.15, -0.03, 0.045]]);
-    let trapezius = limb(p, [[0.0, 1.475, -0.042, 0.04], [0.15, 1.42, -0.022, 0.033]]);
-    let pectoral = ellipsoid(p, [0.068, 1.335, 0.056], [0.088, 0.07, 0.052]);
+    let buttock = ellipsoid(p, [0.062, 0.905, -0.042], [0.076, 0.095, 0.07]);
+    let back = limb(p, [[0.097, 1.35, -0.038, 0.06], [0.05, 1.15, -0.03, 0.045]]);
+    let trapezius = limb(p, [[0.0, 1.48, -0.034, 0.042], [0.15, 1.418, -0.018, 0.034]]);
+    let yoke = ellipsoid(p, [0.0, 1.405, -0.002], [0.14, 0.055, 0.066]);
+    let pectoral = ellipsoid(p, [0.07, 1.345, 0.042], [0.095, 0.078, 0.054]);
     (ribs.join(belly, 0.03).join(pelvis, 0.03).join(buttock, 0.025))
         .join(back, 0.025)
-        .join(trapezius, 0.035)
+        .join(trapezius.join(yoke, 0.02), 0.025)
         .join(pectoral, 0.018)
 }
 
 fn muscled_torso(p: Vec3) -> f32 {
     let p = mirror(p);
-    let collarbone = limb(p, [[0.022, 1.437, 0.04, 0.01], [0.15, 1.447, -0.005, 0.009]]);
+    let collarbone = limb(p, [[0.022, 1.442, 0.04, 0.008], [0.14, 1.44, 0.0, 0.008]]);
     let spine = 0.007 * spot(p, [0.0, 1.17, -0.1], [0.03, 0.3, 0.08]);
     let midline = 0.003 * spot(p, [0.0, 1.22, 0.1], [0.02, 0.2, 0.06]);
     let navel = 0.007 * spot(p, [0.0, 1.065, 0.1], [0.014, 0.016, 0.04]);
     let flank = 0.005 * spot(p, [0.075, 1.11, 0.085], [0.03, 0.13, 0.05]);
-    torso(p).join(collarbone, 0.016) + spine + midline + navel + flank
+    torso(p).join(collarbone, 0.012) + spine + midline + navel + flank
 }
 
 pub fn neck(p: Vec3) -> f32 {
     let p = mirror(p);
-    let tendon = limb(p, [[0.016, 1.45, 0.03, 0.009], [0.044, 1.59, -0.012, 0.012]]);
-    limb(p, [[0.0, 1.45, -0.022, 0.054], [0.0, 1.6, -0.004, 0.049]]).join(tendon, 0.014)
+    let tendon = limb(p, [[0.016, 1.45, 0.03, 0.009], [0.042, 1.59, -0.018, 0.012]]);
+    limb(p, [[0.0, 1.45, -0.014, 0.055], [0.0, 1.6, -0.01, 0.05]]).join(tendon, 0.014)
 }
 
 pub fn arm(p: Vec3) -> f32 {
@@ -91,7 +92,7 @@ pub fn hand(p: Vec3) -> f32 {
     let h = to_arm(p) - Vec3::Y * WRIST;
     let finger = |(z, length, curl): (f32, f32, f32)| {
         let joint = |x: f32, y: f32, radius| [x * curl, -0.088 - y * length, z, radius];
-        let path = [(0.002, 0.0, 0.0108), (-0.01, 0.48, 0.0098), (-0.036, 0.86, 0.008)];
+        let path = [(0.002, 0.0, 0.0108), (-0.015, 0.45, 0.0098), (-0.047, 0.7, 0.008)];
         limb(h, path.map(|(x, y, radius)| joint(x, y, radius)))
     };
     let fingers =
@@ -119,8 +120,8 @@ pub fn leg(p: Vec3) -> f32 {
 pub fn shoe(p: Vec3) -> f32 {
     let l = to_leg(p);
     let heel = ellipsoid(l, [0.0, 0.03, -0.03], [0.037, 0.07, 0.048]);
-    let instep = limb(l, [[0.0, 0.07, 0.0, 0.033], [0.0, 0.018, 0.115, 0.029]]);
-    let toes = ellipsoid(l, [0.0, 0.012, 0.105], [0.048, 0.032, 0.088]);
+    let instep = limb(l, [[0.0, 0.06, -0.005, 0.032], [0.0, 0.014, 0.11, 0.026]]);
+    let toes = ellipsoid(l, [0.0, 0.012, 0.105], [0.044, 0.029, 0.08]);
     let arch = ellipsoid(l, [0.004, 0.01, 0.03], [0.036, 0.04, 0.08]);
     heel.join(instep, 0.02).join(toes, 0.015).join(arch, 0.015)
 }

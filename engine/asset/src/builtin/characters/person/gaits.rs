@@ -37,7 +37,7 @@ pub const WALK: Gait = Gait {
     speed: 1.4,
     seconds: 1.04,
     toe_off: 0.6,
-    strike: vec3(0.075, 0.0, 0.26),
+    strike: vec3(0.075, 0.0, 0.27),
     pitch: &[
         (0.0, -18.0),
         (0.1, 0.0),
@@ -52,14 +52,14 @@ pub const WALK: Gait = Gait {
     flight: &[
         (0.7, vec3(0.08, 0.2, -0.27)),
         (0.82, vec3(0.085, 0.125, 0.05)),
-        (0.93, vec3(0.08, 0.11, 0.3)),
+        (0.93, vec3(0.08, 0.118, 0.3)),
     ],
-    bob: [0.026, 0.017, 0.03],
+    bob: [0.02, 0.017, 0.02],
     sway: 0.02,
     lean: 3.0,
     twist: 6.0,
-    upper_arm: [-3.0, 17.0],
-    elbow: [22.0, 11.0],
+    upper_arm: [-3.0, 15.0],
+    elbow: [21.0, 9.0],
 };
 
 pub const RUN: Gait = Gait {
@@ -87,10 +87,10 @@ pub const RUN: Gait = Gait {
     ],
     bob: [0.045, 0.032, 0.13],
     sway: 0.01,
-    lean: 10.0,
+    lean: 12.0,
     twist: 10.0,
-    upper_arm: [-14.0, 32.0],
-    elbow: [88.0, 14.0],
+    upper_arm: [-10.0, 32.0],
+    elbow: [102.0, 14.0],
 };
 
 impl Gait {
@@ -165,9 +165,10 @@ pub fn hang_arm(posture: &mut Posture, side: usize, forwards: f32, elbow: f32) {
     let (shoulder, sign) = (SHOULDERS[side], [1.0, -1.0][side]);
     let upright = turn(0.0, 0.0, -35.0 * sign);
     let in_arm = |turn| upright.inverse() * turn * upright;
-    posture.turns[shoulder] = turn(0.0, -0.18 * forwards * sign, -3.0 * sign);
-    posture.turns[shoulder + 1] =
-        turn(-forwards, 0.0, 15.0 * sign) * turn(0.0, -16.0 * sign, 0.0) * upright;
+    posture.turns[shoulder] = turn(0.0, -0.18 * forwards * sign, -4.0 * sign);
+    posture.turns[shoulder + 1] = turn(-forwards, 0.0, (15.0 + 0.05 * elbow) * sign)
+        * turn(0.0, -(12.0 + 0.3 * forwards) * sign, 0.0)
+        * upright;
     posture.turns[shoulder + 2] = in_arm(turn(-elbow, 0.0, 0.0));
     posture.turns[shoulder + 3] = in_arm(turn(0.0, -8.0 * sign, -6.0 * sign));
 }

@@ -1,47 +1,105 @@
-//! Hair, beards and hats: solids that sink into the head at their edges.
+//! Hair, beards and what is worn on the head.
 
 use glam::{Vec3, vec3};
 
-use super::head::{Face, cranium, to_head};
-use crate::builtin::characters::sculpt::field::{Blend, curve, folds, ramp};
+use super::body;
+use super::clothes::worn;
+use super::head::{Face, beard_line, cranium, to_head};
+use crate::builtin::characters::sculpt::field::{
+    Blend, cord, curve, ellipsoid, limb, loft, mirror, noise, ramp, ridges,
+};
 use crate::builtin::characters::sculpt::{Finish, Piece};
 
-/// Ridges that run back from the brow and down from the crown.
+/// Ridges that sweep away from a crown which lies off the middle.
 fn locks(h: Vec3) -> f32 {
-    let from_crown = h - vec3(0.012, 0.1, 0.035);
-    let along = vec3(0.0, 0.95, 0.3);
-    let around = from_crown.reject_from(along).normalize_or_zero();
-    folds(around * 0.06 + h * 0.22, [42.0; 3])
+    let around = (h.x - 0.015 + 0.25 * h.z).atan2(h.z + 0.75 * (0.07 - h.y).min(0.0) + 0.03);
+    ridges(13.0 * around + 4.0 * noise(h, [35.0, 20.0, 35.0]))
 }
 
 fn strands(colour: Vec3) -> impl Fn(Vec3) -> Vec3 {
-    move |p| colour * (1.0 + 0.3 * locks(to_head(p)))
+    move |p| colour * (1.0 + 0.32 * locks(to_head(p)) + 0.25 * noise(p, [45.0, 14.0, 30.0]))
 }
 
 /// Negative on the scalp.
 fn hairline(h: Vec3) -> f32 {
-    let heights = [
-        (-0.06, -0.058),
-        (-0.03, -0.03),
-        (-0.012, 0.018),
-        (0.008, 0.016),
-        (0.022, -0.012),
-        (0.04, 0.025),
-        (0.06, 0.056),
-        (0.08, 0.062),
-    ];
-    0.5 * (curve(&heights, h.z) - h.y)
+    let (nape, ear, temple) = ((-0.055, -0.06), (-0.008, 0.016), (0.02, -0.014));
+    let heights = [nape, (-0.03, -0.02), ear, temple, (0.042, 0.03), (0.058, 0.056), (0.08, 0.06)];
+    0.4 * (curve(&heights, h.z) - h.y)
 }
 
-pub fn cropped(face: Face) -> Piece {
+/// `depth` is how far it stands from the top of the head.
+pub fn cropped(face: Face, depth: f32) -> Piece {
+    let edge = move |h: Vec3| hairline(h) - 0.3 * (depth - 0.006).max(0.0) * locks(h);
     let shape = move |p| {
         let h = to_head(p);
-        let (scalp, locks) = (face.skull(h).join(super::body::neck(p), 0.012), locks(h));
-        let depth = 0.007 + 0.008 * ramp(0.0, 0.08, h.y) + 0.002 * locks;
-        (scalp - depth).within(hairline(h) - 0.002 * locks, 0.008)
+        let full = depth * (0.4 + 0.6 * ramp(0.0, 0.08, h.y) + 0.26 * locks(h));
+        face.skull(h).join(body::neck(p), 0.012) - 0.003 - full * ramp(0.003, -0.008, edge(h))
     };
     Piece::new(Finish::Cloth, 0.004, 600, shape)
-        .cut_to(|p| -cranium(to_head(p)) - 0.002)
-        .overlapping(-0.02)
+        .cut_to(move |p| edge(to_head(p)))
+        .hemmed(0.004)
+        .overlapping(0.004)
         .painted(strands(face.hair))
+}
+
+/// With a moustache. `length` is how far it hangs below the chin.
+pub fn beard(face: Face, length: f32) -> Piece {
+    let edge = |h: Vec3| {
+        beard_line(h).carve(ellipsoid(h, [0.0, -0.067, 0.09], [0.022, 0.008, 0.03]), 0.004)
+    };
+    let shape = move |p| {
+        let h = to_head(p);
+        let point = limb(h, [[0.0, -0.088, 0.06, 0.024], [0.0, -0.096 - length, 0.076, 0.012]]);
+        let moustache =
+            limb(mirror(h), [[0.004, -0.051, 0.092, 0.005], [0.026, -0.062, 0.082, 0.004]]);
+        let depth = 0.002 + ramp(0.0, -0.014, edge(h)) * (0.004 + 0.002 * locks(h));
+        face.skull(h).join(point, 0.02).join(moustache, 0.005) - depth
+    };
+    Piece::new(Finish::Cloth, 0.003, 320, shape)
+        .cut_to(move |p| {
+            edge(to_head(p)).min(ellipsoid(to_head(p), [0.0, -0.13, 0.08], [0.04, 0.05, 0.04]))
+        })
+        .hemmed(0.003)
+        .overlapping(0.005)
+        .painted(strands(face.hair))
+}
+
+/// A crown with a band, and a brim that droops by `droop` in a metre. It sits back on the head.
+pub fn hat(colour: Vec3, band: Vec3, height: f32, brim: f32, droop: f32) -> Piece {
+    const CROWN: [(f32, Vec3); 2] =
+        [(0.0, vec3(0.086, 0.1, 0.108)), (0.2, vec3(0.055, 0.066, 0.07))];
+    let on_brow = |p: Vec3| {
+        let h = to_head(p);
+        h.with_y(h.y - 0.048 - 0.16 * h.z)
+    };
+    let shape = move |p| {
+        let h = on_brow(p);
+        let crown = loft(h, &CROWN).within(h.y - height, 0.035).max(-h.y);
+        let out = h.with_y(0.0).length();
+        let sag = (out - 0.09).max(0.0) * (droop + 0.2 * noise(h.with_y(0.0), [9.0; 3]));
+        crown.join(((h.y + sag).abs() - 0.0045).within(out - brim, 0.006), 0.008)
+    };
+    Piece::new(Finish::Cloth, 0.0055, 460, shape)
+        .painted(worn(colour))
+        .dyed(move |p| on_brow(p).y - 0.034, worn(band))
+        .dyed(move |p| (on_brow(p).y - 0.009).min(0.012 - loft(on_brow(p), &CROWN)), worn(colour))
+}
+
+/// A linen cap over a bun, with its edge turned back.
+pub fn coif(colour: Vec3) -> Piece {
+    let edge = |h: Vec3| {
+        (0.8 * (h.z - 0.008 - 0.5 * h.y)).within(-0.052 - h.y - 0.15 * (h.z + 0.05).min(0.0), 0.02)
+    };
+    let shape = move |p| {
+        let h = to_head(p);
+        let bun = ellipsoid(h, [0.0, 0.025, -0.095], [0.055, 0.052, 0.045]);
+        let gathers = ridges(14.0 * h.x.atan2(h.y - 0.025)) * ramp(-0.02, -0.08, h.z);
+        let cap = cranium(h.with_y(h.y + 0.02 * ramp(0.02, -0.05, h.y))) - 0.015;
+        (cap.join(bun, 0.015) - 0.002 * gathers)
+            .join(cord(cap, 0.4 * (edge(h) + 0.014), 0.005), 0.003)
+    };
+    Piece::new(Finish::Cloth, 0.005, 420, shape)
+        .cut_to(move |p| edge(to_head(p)))
+        .hemmed(0.012)
+        .painted(worn(colour))
 }

@@ -41,7 +41,7 @@ pub fn armature() -> Armature {
 /// How much a place belongs to an arm, rather than to the trunk or a leg.
 pub fn arm_share(p: Vec3) -> f32 {
     let width = 0.012 + 0.04 * ramp(1.22, 1.38, p.y);
-    ramp(-width, width, body::torso(p).min(body::leg(p)) - body::arm(p))
+    ramp(-width, width, body::torso(p).min(body::leg(p)) - body::arm(p)) * ramp(1.56, 1.5, p.y)
 }
 
 /// How much a place belongs to a leg. The border rises outwards, as the groin does.
@@ -67,7 +67,7 @@ pub fn weights(p: Vec3) -> Weights {
     // The jaw hangs below the head's joint, so the border dips to the front.
     let up_neck = p.y + 0.55 * p.z;
     weights.pass(CHEST, NECK, ramp(1.46, 1.52, up_neck) * ramp(1.42, 1.48, p.y));
-    weights.pass(NECK, HEAD, ramp(1.51, 1.56, up_neck));
+    weights.pass(NECK, HEAD, ramp(1.505, 1.555, up_neck));
     weights.pass(CHEST, shoulder, ramp(0.06, 0.17, mirror(p).x) * ramp(1.28, 1.42, p.y));
     weights
 }

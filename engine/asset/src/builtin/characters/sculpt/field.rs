@@ -3,22 +3,46 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::{IVec3, Vec3, vec3};
+use glam::{IVec3, Vec3, Vec4, vec3};
 
+#[inline(always)]
 pub fn ellipsoid(p: Vec3, centre: [f32; 3], radii: [f32; 3]) -> f32 {
-    let unit = (p - Vec3::from(centre)) / Vec3::from(radii);
-    let (length, slope) = (unit.length(), (unit / Vec3::from(radii)).length());
+    let inverse = Vec3::from(radii).recip();
+    let unit = (p - Vec3::from(centre)) * inverse;
+    let (length, slope) = (unit.length(), (unit * inverse).length());
     if slope > 0.0 { length * (length - 1.0) / slope } else { -Vec3::from(radii).min_element() }
 }
 
 /// A tapered capsule through points that are each x, y, z and a radius.
+#[inline(always)]
 pub fn limb<const N: usize>(p: Vec3, path: [[f32; 4]; N]) -> f32 {
-    let segment = |pair: &[[f32; 4]]| {
-        let (from, to) = (Vec3::from_slice(&pair[0]), Vec3::from_slice(&pair[1]));
-        let along = ((p - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
-        p.distance(from.lerp(to, along)) - pair[0][3] - (pair[1][3] - pair[0][3]) * along
-    };
-    path.windows(2).map(segment).fold(f32::MAX, f32::min)
+    let mut nearest = f32::MAX;
+    for next in 1..N {
+        let (from, to) = (Vec4::from(path[next - 1]), Vec4::from(path[next]));
+        let axis = (to - from).truncate();
+        let along = (p - from.truncate()).dot(axis / axis.length_squared());
+        let ball = from + (to - from) * along.clamp(0.0, 1.0);
+        nearest = nearest.min(p.distance(ball.truncate()) - ball.w);
+    }
+    nearest
+}
+
+/// An upright tube through sections that are each a height, then a half width and depths to the
+/// front and the back. It has no ends.
+pub fn loft(p: Vec3, sections: &[(f32, Vec3)]) -> f32 {
+    let size = curve(sections, p.y);
+    let depth = if p.z > 0.0 { size.y } else { size.z };
+    ellipsoid(p.with_y(0.0), [0.0; 3], [size.x, 1.0, depth])
+}
+
+/// A cord along the line where two fields are both zero.
+pub fn cord(first: f32, second: f32, radius: f32) -> f32 {
+    (first * first + second * second).sqrt() - radius
+}
+
+/// The offset from the nearest multiple of `period`.
+pub fn repeat(value: f32, period: f32) -> f32 {
+    value - (value / period).round() * period
 }
 
 pub fn rounded_box(p: Vec3, centre: [f32; 3], half: [f32; 3], radius: f32) -> f32 {
@@ -112,7 +136,18 @@ pub fn noise(p: Vec3, cells: [f32; 3]) -> f32 {
     mix(layer(0), layer(1), ease.z)
 }
 
-/// Rounded ridges between hollows, from about −1 to 1, as cloth and hair fall.
-pub fn folds(p: Vec3, cells: [f32; 3]) -> f32 {
-    (5.0 * noise(p, cells)).cos()
+/// Rounded ridges between sharp creases, from −1 to 1, as cloth and hair lie. `phase` gains 2π a ridge.
+pub fn ridges(phase: f32) -> f32 {
+    2.0 * ((phase / 2.0).sin().powi(2) + 0.02).sqrt() - 1.0
+}
+
+/// So many ridges that wander down an upright tube.
+pub fn pleats(p: Vec3, count: f32) -> f32 {
+    ridges(count * p.x.atan2(p.z) + 4.0 * noise(p, [14.0, 3.5, 14.0]))
+}
+
+/// Ridges that slant round an upright tube and come and go, where cloth is bunched.
+pub fn wrinkles(p: Vec3, spacing: f32) -> f32 {
+    let phase = (p.y + 0.5 * p.z) * std::f32::consts::TAU / spacing;
+    ridges(phase + 4.5 * noise(p, [15.0, 9.0, 15.0]))
 }

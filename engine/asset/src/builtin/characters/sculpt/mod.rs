@@ -28,6 +28,7 @@ pub struct Piece {
     shape: Field<f32>,
     region: Field<f32>,
     paint: Field<Vec3>,
+    dyes: Vec<(Field<f32>, Field<Vec3>)>,
     cell: f32,
     triangles: usize,
     hem: f32,
@@ -35,7 +36,8 @@ pub struct Piece {
 }
 
 impl Piece {
-    /// The surface of `shape`, sampled every `cell` metres and simplified to so many triangles.
+    /// The surface of `shape`, sampled every `cell` metres and simplified to so many triangles,
+    /// or to fewer if some of it is hidden.
     pub fn new(
         finish: Finish,
         cell: f32,
@@ -43,8 +45,8 @@ impl Piece {
         shape: impl Fn(Vec3) -> f32 + Send + Sync + 'static,
     ) -> Self {
         let (region, paint) = (Box::new(|_| -1.0), Box::new(|_| Vec3::ONE));
-        let shape = Box::new(shape);
-        Self { finish, shape, region, paint, cell, triangles, hem: 0.0, overlap: 0.012 }
+        let (shape, dyes) = (Box::new(shape), Vec::new());
+        Self { finish, shape, region, paint, dyes, cell, triangles, hem: 0.0, overlap: 0.012 }
     }
 
     /// Keeps only the part where `region` is negative.
@@ -65,24 +67,40 @@ impl Piece {
         Self { paint: Box::new(paint), ..self }
     }
 
-    /// The lesser of `nearest` and the distance to its solid, with its outline drawn in by `inset`.
-    fn nearer(&self, p: Vec3, inset: f32, nearest: f32) -> f32 {
-        let outline = (self.region)(p) + inset;
+    /// Repaints it where `region` is negative. The region must be wider than its triangles.
+    pub fn dyed(
+        mut self,
+        region: impl Fn(Vec3) -> f32 + Send + Sync + 'static,
+        paint: impl Fn(Vec3) -> Vec3 + Send + Sync + 'static,
+    ) -> Self {
+        self.dyes.push((Box::new(region), Box::new(paint)));
+        self
+    }
+
+    /// The lesser of `nearest` and the distance to its solid.
+    fn nearer(&self, p: Vec3, nearest: f32) -> f32 {
+        let outline = (self.region)(p);
         if outline < nearest { outline.max((self.shape)(p)).min(nearest) } else { nearest }
+    }
+
+    /// Negative where it hides what is under it. A hemmed piece also swallows what barely pokes through.
+    fn hiding(&self, p: Vec3) -> f32 {
+        let outline = (self.region)(p) + self.overlap;
+        if outline > 0.02 { outline } else { outline.max((self.shape)(p) + 0.003 - 0.8 * self.hem) }
     }
 
     fn mesh(&self, covers: &[&Piece]) -> Shell {
         let mut shell = surface_nets::mesh(&self.shape, &self.region, self.cell);
         shell.clip(&self.region);
-        shell.clip(|p| {
-            let nearer = |nearest, cover: &&Piece| cover.nearer(p, cover.overlap, nearest);
-            -covers.iter().fold(self.cell, nearer) - 0.003
-        });
+        let whole = shell.triangles.len();
+        shell.clip(|p| -covers.iter().map(|cover| cover.hiding(p)).fold(1.0, f32::min));
         shell.points.iter_mut().for_each(|point| point.colour = (self.paint)(point.position));
-        shell.simplify(self.triangles);
+        let in_view = shell.triangles.len() as f32 / whole as f32;
+        shell.simplify((self.triangles as f32 * in_view.min(1.0).sqrt()) as usize);
         if self.hem > 0.0 {
             shell.hem(self.hem, |p| (self.region)(p) > -0.3 * self.cell);
         }
+        self.dyes.iter().for_each(|(region, paint)| shell.dye(region, paint));
         shell
     }
 }
@@ -93,8 +111,12 @@ pub fn carve(pieces: &[&Piece]) -> Vec<Shell> {
         let mut shell = piece.mesh(&pieces[index + 1..]);
         for point in &mut shell.points {
             // Light that scatters under skin leaves its hollows red.
-            let floor = if piece.finish == Finish::Skin { [0.42, 0.3, 0.27] } else { [0.33; 3] };
+            let floor = if piece.finish == Finish::Skin { [0.56, 0.44, 0.4] } else { [0.36; 3] };
             point.colour *= Vec3::from(floor).lerp(Vec3::ONE, openness(point, pieces));
+            if piece.finish != Finish::Skin {
+                point.colour *=
+                    1.0 + (0.004 * curvature(&piece.shape, point.position)).clamp(-0.3, 0.08);
+            }
         }
         shell
     };
@@ -107,7 +129,13 @@ fn openness(point: &Point, pieces: &[&Piece]) -> f32 {
     let steps = [0.006, 0.016, 0.04];
     let clear = steps.map(|step| {
         let p = point.position + point.normal * step;
-        pieces.iter().fold(step, |nearest, piece| piece.nearer(p, 0.0, nearest)).max(0.0) / step
+        pieces.iter().fold(step, |nearest, piece| piece.nearer(p, nearest)).max(0.0) / step
     });
-    clear.iter().sum::<f32>() / steps.len() as f32
+    (clear.iter().sum::<f32>() / steps.len() as f32).powi(2)
+}
+
+/// The field's Laplacian, in reciprocal metres. Ridges are worn pale by it, and creases darkened.
+fn curvature(shape: &Field<f32>, p: Vec3) -> f32 {
+    let step = 0.007;
+    2.0 * (field::probe(shape, p, step).0 - shape(p)) / (step * step)
 }

@@ -54,6 +54,19 @@ impl Shell {
         self.drop_unused();
     }
 
+    /// Recolours what lies where `field` is negative, with a sharp edge.
+    pub fn dye(&mut self, field: impl Fn(Vec3) -> f32, colour: impl Fn(Vec3) -> Vec3) {
+        let (values, count) = (self.cut(field), self.points.len());
+        self.points.extend_from_within(..);
+        self.points[count..].iter_mut().for_each(|point| point.colour = colour(point.position));
+        for triangle in &mut self.triangles {
+            if triangle.iter().any(|at| values[*at as usize] < 0.0) {
+                *triangle = triangle.map(|at| at + count as u32);
+            }
+        }
+        self.drop_unused();
+    }
+
     /// Quadric edge collapse that minds normals and colours, and keeps triangles even so that they bend well.
     pub fn simplify(&mut self, triangles: usize) {
         let positions =
@@ -65,12 +78,12 @@ impl Shell {
             self.triangles.as_flattened(),
             &positions,
             bytemuck::cast_slice(&Vec::from_iter(attributes)),
-            &[0.3, 0.3, 0.3, 1.5, 1.5, 1.5],
+            &[0.25, 0.25, 0.25, 1.0, 1.0, 1.0],
             size_of::<[Vec3; 2]>(),
             &vec![false; self.points.len()],
             3 * triangles,
             1.0,
-            SimplifyOptions::Regularize,
+            SimplifyOptions::RegularizeLight,
             None,
         );
         self.triangles = indices.as_chunks().0.to_vec();

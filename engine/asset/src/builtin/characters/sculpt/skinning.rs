@@ -34,8 +34,8 @@ impl Weights {
 pub trait Binding {
     fn weights(&self, p: Vec3) -> Weights;
 
-    /// How far each morph moves a place.
-    fn morphs(&self, _: Vec3) -> Vec<Vec3> {
+    /// For each morph, how far it moves a place and how much of that is built in.
+    fn morphs(&self, _: Vec3) -> Vec<(Vec3, f32)> {
         Vec::new()
     }
 }
@@ -68,19 +68,23 @@ pub fn add_to(
     mesh.indices.extend(shell.triangles.as_flattened().iter().map(|index| first + index));
     for (index, point) in shell.points.iter().enumerate() {
         let (p, normal) = (point.position, point.normal);
-        let uvs = [Vec2::ZERO, tattoo(index).unwrap_or(Vec2::NEG_X)];
-        mesh.vertices.push(Vertex { uvs, ..vertex(p, normal, Vec2::ZERO, point.colour) });
-        mesh.influences.push(binding.weights(p).influences());
-
         let across = normal.any_orthonormal_vector() * STEP;
         let along = normal.cross(across);
         let [here, beside, ahead] = [p, p + across, p + along].map(|p| binding.morphs(p));
-        for (morph, position) in here.into_iter().enumerate() {
-            let turned = (across + beside[morph] - position).cross(along + ahead[morph] - position);
-            let (vertex, normal) = (first + index as u32, turned.normalize_or(normal) - normal);
+        let mut made = vertex(p, normal, Vec2::ZERO, point.colour);
+        for (morph, (push, built_in)) in here.into_iter().enumerate() {
+            let turned = (across + beside[morph].0 - push).cross(along + ahead[morph].0 - push);
+            let turn = turned.normalize_or(normal) - normal;
+            made.position += push * built_in;
+            made.normal += turn * built_in;
+            let [position, normal] = [push, turn].map(|change| change * (1.0 - built_in));
             if position.length() > 1e-4 {
-                mesh.deltas.push(MorphDelta { vertex, morph: morph as u32, position, normal });
+                let (vertex, morph) = (first + index as u32, morph as u32);
+                mesh.deltas.push(MorphDelta { vertex, morph, position, normal });
             }
         }
+        let uvs = [Vec2::ZERO, tattoo(index).unwrap_or(Vec2::NEG_X)];
+        mesh.vertices.push(Vertex { uvs, normal: made.normal.normalize(), ..made });
+        mesh.influences.push(binding.weights(p).influences());
     }
 }
