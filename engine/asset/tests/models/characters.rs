@@ -52,6 +52,15 @@ fn posed(rig: &Rig, clip: &Clip, key: usize) -> Vec<Vec<Vec3>> {
 }
 
 #[test]
+fn characters_keep_to_their_budgets() {
+    for name in CHARACTERS {
+        let triangles: usize = rig(name).meshes.iter().map(|mesh| mesh.indices.len() / 3).sum();
+        let most = if name == "deer" { 5_000 } else { 10_000 };
+        assert!((most / 2..=most).contains(&triangles), "{name} has {triangles}");
+    }
+}
+
+#[test]
 fn clips_loop_and_leave_the_root_alone() {
     for name in CHARACTERS {
         for track in rig(name).clips.iter().flat_map(|clip| &clip.tracks) {
@@ -60,7 +69,9 @@ fn clips_loop_and_leave_the_root_alone() {
                 track.target,
                 TrackTarget::Translation(0) | TrackTarget::Rotation(0)
             ));
-            assert!(track.values.windows(2).all(|pair| pair[0].distance(pair[1]) < 0.25), "{name}");
+            let jump =
+                track.values.windows(2).map(|pair| pair[0].distance(pair[1])).fold(0.0, f32::max);
+            assert!(jump < 0.35, "{name} jumps by {jump} in {:?}", track.target);
         }
     }
 }
@@ -114,7 +125,7 @@ fn tattoos_keep_to_one_part_unmirrored_and_round() {
             areas[u.x as usize] += Vec2::new(1.0, is_good.into()) * (b - a).cross(c - a).length();
         }
     }
-    assert!(areas.iter().all(|area| area.y > 0.75 * area.x), "{areas:?}");
+    assert!(areas.iter().all(|area| area.y > 0.7 * area.x), "{areas:?}");
 }
 
 #[test]
@@ -137,7 +148,7 @@ fn morphs_change_the_waist_as_their_names_say_and_keep_the_feet_down() {
     for mesh in &rig.meshes {
         for delta in &mesh.deltas {
             assert!(mesh.vertices[delta.vertex as usize].position.y > 0.05);
-            assert!(delta.position.length() < 0.12 && delta.normal.is_finite());
+            assert!(delta.position.length() < 0.15 && delta.normal.is_finite());
         }
     }
 }

@@ -15,6 +15,7 @@ const ROWS: usize = 37;
 const COLUMNS: usize = 72;
 /// In metres.
 const LINK: f32 = 0.034;
+/// From the skin. Clothes take up some of it.
 const CLEARANCE: f32 = 0.03;
 /// By row: how far round it reaches each way from the spine, as a share of a half turn.
 const SPAN: [(f32, f32); 6] =

@@ -67,14 +67,15 @@ pub fn washing() -> Surface {
     cloth
 }
 
-/// A panel less what lies under its sleeves and within its neck.
+/// A panel less what lies round its sleeves and within its neck.
 fn shirt(cloth: &mut Surface, left: f32, colour: Vec3) {
     panel(cloth, left, [18, 15], |_, _| colour);
     let Triangles { vertices, corners } = &mut cloth.triangles;
     corners.retain(|triangle| {
         let middle = triangle.iter().map(|at| vertices[*at as usize].position).sum::<Vec3>() / 3.0;
         let (out, down) = ((middle.x - left - 0.45).abs(), -middle.y);
-        let is_under_sleeve = (0.25..0.45).contains(&out) && down > 0.2;
-        !(is_under_sleeve || (out < 0.1 && down < 0.05))
+        let is_by_sleeve = (0.25..0.3).contains(&out) && down > 0.2;
+        let is_past_cuff = out > 0.25 && down > 0.55;
+        !(is_by_sleeve || is_past_cuff || (out < 0.1 && down < 0.05))
     });
 }

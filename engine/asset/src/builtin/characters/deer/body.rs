@@ -5,7 +5,7 @@ use glam::{Vec3, vec3};
 use crate::builtin::characters::sculpt::field::{
     Blend, ellipsoid, limb, mirror, noise, ramp, spot,
 };
-use crate::builtin::characters::sculpt::{Finish, Piece};
+use crate::builtin::characters::sculpt::{Finish, Layer};
 
 pub const NECK_BASE: Vec3 = vec3(0.0, 0.92, 0.42);
 pub const POLL: Vec3 = vec3(0.0, 1.39, 0.72);
@@ -155,14 +155,14 @@ fn coat(p: Vec3) -> Vec3 {
     patches.into_iter().fold(red, |all, (colour, share)| all.lerp(colour, share.min(1.0)))
 }
 
-pub fn pieces() -> [Piece; 3] {
+pub fn layers() -> [Layer; 3] {
     let whole = |p| trunk(p).join(foreleg(p).min(hind_leg(p)), 0.035).join(head(p), 0.025);
     let eyes = |p| ellipsoid(mirror(p) - POLL, [0.053, 0.02, 0.105], [0.014, 0.013, 0.018]);
     [
-        Piece::new(Finish::Cloth, 0.01, 4100, whole).painted(coat),
-        Piece::new(Finish::Leather, 0.006, 700, antlers).painted(|p| {
+        Layer::new(Finish::Cloth, 0.01, 4100, whole).painted(coat),
+        Layer::new(Finish::Leather, 0.006, 700, antlers).painted(|p| {
             vec3(0.11, 0.075, 0.045).lerp(vec3(0.36, 0.3, 0.21), ramp(1.55, 2.05, p.y))
         }),
-        Piece::new(Finish::Leather, 0.004, 60, eyes).painted(|_| vec3(0.02, 0.014, 0.01)),
+        Layer::new(Finish::Leather, 0.004, 60, eyes).painted(|_| vec3(0.02, 0.014, 0.01)),
     ]
 }

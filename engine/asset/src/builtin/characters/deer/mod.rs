@@ -85,10 +85,10 @@ impl Binding for Stag {
 }
 
 pub fn deer() -> Rig {
-    let (pieces, armature) = (body::pieces(), armature());
+    let (layers, armature) = (body::layers(), armature());
     let mut meshes = Finish::ALL.map(Finish::empty_mesh);
-    for (piece, shell) in pieces.iter().zip(carve(&pieces.each_ref())) {
-        add_to(&mut meshes[piece.finish as usize], &shell, &Stag, |_| None);
+    for (layer, shell) in layers.iter().zip(carve(&layers.each_ref())) {
+        add_to(&mut meshes[layer.finish as usize], &shell, &Stag, |_| None);
     }
     Rig {
         skeleton: armature.skeleton(),

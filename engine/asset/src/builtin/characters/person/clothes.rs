@@ -4,9 +4,9 @@ use glam::{Vec3, vec3};
 
 use super::body::{self, ELBOW, to_arm, to_leg};
 use crate::builtin::characters::sculpt::field::{
-    Blend, between, ellipsoid, limb, loft, mirror, noise, pleats, ramp, spot, wrinkles,
+    Blend, between, ellipsoid, limb, loft, mirror, noise, pleats, ramp, rounded_box, spot, wrinkles,
 };
-use crate::builtin::characters::sculpt::{Finish, Piece};
+use crate::builtin::characters::sculpt::{Finish, Layer};
 
 /// The height at which a belt is worn.
 pub const WAIST: f32 = 1.045;
@@ -32,7 +32,7 @@ pub fn draped(p: Vec3) -> f32 {
 
 /// From the waist up. `cuff` is the height of the sleeves' ends in the arm's frame, and `puff` is
 /// how loose they are.
-pub fn shirt(colour: Vec3, cuff: f32, puff: f32, neckline: f32) -> Piece {
+pub fn shirt(colour: Vec3, cuff: f32, puff: f32, neckline: f32) -> Layer {
     let shape = move |p: Vec3| {
         let a = to_arm(p);
         let bloused = ramp(WAIST + 0.01, WAIST + 0.07, p.y) * ramp(1.4, 1.14, p.y);
@@ -52,35 +52,52 @@ pub fn shirt(colour: Vec3, cuff: f32, puff: f32, neckline: f32) -> Piece {
         let end = if p.x.abs() > 0.24 { cuff - to_arm(p).y } else { WAIST - p.y };
         end.max(-opening)
     };
-    Piece::new(Finish::Cloth, 0.009, 1650, shape)
+    Layer::new(Finish::Cloth, 0.009, 1650, shape)
         .cut_to(outline)
         .hemmed(0.007)
         .painted(worn(colour))
 }
 
-/// Sleeveless, from `hem` up, and open down the front by `gap` each way. `ease` is over [`draped`].
-pub fn jerkin(colour: Vec3, edging: Vec3, hem: f32, gap: f32, vee: f32, ease: f32) -> Piece {
-    let outline = move |p: Vec3| {
-        let m = mirror(p);
-        let opening = (m.x - gap - 0.36 * (p.y - vee).max(0.0)).max(-p.z);
-        let armhole = ellipsoid(m, [0.2, 1.39, -0.012], [0.066, 0.13, 0.125]);
-        (hem - p.y)
-            .carve(opening, 0.02)
-            .max(-armhole)
-            .max(0.066 + ease - p.with_y(0.0).distance(Vec3::Z * 0.004).max(1.46 - p.y + 0.066))
-    };
+/// Negative within a sleeveless garment from `hem` up. It is open down the front by `gap` each way,
+/// and more widely above `vee`.
+fn sleeveless(p: Vec3, hem: f32, gap: f32, vee: f32) -> f32 {
+    let m = mirror(p);
+    let opening = (m.x - gap - 0.36 * (p.y - vee).max(0.0)).max(-p.z);
+    let armhole = ellipsoid(m, [0.2, 1.39, -0.012], [0.066, 0.13, 0.125]);
+    let neck = (p.with_y(0.0).length() - 0.082).max(1.445 - p.y);
+    (hem - p.y).carve(opening, 0.02).max(-armhole).max(-neck)
+}
+
+pub fn jerkin(colour: Vec3, edging: Vec3, gap: f32, vee: f32) -> Layer {
+    let outline = move |p| sleeveless(p, WAIST, gap, vee);
+    leather(colour, 0.018, outline).dyed(move |p| -outline(p) - 0.011, worn(edging))
+}
+
+/// Cropped and open at the back, to leave as much skin as it decently can.
+pub fn vest(colour: Vec3) -> Layer {
+    leather(colour, 0.008, |p| {
+        let back = rounded_box(p, [0.0, 1.43, -0.14], [0.108, 0.195, 0.125], 0.07);
+        sleeveless(p, 1.195, 0.02, 1.29).max(-back)
+    })
+}
+
+/// `ease` is over [`draped`].
+fn leather(
+    colour: Vec3,
+    ease: f32,
+    outline: impl Fn(Vec3) -> f32 + Send + Sync + 'static,
+) -> Layer {
     let shape = move |p: Vec3| {
         draped(p) - ease - 0.003 * ramp(1.38, 1.44, p.y) - 0.0015 * wrinkles(p, 0.09)
     };
-    Piece::new(Finish::Leather, 0.008, 640, shape)
+    Layer::new(Finish::Leather, 0.008, 620, shape)
         .cut_to(outline)
         .hemmed(0.009)
         .painted(worn(colour))
-        .dyed(move |p| -outline(p) - 0.011, worn(edging))
 }
 
 /// Stiff stays round the ribs.
-pub fn bodice(colour: Vec3) -> Piece {
+pub fn bodice(colour: Vec3) -> Layer {
     let outline = |p: Vec3| {
         let neck = limb(p.with_z(0.0), [[-0.03, 1.395, 0.0, 0.06], [0.03, 1.395, 0.0, 0.06]]);
         let armhole = ellipsoid(mirror(p), [0.19, 1.39, -0.012], [0.065, 0.13, 0.15]);
@@ -89,14 +106,14 @@ pub fn bodice(colour: Vec3) -> Piece {
             .max(-neck.min((p.x.abs() - 0.09).max(1.395 - p.y)))
             .max(-armhole)
     };
-    Piece::new(Finish::Cloth, 0.008, 520, |p| draped(p) - 0.015)
+    Layer::new(Finish::Cloth, 0.008, 520, |p| draped(p) - 0.015)
         .cut_to(outline)
         .hemmed(0.012)
         .painted(worn(colour))
 }
 
 /// Gathered into a band at `hem`. `bag` is how loose they are.
-pub fn breeches(colour: Vec3, hem: f32, bag: f32) -> Piece {
+pub fn breeches(colour: Vec3, hem: f32, bag: f32) -> Layer {
     let shape = move |p: Vec3| {
         let l = to_leg(p);
         let tube = limb(
@@ -118,58 +135,54 @@ pub fn breeches(colour: Vec3, hem: f32, bag: f32) -> Piece {
         let seat = seat.within(between(p.y, 0.8, WAIST), 0.07);
         let tight = body::torso(p).join(body::leg(p), 0.02) - 0.006;
         let loose = (tube - bag).join(seat, 0.025).min(tight) - creases * ramp(1.0, 0.86, p.y);
-        let inseam = (p.x.abs() - 0.009).within(p.y - 0.77, 0.02);
+        let inseam = (p.x.abs() - 0.015).within(p.y - 0.79, 0.02);
         (tight + (loose - tight) * ramp(hem + 0.025, hem + 0.06, p.y)).carve(inseam, 0.015)
     };
-    Piece::new(Finish::Cloth, 0.01, 1300, shape)
+    Layer::new(Finish::Cloth, 0.01, 1300, shape)
         .cut_to(move |p| between(p.y, hem, WAIST))
         .hemmed(0.007)
         .painted(worn(colour))
         .dyed(move |p| p.y - hem - 0.028, worn(colour * 0.6))
 }
 
-pub fn stockings(colour: Vec3, top: f32) -> Piece {
-    Piece::new(Finish::Cloth, 0.01, 260, |p| body::leg(p) - 0.001)
+pub fn stockings(colour: Vec3, top: f32) -> Layer {
+    Layer::new(Finish::Cloth, 0.01, 260, |p| body::leg(p) - 0.001)
         .cut_to(move |p| between(p.y, 0.08, top))
         .painted(worn(colour))
 }
 
 /// A bell that hangs from the waist in pleats. `flare` is about 1 for a full skirt.
-fn bell(p: Vec3, flare: f32, pleating: f32) -> f32 {
+fn bell(p: Vec3, flare: f32) -> f32 {
     let sections = [
-        (0.2, vec3(0.21, 0.14, 0.16) + vec3(0.065, 0.08, 0.08) * flare),
-        (0.7, vec3(0.2, 0.13, 0.14) + vec3(0.022, 0.035, 0.04) * flare),
-        (0.93, vec3(0.176, 0.116, 0.132) + vec3(0.006, 0.01, 0.016) * flare),
+        (0.2, vec3(0.235, 0.18, 0.19) + vec3(0.04, 0.04, 0.05) * flare),
+        (0.7, vec3(0.212, 0.162, 0.165) + vec3(0.012, 0.005, 0.015) * flare),
+        (0.93, vec3(0.183, 0.128, 0.14) + vec3(0.0, 0.0, 0.008) * flare),
         (WAIST + 0.02, vec3(0.14, 0.11, 0.098)),
     ];
     let depth = ramp(WAIST, 0.95, p.y) * (0.005 + 0.018 * (WAIST - p.y));
-    0.7 * (loft(p, &sections) - pleating * depth * pleats(p, 14.0))
+    0.7 * (loft(p, &sections) - depth * pleats(p, 14.0))
 }
 
 /// The legs go on under it for only a little way, so they cannot show through it.
-pub fn skirt(colour: Vec3, border: Vec3, hem: f32, flare: f32) -> Piece {
-    let triangles = ((WAIST - hem) * 1700.0) as usize + 50;
-    Piece::new(Finish::Cloth, 0.011, triangles, move |p| bell(p, flare, 1.0))
+pub fn skirt(colour: Vec3, border: Vec3, hem: f32, flare: f32) -> Layer {
+    let triangles = ((WAIST - hem) * 2300.0) as usize - 100;
+    Layer::new(Finish::Cloth, 0.011, triangles, move |p| bell(p, flare))
         .cut_to(move |p| between(p.y, hem, WAIST + 0.01))
-        .overlapping(0.1)
+        .overlapping(0.07)
         .hemmed(0.008)
         .painted(worn(colour))
         .dyed(move |p| p.y - hem - 0.03, worn(border))
 }
 
-/// It lies over a full skirt.
-pub fn apron(colour: Vec3) -> Piece {
+/// An apron is dyed into its skirt, as two layers would cross where they stretch.
+pub fn with_apron(skirt: Layer, colour: Vec3) -> Layer {
     let outline =
-        |p: Vec3| (p.x.abs() - 0.1 - 0.17 * (WAIST - p.y)).within(0.45 - p.y, 0.03).max(-p.z);
-    Piece::new(Finish::Cloth, 0.01, 520, |p| bell(p, 1.0, 1.0) - 0.008)
-        .cut_to(move |p| outline(p).max(p.y - WAIST))
-        .overlapping(0.025)
-        .hemmed(0.007)
-        .painted(worn(colour))
+        |p: Vec3| (p.x.abs() - 0.1 - 0.14 * (WAIST - p.y)).within(0.42 - p.y, 0.06).max(-p.z);
+    skirt.dyed(outline, worn(colour))
 }
 
 /// A short cape over the shoulders, with its hood thrown back.
-pub fn mantle(colour: Vec3, edging: Vec3) -> Piece {
+pub fn mantle(colour: Vec3, edging: Vec3) -> Layer {
     let shape = |p: Vec3| {
         let cape = draped(p).join(body::arm(p) + 0.008, 0.04)
             - 0.026
@@ -184,7 +197,7 @@ pub fn mantle(colour: Vec3, edging: Vec3) -> Piece {
         cape.join(limb(mirror(p), cowl).join(hood, 0.02) - 0.002 * wrinkles(p, 0.04), 0.008)
     };
     let hem = |p: Vec3| 1.29 + 0.36 * p.x.abs() - p.y;
-    Piece::new(Finish::Cloth, 0.008, 700, shape)
+    Layer::new(Finish::Cloth, 0.008, 700, shape)
         .cut_to(hem)
         .overlapping(0.03)
         .hemmed(0.014)

@@ -8,7 +8,7 @@ use super::head::{Face, beard_line, cranium, to_head};
 use crate::builtin::characters::sculpt::field::{
     Blend, cord, curve, ellipsoid, limb, loft, mirror, noise, ramp, ridges,
 };
-use crate::builtin::characters::sculpt::{Finish, Piece};
+use crate::builtin::characters::sculpt::{Finish, Layer};
 
 /// Ridges that sweep away from a crown which lies off the middle.
 fn locks(h: Vec3) -> f32 {
@@ -28,22 +28,30 @@ fn hairline(h: Vec3) -> f32 {
 }
 
 /// `depth` is how far it stands from the top of the head.
-pub fn cropped(face: Face, depth: f32) -> Piece {
+pub fn cropped(face: Face, depth: f32) -> Layer {
     let edge = move |h: Vec3| hairline(h) - 0.3 * (depth - 0.006).max(0.0) * locks(h);
     let shape = move |p| {
         let h = to_head(p);
         let full = depth * (0.4 + 0.6 * ramp(0.0, 0.08, h.y) + 0.26 * locks(h));
         face.skull(h).join(body::neck(p), 0.012) - 0.003 - full * ramp(0.003, -0.008, edge(h))
     };
-    Piece::new(Finish::Cloth, 0.004, 600, shape)
+    Layer::new(Finish::Cloth, 0.004, 600, shape)
         .cut_to(move |p| edge(to_head(p)))
         .hemmed(0.004)
         .overlapping(0.004)
         .painted(strands(face.hair))
 }
 
+/// It lies within the skull until a morph draws it out. Its paint makes up for the occlusion there.
+pub fn bun(face: Face) -> Layer {
+    let coil = |p| ridges(300.0 * cord(to_head(p).x, to_head(p).y - 0.03, 0.0));
+    let shape =
+        move |p| ellipsoid(to_head(p), [0.0, 0.03, 0.0], [0.046, 0.044, 0.04]) - 0.003 * coil(p);
+    Layer::new(Finish::Cloth, 0.005, 140, shape).painted(move |p| face.hair * (2.4 + 0.6 * coil(p)))
+}
+
 /// With a moustache. `length` is how far it hangs below the chin.
-pub fn beard(face: Face, length: f32) -> Piece {
+pub fn beard(face: Face, length: f32) -> Layer {
     let edge = |h: Vec3| {
         beard_line(h).carve(ellipsoid(h, [0.0, -0.067, 0.09], [0.022, 0.008, 0.03]), 0.004)
     };
@@ -55,7 +63,7 @@ pub fn beard(face: Face, length: f32) -> Piece {
         let depth = 0.002 + ramp(0.0, -0.014, edge(h)) * (0.004 + 0.002 * locks(h));
         face.skull(h).join(point, 0.02).join(moustache, 0.005) - depth
     };
-    Piece::new(Finish::Cloth, 0.003, 320, shape)
+    Layer::new(Finish::Cloth, 0.003, 320, shape)
         .cut_to(move |p| {
             edge(to_head(p)).min(ellipsoid(to_head(p), [0.0, -0.13, 0.08], [0.04, 0.05, 0.04]))
         })
@@ -65,7 +73,7 @@ pub fn beard(face: Face, length: f32) -> Piece {
 }
 
 /// A crown with a band, and a brim that droops by `droop` in a metre. It sits back on the head.
-pub fn hat(colour: Vec3, band: Vec3, height: f32, brim: f32, droop: f32) -> Piece {
+pub fn hat(colour: Vec3, band: Vec3, height: f32, brim: f32, droop: f32) -> Layer {
     const CROWN: [(f32, Vec3); 2] =
         [(0.0, vec3(0.086, 0.1, 0.108)), (0.2, vec3(0.055, 0.066, 0.07))];
     let on_brow = |p: Vec3| {
@@ -79,14 +87,14 @@ pub fn hat(colour: Vec3, band: Vec3, height: f32, brim: f32, droop: f32) -> Piec
         let sag = (out - 0.09).max(0.0) * (droop + 0.2 * noise(h.with_y(0.0), [9.0; 3]));
         crown.join(((h.y + sag).abs() - 0.0045).within(out - brim, 0.006), 0.008)
     };
-    Piece::new(Finish::Cloth, 0.0055, 460, shape)
+    Layer::new(Finish::Cloth, 0.0055, 460, shape)
         .painted(worn(colour))
         .dyed(move |p| on_brow(p).y - 0.034, worn(band))
         .dyed(move |p| (on_brow(p).y - 0.009).min(0.012 - loft(on_brow(p), &CROWN)), worn(colour))
 }
 
 /// A linen cap over a bun, with its edge turned back.
-pub fn coif(colour: Vec3) -> Piece {
+pub fn coif(colour: Vec3) -> Layer {
     let edge = |h: Vec3| {
         (0.8 * (h.z - 0.008 - 0.5 * h.y)).within(-0.052 - h.y - 0.15 * (h.z + 0.05).min(0.0), 0.02)
     };
@@ -98,7 +106,7 @@ pub fn coif(colour: Vec3) -> Piece {
         (cap.join(bun, 0.015) - 0.002 * gathers)
             .join(cord(cap, 0.4 * (edge(h) + 0.014), 0.005), 0.003)
     };
-    Piece::new(Finish::Cloth, 0.005, 420, shape)
+    Layer::new(Finish::Cloth, 0.005, 420, shape)
         .cut_to(move |p| edge(to_head(p)))
         .hemmed(0.012)
         .painted(worn(colour))

@@ -6,7 +6,7 @@ use super::body;
 use crate::builtin::characters::sculpt::field::{
     Blend, ellipsoid, limb, mirror, noise, ramp, spot,
 };
-use crate::builtin::characters::sculpt::{Finish, Piece};
+use crate::builtin::characters::sculpt::{Finish, Layer};
 
 #[derive(Clone, Copy)]
 pub struct Face {
@@ -74,11 +74,15 @@ impl Face {
             + 0.8 * spot(h, [0.082, -0.01, -0.008], [0.018, 0.04, 0.03]);
         let lips = (2.2 * spot(h, [0.0, -0.0635, 0.09], [0.028, 0.0125, 0.025])).min(1.0);
         let hollow = spot(h, [0.029, 0.002, 0.078], [0.026, 0.018, 0.03]);
+        // Coarse mesh levels lose the eyes and brows that lie over the skin, and leave these.
+        let eye = spot(h, [0.031, 0.0, 0.076], [0.018, 0.009, 0.02]);
+        let brow = spot(h, [0.029, 0.018, 0.078], [0.028, 0.008, 0.025]);
         let shaved = self.stubble * ramp(0.004, -0.012, beard_line(h)) * (1.0 - lips);
         let tints = [
             (vec3(1.04, 0.76, 0.74), flush),
             (vec3(0.86, 0.52, 0.54), lips),
-            (vec3(0.66, 0.58, 0.6), hollow),
+            (vec3(0.6, 0.53, 0.55), hollow),
+            (Vec3::splat(0.4), eye.max(brow)),
             (vec3(0.5, 0.56, 0.62), shaved),
         ];
         tints
@@ -86,22 +90,22 @@ impl Face {
             .fold(self.flesh(p), |all, (tint, share)| all * Vec3::ONE.lerp(tint, share))
     }
 
-    pub fn pieces(self) -> Vec<Piece> {
+    pub fn layers(self) -> Vec<Layer> {
         let shape = move |p| self.form(to_head(p)).join(body::neck(p), 0.012);
         // Marks with sharp edges are thin patches that stand just proud of the skin.
         let mark = |proud: f32, triangles, colour: Vec3, outline: fn(Vec3) -> f32| {
-            Piece::new(Finish::Skin, 0.0014, triangles, move |p| shape(p) - proud)
+            Layer::new(Finish::Skin, 0.0014, triangles, move |p| shape(p) - proud)
                 .cut_to(move |p| outline(mirror(to_head(p)).with_z(0.0)).max(0.05 - p.z))
                 .painted(move |_| colour)
         };
         vec![
-            Piece::new(Finish::Skin, 0.0033, 1450, shape)
+            Layer::new(Finish::Skin, 0.0033, 1550, shape)
                 .cut_to(|p| NECKLINE - 0.008 - p.y - 0.35 * p.z)
                 .painted(move |p| self.complexion(p)),
-            mark(0.0008, 36, self.hair * 0.4, |h| almond(h - vec3(0.0008, 0.0016, 0.0), 0.0155)),
+            mark(0.0008, 36, self.hair * 0.4, |h| almond(h - vec3(0.0008, 0.002, 0.0), 0.0162)),
             mark(0.0013, 28, vec3(0.46, 0.41, 0.37), |h| almond(h, 0.0132)),
             mark(0.0019, 24, self.iris, |h| {
-                (h.distance(vec3(0.0305, 0.0, 0.0)) - 0.006).max(almond(h, 0.0138))
+                (h.distance(vec3(0.0305, 0.0, 0.0)) - 0.0064).max(almond(h, 0.0138))
             }),
             mark(0.0014, 40, self.hair.lerp(self.skin * 0.5, 0.15), |h| {
                 limb(

@@ -6,10 +6,12 @@ use super::accessories::{
     baldric, belt, boots, buttons, cuffs, lacing, neckerchief, purse, quiver,
 };
 use super::body::{WRIST, to_arm};
-use super::clothes::{WAIST, apron, bodice, breeches, jerkin, mantle, shirt, skirt, stockings};
-use super::hair::{beard, coif, cropped, hat};
+use super::clothes::{
+    WAIST, bodice, breeches, jerkin, mantle, shirt, skirt, stockings, vest, with_apron,
+};
+use super::hair::{beard, bun, coif, cropped, hat};
 use super::head::Face;
-use super::{Fit, Outfit};
+use super::{Attachment, Outfit};
 use crate::builtin::characters::sculpt::Finish::{Cloth, Leather};
 use crate::builtin::characters::sculpt::field::between;
 
@@ -36,16 +38,17 @@ pub fn person() -> Outfit {
         ruggedness: 0.4,
         stubble: 0.0,
     };
-    Outfit::new(face, [0.0; 4], 2400, |p| -between(p.y, 0.44, WAIST).max(p.x.abs() - 0.25))
+    Outfit::new(face, [0.0; 4], 2700, |p| -between(p.y, 0.44, WAIST).max(p.x.abs() - 0.25))
         .wearing([
             cropped(face, 0.013),
             breeches(vec3(0.075, 0.085, 0.085), 0.42, 0.012),
             boots(DARK_HIDE, 0.14),
-            jerkin(TAN, DARK_HIDE, 1.18, 0.02, 1.3, 0.008),
-            lacing(FLAX, [1.2, 1.28], 0.013),
+            vest(TAN * 0.8),
+            lacing(FLAX, [1.21, 1.29], 0.013),
             cuffs(Leather, DARK_HIDE, [0.01, 0.045], 0.004),
         ])
         .wearing(belt(DARK_HIDE, 0.012))
+        .with(Attachment::Bun, [bun(face)])
 }
 
 pub fn farmer() -> Outfit {
@@ -64,10 +67,10 @@ pub fn farmer() -> Outfit {
             boots(DARK_HIDE, 0.26),
             shirt(FLAX, WRIST + 0.2, 0.012, 1.4),
             cuffs(Cloth, FLAX * 1.15, [0.18, 0.23], 0.013),
-            jerkin(WOAD, WOAD * 0.6, WAIST, 0.04, 1.25, 0.019),
+            jerkin(WOAD, WOAD * 0.6, 0.04, 1.25),
             neckerchief(MADDER, 0.06),
         ])
-        .with(Fit::Skirt, [skirt(FLAX, FLAX * 0.8, 0.8, 0.1)])
+        .with(Attachment::Skirt, [skirt(FLAX, FLAX * 0.8, 0.8, 0.1)])
         .wearing(belt(TAN, 0.024))
 }
 
@@ -93,7 +96,7 @@ pub fn merchant() -> Outfit {
             buttons(0.012),
             neckerchief(LINEN, 0.08),
         ])
-        .with(Fit::Skirt, [skirt(coat, braid, 0.62, 0.4), purse(TAN)])
+        .with(Attachment::Skirt, [skirt(coat, braid, 0.7, 0.4), purse(TAN)])
         .wearing(belt(SOOT, 0.018))
 }
 
@@ -113,7 +116,7 @@ pub fn maid() -> Outfit {
             boots(DARK_HIDE, 0.14),
             shirt(LINEN, WRIST + 0.16, 0.018, 1.41),
         ])
-        .with(Fit::Skirt, [skirt(WOAD, MADDER, 0.27, 1.0), apron(LINEN * 0.9)])
+        .with(Attachment::Skirt, [with_apron(skirt(WOAD, MADDER, 0.27, 1.0), LINEN * 0.9)])
         .wearing([bodice(MADDER * 0.75), lacing(LINEN, [1.08, 1.32], 0.021)])
 }
 
@@ -134,11 +137,11 @@ pub fn hunter() -> Outfit {
             boots(TAN * 0.7, 0.42),
             shirt(moss, WRIST + 0.12, 0.006, 1.46),
             cuffs(Leather, TAN * 0.7, [0.01, 0.15], 0.008),
-            jerkin(TAN, DARK_HIDE, WAIST, 0.014, 1.4, 0.017),
+            jerkin(TAN, DARK_HIDE, 0.014, 1.4),
             baldric(DARK_HIDE, 0.024),
             mantle(green, green * 0.6),
         ])
-        .with(Fit::Skirt, [skirt(moss, green, 0.76, 0.15), purse(DARK_HIDE)])
-        .with(Fit::Slung, [quiver(TAN * 0.8)])
+        .with(Attachment::Skirt, [skirt(moss, green, 0.76, 0.15), purse(DARK_HIDE)])
+        .with(Attachment::Slung, [quiver(TAN * 0.8)])
         .wearing(belt(DARK_HIDE, 0.023))
 }

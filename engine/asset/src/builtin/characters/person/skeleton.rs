@@ -75,11 +75,12 @@ pub fn weights(p: Vec3) -> Weights {
 /// A skirt follows the leg on each side, and stretches between them.
 pub fn skirt_weights(p: Vec3) -> Weights {
     let mut weights = Weights::on(HIPS);
-    let legs = ramp(1.0, 0.8 - 0.12 * ramp(0.05, -0.1, p.z), p.y);
-    share_legs(&mut weights, legs, ramp(-0.11, 0.11, p.x));
+    let legs = ramp(1.0, 0.82 - 0.06 * ramp(0.05, -0.1, p.z), p.y);
+    let between = 0.04 + 0.015 * ramp(0.6, 0.3, p.y);
+    share_legs(&mut weights, legs, ramp(-between, between, p.x));
     for thigh in THIGHS {
-        let follows = 0.55 + 0.4 * ramp(0.1, -0.1, p.z);
-        weights.pass(thigh, thigh + 1, follows * ramp(0.14, -0.12, p.y - KNEE.y));
+        let follows = 0.7 + 0.3 * ramp(0.1, -0.05, p.z);
+        weights.pass(thigh, thigh + 1, follows * ramp(0.16, -0.1, p.y - KNEE.y));
     }
     share_trunk(&mut weights, p);
     weights

@@ -1,5 +1,5 @@
-//! Sculpting by distance fields. A character is a list of pieces, from the skin outwards. Each
-//! piece's shape, outline, colour, skin weights and morphs are functions of position, so layers
+//! Sculpting by distance fields. A character is a list of layers, from the skin outwards. Each
+//! layer's shape, outline, colour, skin weights and morphs are functions of position, so layers
 //! that lie on one another move together.
 
 pub mod field;
@@ -15,7 +15,7 @@ pub use skinning::{Binding, Weights, add_to};
 
 type Field<T> = Box<dyn Fn(Vec3) -> T + Send + Sync>;
 
-/// Which material a piece has.
+/// Which material a layer has.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Finish {
     Skin,
@@ -23,7 +23,7 @@ pub enum Finish {
     Leather,
 }
 
-pub struct Piece {
+pub struct Layer {
     pub finish: Finish,
     shape: Field<f32>,
     region: Field<f32>,
@@ -35,7 +35,7 @@ pub struct Piece {
     overlap: f32,
 }
 
-impl Piece {
+impl Layer {
     /// The surface of `shape`, sampled every `cell` metres and simplified to so many triangles,
     /// or to fewer if some of it is hidden.
     pub fn new(
@@ -83,13 +83,13 @@ impl Piece {
         if outline < nearest { outline.max((self.shape)(p)).min(nearest) } else { nearest }
     }
 
-    /// Negative where it hides what is under it. A hemmed piece also swallows what barely pokes through.
+    /// Negative where it hides what is under it. A hemmed layer also swallows what barely pokes through.
     fn hiding(&self, p: Vec3) -> f32 {
         let outline = (self.region)(p) + self.overlap;
         if outline > 0.02 { outline } else { outline.max((self.shape)(p) + 0.003 - 0.8 * self.hem) }
     }
 
-    fn mesh(&self, covers: &[&Piece]) -> Shell {
+    fn mesh(&self, covers: &[&Layer]) -> Shell {
         let mut shell = surface_nets::mesh(&self.shape, &self.region, self.cell);
         shell.clip(&self.region);
         let whole = shell.triangles.len();
@@ -105,31 +105,31 @@ impl Piece {
     }
 }
 
-/// Meshes each piece without what later ones hide, and bakes occlusion into its colours.
-pub fn carve(pieces: &[&Piece]) -> Vec<Shell> {
-    let carve_one = |(index, piece): (usize, &&Piece)| {
-        let mut shell = piece.mesh(&pieces[index + 1..]);
+/// Meshes each layer without what later ones hide, and bakes occlusion into its colours.
+pub fn carve(layers: &[&Layer]) -> Vec<Shell> {
+    let carve_one = |(index, layer): (usize, &&Layer)| {
+        let mut shell = layer.mesh(&layers[index + 1..]);
         for point in &mut shell.points {
             // Light that scatters under skin leaves its hollows red.
-            let floor = if piece.finish == Finish::Skin { [0.56, 0.44, 0.4] } else { [0.36; 3] };
-            point.colour *= Vec3::from(floor).lerp(Vec3::ONE, openness(point, pieces));
-            if piece.finish != Finish::Skin {
+            let floor = if layer.finish == Finish::Skin { [0.56, 0.44, 0.4] } else { [0.36; 3] };
+            point.colour *= Vec3::from(floor).lerp(Vec3::ONE, openness(point, layers));
+            if layer.finish != Finish::Skin {
                 point.colour *=
-                    1.0 + (0.004 * curvature(&piece.shape, point.position)).clamp(-0.3, 0.08);
+                    1.0 + (0.004 * curvature(&layer.shape, point.position)).clamp(-0.3, 0.08);
             }
         }
         shell
     };
-    pieces.par_iter().enumerate().map(carve_one).collect()
+    layers.par_iter().enumerate().map(carve_one).collect()
 }
 
 /// Distance field ambient occlusion (Evans): in the open, a step along the normal is as far from
 /// everything as it is long.
-fn openness(point: &Point, pieces: &[&Piece]) -> f32 {
+fn openness(point: &Point, layers: &[&Layer]) -> f32 {
     let steps = [0.006, 0.016, 0.04];
     let clear = steps.map(|step| {
         let p = point.position + point.normal * step;
-        pieces.iter().fold(step, |nearest, piece| piece.nearer(p, nearest)).max(0.0) / step
+        layers.iter().fold(step, |nearest, layer| layer.nearer(p, nearest)).max(0.0) / step
     });
     (clear.iter().sum::<f32>() / steps.len() as f32).powi(2)
 }
