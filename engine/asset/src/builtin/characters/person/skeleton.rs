@@ -41,7 +41,7 @@ pub fn armature() -> Armature {
 /// How much a place belongs to an arm, rather than to the trunk or a leg.
 pub fn arm_share(p: Vec3) -> f32 {
     let width = 0.012 + 0.04 * ramp(1.22, 1.38, p.y);
-    ramp(-width, width, body::torso(p).min(body::leg(p)) - body::arm(p))
+    ramp(-width, width, body::torso(p).min(body::leg(p)) - body::arm(p)) * ramp(1.56, 1.5, p.y)
 }
 
 /// How much a place belongs to a leg. The border rises outwards, as the groin does.
@@ -67,7 +67,7 @@ pub fn weights(p: Vec3) -> Weights {
     // The jaw hangs below the head's joint, so the border dips to the front.
     let up_neck = p.y + 0.55 * p.z;
     weights.pass(CHEST, NECK, ramp(1.46, 1.52, up_neck) * ramp(1.42, 1.48, p.y));
-    weights.pass(NECK, HEAD, ramp(1.51, 1.56, up_neck));
+    weights.pass(NECK, HEAD, ramp(1.505, 1.555, up_neck));
     weights.pass(CHEST, shoulder, ramp(0.06, 0.17, mirror(p).x) * ramp(1.28, 1.42, p.y));
     weights
 }
@@ -75,11 +75,12 @@ pub fn weights(p: Vec3) -> Weights {
 /// A skirt follows the leg on each side, and stretches between them.
 pub fn skirt_weights(p: Vec3) -> Weights {
     let mut weights = Weights::on(HIPS);
-    let legs = ramp(1.0, 0.8 - 0.12 * ramp(0.05, -0.1, p.z), p.y);
-    share_legs(&mut weights, legs, ramp(-0.11, 0.11, p.x));
+    let legs = ramp(1.0, 0.82 - 0.06 * ramp(0.05, -0.1, p.z), p.y);
+    let between = 0.04 + 0.015 * ramp(0.6, 0.3, p.y);
+    share_legs(&mut weights, legs, ramp(-between, between, p.x));
     for thigh in THIGHS {
-        let follows = 0.55 + 0.4 * ramp(0.1, -0.1, p.z);
-        weights.pass(thigh, thigh + 1, follows * ramp(0.14, -0.12, p.y - KNEE.y));
+        let follows = 0.7 + 0.3 * ramp(0.1, -0.05, p.z);
+        weights.pass(thigh, thigh + 1, follows * ramp(0.16, -0.1, p.y - KNEE.y));
     }
     share_trunk(&mut weights, p);
     weights
