@@ -20,6 +20,9 @@ const WORTHWHILE: f32 = 0.7;
 /// A morph that moves a vertex by this share of the model's size counts as much as another bone would.
 const MORPH_UNIT: f32 = 0.1;
 
+/// Faces are known by their shading more than by their outline.
+const NORMAL_WEIGHT: f32 = 0.4;
+
 /// A change of 1 in any of these, over some distance, counts as an error of that distance.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -27,6 +30,7 @@ struct Attributes {
     /// Weights and deltas are too many to list. Their sums, with random signs, change wherever they do.
     bones: [Vec3; 2],
     morphs: Vec3,
+    normal: Vec3,
     colour: Vec3,
     uv: Vec2,
 }
@@ -55,6 +59,7 @@ fn attributes(mesh: &RiggedMesh, size: f32) -> Vec<Attributes> {
             influences.iter().map(|(bone, weight)| signs(bone as u32)[half] * weight * 0.5).sum()
         }),
         morphs: Vec3::ZERO,
+            normal: vertex.normal * NORMAL_WEIGHT,
         colour: Vec3::from(
             [0, 1, 2].map(|channel| (f32::from(vertex.colour[channel]) / 65_535.0).sqrt()),
         ),
