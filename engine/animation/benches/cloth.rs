@@ -3,26 +3,21 @@
 //!
 //! Run it with `cargo bench -p rainshadow-animation --bench cloth`.
 
+#[allow(dead_code)]
+#[path = "../tests/cloth/rack.rs"]
+mod rack;
+
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use glam::{DAffine3, DVec3, Vec3};
 use rainshadow_animation::{Animator, Cloth, ClothInputs, Error, Garment, GarmentRecipe, Model};
 
-const SIDE: u32 = 32;
-const ROUNDS: usize = 7;
-const STEPS: usize = 240;
-const BREEZE: ClothInputs<'static> = ClothInputs {
-    seconds: 1.0 / 60.0,
-    palette: &[],
-    morph_weights: &[],
-    world_from_model: DAffine3::IDENTITY,
-    has_jumped: false,
-    wind: Vec3::new(1.0, 0.0, 3.0),
-    rain: 0.0,
-    distance: 1.0,
-    ground: None,
-};
+use rack::{STILL, Shape, hung, recipe, sheet};
+
+const ROUNDS: usize = 12;
+const STEPS: usize = 120;
+const BREEZE: ClothInputs<'static> = ClothInputs { wind: Vec3::new(1.0, 0.0, 3.0), ..STILL };
 
 /// The mean over a round's steps of each step's best time in any round, in milliseconds.
 fn best<T>(start: impl Fn() -> T, step: impl Fn(&mut T, usize)) -> f64 {
@@ -45,24 +40,28 @@ fn fitted(garment: &Garment, morph_weights: &[f32]) -> Cloth {
 }
 
 fn sheets() -> Result<(), Error> {
-    let position =
-        |at: u32| Vec3::new((at % SIDE) as f32, 0.0, (at / SIDE) as f32) / (SIDE - 1) as f32;
-    let square = |at: u32| [0, SIDE, SIDE + 1, 0, SIDE + 1, 1].map(|step| at + step);
-    let squares = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE < SIDE - 1);
-    let positions = Vec::from_iter((0..SIDE * SIDE).map(position));
-    let mesh =
-        Model::from_triangles(&positions, &Vec::from_iter(squares.flat_map(square)), [200; 3])?;
+    let mesh = sheet([32; 2], |u, v| Vec3::new(u, 0.0, v));
     for (name, pins) in [
         ("an edge", "within = [[-1, -1, -1], [2, 1, 0]]"),
         ("two corners", "dabs = [[0, 0, 0, 0.001], [1, 0, 0, 0.001]]"),
     ] {
-        let text = format!("format = 1\nmesh = ''\nsteps = [{{ do = 'pin', {pins} }}]");
-        let garment = Garment::new(&mesh, &GarmentRecipe::parse(&text, name.as_ref())?, None)?;
+        let garment = Garment::new(&mesh, &recipe(&format!("{{ do = 'pin', {pins} }}")), None)?;
         let time = best(
-            || Vec::from_iter((0..10).map(|_| fitted(&garment, &[]))),
+            || Vec::from_iter((0..10).map(|_| hung(&garment))),
             |cloths, _| cloths.iter_mut().for_each(|cloth| cloth.step(BREEZE)),
         );
-        println!("ten cloths of {SIDE}×{SIDE}, held by {name}: {time:.2} ms a step");
+        let [calm, breeze] = [STILL, BREEZE].map(|inputs| {
+            let mut cloth = hung(&garment);
+            let stretches = (0..3 * STEPS).map(|_| {
+                cloth.step(inputs);
+                100.0 * Shape::hung(&cloth).stretch()
+            });
+            stretches.fold(0.0, f32::max)
+        });
+        println!("ten cloths of 32×32, held by {name}: {time:.2} ms a step");
+        println!(
+            "  the most that an edge stretches: {calm:.2}% in a calm, {breeze:.2}% in a breeze"
+        );
     }
     Ok(())
 }

@@ -53,7 +53,7 @@ pub fn recipe(text: &str, path: &Path) -> Result<GarmentRecipe> {
         fabric: Fabric {
             density: file.number("density", 0.01..=100.0)?.unwrap_or(0.3) as f32,
             thickness: file.number("thickness", LENGTH)?.unwrap_or(0.0) as f32,
-            rate: 60.0 * file.read("substeps", |it| it.integer(4.0..=60.0))?.unwrap_or(12) as f32,
+            rate: 60.0 * file.read("substeps", |it| it.integer(4.0..=60.0))?.unwrap_or(11) as f32,
         },
         weld: 0.0,
         parts: Vec::new(),

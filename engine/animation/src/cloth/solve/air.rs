@@ -30,13 +30,13 @@ pub struct Air {
     mass_ratio: f32,
 }
 
-/// What the air does to one particle in each substep.
-#[derive(Clone, Copy)]
+/// What the air does to one particle in each substep. It loses a share of its speed past the air,
+/// and a further share along its normal.
 pub struct AirDrag {
-    flow: Vec3A,
-    /// Its length squared is the share of the airspeed along it that is lost.
-    normal: Vec3A,
-    friction: f32,
+    pub flow: Vec3A,
+    pub friction: f32,
+    /// Its length squared is that further share.
+    pub normal: Vec3A,
 }
 
 impl Air {
@@ -74,17 +74,11 @@ impl Air {
     }
 }
 
-impl AirDrag {
-    #[inline]
-    pub fn velocity_change(&self, velocity: Vec3A) -> Vec3A {
-        let airspeed = self.flow - velocity;
-        self.normal * self.normal.dot_into_vec(airspeed) + airspeed * self.friction
-    }
-}
-
 /// Two parabolas that stand in for the sine of so many cycles.
 #[inline]
 fn wave(cycles: Vec3A) -> Vec3A {
-    let phase = 2.0 * cycles.fract_gl() - 1.0;
-    4.0 * phase * (1.0 - phase.abs())
+    // Adding this leaves no bits for a fraction, so it rounds, which SSE2 has no instruction for.
+    const WHOLE: f32 = (3 << 22) as f32;
+    let phase = cycles - ((cycles + WHOLE) - WHOLE);
+    phase * (8.0 - 16.0 * phase.abs())
 }

@@ -5,10 +5,10 @@
 
 use glam::{Vec3A, Vec4};
 
-use super::lanes::{each_lane, in_fours, lengths};
+use super::lanes::{each_lane, in_fours, squared_lengths};
 
 /// Bending is soft, so each hinge is solved in only one of this many substeps.
-const TURNS: usize = 4;
+const TURNS: usize = 6;
 
 #[derive(Clone, Copy)]
 pub struct Hinge {
@@ -85,7 +85,7 @@ impl Hinges {
             });
             // The velocity that a move gives lasts until the next turn, so the move is that much less.
             let resistance = (four.inverse_masses + four.compliances * softness) * TURNS as f32;
-            let pull = ((1.0 - four.curves / lengths(sums)) / resistance).to_array();
+            let pull = ((1.0 - four.curves / squared_lengths(sums).sqrt()) / resistance).to_array();
             each_lane(|lane| {
                 let change = sums[lane] * pull[lane];
                 each_lane(|at| {

@@ -2,7 +2,7 @@
 
 use glam::{Vec3A, Vec4};
 
-use super::lanes::{each_lane, in_fours, lengths};
+use super::lanes::{each_lane, in_fours, squared_lengths};
 
 /// Two particles, and the length between them at rest.
 pub type Link = ([usize; 2], f32);
@@ -16,7 +16,7 @@ pub struct Response {
 
 struct FourLinks {
     ends: [[u16; 2]; 4],
-    lengths: Vec4,
+    squared_lengths: Vec4,
 }
 
 /// If `FROM_PINS`, the first end of each is a pin, and only the second moves.
@@ -30,7 +30,7 @@ impl<const FROM_PINS: bool> Links<FROM_PINS> {
         let batches = in_fours(links, |(ends, _)| ends[usize::from(FROM_PINS)..].to_vec());
         let batches = batches.into_iter().map(|four| FourLinks {
             ends: four.map(|(ends, _)| ends.map(|end| end as u16)),
-            lengths: four.map(|(_, length)| length).into(),
+            squared_lengths: four.map(|(_, length)| length * length).into(),
         });
         Self { batches: batches.collect(), response }
     }
@@ -45,7 +45,9 @@ impl<const FROM_PINS: bool> Links<FROM_PINS> {
             let b = each_lane(|lane| usize::from(four.ends[lane][1]));
             let (from, to) = (each_lane(|at| positions[a[at]]), each_lane(|at| positions[b[at]]));
             let spans = each_lane(|lane| to[lane] - from[lane]);
-            let excess = 1.0 - four.lengths / lengths(spans);
+            // Near the rest length this is 1 − rest / length, with no square root (Jakobsen 2001).
+            let (now, rest) = (squared_lengths(spans), four.squared_lengths);
+            let excess = (now - rest) / (now + rest);
             let pull = (excess * stretch).max(excess * compression).to_array();
             each_lane(|lane| {
                 let change = spans[lane] * pull[lane];

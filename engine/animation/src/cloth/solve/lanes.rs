@@ -32,8 +32,8 @@ pub fn each_lane<T>(mut work: impl FnMut(usize) -> T) -> [T; 4] {
 
 /// Never quite zero, so that they can be divided by.
 #[inline(always)]
-pub fn lengths(vectors: [Vec3A; 4]) -> Vec4 {
+pub fn squared_lengths(vectors: [Vec3A; 4]) -> Vec4 {
     let [a, b, c, d] = each_lane(|lane| bytemuck::cast(vectors[lane] * vectors[lane]));
     let squares = Mat4::from_cols(a, b, c, d).transpose();
-    ((squares.x_axis + squares.y_axis) + (squares.z_axis + 1e-24)).sqrt()
+    (squares.x_axis + squares.y_axis) + (squares.z_axis + 1e-24)
 }

@@ -3,7 +3,7 @@
 
 use glam::{Affine3A, Mat3A, Vec3A};
 
-use super::air::Air;
+use super::air::{Air, AirDrag};
 use super::contacts::Contacts;
 use super::fit::FittedLevel;
 use super::hull::Hull;
@@ -35,6 +35,27 @@ pub struct Stride<'a> {
     pub ground: Option<(Vec3A, f32)>,
     /// In one of the model's units.
     pub metres: f32,
+}
+
+/// Gravity, drag and damping as one affine map, from a particle's move in a substep to its next.
+struct Flight {
+    push: Vec3A,
+    kept: Vec3A,
+    normal: Vec3A,
+}
+
+impl Flight {
+    #[inline]
+    fn new(&AirDrag { flow, friction, normal }: &AirDrag, gravity: Vec3A, substep: f32) -> Self {
+        let gained = gravity * substep + flow * friction + normal * normal.dot(flow);
+        let kept = Vec3A::splat((1.0 - DAMPING * substep) * (1.0 - friction));
+        Self { push: gained * substep, kept, normal }
+    }
+
+    #[inline]
+    fn next_move(&self, last: Vec3A) -> Vec3A {
+        last * self.kept + self.push - self.normal * self.normal.dot_into_vec(last)
+    }
 }
 
 pub struct Particles {
@@ -87,9 +108,10 @@ impl Particles {
         let inwards = Vec::from_iter(
             level.backstopped.iter().map(|at| -level.anchors[at.0].outward(palette)),
         );
-        let drags = Vec::from_iter((0..targets.len()).map(|at| {
+        let flights = Vec::from_iter((0..targets.len()).map(|at| {
             let normal = stride.stencils.normal(at, |other| self.positions[other]);
-            stride.air.drag(self.positions[at], self.velocities[at], normal, substep)
+            let drag = stride.air.drag(self.positions[at], self.velocities[at], normal, substep);
+            Flight::new(&drag, stride.gravity, substep)
         }));
         let contacts = Contacts::find(self, stride);
 
@@ -97,16 +119,12 @@ impl Particles {
         // Within the stride, velocities are implied by where the particles were a substep ago.
         let earlier = positions.iter().zip(&*velocities).map(|(at, speed)| at - speed * substep);
         let mut previous = Vec::from_iter(earlier);
-        let top_speed = Vec3A::splat(TOP_SPEED / metres);
-        let velocity = |moved: Vec3A| (moved * substep.recip()).max(-top_speed).min(top_speed);
-        let (kept, fall) = (1.0 - DAMPING * substep, stride.gravity * substep);
         for done in 1..=stride.substeps {
             let progress = done as f32 / stride.substeps as f32;
             let anchor = |at: usize| anchors[at].lerp(targets[at], progress);
 
-            for ((position, was), drag) in positions.iter_mut().zip(&mut previous).zip(&drags) {
-                let velocity = velocity(*position - std::mem::replace(was, *position));
-                *position += (velocity * kept + fall + drag.velocity_change(velocity)) * substep;
+            for ((position, was), flight) in positions.iter_mut().zip(&mut previous).zip(&flights) {
+                *position += flight.next_move(*position - std::mem::replace(was, *position));
             }
             level.pins.iter().for_each(|at| positions[*at] = anchor(*at));
 
@@ -131,7 +149,9 @@ impl Particles {
                 keep_inside(&mut positions[at], anchor(at), limit);
             }
         }
-        *velocities = positions.iter().zip(previous).map(|(at, was)| velocity(at - was)).collect();
+        let top_speed = Vec3A::splat(TOP_SPEED / metres);
+        let speeds = positions.iter().zip(previous).map(|(at, was)| (at - was) * substep.recip());
+        *velocities = speeds.map(|speed| speed.max(-top_speed).min(top_speed)).collect();
         *anchors = targets;
     }
 }
