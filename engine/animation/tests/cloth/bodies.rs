@@ -113,8 +113,7 @@ fn the_collar_stays_on_the_body_between_steps_and_as_the_body_changes() {
         let [_, simulated] = runner.shapes();
         // It lies between pins, so it has a blend of their weights and not quite its own.
         let gap = simulated.at(top).distance(skinned.at(top));
-        println!("{morph}: the collar strays by {gap} m");
-        assert!(gap < 0.01);
+        assert!(gap < 0.004, "{morph}: {gap}");
         assert!(simulated.distance(&skinned) > 0.1);
     }
 }
