@@ -17,7 +17,7 @@ use super::tags::{Tags, name_of};
 use super::{KEYS, OpenOptions, changes, decals, lights, objects};
 use crate::assets::WholeObject;
 use crate::registry::{Columns, KeyReader, ReadContext, Record, Registry};
-use crate::streaming::{CellBuilder, CellEntry, CellStore, DataLayer, Grid, Residence, Tag};
+use crate::streaming::{CellBuilder, CellEntry, CellStore, DataLayer, Residence, Tag};
 
 /// The built-in lists whose entries go into cells. The registry has the others.
 const LISTS: [&str; 3] = ["objects", "decals", "lights"];
@@ -112,7 +112,7 @@ pub(crate) fn read(
     root: &Table<'_>,
     derived: &Derived<'_>,
     context: &mut ReadContext<'_>,
-    grid: Grid,
+    builder: CellBuilder,
     layers: &[DataLayer],
     options: &OpenOptions,
 ) -> Result<CellStore> {
@@ -143,8 +143,7 @@ pub(crate) fn read(
     }
 
     let misplaced = Misplaced::new(context.terrain.data.heights.area());
-    let (builder, tags) = (CellBuilder::new(grid), Tags::new(layers));
-    let mut sorter = Sorter { context, registry, builder, tags, misplaced };
+    let mut sorter = Sorter { context, registry, builder, tags: Tags::new(layers), misplaced };
     for (index, (id, keys)) in all_objects().enumerate() {
         let whole = sorter.context.assets.whole_object(keys.own, index);
         let whole = whole.as_ref().and_then(WholeObject::table);

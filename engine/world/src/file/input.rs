@@ -14,7 +14,7 @@ use super::{FORMAT, OpenOptions, cells, include};
 use crate::assets::{FileSource, packed_name};
 use crate::pack::{self, Pack};
 use crate::registry::Registry;
-use crate::streaming::CellStore;
+use crate::streaming::{CellStore, Spill};
 
 /// The name of the world file inside a pack.
 pub(crate) const PACKED_WORLD: &str = "world.toml";
@@ -30,6 +30,8 @@ pub(crate) struct Input {
     pub text: String,
     pub source: Rc<FileSource>,
     pub is_bare: bool,
+    /// Where its cells go as they are built, if not into memory.
+    pub spill: Option<Spill>,
     /// The text is a pack's base, whose cells are read from the pack.
     is_base: bool,
 }
@@ -42,7 +44,14 @@ impl Input {
         options: &OpenOptions,
     ) -> Self {
         let source = FileSource::folder(folder, options.memory.clone()).into();
-        Self { path: path.into(), text: text.into(), source, is_bare: false, is_base: false }
+        Self {
+            path: path.into(),
+            text: text.into(),
+            source,
+            is_bare: false,
+            spill: None,
+            is_base: false,
+        }
     }
 
     pub fn open(path: &Path, options: &OpenOptions) -> Result<Self> {
@@ -56,7 +65,7 @@ impl Input {
             let text = world_text(&pack.read(&entry)?, path)?;
             let (path, source) =
                 (path.join(PACKED_WORLD), FileSource::pack(pack, memory.clone()).into());
-            return Ok(Self { path, text, source, is_bare: false, is_base });
+            return Ok(Self { path, text, source, is_bare: false, spill: None, is_base });
         }
         if RasterFormat::of(&start, path).is_some() {
             return Ok(Self {

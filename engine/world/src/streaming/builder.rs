@@ -19,7 +19,7 @@ use super::layers::LayerCondition;
 use super::proxy::Face;
 use super::proxy_source::ProxySource;
 use super::store::StoredUnit;
-use super::{Backing, CellStore, Grid, Proxy, Residence};
+use super::{Backing, CellStore, Grid, Proxy, Residence, Spill};
 use crate::decals::DecalEntry;
 use crate::lights::PunctualLight;
 use crate::objects::ObjectInstance;
@@ -34,6 +34,10 @@ const GRID_PER_ERROR: f64 = 2.0;
 const MAX_FACES: usize = 400_000;
 /// An HLOD keeps this many of the brightest lights below it.
 const HLOD_LIGHTS: usize = 128;
+/// A large tree is built a block of this many levels at a time, so that only one block's proxies are
+/// ever held uncompressed.
+const BLOCK_LEVELS: u32 = 4;
+const BLOCK_CELLS: usize = 1 << (2 * BLOCK_LEVELS);
 
 /// The finest grid by which the proxies of a level are clustered.
 pub(super) fn least_grid(cells: Grid, level: u32) -> f64 {
@@ -71,6 +75,7 @@ pub(crate) struct Tag<'a> {
 pub(crate) struct CellBuilder {
     index: CellIndex,
     stored: Vec<StoredUnit>,
+    spill: Option<Spill>,
     cells: BTreeMap<LayerCondition, BTreeMap<[i32; 2], CellSource>>,
     residents: Option<CellSource>,
     /// A group lies whole in the cell of its first member.
@@ -85,10 +90,17 @@ struct Branch {
     hlod: CellSource,
 }
 
+impl Branch {
+    /// Its parent's place.
+    fn family(&self) -> [i32; 2] {
+        (self.node.place >> 1i32).to_array()
+    }
+}
+
 impl CellBuilder {
-    pub fn new(grid: Grid) -> Self {
+    pub fn new(grid: Grid, spill: Option<Spill>) -> Self {
         let (stored, cells, groups, assets) = Default::default();
-        Self { index: CellIndex::new(grid), stored, cells, residents: None, groups, assets }
+        Self { index: CellIndex::new(grid), stored, spill, cells, residents: None, groups, assets }
     }
 
     /// `components` are the thing's registered keys.
@@ -142,8 +154,6 @@ impl CellBuilder {
 
     pub fn finish(mut self, heights: &Heightfield, progress: &Progress) -> CellStore {
         profiling::function_scope!();
-        /// Fewer cells are built too quickly to report.
-        const BATCH: usize = 256;
         let trees = std::mem::take(&mut self.cells);
         let all_cells = || trees.values().flat_map(BTreeMap::values);
         let albedos = all_cells()
@@ -160,16 +170,24 @@ impl CellBuilder {
         }
         let (count, mut done) = (all_cells().count(), 0);
         for (condition, cells) in trees {
-            let (mut branches, mut cells) = (Vec::new(), cells.into_iter().peekable());
-            while cells.peek().is_some() {
-                let batch: Vec<_> = cells.by_ref().take(BATCH).collect();
+            // Fewer cells may come to their roots within a block's levels, so they are not split.
+            let levels = if cells.len() > BLOCK_CELLS { BLOCK_LEVELS } else { 0 };
+            let (mut blocks, mut branches) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+            for (place, cell) in cells {
+                let block = (levels > 0).then(|| place.map(|at| at >> levels));
+                blocks.entry(block).or_default().push((place, cell));
+            }
+            for cells in blocks.into_values() {
                 let leaf = |(place, cell)| self.leaf(place, cell, &proxy_sources, heights);
-                for (mut branch, cell) in Vec::from_par_iter(batch.into_par_iter().map(leaf)) {
+                let mut level = Vec::new();
+                for (mut branch, cell) in Vec::from_par_iter(cells.into_par_iter().map(leaf)) {
                     branch.node.cell = Some(self.add_unit(cell));
-                    branches.push(branch);
-                    done += 1;
+                    level.push(branch);
                 }
-                if count > BATCH {
+                done += level.len();
+                branches.extend((0..levels).fold(level, |level, _| self.merge(level)));
+                // Fewer cells are built too quickly to report.
+                if count > BLOCK_CELLS {
                     progress.report("Building cells", done as f32 / count as f32);
                 }
             }
@@ -180,17 +198,23 @@ impl CellBuilder {
         CellStore::new(self.index, Backing::Memory(self.stored))
     }
 
-    /// Returns a proxy source for each model. Both it and `colours` go by address.
+    /// `assets` has each once for every cell that uses it. Returns a proxy source for each model that
+    /// several do. Both it and `colours` go by address.
     fn add_assets(
         &mut self,
         assets: impl Iterator<Item = Asset>,
         colours: &FxHashSet<usize>,
     ) -> FxHashMap<usize, ProxySource> {
-        let mut seen = FxHashSet::default();
-        let assets: Vec<_> = assets.filter(|asset| seen.insert(asset.address())).collect();
+        let (mut seen, mut shared) = (FxHashSet::default(), FxHashSet::default());
+        let assets = Vec::from_iter(assets.filter(|asset| {
+            let is_new = seen.insert(asset.address());
+            shared.extend((!is_new).then(|| asset.address()));
+            is_new
+        }));
         let study = |asset: &Asset| match asset {
             Asset::Model(model) => {
-                (UnitKind::Model, model.asset_lods(), Some(ProxySource::new(model)))
+                let is_shared = shared.contains(&asset.address());
+                (UnitKind::Model, model.asset_lods(), is_shared.then(|| ProxySource::new(model)))
             }
             Asset::Texture(texture) => (UnitKind::Texture, texture.asset_lods(), None),
             Asset::Mesh(mesh) => {
@@ -235,7 +259,13 @@ impl CellBuilder {
             needs: assets.iter().map(|asset| self.assets[&asset.address()]).collect(),
             ..Unit::new(kind, cell.bytes())
         };
-        (unit, StoredUnit::Bytes(writer.compressed()))
+        let mut bytes = writer.compressed();
+        if let Some(spilled) = self.spill.as_ref().and_then(|spill| spill.put(&bytes)) {
+            return (unit, StoredUnit::Spilled(spilled));
+        }
+        // The compressor leaves room for the worst case.
+        bytes.shrink_to_fit();
+        (unit, StoredUnit::Bytes(bytes))
     }
 
     fn least_error(&self, level: u32) -> f64 {
@@ -264,8 +294,15 @@ impl CellBuilder {
         .chain(cell.boxes.iter().copied())
         .collect();
 
-        let proxy_source =
-            |object: &ObjectInstance| &proxy_sources[&Asset::Model(object.model.clone()).address()];
+        // Every building of a town is a model, and a source takes several times its model's memory.
+        let address = |object: &ObjectInstance| Asset::Model(object.model.clone()).address();
+        let mut own = FxHashMap::default();
+        for object in objects().filter(|object| !proxy_sources.contains_key(&address(object))) {
+            own.entry(address(object)).or_insert_with(|| ProxySource::new(&object.model));
+        }
+        let proxy_source = |object: &ObjectInstance| {
+            proxy_sources.get(&address(object)).unwrap_or_else(|| &own[&address(object)])
+        };
         let faces = |grid| objects().map(move |object| proxy_source(object).faces(object, grid));
         let mut grid = GRID_PER_ERROR * self.least_error(0);
         while faces(grid).map(|faces| faces.len()).sum::<usize>() > MAX_FACES {
@@ -295,20 +332,25 @@ impl CellBuilder {
 
     /// Merges two by two until one node is left, or those that meet at the origin. Returns them.
     fn grow_tree(&mut self, mut level: Vec<Branch>) -> std::ops::Range<u32> {
-        let family = |branch: &Branch| (branch.node.place >> 1i32).to_array();
-        let can_merge = |branch: &Branch| family(branch) != branch.node.place.to_array();
+        let can_merge = |branch: &Branch| branch.family() != branch.node.place.to_array();
         while level.len() > 1 && level.iter().any(can_merge) {
-            level.sort_by_key(family);
-            let mut first = self.index.nodes.len() as u32;
-            let families = level.chunk_by_mut(|a, b| family(a) == family(b)).map(|children| {
-                first += children.len() as u32;
-                (first - children.len() as u32, children)
-            });
-            let families = Vec::from_iter(families).into_par_iter();
-            let parents = families.map(|(first, children)| self.parent(first, children)).collect();
-            self.add_nodes(std::mem::replace(&mut level, parents));
+            level = self.merge(level);
         }
         self.add_nodes(level)
+    }
+
+    /// Stores one level's nodes, and returns their parents.
+    fn merge(&mut self, mut level: Vec<Branch>) -> Vec<Branch> {
+        level.sort_by_key(Branch::family);
+        let mut first = self.index.nodes.len() as u32;
+        let families = level.chunk_by_mut(|a, b| a.family() == b.family()).map(|children| {
+            first += children.len() as u32;
+            (first - children.len() as u32, children)
+        });
+        let families = Vec::from_iter(families).into_par_iter();
+        let parents = families.map(|(first, children)| self.parent(first, children)).collect();
+        self.add_nodes(level);
+        parents
     }
 
     fn parent(&self, first: u32, children: &mut [Branch]) -> Branch {

@@ -15,6 +15,7 @@ use super::CellContent;
 use super::assets::Asset;
 use super::content::Layout;
 use super::index::{CellIndex, UnitId, UnitKind};
+use super::spill::SpilledBytes;
 use crate::pack::{Pack, PackWriter};
 use crate::registry::Registry;
 
@@ -26,6 +27,8 @@ const OVERHEAD_BYTES: u64 = 1 << 20;
 
 pub(crate) enum StoredUnit {
     Bytes(Vec<u8>),
+    /// Only while the world is being packed.
+    Spilled(SpilledBytes),
     /// Each LOD holds the whole, and is cut down when it is loaded.
     Asset {
         whole: Asset,
@@ -142,6 +145,7 @@ impl CellStore {
             Backing::Pack(pack) => pack.read(&entry(id)),
             Backing::Memory(units) => Ok(match &units[id as usize] {
                 StoredUnit::Bytes(bytes) => bytes.clone(),
+                StoredUnit::Spilled(bytes) => bytes.read()?,
                 StoredUnit::Asset { .. } => Vec::new(),
             }),
         }
@@ -185,6 +189,7 @@ impl CellStore {
         let (unit, mut hasher) = (self.index.unit(id), DefaultHasher::new());
         match &units[id as usize] {
             StoredUnit::Bytes(bytes) => bytes.hash(&mut hasher),
+            StoredUnit::Spilled(_) => return None,
             StoredUnit::Asset { whole, is_colour } => {
                 (whole.address(), is_colour, unit.error.to_bits()).hash(&mut hasher)
             }

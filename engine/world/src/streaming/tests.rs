@@ -354,3 +354,30 @@ fn no_damage_to_an_index_or_a_cell_causes_a_panic() {
     }
     assert!(refused > 1000);
 }
+
+#[test]
+fn cells_that_are_merged_block_by_block_make_one_quadtree() {
+    let mut text = String::from(
+        "format = 1\nterrain = { size = 2000, layers = [{}] }\nstreaming.cell_size = 50\n",
+    );
+    let places = Vec::from_iter((-3..37).flat_map(|x| (10..20).map(move |z| [x, z])));
+    for [x, z] in places.iter().map(|place| place.map(|at| 50 * at + 25)) {
+        writeln!(text, "[[objects]]\nmodel = 'wedge.gltf'\nposition = [{x}, 0, {z}]").unwrap();
+    }
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/format-1");
+    let world = OpenOptions::new().parse(&text, folder).unwrap();
+    let store = world.streamer().store.clone();
+    let (index, mut found) = (&store.index, Vec::new());
+    let mut stack = Vec::from_iter(index.trees[0].roots.clone());
+    // Those to either side of the origin never share a parent.
+    assert_eq!(stack.len(), 2);
+    while let Some(node) = stack.pop().map(|node| index.node(node)) {
+        found.extend(node.cell.map(|_| node.place.to_array()));
+        for child in node.children.clone().map(|child| index.node(child)) {
+            assert_eq!((child.place >> 1i32, child.level + 1), (node.place, node.level));
+        }
+        stack.extend(node.children.clone());
+    }
+    found.sort_unstable();
+    assert_eq!(found, places);
+}

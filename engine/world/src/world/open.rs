@@ -18,7 +18,7 @@ use crate::file::{self, OpenOptions, WorldSource};
 use crate::pack::StoredHeights;
 use crate::registry::{KeyReader, ReadContext, Registry, SectionValue};
 use crate::settings::Quality;
-use crate::streaming::{CellStore, Residents, Streamer};
+use crate::streaming::{CellBuilder, CellStore, Residents, Streamer};
 use crate::weather::{Climate, WeatherSim};
 
 /// How to open a world again.
@@ -219,7 +219,10 @@ pub(super) fn read_world<'a>(
     };
     let cells = match input.packed_cells() {
         Some(pack) => CellStore::open(pack.clone(), layers.len())?,
-        None => file::cells::read(&root, &derived, &mut context, rules.grid, &layers, options)?,
+        None => {
+            let builder = CellBuilder::new(rules.grid, input.spill.clone());
+            file::cells::read(&root, &derived, &mut context, builder, &layers, options)?
+        }
     };
     world.sections = read_sections(&root, &mut context, &options.registry, &vectors)?;
     let residents = Residents::read(&cells, &options.registry, layers.len())?;

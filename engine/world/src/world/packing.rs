@@ -11,6 +11,7 @@ use crate::assets::{LazyObjects, packed_name};
 use crate::file::input::{Input, PACKED_WORLD, base_name};
 use crate::file::{OpenOptions, cells};
 use crate::pack;
+use crate::streaming::Spill;
 
 impl OpenOptions {
     /// Writes a world file or bare heightmap, with all that it names, as one pack. Until the pack
@@ -26,11 +27,12 @@ impl OpenOptions {
                 "a pack is made of files, not of content in memory",
             ));
         }
-        let (input, output) = (Input::open(world.as_ref(), self)?, output.as_ref());
+        let (mut input, output) = (Input::open(world.as_ref(), self)?, output.as_ref());
         if input.source.pack.is_some() {
             return Err(Error::file(world, "it is already a pack"));
         }
         input.source.lazy_objects.replace(Some(LazyObjects::new(&input.path)));
+        input.spill = Spill::new();
         let mut bases = Vec::new();
         let document = input.document(&[], |entry, file| {
             bases
