@@ -16,8 +16,8 @@ use crate::terrain::{HEIGHTS, Heightfield, TERRAIN_SIDES};
 
 /// The keys that change the values which are read from a heightmap's files.
 const RECIPE_KEYS: [&str; 6] = ["heightmap", "band", "crs", "encoding", "nodata", "raw"];
-/// Heights that would take more than this stream from disk, and keep within it.
-const BUDGET_MIB: f64 = 96.0;
+/// With no `budget_mib`, heights that would take more than the first stream from disk, within the second.
+const USUAL_BUDGETS_MIB: [f64; 2] = [96.0, 32.0];
 
 /// The side of a terrain with no heightmap, in metres.
 const FLAT_SIDE: f64 = 8192.0;
@@ -56,8 +56,8 @@ pub(crate) fn read(table: &Table<'_>, assets: &mut AssetCache) -> Result<ParsedH
     let unit =
         table.read("height_unit", |field| field.choice(&[("metres", 1.0), ("feet", 0.3048)]))?;
     let exaggeration = table.number("exaggeration", 0.001..=1000.0)?.unwrap_or(1.0);
-    let budget = (table.number("budget_mib", 0.0..=1e6)?.unwrap_or(BUDGET_MIB) * f64::from(1 << 20))
-        as usize;
+    let budgets = table.number("budget_mib", 0.0..=1e6)?.map_or(USUAL_BUDGETS_MIB, |mib| [mib; 2]);
+    let [whole_budget, budget] = budgets.map(|mib| (mib * f64::from(1 << 20)) as usize);
     let options = read_options(table, height_range.is_some())?;
     let Some(field) = table.get("heightmap") else {
         return Ok(ParsedHeights {
@@ -67,7 +67,7 @@ pub(crate) fn read(table: &Table<'_>, assets: &mut AssetCache) -> Result<ParsedH
             stored: None,
         });
     };
-    let heights = open(table, &field, assets, &options, budget)?;
+    let heights = open(table, &field, assets, &options, whole_budget)?;
     let name = field.one_or_more()[0].text()?;
     let (info, statistics) = match &heights {
         OpenHeights::InMemory(map) => (map.info.clone(), map.statistics),

@@ -113,7 +113,8 @@ impl TileCache {
 }
 
 impl TileState {
-    /// Tiles that are held stay, even if they alone are over the budget.
+    /// Tiles that are held stay, even if they alone are over the budget. The others then still have a
+    /// share of it, or placing plants would read a tile again for each of them.
     fn insert(&mut self, id: TileId, mut samples: Vec<f32>, budget: usize) {
         if self.slots.get(&id).is_some_and(|slot| !slot.samples.is_empty()) {
             return;
@@ -122,14 +123,51 @@ impl TileState {
             samples[usize::from(*index)] = *height;
         }
         self.bytes += size_of_val(&samples[..]);
-        while self.bytes > budget {
-            let is_idle =
-                |slot: &TileSlot| !slot.samples.is_empty() && slot.holds.strong_count() == 0;
-            let idle = self.slots.iter().filter(|(_, slot)| is_idle(slot));
-            let Some((&oldest, _)) = idle.min_by_key(|(_, slot)| slot.last_used) else { break };
+        let (mut held, mut idle) = (0, Vec::new());
+        for (id, slot) in self.slots.iter().filter(|(_, slot)| !slot.samples.is_empty()) {
+            match slot.holds.strong_count() {
+                0 => idle.push((slot.last_used, *id)),
+                _ => held += size_of_val(&slot.samples[..]),
+            }
+        }
+        idle.sort_unstable_by_key(|(last_used, _)| std::cmp::Reverse(*last_used));
+        while self.bytes > budget.max(held + LEAST_BYTES.max(budget / 4))
+            && let Some((_, oldest)) = idle.pop()
+        {
             self.bytes -=
                 self.slots.remove(&oldest).map_or(0, |slot| size_of_val(&slot.samples[..]));
         }
         self.slots.entry(id).or_default().samples = samples;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use glam::UVec2;
+
+    use super::*;
+    use crate::terrain::tiles::HeightLevel;
+
+    #[test]
+    fn lookups_keep_their_tiles_when_held_ones_fill_the_budget() {
+        static READS: AtomicUsize = AtomicUsize::new(0);
+        let cache = Arc::new(TileCache::new(0, |_| {
+            READS.fetch_add(1, Ordering::Relaxed);
+            vec![0.0; (TILE_SIDE * TILE_SIDE) as usize]
+        }));
+        let tile = |x| TileId { level: HeightLevel::FULL, place: UVec2::new(x, 0) };
+        let mut hold = HeightHold::default();
+        for x in 0..10 {
+            cache.read(tile(x), |_| ());
+            assert!(cache.hold(tile(x), &mut hold));
+        }
+        (0..100).for_each(|turn| cache.read(tile(10 + turn % 4), |_| ()));
+        assert_eq!(READS.load(Ordering::Relaxed), 14);
+
+        drop(hold);
+        cache.read(tile(20), |_| ());
+        assert_eq!(cache.bytes(), LEAST_BYTES);
     }
 }
