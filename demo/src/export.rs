@@ -77,7 +77,7 @@ fn chosen<'a>(world: &'a World, arguments: &ExportArguments) -> Result<Export<'a
     Ok(export.map_err(as_option)?)
 }
 
-/// The G-buffer's albedo from straight above, dry and with no plants.
+/// The ground's albedo from straight above, when it is dry.
 fn draw_albedo(world: &mut World, arguments: &ExportArguments) -> Result<Texture> {
     let [width, height] = chosen(world, arguments)?.picture_size();
     let mut settings = world.settings().clone();
@@ -89,7 +89,7 @@ fn draw_albedo(world: &mut World, arguments: &ExportArguments) -> Result<Texture
         Device::new(&instance, None)?.renderer(&settings, &SceneArguments::default())?;
     let tile = [width, height].map(|side| side.div_ceil(side.div_ceil(TILE)));
     let mut view = renderer.create_view(tile, wgpu::TextureFormat::Rgba8Unorm)?;
-    view.set_output(Output::Albedo);
+    view.set_output(Output::GroundAlbedo);
     let target = renderer.create_target(&view)?;
     world.set_weather("clear", Default::default())?;
 

@@ -7,6 +7,7 @@ use crate::command_line::{Folder, assert_fails};
 const WORLD: &str = "format = 1
 terrain = { heightmap = 'survey.asc', crs = 'EPSG:32632', layers = [{ albedo = '#5a7d32' }] }
 decals = [{ albedo = '#c03020', position = [15, 5], size = 8 }]
+objects = [{ model = 'builtin:cottage', position = [5, 1, 5] }]
 render = { shadows.resolution = 256, vt.compression = 'none' }
 [[paths]]
 name = 'rise'
@@ -42,7 +43,7 @@ fn locate_goes_either_way() {
 }
 
 #[test]
-fn the_albedo_is_exported_with_its_decals_in_their_places() {
+fn the_albedo_is_exported_with_its_decals_in_their_places_and_no_objects() {
     let folder = folder();
     folder.succeed("export world.toml --what albedo --pixels 40 -o albedo.png");
     let picture = image::open(folder.0.path().join("albedo.png")).unwrap().into_rgb8();

@@ -235,8 +235,12 @@ impl<'a> FrameContext<'a> {
         let mut pass = view.targets.gbuffer.begin(recorder);
         pass.set_bind_group(2, page_table, &[]);
         pass.set_bind_group(3, &terrain.material.group, &[]);
+        let is_bare = view.output == Output::GroundAlbedo;
+        let foliage = foliage.as_ref().filter(|_| !is_bare);
         // Objects go first, as they hide more of the costly ground than it hides of them.
-        objects.draw(&mut pass, &lists.objects.opaque);
+        if !is_bare {
+            objects.draw(&mut pass, &lists.objects.opaque);
+        }
         pass.set_bind_group(0, &view.group, &[]);
         foliage.iter().for_each(|foliage| foliage.draw(&mut pass, lists.plants.meshes.iter()));
         pass.set_bind_group(3, &terrain.material.group, &[]);

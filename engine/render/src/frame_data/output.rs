@@ -47,6 +47,8 @@ pub enum Output {
     /// A colour for each cell's state: green if loaded, yellow if loading, orange if leaving, blue
     /// for its own proxy, violet for a block's, grey if its layers are off, and red if damaged.
     Cells,
+    /// The albedo of the terrain alone, with no objects or plants over it.
+    GroundAlbedo,
 }
 
 impl Output {

@@ -17,7 +17,7 @@ fn define(output: Output) -> &'static str {
     match output {
         Output::Lit => "OUTPUT_LIT",
         Output::Radiance => "OUTPUT_RADIANCE",
-        Output::Albedo => "OUTPUT_ALBEDO",
+        Output::Albedo | Output::GroundAlbedo => "OUTPUT_ALBEDO",
         Output::Roughness => "OUTPUT_ROUGHNESS",
         Output::Normal => "OUTPUT_NORMAL",
         Output::Relief => "OUTPUT_RELIEF",
