@@ -10,6 +10,9 @@ pub(super) fn describe(world: &World, taken: Vec<String>, draft: &mut Draft) {
     let (terrain, camera) = (world.terrain(), world.default_camera());
     let reach =
         camera.position.xz().distance(terrain.size() / 2.0).max(0.2 * terrain.size().max_element());
+    // Any farther, it would dive at a point under the ground or beyond the edge.
+    let hit = terrain.raycast(camera.position, camera.forward());
+    let reach = hit.map_or(reach, |hit| reach.min(hit.position.distance(camera.position)));
     let target = camera.position + camera.forward() * reach;
     let triple = |at: DVec3| format!("[{:.0}, {:.0}, {:.0}]", at.x, at.y, at.z);
     let name =
