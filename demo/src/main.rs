@@ -10,6 +10,7 @@ mod doctor;
 mod export;
 mod film;
 mod flight;
+mod heap;
 mod inspect;
 mod locate;
 mod new;
