@@ -12,7 +12,7 @@ use crate::blend::mix;
 
 /// The error allowed in the first simplified level, as a share of the model's size. It doubles with each.
 const FIRST_ERROR: f32 = 1.0 / 1024.0;
-const TRIES: i32 = 8;
+const TRIES: i32 = 9;
 /// From this share on, seams may close and small parts may go.
 const SEAMLESS_ERROR: f32 = 1.0 / 200.0;
 /// A level is kept only if it has at most this share of the triangles of the one before.
@@ -59,7 +59,7 @@ fn attributes(mesh: &RiggedMesh, size: f32) -> Vec<Attributes> {
             influences.iter().map(|(bone, weight)| signs(bone as u32)[half] * weight * 0.5).sum()
         }),
         morphs: Vec3::ZERO,
-            normal: vertex.normal * NORMAL_WEIGHT,
+        normal: vertex.normal * NORMAL_WEIGHT,
         colour: Vec3::from(
             [0, 1, 2].map(|channel| (f32::from(vertex.colour[channel]) / 65_535.0).sqrt()),
         ),

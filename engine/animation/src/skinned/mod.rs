@@ -17,7 +17,7 @@ use levels::MeshLevels;
 use reach::BoneBoxes;
 
 /// A level leaves out the deltas that are under this share of its error.
-const LEAST_DELTA: f32 = 0.25;
+const LEAST_DELTA: f32 = 0.5;
 
 /// The rig of a model at rest.
 pub(crate) fn rig_of(model: &Model) -> Result<&Rig> {

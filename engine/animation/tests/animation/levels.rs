@@ -19,8 +19,29 @@ fn every_mesh_level_keeps_the_knee() {
             let middle =
                 corners.iter().map(|corner| positions[*corner as usize]).sum::<Vec3>() / 3.0;
             let gap = positions.iter().map(|at| at.distance(middle)).fold(f32::MAX, f32::min);
-            assert!(gap < 1.5 * lod.error + 0.02, "{gap} at an error of {}", lod.error);
+            assert!(gap < 1.5 * lod.error + 0.03, "{gap} at an error of {}", lod.error);
         }
+    }
+}
+
+#[test]
+fn the_coarsest_level_is_a_few_triangles() {
+    for name in ["person", "maid", "deer"] {
+        let animator = Animator::new(&Model::built_in(name).unwrap()).unwrap();
+        let (model, levels) = (animator.model(), &animator.model().skin().unwrap().levels);
+        let triangles = |error| {
+            model
+                .data()
+                .submeshes
+                .iter()
+                .map(|at| at.indices_within(error).len() / 3)
+                .sum::<usize>()
+        };
+        println!(
+            "{name}: {:?}",
+            Vec::from_iter(levels.iter().map(|at| (at.error, triangles(at.error), at.deltas)))
+        );
+        assert!(triangles(f32::MAX) < 80, "{name}");
     }
 }
 

@@ -28,6 +28,21 @@ fn a_sheet_that_falls_from_level_stretches_by_under_two_percent() {
 }
 
 #[test]
+fn a_sheet_that_whips_in_a_wind_stretches_by_under_two_percent() {
+    let cases = [EDGE, CORNERS].into_iter().flat_map(|pins| [3.0, 10.0].map(|speed| (pins, speed)));
+    let worst = cases.map(|(pins, speed)| {
+        let mut cloth = hung(&level_square(pins));
+        let stretches = (0..360).map(|_| {
+            cloth.step(ClothInputs { wind: Vec3::new(1.0, 0.0, speed), ..STILL });
+            Shape::hung(&cloth).stretch()
+        });
+        stretches.fold(0.0, f32::max)
+    });
+    let worst = Vec::from_iter(worst);
+    assert!(worst.iter().all(|stretch| *stretch < 0.02), "{worst:?}");
+}
+
+#[test]
 fn a_strip_hangs_in_a_catenary() {
     // The tauter it is, the more sag the least stretch adds.
     for (half_span, depth, key) in

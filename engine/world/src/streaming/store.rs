@@ -17,6 +17,7 @@ use super::characters::Wardrobe;
 use super::content::Layout;
 use super::index::{CellIndex, UnitId, UnitKind};
 use super::skins::{self, MorphEntries};
+use super::spill::SpilledBytes;
 use crate::pack::{Pack, PackWriter};
 use crate::registry::Registry;
 
@@ -28,6 +29,8 @@ const OVERHEAD_BYTES: u64 = 1 << 20;
 
 pub(crate) enum StoredUnit {
     Bytes(Vec<u8>),
+    /// Only while the world is being packed.
+    Spilled(SpilledBytes),
     /// Each LOD holds the whole, and is cut down when it is loaded.
     Asset {
         whole: Asset,
@@ -188,6 +191,7 @@ impl CellStore {
             Backing::Pack(pack) => pack.read(&entry(id)),
             Backing::Memory(units) => Ok(match &units[id as usize] {
                 StoredUnit::Bytes(bytes) => bytes.clone(),
+                StoredUnit::Spilled(bytes) => bytes.read()?,
                 StoredUnit::Asset { .. } => Vec::new(),
             }),
         }
@@ -232,6 +236,7 @@ impl CellStore {
         let (unit, mut hasher) = (self.index.unit(id), DefaultHasher::new());
         match &units[id as usize] {
             StoredUnit::Bytes(bytes) => bytes.hash(&mut hasher),
+            StoredUnit::Spilled(_) => return None,
             StoredUnit::Asset { whole, is_colour } => {
                 (whole.address(), is_colour, unit.error.to_bits()).hash(&mut hasher)
             }

@@ -22,7 +22,7 @@ const TROUPE: &str = "objects = [
     { name = 'flag', cloth = 'builtin:flag', position = [60, 4, 50] }]";
 
 fn named(world: &World, name: &str) -> ObjectId {
-    world.object_id(ThingId::named("objects", name)).unwrap()
+    world.named_objects().unwrap().into_iter().find(|(own, _)| own == name).unwrap().1
 }
 
 fn run(world: &mut World, ticks: u32) -> Vec<String> {

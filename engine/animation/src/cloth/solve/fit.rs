@@ -6,6 +6,7 @@ use rainshadow_asset::rig::Influences;
 use super::bending::{Hinge, Hinges};
 use super::distance::{Links, Response};
 use super::hull::Hull;
+use super::strain::StrainLimit;
 use crate::cloth::Garment;
 use crate::cloth::body::{BodySurface, blended, inverse_or_identity, morphed};
 use crate::cloth::build::ClothLevel;
@@ -64,6 +65,7 @@ pub struct FittedLevel {
     edges: Links<false>,
     pinned_edges: Links<true>,
     tethers: Links<true>,
+    pub strain: StrainLimit,
     pub hinges: Hinges,
     /// How far particles keep from colliders: at most, and each.
     pub margin: f32,
@@ -146,6 +148,10 @@ impl FittedLevel {
             edges: Links::new(links([true, true]), EDGE),
             pinned_edges: Links::new(links([false, true]), EDGE),
             tethers: Links::new(tethers, TETHER),
+            strain: StrainLimit::new(
+                &Vec::from_iter(links([false, true]).chain(links([true, true]))),
+                &is_free,
+            ),
             hinges: Hinges::new(hinges, &is_free),
             margin,
             // More would only hold a particle at the end of its leash, and crease the cloth there.

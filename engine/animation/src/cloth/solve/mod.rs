@@ -12,6 +12,7 @@ mod fit;
 mod hull;
 mod lanes;
 mod particles;
+mod strain;
 
 use glam::{Affine3A, DAffine3, DVec3, Mat3A, Quat, Vec3, Vec3A};
 

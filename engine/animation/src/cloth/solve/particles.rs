@@ -131,6 +131,9 @@ impl Particles {
             *substeps = substeps.wrapping_add(1);
             level.hinges.solve(positions, *substeps, substep, metres);
             level.hold_lengths(positions);
+            if done == stride.substeps {
+                level.strain.apply(positions, &mut previous);
+            }
 
             // What comes last wins: the body over the backstop, and the recipe's leash over all.
             for (&(at, depth), inward) in level.backstopped.iter().zip(&inwards) {
