@@ -204,10 +204,15 @@ impl<'a> JointMap<'a> {
                 )
             }
             TrackTarget::Weight(source) => {
-                let morph = to
-                    .morphs
+                // Morphs may share a name, or have none, and then go by their order.
+                let name = &from.morphs[source as usize].name;
+                let earlier = from.morphs[..source as usize]
                     .iter()
-                    .position(|morph| morph.name == from.morphs[source as usize].name)?;
+                    .filter(|morph| morph.name == *name)
+                    .count();
+                let morph = (0..to.morphs.len())
+                    .filter(|morph| to.morphs[*morph].name == *name)
+                    .nth(earlier)?;
                 Some(Track { target: TrackTarget::Weight(morph as u32), ..track.clone() })
             }
         }

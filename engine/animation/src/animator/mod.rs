@@ -78,6 +78,12 @@ impl Animator {
         animation_of(&self.model)
     }
 
+    /// Its model as that is animated, with a box round all its poses. A garment can be made for it.
+    #[inline]
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
     /// The name of each clip, which may be empty, with its length in seconds.
     pub fn clips(&self) -> impl ExactSizeIterator<Item = (&str, f32)> {
         self.set().clips.iter().map(|clip| (clip.name.as_str(), clip.seconds))
@@ -243,12 +249,6 @@ impl Animator {
 // For the engine's other crates.
 #[doc(hidden)]
 impl Animator {
-    /// The skinned twin.
-    #[inline]
-    pub fn model(&self) -> &Model {
-        &self.model
-    }
-
     /// In seconds.
     pub fn time(&self) -> f64 {
         self.now

@@ -28,6 +28,7 @@ const NORMAL_WEIGHT: f32 = 0.4;
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 struct Attributes {
     /// Weights and deltas are too many to list. Their sums, with random signs, change wherever they do.
+    /// The squares of the weights count too, as a bent joint is curved even where its weights are linear.
     bones: [Vec3; 2],
     morphs: Vec3,
     normal: Vec3,
@@ -55,8 +56,11 @@ fn signs(seed: u32) -> [Vec3; 2] {
 fn attributes(mesh: &RiggedMesh, size: f32) -> Vec<Attributes> {
     let is_textured = mesh.material.maps().iter().any(|(map, _)| map.is_some());
     let of = |(vertex, influences): (&Vertex, &rainshadow_asset::rig::Influences)| Attributes {
-        bones: [0, 1].map(|half| {
-            influences.iter().map(|(bone, weight)| signs(bone as u32)[half] * weight * 0.5).sum()
+        bones: [1, 2].map(|power| {
+            influences
+                .iter()
+                .map(|(bone, weight)| signs(bone as u32)[power as usize - 1] * weight.powi(power))
+                .sum()
         }),
         morphs: Vec3::ZERO,
         normal: vertex.normal * NORMAL_WEIGHT,

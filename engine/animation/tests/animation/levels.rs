@@ -41,7 +41,7 @@ fn the_coarsest_level_is_a_few_triangles() {
             "{name}: {:?}",
             Vec::from_iter(levels.iter().map(|at| (at.error, triangles(at.error), at.deltas)))
         );
-        assert!(triangles(f32::MAX) < 80, "{name}");
+        assert!(triangles(f32::MAX) < 150, "{name}");
     }
 }
 

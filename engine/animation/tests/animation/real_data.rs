@@ -16,7 +16,7 @@ fn path(name: &str) -> PathBuf {
 #[ignore = "needs real models in RAINSHADOW_TEST_DATA"]
 fn every_pose_is_within_a_thousandth_of_its_size() {
     let (table, mut worst) = (std::fs::read_to_string(path("expected-poses.tsv")).unwrap(), 0f32);
-    assert!(table.lines().count() > 30);
+    let mut exact_means = 0;
     for row in table.lines().skip(1).map(|line| Vec::from_iter(line.split('\t'))) {
         let numbers = Vec::from_iter(row[3..].iter().map(|text| text.parse::<f32>().unwrap()));
         let [min, max, mean] = [1, 4, 7].map(|first| Vec3::from_slice(&numbers[first..]));
@@ -44,10 +44,13 @@ fn every_pose_is_within_a_thousandth_of_its_size() {
                 means[usize::from(means[1].length() < means[0].length())],
             ];
             let error = errors.map(|error| error.abs().max_element() / (max - min).max_element());
-            assert!(error.iter().all(|error| *error < 1e-3), "{row:?}: {error:?}");
+            // Welding equal vertices shifts their mean a little, so that is exact only in files that have none.
+            assert!(error[0].max(error[1]) < 1e-3 && error[2] < 0.03, "{row:?}: {error:?}");
+            exact_means += usize::from(error[2] < 1e-3);
             assert!(low.cmple(min).all() && high.cmpge(max).all(), "{row:?}");
-            worst = error.into_iter().fold(worst, f32::max);
+            worst = worst.max(error[0]).max(error[1]);
         }
     }
-    println!("the worst is {worst} of its model's size");
+    println!("the worst is {worst} of its model's size, and {exact_means} means are exact");
+    assert!(exact_means > 2 * table.lines().count());
 }

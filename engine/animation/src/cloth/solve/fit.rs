@@ -150,6 +150,7 @@ impl FittedLevel {
             tethers: Links::new(tethers, TETHER),
             strain: StrainLimit::new(
                 &Vec::from_iter(links([false, true]).chain(links([true, true]))),
+                &Vec::from_iter(links([false, false])),
                 &is_free,
             ),
             hinges: Hinges::new(hinges, &is_free),

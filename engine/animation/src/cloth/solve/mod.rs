@@ -11,6 +11,7 @@ mod distance;
 mod fit;
 mod hull;
 mod lanes;
+mod leaders;
 mod particles;
 mod strain;
 
