@@ -10,7 +10,6 @@ mod doctor;
 mod export;
 mod film;
 mod flight;
-mod heap;
 mod inspect;
 mod locate;
 mod new;

@@ -147,7 +147,6 @@ impl Offscreen {
         while !frames.last().is_some_and(|frame| frame.stats.is_settled) {
             frames.push(self.draw()?);
             self.world.wait_for_cells();
-            crate::heap::trim();
             // How many it takes is not known, so the bar slows as it goes.
             let count = frames.len() as f32;
             console::progress("settling", count / (count + 10.0));

@@ -1,6 +1,7 @@
 //! Tests that run the `rainshadow` command.
 
 mod adapter;
+mod characters;
 mod command_line;
 mod places;
 mod process;
