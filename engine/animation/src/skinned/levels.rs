@@ -3,6 +3,8 @@
 //! By its shape alone, a straight arm needs no vertices at its elbow. So the skin weights and the morph
 //! targets count as attributes, and a level keeps the vertices where they change.
 
+use std::f32::consts::SQRT_2;
+
 use glam::{Vec2, Vec3};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 use rainshadow_asset::model::Vertex;
@@ -10,13 +12,13 @@ use rainshadow_asset::rig::RiggedMesh;
 
 use crate::blend::mix;
 
-/// The error allowed in the first simplified level, as a share of the model's size. It doubles with each.
+/// The error allowed in the first simplified level, as a share of the model's size. It grows by √2 with each.
 const FIRST_ERROR: f32 = 1.0 / 1024.0;
-const TRIES: i32 = 9;
+const TRIES: i32 = 17;
 /// From this share on, seams may close and small parts may go.
 const SEAMLESS_ERROR: f32 = 1.0 / 200.0;
 /// A level is kept only if it has at most this share of the triangles of the one before.
-const WORTHWHILE: f32 = 0.7;
+const WORTHWHILE: f32 = 0.8;
 /// A morph that moves a vertex by this share of the model's size counts as much as another bone would.
 const MORPH_UNIT: f32 = 0.1;
 
@@ -121,7 +123,7 @@ impl MeshLevels {
         let attributes = Vec::from_iter(meshes.iter().map(|mesh| attributes(mesh, size)));
         let mut levels =
             vec![(0.0, Vec::from_iter(meshes.iter().map(|mesh| mesh.indices.clone())))];
-        for allowed in (0..TRIES).map(|doublings| FIRST_ERROR * size * 2f32.powi(doublings)) {
+        for allowed in (0..TRIES).map(|step| FIRST_ERROR * size * SQRT_2.powi(step)) {
             let (so_far, finer) = &levels[levels.len() - 1];
             let coarser =
                 |at: usize| simplify(&meshes[at], &attributes[at], &finer[at], allowed, size);

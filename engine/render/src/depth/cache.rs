@@ -7,6 +7,7 @@ use rainshadow_gpu::Gpu;
 
 use super::maps::DepthLayer;
 use super::projection::DepthProjection;
+use super::receivers::Receivers;
 use super::region::TexelRegion;
 use super::steps::{DepthClear, DepthDraw, DepthMapDesc, DepthSteps};
 use crate::frame_data::{Casters, Mobility, Roles};
@@ -69,7 +70,7 @@ impl OverlaidMap {
         &mut self,
         gpu: &Gpu,
         desc: DepthMapDesc,
-        movers: Option<TexelRegion>,
+        movers: Option<(TexelRegion, Option<Receivers>)>,
         has_changed: bool,
         steps: &mut DepthSteps,
     ) {
@@ -85,9 +86,16 @@ impl OverlaidMap {
             _ => {}
         }
         (self.has_movers, self.is_behind) = (movers.is_some(), false);
-        if let Some(region) = movers {
+        if let Some((region, receivers)) = movers {
             let (mobility, clear) = (Mobility::Moving, DepthClear::Nothing);
-            steps.draw(DepthDraw { target: self.live.clone(), desc, region, mobility, clear });
+            steps.draw(DepthDraw {
+                target: self.live.clone(),
+                desc,
+                region,
+                mobility,
+                clear,
+                receivers,
+            });
         }
         self.kept.take_if(|_| self.idle_frames > IDLE_FRAMES && !self.is_kept_for_good);
     }
@@ -155,7 +163,13 @@ impl DepthCache {
         let mut movers = casters.movers.with_role(Roles::of(wanted.kind, Mobility::Moving));
         let has_movers = movers.any(|bounds| projection.region_of(bounds).is_some());
         let (desc, region) = (DepthMapDesc { projection, ..wanted }, projection.whole());
-        self.map.overlay(gpu, desc, has_movers.then_some(region), casters.has_changed, steps);
+        self.map.overlay(
+            gpu,
+            desc,
+            has_movers.then_some((region, None)),
+            casters.has_changed,
+            steps,
+        );
         projection
     }
 }

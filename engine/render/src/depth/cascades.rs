@@ -13,6 +13,7 @@ use rainshadow_world::ShadowSettings;
 use super::cache::{OverlaidMap, touched_regions};
 use super::cascade::{Cascade, ShadowInputs};
 use super::maps::{DepthLayer, DepthMaps};
+use super::receivers::Receivers;
 use super::region::TexelRegion;
 use super::schedule::{STRIPS, Wear, strips_this_frame};
 use super::splits::{ViewSlice, has_far_map, split};
@@ -242,19 +243,24 @@ impl CascadedShadowMaps {
 
 impl CascadeState {
     /// Where movers have to be drawn, if any can cast a shadow that this cascade shows.
-    fn region_of_movers(&self, inputs: &ShadowInputs<'_>) -> Option<TexelRegion> {
+    fn region_of_movers(
+        &self,
+        inputs: &ShadowInputs<'_>,
+    ) -> Option<(TexelRegion, Option<Receivers>)> {
         let ShadowInputs { viewpoint, bounds, light, casters, host_casters, .. } = *inputs;
         let (desc, light) = (self.drawn.desc, light?);
         let mut movers = casters
             .movers
             .with_role(Roles::of(DepthMapKind::Shadow, Mobility::Moving))
             .chain(host_casters);
+        let receivers = Receivers::new(self.slice, viewpoint, light, bounds[0].y);
         let shows = |mover: Bounds| {
             mover.size().length() > desc.projection.texel / 2.0
-                && self.slice.may_be_shadowed(viewpoint, mover, light, bounds[0].y.min(mover.min.y))
+                && receivers
+                    .may_be_shadowed(mover.centre() - viewpoint.camera.position, mover.size() / 2.0)
         };
         (desc.sway.is_some() || movers.any(shows))
-            .then(|| self.slice.region(viewpoint, &desc.projection))?
+            .then(|| Some((self.slice.region(viewpoint, &desc.projection)?, Some(receivers))))?
     }
 }
 

@@ -5,6 +5,7 @@ mod cascade;
 mod cascades;
 mod maps;
 mod projection;
+mod receivers;
 mod region;
 mod schedule;
 mod splits;
@@ -17,6 +18,7 @@ pub(crate) use cascade::ShadowInputs;
 pub(crate) use cascades::{CascadedShadowMaps, MAX_CASCADES};
 pub(crate) use maps::{DepthMapView, DepthMaps};
 pub(crate) use projection::DepthProjection;
+pub(crate) use receivers::Receivers;
 pub(crate) use steps::{DepthDraw, DepthMapDesc, DepthRecorder, DepthStep, DepthSteps, SwayZone};
 
 pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;

@@ -1,7 +1,6 @@
 //! Splitting the view by depth into the slices that shadow cascades serve.
 
-use glam::{DVec2, DVec3, DVec4};
-use rainshadow_core::geometry::{Bounds, Frustum};
+use glam::{DVec2, DVec3};
 use rainshadow_world::ShadowSettings;
 
 use super::projection::DepthProjection;
@@ -79,34 +78,6 @@ impl ViewSlice {
             viewpoint.camera.position + viewpoint.camera.orientation * within
         });
         projection.region_around(&corners)
-    }
-
-    /// Whether the shadow of a box may fall in it, from a light towards `light` and above the Y of `floor`.
-    pub fn may_be_shadowed(
-        self,
-        viewpoint: &Viewpoint,
-        caster: Bounds,
-        light: DVec3,
-        floor: f64,
-    ) -> bool {
-        let forward = viewpoint.camera.forward();
-        let sides =
-            Frustum::new(viewpoint.clip_from_relative).planes().map(|plane| plane.as_dvec4());
-        let floor = DVec4::new(0.0, 1.0, 0.0, viewpoint.camera.position.y - floor);
-        let others = [forward.extend(-self.start), (-forward).extend(self.end), floor];
-        let centre = (caster.centre() - viewpoint.camera.position).extend(1.0);
-        // Each plane cuts one end off the span over which the box, pushed along the light, is inside.
-        let (mut enters, mut leaves) = (0.0f64, f64::INFINITY);
-        for plane in sides.into_iter().chain(others) {
-            let inside = plane.dot(centre) + plane.truncate().abs().dot(caster.size()) / 2.0;
-            match -plane.truncate().dot(light) {
-                rate if rate > 0.0 => enters = enters.max(-inside / rate),
-                rate if rate < 0.0 => leaves = leaves.min(-inside / rate),
-                _ if inside < 0.0 => return false,
-                _ => {}
-            }
-        }
-        enters <= leaves
     }
 }
 

@@ -5,6 +5,7 @@ use rainshadow_gpu::{Gpu, Recorder, RenderPipeline, RenderPipelineDesc, copy_tar
 
 use super::maps::DepthLayer;
 use super::projection::DepthProjection;
+use super::receivers::Receivers;
 use super::region::TexelRegion;
 use crate::error::Result;
 use crate::frame_data::{DepthMapKind, Mobility};
@@ -47,6 +48,8 @@ pub(crate) struct DepthDraw {
     pub region: TexelRegion,
     pub mobility: Mobility,
     pub clear: DepthClear,
+    /// Where its movers' shadows can be seen, if that is less than all of its region.
+    pub receivers: Option<Receivers>,
 }
 
 impl DepthDraw {
@@ -54,7 +57,14 @@ impl DepthDraw {
     pub fn still(target: &DepthLayer, desc: DepthMapDesc, region: TexelRegion) -> Self {
         let is_whole = region == desc.projection.whole();
         let clear = if is_whole { DepthClear::Whole } else { DepthClear::Region };
-        Self { target: target.clone(), desc, region, mobility: Mobility::Still, clear }
+        Self {
+            receivers: None,
+            target: target.clone(),
+            desc,
+            region,
+            mobility: Mobility::Still,
+            clear,
+        }
     }
 
     /// What its time is reported as.

@@ -28,7 +28,7 @@ use crate::frame_data::{Mobility, Renderables, Roles, Viewpoint};
 use crate::gbuffer::GBuffer;
 use crate::mesh::ModelCache;
 use crate::pass::{PassEncoder, ShadingInputs, WATER_LAYER_FORMAT, WaterLayer};
-use characters::{CharacterHistory, CharacterRenderer, Crowd, CrowdInputs};
+use characters::{CharacterHistory, CharacterRenderer, Crowd, CrowdInputs, CrowdPass};
 use culling::CullView;
 use draw_list::{DrawCall, ObjectDraw};
 use gpu_culling::{CulledCounts, ObjectCulling};
@@ -204,12 +204,13 @@ impl ObjectRenderer {
         draw: &DepthDraw,
     ) -> Result<ObjectDrawList> {
         profiling::function_scope!();
-        let DepthDraw { desc, region, mobility, .. } = *draw;
+        let DepthDraw { desc, region, mobility, receivers, .. } = *draw;
         let clip_from_relative = desc.projection.cropped(viewpoint.camera.position, region);
         let view = CullView::new(viewpoint, clip_from_relative, desc.projection.texel / 2.0);
         let shown = if mobility == Mobility::Still { renderables.shown } else { &[] };
-        let (selection, role) =
+        let (mut selection, role) =
             (Selection::new(viewpoint, view, Some(desc.kind)), Roles::of(desc.kind, mobility));
+        selection.receivers = receivers;
         let inputs =
             SelectInputs { renderables: Renderables { shown, ..renderables }, viewpoint, crowd };
         let [list, ..] = self.select(gpu, selection, inputs, role, None)?;
@@ -236,9 +237,10 @@ impl ObjectRenderer {
                 models: &mut self.models,
                 history,
             };
-            crowd.select(inputs, (selection.view.box_test(), role), |batch| {
-                selection.add_characters(batch, &mut self.listed)
-            })?;
+            let pass =
+                CrowdPass { test: selection.view.box_test(), receivers: selection.receivers, role };
+            crowd
+                .select(inputs, pass, |batch| selection.add_characters(batch, &mut self.listed))?;
         }
         let lists = selection.finish(&mut self.listed);
         lists

@@ -16,6 +16,7 @@ use super::gpu_culling::ObjectCulling;
 use super::instance::{GpuInstance, InstanceSource};
 use super::pipelines::{Geometry, ObjectPassKind, ObjectPipelineKey};
 use super::table::ObjectTable;
+use crate::depth::Receivers;
 use crate::error::Result;
 use crate::frame_data::{DepthMapKind, NO_DITHER, Renderable, Renderables, Roles, Viewpoint};
 use crate::mesh::{GpuSubmesh, ModelCache};
@@ -41,6 +42,7 @@ pub(super) struct Selection<'a> {
     /// `None` for the camera.
     map: Option<DepthMapKind>,
     pub may_use_gpu: bool,
+    pub receivers: Option<Receivers>,
     items: [Vec<DrawItem>; 3],
     lists: [ObjectDrawList; 3],
 }
@@ -79,6 +81,7 @@ impl<'a> Selection<'a> {
             view,
             map,
             may_use_gpu: true,
+            receivers: None,
             items: Default::default(),
             lists: Default::default(),
         }

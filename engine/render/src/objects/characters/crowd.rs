@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use super::history::{CharacterHistory, Lineage};
 use super::posing::{PoseInputs, address};
 use super::{CharacterInstance, CharacterRenderer};
+use crate::depth::Receivers;
 use crate::error::Result;
 use crate::frame_data::{NO_DITHER, Renderables, Roles};
 use crate::mesh::{GpuSubmesh, ModelCache};
@@ -23,6 +24,11 @@ use crate::objects::batches::ObjectVariant;
 use crate::objects::culling::{BoxTest, CullView};
 use crate::objects::instance::GpuInstance;
 use crate::objects::table::{ObjectTable, roles_of};
+
+/// A mesh that moves may stray this many times as far as one that stands still, which makes it a pixel.
+const SLACK: f32 = 1.43;
+/// In a depth map it may stray by twice that or by a texel, as shadows are filtered over several.
+const SHADOW_SLACK: f32 = 2.0;
 
 /// All that culling needs of a character, packed closely as every pass reads it.
 struct Member<'a> {
@@ -76,6 +82,13 @@ pub(crate) struct Crowd<'a> {
     numbers: FxHashMap<GroupKey, u32>,
     /// For each instance, its group.
     group_of: Vec<u32>,
+}
+
+/// Which characters a pass takes.
+pub(in crate::objects) struct CrowdPass {
+    pub test: BoxTest,
+    pub receivers: Option<Receivers>,
+    pub role: Roles,
 }
 
 /// What a pass lends to the crowd.
@@ -160,10 +173,11 @@ impl<'a> Crowd<'a> {
     pub(in crate::objects) fn select(
         &mut self,
         mut inputs: CrowdInputs<'_>,
-        (test, role): (BoxTest, Roles),
+        CrowdPass { test, receivers, role }: CrowdPass,
         mut draw: impl FnMut(CrowdBatch<'_>),
     ) -> Result<()> {
         profiling::function_scope!();
+        let slack = if role == Roles::PICTURE { 1.0 } else { SHADOW_SLACK };
         for place in 0..self.members.len() {
             let member = &self.members[place];
             let (half_size, tolerance) =
@@ -172,7 +186,13 @@ impl<'a> Crowd<'a> {
             {
                 continue;
             }
-            let allowed = tolerance * member.units_per_metre;
+            if receivers.as_ref().is_some_and(|at| {
+                !at.may_be_shadowed(member.centre.into(), member.half_size.into())
+            }) {
+                continue;
+            }
+            let allowed = (slack * SLACK * member.tolerance).max(2.0 * test.least_tolerance)
+                * member.units_per_metre;
             let figures = match member.figures.clone() {
                 Some(figures) => figures,
                 None => self.pose(place, &mut inputs)?,

@@ -30,7 +30,7 @@ use morphs::MorphCache;
 use posing::Poser;
 
 pub(crate) use crowd::Crowd;
-pub(super) use crowd::{CrowdBatch, CrowdInputs};
+pub(super) use crowd::{CrowdBatch, CrowdInputs, CrowdPass};
 pub(super) use history::CharacterHistory;
 pub(crate) use tattoos::TATTOO_SIDE;
 
