@@ -89,7 +89,8 @@ fn pose_vertex(in: ModelVertex, skin: SkinVertex, frame: u32) -> ModelVertex {
     }
     let rows = blend_bones(characters[skin.instance].palette[frame], skin);
     out.position = vec4f(out.position, 1.0) * rows;
-    out.normal = vec4f(out.normal, 0.0) * rows;
+    // The cofactors keep a normal upright on its surface, however a joint is scaled.
+    out.normal = out.normal * mat3x3f(cross(rows[1].xyz, rows[2].xyz), cross(rows[2].xyz, rows[0].xyz), cross(rows[0].xyz, rows[1].xyz));
     out.tangent = vec4f(vec4f(in.tangent.xyz, 0.0) * rows, in.tangent.w);
     return out;
 }

@@ -76,7 +76,7 @@ pub(crate) fn mix(key: u64, more: u64) -> u64 {
 
 /// A hash of some morph weights, unless all are zero.
 #[inline]
-pub fn weights_key(weights: &[f32]) -> Option<u64> {
+pub(crate) fn weights_key(weights: &[f32]) -> Option<u64> {
     let key = || weights.iter().fold(2, |key, weight| mix(key, weight.to_bits().into()));
     weights.iter().any(|weight| *weight != 0.0).then(key)
 }

@@ -105,17 +105,22 @@ pub(crate) fn plant(
     joints: &mut [Affine3A],
     ground: impl Fn(Vec3) -> Footing,
 ) {
+    // On more than two legs the whole body pitches with the slope, as the legs alone could not reach.
+    let slope = if legs.len() > 2 { ground(Vec3::ZERO).normal } else { Vec3::Y };
+    let pitch = Quat::from_rotation_x(slope.z.atan2(slope.y));
     let step = |leg: &Leg| {
-        let (ankle, most) = (place(joints, leg.ankle), MOST_LIFT * leg.length);
-        let Footing { height, normal } = ground(ankle);
+        let (level, most) = (place(joints, leg.ankle), MOST_LIFT * leg.length);
+        let sole = pitch * level.with_y(0.0);
+        let Footing { height, normal } = ground(sole);
         let planted =
-            1.0 - ((ankle.y - leg.sole) / (AIRBORNE * leg.length).max(1e-9)).clamp(0.0, 1.0);
-        let tilt = Quat::IDENTITY.lerp(Quat::from_rotation_arc(Vec3::Y, normal), planted);
-        (ankle, height.clamp(-most, most), tilt)
+            1.0 - ((level.y - leg.sole) / (AIRBORNE * leg.length).max(1e-9)).clamp(0.0, 1.0);
+        let tilt = Quat::IDENTITY.lerp(Quat::from_rotation_arc(pitch * Vec3::Y, normal), planted);
+        (pitch * level, (height - sole.y).clamp(-most, most), tilt)
     };
     let steps = Vec::from_iter(legs.iter().map(step));
     let sink = steps.iter().map(|(_, lift, _)| *lift).reduce(f32::min).unwrap_or(0.0);
-    joints.iter_mut().for_each(|joint| joint.translation.y += sink);
+    let body = Affine3A::from_rotation_translation(pitch, Vec3::Y * sink);
+    joints.iter_mut().for_each(|joint| *joint = body * *joint);
     for (leg, (ankle, lift, tilt)) in legs.iter().zip(steps) {
         let swung = leg.reach(skeleton, joints, ankle + Vec3::Y * lift);
         turn(skeleton, joints, leg.ankle, tilt * swung.inverse());

@@ -46,8 +46,6 @@ pub use tattoo::{BodyPart, Tattoo};
 #[doc(hidden)]
 pub use animator::{MORPH_WEIGHTS, RATES, STARTS};
 #[doc(hidden)]
-pub use blend::weights_key;
-#[doc(hidden)]
 pub use cloth::{Cloth, ClothInputs};
 #[doc(hidden)]
 pub use tattoo::TattooLook;

@@ -9,7 +9,7 @@ use std::fmt::Write;
 use rainshadow::glam::DVec3;
 use rainshadow::{Animator, Camera, Model, Motion, Object, OpenOptions, Transform, World};
 
-use common::{Case, Result, best_of_rounds, compare, fly};
+use common::{Case, Result, compare, fly};
 
 const COUNT: u32 = 10_000;
 const PLAIN: &str = "format = 1\nterrain = { size = 2000, layers = [{}] }\n";
@@ -64,14 +64,12 @@ fn set_walking(case: &mut Case) -> Result<()> {
 fn main() -> Result<()> {
     let device = common::device()?;
     let camera = Camera::look_at(DVec3::new(1000.0, 20.0, 1190.0), DVec3::new(1000.0, 0.0, 1080.0));
-    let [empty, standing, walking] = &best_of_rounds(|| {
-        let case = |world| Case::new(&device, world, [1280, 720]);
-        let plain = || OpenOptions::new().parse(PLAIN, "");
-        let mut cases = [case(plain()?)?, case(filed()?)?, case(plain()?)?];
-        set_walking(&mut cases[2])?;
-        fly(&mut cases, 12, |_, _| camera)?;
-        Ok(cases)
-    })?;
+    let (case, plain) =
+        (|world| Case::new(&device, world, [1280, 720]), || OpenOptions::new().parse(PLAIN, ""));
+    let mut cases = [case(plain()?)?, case(filed()?)?, case(plain()?)?];
+    set_walking(&mut cases[2])?;
+    fly(&mut cases, 21, |_, _| camera)?;
+    let [empty, standing, walking] = &cases;
     for (what, case) in
         [("playing clips in their cells", standing), ("blending gaits as they are moved", walking)]
     {

@@ -10,9 +10,12 @@ mod common;
 use rainshadow::glam::{DQuat, DVec3};
 use rainshadow::{Camera, Model, Object, OpenOptions, Transform, World};
 
-use common::{Case, Device, Result, best_of_rounds, compare, fly};
+use common::{Case, Device, Result, compare, fly};
 
 const FRAMES: u32 = 60;
+/// A shared machine slows single frames threefold. So each flight is flown this often from the start,
+/// and each of its frames counts with its best time.
+const ROUNDS: u32 = 3;
 /// A morning on the equator, with the sun 30° up in the east.
 const MORNING: &str = "sky={ latitude = 0, longitude = 0, utc_offset = 0, date = '2026-03-20', time = '08:07', weather = 'clear' }";
 
@@ -33,6 +36,24 @@ fn main() -> Result<()> {
         );
     }
     Ok(())
+}
+
+fn best_of_rounds<const N: usize>(round: impl Fn() -> Result<[Case; N]>) -> Result<[Case; N]> {
+    let mut best = round()?;
+    for _ in 1..ROUNDS {
+        for (best, other) in best.iter_mut().zip(round()?) {
+            for (frame, ((times, _), passes)) in
+                other.frames.into_iter().zip(other.passes).enumerate()
+            {
+                let kept = &mut best.frames[frame].0;
+                if times[0] < kept[0] {
+                    best.passes[frame] = passes;
+                }
+                kept.iter_mut().zip(times).for_each(|(kept, time)| *kept = time.min(*kept));
+            }
+        }
+    }
+    Ok(best)
 }
 
 /// Adds objects that `place` puts somewhere, given their number and the seconds.

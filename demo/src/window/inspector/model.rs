@@ -70,8 +70,14 @@ impl ModelPanel {
 
     fn play(&self, world: &mut World, fade: Duration) -> Result<()> {
         let Some(clip) = self.clip else { return Ok(()) };
-        let motion = Motion::clip(clip).rate(self.rate.unwrap_or(1.0));
-        Ok(world.edit_animator(subject(world)?, |animator| animator.cross_fade(motion, fade))?)
+        let play = |animator: &mut Animator| {
+            // The clip that is playing goes on from where it is.
+            let same = animator.looped_clip().filter(|(own, ..)| *own as usize == clip);
+            let start = same.map_or(0.0, |(_, start, rate)| start + rate * animator.time());
+            let motion = Motion::clip(clip).start(start).rate(self.rate.unwrap_or(1.0));
+            animator.cross_fade(motion, if same.is_some() { Duration::ZERO } else { fade })
+        };
+        Ok(world.edit_animator(subject(world)?, play)?)
     }
 
     fn dress(&self, world: &mut World) -> Result<()> {
@@ -154,9 +160,10 @@ impl ModelPanel {
         let mut image = pick(ui, "Tattoo", "add one", &IMAGES)
             .map(|place| Tattoo::built_in_image(IMAGES[place]));
         ui.horizontal(|ui| {
-            image = image
-                .take()
-                .or(ui.button("Add").clicked().then(|| Texture::open(&self.image_path)));
+            image = image.take().or(ui
+                .add_enabled(!self.image_path.is_empty(), egui::Button::new("Add"))
+                .clicked()
+                .then(|| Texture::open(&self.image_path)));
             ui.add(
                 egui::TextEdit::singleline(&mut self.image_path).hint_text("an image with alpha"),
             );

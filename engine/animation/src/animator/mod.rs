@@ -1,5 +1,6 @@
 //! The animator: what one character is playing.
 
+mod cadence;
 mod marks;
 mod motion;
 mod playback;
@@ -17,6 +18,7 @@ use crate::names::{self, NameOrIndex};
 use crate::pose::animation_of;
 use crate::root_motion::{RootJoint, RootMotion};
 use crate::skinned;
+use cadence::Cadence;
 use playback::{Fade, Playback};
 
 pub use marks::Mark;
@@ -44,6 +46,8 @@ pub struct Animator {
     legs: Vec<Leg>,
     /// The host's, each with its clip. It is `None` while none is reported.
     marks: Option<Vec<(u32, f32, String)>>,
+    /// It follows from the rest.
+    cadence: Cadence,
 }
 
 /// What happened while an animator's time moved on.
@@ -60,17 +64,17 @@ impl Animator {
     /// Fails if the model has no skin, morph or clip, or if its rig is broken. The first one for a model
     /// makes its mesh levels, so make that on another thread if the model is large.
     pub fn new(model: &Model) -> Result<Self> {
-        let (stack, morphs, root, legs, marks) = Default::default();
-        Ok(Self {
-            model: skinned::twin(model)?,
-            now: 0.0,
-            stack,
-            morphs,
-            speed: 0.0,
-            root,
-            legs,
-            marks,
-        })
+        let (stack, morphs, root, legs, marks, cadence) = Default::default();
+        let model = skinned::twin(model)?;
+        let mut animator =
+            Self { model, now: 0.0, stack, morphs, speed: 0.0, root, legs, marks, cadence };
+        animator.changed().map(|()| animator)
+    }
+
+    /// The end of every call that changes its poses.
+    fn changed(&mut self) -> Result<()> {
+        self.cadence = Cadence::of(self);
+        Ok(())
     }
 
     #[inline]
@@ -112,7 +116,7 @@ impl Animator {
         self.stack.insert(above, playback);
         self.stack.drain(..(above + 1).saturating_sub(MOST_FADES));
         self.drop_hidden();
-        Ok(())
+        self.changed()
     }
 
     /// Plays a motion over the body's, on the joints of a mask, and fades it in. It replaces any layer of
@@ -138,7 +142,7 @@ impl Animator {
         }
         self.stop_layer(name, fade);
         self.stack.push(playback);
-        Ok(())
+        self.changed()
     }
 
     /// Fades a layer to a weight from 0 to 1. It goes on playing, even at 0.
@@ -169,12 +173,16 @@ impl Animator {
 
     /// Forgets the motions that a later one covers, and the layers that have stopped.
     fn drop_hidden(&mut self) {
+        let count = self.stack.len();
         let is_done = |playback: &Playback| playback.fade.times[1] <= self.now;
         let covering = self.stack.iter().rposition(|at| at.layer.is_none() && is_done(at));
         self.stack.drain(..covering.unwrap_or(0));
         self.stack.retain(|at| {
             !(at.layer.as_ref().is_some_and(|layer| layer.0.is_empty()) && is_done(at))
         });
+        if self.stack.len() < count {
+            self.cadence = Cadence::of(self);
+        }
     }
 
     /// Whether the body's latest motion plays [once](Motion::once), and has reached its end.
@@ -189,7 +197,7 @@ impl Animator {
         self.speed = speed;
         let set = animation_of(&self.model);
         self.stack.iter_mut().for_each(|playback| playback.set_speed(set, speed, self.now));
-        Ok(())
+        self.changed()
     }
 
     /// Holds a morph at a weight from −1 to 1, whatever the clips say. A name sets every morph that has it.
@@ -204,7 +212,7 @@ impl Animator {
                 self.morphs.push((morph, weight));
             }
         }
-        Ok(())
+        self.changed()
     }
 
     /// Marks a time of a clip, and has marks reported.
@@ -231,7 +239,7 @@ impl Animator {
     pub fn set_root_motion(&mut self, joint: Option<&str>, turns: bool) -> Result<()> {
         let joint = joint.map(|name| names::joint(self.set(), name)).transpose()?;
         self.root = joint.map(|joint| RootJoint::new(self.set(), joint, turns).into());
-        Ok(())
+        self.changed()
     }
 
     /// Names the ankles that are to meet the ground. Each one's parent is its knee, and that one's its hip.

@@ -4,6 +4,7 @@
 use rainshadow_asset::model::AnimationSet;
 use rainshadow_core::error::Result;
 
+use super::cadence::PhaseLine;
 use super::motion::{ClipChoice, ClipPair, Motion};
 use crate::blend::{BlendLayer, JointShares};
 
@@ -110,6 +111,23 @@ impl Playback {
                 BlendLayer { clip, time, opacity, mask: self.layer.as_ref().map(|layer| &layer.1) },
             )
         })
+    }
+
+    /// Its two clips' phases, if it loops, and the second's share.
+    pub fn phase_lines(&self, set: &AnimationSet) -> ([PhaseLine; 2], f32) {
+        let ClipPair { clips, share, is_first_idle, .. } = self.pair;
+        let travels =
+            clips.map(|clip| set.clip_speeds[clip as usize] * set.clips[clip as usize].seconds);
+        let travels = match share > 0.0 && !is_first_idle {
+            // Clips that play in step are rounded alike, or there would be more poses between them.
+            true => [travels[0].max(travels[1]); 2],
+            false => [travels[0], travels[1] * f32::from(share > 0.0)],
+        };
+        let line = |side: usize| {
+            let [at_zero, later] = [0.0, 1.0].map(|time| self.loops_at(set, side, time));
+            PhaseLine { at_zero, rate: later - at_zero, travel: travels[side], clip: clips[side] }
+        };
+        ([line(0), line(1)], share)
     }
 
     /// The side of the clip that shows most.

@@ -1,15 +1,13 @@
 //! What an animator's stack comes to: a pose at a moment, and marks and travel over a span.
 
-use std::sync::Arc;
-
 use glam::Vec3;
 
 use super::Animator;
 use super::marks::{Mark, crossings};
-use crate::blend::{BlendLayer, mix, power_of_two_below};
+use crate::blend::{BlendLayer, mix, power_of_two_below, weights_key};
 use crate::feet::Footing;
 use crate::keyframes::weight_tracks;
-use crate::pose::{Pose, skin_of};
+use crate::pose::Pose;
 use crate::root_motion::RootMotion;
 
 impl Animator {
@@ -27,8 +25,7 @@ impl Animator {
 
     #[inline]
     fn rounded_layers(&self, time: f64, tolerance: f32) -> impl Iterator<Item = BlendLayer<'_>> {
-        let (set, [min, max]) = (self.set(), self.model.data().bounds);
-        let size = (max - min).max_element();
+        let (set, size) = (self.set(), self.cadence.size);
         let layers = self.stack.iter().flat_map(move |playback| playback.layers(set, time));
         layers.map(move |(_, layer)| layer.rounded(set, tolerance, size))
     }
@@ -85,12 +82,13 @@ impl Animator {
 
     pub fn pose_into(&self, pose: &mut Pose, time: f64, tolerance: f32) {
         let tolerance = power_of_two_below(tolerance);
-        pose.blend(
-            &self.model,
-            self.rounded_layers(time, tolerance),
-            self.root.as_deref(),
-            tolerance,
-        );
+        let (model, root) = (&self.model, self.root.as_deref());
+        if time >= self.cadence.from && tolerance > 0.0 {
+            let layers = self.cadence.layers(self.set(), self.cadence.round(time, tolerance));
+            pose.blend(model, layers.into_iter(), root, tolerance);
+        } else {
+            pose.blend(model, self.rounded_layers(time, tolerance), root, tolerance);
+        }
         self.morph_weights_into(&mut pose.morph_weights, time);
     }
 
@@ -103,10 +101,36 @@ impl Animator {
     #[inline]
     pub fn pose_key(&self, time: f64, tolerance: f32) -> u64 {
         let tolerance = power_of_two_below(tolerance);
-        let root = self.root.as_ref().map_or(0, |root| 2 * root.joint + 2 + u32::from(root.turns));
-        let set = Arc::as_ptr(&skin_of(&self.model).animation).addr() as u64;
-        let key = mix(set, u64::from(tolerance.to_bits()) << 32 | u64::from(root));
+        let key = self.cadence.key(tolerance);
+        if time < self.cadence.from || tolerance == 0.0 {
+            return self.stack_key(mix(key, 0), time, tolerance);
+        }
+        // Each count of steps is a power of two above its step, so their sum says both.
+        let [a, b, c] = self
+            .cadence
+            .round(time, tolerance)
+            .map(|(step, steps)| u64::from(step + 2 * steps as u32));
+        mix(key, a << 40 | b << 20 | c)
+    }
+
+    fn stack_key(&self, key: u64, time: f64, tolerance: f32) -> u64 {
         self.rounded_layers(time, tolerance).fold(key, |key, layer| layer.add_to(key))
+    }
+
+    /// The longest side of its model's box.
+    #[inline]
+    pub fn size(&self) -> f32 {
+        self.cadence.size
+    }
+
+    /// A hash of its morph weights, unless all are zero. It may work them out in `scratch`.
+    #[inline]
+    pub fn weights_key(&self, scratch: &mut Vec<f32>, time: f64) -> Option<u64> {
+        if self.cadence.has_steady_weights {
+            return self.cadence.weights.map(Into::into);
+        }
+        self.morph_weights_into(scratch, time);
+        weights_key(scratch)
     }
 
     #[inline]

@@ -155,6 +155,19 @@ fn feet_meet_a_slope_and_no_bone_changes_its_length() {
 }
 
 #[test]
+fn four_hooves_meet_a_slope() {
+    let mut deer = Animator::new(&Model::built_in("deer").unwrap()).unwrap();
+    let hooves = ["fore_hoof_l", "fore_hoof_r", "hind_hoof_l", "hind_hoof_r"];
+    deer.set_feet(&hooves).unwrap();
+    let normal = Vec3::new(-0.1, 1.0, 0.45).normalize();
+    let pose = deer.pose_on(|at| Footing::new(0.1 * at.x - 0.45 * at.z, normal));
+    for hoof in hooves {
+        let clearance = Vec3::from(pose.joint(hoof).unwrap().translation).dot(normal);
+        assert!((clearance - joint(&deer, hoof).y).abs() < 0.005, "{hoof}: {clearance}");
+    }
+}
+
+#[test]
 fn what_is_unknown_is_refused_with_a_list_of_what_there_is_and_changes_nothing() {
     let mut animator = animator();
     animator.play("kick").unwrap();

@@ -117,25 +117,3 @@ pub fn compare(what: &str, cases: [&Case; 2]) {
         }
     }
 }
-
-/// A shared machine slows single frames threefold. So each flight is flown this often from the start,
-/// and each of its frames counts with its best time.
-#[allow(dead_code, reason = "not every benchmark that shares this file uses it")]
-pub fn best_of_rounds<const N: usize>(round: impl Fn() -> Result<[Case; N]>) -> Result<[Case; N]> {
-    const ROUNDS: u32 = 3;
-    let mut best = round()?;
-    for _ in 1..ROUNDS {
-        for (best, other) in best.iter_mut().zip(round()?) {
-            for (frame, ((times, _), passes)) in
-                other.frames.into_iter().zip(other.passes).enumerate()
-            {
-                let kept = &mut best.frames[frame].0;
-                if times[0] < kept[0] {
-                    best.passes[frame] = passes;
-                }
-                kept.iter_mut().zip(times).for_each(|(kept, time)| *kept = time.min(*kept));
-            }
-        }
-    }
-    Ok(best)
-}

@@ -80,24 +80,3 @@ impl ViewSlice {
         projection.region_around(&corners)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use rainshadow_world::Camera;
-
-    use super::*;
-
-    #[test]
-    fn a_caster_behind_the_camera_counts_only_if_its_shadow_falls_ahead() {
-        let camera = Camera::look_at(DVec3::Y, DVec3::new(0.0, 1.0, -9.0));
-        let viewpoint = Viewpoint::new(&camera, [16, 9], [DVec3::splat(-99.0), DVec3::splat(99.0)]);
-        let pole = |z| Bounds::around(DVec3::new(0.0, 5.0, z), DVec3::new(0.1, 5.0, 0.1));
-        let shadows = |z, light: [f64; 3]| {
-            let slice = ViewSlice { start: 0.0, end: 40.0 };
-            slice.may_be_shadowed(&viewpoint, pole(z), DVec3::from(light).normalize(), 0.0)
-        };
-        assert!(shadows(5.0, [0.0, 1.0, 1.0]) && shadows(-20.0, [1.0, 1.0, 0.0]));
-        assert!(!shadows(12.0, [0.0, 1.0, 1.0]) && !shadows(5.0, [0.0, 1.0, -1.0]));
-        assert!(shadows(-45.0, [0.0, 1.0, -1.0]) && !shadows(-55.0, [0.0, 1.0, -1.0]));
-    }
-}

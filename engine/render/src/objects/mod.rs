@@ -181,7 +181,7 @@ impl ObjectRenderer {
     ) -> Result<VisibleObjects> {
         profiling::function_scope!();
         let viewpoint = inputs.viewpoint;
-        self.characters.begin_view(history, viewpoint.camera.position);
+        self.characters.begin_view(history, inputs.crowd);
         self.instances.clear();
         self.listed.clear();
         if !self.table.slots.is_empty() {

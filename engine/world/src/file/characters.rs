@@ -15,8 +15,9 @@ use crate::registry::ReadContext;
 pub(super) const KEYS: [&str; 5] = ["animation", "morphs", "tattoos", "garments", "cloth"];
 const ANIMATION_KEYS: &[&str] = &["clip", "start", "speed", "from", "feet"];
 const TATTOO_KEYS: &[&str] = &["image", "part", "position", "size", "rotation", "tint", "opacity"];
-/// The ankles of the built-in people, which meet the ground unless `feet` says otherwise.
-const USUAL_FEET: [&str; 2] = ["foot_l", "foot_r"];
+/// The ankles of the built-in people and deer, which meet the ground unless `feet` says otherwise.
+const USUAL_FEET: [&[&str]; 2] =
+    [&["foot_l", "foot_r"], &["fore_hoof_l", "fore_hoof_r", "hind_hoof_l", "hind_hoof_r"]];
 
 /// An object that is nothing but cloth.
 pub(super) fn read_cloth(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Character> {
@@ -24,13 +25,13 @@ pub(super) fn read_cloth(field: &Field<'_>, context: &mut ReadContext<'_>) -> Re
 }
 
 /// `get` gives an object's keys, and `named` is the one that names its `model`. It is `None` for an
-/// object that stands still.
+/// object that stands still. `animation.from` is the one that a change leaves in place.
 pub(super) fn read<'a>(
     get: impl Fn(&str) -> Option<Field<'a>>,
     (model, named): (&Model, &Field<'_>),
     context: &mut ReadContext<'_>,
 ) -> Result<Option<Character>> {
-    let [animation, morphs, tattoos, garments, _] = KEYS.map(get);
+    let [animation, morphs, tattoos, garments, _] = KEYS.map(&get);
     let Some(first) = [&animation, &morphs, &tattoos, &garments].into_iter().flatten().next()
     else {
         return Ok(None);
@@ -43,7 +44,7 @@ pub(super) fn read<'a>(
         .map(|field| field.table(ANIMATION_KEYS))
         .transpose()?;
     let key = |key| table.as_ref().and_then(|table| table.get(key));
-    let model = match key("from") {
+    let model = match key("from").or_else(|| get("animation.from")) {
         Some(from) => context.assets.with_clips(model, named, &from)?,
         None => model.clone(),
     };
@@ -62,7 +63,7 @@ pub(super) fn read<'a>(
             let names = feet.one_or_more().iter().map(Field::text).collect::<Result<Vec<_>>>()?;
             animator.set_feet(&names).map_err(|error| feet.cause(error))?;
         }
-        None => _ = animator.set_feet(&USUAL_FEET),
+        None => _ = USUAL_FEET.iter().find(|feet| animator.set_feet(feet).is_ok()),
     }
     for (name, weight) in morphs.map(|field| field.entries()).transpose()?.unwrap_or_default() {
         animator

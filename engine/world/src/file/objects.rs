@@ -129,7 +129,11 @@ fn bare_object(
 ) -> Result<Object> {
     // A change that gives it a new model says all that there is to say of that model.
     let change = keys.change.filter(|change| change.get("model").is_some());
-    let get = |key: &str| change.map_or_else(|| keys.get(key), |change| change.get(key));
+    let get = |key: &str| match (change, key) {
+        (Some(change), _) => change.get(key),
+        (None, "animation.from") => keys.own.get("animation")?.peek("from"),
+        (None, _) => keys.get(key),
+    };
     if let Some(cloth) = get("cloth") {
         let mut others =
             ["model"].into_iter().chain(characters::KEYS).filter(|key| *key != "cloth");

@@ -45,9 +45,10 @@ pub(crate) fn text(path: &Path) -> Result<String> {
         Err(_) => "",
     };
     let [min, max] = model.bounds();
-    let (longest, [least, most, usual]) = ((max - min).max_element().max(1e-9), SIZES);
-    let scale = if (least..=most).contains(&longest) { 1.0 } else { usual / longest };
-    let (middle, size) = (SIDE / 2.0, longest * scale);
+    let (longest, [least, most, usual]) = ((max - min).max_element(), SIZES);
+    let scale =
+        if (least..=most).contains(&longest) || longest < 1e-5 { 1.0 } else { usual / longest };
+    let (middle, size) = (SIDE / 2.0, (longest * scale).max(least));
     let [x, y, z] = [
         middle - min.midpoint(max).x * scale,
         -min.y * scale,

@@ -30,6 +30,7 @@ impl<'a> CharacterView<'a> {
     }
 
     /// How far the frame lies from the tick before to the latest.
+    #[inline]
     pub fn blend(self) -> f64 {
         self.0.blend.share
     }

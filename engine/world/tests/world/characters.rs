@@ -158,6 +158,24 @@ fn a_save_goes_on_from_where_its_characters_were() {
 }
 
 #[test]
+fn a_save_keeps_clips_that_come_from_another_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = std::fs::read_to_string(crate::sample("../characters-1/slider.gltf")).unwrap();
+    std::fs::write(folder.path().join("slider.gltf"), &text).unwrap();
+    std::fs::write(folder.path().join("more.gltf"), text.replace("\"slide\"", "\"glide\""))
+        .unwrap();
+    let object = "objects = [{ name = 'a', model = 'slider.gltf', animation = { clip = 'slide', from = 'more.gltf' } }]";
+    let mut world = OpenOptions::new().parse(&format!("{PLAIN}{object}"), folder.path()).unwrap();
+    world.edit_animator(named(&world, "a"), |animator| animator.play("glide")).unwrap();
+    world.save(folder.path().join("saved.toml")).unwrap();
+    let opened = World::open(folder.path().join("saved.toml")).unwrap();
+    assert_eq!(
+        opened.object_animator(named(&opened, "a")).unwrap().unwrap().looped_clip().unwrap().0,
+        1
+    );
+}
+
+#[test]
 fn marks_are_heard_once_though_the_host_keeps_changing_the_speed() {
     let mut world = parse(&format!("{PLAIN}{TROUPE}")).unwrap();
     let walker = named(&world, "walker");

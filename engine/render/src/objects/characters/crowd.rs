@@ -5,15 +5,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec3, UVec2, Vec3, Vec3A};
+use rainshadow_animation::Cloth;
 use rainshadow_core::geometry::Bounds;
 use rainshadow_gpu::Gpu;
 use rainshadow_world::views::cells::VisibleCell;
 use rainshadow_world::views::characters::CharacterView;
 use rainshadow_world::views::objects::ObjectInstance;
-use rainshadow_world::{Flags, Model};
+use rainshadow_world::{Flags, Garment, Model, ThingId};
 use rustc_hash::FxHashMap;
 
-use super::history::{CharacterHistory, Lineage};
+use super::history::{CharacterHistory, FigureKey, Lineage};
 use super::posing::{PoseInputs, address};
 use super::{CharacterInstance, CharacterRenderer};
 use crate::depth::Receivers;
@@ -76,8 +77,11 @@ pub(in crate::objects) struct CrowdBatch<'a> {
 
 pub(crate) struct Crowd<'a> {
     view: CharacterView<'a>,
-    camera: DVec3,
+    seconds: f64,
+    pub(super) camera: DVec3,
     members: Vec<Member<'a>>,
+    /// Theirs.
+    pub(super) ids: Vec<ThingId>,
     groups: Vec<FigureGroup<'a>>,
     numbers: FxHashMap<GroupKey, u32>,
     /// For each instance, its group.
@@ -119,6 +123,7 @@ impl<'a> Crowd<'a> {
         let streamed = renderables.shown.iter().map(|shown| shown.content.animated().len());
         let mut members =
             Vec::with_capacity(streamed.chain(skinned().map(|batch| batch.members.len())).sum());
+        let mut ids = Vec::with_capacity(members.capacity());
         let mut add = |object: &'a ObjectInstance, model, bounds: Bounds, roles, dither| {
             let (centre, half_size) =
                 ((bounds.centre() - camera).as_vec3(), (bounds.size() / 2.0).as_vec3());
@@ -126,6 +131,7 @@ impl<'a> Crowd<'a> {
                 test.tolerance(centre.into(), half_size.into()),
                 (object.largest_scale as f32).recip(),
             );
+            ids.push(object.id);
             members.push(Member {
                 centre,
                 half_size,
@@ -165,8 +171,9 @@ impl<'a> Crowd<'a> {
                 );
             }
         }
-        let (groups, numbers, group_of) = Default::default();
-        Self { view, camera, members, groups, numbers, group_of }
+        let (groups, numbers, group_of) =
+            (Vec::new(), FxHashMap::default(), Vec::with_capacity(ids.len()));
+        Self { view, seconds: view.seconds(), camera, members, ids, groups, numbers, group_of }
     }
 
     /// Shows `draw` those that have a `role` and lie within a view.
@@ -200,7 +207,7 @@ impl<'a> Crowd<'a> {
             inputs.renderer.drawn += u32::from(inputs.history.is_some());
             for instance in figures {
                 let group = &mut self.groups[self.group_of[instance as usize] as usize];
-                let level = group.errors[1..].iter().filter(|error| **error <= allowed).count();
+                let level = group.errors[1..].partition_point(|error| *error <= allowed);
                 group.levels[level].push(instance);
             }
         }
@@ -220,20 +227,20 @@ impl<'a> Crowd<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn pose(&mut self, place: usize, inputs: &mut CrowdInputs<'_>) -> Result<Range<u32>> {
         let Member { object, model, dither, tolerance, units_per_metre, .. } = self.members[place];
         let first = self.group_of.len() as u32;
         let Some(character) = object.character.as_deref() else { return Ok(first..first) };
         let cloths = if character.garments.is_empty() { &[] } else { self.view.cloths(object.id) };
-        let transform = &object.drawn(self.view.blend());
-        let has_cloth = cloths.iter().any(|cloth| cloth.is_active());
+        let between = object.is_awake.then(|| object.drawn(self.view.blend()));
         let pose = PoseInputs {
             view: self.view,
             character,
-            transform,
+            transform: between.as_ref().unwrap_or(&object.world_from_model),
+            seconds: self.seconds - character.epoch,
             tolerance: tolerance * units_per_metre,
-            has_cloth,
+            has_cloth: cloths.iter().any(Cloth::is_active),
         };
         let CharacterRenderer { poser, may_wait, .. } = inputs.renderer;
         let (palette, weights) = (poser.palette(&pose), poser.morph_weights(&pose));
@@ -242,7 +249,7 @@ impl<'a> Crowd<'a> {
                 tint: object.tint,
                 flags: (object.flags | Flags::MOVING).bits().into(),
                 emission: object.emission,
-                ..GpuInstance::new(transform, self.camera, *dither)
+                ..GpuInstance::new(pose.transform, self.camera, *dither)
             },
             palette: UVec2::splat(palette),
             morph_weights: UVec2::splat(weights.unwrap_or(0)),
@@ -253,32 +260,48 @@ impl<'a> Crowd<'a> {
         let variant = ObjectVariant {
             blends_into_ground: false,
             fades: *dither != NO_DITHER,
+            is_tattooed: body.tattoos.y > 0,
             ..ObjectVariant::of(object)
         };
-        let skeleton = address(character.animator.model());
+        let lineage = Lineage { bones: address(&object.model) as u32, jumps: object.jumps };
+        let figure = Figure { key: FigureKey::Body(place), model, lineage, variant };
         if !character.is_cloth {
-            let variant = ObjectVariant { is_tattooed: body.tattoos.y > 0, ..variant };
-            self.add(Figure { object, part: 0, model, bones: skeleton, variant }, body, inputs)?;
+            self.add(figure, body, inputs)?;
         }
-        for (number, garment) in character.garments.iter().enumerate() {
+        if !character.garments.is_empty() {
+            self.dress((object.id, &character.garments, cloths), (figure, body), inputs)?;
+        }
+        let figures = first..self.group_of.len() as u32;
+        self.members[place].figures = Some(figures.clone());
+        Ok(figures)
+    }
+
+    /// Adds the garments of the body that has just been posed.
+    #[inline(never)]
+    fn dress(
+        &mut self,
+        (wearer, garments, cloths): (ThingId, &'a [Garment], &'a [Cloth]),
+        (body, instance): (Figure<'a>, CharacterInstance),
+        inputs: &mut CrowdInputs<'_>,
+    ) -> Result<()> {
+        let (variant, worn) = (
+            ObjectVariant { is_tattooed: false, ..body.variant },
+            CharacterInstance { tattoos: UVec2::ZERO, ..instance },
+        );
+        for (number, garment) in garments.iter().enumerate() {
             let skinned = Figure {
-                object,
-                part: number as u8 + 1,
+                key: FigureKey::Garment(wearer, number as u8),
                 model: garment.skinned(),
-                bones: skeleton,
                 variant,
+                ..body
             };
-            let worn = CharacterInstance { tattoos: UVec2::ZERO, ..body };
             let cloth = cloths.get(number).filter(|cloth| cloth.is_active());
             match cloth.and_then(|cloth| inputs.renderer.poser.cloth(cloth, self.view.blend())) {
                 Some((model, palette)) if inputs.renderer.has_uploaded(inputs.models, model) => {
                     let simulated =
                         CharacterInstance { palette: UVec2::splat(palette), is_morphed: 0, ..worn };
-                    self.add(
-                        Figure { model, bones: address(model), ..skinned },
-                        simulated,
-                        inputs,
-                    )?;
+                    let lineage = Lineage { bones: address(model) as u32, ..body.lineage };
+                    self.add(Figure { model, lineage, ..skinned }, simulated, inputs)?;
                 }
                 _ if inputs.renderer.has_uploaded(inputs.models, skinned.model) => {
                     self.add(skinned, worn, inputs)?
@@ -286,7 +309,7 @@ impl<'a> Crowd<'a> {
                 _ => {}
             }
         }
-        Ok(self.members[place].figures.insert(first..self.group_of.len() as u32).clone())
+        Ok(())
     }
 
     #[inline(always)]
@@ -296,7 +319,7 @@ impl<'a> Crowd<'a> {
         mut instance: CharacterInstance,
         inputs: &mut CrowdInputs<'_>,
     ) -> Result<()> {
-        let Figure { object, part, model, bones, variant } = figure;
+        let Figure { model, lineage, variant, .. } = figure;
         let key = GroupKey { model: address(model), variant, is_morphed: instance.is_morphed != 0 };
         // Neighbours are mostly alike.
         let last = self.group_of.last().filter(|last| self.groups[**last as usize].key == key);
@@ -306,18 +329,14 @@ impl<'a> Crowd<'a> {
             None => self.add_group(key, model, inputs)?,
         };
         if let Some(history) = &mut inputs.history {
-            history.exchange(
-                (object.id, part),
-                Lineage { bones, jumps: object.jumps },
-                &mut instance,
-                &inputs.renderer.poser.ring,
-            );
+            history.exchange(figure.key, lineage, &mut instance, &inputs.renderer.poser.ring);
         }
         inputs.renderer.instances.push(instance);
         self.group_of.push(group);
         Ok(())
     }
 
+    #[cold]
     fn add_group(
         &mut self,
         key: GroupKey,
@@ -343,11 +362,8 @@ impl<'a> Crowd<'a> {
 /// A body, or one garment.
 #[derive(Clone, Copy)]
 struct Figure<'a> {
-    object: &'a ObjectInstance,
-    /// 0 for the body, or the garment's number from 1.
-    part: u8,
+    key: FigureKey,
     model: &'a Model,
-    /// The address of the model that its palette's bones are numbered by.
-    bones: usize,
+    lineage: Lineage,
     variant: ObjectVariant,
 }

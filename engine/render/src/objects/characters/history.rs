@@ -7,29 +7,38 @@ use rustc_hash::FxHashMap;
 use super::CharacterInstance;
 use super::pose_ring::PoseRing;
 
-/// Those that have left the view are forgotten this often, in frames.
-const SWEEP_FRAMES: u32 = 64;
-
 /// What an earlier pose has to share with a later one to be compared with it.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Lineage {
-    /// The address of what its palette's bones are numbered by.
-    pub bones: usize,
+    /// From the address of what its palette's bones are numbered by.
+    pub bones: u32,
     pub jumps: u32,
 }
 
+#[derive(Clone, Copy, Default)]
 struct PastFigure {
-    rows: [Vec4; 3],
+    rows: [[f32; 4]; 3],
     lineage: Lineage,
     palette: u32,
     morph_weights: Option<u32>,
+    /// From 1.
     frame: u32,
+}
+
+/// A body, by its place among the frame's characters; or a garment, by its wearer and its number.
+#[derive(Clone, Copy)]
+pub(super) enum FigureKey {
+    Body(usize),
+    Garment(ThingId, u8),
 }
 
 #[derive(Default)]
 pub(crate) struct CharacterHistory {
-    /// By the object, and 0 for its body or else its garment's number from 1.
-    figures: FxHashMap<(ThingId, u8), PastFigure>,
+    /// In the order of the frame's characters, which seldom changes. Looking each up by its id would
+    /// miss the cache.
+    ids: Vec<ThingId>,
+    bodies: Vec<PastFigure>,
+    garments: FxHashMap<(ThingId, u8), PastFigure>,
     frame: u32,
     /// The renderer's ring that its places are in, and the camera's position.
     drawn: (u64, DVec3),
@@ -37,45 +46,53 @@ pub(crate) struct CharacterHistory {
 }
 
 impl CharacterHistory {
-    pub(super) fn begin_frame(&mut self, ring: u64, camera: DVec3) {
+    /// `ids` are those of the frame's characters.
+    pub(super) fn begin_frame(&mut self, ring: u64, camera: DVec3, ids: &[ThingId]) {
         let (old_ring, then) = std::mem::replace(&mut self.drawn, (ring, camera));
-        if old_ring != ring || self.frame.is_multiple_of(SWEEP_FRAMES) {
-            self.figures.retain(|_, past| old_ring == ring && past.frame == self.frame);
+        self.garments.retain(|_, past| past.frame == self.frame);
+        if self.ids != ids {
+            let places: FxHashMap<_, _> = self.ids.iter().zip(&self.bodies).collect();
+            self.bodies = ids
+                .iter()
+                .map(|id| places.get(id).map_or_else(PastFigure::default, |past| **past))
+                .collect();
+            self.ids = ids.into();
         }
-        (self.frame, self.camera_step) = (self.frame.wrapping_add(1), (camera - then).as_vec3());
+        // A gap in the count leaves nothing of the last frame.
+        self.frame = self.frame.wrapping_add(if old_ring == ring { 1 } else { 2 });
+        self.camera_step = (camera - then).as_vec3();
     }
 
     /// Gives an instance its past, if it has one, and keeps its present.
-    #[inline]
+    #[inline(always)]
     pub(super) fn exchange(
         &mut self,
-        key: (ThingId, u8),
+        key: FigureKey,
         lineage: Lineage,
         now: &mut CharacterInstance,
         ring: &PoseRing,
     ) {
-        let morph_weights = (now.is_morphed != 0).then_some(now.morph_weights.x);
-        let present = PastFigure {
-            rows: now.object.rows,
-            lineage,
-            palette: now.palette.x,
-            morph_weights,
-            frame: self.frame,
+        let past = match key {
+            FigureKey::Body(place) => &mut self.bodies[place],
+            FigureKey::Garment(wearer, number) => {
+                self.garments.entry((wearer, number)).or_default()
+            }
         };
-        let past = self.figures.insert(key, present);
-        let Some(past) = past.filter(|past| {
-            past.frame.wrapping_add(1) == self.frame && past.lineage.jumps == lineage.jumps
-        }) else {
-            return;
-        };
-        now.object.previous_rows =
-            [0, 1, 2].map(|row| past.rows[row] - Vec4::W * self.camera_step[row]);
-        if past.lineage == lineage && ring.holds(past.palette) {
-            now.palette.y = past.palette;
-            now.morph_weights.y = past
-                .morph_weights
-                .filter(|place| ring.holds(*place))
-                .unwrap_or(now.morph_weights.x);
+        if past.frame.wrapping_add(1) == self.frame && past.lineage.jumps == lineage.jumps {
+            for (row, previous) in now.object.previous_rows.iter_mut().enumerate() {
+                *previous = Vec4::from(past.rows[row]) - Vec4::W * self.camera_step[row];
+            }
+            if past.lineage == lineage && ring.holds(past.palette) {
+                now.palette.y = past.palette;
+                now.morph_weights.y = past
+                    .morph_weights
+                    .filter(|place| ring.holds(*place))
+                    .unwrap_or(now.morph_weights.x);
+            }
         }
+        let (rows, morph_weights) =
+            (bytemuck::cast(now.object.rows), (now.is_morphed != 0).then_some(now.morph_weights.x));
+        *past =
+            PastFigure { rows, lineage, palette: now.palette.x, morph_weights, frame: self.frame };
     }
 }

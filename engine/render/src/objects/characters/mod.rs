@@ -108,8 +108,8 @@ impl CharacterRenderer {
         (self.may_wait, self.drawn, self.poser.posed) = (may_wait, 0, 0);
     }
 
-    pub(super) fn begin_view(&self, history: &mut CharacterHistory, camera: glam::DVec3) {
-        history.begin_frame(self.id, camera);
+    pub(super) fn begin_view(&self, history: &mut CharacterHistory, crowd: &Crowd<'_>) {
+        history.begin_frame(self.id, crowd.camera, &crowd.ids);
     }
 
     /// Whether all that the frame's culling asked for was there.

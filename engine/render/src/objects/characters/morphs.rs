@@ -13,6 +13,10 @@ use super::job::Job;
 /// A level that would take the total beyond this is not read, and a coarser one is drawn.
 const BUDGET_BYTES: u64 = 64 << 20;
 const IDLE_FRAMES: u64 = 120;
+/// A level as small as this is read along with a finer one, and stays for so many frames. A character that
+/// comes back into view then has its own shape while its level is read again.
+const SPARE_BYTES: u64 = 48 << 10;
+const SPARE_FRAMES: u64 = 36_000;
 /// How many levels are read at once, and how many bytes of them a frame uploads before it stops.
 const MOST_PENDING: usize = 16;
 const FRAME_BYTES: u64 = 2 << 20;
@@ -27,7 +31,8 @@ type PackedLevel = Vec<Vec<u32>>;
 struct ResidentLevel {
     /// For each submesh. It is empty if the level could not be read.
     buffers: Vec<wgpu::Buffer>,
-    used_at: u64,
+    /// The frame after which it is dropped.
+    due: u64,
 }
 
 #[derive(Default)]
@@ -79,7 +84,7 @@ impl MorphCache {
                 arrived = true;
             }
         }
-        let idle = self.resident.extract_if(|_, level| level.used_at + IDLE_FRAMES < self.frame);
+        let idle = self.resident.extract_if(|_, level| level.due < self.frame);
         self.bytes -=
             idle.flat_map(|(_, level)| level.buffers).map(|buffer| buffer.size()).sum::<u64>();
         arrived
@@ -92,7 +97,7 @@ impl MorphCache {
                 .map(|words| gpu.buffer_with("morph targets", words, BufferUsages::STORAGE)),
         );
         self.bytes += buffers.iter().map(wgpu::Buffer::size).sum::<u64>();
-        self.resident.insert(key, ResidentLevel { buffers, used_at: self.frame });
+        self.resident.insert(key, ResidentLevel { buffers, due: self.frame + IDLE_FRAMES });
     }
 
     pub fn is_settled(&self) -> bool {
@@ -120,8 +125,20 @@ impl MorphCache {
         };
         let affordable =
             skin.levels[wanted..].iter().find(|level| is_known(level) || bytes_of(level) <= free);
-        if let Some(level) = affordable.filter(|level| !is_known(level)) {
+        let spare = skin.levels[wanted..].iter().find(|level| bytes_of(level) <= SPARE_BYTES);
+        let spare =
+            spare.filter(|level| level.deltas > 0 && level.number > skin.levels[wanted].number);
+        let missing = [
+            spare.filter(|spare| Some(spare.number) != affordable.map(|at| at.number)),
+            affordable,
+        ];
+        for level in
+            missing.map(|level| level.filter(|level| !is_known(level))).into_iter().flatten()
+        {
             self.request(gpu, skin, level, may_wait);
+        }
+        if let Some(spare) = spare.and_then(|level| self.resident.get_mut(&key(level.number))) {
+            spare.due = self.frame + SPARE_FRAMES;
         }
 
         // A finer level has every vertex of a coarser one, so it serves that mesh as it is.
@@ -131,7 +148,7 @@ impl MorphCache {
             (0..=own).rev().chain(coarser).find(|number| self.resident.contains_key(&key(*number)));
         match found.and_then(|number| Some((number, self.resident.get_mut(&key(number))?))) {
             Some((number, level)) => {
-                level.used_at = self.frame;
+                level.due = level.due.max(self.frame + IDLE_FRAMES);
                 (((number.max(own) - first) as usize).min(skin.levels.len() - 1), &level.buffers)
             }
             None => (wanted, &[]),

@@ -21,6 +21,8 @@ pub(super) struct PoseInputs<'a> {
     pub view: CharacterView<'a>,
     pub character: &'a Character,
     pub transform: &'a DAffine3,
+    /// The character's own time.
+    pub seconds: f64,
     /// The error that would not show, in the model's units.
     pub tolerance: f32,
     /// Cloth needs the palette itself, and not just its place on the GPU.
@@ -29,14 +31,8 @@ pub(super) struct PoseInputs<'a> {
 
 impl PoseInputs<'_> {
     #[inline]
-    fn seconds(&self) -> f64 {
-        self.view.seconds() - self.character.epoch
-    }
-
-    #[inline]
     fn share_of_size(&self) -> f32 {
-        let [min, max] = self.character.animator.model().data().bounds;
-        self.tolerance / (max - min).max_element()
+        self.tolerance / self.character.animator.size()
     }
 }
 
@@ -73,17 +69,18 @@ impl Poser {
         if footing > 0.0 || inputs.has_cloth {
             return self.evaluate(inputs, footing);
         }
-        let key = animator.pose_key(inputs.seconds(), inputs.tolerance);
+        let key = animator.pose_key(inputs.seconds, inputs.tolerance);
         self.ring.find(key).unwrap_or_else(|| {
             let place = self.evaluate(inputs, 0.0);
             self.ring.share(key, place)
         })
     }
 
+    #[inline(never)]
     fn evaluate(&mut self, inputs: &PoseInputs<'_>, footing: f32) -> u32 {
         let PoseInputs { view, character, transform, tolerance, .. } = *inputs;
         let pose = self.pose.get_or_insert_with(|| character.animator.pose());
-        character.animator.pose_into(pose, inputs.seconds(), tolerance);
+        character.animator.pose_into(pose, inputs.seconds, tolerance);
         if footing > 0.0 {
             character.plant_feet(pose, transform, view.terrain(), footing);
         }
@@ -94,9 +91,9 @@ impl Poser {
     /// Their place in the ring, unless all are zero.
     #[inline]
     pub fn morph_weights(&mut self, inputs: &PoseInputs<'_>) -> Option<u32> {
-        inputs.character.animator.morph_weights_into(&mut self.weights, inputs.seconds());
-        let key = rainshadow_animation::weights_key(&self.weights)?;
+        let key = inputs.character.animator.weights_key(&mut self.weights, inputs.seconds)?;
         Some(self.ring.find(key).unwrap_or_else(|| {
+            inputs.character.animator.morph_weights_into(&mut self.weights, inputs.seconds);
             self.weights.resize(self.weights.len().next_multiple_of(4), 0.0);
             let place = self.ring.push(self.weights.chunks(4).map(Vec4::from_slice));
             self.ring.share(key, place)
