@@ -3,13 +3,13 @@
 //! Two skeletons from the same tool point their joints' axes the same way, so rotations carry over as
 //! they are. Between any others, it is the turn away from the pose at rest that carries over.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use glam::{Affine3A, Quat, Vec3, Vec4, Vec4Swizzles};
 use rainshadow_asset::model::Model;
 use rainshadow_asset::rig::{Clip, Interpolation, Skeleton, Track, TrackTarget};
-use rainshadow_core::error::{Error, Result};
+use rainshadow_core::error::{Error, Result, printable};
 
 use crate::hierarchy::rest_in_model;
 use crate::skinned::rig_of;
@@ -50,6 +50,13 @@ impl Clips {
                 "they move none of the model's joints: theirs are {theirs}, and it has {ours}"
             );
             return Err(Error::argument("clips", cause));
+        }
+        let lost = map.unmatched(&source.clips);
+        if 4 * lost.len() > source.skeleton.joints.len() {
+            log::warn!(
+                "the clips move joints that the model lacks: {}",
+                printable(lost.join(", "))
+            );
         }
         for clip in clips {
             match rig.clips.iter_mut().find(|own| own.name == clip.name && !clip.name.is_empty()) {
@@ -144,6 +151,20 @@ impl<'a> JointMap<'a> {
             })
         };
         Self { skeletons: [from, to], joints: matches.iter().enumerate().map(convert).collect() }
+    }
+
+    /// The names of the joints that the clips turn and that have no match.
+    fn unmatched(&self, clips: &[Clip]) -> Vec<&'a str> {
+        let tracks = clips.iter().flat_map(|clip| &clip.tracks);
+        let turned = tracks.filter_map(|track| {
+            if let TrackTarget::Rotation(joint) = track.target {
+                Some(joint as usize)
+            } else {
+                None
+            }
+        });
+        let lost = BTreeSet::from_iter(turned.filter(|joint| self.joints[*joint].is_none()));
+        lost.into_iter().map(|joint| self.skeletons[0].joints[joint].name.as_str()).collect()
     }
 
     fn clip(&self, clip: &Clip) -> Clip {

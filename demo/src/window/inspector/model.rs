@@ -136,6 +136,9 @@ impl ModelPanel {
             self.map = map;
             self.dress(world)?;
         }
+        if self.map > 0 {
+            ui.label("Red is zero, blue to yellow rises, and white has no limit.");
+        }
 
         ui.separator();
         let mut tattoos = world.object_tattoos(id)?;
@@ -176,9 +179,9 @@ impl ModelPanel {
             .into_iter()
             .find(has_room)
             .unwrap_or(BodyPart::Torso);
-        let added = image
-            .transpose()?
-            .map(|image| Tattoo::new(image, part).tint([0.01, 0.02, 0.04].into()));
+        let added = image.transpose()?.map(|image| {
+            Tattoo::new(image, part).at(0.5, 0.41).width(0.13).tint([0.01, 0.02, 0.04].into())
+        });
         has_changed |= removed.map(|number| tattoos.remove(number)).is_some() || added.is_some();
         tattoos.extend(added);
         Ok(has_changed)

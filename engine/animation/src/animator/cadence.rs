@@ -63,6 +63,10 @@ impl Cadence {
             return unsteady;
         };
         let ([start, end], (lines, share)) = (top.fade.times, top.phase_lines(set));
+        // A pose that is held at its clip's end must not be rounded up to its start.
+        if lines[0].rate == 0.0 {
+            return unsteady;
+        }
         let key = mix(unsteady.key, u64::from(lines[0].clip) << 32 | u64::from(lines[1].clip));
         Self { from: if start < end { end } else { f64::MIN }, key, lines, share, ..unsteady }
     }

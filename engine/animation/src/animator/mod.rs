@@ -277,7 +277,7 @@ impl Animator {
 
     /// The clip that the body loops, with where that is at the time 0, in seconds, and its rate.
     pub fn looped_clip(&self) -> Option<(u32, f64, f64)> {
-        self.stack.iter().rfind(|at| at.layer.is_none())?.as_loop(self.set())
+        Some(self.stack.iter().rfind(|at| at.layer.is_none())?.as_loop(self.set()))
     }
 
     pub fn held_morphs(&self) -> &[(u32, f32)] {

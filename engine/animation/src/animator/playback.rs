@@ -8,6 +8,9 @@ use super::cadence::PhaseLine;
 use super::motion::{ClipChoice, ClipPair, Motion};
 use crate::blend::{BlendLayer, JointShares};
 
+/// A whole loop would be its start again.
+const NEARLY_WHOLE: f64 = 0.999;
+
 /// An opacity that eases from one value to another.
 #[derive(Clone, Copy)]
 pub(super) struct Fade {
@@ -139,17 +142,16 @@ impl Playback {
         self.pair.clips[side]
     }
 
-    /// The one clip that it loops, with where that is at the time 0 and its rate.
-    pub fn as_loop(&self, set: &AnimationSet) -> Option<(u32, f64, f64)> {
-        let clip = Some(self.clip(self.leading_side()))
-            .filter(|_| self.repeats && self.layer.is_none())?;
+    /// The one clip that it loops, with where that is at the time 0 and its rate. A clip that plays once
+    /// counts as holding the pose that it ends in.
+    pub fn as_loop(&self, set: &AnimationSet) -> (u32, f64, f64) {
+        let clip = self.clip(self.leading_side());
         let seconds = f64::from(set.clips[clip as usize].seconds);
+        if !self.repeats {
+            return (clip, if self.rate < 0.0 { 0.0 } else { seconds * NEARLY_WHOLE }, 0.0);
+        }
         let [start, next] =
             [0.0, 1.0].map(|time| self.loops_at(set, self.leading_side(), time) * seconds);
-        Some((
-            clip,
-            start,
-            if let ClipChoice::One(_) = self.choice { self.rate } else { next - start },
-        ))
+        (clip, start, if let ClipChoice::One(_) = self.choice { self.rate } else { next - start })
     }
 }

@@ -16,6 +16,9 @@ use crate::objects::{ObjectInstance, Transform, Travel};
 /// Rain of this many millimetres an hour soaks cloth as fast as any can.
 const SOAKING_RAINFALL: f32 = 8.0;
 
+/// A wearer counts as at least this far off for each that is nearer, which bounds the cost of a crowd.
+const METRES_PER_RANK: f32 = 2.0;
+
 /// Where a prop is held.
 pub(crate) struct Socket {
     pub holder: ThingId,
@@ -171,32 +174,39 @@ impl World {
             return;
         }
         let weather = self.weather.first().conditions(&self.weather.climate, self.clock);
-        let step = |(id, outfit): (&ThingId, &mut Outfit)| {
-            let Some(object) = self.objects.find(*id) else { return };
+        let mut wearers = Vec::from_iter(outfits.iter_mut().filter_map(|(id, outfit)| {
+            let object = self.objects.find(*id)?;
             let distances = self.viewers.iter().map(|viewer| object.bounds().distance_to(*viewer));
-            let distance = distances.fold(f64::INFINITY, f64::min) as f32;
-            if !Cloth::is_simulated_at(distance) && !outfit.cloths.iter().any(Cloth::is_active) {
-                return;
-            }
-            let (Some(pose), origin) = (self.pose_of(object), object.world_from_model.translation)
-            else {
-                return;
+            Some((distances.fold(f64::INFINITY, f64::min) as f32, object, outfit))
+        }));
+        wearers.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let step =
+            |(rank, (distance, object, outfit)): (usize, (f32, &ObjectInstance, &mut Outfit))| {
+                let distance = distance.max(rank as f32 * METRES_PER_RANK);
+                if !Cloth::is_simulated_at(distance) && !outfit.cloths.iter().any(Cloth::is_active)
+                {
+                    return;
+                }
+                let (Some(pose), origin) =
+                    (self.pose_of(object), object.world_from_model.translation)
+                else {
+                    return;
+                };
+                let inputs = ClothInputs {
+                    seconds,
+                    palette: pose.palette(),
+                    morph_weights: pose.morph_weights(),
+                    world_from_model: object.world_from_model,
+                    has_jumped: std::mem::replace(&mut outfit.jumps, object.jumps) != object.jumps,
+                    wind: Vec3::new(weather.wind.x, 0.0, weather.wind.y),
+                    rain: (weather.rainfall / SOAKING_RAINFALL).min(1.0),
+                    distance,
+                    // What is under the terrain, as in a cellar, has a floor of its own.
+                    ground: Some(self.terrain.height_at(origin.x, origin.z).min(origin.y)),
+                };
+                outfit.cloths.iter_mut().for_each(|cloth| cloth.step(inputs));
             };
-            let inputs = ClothInputs {
-                seconds,
-                palette: pose.palette(),
-                morph_weights: pose.morph_weights(),
-                world_from_model: object.world_from_model,
-                has_jumped: std::mem::replace(&mut outfit.jumps, object.jumps) != object.jumps,
-                wind: Vec3::new(weather.wind.x, 0.0, weather.wind.y),
-                rain: (weather.rainfall / SOAKING_RAINFALL).min(1.0),
-                distance,
-                // What is under the terrain, as in a cellar, has a floor of its own.
-                ground: Some(self.terrain.height_at(origin.x, origin.z).min(origin.y)),
-            };
-            outfit.cloths.iter_mut().for_each(|cloth| cloth.step(inputs));
-        };
-        outfits.par_iter_mut().for_each(step);
+        wearers.into_par_iter().enumerate().for_each(step);
         self.animation.outfits = outfits;
     }
 }

@@ -240,6 +240,29 @@ fn cloth_is_simulated_only_near_a_viewer_and_a_saved_recipe_replaces_it() {
 }
 
 #[test]
+fn of_a_throng_only_the_nearest_cloths_are_simulated() {
+    let flag = |number| {
+        format!(
+            "{{ name = '{number}', cloth = 'builtin:flag', position = [55, 3, {}] }},",
+            60.0 + 0.1 * f64::from(number)
+        )
+    };
+    let mut world =
+        parse(&format!("{PLAIN}objects = [{}]", String::from_iter((0..60).map(flag)))).unwrap();
+    world.wait_for_cloth();
+    run(&mut world, 2);
+    let is_active = |number: &u32| {
+        CharacterView::of(&world).cloths(ThingId::named("objects", &number.to_string()))[0]
+            .is_active()
+    };
+    let active = Vec::from_iter((0..60).filter(is_active));
+    assert!(
+        (30..=45).contains(&active.len()) && active.iter().all(|number| *number < 45),
+        "{active:?}"
+    );
+}
+
+#[test]
 fn a_fault_names_its_line_and_lists_what_there_is() {
     let seven = "{ image = 'builtin:sun' },".repeat(7);
     let cases: [(&str, &[&str]); 9] = [

@@ -69,6 +69,7 @@ pub fn washing() -> Surface {
 
 /// A panel less what lies round its sleeves and within its neck.
 fn shirt(cloth: &mut Surface, left: f32, colour: Vec3) {
+    let own = cloth.triangles.vertices.len() as u32;
     panel(cloth, left, [18, 15], |_, _| colour);
     let Triangles { vertices, corners } = &mut cloth.triangles;
     corners.retain(|triangle| {
@@ -76,6 +77,6 @@ fn shirt(cloth: &mut Surface, left: f32, colour: Vec3) {
         let (out, down) = ((middle.x - left - 0.45).abs(), -middle.y);
         let is_by_sleeve = (0.25..0.3).contains(&out) && down > 0.2;
         let is_past_cuff = out > 0.25 && down > 0.55;
-        !(is_by_sleeve || is_past_cuff || (out < 0.1 && down < 0.05))
+        triangle[0] < own || !(is_by_sleeve || is_past_cuff || (out < 0.1 && down < 0.05))
     });
 }

@@ -161,7 +161,7 @@ impl WeightSets {
         });
         let check = |(joint, weight): (f32, f32)| {
             Some((joint as usize, weight)).filter(|(joint, _)| *joint < count).ok_or_else(|| {
-                let cause = format!("joint {joint} is beyond its skin's {count}");
+                let cause = format!("at vertex {index}, joint {joint} is beyond its skin's {count}, which are numbered from 0");
                 attributes.primitive.fault_at("attributes", cause)
             })
         };

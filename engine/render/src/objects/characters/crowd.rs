@@ -4,12 +4,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DVec3, UVec2, Vec3, Vec3A};
+use glam::{DVec3, UVec2, Vec3, Vec3A, Vec4};
 use rainshadow_animation::Cloth;
+use rainshadow_asset::model::SkinLevel;
 use rainshadow_core::geometry::Bounds;
 use rainshadow_gpu::Gpu;
 use rainshadow_world::views::cells::VisibleCell;
-use rainshadow_world::views::characters::CharacterView;
+use rainshadow_world::views::characters::{Character, CharacterView};
 use rainshadow_world::views::objects::ObjectInstance;
 use rainshadow_world::{Flags, Garment, Model, ThingId};
 use rustc_hash::FxHashMap;
@@ -31,6 +32,9 @@ const SLACK: f32 = 1.43;
 /// In a depth map it may stray by twice that or by a texel, as shadows are filtered over several.
 const SHADOW_SLACK: f32 = 2.0;
 
+/// How many characters are read ahead at a time.
+const WARMED: usize = 64;
+
 /// All that culling needs of a character, packed closely as every pass reads it.
 struct Member<'a> {
     /// Of its box, relative to the camera.
@@ -47,6 +51,24 @@ struct Member<'a> {
     dither: &'a [f32; 2],
 }
 
+impl Member<'_> {
+    /// Reads from each part of its character that posing will. In a loop so short, the misses of the
+    /// cache overlap, where posing would wait for each in turn.
+    #[inline(always)]
+    fn warm(&self, test: &BoxTest) {
+        let is_seen = test.sees(self.centre.into(), self.half_size.into(), self.tolerance);
+        if let Some(Character { animator, garments, epoch, .. }) =
+            self.object.character.as_deref().filter(|_| is_seen)
+        {
+            std::hint::black_box(
+                (garments.len() + animator.feet().len()) as f64
+                    + epoch
+                    + f64::from(animator.size()),
+            );
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct GroupKey {
     model: usize,
@@ -59,7 +81,8 @@ struct FigureGroup<'a> {
     key: GroupKey,
     model: &'a Model,
     submeshes: Vec<Arc<GpuSubmesh>>,
-    errors: Vec<f32>,
+    /// Of the levels after the first, four at a time.
+    errors: Vec<Vec4>,
     /// For each level, the instances of the present pass.
     levels: Vec<Vec<u32>>,
 }
@@ -186,6 +209,9 @@ impl<'a> Crowd<'a> {
         profiling::function_scope!();
         let slack = if role == Roles::PICTURE { 1.0 } else { SHADOW_SLACK };
         for place in 0..self.members.len() {
+            if role == Roles::PICTURE && place % WARMED == 0 {
+                self.members[place..].iter().take(WARMED).for_each(|member| member.warm(&test));
+            }
             let member = &self.members[place];
             let (half_size, tolerance) =
                 (Vec3A::from(member.half_size), member.tolerance.max(test.least_tolerance));
@@ -207,7 +233,11 @@ impl<'a> Crowd<'a> {
             inputs.renderer.drawn += u32::from(inputs.history.is_some());
             for instance in figures {
                 let group = &mut self.groups[self.group_of[instance as usize] as usize];
-                let level = group.errors[1..].partition_point(|error| *error <= allowed);
+                let level = group
+                    .errors
+                    .iter()
+                    .map(|four| four.cmple(Vec4::splat(allowed)).bitmask().trailing_ones())
+                    .sum::<u32>() as usize;
                 group.levels[level].push(instance);
             }
         }
@@ -344,16 +374,18 @@ impl<'a> Crowd<'a> {
         inputs: &mut CrowdInputs<'_>,
     ) -> Result<u32> {
         let submeshes = inputs.models.submeshes(inputs.gpu, model)?.to_vec();
-        let errors = Vec::from_iter(
-            model.skin().iter().flat_map(|skin| &skin.levels).map(|level| level.error),
-        );
+        let levels = model.skin().map_or(&[][..], |skin| &skin.levels);
+        let four = |some: &[SkinLevel]| {
+            Vec4::from([0, 1, 2, 3].map(|at| some.get(at).map_or(f32::NAN, |level| level.error)))
+        };
+        let errors = levels[1..].chunks(4).map(four).collect();
         self.numbers.insert(key, self.groups.len() as u32);
         self.groups.push(FigureGroup {
             key,
             model,
             submeshes,
-            levels: vec![Vec::new(); errors.len()],
             errors,
+            levels: vec![Vec::new(); levels.len()],
         });
         Ok(self.groups.len() as u32 - 1)
     }
