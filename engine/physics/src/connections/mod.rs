@@ -1,0 +1,167 @@
+//! The connection graph: which parts are joined, and which of them the ground holds up.
+
+mod bytes;
+mod search;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rainshadow_core::error::{Error, Result};
+use rustc_hash::FxHashMap;
+
+/// Names a rigid cluster of parts that have lost their ground. No id is used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClusterId(u64);
+
+#[derive(Clone, Debug, PartialEq)]
+struct Part {
+    /// Whether it stands on the ground itself.
+    is_anchor: bool,
+    /// In order, so that a restored graph is searched as the saved one would be.
+    links: Vec<u32>,
+    /// None while it is grounded.
+    cluster: Option<ClusterId>,
+}
+
+/// Parts, which the caller numbers, and the joints between them. Each part is either grounded, through
+/// a chain of joints to an anchor, or in one cluster with all that it is joined to.
+#[derive(Clone, Debug, Default)]
+pub struct ConnectionGraph {
+    parts: FxHashMap<u32, Part>,
+    clusters: BTreeMap<ClusterId, BTreeSet<u32>>,
+    next_cluster: u64,
+    changed: BTreeSet<ClusterId>,
+    visited: u64,
+}
+
+impl ConnectionGraph {
+    /// Adds a part with no joints. Unless it is an anchor, it is a cluster until it is joined.
+    pub fn add(&mut self, part: u32, is_anchor: bool) -> Result<()> {
+        if self.contains(part) {
+            return Err(Error::argument("part", format!("there is a part {part} already")));
+        }
+        self.parts.insert(part, Part { is_anchor, links: Vec::new(), cluster: None });
+        if !is_anchor {
+            self.detach(&[part]);
+        }
+        Ok(())
+    }
+
+    /// Joins two parts. A cluster that is joined to a grounded part is grounded, and of two clusters the
+    /// larger takes in the other.
+    pub fn join(&mut self, one: u32, other: u32) -> Result<()> {
+        let mut clusters = [self.part(one)?.cluster, self.part(other)?.cluster];
+        if one == other {
+            return Err(Error::argument("part", format!("{one} cannot be joined to itself")));
+        }
+        for (from, to) in [(one, other), (other, one)] {
+            let links = self.links_mut(from);
+            if let Err(place) = links.binary_search(&to) {
+                links.insert(place, to);
+            }
+        }
+        clusters.sort_by_key(|id| id.map_or(usize::MAX, |id| self.clusters[&id].len()));
+        if let [Some(smaller), larger] = clusters
+            && larger != Some(smaller)
+        {
+            self.transfer(&Vec::from_iter(self.parts_of(smaller)), larger);
+        }
+        Ok(())
+    }
+
+    /// Breaks the joint between two parts, if they have one.
+    pub fn cut(&mut self, one: u32, other: u32) -> Result<()> {
+        self.part(other)?;
+        if self.part(one)?.links.contains(&other) {
+            self.links_mut(one).retain(|link| *link != other);
+            self.links_mut(other).retain(|link| *link != one);
+            self.settle(&[one, other], false);
+        }
+        Ok(())
+    }
+
+    /// Removes a part and its joints.
+    pub fn remove(&mut self, part: u32) -> Result<()> {
+        let Part { is_anchor, links, .. } = self.part(part)?.clone();
+        self.transfer(&[part], None);
+        self.parts.remove(&part);
+        for neighbour in &links {
+            self.links_mut(*neighbour).retain(|link| *link != part);
+        }
+        self.settle(&links, is_anchor);
+        Ok(())
+    }
+
+    /// Whether it has this part.
+    pub fn contains(&self, part: u32) -> bool {
+        self.parts.contains_key(&part)
+    }
+
+    /// Whether the part is there, and the ground holds it up.
+    pub fn is_grounded(&self, part: u32) -> bool {
+        self.parts.get(&part).is_some_and(|part| part.cluster.is_none())
+    }
+
+    /// None for a part that is grounded or absent.
+    pub fn cluster_of(&self, part: u32) -> Option<ClusterId> {
+        self.parts.get(&part)?.cluster
+    }
+
+    /// Every cluster, the oldest first.
+    pub fn clusters(&self) -> impl Iterator<Item = ClusterId> {
+        self.clusters.keys().copied()
+    }
+
+    /// In order. A cluster that is gone has none.
+    pub fn parts_of(&self, cluster: ClusterId) -> impl Iterator<Item = u32> {
+        self.clusters.get(&cluster).into_iter().flatten().copied()
+    }
+
+    /// The clusters that were made, have gained or lost parts, or have gone since the last call.
+    pub fn take_changed(&mut self) -> Vec<ClusterId> {
+        std::mem::take(&mut self.changed).into_iter().collect()
+    }
+
+    /// How many parts its searches have reached so far, as a measure of their cost.
+    pub fn visited(&self) -> u64 {
+        self.visited
+    }
+
+    fn part(&self, part: u32) -> Result<&Part> {
+        self.parts.get(&part).ok_or_else(|| Error::argument("part", format!("there is no {part}")))
+    }
+
+    fn links_mut(&mut self, part: u32) -> &mut Vec<u32> {
+        &mut self.parts.get_mut(&part).expect("a joint's ends are in the graph").links
+    }
+
+    fn settle(&mut self, ends: &[u32], lost_anchor: bool) {
+        let (loose, visited) = search::loose_parts(&self.parts, ends, lost_anchor);
+        self.visited += visited as u64;
+        for parts in loose {
+            self.detach(&parts);
+        }
+    }
+
+    fn detach(&mut self, parts: &[u32]) {
+        self.transfer(parts, Some(ClusterId(self.next_cluster)));
+        self.next_cluster += 1;
+    }
+
+    fn transfer(&mut self, parts: &[u32], to: Option<ClusterId>) {
+        for number in parts {
+            let part = self.parts.get_mut(number).expect("only parts of the graph are moved");
+            if let Some(from) = std::mem::replace(&mut part.cluster, to) {
+                let members = self.clusters.entry(from).or_default();
+                members.remove(number);
+                if members.is_empty() {
+                    self.clusters.remove(&from);
+                }
+                self.changed.insert(from);
+            }
+        }
+        if let Some(to) = to {
+            self.clusters.entry(to).or_default().extend(parts);
+            self.changed.insert(to);
+        }
+    }
+}
