@@ -44,7 +44,7 @@ pub use root_motion::RootMotion;
 pub use tattoo::{BodyPart, Tattoo};
 
 #[doc(hidden)]
-pub use animator::{MORPH_WEIGHTS, RATES, STARTS};
+pub use animator::{Cadence, MORPH_WEIGHTS, RATES, STARTS};
 #[doc(hidden)]
 pub use cloth::{Cloth, ClothInputs};
 #[doc(hidden)]

@@ -21,10 +21,12 @@ pub(super) struct PhaseLine {
     pub clip: u32,
 }
 
+/// By default it never holds.
+#[doc(hidden)]
 #[derive(Clone, Copy, Default)]
-pub(super) struct Cadence {
-    /// It holds from this time on, which is infinite if it never does.
-    pub from: f64,
+pub struct Cadence {
+    /// It holds from this time on.
+    from: Option<f64>,
     /// A hash of the model, its root joint and the clips.
     key: u64,
     lines: [PhaseLine; 2],
@@ -40,7 +42,7 @@ pub(super) struct Cadence {
 pub(super) type Rounding = [(u32, f32); 3];
 
 impl Cadence {
-    pub fn of(animator: &Animator) -> Self {
+    pub(super) fn of(animator: &Animator) -> Self {
         let (set, [min, max]) = (animator.set(), animator.model.data().bounds);
         let has_tracks = |clip: u32| weight_tracks(&set.clips[clip as usize]).next().is_some();
         let has_steady_weights =
@@ -51,7 +53,6 @@ impl Cadence {
         let root =
             animator.root.as_ref().map_or(0, |root| 2 * root.joint + 2 + u32::from(root.turns));
         let unsteady = Self {
-            from: f64::INFINITY,
             key: mix(mix(3, owner), u64::from(unit) << 32 | u64::from(root)),
             size: (max - min).max_element(),
             weights: weights_key(&weights).and_then(|key| (key | 1).try_into().ok()),
@@ -68,18 +69,35 @@ impl Cadence {
             return unsteady;
         }
         let key = mix(unsteady.key, u64::from(lines[0].clip) << 32 | u64::from(lines[1].clip));
-        Self { from: if start < end { end } else { f64::MIN }, key, lines, share, ..unsteady }
+        Self { from: Some(if start < end { end } else { f64::MIN }), key, lines, share, ..unsteady }
+    }
+
+    #[inline]
+    pub(super) fn holds(&self, time: f64, tolerance: f32) -> bool {
+        self.from.is_some_and(|from| time >= from) && tolerance > 0.0
+    }
+
+    /// Its animator's [`Animator::pose_key`], if it holds.
+    #[inline]
+    pub fn pose_key(&self, time: f64, tolerance: f32) -> Option<u64> {
+        let tolerance = power_of_two_below(tolerance);
+        self.holds(time, tolerance).then(|| {
+            // Each count of steps is a power of two above its step, so their sum says both.
+            let [a, b, c] =
+                self.round(time, tolerance).map(|(step, steps)| u64::from(step + 2 * steps as u32));
+            mix(self.key(tolerance), a << 40 | b << 20 | c)
+        })
     }
 
     /// What all poses of this animator have in common.
     #[inline]
-    pub fn key(&self, tolerance: f32) -> u64 {
+    pub(super) fn key(&self, tolerance: f32) -> u64 {
         self.key ^ u64::from(tolerance.to_bits())
     }
 
     /// No step moves a vertex by more than twice `tolerance`, which must be over zero.
     #[inline]
-    pub fn round(&self, time: f64, tolerance: f32) -> Rounding {
+    pub(super) fn round(&self, time: f64, tolerance: f32) -> Rounding {
         let per_unit = tolerance.recip();
         let steps = |travel: f32| power_of_two_below((travel * per_unit).clamp(1.0, MOST_STEPS));
         let [first, second] = self.lines.map(|PhaseLine { at_zero, rate, travel, .. }| {
@@ -94,7 +112,7 @@ impl Cadence {
         [first, second, ((self.share * shares + 0.5) as u32, shares)]
     }
 
-    pub fn layers<'a>(&self, set: &AnimationSet, rounding: Rounding) -> [BlendLayer<'a>; 2] {
+    pub(super) fn layers<'a>(&self, set: &AnimationSet, rounding: Rounding) -> [BlendLayer<'a>; 2] {
         let [first, second, share] = rounding.map(|(step, steps)| step as f32 / steps);
         [(0, first, 1.0), (1, second, share)].map(|(side, phase, opacity): (usize, _, _)| {
             let clip = self.lines[side].clip;

@@ -18,9 +18,9 @@ use crate::names::{self, NameOrIndex};
 use crate::pose::animation_of;
 use crate::root_motion::{RootJoint, RootMotion};
 use crate::skinned;
-use cadence::Cadence;
 use playback::{Fade, Playback};
 
+pub use cadence::Cadence;
 pub use marks::Mark;
 pub use motion::{Motion, RATES, STARTS};
 

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::Animator;
+use super::cadence::Cadence;
 use super::marks::{Mark, crossings};
 use crate::blend::{BlendLayer, mix, power_of_two_below, weights_key};
 use crate::feet::Footing;
@@ -83,7 +84,7 @@ impl Animator {
     pub fn pose_into(&self, pose: &mut Pose, time: f64, tolerance: f32) {
         let tolerance = power_of_two_below(tolerance);
         let (model, root) = (&self.model, self.root.as_deref());
-        if time >= self.cadence.from && tolerance > 0.0 {
+        if self.cadence.holds(time, tolerance) {
             let layers = self.cadence.layers(self.set(), self.cadence.round(time, tolerance));
             pose.blend(model, layers.into_iter(), root, tolerance);
         } else {
@@ -100,21 +101,18 @@ impl Animator {
     /// less than posing does.
     #[inline]
     pub fn pose_key(&self, time: f64, tolerance: f32) -> u64 {
-        let tolerance = power_of_two_below(tolerance);
-        let key = self.cadence.key(tolerance);
-        if time < self.cadence.from || tolerance == 0.0 {
-            return self.stack_key(mix(key, 0), time, tolerance);
-        }
-        // Each count of steps is a power of two above its step, so their sum says both.
-        let [a, b, c] = self
-            .cadence
-            .round(time, tolerance)
-            .map(|(step, steps)| u64::from(step + 2 * steps as u32));
-        mix(key, a << 40 | b << 20 | c)
+        self.cadence
+            .pose_key(time, tolerance)
+            .unwrap_or_else(|| self.stack_key(time, power_of_two_below(tolerance)))
     }
 
-    fn stack_key(&self, key: u64, time: f64, tolerance: f32) -> u64 {
+    fn stack_key(&self, time: f64, tolerance: f32) -> u64 {
+        let key = mix(self.cadence.key(tolerance), 0);
         self.rounded_layers(time, tolerance).fold(key, |key, layer| layer.add_to(key))
+    }
+
+    pub fn cadence(&self) -> Cadence {
+        self.cadence
     }
 
     /// The longest side of its model's box.

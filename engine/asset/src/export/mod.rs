@@ -5,6 +5,7 @@ mod geotiff;
 #[cfg(feature = "gltf")]
 mod glb;
 mod raster;
+#[cfg(feature = "gltf")]
 mod rig;
 
 use rainshadow_core::with_feature;

@@ -239,6 +239,7 @@ fn the_cloak_lies_close_round_the_person_without_touching() {
 #[test]
 fn the_flag_and_the_washing_hang_flat_from_the_x_axis() {
     for (name, left, right) in [("flag", 0.0, 1.5), ("washing", -1.95, 1.95)] {
+        assert!(Model::built_in(name).unwrap().data().bounds[0].y <= -1.0, "{name} is cut short");
         let [least, most] = Model::built_in(name).unwrap().data().bounds;
         assert!(most.abs_diff_eq(Vec3::X * right, 1e-5), "{most}");
         assert!(least.with_y(0.0).abs_diff_eq(Vec3::X * left, 1e-5), "{least}");

@@ -65,7 +65,7 @@ pub(crate) struct TableInputs<'a> {
 }
 
 #[inline]
-pub(super) fn roles_of(object: &ObjectInstance) -> Roles {
+fn roles_of(object: &ObjectInstance) -> Roles {
     let is_lively = object.is_awake || object.character.is_some();
     let mobility = |is_moving| if is_moving { Mobility::Moving } else { Mobility::Still };
     let is_mover = is_lively || object.flags.contains(Flags::MOVING);

@@ -10,7 +10,7 @@ use super::assets::Asset;
 use crate::characters::{Character, Playing};
 
 /// In memory, with its animator.
-pub(super) const CHARACTER_BYTES: usize = 640;
+pub(super) const CHARACTER_BYTES: usize = 960;
 
 /// Its assets are named by their places among the cell's needs.
 #[derive(Clone)]

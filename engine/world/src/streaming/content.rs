@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assets::Asset;
 use super::characters::{self, CHARACTER_BYTES, StoredCharacter, Wardrobe};
-use super::{CellId, Proxy, UnitId, pack_2};
+use super::{CellId, CrowdEntry, Proxy, UnitId, pack_2};
 use crate::decals::{DecalEntry, DecalPlacement, DecalSet, DecalShape};
 use crate::lights::{Light, PunctualLight};
 use crate::objects::{Flags, Object, ObjectInstance, Transform};
@@ -59,8 +59,8 @@ pub struct CellContent {
     pub(super) names: Vec<String>,
     /// Over the objects.
     pub bvh: Bvh,
-    /// If it has animated objects: the place of the first, and a hierarchy over those before it.
-    animated: Option<(usize, Bvh)>,
+    /// If it has animated objects: a hierarchy over those before them, and each of them in brief.
+    animated: Option<(Bvh, Vec<CrowdEntry>)>,
     /// For each of the needs: the box around what uses it, and the largest scale of those. A decal's
     /// box is flat, and its scale is its size.
     pub(super) uses: Vec<(Bounds, f64)>,
@@ -177,20 +177,24 @@ fn next_serial() -> u64 {
     SERIAL.fetch_add(1, Ordering::Relaxed)
 }
 
-fn split_animated(objects: &[ObjectInstance]) -> Option<(usize, Bvh)> {
+fn split_animated(objects: &[ObjectInstance]) -> Option<(Bvh, Vec<CrowdEntry>)> {
     let first = objects.iter().position(|object| object.character.is_some())?;
-    Some((first, Bvh::new(objects[..first].iter().map(ObjectInstance::bounds))))
+    let (still, animated) = objects.split_at(first);
+    Some((
+        Bvh::new(still.iter().map(ObjectInstance::bounds)),
+        animated.iter().map(CrowdEntry::of).collect(),
+    ))
 }
 
 impl CellContent {
     /// Over the objects that are not animated.
     pub fn still(&self) -> &Bvh {
-        self.animated.as_ref().map_or(&self.bvh, |(_, still)| still)
+        self.animated.as_ref().map_or(&self.bvh, |(still, _)| still)
     }
 
-    /// The places of the others.
-    pub fn animated(&self) -> std::ops::Range<usize> {
-        self.animated.as_ref().map_or(0..0, |(first, _)| *first..self.objects.len())
+    /// The others, which are the last of its objects.
+    pub fn animated(&self) -> &[CrowdEntry] {
+        self.animated.as_ref().map_or(&[], |(_, crowd)| crowd)
     }
 
     /// Its lights and the objects that `keeps` is true of, with another proxy, for drawing and rays.

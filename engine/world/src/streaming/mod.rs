@@ -10,6 +10,7 @@ mod builder;
 mod characters;
 mod colliders;
 mod content;
+mod crowd;
 mod directory;
 mod footprints;
 mod grid;
@@ -40,6 +41,7 @@ pub(crate) use colliders::{Colliders, StoredQuery};
 use content::CellContent;
 use store::Backing;
 
+pub use crowd::CrowdEntry;
 pub(crate) use directory::FoundObject;
 pub(crate) use footprints::Footprints;
 pub use grid::{CellShape, Grid};

@@ -7,6 +7,7 @@ use crate::terrain::Terrain;
 use crate::world::World;
 
 pub use crate::characters::Character;
+pub use crate::streaming::CrowdEntry;
 
 /// The time and the cloth of the characters.
 #[derive(Clone, Copy)]

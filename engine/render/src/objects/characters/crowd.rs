@@ -7,10 +7,9 @@ use std::sync::Arc;
 use glam::{DVec3, UVec2, Vec3, Vec3A, Vec4};
 use rainshadow_animation::Cloth;
 use rainshadow_asset::model::SkinLevel;
-use rainshadow_core::geometry::Bounds;
 use rainshadow_gpu::Gpu;
 use rainshadow_world::views::cells::VisibleCell;
-use rainshadow_world::views::characters::{Character, CharacterView};
+use rainshadow_world::views::characters::{Character, CharacterView, CrowdEntry};
 use rainshadow_world::views::objects::ObjectInstance;
 use rainshadow_world::{Flags, Garment, Model, ThingId};
 use rustc_hash::FxHashMap;
@@ -20,12 +19,12 @@ use super::posing::{PoseInputs, address};
 use super::{CharacterInstance, CharacterRenderer};
 use crate::depth::Receivers;
 use crate::error::Result;
-use crate::frame_data::{NO_DITHER, Renderables, Roles};
+use crate::frame_data::{DepthMapKind, Mobility, NO_DITHER, Renderables, Roles};
 use crate::mesh::{GpuSubmesh, ModelCache};
-use crate::objects::batches::ObjectVariant;
+use crate::objects::batches::{BatchExtent, ObjectVariant};
 use crate::objects::culling::{BoxTest, CullView};
 use crate::objects::instance::GpuInstance;
-use crate::objects::table::{ObjectTable, roles_of};
+use crate::objects::table::ObjectTable;
 
 /// A mesh that moves may stray this many times as far as one that stands still, which makes it a pixel.
 const SLACK: f32 = 1.43;
@@ -47,6 +46,8 @@ struct Member<'a> {
     /// Its instances, once it has been posed: its body's, and one for each garment.
     figures: Option<Range<u32>>,
     object: &'a ObjectInstance,
+    /// For one that is in a cell.
+    entry: Option<&'a CrowdEntry>,
     model: &'a Model,
     dither: &'a [f32; 2],
 }
@@ -56,7 +57,8 @@ impl Member<'_> {
     /// cache overlap, where posing would wait for each in turn.
     #[inline(always)]
     fn warm(&self, test: &BoxTest) {
-        let is_seen = test.sees(self.centre.into(), self.half_size.into(), self.tolerance);
+        let is_seen = self.entry.is_none()
+            && test.sees(self.centre.into(), self.half_size.into(), self.tolerance);
         if let Some(Character { animator, garments, epoch, .. }) =
             self.object.character.as_deref().filter(|_| is_seen)
         {
@@ -147,26 +149,8 @@ impl<'a> Crowd<'a> {
         let mut members =
             Vec::with_capacity(streamed.chain(skinned().map(|batch| batch.members.len())).sum());
         let mut ids = Vec::with_capacity(members.capacity());
-        let mut add = |object: &'a ObjectInstance, model, bounds: Bounds, roles, dither| {
-            let (centre, half_size) =
-                ((bounds.centre() - camera).as_vec3(), (bounds.size() / 2.0).as_vec3());
-            let (tolerance, units_per_metre) = (
-                test.tolerance(centre.into(), half_size.into()),
-                (object.largest_scale as f32).recip(),
-            );
-            ids.push(object.id);
-            members.push(Member {
-                centre,
-                half_size,
-                tolerance,
-                units_per_metre,
-                roles,
-                figures: None,
-                object,
-                model,
-                dither,
-            });
-        };
+        let tolerance =
+            |centre: Vec3, half_size: Vec3| test.tolerance(centre.into(), half_size.into());
         for batch in skinned() {
             for number in &batch.members {
                 // One whose new model is still on its way has no pose for its old one.
@@ -174,25 +158,60 @@ impl<'a> Crowd<'a> {
                     .added
                     .at(*number)
                     .filter(|object| address(&object.model) == address(&batch.model));
-                if let (Some(object), Some(slot)) = (object, &table.slots[*number as usize]) {
-                    add(object, &object.model, slot.extent.bounds, slot.extent.roles, &NO_DITHER);
-                }
+                let (Some(object), Some(slot)) = (object, &table.slots[*number as usize]) else {
+                    continue;
+                };
+                let BatchExtent { bounds, roles, largest_scale } = slot.extent;
+                let (centre, half_size) = (
+                    (bounds.min.midpoint(bounds.max) - camera).as_vec3(),
+                    (bounds.max - bounds.min).as_vec3() / 2.0,
+                );
+                let (tolerance, units_per_metre) =
+                    (tolerance(centre, half_size), (largest_scale as f32).recip());
+                let (model, dither) = (&object.model, &NO_DITHER);
+                members.push(Member {
+                    centre,
+                    half_size,
+                    tolerance,
+                    units_per_metre,
+                    roles,
+                    figures: None,
+                    object,
+                    entry: None,
+                    model,
+                    dither,
+                });
+                ids.push(object.id);
             }
         }
         for VisibleCell { content, models, dither, .. } in renderables.shown {
-            let casts = VisibleCell::is_dominant(*dither);
-            for (object, model) in content
-                .animated()
-                .map(|at| (&content.objects[at], &models[content.models[at] as usize]))
-            {
-                add(
-                    object,
-                    model,
-                    object.bounds(),
-                    if casts { roles_of(object) } else { Roles::PICTURE },
+            let (first, casts) = (
+                content.objects.len() - content.animated().len(),
+                VisibleCell::is_dominant(*dither),
+            );
+            let role = |kind, takes_part: bool| {
+                Roles::of(kind, Mobility::Moving).only_if(casts && takes_part)
+            };
+            members.extend((first..).zip(content.animated()).map(|(place, entry)| {
+                let (centre, half_size) =
+                    ((entry.origin - camera).as_vec3() + entry.centre, entry.half_size);
+                ids.push(entry.id);
+                Member {
+                    centre,
+                    half_size,
+                    tolerance: tolerance(centre, half_size),
+                    units_per_metre: entry.units_per_metre,
+                    roles: Roles::PICTURE
+                        | role(DepthMapKind::Shadow, entry.casts_shadow)
+                        | role(DepthMapKind::Shelter, entry.blocks_rain)
+                        | role(DepthMapKind::Hull, true),
+                    figures: None,
+                    object: &content.objects[place],
+                    entry: Some(entry),
+                    model: &models[content.models[place] as usize],
                     dither,
-                );
-            }
+                }
+            }));
         }
         let (groups, numbers, group_of) =
             (Vec::new(), FxHashMap::default(), Vec::with_capacity(ids.len()));
@@ -228,6 +247,9 @@ impl<'a> Crowd<'a> {
                 * member.units_per_metre;
             let figures = match member.figures.clone() {
                 Some(figures) => figures,
+                None if self.reuse_pose(place, &mut inputs)? => {
+                    self.group_of.len() as u32 - 1..self.group_of.len() as u32
+                }
                 None => self.pose(place, &mut inputs)?,
             };
             inputs.renderer.drawn += u32::from(inputs.history.is_some());
@@ -257,9 +279,48 @@ impl<'a> Crowd<'a> {
         Ok(())
     }
 
+    /// The same as [`Self::pose`] for one in a cell whose pose is in the ring, without reading its object.
+    /// It returns whether that was so.
     #[inline(always)]
+    fn reuse_pose(&mut self, place: usize, inputs: &mut CrowdInputs<'_>) -> Result<bool> {
+        let Member { entry: Some(entry), model, dither, tolerance, units_per_metre, .. } =
+            self.members[place]
+        else {
+            return Ok(false);
+        };
+        let known = inputs.renderer.poser.known(entry, self.seconds, tolerance * units_per_metre);
+        let Some((palette, weights)) = known else { return Ok(false) };
+        let origin = (entry.origin - self.camera).as_vec3();
+        let rows = [0, 1, 2].map(|row| entry.axes.row(row).extend(origin[row]));
+        let object = GpuInstance {
+            rows,
+            previous_rows: rows,
+            tint: entry.tint,
+            flags: (entry.flags | Flags::MOVING).bits().into(),
+            emission: entry.emission,
+            dither: (*dither).into(),
+            ..GpuInstance::default()
+        };
+        let variant = ObjectVariant {
+            is_mirrored: entry.axes.determinant() < 0.0,
+            blends_into_ground: false,
+            emits: entry.emission != Vec3::ZERO,
+            fades: *dither != NO_DITHER,
+            is_tattooed: false,
+        };
+        let (first, figure) = (
+            self.group_of.len() as u32,
+            Figure { key: FigureKey::Body(place), model, lineage: Lineage::default(), variant },
+        );
+        self.add(figure, CharacterInstance::new(object, palette, weights), inputs)?;
+        self.members[place].figures = Some(first..self.group_of.len() as u32);
+        Ok(first < self.group_of.len() as u32)
+    }
+
+    #[inline(never)]
     fn pose(&mut self, place: usize, inputs: &mut CrowdInputs<'_>) -> Result<Range<u32>> {
-        let Member { object, model, dither, tolerance, units_per_metre, .. } = self.members[place];
+        let Member { object, entry, model, dither, tolerance, units_per_metre, .. } =
+            self.members[place];
         let first = self.group_of.len() as u32;
         let Some(character) = object.character.as_deref() else { return Ok(first..first) };
         let cloths = if character.garments.is_empty() { &[] } else { self.view.cloths(object.id) };
@@ -274,26 +335,24 @@ impl<'a> Crowd<'a> {
         };
         let CharacterRenderer { poser, may_wait, .. } = inputs.renderer;
         let (palette, weights) = (poser.palette(&pose), poser.morph_weights(&pose));
-        let body = CharacterInstance {
-            object: GpuInstance {
-                tint: object.tint,
-                flags: (object.flags | Flags::MOVING).bits().into(),
-                emission: object.emission,
-                ..GpuInstance::new(pose.transform, self.camera, *dither)
-            },
-            palette: UVec2::splat(palette),
-            morph_weights: UVec2::splat(weights.unwrap_or(0)),
-            tattoos: poser.tattoos(inputs.gpu, &pose, *may_wait),
-            is_morphed: weights.is_some().into(),
-            _padding: 0,
+        let placed = GpuInstance {
+            tint: object.tint,
+            flags: (object.flags | Flags::MOVING).bits().into(),
+            emission: object.emission,
+            ..GpuInstance::new(pose.transform, self.camera, *dither)
         };
+        let tattoos = poser.tattoos(inputs.gpu, &pose, *may_wait);
+        let body =
+            CharacterInstance { tattoos, ..CharacterInstance::new(placed, palette, weights) };
         let variant = ObjectVariant {
             blends_into_ground: false,
             fades: *dither != NO_DITHER,
             is_tattooed: body.tattoos.y > 0,
             ..ObjectVariant::of(object)
         };
-        let lineage = Lineage { bones: address(&object.model) as u32, jumps: object.jumps };
+        // One in a cell never changes its skeleton.
+        let bones = if entry.is_some() { 0 } else { address(model) as u32 };
+        let lineage = Lineage { bones, jumps: object.jumps };
         let figure = Figure { key: FigureKey::Body(place), model, lineage, variant };
         if !character.is_cloth {
             self.add(figure, body, inputs)?;

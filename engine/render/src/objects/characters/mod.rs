@@ -54,6 +54,20 @@ gpu_struct! {
     }
 }
 
+impl CharacterInstance {
+    /// With no past and no tattoos.
+    #[inline(always)]
+    fn new(object: GpuInstance, palette: u32, morph_weights: Option<u32>) -> Self {
+        Self {
+            object,
+            palette: UVec2::splat(palette),
+            morph_weights: UVec2::splat(morph_weights.unwrap_or(0)),
+            is_morphed: morph_weights.is_some().into(),
+            ..Self::default()
+        }
+    }
+}
+
 pub(crate) struct CharacterRenderer {
     id: u64,
     poser: Poser,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, UVec2, Vec4};
 use rainshadow_gpu::Gpu;
-use rainshadow_world::views::characters::{Character, CharacterView};
+use rainshadow_world::views::characters::{Character, CharacterView, CrowdEntry};
 use rainshadow_world::{Model, Pose, Tattoo};
 
 use super::pose_ring::PoseRing;
@@ -74,6 +74,25 @@ impl Poser {
             let place = self.evaluate(inputs, 0.0);
             self.ring.share(key, place)
         })
+    }
+
+    /// The places of its palette and of any morph weights, if the ring has them already.
+    #[inline(always)]
+    pub fn known(
+        &self,
+        entry: &CrowdEntry,
+        seconds: f64,
+        tolerance: f32,
+    ) -> Option<(u32, Option<u32>)> {
+        let cadence = &entry.cadence;
+        if !cadence.has_steady_weights || entry.has_feet && tolerance < FOOTED[1] * cadence.size {
+            return None;
+        }
+        let palette = self.ring.find(cadence.pose_key(seconds, tolerance)?)?;
+        Some((
+            palette,
+            cadence.weights.map_or(Some(None), |key| self.ring.find(key.into()).map(Some))?,
+        ))
     }
 
     #[inline(never)]
