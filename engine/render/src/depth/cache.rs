@@ -65,6 +65,15 @@ impl OverlaidMap {
         self.is_behind = self.kept.is_some();
     }
 
+    /// Makes the second map ahead of need. Making several in the frame in which things start to move
+    /// would be a hitch.
+    pub fn expect_movers(&mut self, gpu: &Gpu, steps: &mut DepthSteps) {
+        self.idle_frames = 0;
+        if self.kept.is_none() {
+            steps.copy(&self.live, self.kept.insert(self.live.twin(gpu)));
+        }
+    }
+
     /// Call it last in each frame. `movers` is the region in which any are to be drawn.
     pub fn overlay(
         &mut self,

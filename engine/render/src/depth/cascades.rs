@@ -125,6 +125,9 @@ impl CascadedShadowMaps {
             else {
                 continue;
             };
+            if state.shows_any(inputs, casters.movers.with_role(Roles::MOVER)) {
+                self.layers[layer].expect_movers(gpu, steps);
+            }
             self.layers[layer].overlay(
                 gpu,
                 *desc,
@@ -242,25 +245,38 @@ impl CascadedShadowMaps {
 }
 
 impl CascadeState {
-    /// Where movers have to be drawn, if any can cast a shadow that this cascade shows.
+    fn receivers(&self, inputs: &ShadowInputs<'_>) -> Option<Receivers> {
+        Some(Receivers::new(self.slice, inputs.viewpoint, inputs.light?, inputs.bounds[0].y))
+    }
+
+    /// Whether any of some boxes can cast a shadow that this cascade shows.
+    fn shows_any(
+        &self,
+        inputs: &ShadowInputs<'_>,
+        mut boxes: impl Iterator<Item = Bounds>,
+    ) -> bool {
+        let (camera, texel) = (inputs.viewpoint.camera.position, self.drawn.desc.projection.texel);
+        self.receivers(inputs).is_some_and(|receivers| {
+            boxes.any(|at| {
+                at.size().length() > texel / 2.0
+                    && receivers.may_be_shadowed(at.centre() - camera, at.size() / 2.0)
+            })
+        })
+    }
+
+    /// Where movers have to be drawn, if anywhere.
     fn region_of_movers(
         &self,
         inputs: &ShadowInputs<'_>,
     ) -> Option<(TexelRegion, Option<Receivers>)> {
-        let ShadowInputs { viewpoint, bounds, light, casters, host_casters, .. } = *inputs;
-        let (desc, light) = (self.drawn.desc, light?);
-        let mut movers = casters
-            .movers
-            .with_role(Roles::of(DepthMapKind::Shadow, Mobility::Moving))
-            .chain(host_casters);
-        let receivers = Receivers::new(self.slice, viewpoint, light, bounds[0].y);
-        let shows = |mover: Bounds| {
-            mover.size().length() > desc.projection.texel / 2.0
-                && receivers
-                    .may_be_shadowed(mover.centre() - viewpoint.camera.position, mover.size() / 2.0)
-        };
-        (desc.sway.is_some() || movers.any(shows))
-            .then(|| Some((self.slice.region(viewpoint, &desc.projection)?, Some(receivers))))?
+        let (desc, receivers) = (self.drawn.desc, self.receivers(inputs)?);
+        let movers =
+            inputs.casters.movers.with_role(Roles::of(DepthMapKind::Shadow, Mobility::Moving));
+        let has_any =
+            desc.sway.is_some() || self.shows_any(inputs, movers.chain(inputs.host_casters));
+        has_any.then(|| {
+            Some((self.slice.region(inputs.viewpoint, &desc.projection)?, Some(receivers)))
+        })?
     }
 }
 
