@@ -15,6 +15,7 @@ pub mod material;
 pub mod mesh;
 pub mod mips;
 pub mod model;
-pub mod rig;
 mod ring;
 pub mod texture;
+
+pub use model::rig;

@@ -6,6 +6,7 @@ mod collision;
 mod mesh_lod;
 mod plant;
 mod procedural;
+pub mod rig;
 mod skin;
 mod structures;
 

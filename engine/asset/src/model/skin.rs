@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DMat4, Vec3};
 
+use super::rig::{Clip, Influences, MorphDelta, Rig, Skeleton};
 use super::{Model, ModelBuilder, ModelData, Submesh, Triangles};
-use crate::rig::{Clip, Influences, MorphDelta, Rig, Skeleton};
 
 #[derive(Default)]
 pub enum Rigging {

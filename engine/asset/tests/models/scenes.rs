@@ -25,7 +25,8 @@ fn only_the_files_of_what_is_drawn_are_fetched() {
     gltf.json["scenes"][0]["nodes"] = json!([0, 1]);
     gltf.push("buffers", json!({ "uri": "missing.bin", "byteLength": 1 }));
     assert_eq!(gltf.open().unwrap().triangles(), 2);
-    assert_eq!(gltf.fetched.take(), ["0.bin", "1.bin", "2.bin", "3.bin"]);
+    // The last holds the morph target.
+    assert_eq!(gltf.fetched.take(), ["0.bin", "1.bin", "2.bin", "3.bin", "5.bin"]);
 }
 
 #[test]

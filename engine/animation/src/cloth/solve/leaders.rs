@@ -47,10 +47,6 @@ impl Followers {
         Self(leaders)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// `previous` moves alike, so that it adds no speed.
     pub fn apply(&self, positions: &mut [Vec3A], previous: &mut [Vec3A]) {
         for leaders in self.0.chunk_by(|a, b| a.follower == b.follower) {

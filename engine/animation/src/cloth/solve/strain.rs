@@ -10,9 +10,8 @@ use super::leaders::Followers;
 
 /// An edge of over the first of these times its length is taken back to the second.
 const LIMITS: [f32; 2] = [1.018, 0.99];
-/// It gives up after looking at each edge this often on average, as the pins may be too far apart: after
-/// following the leader, and without that.
-const MOST_VISITS: [usize; 2] = [1, 12];
+/// It gives up after looking at each edge this often on average, as the pins may be too far apart.
+const MOST_VISITS: usize = 12;
 
 pub struct StrainLimit {
     /// Only for cloth with one patch of pins. Sweeps from two would tear it apart where they meet.
@@ -51,7 +50,7 @@ impl StrainLimit {
         let mut is_queued = Vec::from_iter(self.edges.iter().map(|edge| is_long(positions, edge)));
         let mut queue =
             VecDeque::from_iter((0..is_queued.len()).filter(|number| is_queued[*number]));
-        for _ in 0..MOST_VISITS[usize::from(self.followers.is_empty())] * self.edges.len() {
+        for _ in 0..MOST_VISITS * self.edges.len() {
             let Some(number) = queue.pop_front() else { return };
             is_queued[number] = false;
             if !is_long(positions, &self.edges[number]) {

@@ -36,7 +36,7 @@ pub(super) struct NodeMap {
 
 /// A vertex's share of a primitive's rig.
 #[derive(Clone)]
-struct Binding {
+struct VertexBinding {
     influences: Influences,
     /// Each with its morph, for the position and the normal.
     deltas: Vec<(u32, [Vec3; 2])>,
@@ -242,7 +242,7 @@ impl RigReader<'_, '_> {
         &mut self,
         key: Option<usize>,
         material: &PbrMaterial,
-        (triangles, bindings): (&Triangles, &[Binding]),
+        (triangles, bindings): (&Triangles, &[VertexBinding]),
         transform: DMat4,
     ) -> Result<()> {
         self.counts[0] += bindings.len();
@@ -264,30 +264,31 @@ impl RigReader<'_, '_> {
         let linear = DMat3::from_mat4(transform).as_mat3();
         let for_normals = linear.inverse().transpose() * linear.determinant().abs().cbrt();
         let mut index_of = HashMap::new();
-        let mut add_vertex = |(vertex, Binding { influences, deltas }): (&_, &Binding)| {
-            let vertex = place(*vertex);
-            let bits = Vec::from_iter(
-                deltas.iter().map(|(morph, by)| (*morph, bytemuck::cast::<_, [u32; 6]>(*by))),
-            );
-            *index_of
-                .entry((bytemuck::cast::<_, [u32; 16]>(vertex), *influences, bits))
-                .or_insert_with(|| {
-                    let number = mesh.vertices.len() as u32;
-                    mesh.vertices.push(vertex);
-                    mesh.influences.push(*influences);
-                    mesh.deltas.extend(deltas.iter().map(|(morph, [position, normal])| {
-                        MorphDelta {
-                            vertex: number,
-                            morph: *morph,
-                            position: linear * *position,
-                            normal: Some(for_normals * *normal)
-                                .filter(|normal| normal.is_finite())
-                                .unwrap_or_default(),
-                        }
-                    }));
-                    number
-                })
-        };
+        let mut add_vertex =
+            |(vertex, VertexBinding { influences, deltas }): (&_, &VertexBinding)| {
+                let vertex = place(*vertex);
+                let bits = Vec::from_iter(
+                    deltas.iter().map(|(morph, by)| (*morph, bytemuck::cast::<_, [u32; 6]>(*by))),
+                );
+                *index_of
+                    .entry((bytemuck::cast::<_, [u32; 16]>(vertex), *influences, bits))
+                    .or_insert_with(|| {
+                        let number = mesh.vertices.len() as u32;
+                        mesh.vertices.push(vertex);
+                        mesh.influences.push(*influences);
+                        mesh.deltas.extend(deltas.iter().map(|(morph, [position, normal])| {
+                            MorphDelta {
+                                vertex: number,
+                                morph: *morph,
+                                position: linear * *position,
+                                normal: Some(for_normals * *normal)
+                                    .filter(|normal| normal.is_finite())
+                                    .unwrap_or_default(),
+                            }
+                        }));
+                        number
+                    })
+            };
         let numbers = Vec::from_iter(triangles.vertices.iter().zip(bindings).map(&mut add_vertex));
         if !numbers.iter().all(|number| mesh.vertices[*number as usize].position.is_finite()) {
             return Err("a position is not finite".into());
@@ -305,9 +306,9 @@ fn bind(
     attributes: &Attributes<'_>,
     influences: Vec<Influences>,
     first_morph: usize,
-) -> Result<Vec<Binding>> {
+) -> Result<Vec<VertexBinding>> {
     let mut bindings = Vec::from_iter(
-        influences.into_iter().map(|influences| Binding { influences, deltas: Vec::new() }),
+        influences.into_iter().map(|influences| VertexBinding { influences, deltas: Vec::new() }),
     );
     let mut count = 0;
     for target in 0..attributes.primitive.targets.as_ref().map_or(0, Vec::len) {

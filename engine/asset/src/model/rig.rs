@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
-use crate::model::{PbrMaterial, Vertex};
+use super::{PbrMaterial, Vertex};
 
 /// The most bones that move one vertex.
 pub const MAX_INFLUENCES: usize = 8;
