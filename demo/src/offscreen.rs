@@ -26,7 +26,7 @@ pub struct Frame {
 pub struct Offscreen {
     pub device: Device,
     pub world: World,
-    simulation: Simulation,
+    pub simulation: Simulation,
     /// Of the ticks between frames.
     pub tick_times: Vec<TickTimes>,
     pub camera: Camera,

@@ -76,7 +76,7 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
         },
     });
     if !offscreen.tick_times.is_empty() {
-        ticks::add_to(&mut report, &offscreen.tick_times);
+        ticks::add_to(&mut report, &offscreen.simulation, &offscreen.tick_times);
     }
     let pools = offscreen.device.memory().into_iter().filter(|(_, bytes)| *bytes >= 1 << 20);
     report["gpu_pools"] = pools.map(|(name, bytes)| (name, Value::from(bytes))).collect();

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use rainshadow::{Event, ThingId, World};
+use rainshadow::{Event, ObjectId, ThingId, World};
 use rainshadow_core::fs::check_outputs;
+use rainshadow_physics::{Physics, PhysicsEvent};
 use rainshadow_sim::{SimEvent, Simulation};
 use serde_json::{Value, json};
 
@@ -12,7 +13,18 @@ use crate::cli::SimulateArguments;
 use crate::output::OutputFile;
 use crate::{Result, report, scene, ticks};
 
-const KINDS: [&str; 4] = ["enter", "leave", "lightning", "thunder"];
+const KINDS: [&str; 10] = [
+    "enter",
+    "leave",
+    "lightning",
+    "thunder",
+    "contact",
+    "break",
+    "blast",
+    "splash",
+    "sleep",
+    "wake",
+];
 
 pub fn run(arguments: &SimulateArguments) -> Result<()> {
     let report_file = arguments.report.as_deref().map(OutputFile::check).transpose()?;
@@ -27,10 +39,10 @@ pub fn run(arguments: &SimulateArguments) -> Result<()> {
         events.iter().for_each(|event| *counts.entry(kind_of(event)).or_default() += 1);
         times.extend(tick.iter().filter(|_| report_file.is_some()));
     })?;
-    let outcome = json!({ "things": things(&world)?, "events": counts });
+    let outcome = json!({ "things": things(&world, simulation.physics_mut())?, "events": counts });
     if let Some(file) = report_file {
         let mut report = json!({ "ticks": simulation.ticks() });
-        ticks::add_to(&mut report, &times);
+        ticks::add_to(&mut report, &simulation, &times);
         report::write(&file, &report)?;
     }
     Ok(writeln!(std::io::stdout(), "{outcome:#}")?)
@@ -43,24 +55,39 @@ fn kind_of(event: &SimEvent) -> &'static str {
         SimEvent::Weather { event: Event::Strike(_), .. } => "lightning",
         SimEvent::Weather { event: Event::Thunder(_), .. } => "thunder",
         SimEvent::Mark { .. } => "mark",
+        SimEvent::Physics(PhysicsEvent::Contact { .. }) => "contact",
+        SimEvent::Physics(PhysicsEvent::Break { .. }) => "break",
+        SimEvent::Physics(PhysicsEvent::Blast { .. }) => "blast",
+        SimEvent::Physics(PhysicsEvent::Splash { .. }) => "splash",
+        SimEvent::Physics(PhysicsEvent::Slept { .. }) => "sleep",
+        SimEvent::Physics(PhysicsEvent::Woke { .. }) => "wake",
         _ => "other",
     }
 }
 
 /// Of several with one name, it is the one that has the name's id, or else the least id.
-fn things(world: &World) -> Result<BTreeMap<String, Value>> {
+fn things(world: &World, physics: &mut Physics) -> Result<BTreeMap<String, Value>> {
     let mut chosen = BTreeMap::new();
     for (name, object) in world.named_objects()? {
         let id = ThingId::from(object);
         let rank = (id != ThingId::named("objects", &name), id);
         if chosen.get(&name).is_none_or(|(other, _)| rank < *other) {
-            let thing = json!({
-                "position": world.object_pose(object)?.position.to_array(),
-                "velocity": world.object_velocity(object)?.to_array(),
-                "asleep": !world.is_object_awake(object)?,
-            });
-            chosen.insert(name, (rank, thing));
+            chosen.insert(name, (rank, thing(world, physics, object)?));
         }
     }
     Ok(chosen.into_iter().map(|(name, (_, thing))| (name, thing)).collect())
+}
+
+fn thing(world: &World, physics: &mut Physics, object: ObjectId) -> Result<Value> {
+    let velocity = physics.velocity(object).map_or(world.object_velocity(object)?, |(own, _)| own);
+    let mut thing = json!({
+        "position": world.object_pose(object)?.position.to_array(),
+        "velocity": velocity.to_array(),
+        "asleep": physics.is_asleep(object).unwrap_or(!world.is_object_awake(object)?),
+    });
+    if let Some(damage) = physics.damage(world, object)? {
+        (thing["clusters"], thing["top"]) = (damage.clusters.into(), damage.top.into());
+        thing["asleep"] = (thing["asleep"] == true && !damage.is_awake).into();
+    }
+    Ok(thing)
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use rainshadow::World;
 use rainshadow::glam::DVec3;
+use rainshadow_physics::PhysicsStats;
 use rainshadow_sim::{SimEvent, Simulation, TickTimes};
 use serde_json::{Map, Value, json};
 
@@ -40,8 +41,8 @@ pub fn percentile(times: impl Iterator<Item = Duration>, percent: usize) -> f64 
     rank.checked_sub(1).map_or(0.0, |place| times[place].as_nanos() as f64 / 1e6)
 }
 
-/// Adds `tick_ms` and `stages_ms` to a report.
-pub fn add_to(report: &mut Value, ticks: &[TickTimes]) {
+/// Adds `tick_ms`, `stages_ms` and `physics` to a report.
+pub fn add_to(report: &mut Value, simulation: &Simulation, ticks: &[TickTimes]) {
     let total = |percent| percentile(ticks.iter().map(TickTimes::total), percent);
     let stage = |(place, (name, _)): (usize, (&str, _))| {
         let times = ticks.iter().filter_map(|tick| Some(tick.stages().nth(place)?.1));
@@ -51,4 +52,7 @@ pub fn add_to(report: &mut Value, ticks: &[TickTimes]) {
     report["tick_ms"] =
         json!({ "p50": total(50), "p99": total(99), "max": total(100), "stages_ms": stages });
     report["stages_ms"] = stages.into();
+    let PhysicsStats { bodies, awake, breaks, breaks_per_step_max, .. } =
+        simulation.physics().stats();
+    report["physics"] = json!({ "bodies": bodies, "awake": awake, "breaks": breaks, "breaks_per_step_max": breaks_per_step_max });
 }

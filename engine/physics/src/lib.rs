@@ -1,41 +1,91 @@
-//! The geometry and bookkeeping of destruction: fracture, the connection graph, a budget for breaks,
-//! merged shapes and submerged volumes. It has no GPU code, and worlds do not use it yet.
+//! Rigid bodies for a Rainshadow world: things fall, break and float. It runs on rapier, with no GPU.
 //!
-//! Nothing in this crate is part of the stable API yet. Any release may change it.
+//! A `rainshadow_sim::Simulation` has a [`Physics`] and steps it. It can also be stepped alone:
 //!
 //! ```
-//! use glam::DVec3;
-//! use rainshadow_asset::model::Model;
-//! use rainshadow_physics::{Fracture, FractureRecipe};
+//! use std::time::Duration;
+//! use rainshadow_physics::Physics;
+//! use rainshadow_world::{OpenOptions, ThingId};
 //!
-//! let recipe = FractureRecipe::voronoi(40)?;
-//! let fracture = Fracture::new(&Model::built_in("barn")?, DVec3::ONE, &recipe)?;
-//! let mut graph = fracture.connections(0.0);
-//! graph.remove(0)?;
-//! for cluster in graph.take_changed() {
-//!     println!("{} pieces fall together", graph.parts_of(cluster).count());
+//! let text = "format = 1
+//!     terrain.layers = [{}]
+//!     [[objects]]
+//!     name = 'stone'
+//!     model = 'builtin:rock'
+//!     position = [50, 30, 50]
+//!     body = { density = 2600 }";
+//! let mut world = OpenOptions::new().register(rainshadow_physics::registry()).parse(text, "")?;
+//! let (mut physics, step) = (Physics::new(&mut world)?, Duration::from_millis(10));
+//! for _ in 0..100 {
+//!     world.advance(step, &[])?;
+//!     physics.step(&mut world, step, &[])?;
 //! }
-//! # Ok::<(), rainshadow_physics::Error>(())
+//! let stone = world.object_id(ThingId::named("objects", "stone"))?;
+//! assert!((world.object_pose(stone)?.position.y - (30.0 - 9.81 / 2.0)).abs() < 0.05);
+//! # Ok::<(), rainshadow_world::Error>(())
 //! ```
 
 #![warn(missing_docs)]
 
+mod blast;
+mod body;
+mod breaking;
 mod budget;
+mod building;
 mod buoyancy;
 mod connections;
+mod dormancy;
+mod event;
+mod file;
+mod floating;
+mod footing;
 mod fracture;
 mod header;
 mod hull;
+mod hull_tree;
+mod impacts;
+mod joints;
 mod mass;
-mod merge;
+mod physics;
 mod plane;
+mod queries;
+mod scenery;
 mod sets;
+mod settings;
+mod shapes;
+mod solver;
 
-pub use budget::BreakBudget;
-pub use buoyancy::Submerged;
-pub use connections::{ClusterId, ConnectionGraph};
-pub use fracture::{Fracture, FractureRecipe, Neighbour, Piece, PieceMaterial, PieceShape};
-pub use hull::ConvexHull;
-pub use mass::MassProperties;
-pub use merge::{MergedShape, merge_hulls};
+use rainshadow_world::registry::Registry;
+
+pub use blast::Blast;
+pub use body::{Body, BodyShape};
+pub use breaking::Breakable;
+pub use event::{EventFilter, PhysicsEvent};
+pub use fracture::FractureRecipe;
+pub use joints::{Joint, JointId};
+pub use physics::{Damage, Physics, PhysicsStats};
+pub use queries::{Cast, CastHit};
 pub use rainshadow_core::error::Error;
+
+/// The geometry under [`Physics`]. It serves the engine and its tests, and may change with any release.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::budget::BreakBudget;
+    pub use crate::buoyancy::Submerged;
+    pub use crate::connections::{ClusterId, ConnectionGraph};
+    pub use crate::fracture::{Fracture, Neighbour, Piece, PieceMaterial, PieceShape};
+    pub use crate::hull::ConvexHull;
+    pub use crate::hull_tree::merge_hulls;
+    pub use crate::mass::MassProperties;
+}
+
+/// The keys that this crate adds to the world file: an object's `body` and `fracture`, `[[blasts]]`,
+/// `[[joints]]` and `[physics]`. Hand it to [`OpenOptions::register`](rainshadow_world::OpenOptions::register).
+pub fn registry() -> Registry {
+    Registry::new()
+        .component::<file::FiledBody>()
+        .component::<breaking::FiledFracture>()
+        .section::<file::FiledBlasts>()
+        .section::<file::FiledJoints>()
+        .section::<settings::PhysicsSettings>()
+}

@@ -36,6 +36,30 @@ impl MassProperties {
     }
 }
 
+/// Of a body.
+#[derive(Clone, Copy)]
+pub struct Mass {
+    pub kilograms: f64,
+    pub centre: DVec3,
+    /// About that centre, in kg·m².
+    pub inertia: DMat3,
+}
+
+impl Mass {
+    /// Of solids together, each with its density, by the parallel axis theorem.
+    pub fn of(solids: impl Iterator<Item = (MassProperties, f64)> + Clone) -> Self {
+        let weights = solids.clone().map(|(solid, density)| (solid.volume * density, solid.centre));
+        let kilograms: f64 = weights.clone().map(|(own, _)| own).sum();
+        let centre = weights.map(|(own, at)| at * own).sum::<DVec3>() / kilograms;
+        let about_centre = |(solid, density): (MassProperties, f64)| {
+            let arm = solid.centre - centre;
+            (solid.inertia + (DMat3::IDENTITY * arm.length_squared() - outer(arm)) * solid.volume)
+                * density
+        };
+        Self { kilograms, centre, inertia: solids.map(about_centre).sum() }
+    }
+}
+
 fn outer(vector: DVec3) -> DMat3 {
     DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
 }

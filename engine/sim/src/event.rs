@@ -1,5 +1,6 @@
 //! What happens in a tick.
 
+use rainshadow_physics::PhysicsEvent;
 use rainshadow_world::{Event, Mark, ThingId};
 
 /// Names a trigger in a [`Simulation`](crate::Simulation).
@@ -51,6 +52,8 @@ pub enum SimEvent {
         /// Which mark.
         mark: Mark,
     },
+    /// A body struck something, broke, splashed, slept or woke.
+    Physics(PhysicsEvent),
     /// A viewer saw lightning or heard thunder.
     #[non_exhaustive]
     Weather {

@@ -1,4 +1,4 @@
-//! Runs a Rainshadow world: the fixed tick, routes and trigger volumes. It has no GPU code.
+//! Runs a Rainshadow world: the fixed tick, routes, physics and trigger volumes. It has no GPU code.
 //!
 //! ```
 //! use std::time::Duration;
@@ -23,6 +23,7 @@
 
 #![warn(missing_docs)]
 
+mod access;
 mod event;
 mod routes;
 mod simulation;
@@ -32,14 +33,18 @@ mod triggers;
 use rainshadow_world::registry::Registry;
 
 pub use event::{Occupant, SimEvent, TriggerId};
+pub use rainshadow_physics as physics;
 pub use routes::Route;
 pub use simulation::{Simulation, TickTimes};
 pub use triggers::{Activators, Trigger};
 
-/// The keys that this crate adds to the world file: an object's `route`, and `[[triggers]]`. Hand it to
+/// The keys that this crate adds to the world file: an object's `route`, `[[triggers]]`, and those of
+/// [physics](rainshadow_physics::registry). Hand it to
 /// [`OpenOptions::register`](rainshadow_world::OpenOptions::register).
 pub fn registry() -> Registry {
-    Registry::new().component::<routes::FiledRoute>().section::<triggers::FiledTriggers>()
+    rainshadow_physics::registry()
+        .component::<routes::FiledRoute>()
+        .section::<triggers::FiledTriggers>()
 }
 
 // A host may run it on a thread of its own.

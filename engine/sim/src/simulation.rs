@@ -1,19 +1,22 @@
 //! The tick: its stages in their order, and how many ticks a frame is due.
 
+use std::ops::DerefMut;
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
 use rainshadow_core::error::{Error, Result, check_range};
 use rainshadow_core::geometry::COORDINATES;
+use rainshadow_physics::Physics;
 use rainshadow_world::views::WorldVersion;
 use rainshadow_world::{ObjectId, World};
 
+use crate::access::{Shared, WorldAccess};
 use crate::event::{Occupant, SimEvent, TriggerId};
 use crate::routes::{Route, Routes};
 use crate::timestep::Timestep;
 use crate::triggers::{Trigger, Triggers};
 
-const STAGES: [&str; 5] = ["clock", "commands", "routes", "animation", "triggers"];
+const STAGES: [&str; 6] = ["clock", "commands", "routes", "animation", "physics", "triggers"];
 /// In m/s. A viewer that moves faster has jumped, and has passed through nothing on its way.
 const JUMP_SPEED: f64 = 3000.0;
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(3600);
@@ -37,7 +40,7 @@ impl TickTimes {
 /// Runs one world in ticks of a fixed length. The same world, viewers and commands give the same result.
 ///
 /// A tick moves the world's clock, runs the host's commands, moves objects along their routes,
-/// [animates](World::animate) them, and then finds who has entered and left each trigger.
+/// [animates](World::animate) them, steps the [physics](Physics), and then finds who has entered and left each trigger.
 pub struct Simulation {
     /// The world's id, and the edition of its files that the routes and triggers came from.
     world: (u64, u64),
@@ -46,6 +49,7 @@ pub struct Simulation {
     /// Where the latest tick had them.
     viewers: Vec<DVec3>,
     routes: Routes,
+    physics: Physics,
     triggers: Triggers,
     times: Vec<TickTimes>,
     /// Those that no call has returned yet.
@@ -56,17 +60,31 @@ impl Simulation {
     /// Starts a world, at 60 ticks a second, and puts its routed objects at their first points. Its
     /// files' routes and triggers count if it was opened with [`registry`](crate::registry).
     pub fn new(world: &mut World) -> Result<Self> {
-        let mut simulation = Self {
+        // Routes come first, so that physics finds their objects where they start.
+        let (mut routes, mut triggers) = (Routes::default(), Triggers::default());
+        triggers.read_files(world);
+        routes.read_files(world, Duration::ZERO)?;
+        Ok(Self {
             world: (WorldVersion::of(world).id, world.edition()),
             timestep: Timestep::new(60),
             catch_up: Duration::from_millis(250),
             viewers: Vec::new(),
-            routes: Routes::default(),
-            triggers: Triggers::default(),
+            routes,
+            physics: Physics::new(world)?,
+            triggers,
             times: Vec::new(),
             events: Vec::new(),
-        };
-        simulation.read_files(world).map(|()| simulation)
+        })
+    }
+
+    /// Its bodies.
+    pub fn physics(&self) -> &Physics {
+        &self.physics
+    }
+
+    /// The same, to add to them, push them or query them between ticks.
+    pub fn physics_mut(&mut self) -> &mut Physics {
+        &mut self.physics
     }
 
     /// Sets the ticks a second, from 1 to 1,000.
@@ -116,9 +134,31 @@ impl Simulation {
         world: &mut World,
         elapsed: Duration,
         viewers: &[DVec3],
+        commands: impl FnMut(&mut World, Duration) -> Result<()>,
+    ) -> Result<Vec<SimEvent>> {
+        self.run_ticks(world, elapsed, viewers, commands)
+    }
+
+    /// [`Self::update`] for a thread of its own, which shares the world with one that draws. `lock` is
+    /// called whenever the world is needed, and what it gives is dropped while the solver runs. A frame that is
+    /// drawn meanwhile shows the tick before.
+    pub fn update_shared<Guard: DerefMut<Target = World>>(
+        &mut self,
+        lock: impl FnMut() -> Guard,
+        elapsed: Duration,
+        viewers: &[DVec3],
+    ) -> Result<Vec<SimEvent>> {
+        self.run_ticks(&mut Shared { lock, guard: None }, elapsed, viewers, |_, _| Ok(()))
+    }
+
+    fn run_ticks(
+        &mut self,
+        access: &mut impl WorldAccess,
+        elapsed: Duration,
+        viewers: &[DVec3],
         mut commands: impl FnMut(&mut World, Duration) -> Result<()>,
     ) -> Result<Vec<SimEvent>> {
-        self.begin(world, viewers)?;
+        self.begin(access.world(), viewers)?;
         let due = self.timestep.pass(elapsed.min(self.catch_up));
         for left in (1..=due).rev() {
             // Viewers go evenly through the ticks, so that they have a speed and cross what they pass.
@@ -130,9 +170,9 @@ impl Simulation {
                 _ => *to,
             };
             self.viewers = viewers.iter().enumerate().map(place).collect();
-            self.run_tick(world, &mut commands)?;
+            self.run_tick(access, &mut commands)?;
         }
-        world.set_frame_blend(self.timestep.blend())?;
+        access.world().set_frame_blend(self.timestep.blend())?;
         Ok(std::mem::take(&mut self.events))
     }
 
@@ -169,10 +209,11 @@ impl Simulation {
 
     fn run_tick(
         &mut self,
-        world: &mut World,
+        access: &mut impl WorldAccess,
         commands: &mut impl FnMut(&mut World, Duration) -> Result<()>,
     ) -> Result<()> {
         profiling::function_scope!();
+        let world = access.world();
         let (step, mut last) = (self.timestep.next_step(), Instant::now());
         let mut lap = || std::mem::replace(&mut last, Instant::now()).elapsed();
 
@@ -193,8 +234,17 @@ impl Simulation {
             world.animate().into_iter().map(|(object, mark)| SimEvent::Mark { object, mark }),
         );
         let animation = lap();
+        self.physics.gather(world, step, &self.viewers)?;
+        access.release()?;
+        self.physics.solve(step)?;
+        let solving = lap();
+        let world = access.world();
+        // Waiting for a frame to let go of the world is not the tick's work.
+        lap();
+        events.extend(self.physics.publish(world)?.into_iter().map(SimEvent::Physics));
+        let physics = solving + lap();
         self.triggers.sense(world, &self.viewers, events);
-        self.times.push(TickTimes([clock, commands, routes, animation, lap()]));
+        self.times.push(TickTimes([clock, commands, routes, animation, physics, lap()]));
         Ok(())
     }
 

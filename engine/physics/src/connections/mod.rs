@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rainshadow_core::error::{Error, Result};
 use rustc_hash::FxHashMap;
 
+use crate::sets::{DisjointSets, grouped};
+
 /// Names a rigid cluster of parts that have lost their ground. No id is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClusterId(u64);
@@ -34,6 +36,25 @@ pub struct ConnectionGraph {
 }
 
 impl ConnectionGraph {
+    /// A graph of parts that are numbered from 0, each with whether it is an anchor and with its joints
+    /// in order. Every joint is listed at both its ends.
+    pub(crate) fn of(parts: impl Iterator<Item = (bool, Vec<u32>)>) -> Self {
+        let parts = Vec::from_iter(parts.map(|(is_anchor, links)| Part {
+            is_anchor,
+            links,
+            cluster: None,
+        }));
+        let mut sets = DisjointSets::new(parts.len());
+        for (number, part) in parts.iter().enumerate() {
+            part.links.iter().for_each(|link| sets.join(number, *link as usize));
+        }
+        let mut groups = grouped(sets.labels().into_iter().zip(0..));
+        groups.retain(|group| !group.iter().any(|part| parts[*part as usize].is_anchor));
+        let mut graph = Self { parts: (0..).zip(parts).collect(), ..Self::default() };
+        groups.iter().for_each(|group| graph.detach(group));
+        graph
+    }
+
     /// Adds a part with no joints. Unless it is an anchor, it is a cluster until it is joined.
     pub fn add(&mut self, part: u32, is_anchor: bool) -> Result<()> {
         if self.contains(part) {
@@ -89,6 +110,47 @@ impl ConnectionGraph {
         }
         self.settle(&links, is_anchor);
         Ok(())
+    }
+
+    /// Says whether a part stands on the ground itself.
+    pub fn set_anchor(&mut self, part: u32, is_anchor: bool) -> Result<()> {
+        let Part { is_anchor: was_anchor, cluster, .. } = *self.part(part)?;
+        self.parts.entry(part).and_modify(|own| own.is_anchor = is_anchor);
+        match cluster {
+            Some(cluster) if is_anchor => {
+                self.transfer(&Vec::from_iter(self.parts_of(cluster)), None)
+            }
+            None if was_anchor && !is_anchor => self.settle(&[part], true),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Breaks every joint between these parts, which are in order, and the others and the ground.
+    pub fn isolate(&mut self, parts: &[u32]) -> Result<()> {
+        if let [only] = *parts {
+            // One search for all its joints.
+            return self.remove(only).and_then(|()| self.add(only, false));
+        }
+        for part in parts {
+            let mut outside = self.part(*part)?.links.clone();
+            outside.retain(|link| parts.binary_search(link).is_err());
+            outside.into_iter().try_for_each(|link| self.cut(*part, link))?;
+            self.set_anchor(*part, false)?;
+        }
+        Ok(())
+    }
+
+    /// How many parts a cluster has.
+    pub fn size_of(&self, cluster: ClusterId) -> usize {
+        self.clusters.get(&cluster).map_or(0, BTreeSet::len)
+    }
+
+    /// Whether these are its parts, each once and in order.
+    pub(crate) fn has_just(&self, parts: impl Iterator<Item = u32>) -> bool {
+        let mut own = Vec::from_iter(self.parts.keys().copied());
+        own.sort_unstable();
+        own.into_iter().eq(parts)
     }
 
     /// Whether it has this part.

@@ -28,7 +28,7 @@ use crate::hull::ConvexHull;
 use crate::sets::{DisjointSets, grouped};
 pub use material::PieceMaterial;
 pub use recipe::FractureRecipe;
-use recipe::MAX_PIECES;
+pub(crate) use recipe::MAX_PIECES;
 use shape::Dressed;
 pub use shape::PieceShape;
 use solid::{Origin, Solid};
@@ -182,16 +182,18 @@ impl Fracture {
 
     /// A graph of its pieces, in which those that reach down to the height `ground` are anchors.
     pub fn connections(&self, ground: f64) -> ConnectionGraph {
-        let mut graph = ConnectionGraph::default();
-        for (piece, number) in self.pieces.iter().zip(0..) {
+        self.connections_by(|number| {
+            let piece = &self.pieces[number];
             let mut corners = self.shape_of(piece).hull.points.iter();
-            let is_anchor = corners.any(|corner| corner.y + piece.centre.y <= ground + 1e-3);
-            graph.add(number, is_anchor).expect("each piece has its own number");
-            for earlier in piece.neighbours.iter().filter(|other| other.piece < number) {
-                graph.join(number, earlier.piece).expect("both pieces have been added");
-            }
-        }
-        graph
+            corners.any(|corner| corner.y + piece.centre.y <= ground + 1e-3)
+        })
+    }
+
+    pub(crate) fn connections_by(&self, is_anchor: impl Fn(usize) -> bool) -> ConnectionGraph {
+        let links = |piece: &Piece| piece.neighbours.iter().map(|other| other.piece).collect();
+        ConnectionGraph::of(
+            self.pieces.iter().enumerate().map(|(number, piece)| (is_anchor(number), links(piece))),
+        )
     }
 }
 

@@ -54,6 +54,11 @@ impl PieceShape {
         })
     }
 
+    /// Each face's material, and whether it is inner.
+    pub fn face_looks(&self) -> impl Iterator<Item = (PieceMaterial, bool)> {
+        self.faces.iter().map(|face| (face.material, face.is_inner))
+    }
+
     /// Its volume and inertia.
     pub fn mass(&self) -> MassProperties {
         self.mass

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use rainshadow_physics::{BreakBudget, ClusterId, ConnectionGraph};
+use rainshadow_physics::internals::{BreakBudget, ClusterId, ConnectionGraph};
 
 fn flood(start: u32, joints: &BTreeSet<[u32; 2]>) -> BTreeSet<u32> {
     let mut found = BTreeSet::from([start]);
@@ -106,13 +106,16 @@ fn finding_what_fell_costs_the_same_in_any_size_of_building() {
 
 #[test]
 fn breaks_wait_their_turn_and_then_need_a_new_blow() {
-    assert!(BreakBudget::new(0, 1).is_err());
+    assert!(BreakBudget::<u32, ()>::new(0, 1).is_err());
     let mut budget = BreakBudget::new(2, 2).unwrap();
-    (0..9).chain([1]).for_each(|part| budget.blow(part));
-    assert_eq!((budget.step(), budget.waiting()), (vec![0, 1], 7));
-    budget.blow(8);
-    assert_eq!([budget.step(), budget.step()], [[2, 3], [4, 5]]);
-    assert_eq!((budget.step(), budget.waiting()), (vec![8], 0));
-    budget.blow(6);
-    assert_eq!([budget.step(), budget.step()], [vec![6], vec![]]);
+    let step = |budget: &mut BreakBudget<u32, ()>| {
+        Vec::from_iter(budget.step().into_iter().map(|(part, ())| part))
+    };
+    (0..9).chain([1]).for_each(|part| budget.blow(part, ()));
+    assert_eq!((step(&mut budget), budget.waiting()), (vec![0, 1], 7));
+    budget.blow(8, ());
+    assert_eq!([step(&mut budget), step(&mut budget)], [[2, 3], [4, 5]]);
+    assert_eq!((step(&mut budget), budget.waiting()), (vec![8], 0));
+    budget.blow(6, ());
+    assert_eq!([step(&mut budget), step(&mut budget)], [vec![6], vec![]]);
 }

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use glam::{DMat3, DVec3, Quat, Vec3};
 use rainshadow_asset::model::Model;
 use rainshadow_core::math::Random;
-use rainshadow_physics::{ConvexHull, Fracture, FractureRecipe, PieceMaterial};
+use rainshadow_physics::FractureRecipe;
+use rainshadow_physics::internals::{ConvexHull, Fracture, PieceMaterial};
 
 use crate::solids::*;
 

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 use rainshadow_asset::model::Model;
 use rainshadow_core::math::Random;
-use rainshadow_physics::{ConvexHull, Fracture, merge_hulls};
+use rainshadow_physics::internals::{ConvexHull, Fracture, merge_hulls};
 
 use crate::solids::{assert_near, ball, broken, cube, cuboid, model, torus};
 
@@ -46,16 +46,16 @@ fn merged_shapes_enclose_their_pieces_within_the_error() {
         let merged = merge_hulls(&hulls, error).unwrap();
         assert!(merged.len() <= most, "{} shapes for {error}", merged.len());
         let exact: f64 = hulls.iter().map(|hull| hull.mass().volume).sum();
-        let total: f64 = merged.iter().map(|shape| shape.hull.mass().volume).sum();
+        let total: f64 = merged.iter().map(|hull| hull.mass().volume).sum();
         assert!(total <= (1.000_01 + error) * exact);
-        let mut members = Vec::from_iter(merged.iter().flat_map(|shape| shape.members.clone()));
-        members.sort_unstable();
-        assert!(members.into_iter().eq(0..hulls.len()));
-        for shape in &merged {
-            let points = shape.members.iter().flat_map(|member| hulls[*member].points());
-            let whole = ConvexHull::new(points.chain(shape.hull.points()).copied()).unwrap();
-            assert_near(shape.hull.mass().volume, whole.mass().volume, 1e-3);
-        }
+        let encloses = |outer: &ConvexHull, inner: &ConvexHull| {
+            outer.triangles().all(|[a, b, c]| {
+                let normal = (b - a).cross(c - a);
+                normal.length() < 1e-6
+                    || inner.points().iter().all(|at| (at - a).dot(normal.normalize()) < 1e-3)
+            })
+        };
+        assert!(hulls.iter().all(|inner| merged.iter().any(|outer| encloses(outer, inner))));
     }
     assert!(merge_hulls(&[], 0.1).unwrap().is_empty() && merge_hulls(&[], f64::NAN).is_err());
 }

@@ -1,8 +1,8 @@
 //! Reading recipes, and the graph of their steps.
 
 use glam::DVec3;
-use rainshadow_core::fields::{Field, document};
-use rainshadow_physics::{Fracture, FractureRecipe};
+use rainshadow_physics::FractureRecipe;
+use rainshadow_physics::internals::Fracture;
 
 use crate::solids::{broken, cube};
 
@@ -34,9 +34,7 @@ fn a_fault_names_its_line() {
 
 #[test]
 fn the_shorthand_is_one_voronoi_step() {
-    let path = "world.toml".as_ref();
-    let node = document::parse("pieces = 9", path).unwrap();
-    let short = FractureRecipe::from_shorthand(&Field::root(&node, path), path).unwrap();
+    let short = FractureRecipe::voronoi(9).unwrap();
     let long = broken(&cube(), "{ do = 'voronoi', pieces = 9 }");
     assert!(Fracture::new(&cube(), DVec3::ONE, &short).unwrap().to_bytes() == long.to_bytes());
 }

@@ -6,7 +6,8 @@ use std::f32::consts::{PI, TAU};
 use glam::{DVec3, Vec2, Vec3};
 use rainshadow_asset::model::{Model, Submesh, Vertex};
 use rainshadow_core::math::Random;
-use rainshadow_physics::{Fracture, FractureRecipe, PieceShape};
+use rainshadow_physics::FractureRecipe;
+use rainshadow_physics::internals::{Fracture, PieceShape};
 
 pub type Triangles = Vec<[Vec3; 3]>;
 

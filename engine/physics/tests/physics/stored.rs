@@ -1,7 +1,7 @@
 //! The stored forms. The samples are frozen: add one for a new version, and never make an old one again.
 
 use rainshadow_core::id::ThingId;
-use rainshadow_physics::{ConnectionGraph, Fracture, PieceMaterial};
+use rainshadow_physics::internals::{ConnectionGraph, Fracture, PieceMaterial};
 
 use crate::solids::{assert_near, broken, checked_volume, model, torus};
 

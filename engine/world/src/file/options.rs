@@ -12,8 +12,16 @@ use crate::items::{Item, ItemKind, kind_decoder};
 use crate::registry::Registry;
 use crate::settings::Quality;
 
-/// Those of `rainshadow-sim`, which a program that only draws must get past.
-const SIMULATION_KEYS: [&str; 2] = ["objects.route", "triggers"];
+/// Those of `rainshadow-sim` and `rainshadow-physics`, which a program that only draws must get past.
+const SIMULATION_KEYS: [&str; 7] = [
+    "objects.route",
+    "objects.body",
+    "objects.fracture",
+    "triggers",
+    "blasts",
+    "joints",
+    "physics",
+];
 
 /// How to open a world.
 #[derive(Clone)]

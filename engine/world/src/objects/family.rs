@@ -5,6 +5,7 @@ use rainshadow_core::error::{Error, Result};
 use rainshadow_core::id::ThingId;
 
 use super::instance::Placement;
+use super::set::ObjectSlot;
 use super::{ObjectSet, Transform, Travel};
 
 /// The most objects in a line from an ancestor to its descendant.
@@ -74,19 +75,36 @@ impl ObjectSet {
     }
 
     pub(crate) fn set_visible(&mut self, slot: u32, is_visible: bool) {
-        self.held_mut(slot).is_visible = is_visible;
+        self.edit_standing(slot, |held| held.is_visible = is_visible);
         self.inherit(slot);
     }
 
     pub(crate) fn set_in_layers(&mut self, slot: u32, is_in_layers: bool) {
-        self.held_mut(slot).is_in_layers = is_in_layers;
+        self.edit_standing(slot, |held| held.is_in_layers = is_in_layers);
         self.inherit(slot);
+    }
+
+    pub(crate) fn set_replaced(&mut self, slot: u32, is_replaced: bool) {
+        self.edit(slot, |held| held.is_replaced = is_replaced);
+        self.inherit(slot);
+    }
+
+    /// A replaced object never shows, so `inherit` would not notice that its footprint came or went.
+    fn edit_standing(&mut self, slot: u32, change: impl FnOnce(&mut ObjectSlot)) {
+        if self.held(slot).is_replaced {
+            self.edit(slot, change)
+        } else {
+            change(self.held_mut(slot))
+        }
     }
 
     /// Hands showing and waking down from its parent, to it and its descendants.
     fn inherit(&mut self, slot: u32) {
         let (held, parent) = (self.held(slot), self.parent(slot).map(|slot| self.held(slot)));
-        let is_shown = held.is_visible && held.is_in_layers && parent.is_none_or(|at| at.is_shown);
+        let is_shown = held.is_visible
+            && held.is_in_layers
+            && !held.is_replaced
+            && parent.is_none_or(|at| at.is_shown);
         let wakes = !held.object.is_awake && parent.is_some_and(|at| at.object.is_awake);
         if is_shown != held.is_shown || wakes {
             let moved_at = held.moved_at.max(parent.and_then(|parent| parent.moved_at));

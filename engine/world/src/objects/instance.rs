@@ -44,7 +44,7 @@ pub struct ObjectInstance {
     /// Rises when it is teleported, which is no motion.
     pub jumps: u32,
     /// In the world, even if it has a parent.
-    pub(crate) transform: Transform,
+    pub transform: Transform,
     /// Its pose at the tick before, which counts while `is_interpolated`. Boxed, as most never move.
     pub(super) previous: Option<Box<Transform>>,
     pub(super) is_interpolated: bool,

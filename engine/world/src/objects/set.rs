@@ -21,7 +21,9 @@ pub(super) struct ObjectSlot {
     pub is_visible: bool,
     /// Its data layers are on.
     pub is_in_layers: bool,
-    /// Both of those hold, for it and for all its ancestors.
+    /// Stand-ins are drawn in its place.
+    pub is_replaced: bool,
+    /// It is visible, in its layers and not replaced, and so are all its ancestors.
     pub is_shown: bool,
     pub family: Option<Box<Family>>,
 }
@@ -29,7 +31,9 @@ pub(super) struct ObjectSlot {
 impl ObjectSlot {
     #[inline]
     fn zone(&self) -> Option<ExclusionZone> {
-        if self.is_shown { self.object.exclusion_zone() } else { None }
+        // No trees spring up in a ruin.
+        let stands = self.is_shown || (self.is_replaced && self.is_visible && self.is_in_layers);
+        if stands { self.object.exclusion_zone() } else { None }
     }
 }
 
@@ -75,6 +79,11 @@ impl ObjectSet {
     pub(crate) fn iter(&self) -> impl Iterator<Item = &ObjectInstance> {
         let shown = self.slots.iter().flatten().filter(|held| held.is_shown);
         shown.map(|held| &held.object)
+    }
+
+    /// The footprints that plants keep off.
+    pub(crate) fn exclusion_zones(&self) -> impl Iterator<Item = ExclusionZone> {
+        self.slots.iter().flatten().filter_map(ObjectSlot::zone)
     }
 
     /// Rises with every change.
@@ -132,7 +141,8 @@ impl ObjectSet {
         (0..).zip(&self.slots).filter_map(|(slot, held)| held.as_ref().map(|_| slot))
     }
 
-    pub(crate) fn slot_of(&self, id: ThingId) -> Option<u32> {
+    /// The slot of the object with an id, hidden or not.
+    pub fn slot_of(&self, id: ThingId) -> Option<u32> {
         self.by_id.get(&id).copied()
     }
 
@@ -172,6 +182,7 @@ impl ObjectSet {
             moved_at: None,
             is_visible,
             is_in_layers: true,
+            is_replaced: false,
             is_shown: false,
             family: None,
         });
@@ -181,7 +192,9 @@ impl ObjectSet {
 
     /// Frees one slot, whatever its family.
     pub(super) fn vacate(&mut self, slot: u32) {
-        self.edit(slot, |held| (held.is_shown, held.object.is_awake) = (false, false));
+        self.edit(slot, |held| {
+            (held.is_shown, held.is_replaced, held.object.is_awake) = Default::default()
+        });
         self.by_id.remove(&self.object(slot).id.clone());
         self.slots[slot as usize] = None;
         self.free.push(slot);

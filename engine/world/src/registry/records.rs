@@ -116,6 +116,11 @@ impl Columns {
         Self::default().add(registry, record.key, &[(id, &record.bytes)])
     }
 
+    pub fn value_of<T: 'static>(&self, id: ThingId) -> Option<&T> {
+        let column = self.get::<T>()?;
+        column.values.get(column.ids.iter().position(|other| *other == id)?)
+    }
+
     pub fn get<T: 'static>(&self) -> Option<&Column<T>> {
         self.0.iter().find_map(|column| column.downcast_ref())
     }

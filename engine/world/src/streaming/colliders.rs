@@ -10,17 +10,20 @@ use rainshadow_asset::model::CollisionMesh;
 use rainshadow_core::codec::STRAY_INDEX;
 use rainshadow_core::error::Result;
 use rainshadow_core::geometry::{Bounds, Bvh, Ray};
+use rainshadow_core::id::ThingId;
 use rainshadow_core::lru::LruCache;
 
 use super::assets::Asset;
-use super::content::{StoredObject, read_bare_objects};
+use super::content::{StoredObject, read_bare_columns, read_bare_objects};
 use super::directory::Directory;
 use super::index::{HlodNode, UnitId};
 use super::raycast::{crossing, hit_object, nearest_hit};
 use super::{CellStore, DataLayer, Hit, Proxy, Target};
 use crate::objects::ObjectInstance;
+use crate::registry::{Columns, Registry};
 
 const CELL_BYTES: usize = 32 << 20;
+const DATA_BYTES: usize = 32 << 20;
 const MESH_BYTES: usize = 128 << 20;
 /// An object's name and its share of the hierarchy, in bytes.
 const OBJECT_EXTRA: usize = 144;
@@ -29,6 +32,7 @@ pub(crate) struct Colliders {
     pub(super) store: Arc<CellStore>,
     pub(super) directory: Directory,
     pub(super) cells: LruCache<UnitId, BareCell>,
+    data: LruCache<UnitId, Columns>,
     /// An unpacked world's models hold their own.
     meshes: LruCache<MeshKey, CollisionMesh>,
 }
@@ -60,6 +64,7 @@ impl Colliders {
             store,
             directory: Directory::default(),
             cells: LruCache::new(CELL_BYTES),
+            data: LruCache::new(DATA_BYTES),
             meshes: LruCache::new(MESH_BYTES),
         }
     }
@@ -109,6 +114,33 @@ impl Colliders {
             }
         }
         Ok(())
+    }
+
+    /// The registered value of an object that touches `near`, in whatever data layers it is.
+    pub fn data<T: Clone + 'static>(
+        &self,
+        id: ThingId,
+        near: Bounds,
+        registry: &Registry,
+    ) -> Result<Option<T>> {
+        let (store, mut cells) = (&self.store, Vec::new());
+        for tree in &store.index.trees {
+            store.index.walk(tree.roots.clone(), &mut |node: &HlodNode| {
+                cells.extend(node.cell.filter(|_| node.bounds.touches(near)));
+                node.bounds.touches(near)
+            });
+        }
+        for cell in cells {
+            let columns = self.data.get_or_make(cell, || {
+                let columns =
+                    store.parse(cell, |from| read_bare_columns(from, store.layout(cell), registry));
+                columns.map(|columns| (columns, store.index.unit(cell).bytes as usize))
+            })?;
+            if let Some(value) = columns.value_of::<T>(id) {
+                return Ok(Some(value.clone()));
+            }
+        }
+        Ok(None)
     }
 
     /// The full mesh of the model whose coarsest LOD is the unit `model`.

@@ -320,6 +320,32 @@ pub(super) fn read_bare_objects(
     read_objects(from, layout, &outlines, |object, _| Ok(object))
 }
 
+/// A cell's registered data. It needs no assets either.
+pub(super) fn read_bare_columns(
+    from: &mut Reader<'_>,
+    layout: Layout,
+    registry: &Registry,
+) -> Parsed<Columns> {
+    if let Layout::Pack2(_) = layout {
+        return Ok(Columns::default());
+    }
+    read_bare_objects(from, layout)?;
+    from.each(skip_decal)?;
+    from.each(read_light)?;
+    from.option(Proxy::read)?;
+    from.list::<u64>()?;
+    Columns::read(from, registry)
+}
+
+fn skip_decal(from: &mut Reader<'_>) -> Parsed<()> {
+    // Its sequence and order, its centre, and its size and heading; then its mesh and five channels.
+    from.take(8 + 16 + 16)?;
+    from.list::<u32>()?;
+    let channel =
+        |from: &mut Reader<'_>| Ok((from.get::<u32>()?, from.list::<u32>()?, from.get::<u32>()?));
+    (0..5).try_for_each(|_| from.option(channel).map(drop))
+}
+
 fn read_objects(
     from: &mut Reader<'_>,
     layout: Layout,

@@ -49,6 +49,11 @@ impl<'a> ObjectView<'a> {
         &self.0.removals
     }
 
+    /// Cells load within this many metres of a viewer.
+    pub fn streaming_radius(self) -> f64 {
+        self.0.streamer().rules.radius
+    }
+
     /// Waits until every object's model [is prepared](crate::Model::is_prepared).
     pub fn wait_for_models(self) {
         self.0.objects.wait_for_models();

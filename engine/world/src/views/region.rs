@@ -6,12 +6,12 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec2, DVec3, UVec2};
-use rainshadow_asset::model::CollisionMesh;
+use rainshadow_asset::model::{CollisionMesh, Model};
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::geometry::{Area, Bounds};
 use rainshadow_core::id::ThingId;
 
-use crate::objects::{Flags, ObjectInstance};
+use crate::objects::{Flags, ObjectInstance, Transform};
 use crate::streaming::StoredQuery;
 use crate::world::World;
 
@@ -46,7 +46,9 @@ pub struct Collider {
     pub bounds: Bounds,
     /// Its flags.
     pub flags: Flags,
-    /// Places the mesh.
+    /// Its pose.
+    pub transform: Transform,
+    /// The same as a matrix, which places the mesh.
     pub world_from_mesh: DAffine3,
     /// At full detail. Objects of one model share it.
     pub mesh: Arc<CollisionMesh>,
@@ -93,29 +95,41 @@ impl<'a> RegionView<'a> {
 
     /// The objects whose boxes touch it, in the order of their ids.
     pub fn objects(self) -> Result<Vec<Collider>> {
-        profiling::function_scope!();
-        let mut found = Vec::new();
-        let mut add = |object: &ObjectInstance, mesh| {
-            let ObjectInstance { id, flags, world_from_model, .. } = *object;
-            found.push(Collider {
-                id,
-                bounds: object.bounds(),
-                flags,
-                world_from_mesh: world_from_model,
-                mesh,
-            });
-        };
-        let layers = self.world.streamer().layers.clone();
-        let takes = &|object: &ObjectInstance| !self.world.gone.contains(&object.id);
-        let query = StoredQuery { layers, distance: 0.0, takes };
-        self.world
-            .colliders
-            .for_each_in(&query, self.bounds, |object, _, mesh| add(object, mesh))?;
-        for (_, object) in self.world.objects.within(|bounds| bounds.touches(self.bounds)) {
-            add(object, object.model.collision_mesh().clone());
-        }
+        let mut found = self.stored_objects()?;
+        let held = self.world.objects.within(|bounds| bounds.touches(self.bounds));
+        found.extend(held.map(|(_, at)| Collider::of(at, at.model.collision_mesh().clone())));
         found.sort_by_key(|collider| collider.id);
         Ok(found)
+    }
+
+    /// Only those of them that are in cells, and so never move.
+    pub fn stored_objects(self) -> Result<Vec<Collider>> {
+        profiling::function_scope!();
+        let (layers, mut found) = (self.world.streamer().layers.clone(), Vec::new());
+        let takes = &|object: &ObjectInstance| !self.world.gone.contains(&object.id);
+        let query = StoredQuery { layers, distance: 0.0, takes };
+        let add = |object: &ObjectInstance, _: &str, mesh| found.push(Collider::of(object, mesh));
+        self.world.colliders.for_each_in(&query, self.bounds, add)?;
+        found.sort_by_key(|collider| collider.id);
+        Ok(found)
+    }
+
+    /// The plants that are rooted under or over it, of the species whose models `takes` is true of.
+    pub fn plants(
+        self,
+        mut takes: impl FnMut(&Model) -> bool,
+    ) -> Vec<(ThingId, Transform, &'a Model)> {
+        profiling::function_scope!();
+        let (placer, mut found) = (self.world.placer(), Vec::new());
+        for (index, species) in self.world.species_set.species.iter().enumerate() {
+            let model = &species.model.source;
+            let plants = takes(model).then(|| placer.place(index, self.bounds.area())).flatten();
+            found.extend(plants.into_iter().flatten().map(|plant| {
+                let (position, scale) = (plant.position, DVec3::splat(plant.scale));
+                (plant.id, Transform { position, rotation: plant.rotation(), scale }, model)
+            }));
+        }
+        found
     }
 
     /// The triangles that touch it, with some that only come near: the ground's, and then each object's.
@@ -131,6 +145,20 @@ impl<'a> RegionView<'a> {
             all.extend(own.map(|corners| Triangle { corners, owner: Some(id) }));
         }
         Ok(all)
+    }
+}
+
+impl Collider {
+    fn of(object: &ObjectInstance, mesh: Arc<CollisionMesh>) -> Self {
+        let ObjectInstance { id, flags, transform, world_from_model, .. } = *object;
+        Self {
+            id,
+            bounds: object.bounds(),
+            flags,
+            transform,
+            world_from_mesh: world_from_model,
+            mesh,
+        }
     }
 }
 

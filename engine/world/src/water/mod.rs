@@ -14,7 +14,7 @@ use crate::terrain::RoadBed;
 
 pub use river::RiverSection;
 pub(crate) use river::{Waypoint, course};
-pub use waves::{SHORTEST_SWELL, Wave};
+pub use waves::{SHORTEST_SWELL, Wave, height as wave_height};
 
 /// The water at one place and moment.
 #[derive(Clone, Copy, Debug, PartialEq)]

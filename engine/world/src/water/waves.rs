@@ -62,7 +62,7 @@ fn displacement(waves: &[Wave], place: DVec2) -> DVec3 {
 }
 
 /// The surface's height above its level. Water also moves sideways, so first find which is here.
-pub(super) fn height(waves: &[Wave], position: DVec2) -> f64 {
+pub fn height(waves: &[Wave], position: DVec2) -> f64 {
     let rest = (0..8).fold(position, |rest, _| position - displacement(waves, rest).xz());
     displacement(waves, rest).y
 }

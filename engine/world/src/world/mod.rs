@@ -21,6 +21,7 @@ mod rays;
 mod reload;
 mod residents;
 mod saving;
+mod stand_ins;
 mod streamed_objects;
 mod streaming;
 mod time;
@@ -91,6 +92,8 @@ pub struct World {
     originals: BTreeMap<ThingId, ObjectInstance>,
     /// Those of them that belong to data layers.
     layered: BTreeMap<ThingId, LayerCondition>,
+    /// Those of them that stand in for parts of another.
+    stand_ins: FxHashSet<ThingId>,
     /// The objects that have been taken out of their cells, and the plants that have been felled.
     pub(crate) gone: Arc<FxHashSet<ThingId>>,
     /// The plants among them, and those of these that the files name.
@@ -177,6 +180,7 @@ impl World {
             objects: ObjectSet::default(),
             animation: AnimationState::default(),
             layered: BTreeMap::new(),
+            stand_ins: FxHashSet::default(),
             names: BTreeMap::new(),
             residents: Residents::default(),
             originals: BTreeMap::new(),
@@ -240,11 +244,14 @@ impl World {
     /// The water at a place, as it is drawn near the camera. It is `None` where the ground is dry.
     pub fn water_at(&self, x: f64, z: f64) -> Option<WaterSurface> {
         let (position, ground) = (DVec2::new(x, z), &self.terrain.data);
-        let wind =
-            self.weather.first().conditions(&self.weather.climate, self.clock).wind.as_dvec2();
-        let surface = self.waters.surface_at(position, wind, self.clock().as_secs_f64())?;
+        let surface =
+            self.waters.surface_at(position, self.wind_on_water(), self.clock().as_secs_f64())?;
         let has_ground = ground.heights.area().contains(position) && !ground.is_hole(position);
         (!has_ground || surface.height > self.terrain().height_at(x, z)).then_some(surface)
+    }
+
+    pub(crate) fn wind_on_water(&self) -> DVec2 {
+        self.weather.first().conditions(&self.weather.climate, self.clock).wind.as_dvec2()
     }
 
     /// The least and greatest corner of a box around the terrain and every object.

@@ -199,7 +199,7 @@ impl World {
     /// Keeps an object that has been removed from coming back with its file.
     fn forget(&mut self, id: ThingId) {
         self.names.remove(&id);
-        if !id.is_added() && !self.gone.contains(&id) {
+        if !self.stand_ins.remove(&id) && !id.is_added() && !self.gone.contains(&id) {
             Arc::make_mut(&mut self.gone).insert(id);
             self.streamer().taken.add_absent(id);
         }
@@ -219,7 +219,11 @@ impl World {
         }
     }
 
-    fn read_object<T>(&self, id: ObjectId, read: impl FnOnce(&ObjectInstance) -> T) -> Result<T> {
+    pub(super) fn read_object<T>(
+        &self,
+        id: ObjectId,
+        read: impl FnOnce(&ObjectInstance) -> T,
+    ) -> Result<T> {
         Ok(match self.slot(id) {
             Some(slot) => read(self.objects.object(slot)),
             None => read(&self.stored(id)?.object),

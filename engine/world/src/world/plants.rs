@@ -23,10 +23,11 @@ const MAX_COUNTED: f64 = 1e11;
 
 impl World {
     pub(crate) fn placer(&self) -> FoliagePlacer {
-        let exclusions = self.exclusions.lock().unwrap_or_else(PoisonError::into_inner).get(|| {
-            let footprints = self.objects.iter().filter_map(|object| object.exclusion_zone());
-            footprints.chain(self.decals.exclusions()).collect()
-        });
+        let exclusions = self
+            .exclusions
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(|| self.objects.exclusion_zones().chain(self.decals.exclusions()).collect());
         FoliagePlacer {
             seed: self.seed,
             ground: self.terrain.lease(),

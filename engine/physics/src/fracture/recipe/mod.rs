@@ -4,6 +4,7 @@ mod read;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rainshadow_core::error::{Error, Result, check_range};
 use rainshadow_core::fields::{Field, document};
@@ -18,6 +19,8 @@ pub const MAX_PIECES: usize = 100_000;
 #[derive(Clone, Debug)]
 pub struct FractureRecipe {
     path: PathBuf,
+    /// What it was read from, by which two recipes are told apart.
+    pub(crate) text: Arc<str>,
     pub(super) seed: u64,
     /// What a surface that is not closed is given, in metres.
     pub(super) thickness: f64,
@@ -66,27 +69,32 @@ impl Default for Inner {
 impl FractureRecipe {
     /// Reads the text of a recipe file. Errors name `path` and the line.
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
-        read::recipe(&Field::root(&document::parse(text, path)?, path), path)
+        let recipe = read::recipe(&Field::root(&document::parse(text, path)?, path), path)?;
+        Ok(Self { text: text.into(), ..recipe })
     }
 
     /// One Voronoi step.
     pub fn voronoi(pieces: usize) -> Result<Self> {
         check_range("pieces", pieces as f64, 1.0..=MAX_PIECES as f64)?;
-        let action = Action::Voronoi { pieces };
-        let step = Step { action, from: 0, materials: Vec::new(), within: None, line: None };
-        Ok(Self { steps: vec![step], ..Self::empty("fracture".as_ref()) })
+        Self::parse(&Self::voronoi_text(pieces, 0), "fracture".as_ref())
     }
 
-    /// Reads `{ pieces = N }`, which may have a `seed`, from a field of the file at `path`.
-    #[doc(hidden)]
-    pub fn from_shorthand(field: &Field<'_>, path: &Path) -> Result<Self> {
-        let table = field.table(&["pieces", "seed"])?;
-        let seed = table.read("seed", Field::seed)?.unwrap_or(0);
-        Ok(Self { path: path.to_owned(), seed, ..Self::voronoi(read::pieces(&table)?)? })
+    pub(crate) fn voronoi_text(pieces: usize, seed: u64) -> String {
+        format!(
+            "format = 1\nseed = {}\nsteps = [{{ do = 'voronoi', pieces = {pieces} }}]",
+            seed.cast_signed()
+        )
     }
 
     fn empty(path: &Path) -> Self {
-        Self { path: path.to_owned(), seed: 0, thickness: 0.05, steps: vec![], levels: vec![] }
+        Self {
+            path: path.to_owned(),
+            text: "".into(),
+            seed: 0,
+            thickness: 0.05,
+            steps: vec![],
+            levels: vec![],
+        }
     }
 
     pub(super) fn fault(&self, line: Option<usize>, cause: impl Display) -> Error {

@@ -76,7 +76,7 @@ pub fn recipe(root: &Field<'_>, path: &Path) -> Result<FractureRecipe> {
     Ok(recipe)
 }
 
-pub fn pieces(step: &Table<'_>) -> Result<usize> {
+fn pieces(step: &Table<'_>) -> Result<usize> {
     Ok(step.require("pieces")?.integer(COUNT)? as usize)
 }
 

@@ -49,7 +49,7 @@ pub(crate) struct Streamer {
     pub(crate) store: Arc<CellStore>,
     pub(crate) rules: StreamingRules,
     pub(crate) layers: Arc<Vec<DataLayer>>,
-    registry: Arc<Registry>,
+    pub(crate) registry: Arc<Registry>,
     pub(super) loader: Box<dyn Loader>,
     pub(super) slots: FxHashMap<UnitId, Slot>,
     pub(crate) taken: TakenObjects,

@@ -58,7 +58,8 @@ impl SavedNames {
 
 /// With their slots, in the order of their ids.
 fn held(world: &World) -> BTreeMap<ThingId, u32> {
-    world.objects.used_slots().map(|slot| (world.objects.object(slot).id, slot)).collect()
+    let all = world.objects.used_slots().map(|slot| (world.objects.object(slot).id, slot));
+    all.filter(|(id, _)| !world.stand_ins.contains(id)).collect()
 }
 
 impl World {

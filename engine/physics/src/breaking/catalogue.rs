@@ -1,0 +1,87 @@
+//! Which objects can break. The files are asked only about those that something is about to strike, so
+//! an unbroken object costs what a plain one does.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+use rainshadow_core::error::Result;
+use rainshadow_core::geometry::Bounds;
+use rainshadow_world::views::region::{Collider, RegionView};
+use rainshadow_world::{ThingId, World};
+use rustc_hash::FxHashMap;
+
+use super::file::FiledFracture;
+use super::ruin::Intact;
+use super::source::{Breakable, PendingPrefab, Prefabs};
+use crate::footing::GAP;
+use crate::shapes::pose_of;
+use crate::solver::Solver;
+
+const REMEMBERED: usize = 16_384;
+
+#[derive(Default)]
+pub struct Catalogue {
+    /// What the host has said, which overrides the files.
+    pub given: FxHashMap<ThingId, Option<Arc<Breakable>>>,
+    filed: FxHashMap<ThingId, Option<Arc<Breakable>>>,
+    prefabs: Prefabs,
+}
+
+impl Catalogue {
+    /// `near` is a box that the object touches.
+    pub fn find(
+        &mut self,
+        world: &World,
+        id: ThingId,
+        near: Bounds,
+    ) -> Result<Option<Arc<Breakable>>> {
+        if let Some(known) = self.given.get(&id).or(self.filed.get(&id)) {
+            return Ok(known.clone());
+        }
+        if self.filed.len() >= REMEMBERED {
+            self.forget_files();
+        }
+        let filed = world.object_data::<FiledFracture>(id, near)?;
+        let breakable = filed.map(|filed| filed.breakable().map(Arc::new)).transpose()?;
+        self.filed.insert(id, breakable.clone());
+        Ok(breakable)
+    }
+
+    pub fn forget_files(&mut self) {
+        self.filed.clear();
+    }
+
+    /// Starts to get an object's pieces ready, if it can break.
+    pub fn request(
+        &mut self,
+        world: &World,
+        solver: &Solver,
+        id: ThingId,
+        near: Bounds,
+    ) -> Result<Option<(Intact, PendingPrefab)>> {
+        let Some(breakable) = self.find(world, id, near)? else { return Ok(None) };
+        let Ok(object) = world.object_id(id) else { return Ok(None) };
+        let (transform, breakable) = (world.object_pose(object)?, Breakable::clone(&breakable));
+        let pending =
+            self.prefabs.request(&world.object_model(object)?, transform.scale, &breakable.recipe);
+        let (pose, scale, body) = (pose_of(transform), transform.scale, solver.carrier(id));
+        Ok(Some((Intact { object, breakable, pose, scale, body }, pending)))
+    }
+
+    /// The objects in a box that can break and are whole.
+    pub fn within(&mut self, world: &World, bounds: Bounds) -> Result<Vec<Collider>> {
+        let mut found = Vec::new();
+        for object in RegionView::of(world, bounds)?.objects()? {
+            found.extend(self.find(world, object.id, object.bounds)?.map(|_| object));
+        }
+        Ok(found)
+    }
+}
+
+/// Whether a corner of its mesh is on or under the terrain. That saves cutting it to find out.
+pub fn is_on_terrain(world: &World, object: &Collider) -> bool {
+    let (terrain, placed): (_, DAffine3) = (world.terrain(), object.world_from_mesh);
+    let is_low =
+        |at: &DVec3| at.y <= terrain.height_at(at.x, at.z) + GAP && !terrain.is_hole(at.x, at.z);
+    object.mesh.triangles_in(placed, object.bounds.grown(1.0)).as_flattened().iter().any(is_low)
+}

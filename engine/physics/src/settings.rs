@@ -1,0 +1,53 @@
+//! The world file's `[physics]` table.
+
+use rainshadow_core::error::Result;
+use rainshadow_world::registry::{Field, ReadContext, Section};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PhysicsSettings {
+    /// In m/s².
+    pub gravity: f64,
+    pub breaks_per_step: u32,
+    /// The steps for which a break waits its turn.
+    pub break_patience: u32,
+    /// The empty space that a merged hull may have, as a share of what is in it.
+    pub merge_error: f64,
+    /// While more bodies than this are awake, collisions break nothing.
+    pub busy_bodies: usize,
+}
+
+impl Default for PhysicsSettings {
+    fn default() -> Self {
+        Self {
+            gravity: 9.81,
+            breaks_per_step: 32,
+            break_patience: 120,
+            merge_error: 0.25,
+            busy_bodies: 300,
+        }
+    }
+}
+
+impl Section for PhysicsSettings {
+    const KEY: &'static str = "physics";
+
+    fn read(field: &Field<'_>, _: &mut ReadContext<'_>) -> Result<Self> {
+        let table = field.table(&[
+            "gravity",
+            "breaks_per_step",
+            "break_patience",
+            "merge_error",
+            "busy_bodies",
+        ])?;
+        let count =
+            |key, least: f64| table.read(key, |field| Ok(field.integer(least..=1e6)? as u32));
+        let usual = Self::default();
+        Ok(Self {
+            gravity: table.number("gravity", 0.0..=100.0)?.unwrap_or(usual.gravity),
+            breaks_per_step: count("breaks_per_step", 1.0)?.unwrap_or(usual.breaks_per_step),
+            break_patience: count("break_patience", 0.0)?.unwrap_or(usual.break_patience),
+            merge_error: table.number("merge_error", 0.0..=100.0)?.unwrap_or(usual.merge_error),
+            busy_bodies: count("busy_bodies", 0.0)?.map_or(usual.busy_bodies, |most| most as usize),
+        })
+    }
+}

@@ -1,0 +1,429 @@
+//! rapier's world, with what each of its bodies and colliders stands for.
+//!
+//! It runs in double precision, so one origin serves a world of any size. Nothing here costs by the
+//! bodies that sleep.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::DVec3;
+use rainshadow_core::geometry::Bounds;
+use rainshadow_world::{ObjectId, ThingId};
+use rapier3d_f64::prelude as rapier;
+use rapier3d_f64::prelude::{
+    ActiveEvents, CoefficientCombineRule, Collider, ColliderBuilder, ColliderHandle, PhysicsWorld,
+    Pose, RigidBody, RigidBodyBuilder, RigidBodyHandle,
+};
+use rustc_hash::FxHashMap;
+
+use crate::body::Matter;
+use crate::event::PhysicsEvent;
+use crate::mass::Mass;
+use crate::shapes::{Convex, PlacedShape, aabb_of};
+
+/// A body's pose, and how it moves.
+#[derive(Clone, Copy)]
+pub struct Kinematics {
+    pub pose: Pose,
+    /// The point, in the world, that has `velocity`.
+    pub centre: DVec3,
+    pub velocity: DVec3,
+    pub spin: DVec3,
+}
+
+impl Kinematics {
+    pub fn at_rest(pose: Pose) -> Self {
+        Self { pose, centre: pose.translation, velocity: DVec3::ZERO, spin: DVec3::ZERO }
+    }
+
+    pub fn of(body: &RigidBody) -> Self {
+        let (velocity, spin) = if body.is_enabled() && body.is_sleeping() {
+            Default::default()
+        } else {
+            (body.linvel(), body.angvel())
+        };
+        Self { pose: *body.position(), centre: body.center_of_mass(), velocity, spin }
+    }
+
+    pub fn velocity_at(&self, point: DVec3) -> DVec3 {
+        self.velocity + self.spin.cross(point - self.centre)
+    }
+}
+
+/// An object that a body carries.
+#[derive(Clone, Copy)]
+pub struct Rider {
+    pub object: ObjectId,
+    /// In the body's axes.
+    pub local: Pose,
+    pub scale: DVec3,
+}
+
+/// All that gives a body its shape and weight, in its own axes.
+pub struct Form {
+    /// What the solver and the water see.
+    pub hulls: Vec<Arc<Convex>>,
+    /// What queries see in their place, unless it is empty.
+    pub exact: Vec<PlacedShape>,
+    pub mass: Mass,
+    pub matter: Matter,
+}
+
+pub struct BodyState {
+    handle: RigidBodyHandle,
+    /// What events and queries call it.
+    pub thing: ThingId,
+    pub form: Form,
+    pub riders: Vec<Rider>,
+    /// The pose at which its riders were last put.
+    pub shown: Pose,
+    /// How far it reaches from its centre of mass.
+    pub reach: f64,
+    /// As the latest step found it.
+    pub before: Kinematics,
+    pub is_awake: bool,
+    pub is_wet: bool,
+    /// It has pieces that a hard landing may break off.
+    pub is_fragile: bool,
+    /// Each of these takes it out of the solver.
+    pub is_hidden: bool,
+    pub is_dormant: bool,
+}
+
+#[derive(Default)]
+pub struct Solver {
+    pub rapier: PhysicsWorld,
+    /// By the index of a body's handle.
+    states: Vec<Option<BodyState>>,
+    count: usize,
+    /// The body that carries each object.
+    carriers: FxHashMap<ThingId, RigidBodyHandle>,
+    /// Those that are awake, with perhaps some that have since been removed or disabled.
+    awake: Vec<RigidBodyHandle>,
+    /// Colliders that have come or jumped since the last step, which the broad phase does not know.
+    unindexed: Vec<ColliderHandle>,
+    /// The pairs that began to touch in the latest step, in order.
+    pub new_pairs: Vec<[ColliderHandle; 2]>,
+    /// The bodies that the latest step moved.
+    pub moved: Vec<RigidBodyHandle>,
+    /// All of this tick's, unfiltered.
+    pub events: Vec<PhysicsEvent>,
+}
+
+/// What a collider belongs to. The ground's belong to nothing.
+pub fn thing_of(collider: &Collider) -> Option<ThingId> {
+    (collider.user_data >> 64 != 0).then(|| ThingId::from_bits(collider.user_data as u64))
+}
+
+fn collider(shape: &PlacedShape, thing: Option<ThingId>, matter: Matter) -> ColliderBuilder {
+    ColliderBuilder::new(shape.shape.clone())
+        .position(shape.pose)
+        .user_data(thing.map_or(0, |thing| 1 << 64 | u128::from(thing.to_bits())))
+        .density(0.0)
+        .friction(matter.friction)
+        .friction_combine_rule(CoefficientCombineRule::Min)
+        .restitution(matter.restitution)
+        .restitution_combine_rule(CoefficientCombineRule::Max)
+}
+
+fn index(handle: RigidBodyHandle) -> usize {
+    handle.into_raw_parts().0 as usize
+}
+
+impl Solver {
+    /// Adds a collider that nothing moves but the kinematic body `carrier`, in whose axes it then lies.
+    pub fn add_fixture(
+        &mut self,
+        shape: &PlacedShape,
+        thing: Option<ThingId>,
+        matter: Matter,
+        carrier: Option<RigidBodyHandle>,
+    ) -> ColliderHandle {
+        let handle = self.rapier.insert_collider(collider(shape, thing, matter), carrier);
+        self.unindexed.push(handle);
+        handle
+    }
+
+    /// Adds a dynamic body, which is awake and carries nothing.
+    pub fn add_body(&mut self, thing: ThingId, form: Form, motion: Kinematics) -> RigidBodyHandle {
+        let handle = self.rapier.insert_body(RigidBodyBuilder::dynamic().pose(motion.pose));
+        self.states.resize_with(self.states.len().max(index(handle) + 1), || None);
+        self.states[index(handle)] = Some(BodyState {
+            handle,
+            thing,
+            form,
+            riders: Vec::new(),
+            shown: motion.pose,
+            reach: 0.0,
+            before: motion,
+            is_awake: false,
+            is_wet: false,
+            is_fragile: false,
+            is_hidden: false,
+            is_dormant: false,
+        });
+        self.count += 1;
+        self.take_form(handle);
+        self.set_motion(handle, motion);
+        handle
+    }
+
+    /// Gives a body another form. Each of its points keeps its velocity, and its joints stay.
+    pub fn reshape(&mut self, handle: RigidBodyHandle, form: Form) {
+        let motion = self.motion(handle);
+        self.state_mut(handle).form = form;
+        for old in self.rapier.bodies[handle].colliders().to_vec() {
+            self.rapier.remove_collider(old);
+        }
+        self.take_form(handle);
+        self.set_motion(handle, motion);
+    }
+
+    fn take_form(&mut self, handle: RigidBodyHandle) {
+        let state = self.state_mut(handle);
+        let Form { hulls, mass, matter, .. } = &state.form;
+        let corners = hulls.iter().flat_map(|part| part.hull.points());
+        state.reach = corners.map(|at| at.distance_squared(mass.centre)).fold(0.0, f64::max).sqrt();
+        let shape = PlacedShape::compound(hulls.iter().map(|part| part.shape()));
+        let own = collider(&shape, Some(state.thing), *matter)
+            .active_events(ActiveEvents::COLLISION_EVENTS);
+        let mass =
+            rapier::MassProperties::with_inertia_matrix(mass.centre, mass.kilograms, mass.inertia);
+        self.rapier.insert_collider(own, Some(handle));
+        let body = &mut self.rapier.bodies[handle];
+        body.set_additional_mass_properties(mass, true);
+        body.recompute_mass_properties_from_colliders(&self.rapier.colliders);
+    }
+
+    pub fn remove_body(&mut self, handle: RigidBodyHandle) {
+        if self.get(handle).is_some() {
+            self.set_riders(handle, Vec::new());
+            self.states[index(handle)] = None;
+            self.count -= 1;
+        }
+        self.rapier.remove_body(handle);
+    }
+
+    pub fn set_riders(&mut self, handle: RigidBodyHandle, riders: Vec<Rider>) {
+        for old in std::mem::take(&mut self.state_mut(handle).riders) {
+            // Another body may have taken it on already.
+            if self.carrier(old.object.into()) == Some(handle) {
+                self.carriers.remove(&old.object.into());
+            }
+        }
+        self.carriers.extend(riders.iter().map(|rider| (ThingId::from(rider.object), handle)));
+        self.state_mut(handle).riders = riders;
+    }
+
+    pub fn carrier(&self, object: ThingId) -> Option<RigidBodyHandle> {
+        self.carriers.get(&object).copied()
+    }
+
+    /// It is `None` for a body that is gone, and for a kinematic one.
+    pub fn get(&self, handle: RigidBodyHandle) -> Option<&BodyState> {
+        self.states.get(index(handle))?.as_ref().filter(|state| state.handle == handle)
+    }
+
+    pub fn state(&self, handle: RigidBodyHandle) -> &BodyState {
+        self.get(handle).expect("only a live body's handle is used")
+    }
+
+    pub fn state_mut(&mut self, handle: RigidBodyHandle) -> &mut BodyState {
+        self.states[index(handle)].as_mut().expect("only a live body's handle is used")
+    }
+
+    /// The dynamic body that a collider belongs to.
+    pub fn body_of(&self, collider: ColliderHandle) -> Option<RigidBodyHandle> {
+        self.rapier.colliders.get(collider)?.parent().filter(|body| self.get(*body).is_some())
+    }
+
+    pub fn motion(&self, handle: RigidBodyHandle) -> Kinematics {
+        Kinematics::of(&self.rapier.bodies[handle])
+    }
+
+    /// Puts a body somewhere, or changes its velocity, and wakes it.
+    pub fn set_motion(&mut self, handle: RigidBodyHandle, motion: Kinematics) {
+        let body = &mut self.rapier.bodies[handle];
+        body.set_position(motion.pose, true);
+        body.set_linvel(motion.velocity_at(motion.pose * body.local_center_of_mass()), true);
+        body.set_angvel(motion.spin, true);
+        self.unindexed.extend(body.colliders());
+        self.wake(handle);
+    }
+
+    /// Adds to a body's velocity, with a tumble that follows from it.
+    pub fn kick(&mut self, handle: RigidBodyHandle, kick: DVec3) {
+        let (mut motion, reach) = (self.motion(handle), self.state(handle).reach);
+        motion.velocity += kick;
+        motion.spin += 0.3 * DVec3::Y.cross(kick) / reach.max(0.3);
+        self.set_motion(handle, motion);
+    }
+
+    /// An impulse in N·s, at a point in the world.
+    pub fn push(&mut self, handle: RigidBodyHandle, impulse: DVec3, at: DVec3) {
+        self.rapier.bodies[handle].apply_impulse_at_point(impulse, at, true);
+        self.wake(handle);
+    }
+
+    pub fn wake(&mut self, handle: RigidBodyHandle) {
+        self.rapier.bodies[handle].wake_up(true);
+        if self.rapier.bodies[handle].is_enabled()
+            && !std::mem::replace(&mut self.state_mut(handle).is_awake, true)
+        {
+            self.awake.push(handle);
+        }
+    }
+
+    /// Changes whether a body is hidden or dormant, and so whether the solver has it.
+    pub fn set_presence(&mut self, handle: RigidBodyHandle, change: impl FnOnce(&mut BodyState)) {
+        let state = self.state_mut(handle);
+        change(state);
+        let is_enabled = !state.is_hidden && !state.is_dormant;
+        if is_enabled != self.rapier.bodies[handle].is_enabled() {
+            self.rapier.bodies[handle].set_enabled(is_enabled);
+            if is_enabled {
+                self.unindexed.extend(self.rapier.bodies[handle].colliders());
+                self.wake(handle);
+            }
+        }
+    }
+
+    /// The bodies that the next step will move, but for those that it wakes.
+    pub fn awake(&self) -> impl Iterator<Item = RigidBodyHandle> {
+        self.awake
+            .iter()
+            .copied()
+            .filter(|handle| self.rapier.bodies.get(*handle).is_some_and(RigidBody::is_enabled))
+    }
+
+    /// Of the dynamic ones.
+    pub fn body_count(&self) -> usize {
+        self.count
+    }
+
+    /// Where a collider is now, even if its body has been moved since the last step.
+    pub fn placed(&self, collider: &Collider) -> PlacedShape {
+        let parent = collider.parent().zip(collider.position_wrt_parent());
+        let pose = parent.map_or(*collider.position(), |(body, local)| {
+            *self.rapier.bodies[body].position() * *local
+        });
+        PlacedShape { pose, shape: collider.shared_shape().clone() }
+    }
+
+    /// The colliders whose boxes touch `bounds`, in order, and perhaps some that only come near.
+    pub fn colliders_in(&self, bounds: Bounds) -> Vec<ColliderHandle> {
+        let (pipeline, colliders) = (self.rapier.query_pipeline(), &self.rapier.colliders);
+        let indexed =
+            pipeline.intersect_aabb_conservative(aabb_of(bounds)).map(|(handle, _)| handle);
+        let is_near = |handle: &ColliderHandle| {
+            colliders.get(*handle).is_some_and(|own| self.placed(own).bounds().touches(bounds))
+        };
+        let is_enabled = |handle: &ColliderHandle| {
+            colliders[*handle].parent().is_none_or(|body| self.rapier.bodies[body].is_enabled())
+        };
+        let mut all = Vec::from_iter(
+            indexed.chain(self.unindexed.iter().copied().filter(is_near)).filter(is_enabled),
+        );
+        all.sort_unstable_by_key(|handle| handle.into_raw_parts());
+        all.dedup();
+        all
+    }
+
+    /// The same for dynamic bodies.
+    pub fn bodies_in(&self, bounds: Bounds) -> impl Iterator<Item = RigidBodyHandle> {
+        self.colliders_in(bounds).into_iter().filter_map(|collider| self.body_of(collider))
+    }
+
+    /// Whether the latest step had a dynamic body in a box. It stops at the first.
+    pub fn has_body_in(&self, bounds: Bounds) -> bool {
+        let pipeline = self.rapier.query_pipeline_with_filter(rapier::QueryFilter::only_dynamic());
+        pipeline.intersect_aabb_conservative(aabb_of(bounds)).next().is_some()
+    }
+
+    pub fn bounds(&self, handle: RigidBodyHandle) -> Bounds {
+        let own = self.rapier.bodies[handle].colliders().iter();
+        own.map(|own| self.placed(&self.rapier.colliders[*own]).bounds()).collect()
+    }
+
+    pub fn step(&mut self, seconds: f64) {
+        profiling::function_scope!();
+        if self.rapier.colliders.is_empty() && self.rapier.bodies.is_empty() {
+            return;
+        }
+        let mut awake = std::mem::take(&mut self.awake);
+        awake.retain(|handle| self.get(*handle).is_some());
+        awake.iter().for_each(|handle| self.before_step(*handle, seconds));
+        let started = StartedPairs::default();
+        self.rapier.integration_parameters.dt = seconds;
+        self.rapier.step_with_events(&(), &started);
+        self.unindexed.clear();
+        self.new_pairs = started.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // Threads report them in any order.
+        self.new_pairs.sort_unstable_by_key(|pair| pair.map(|own| own.into_raw_parts()));
+
+        for handle in self.rapier.islands.active_bodies() {
+            if let Some(state) = self.states.get_mut(index(handle)).and_then(Option::as_mut)
+                && !std::mem::replace(&mut state.is_awake, true)
+            {
+                self.events.push(PhysicsEvent::Woke { thing: state.thing });
+                awake.push(handle);
+            }
+        }
+        self.moved.clone_from(&awake);
+        awake.retain(|handle| self.stays_awake(*handle));
+        self.awake = awake;
+    }
+
+    fn before_step(&mut self, handle: RigidBodyHandle, seconds: f64) {
+        let before = self.motion(handle);
+        let state = self.state_mut(handle);
+        state.before = before;
+        // rapier sweeps every fast body against what is fixed, and a bullet against other bodies too.
+        let speed = before.velocity.length();
+        let is_bullet = speed > 5.0 && speed * seconds > 0.25 * state.reach.min(1.0);
+        if is_bullet != self.rapier.bodies[handle].is_ccd_enabled() {
+            self.rapier.bodies[handle].enable_ccd(is_bullet);
+        }
+    }
+
+    fn stays_awake(&mut self, handle: RigidBodyHandle) -> bool {
+        let body = &self.rapier.bodies[handle];
+        if body.is_enabled() && !body.is_sleeping() {
+            return true;
+        }
+        let before = Kinematics::at_rest(*body.position());
+        let state = self.state_mut(handle);
+        (state.is_awake, state.before) = (false, before);
+        let thing = state.thing;
+        self.events.push(PhysicsEvent::Slept { thing });
+        false
+    }
+}
+
+#[derive(Default)]
+struct StartedPairs(Mutex<Vec<[ColliderHandle; 2]>>);
+
+impl rapier::EventHandler for StartedPairs {
+    fn handle_collision_event(
+        &self,
+        _: &rapier::RigidBodySet,
+        _: &rapier::ColliderSet,
+        event: rapier::CollisionEvent,
+        _: Option<&rapier::ContactPair>,
+    ) {
+        if let rapier::CollisionEvent::Started(one, other, _) = event {
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).push([one, other]);
+        }
+    }
+
+    fn handle_contact_force_event(
+        &self,
+        _: f64,
+        _: &rapier::RigidBodySet,
+        _: &rapier::ColliderSet,
+        _: &rapier::ContactPair,
+        _: f64,
+    ) {
+    }
+
+    fn handle_soft_body_tear_event(&self, _: &rapier::SoftBodySet, _: &rapier::SoftBodyTearEvent) {}
+}
