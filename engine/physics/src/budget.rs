@@ -52,6 +52,11 @@ impl<Part: Copy + Eq + Hash, Blow> BreakBudget<Part, Blow> {
             .retain(|part| keeps(part, self.blows[part].1) || self.blows.remove(part).is_none());
     }
 
+    /// Whether a blow waits on any part that `takes` is true of.
+    pub fn waits_for(&self, takes: impl Fn(&Part) -> bool) -> bool {
+        self.queue.iter().any(takes)
+    }
+
     /// How many parts wait.
     pub fn waiting(&self) -> usize {
         self.queue.len()

@@ -91,8 +91,8 @@ impl Building {
             self.within(world, own.bounds().grown(GAP)).into_iter().filter(|other| *other != number)
         {
             let near = self.shape(world, other)?;
-            if query::contact(&own.pose, &*own.shape, &near.pose, &*near.shape, GAP)
-                .is_ok_and(|touch| touch.is_some())
+            if query::distance(&own.pose, &*own.shape, &near.pose, &*near.shape)
+                .is_ok_and(|gap| gap.distance <= GAP)
             {
                 self.graph.join(number, other)?;
             }

@@ -53,10 +53,12 @@ impl<'a> Supports<'a> {
         }
         let around = Bounds::around(centre, DVec3::splat(reach));
         self.fixtures.iter().filter(|(bounds, _)| bounds.touches(around)).any(|(_, other)| {
-            let own = part.shape().moved(pose);
-            let contact = query::contact(&other.pose, &*other.shape, &own.pose, &*own.shape, GAP)
-                .ok()
-                .flatten();
+            // Shapes that just touch have no sure normal, so it is lifted a little.
+            let own = part.shape().moved(Pose::from_translation(DVec3::Y * GAP) * pose);
+            let contact =
+                query::contact(&other.pose, &*other.shape, &own.pose, &*own.shape, 2.0 * GAP)
+                    .ok()
+                    .flatten();
             // Leaning on a neighbour is not standing on it, or two walls would hold each other in the air.
             contact.is_some_and(|contact| contact.normal1.y > 0.5)
         })

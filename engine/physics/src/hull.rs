@@ -92,6 +92,11 @@ impl ConvexHull {
         MassProperties::of(self.triangles())
     }
 
+    /// Of its surface.
+    pub fn area(&self) -> f64 {
+        self.triangles().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
+    }
+
     pub(crate) fn moved(&self, by: DVec3) -> Self {
         let points = self.points.iter().map(|point| point + by).collect();
         Self { points, triangles: self.triangles.clone() }

@@ -6,11 +6,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use rainshadow_core::error::{Result, check_range};
 use rainshadow_core::geometry::Bounds;
 
 use crate::hull::ConvexHull;
+use crate::mass::outer;
 use crate::shapes::{Convex, extremes};
 
 const ROOT: u32 = 0;
@@ -36,15 +37,16 @@ impl HullTree {
     pub(crate) fn new(parts: Vec<Arc<Convex>>) -> Self {
         let order = Vec::from_iter(0..parts.len() as u32);
         let mut tree = Self { ranks: order.clone(), order, nodes: Vec::new(), parts };
-        tree.build(0..tree.parts.len() as u32);
+        let spreads = Vec::from_iter(tree.parts.iter().map(|part| Spread::of(part)));
+        tree.build(0..tree.parts.len() as u32, &spreads);
         for (part, rank) in tree.order.iter().zip(0..) {
             tree.ranks[*part as usize] = rank;
         }
         tree
     }
 
-    /// Splits where the two sides' boxes hold the least volume, which tells walls apart.
-    fn build(&mut self, ranks: Range<u32>) -> u32 {
+    /// Splits where the two sides take up the least volume, which tells walls apart.
+    fn build(&mut self, ranks: Range<u32>, spreads: &[Spread]) -> u32 {
         let number = self.nodes.len();
         let (parts, order) =
             (&self.parts, &mut self.order[ranks.start as usize..ranks.end as usize]);
@@ -57,14 +59,19 @@ impl HullTree {
             };
             let splits = [0, 1, 2].map(|axis| {
                 sort(order, axis);
-                (best_split(&Vec::from_iter(order.iter().map(bounds))), axis)
+                (
+                    best_split(&Vec::from_iter(order.iter().map(|part| spreads[*part as usize]))),
+                    axis,
+                )
             });
             let ((_, cut), axis) =
                 splits.into_iter().min_by(|a, b| a.0.0.total_cmp(&b.0.0)).unwrap_or_default();
             sort(order, axis);
             let middle = ranks.start + cut as u32;
-            self.nodes[number].children =
-                Some([self.build(ranks.start..middle), self.build(middle..ranks.end)]);
+            self.nodes[number].children = Some([
+                self.build(ranks.start..middle, spreads),
+                self.build(middle..ranks.end, spreads),
+            ]);
         }
         number as u32
     }
@@ -135,18 +142,24 @@ impl HullTree {
         }
     }
 
-    /// Hulls round these parts, each with at most `1 + error` times the volume of its parts' own.
+    /// Hulls round these parts. The empty space in each, spread over its surface, is no deeper than
+    /// `error` times the diagonal of the box round them all.
+    ///
     /// A new hull takes its number of points from `effort`. Without that, only ready ones are used.
     pub(crate) fn merge(&self, parts: &[u32], error: f64, effort: &mut usize) -> Vec<Arc<Convex>> {
-        let mut merged = Vec::new();
+        let whole = Bounds::from_iter(parts.iter().map(|part| self.parts[*part as usize].bounds));
+        let (depth, mut merged) = (error * whole.size().length(), Vec::new());
         self.descend(ROOT, &self.ranks_of(parts), &mut |node, ranks| {
             let own = |rank: &u32| self.parts[self.order[*rank as usize] as usize].hull_volume;
-            let allowed = (1.0 + error + 1e-6) * ranks.iter().map(own).sum::<f64>();
+            let filled = (1.0 + 1e-6) * ranks.iter().map(own).sum::<f64>();
+            let is_close = |hull: &ConvexHull| hull.mass().volume - filled <= depth * hull.area();
             let hull = match self.ready(node, ranks)[..] {
                 [only] => Some(only.clone()),
-                ref several => enclose_within(several, allowed, effort),
+                ref several => enclose_within(several, is_close, effort),
             };
-            hull.filter(|hull| hull.hull_volume <= allowed).map(|hull| merged.push(hull)).is_some()
+            hull.filter(|own| ranks.len() == 1 || is_close(&own.hull))
+                .map(|own| merged.push(own))
+                .is_some()
         });
         merged
     }
@@ -163,16 +176,48 @@ impl HullTree {
     }
 }
 
-/// The cost of the best place to cut a row of boxes, and that place.
-fn best_split(boxes: &[Bounds]) -> (f64, usize) {
-    let grow = |all: &mut Bounds, next: &Bounds| {
-        *all = all.union(*next);
-        // The margin makes a long, thin box cost more than a stout one.
-        Some((all.size() + 0.02 * all.size().max_element()).element_product())
+/// The first and second moments of some corners, from which follows the ellipsoid that they fill.
+#[derive(Clone, Copy)]
+struct Spread {
+    count: f64,
+    sum: DVec3,
+    products: DMat3,
+}
+
+impl Spread {
+    const NONE: Self = Self { count: 0.0, sum: DVec3::ZERO, products: DMat3::ZERO };
+
+    fn of(part: &Convex) -> Self {
+        let corner = |at: &DVec3| Self { count: 1.0, sum: *at, products: outer(*at) };
+        part.hull.points().iter().map(corner).fold(Self::NONE, Self::with)
+    }
+
+    fn with(self, other: Self) -> Self {
+        Self {
+            count: self.count + other.count,
+            sum: self.sum + other.sum,
+            products: self.products + other.products,
+        }
+    }
+
+    /// Unlike a box's, it is small for a flat roof at any pitch.
+    fn volume(self) -> f64 {
+        let covariance = self.products / self.count - outer(self.sum / self.count);
+        // The margin makes a long, thin shape cost more than a stout one.
+        let margin = 1e-4 * (covariance.x_axis.x + covariance.y_axis.y + covariance.z_axis.z);
+        (covariance + DMat3::IDENTITY * margin).determinant().max(0.0).sqrt()
+    }
+}
+
+/// The cost of the best place to cut a row of parts, and that place.
+fn best_split(row: &[Spread]) -> (f64, usize) {
+    let grow = |all: &mut Spread, next: &Spread| {
+        *all = all.with(*next);
+        Some(all.volume())
     };
-    let before = Vec::from_iter(boxes.iter().scan(Bounds::EMPTY, grow));
-    let after = Vec::from_iter(boxes.iter().rev().scan(Bounds::EMPTY, grow));
-    let count = boxes.len();
+    let before = Vec::from_iter(row.iter().scan(Spread::NONE, grow));
+    let after = Vec::from_iter(row.iter().rev().scan(Spread::NONE, grow));
+    let count = row.len();
     let cost = |cut: usize| {
         let imbalance = (2 * cut).abs_diff(count) as f64 / count as f64;
         ((before[cut - 1] + after[count - cut - 1]) * (1.0 + 0.2 * imbalance), cut)
@@ -191,7 +236,11 @@ fn enclose(parts: &[&Arc<Convex>]) -> Option<Arc<Convex>> {
     Some(Convex::new(hull, parts.iter().map(|part| part.volume).sum()).into())
 }
 
-fn enclose_within(parts: &[&Arc<Convex>], allowed: f64, effort: &mut usize) -> Option<Arc<Convex>> {
+fn enclose_within(
+    parts: &[&Arc<Convex>],
+    is_close: impl Fn(&ConvexHull) -> bool,
+    effort: &mut usize,
+) -> Option<Arc<Convex>> {
     /// What an attempt costs however few points it has.
     const OVERHEAD: usize = 40;
     *effort = effort.checked_sub(OVERHEAD)?;
@@ -201,14 +250,14 @@ fn enclose_within(parts: &[&Arc<Convex>], allowed: f64, effort: &mut usize) -> O
     let axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
     let points = corners(parts);
     let inner = ConvexHull::new(extremes(&points, diagonals.chain(axes)));
-    if inner.is_ok_and(|inner| inner.mass().volume > allowed) {
+    if inner.is_ok_and(|inner| !is_close(&inner)) {
         return None;
     }
     *effort = effort.checked_sub(points.len())?;
     enclose(parts)
 }
 
-/// A few hulls round `hulls`. Each has at most `1 + error` times the volume of those within it.
+/// A few hulls round `hulls`. The mean gap within each is at most `error` times the size of them all.
 pub fn merge_hulls(hulls: &[ConvexHull], error: f64) -> Result<Vec<ConvexHull>> {
     check_range("error", error, 0.0..=1e6)?;
     let parts = hulls.iter().map(|hull| Arc::new(Convex::new(hull.clone(), 0.0)));

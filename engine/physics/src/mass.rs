@@ -60,6 +60,6 @@ impl Mass {
     }
 }
 
-fn outer(vector: DVec3) -> DMat3 {
+pub fn outer(vector: DVec3) -> DMat3 {
     DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
 }

@@ -158,7 +158,8 @@ impl Solver {
     ) -> Option<CastHit> {
         let (bounds, probe, mut nearest) = (cast.bounds(span), cast.shape(), None::<CastHit>);
         let direction = (cast.to - cast.from).normalize_or(DVec3::NEG_Y);
-        for collider in self.colliders_in(bounds) {
+        // A loose piece's collider is a little smaller than the piece.
+        for collider in self.colliders_in(bounds.grown(0.03)) {
             let thing = thing_of(&self.rapier.colliders[collider]);
             if thing.is_some_and(|thing| cast.ignored.contains(&thing)) {
                 continue;

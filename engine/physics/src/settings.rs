@@ -10,9 +10,12 @@ pub struct PhysicsSettings {
     pub breaks_per_step: u32,
     /// The steps for which a break waits its turn.
     pub break_patience: u32,
-    /// The empty space that a merged hull may have, as a share of what is in it.
+    /// The mean gap between a merged hull and what is in it, as a share of its cluster's size.
     pub merge_error: f64,
-    /// While more bodies than this are awake, collisions break nothing.
+    /// Whether collisions break things.
+    pub impacts: bool,
+    /// Breaking keeps to about this many bodies awake. Past it, collisions break nothing, and blasts
+    /// shatter most pieces to debris.
     pub busy_bodies: usize,
 }
 
@@ -22,8 +25,9 @@ impl Default for PhysicsSettings {
             gravity: 9.81,
             breaks_per_step: 32,
             break_patience: 120,
-            merge_error: 0.25,
-            busy_bodies: 300,
+            merge_error: 0.01,
+            impacts: true,
+            busy_bodies: 250,
         }
     }
 }
@@ -37,6 +41,7 @@ impl Section for PhysicsSettings {
             "breaks_per_step",
             "break_patience",
             "merge_error",
+            "impacts",
             "busy_bodies",
         ])?;
         let count =
@@ -46,7 +51,8 @@ impl Section for PhysicsSettings {
             gravity: table.number("gravity", 0.0..=100.0)?.unwrap_or(usual.gravity),
             breaks_per_step: count("breaks_per_step", 1.0)?.unwrap_or(usual.breaks_per_step),
             break_patience: count("break_patience", 0.0)?.unwrap_or(usual.break_patience),
-            merge_error: table.number("merge_error", 0.0..=100.0)?.unwrap_or(usual.merge_error),
+            merge_error: table.number("merge_error", 0.0..=1.0)?.unwrap_or(usual.merge_error),
+            impacts: table.read("impacts", Field::boolean)?.unwrap_or(usual.impacts),
             busy_bodies: count("busy_bodies", 0.0)?.map_or(usual.busy_bodies, |most| most as usize),
         })
     }

@@ -10,6 +10,7 @@ use rapier3d_f64::prelude::{Aabb, Pose, SharedShape};
 
 use crate::hull::ConvexHull;
 use crate::plane::vector_area;
+use crate::polytope::Polytope;
 
 /// A model that is flat, or a line or a point, is given this thickness, in metres.
 const LEAST_THICKNESS: f64 = 0.01;
@@ -86,8 +87,8 @@ impl PlacedShape {
         // The solver's searches start from a shape's origin, so that should lie within it.
         let centre = hull.points.iter().sum::<DVec3>() / hull.points.len() as f64;
         let points = Vec::from_iter(hull.points.iter().map(|point| point - centre));
-        let shape = SharedShape::convex_mesh(points, &hull.triangles);
-        shape.map_or_else(cuboid, |shape| Self::at(centre, shape))
+        let shape = Polytope::new(points, &hull.triangles, bounds.size().min_element() / 2.0);
+        shape.map_or_else(cuboid, |shape| Self::at(centre, SharedShape::new(shape)))
     }
 }
 
@@ -128,6 +129,22 @@ impl Convex {
 
     pub fn shape(&self) -> &PlacedShape {
         self.shape.get_or_init(|| PlacedShape::of_hull(&self.hull))
+    }
+
+    /// The same, but the solver sees it a little smaller, so that it does not jam in the hole that it fills.
+    pub fn eased(&self) -> Self {
+        /// From each side, in metres, and at most as a share of the size.
+        const PLAY: [f64; 2] = [0.015, 0.1];
+        let (rotation, bounds) = box_around(&self.hull);
+        let factor = 1.0 - (2.0 * PLAY[0] / bounds.size()).min(DVec3::splat(2.0 * PLAY[1]));
+        let shrink = |at: &DVec3| {
+            rotation * (bounds.centre() + (rotation.inverse() * *at - bounds.centre()) * factor)
+        };
+        let small = ConvexHull {
+            points: self.hull.points.iter().map(shrink).collect(),
+            ..self.hull.clone()
+        };
+        Self::new(self.hull.clone(), self.volume).with_shape(PlacedShape::of_hull(&small))
     }
 
     pub fn moved(&self, by: Pose) -> Self {

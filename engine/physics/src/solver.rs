@@ -10,15 +10,19 @@ use rainshadow_core::geometry::Bounds;
 use rainshadow_world::{ObjectId, ThingId};
 use rapier3d_f64::prelude as rapier;
 use rapier3d_f64::prelude::{
-    ActiveEvents, CoefficientCombineRule, Collider, ColliderBuilder, ColliderHandle, PhysicsWorld,
-    Pose, RigidBody, RigidBodyBuilder, RigidBodyHandle,
+    ActiveEvents, ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, ColliderHandle,
+    PhysicsWorld, Pose, RigidBody, RigidBodyBuilder, RigidBodyHandle, SharedShape,
 };
 use rustc_hash::FxHashMap;
 
 use crate::body::Matter;
 use crate::event::PhysicsEvent;
 use crate::mass::Mass;
+use crate::seams::SeamFilter;
 use crate::shapes::{Convex, PlacedShape, aabb_of};
+
+/// In m/s.
+const HARD_BLOW: f64 = 10.0;
 
 /// A body's pose, and how it moves.
 #[derive(Clone, Copy)]
@@ -82,6 +86,8 @@ pub struct BodyState {
     pub before: Kinematics,
     pub is_awake: bool,
     pub is_wet: bool,
+    /// Whether its centre was last seen above the ground, once it has been seen.
+    pub is_above_ground: Option<bool>,
     /// It has pieces that a hard landing may break off.
     pub is_fragile: bool,
     /// Each of these takes it out of the solver.
@@ -99,8 +105,6 @@ pub struct Solver {
     carriers: FxHashMap<ThingId, RigidBodyHandle>,
     /// Those that are awake, with perhaps some that have since been removed or disabled.
     awake: Vec<RigidBodyHandle>,
-    /// Colliders that have come or jumped since the last step, which the broad phase does not know.
-    unindexed: Vec<ColliderHandle>,
     /// The pairs that began to touch in the latest step, in order.
     pub new_pairs: Vec<[ColliderHandle; 2]>,
     /// The bodies that the latest step moved.
@@ -139,8 +143,21 @@ impl Solver {
         carrier: Option<RigidBodyHandle>,
     ) -> ColliderHandle {
         let handle = self.rapier.insert_collider(collider(shape, thing, matter), carrier);
-        self.unindexed.push(handle);
+        self.index_collider(handle);
         handle
+    }
+
+    /// Lets queries find a collider that has come or jumped, which they otherwise would after a step.
+    fn index_collider(&mut self, handle: ColliderHandle) {
+        let aabb = aabb_of(self.placed(&self.rapier.colliders[handle]).bounds());
+        self.rapier.broad_phase.set_aabb(&self.rapier.integration_parameters, handle, aabb);
+    }
+
+    fn index_body(&mut self, handle: RigidBodyHandle) {
+        let body = &self.rapier.bodies[handle];
+        if let Some(own) = body.colliders().first().filter(|_| body.is_enabled()) {
+            self.index_collider(*own);
+        }
     }
 
     /// Adds a dynamic body, which is awake and carries nothing.
@@ -155,13 +172,15 @@ impl Solver {
             shown: motion.pose,
             reach: 0.0,
             before: motion,
-            is_awake: false,
+            is_awake: true,
             is_wet: false,
+            is_above_ground: None,
             is_fragile: false,
             is_hidden: false,
             is_dormant: false,
         });
         self.count += 1;
+        self.awake.push(handle);
         self.take_form(handle);
         self.set_motion(handle, motion);
         handle
@@ -184,13 +203,23 @@ impl Solver {
         let corners = hulls.iter().flat_map(|part| part.hull.points());
         state.reach = corners.map(|at| at.distance_squared(mass.centre)).fold(0.0, f64::max).sqrt();
         let shape = PlacedShape::compound(hulls.iter().map(|part| part.shape()));
-        let own = collider(&shape, Some(state.thing), *matter)
-            .active_events(ActiveEvents::COLLISION_EVENTS);
+        // rapier sweeps a body that moves by half the thickness of the shape that it was made with, and a
+        // compound's is that of its thinnest hull. So a cluster is made with a ball that suits it better.
+        let core = if hulls.len() > 1 {
+            SharedShape::ball(0.1 * state.reach)
+        } else {
+            shape.shape.clone()
+        };
+        let own =
+            collider(&PlacedShape { pose: shape.pose, shape: core }, Some(state.thing), *matter);
         let mass =
             rapier::MassProperties::with_inertia_matrix(mass.centre, mass.kilograms, mass.inertia);
-        self.rapier.insert_collider(own, Some(handle));
+        let own = own.mass_properties(mass.transform_by(&shape.pose.inverse()));
+        let own = self
+            .rapier
+            .insert_collider(own.active_events(ActiveEvents::COLLISION_EVENTS), Some(handle));
+        self.rapier.colliders[own].set_shape(shape.shape);
         let body = &mut self.rapier.bodies[handle];
-        body.set_additional_mass_properties(mass, true);
         body.recompute_mass_properties_from_colliders(&self.rapier.colliders);
     }
 
@@ -246,8 +275,16 @@ impl Solver {
         body.set_position(motion.pose, true);
         body.set_linvel(motion.velocity_at(motion.pose * body.local_center_of_mass()), true);
         body.set_angvel(motion.spin, true);
-        self.unindexed.extend(body.colliders());
+        self.index_body(handle);
         self.wake(handle);
+    }
+
+    /// Rough fragments stop rolling and rocking soon, so that a heap of them can sleep.
+    pub fn make_rubble(&mut self, handle: RigidBodyHandle) {
+        let reach = self.state(handle).reach;
+        let body = &mut self.rapier.bodies[handle];
+        body.set_angular_damping(0.8 / reach.max(1.0).powi(2));
+        body.activation_mut().normalized_linear_threshold = 0.12;
     }
 
     /// Adds to a body's velocity, with a tumble that follows from it.
@@ -256,6 +293,39 @@ impl Solver {
         motion.velocity += kick;
         motion.spin += 0.3 * DVec3::Y.cross(kick) / reach.max(0.3);
         self.set_motion(handle, motion);
+    }
+
+    /// The ground has no inside, so it would never push out a body that a great weight has pressed
+    /// through it. `ground` is its height under the body's centre. What goes down a hole may stay below.
+    pub fn keep_above(&mut self, handle: RigidBodyHandle, ground: Option<f64>) {
+        let (mut motion, state) = (self.motion(handle), self.state_mut(handle));
+        let depth = ground.map_or(f64::INFINITY, |ground| ground - motion.centre.y);
+        // The centre of several hulls may lie outside them all, as an arch's does.
+        let is_convex = state.form.hulls.len() == 1;
+        let has_sunk = is_convex
+            && depth > 0.0
+            && depth.is_finite()
+            && state.is_above_ground.unwrap_or(depth < 0.5 * state.reach);
+        state.is_above_ground = Some(depth <= 0.0 || has_sunk);
+        if has_sunk {
+            let rise = DVec3::Y * (depth + 0.01);
+            (motion.pose.translation, motion.centre) =
+                (motion.pose.translation + rise, motion.centre + rise);
+            motion.velocity.y = motion.velocity.y.max(0.0);
+            self.set_motion(handle, motion);
+        }
+    }
+
+    /// Says whether a body may cross a seam of the ground. Filtering its contacts keeps the solver from
+    /// reusing them, so the others are spared that.
+    pub fn set_near_seam(&mut self, handle: RigidBodyHandle, is_near: bool) {
+        let hooks =
+            if is_near { ActiveHooks::MODIFY_SOLVER_CONTACTS } else { ActiveHooks::empty() };
+        for own in self.rapier.bodies[handle].colliders() {
+            if self.rapier.colliders[*own].active_hooks() != hooks {
+                self.rapier.colliders[*own].set_active_hooks(hooks);
+            }
+        }
     }
 
     /// An impulse in N·s, at a point in the world.
@@ -270,6 +340,7 @@ impl Solver {
             && !std::mem::replace(&mut self.state_mut(handle).is_awake, true)
         {
             self.awake.push(handle);
+            self.events.push(PhysicsEvent::Woke { thing: self.state(handle).thing });
         }
     }
 
@@ -281,7 +352,7 @@ impl Solver {
         if is_enabled != self.rapier.bodies[handle].is_enabled() {
             self.rapier.bodies[handle].set_enabled(is_enabled);
             if is_enabled {
-                self.unindexed.extend(self.rapier.bodies[handle].colliders());
+                self.index_body(handle);
                 self.wake(handle);
             }
         }
@@ -314,17 +385,11 @@ impl Solver {
         let (pipeline, colliders) = (self.rapier.query_pipeline(), &self.rapier.colliders);
         let indexed =
             pipeline.intersect_aabb_conservative(aabb_of(bounds)).map(|(handle, _)| handle);
-        let is_near = |handle: &ColliderHandle| {
-            colliders.get(*handle).is_some_and(|own| self.placed(own).bounds().touches(bounds))
-        };
         let is_enabled = |handle: &ColliderHandle| {
             colliders[*handle].parent().is_none_or(|body| self.rapier.bodies[body].is_enabled())
         };
-        let mut all = Vec::from_iter(
-            indexed.chain(self.unindexed.iter().copied().filter(is_near)).filter(is_enabled),
-        );
+        let mut all = Vec::from_iter(indexed.filter(is_enabled));
         all.sort_unstable_by_key(|handle| handle.into_raw_parts());
-        all.dedup();
         all
     }
 
@@ -333,7 +398,7 @@ impl Solver {
         self.colliders_in(bounds).into_iter().filter_map(|collider| self.body_of(collider))
     }
 
-    /// Whether the latest step had a dynamic body in a box. It stops at the first.
+    /// Whether a dynamic body is in a box. It stops at the first.
     pub fn has_body_in(&self, bounds: Bounds) -> bool {
         let pipeline = self.rapier.query_pipeline_with_filter(rapier::QueryFilter::only_dynamic());
         pipeline.intersect_aabb_conservative(aabb_of(bounds)).next().is_some()
@@ -354,8 +419,7 @@ impl Solver {
         awake.iter().for_each(|handle| self.before_step(*handle, seconds));
         let started = StartedPairs::default();
         self.rapier.integration_parameters.dt = seconds;
-        self.rapier.step_with_events(&(), &started);
-        self.unindexed.clear();
+        self.rapier.step_with_events(&SeamFilter, &started);
         self.new_pairs = started.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         // Threads report them in any order.
         self.new_pairs.sort_unstable_by_key(|pair| pair.map(|own| own.into_raw_parts()));
@@ -368,6 +432,7 @@ impl Solver {
                 awake.push(handle);
             }
         }
+        awake.iter().for_each(|handle| self.hold_back(*handle, seconds));
         self.moved.clone_from(&awake);
         awake.retain(|handle| self.stays_awake(*handle));
         self.awake = awake;
@@ -382,6 +447,49 @@ impl Solver {
         let is_bullet = speed > 5.0 && speed * seconds > 0.25 * state.reach.min(1.0);
         if is_bullet != self.rapier.bodies[handle].is_ccd_enabled() {
             self.rapier.bodies[handle].enable_ccd(is_bullet);
+        }
+        let mut has_target = false;
+        if is_bullet {
+            // A sleeper does not feel the ground in the step that wakes it, and would be driven in.
+            let ends = [0.0, 2.0 * seconds]
+                .map(|time| Bounds::of_point(before.centre + before.velocity * time));
+            let ahead = aabb_of(Bounds::from_iter(ends).grown(self.state(handle).reach));
+            let pipeline = self.rapier.query_pipeline();
+            let near =
+                pipeline.intersect_aabb_conservative(ahead).filter_map(|(_, own)| own.parent());
+            for other in
+                Vec::from_iter(near.filter(|body| *body != handle && self.get(*body).is_some()))
+            {
+                has_target = true;
+                if !self.state(other).is_awake {
+                    self.rapier.wake_up(other, true);
+                }
+            }
+        }
+        // One pass would leave a hard blow on a stack as a bounce. In a heap of rubble that does not show.
+        let body = &self.rapier.bodies[handle];
+        let passes =
+            if has_target && body.angular_damping() == 0.0 && speed > HARD_BLOW { 3 } else { 0 };
+        if passes != body.additional_pgs_iterations() {
+            self.rapier.bodies[handle].set_additional_pgs_iterations(passes);
+        }
+    }
+
+    /// A sweep leaves a fast body just within what it hit. Such a contact is a spring, which the body
+    /// would push through a thin wall. One with a gap is rigid, so the body is put back a little.
+    fn hold_back(&mut self, handle: RigidBodyHandle, seconds: f64) {
+        /// In metres. The solver sees contacts across 2 cm.
+        const GAP: f64 = 0.012;
+        let body = &self.rapier.bodies[handle];
+        if body.is_ccd_active() && body.is_enabled() {
+            let (gone, due) =
+                (body.center_of_mass() - self.state(handle).before.centre, body.linvel() * seconds);
+            let was_stopped = gone.length() < due.length() - GAP
+                && gone.dot(due) > 0.999 * gone.length() * due.length();
+            if was_stopped && due.length() > 0.1 && gone.length() > 2.0 * GAP {
+                let pose = Pose::from_translation(-gone.clamp_length_max(GAP)) * *body.position();
+                self.rapier.bodies[handle].set_position(pose, false);
+            }
         }
     }
 

@@ -20,13 +20,23 @@ const CARRY_THROUGH: f64 = 0.8;
 pub struct Blow {
     /// What it adds to the piece's velocity, in m/s.
     pub kick: DVec3,
-    /// It breaks off the piece's whole cluster, of the recipe's coarsest level that is not yet apart.
-    pub is_by_level: bool,
+    pub effect: BlowEffect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BlowEffect {
+    Frees,
+    /// It frees the piece's whole cluster, of the recipe's coarsest level that is not yet apart.
+    Splits,
+    /// Nothing is left of the piece but debris.
+    Shatters,
 }
 
 impl Ruin {
-    fn is_single(&self, piece: u32) -> bool {
-        self.graph.cluster_of(piece).is_some_and(|id| self.graph.size_of(id) == 1) && self.is_broken
+    /// Whether it is alone or gone, so that nothing is left to break.
+    fn is_spent(&self, piece: u32) -> bool {
+        let is_alone = self.graph.cluster_of(piece).is_some_and(|id| self.graph.size_of(id) == 1);
+        (is_alone && self.is_broken) || !self.graph.contains(piece)
     }
 
     /// The pieces that could come free within `reach` of a point, the nearest first, with their distances.
@@ -54,7 +64,7 @@ impl Ruin {
         let mut near = Vec::from_iter(
             pieces
                 .filter_map(distance)
-                .filter(|(at, piece)| *at <= reach && !self.is_single(*piece)),
+                .filter(|(at, piece)| *at <= reach && !self.is_spent(*piece)),
         );
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
         near
@@ -65,7 +75,7 @@ impl Ruin {
         let blow = |(distance, piece): (f64, u32)| {
             let (mass, pose) = (self.prefab.mass(piece), self.motion_of(solver, piece).pose);
             let kick = blast.kick(pose * mass.centre, distance, mass.volume * self.matter.density);
-            (piece, Blow { kick, is_by_level: false })
+            (piece, Blow { kick, effect: BlowEffect::Frees })
         };
         self.near(solver, blast.position, reach, |_| reach > 0.0).into_iter().map(blow).collect()
     }
@@ -102,18 +112,16 @@ impl Ruin {
             solver.set_motion(body, motion);
             motion.velocity
         });
-        freed
-            .into_iter()
-            .map(|(_, piece)| (piece, Blow { kick, is_by_level: own.body.is_some() }))
-            .collect()
+        let effect = if own.body.is_some() { BlowEffect::Splits } else { BlowEffect::Frees };
+        freed.into_iter().map(|(_, piece)| (piece, Blow { kick, effect })).collect()
     }
 
     /// What a blow on a piece breaks off, in order. It is nothing if the piece is loose already.
     pub fn unit(&self, piece: u32, blow: Blow) -> Vec<u32> {
-        if self.is_single(piece) {
+        if self.is_spent(piece) {
             return Vec::new();
         }
-        let cluster = self.graph.cluster_of(piece).filter(|_| blow.is_by_level);
+        let cluster = self.graph.cluster_of(piece).filter(|_| blow.effect == BlowEffect::Splits);
         let by_level = cluster.and_then(|cluster| {
             let within = |level: &Vec<u32>| {
                 Vec::from_iter(

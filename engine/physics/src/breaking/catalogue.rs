@@ -3,16 +3,17 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
 use rainshadow_core::error::Result;
 use rainshadow_core::geometry::Bounds;
-use rainshadow_world::views::region::{Collider, RegionView};
+use rainshadow_world::views::objects::ObjectView;
+use rainshadow_world::views::region::RegionView;
 use rainshadow_world::{ThingId, World};
 use rustc_hash::FxHashMap;
 
 use super::file::FiledFracture;
 use super::ruin::Intact;
 use super::source::{Breakable, PendingPrefab, Prefabs};
+use crate::body::check_size;
 use crate::footing::GAP;
 use crate::shapes::pose_of;
 use crate::solver::Solver;
@@ -62,26 +63,39 @@ impl Catalogue {
         let Some(breakable) = self.find(world, id, near)? else { return Ok(None) };
         let Ok(object) = world.object_id(id) else { return Ok(None) };
         let (transform, breakable) = (world.object_pose(object)?, Breakable::clone(&breakable));
-        let pending =
-            self.prefabs.request(&world.object_model(object)?, transform.scale, &breakable.recipe);
+        let model = world.object_model(object)?;
+        if let Err(error) = check_size(&model, transform.scale) {
+            log::warn!("the object {id} is too large to break: {error}");
+            self.given.insert(id, None);
+            return Ok(None);
+        }
+        let pending = self.prefabs.request(&model, transform.scale, &breakable.recipe);
         let (pose, scale, body) = (pose_of(transform), transform.scale, solver.carrier(id));
         Ok(Some((Intact { object, breakable, pose, scale, body }, pending)))
     }
 
-    /// The objects in a box that can break and are whole.
-    pub fn within(&mut self, world: &World, bounds: Bounds) -> Result<Vec<Collider>> {
+    /// The objects in a box that can break and are whole, in order, each with its own box.
+    pub fn within(&mut self, world: &World, bounds: Bounds) -> Result<Vec<(ThingId, Bounds)>> {
+        let stored = RegionView::of(world, bounds)?
+            .stored_objects()?
+            .into_iter()
+            .map(|at| (at.id, at.bounds));
+        let held = ObjectView::of(world).added().within(|other| other.touches(bounds));
         let mut found = Vec::new();
-        for object in RegionView::of(world, bounds)?.objects()? {
-            found.extend(self.find(world, object.id, object.bounds)?.map(|_| object));
+        for (id, own) in stored.chain(held.map(|(_, at)| (at.id, at.bounds()))) {
+            found.extend(self.find(world, id, own)?.map(|_| (id, own)));
         }
+        found.sort_unstable_by_key(|(id, _)| *id);
         Ok(found)
     }
 }
 
-/// Whether a corner of its mesh is on or under the terrain. That saves cutting it to find out.
-pub fn is_on_terrain(world: &World, object: &Collider) -> bool {
-    let (terrain, placed): (_, DAffine3) = (world.terrain(), object.world_from_mesh);
-    let is_low =
-        |at: &DVec3| at.y <= terrain.height_at(at.x, at.z) + GAP && !terrain.is_hole(at.x, at.z);
-    object.mesh.triangles_in(placed, object.bounds.grown(1.0)).as_flattened().iter().any(is_low)
+/// Whether a corner of an object's mesh is on or under the terrain. That saves cutting it to find out.
+pub fn is_on_terrain(world: &World, id: ThingId) -> Result<bool> {
+    let (object, terrain) = (world.object_id(id)?, world.terrain());
+    let (model, at) = (world.object_model(object)?, world.object_pose(object)?);
+    let vertices = model.data().submeshes.iter().flat_map(|submesh| &submesh.vertices);
+    let mut corners = vertices.map(|vertex| pose_of(at) * (vertex.position.as_dvec3() * at.scale));
+    Ok(corners
+        .any(|at| at.y <= terrain.height_at(at.x, at.z) + GAP && !terrain.is_hole(at.x, at.z)))
 }

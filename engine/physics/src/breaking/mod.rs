@@ -12,7 +12,6 @@ mod source;
 
 use std::collections::BTreeMap;
 
-use glam::DVec3;
 use rainshadow_core::error::Result;
 use rainshadow_core::geometry::Bounds;
 use rainshadow_world::{ThingId, World};
@@ -24,7 +23,7 @@ use crate::impacts::{HARMLESS_SPEED, Impact};
 use crate::scenery::{Scenery, Upheaval};
 use crate::shapes::pose_of;
 use crate::solver::{Solver, thing_of};
-pub use blows::Blow;
+pub use blows::{Blow, BlowEffect};
 pub use catalogue::Catalogue;
 pub use file::FiledFracture;
 pub use ruin::{Intact, Ruin};
@@ -34,7 +33,7 @@ pub use source::{Breakable, PendingPrefab};
 const MOST_IMPACTS: usize = 8;
 const LEAST_ENERGY: f64 = 1.0;
 /// The points that may be put into new merged hulls in a step.
-pub const MERGE_EFFORT: usize = 6000;
+pub const MERGE_EFFORT: usize = 12_000;
 /// Whole objects are not searched for under a change that is wider than this, in metres.
 const WIDEST_UPHEAVAL: f64 = 512.0;
 
@@ -56,6 +55,8 @@ pub struct Breaking {
     causes: Vec<(ThingId, Cause)>,
     /// The ruins whose graphs may have changed in this tick.
     touched: Vec<ThingId>,
+    /// Those of them on which blows still wait.
+    held_up: Vec<ThingId>,
 }
 
 /// All that may break something in a tick.
@@ -76,8 +77,7 @@ impl Breaking {
         profiling::function_scope!();
         let mut found = Vec::new();
         for blast in threats.blasts {
-            let whole =
-                self.catalogue.within(world, blast.bounds())?.into_iter().map(|object| object.id);
+            let whole = self.catalogue.within(world, blast.bounds())?.into_iter().map(|(id, _)| id);
             // A ruin's clusters may have rolled anywhere.
             let loose = solver.bodies_in(blast.bounds()).map(|body| solver.state(body).thing);
             let mut things =
@@ -91,14 +91,11 @@ impl Breaking {
             let bounds = bounds.grown(2.0 * GAP);
             let mut things = Vec::from_iter(self.ruins_in(bounds));
             if bounds.size().with_y(0.0).max_element() <= WIDEST_UPHEAVAL {
-                let whole = self.catalogue.within(world, bounds)?.into_iter();
-                things.extend(
-                    whole
-                        .filter(|at| {
-                            solver.carrier(at.id).is_none() && !catalogue::is_on_terrain(world, at)
-                        })
-                        .map(|at| at.id),
-                );
+                for (id, _) in self.catalogue.within(world, bounds)? {
+                    let may_fall =
+                        solver.carrier(id).is_none() && !catalogue::is_on_terrain(world, id)?;
+                    things.extend(may_fall.then_some(id));
+                }
             }
             things.retain(|id| {
                 Some(*id) != *thing
@@ -113,13 +110,7 @@ impl Breaking {
                 let Some(request) = self.catalogue.request(world, solver, id, near)? else {
                     continue;
                 };
-                let [min, max] = world.object_model(request.0.object)?.bounds();
-                let reach = (min.abs().max(max.abs()) * request.0.scale).length().min(1000.0);
-                scenery.ensure(
-                    solver,
-                    world,
-                    Bounds::around(request.0.pose.translation, DVec3::splat(reach)).area(),
-                )?;
+                scenery.ensure(solver, world, world.object_bounds_of(request.0.object)?.area())?;
                 self.pending.insert(id, request);
             } else if let (Some(ruin), Cause::LostFooting) = (self.ruins.get(&id), cause) {
                 scenery.ensure(solver, world, ruin.bounds().area())?;
@@ -165,11 +156,9 @@ impl Breaking {
         blast: &Blast,
     ) -> Result<Vec<PendingPrefab>> {
         let mut all = Vec::new();
-        for object in self.catalogue.within(world, blast.bounds())? {
+        for (id, bounds) in self.catalogue.within(world, blast.bounds())? {
             all.extend(
-                self.catalogue
-                    .request(world, solver, object.id, object.bounds)?
-                    .map(|(_, pending)| pending),
+                self.catalogue.request(world, solver, id, bounds)?.map(|(_, pending)| pending),
             );
         }
         Ok(all)
@@ -201,11 +190,13 @@ impl Breaking {
         Ok(())
     }
 
-    /// Waits for the pieces that were asked for, and returns the blows on them.
+    /// Waits for the pieces that were asked for, and returns the blows on them. At most `room` of
+    /// those set a piece loose. The pieces of the others, which are the nearest to their blasts, shatter.
     pub fn strike(
         &mut self,
         solver: &mut Solver,
         scenery: &Scenery,
+        room: usize,
     ) -> Result<Vec<((ThingId, u32), Blow)>> {
         profiling::function_scope!();
         for (id, (intact, pending)) in std::mem::take(&mut self.pending) {
@@ -231,6 +222,10 @@ impl Breaking {
             blows.extend(own.into_iter().map(|(piece, blow)| ((id, piece), blow)));
             self.touched.push(id);
         }
+        let mut by_kick = Vec::from_iter(blows.iter_mut().map(|(_, blow)| blow));
+        by_kick.sort_by(|a, b| a.kick.length().total_cmp(&b.kick.length()));
+        let spare = by_kick.into_iter().filter(|blow| blow.effect == BlowEffect::Frees).skip(room);
+        spare.for_each(|blow| blow.effect = BlowEffect::Shatters);
         Ok(blows)
     }
 
@@ -240,6 +235,7 @@ impl Breaking {
         solver: &mut Solver,
         due: &[((ThingId, u32), Blow)],
         merge_error: f64,
+        is_struck: impl Fn(ThingId) -> bool,
     ) -> Result<()> {
         profiling::function_scope!();
         let mut kicks = Vec::new();
@@ -255,18 +251,26 @@ impl Breaking {
                     kick: blow.kick,
                     volume,
                 });
-                ruin.graph.isolate(&unit)?;
+                if blow.effect == BlowEffect::Shatters {
+                    ruin.shatter(piece)?;
+                } else {
+                    ruin.graph.isolate(&unit)?;
+                    kicks.push((id, piece, blow.kick));
+                }
                 ruin.is_broken = true;
-                kicks.push((id, piece, blow.kick));
                 self.touched.push(id);
             }
         }
+        self.touched.append(&mut self.held_up);
         self.touched.sort_unstable();
         self.touched.dedup();
         let mut effort = MERGE_EFFORT;
         for id in &self.touched {
-            self.ruins.entry(*id).and_modify(|ruin| ruin.settle(solver, merge_error, &mut effort));
+            self.ruins
+                .entry(*id)
+                .and_modify(|ruin| ruin.settle(solver, merge_error, &mut effort, is_struck(*id)));
         }
+        self.held_up.extend(self.touched.iter().filter(|id| is_struck(**id)));
         for (id, piece, kick) in kicks {
             self.ruins[&id].carriers[piece as usize]
                 .into_iter()

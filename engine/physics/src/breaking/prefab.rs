@@ -30,6 +30,8 @@ struct Branch {
 pub struct Prefab {
     pub fracture: Fracture,
     pub tree: HullTree,
+    /// Each piece as it is once it is alone.
+    pub loose: Vec<Arc<Convex>>,
     materials: Vec<PbrMaterial>,
     /// For each node of the tree.
     branches: Vec<Branch>,
@@ -52,6 +54,7 @@ impl Prefab {
         let materials =
             Vec::from_iter(model.data().submeshes.iter().map(|submesh| submesh.material.clone()));
         let prefab = Self {
+            loose: tree.parts().par_iter().map(|part| part.eased().into()).collect(),
             twins: twins(&fracture, &materials),
             branches: (0..tree.node_count()).map(|_| Branch::default()).collect(),
             singles: fracture.pieces().iter().map(|_| OnceLock::new()).collect(),

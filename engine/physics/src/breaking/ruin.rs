@@ -20,6 +20,9 @@ use crate::scenery::{Scenery, Substitute};
 use crate::shapes::{aabb_of, bounds_of, transform_of};
 use crate::solver::{Form, Kinematics, Rider, Solver};
 
+/// In pieces.
+const LARGE_CLUSTER: usize = 200;
+
 /// A cluster, or with `None` what stands.
 type Group = Option<ClusterId>;
 
@@ -41,11 +44,15 @@ pub struct Ruin {
     pub graph: ConnectionGraph,
     /// Until a piece comes loose, the object is left as it is.
     pub is_broken: bool,
+    /// Whether stand-ins have taken its place.
+    is_shown: bool,
     /// For each piece, whether its centre is under the ground. Those stay where they are.
     pub buried: Vec<bool>,
     /// The body that had each piece when it was last settled.
     pub carriers: Vec<Option<RigidBodyHandle>>,
     pub bodies: BTreeMap<ClusterId, RigidBodyHandle>,
+    /// Clusters that are still to be given a body.
+    hanging: BTreeSet<ClusterId>,
     /// The branches that each group is drawn as, and the groups for which that is out of date.
     branches: BTreeMap<Group, Vec<u32>>,
     stale: BTreeSet<Group>,
@@ -62,10 +69,12 @@ impl Ruin {
             matter: body.map_or(usual, |body| solver.state(body).form.matter),
             graph: ConnectionGraph::default(),
             is_broken: false,
+            is_shown: false,
             buried: vec![false; count],
             carriers: vec![body; count],
             bodies: BTreeMap::new(),
             branches: BTreeMap::new(),
+            hanging: BTreeSet::new(),
             stale: BTreeSet::new(),
             stand_ins: BTreeMap::new(),
             intact: Intact { body, ..intact },
@@ -111,6 +120,12 @@ impl Ruin {
             .try_for_each(|(piece, is_anchor)| self.graph.set_anchor(piece, is_anchor))
     }
 
+    /// Takes a piece away for good.
+    pub fn shatter(&mut self, piece: u32) -> Result<()> {
+        self.stale.extend(self.carriers[piece as usize].is_none().then_some(None));
+        self.graph.remove(piece)
+    }
+
     /// That of the model's axes, as they go with one piece.
     pub fn motion_of(&self, solver: &Solver, piece: u32) -> Kinematics {
         let carrier = self.carriers[piece as usize].filter(|body| solver.get(*body).is_some());
@@ -118,13 +133,27 @@ impl Ruin {
     }
 
     /// Gives each cluster that has changed its body. A new one moves as its pieces were moving.
-    pub fn settle(&mut self, solver: &mut Solver, error: f64, effort: &mut usize) {
+    ///
+    /// While it `is_struck` by blows that wait their turn, a large cluster hangs where it stood. It would
+    /// otherwise be merged again in every step.
+    pub fn settle(&mut self, solver: &mut Solver, error: f64, effort: &mut usize, is_struck: bool) {
         self.is_broken |= self.intact.body.is_none() && self.graph.clusters().next().is_some();
         if !self.is_broken {
             return;
         }
         profiling::function_scope!();
-        let changed = self.graph.take_changed().into_iter();
+        self.hanging.extend(self.graph.take_changed());
+        let hangs = |id: &ClusterId| {
+            let stood = self
+                .graph
+                .parts_of(*id)
+                .next()
+                .is_some_and(|piece| self.carriers[piece as usize].is_none());
+            is_struck && stood && self.graph.size_of(*id) > LARGE_CLUSTER
+        };
+        let (hanging, changed): (_, BTreeSet<_>) = self.hanging.iter().copied().partition(hangs);
+        self.hanging = hanging;
+        let changed = changed.into_iter();
         let mut changed = Vec::from_iter(changed.map(|id| {
             let pieces = Vec::from_iter(self.graph.parts_of(id));
             (id, pieces.first().map(|first| self.motion_of(solver, *first)), pieces)
@@ -146,6 +175,7 @@ impl Ruin {
                 None => solver.add_body(self.thing(), form, motion),
             };
             self.bodies.insert(id, body);
+            solver.make_rubble(body);
             solver.state_mut(body).is_fragile = pieces.len() > 1;
             for piece in pieces {
                 if self.carriers[piece as usize].replace(body).is_none() {
@@ -157,10 +187,12 @@ impl Ruin {
 
     fn form(&self, pieces: &[u32], error: f64, effort: &mut usize) -> Form {
         let (prefab, matter) = (&self.prefab, self.matter);
-        let hulls = prefab.tree.merge(pieces, error, effort);
-        let branches =
-            if hulls.len() < pieces.len() { prefab.branches_of(pieces) } else { Vec::new() };
-        let exact = branches
+        let hulls = match *pieces {
+            [only] => vec![prefab.loose[only as usize].clone()],
+            _ => prefab.tree.merge(pieces, error, effort),
+        };
+        let exact = prefab
+            .branches_of(pieces)
             .into_iter()
             .map(|node| prefab.shape(node).moved(Pose::from_translation(prefab.origin(node))));
         let mass = Mass::of(pieces.iter().map(|piece| (prefab.mass(*piece), matter.density)));
@@ -174,11 +206,11 @@ impl Ruin {
         solver: &mut Solver,
         scenery: &mut Scenery,
     ) -> Result<()> {
-        if self.stale.is_empty() {
+        if !self.is_broken || (self.is_shown && self.stale.is_empty()) {
             return Ok(());
         }
         profiling::function_scope!();
-        if self.stand_ins.is_empty() {
+        if !std::mem::replace(&mut self.is_shown, true) {
             self.intact.object = world.hold_object(self.intact.object)?.0;
             world.set_object_replaced(self.intact.object, true)?;
             self.stale.insert(None);
@@ -190,10 +222,9 @@ impl Ruin {
         for group in std::mem::take(&mut self.stale) {
             let pieces = match group {
                 Some(id) => Vec::from_iter(self.graph.parts_of(id)),
-                None => Vec::from_iter(
-                    (0..self.prefab.count())
-                        .filter(|piece| self.carriers[*piece as usize].is_none()),
-                ),
+                None => Vec::from_iter((0..self.prefab.count()).filter(|piece| {
+                    self.carriers[*piece as usize].is_none() && self.graph.contains(*piece)
+                })),
             };
             let (nodes, body) = (
                 self.prefab.branches_of(&pieces),
@@ -276,7 +307,7 @@ impl Ruin {
     pub fn clear(mut self, world: &mut World, solver: &mut Solver, scenery: &mut Scenery) {
         self.bodies.values().for_each(|body| solver.remove_body(*body));
         let nodes = Vec::from_iter(self.stand_ins.keys().copied());
-        if !nodes.is_empty() {
+        if self.is_shown {
             _ = world.set_object_replaced(self.intact.object, false);
         }
         nodes.into_iter().for_each(|node| self.drop_branch(node, world, solver, scenery));

@@ -146,11 +146,11 @@ impl ConnectionGraph {
         self.clusters.get(&cluster).map_or(0, BTreeSet::len)
     }
 
-    /// Whether these are its parts, each once and in order.
-    pub(crate) fn has_just(&self, parts: impl Iterator<Item = u32>) -> bool {
-        let mut own = Vec::from_iter(self.parts.keys().copied());
-        own.sort_unstable();
-        own.into_iter().eq(parts)
+    /// In order.
+    pub(crate) fn parts(&self) -> Vec<u32> {
+        let mut parts = Vec::from_iter(self.parts.keys().copied());
+        parts.sort_unstable();
+        parts
     }
 
     /// Whether it has this part.

@@ -18,7 +18,7 @@ pub struct Damage {
     pub clusters: usize,
     /// The highest Y of any of them.
     pub top: f64,
-    /// The share of its volume that has come loose.
+    /// The share of its volume that has come loose or been shattered.
     pub loose: f64,
     /// Whether any of it moves.
     pub is_awake: bool,
@@ -72,22 +72,21 @@ impl Physics {
         self.check(world)?;
         let (id, at) = (ThingId::from(object), world.object_pose(object)?);
         if let Some(ruin) = self.breaking.ruins.get(&id).filter(|ruin| ruin.is_broken) {
-            let (mut top, mut volumes) = (f64::MIN, [0.0; 2]);
-            for piece in 0..ruin.prefab.count() {
+            let (mut top, mut standing) = (None, 0.0);
+            let whole: f64 =
+                (0..ruin.prefab.count()).map(|piece| ruin.prefab.convex(piece).volume).sum();
+            for piece in (0..ruin.prefab.count()).filter(|piece| ruin.graph.contains(*piece)) {
                 let (pose, convex) =
                     (ruin.motion_of(&self.solver, piece).pose, ruin.prefab.convex(piece));
-                top = convex
-                    .hull
-                    .points()
-                    .iter()
-                    .map(|corner| (pose * *corner).y)
-                    .fold(top, f64::max);
-                volumes[usize::from(ruin.graph.is_grounded(piece))] += convex.volume;
+                let own =
+                    convex.hull.points().iter().map(|corner| (pose * *corner).y).reduce(f64::max);
+                top = top.into_iter().chain(own).reduce(f64::max);
+                standing += if ruin.graph.is_grounded(piece) { convex.volume } else { 0.0 };
             }
-            let ([loose, standing], mut bodies) = (volumes, ruin.bodies.values());
+            let (top, mut bodies) = (top.unwrap_or(at.position.y), ruin.bodies.values());
             let clusters = bodies.len() + usize::from(standing > 0.0);
             let is_awake = bodies.any(|body| self.solver.state(*body).is_awake);
-            return Ok(Some(Damage { clusters, top, loose: loose / (loose + standing), is_awake }));
+            return Ok(Some(Damage { clusters, top, loose: 1.0 - standing / whole, is_awake }));
         }
         if self.breaking.catalogue.find(world, id, world.object_bounds_of(object)?)?.is_none() {
             return Ok(None);

@@ -131,7 +131,8 @@ impl Physics {
         };
         if !is_same(state.shown * rider.local, now) {
             let pose = now * rider.local.inverse();
-            self.solver.state_mut(body).shown = pose;
+            let state = self.solver.state_mut(body);
+            (state.shown, state.is_above_ground) = (pose, None);
             self.dormancy.recall(&mut self.solver, body);
             self.solver.set_motion(body, Kinematics::at_rest(pose));
         }

@@ -84,10 +84,11 @@ fn read(from: &mut Reader<'_>) -> Parsed<SavedPhysics> {
         graph: read_graph(from)?,
     };
     let is_whole = |ruin: &SavedRuin| {
-        ruin.graph.has_just(0..ruin.pieces.0) && ruin.graph.clusters().count() == ruin.motions.len()
+        ruin.graph.parts().iter().all(|piece| *piece < ruin.pieces.0)
+            && ruin.graph.clusters().count() == ruin.motions.len()
     };
     let agrees = saved.ruins.iter().all(is_whole)
-        && saved.graph.has_just(saved.parts.iter().map(|(number, ..)| *number));
+        && saved.graph.parts().into_iter().eq(saved.parts.iter().map(|(number, ..)| *number));
     agrees.then_some(saved).ok_or_else(|| "its parts do not match its joints".into())
 }
 
@@ -166,8 +167,9 @@ impl Physics {
                     to.put(count);
                     to.put(hash);
                     to.list(&ruin.graph.to_bytes());
-                    to.each(ruin.bodies.values(), |to, body| {
-                        write_motion(to, self.solver.motion(*body))
+                    to.each(Vec::from_iter(ruin.graph.clusters()), |to, id| {
+                        let first = ruin.graph.parts_of(id).next().unwrap_or_default();
+                        write_motion(to, ruin.motion_of(&self.solver, first));
                     });
                 },
             );
@@ -274,7 +276,7 @@ impl Physics {
         let mut ruin = Ruin::new(intact, ruin.prefab, &self.solver, &self.scenery);
         (ruin.graph, ruin.is_broken) = (saved.graph, true);
         let mut effort = usize::MAX;
-        ruin.settle(&mut self.solver, self.settings.merge_error, &mut effort);
+        ruin.settle(&mut self.solver, self.settings.merge_error, &mut effort, false);
         for (body, motion) in ruin.bodies.values().zip(saved.motions) {
             self.solver.set_motion(*body, motion);
             self.solver.state_mut(*body).shown = motion.pose;

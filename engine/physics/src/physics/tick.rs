@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 use rainshadow_core::error::{Result, check_range};
 use rainshadow_core::geometry::{Bounds, COORDINATES};
 use rainshadow_world::World;
@@ -11,11 +11,12 @@ use rainshadow_world::views::objects::ObjectView;
 
 use super::Physics;
 use crate::body::check_vector;
-use crate::breaking::{Blow, Threats};
+use crate::breaking::{Blow, BlowEffect, Threats};
 use crate::dormancy::Reach;
 use crate::event::PhysicsEvent;
 use crate::floating::float_bodies;
 use crate::footing::GAP;
+use crate::scenery::crosses_seam;
 use crate::shapes::transform_of;
 
 /// A body that has fallen this many metres below all ground is put to sleep.
@@ -66,7 +67,11 @@ impl Physics {
         self.solver.step(step.as_secs_f64());
         self.impacts = self.finder.find(&mut self.solver);
         self.blasts.drain(..).for_each(|blast| blast.throw_bodies(&mut self.solver));
-        for ((id, piece), blow) in self.breaking.strike(&mut self.solver, &self.scenery)? {
+        // However busy it is, some of what a blast frees is seen to fly.
+        let (busy, most) =
+            (self.solver.awake().count() + self.budget.waiting(), self.settings.busy_bodies);
+        let room = most.saturating_sub(busy).max(most / 8);
+        for ((id, piece), blow) in self.breaking.strike(&mut self.solver, &self.scenery, room)? {
             self.budget.blow((id, Some(piece)), blow);
         }
         let mut pieces = Vec::new();
@@ -76,7 +81,8 @@ impl Physics {
                 None => self.freed_parts.push((id, blow.kick)),
             }
         }
-        self.breaking.free(&mut self.solver, &pieces, self.settings.merge_error)
+        let is_struck = |id| self.budget.waits_for(|(other, _)| *other == id);
+        self.breaking.free(&mut self.solver, &pieces, self.settings.merge_error, is_struck)
     }
 
     /// Writes the outcome to the world.
@@ -120,7 +126,10 @@ impl Physics {
     fn gather_threats(&mut self, world: &World) -> Result<()> {
         let (mut impacts, upheavals) =
             (std::mem::take(&mut self.impacts), std::mem::take(&mut self.scenery.upheavals));
-        if !impacts.is_empty() && self.solver.awake().count() > self.settings.busy_bodies {
+        if !impacts.is_empty()
+            && (!self.settings.impacts
+                || self.solver.awake().count() + self.budget.waiting() > self.settings.busy_bodies)
+        {
             impacts.clear();
         }
         let threats = Threats { blasts: &self.blasts, impacts, upheavals: &upheavals };
@@ -130,7 +139,7 @@ impl Physics {
         }
         for blast in &self.blasts {
             for (id, kick) in self.building.blasted(world, blast)? {
-                self.budget.blow((id, None), Blow { kick, is_by_level: false });
+                self.budget.blow((id, None), Blow { kick, effect: BlowEffect::Frees });
             }
         }
         // The graph knows already when one of its own parts goes.
@@ -161,7 +170,7 @@ impl Physics {
         if !reach.viewers.is_empty() {
             self.dormancy.leave(&mut self.solver, awake, reach);
         }
-        self.scenery.release(&mut self.solver, &mut self.dormancy, reach);
+        self.scenery.release(&mut self.solver, world, &mut self.dormancy, reach);
     }
 
     /// Makes the tiles that each body that is awake could reach in a step.
@@ -170,12 +179,17 @@ impl Physics {
         let mut covered = Bounds::EMPTY.area();
         for body in Vec::from_iter(self.solver.awake()) {
             let motion = self.solver.motion(body);
-            let reach =
-                self.solver.state(body).reach + 1.0 + motion.velocity.length().min(400.0) * seconds;
-            let area = Bounds::around(motion.centre, DVec3::splat(reach)).area();
+            let speed = motion.velocity.length().min(400.0);
+            let reach = self.solver.state(body).reach + speed * seconds;
+            let swept = Bounds::around(motion.centre, DVec3::splat(reach)).area();
+            let area = swept.grown(1.0);
             if !(covered.contains(area.min) && covered.contains(area.max)) {
                 covered = self.scenery.ensure(&mut self.solver, world, area)?;
             }
+            let ground = self.scenery.ground_at(motion.centre.xz());
+            let is_low = ground.is_none_or(|ground| motion.centre.y < ground + 2.0 * reach);
+            self.solver.set_near_seam(body, speed > 0.2 && is_low && crosses_seam(swept));
+            self.solver.keep_above(body, ground);
         }
         Ok(())
     }

@@ -20,6 +20,7 @@ use crate::shapes::PlacedShape;
 use crate::solver::Solver;
 use residents::Residents;
 pub use residents::Substitute;
+pub use tiles::crosses_seam;
 use tiles::{LAYERS, Layer, Tiles, column};
 
 const EVERYWHERE: Area = Area { min: DVec2::splat(-1e12), max: DVec2::splat(1e12) };
@@ -172,12 +173,22 @@ impl Scenery {
     }
 
     /// Ends a tick. One tile that nothing uses goes, and sleepers that are out of reach go before it.
-    pub fn release(&mut self, solver: &mut Solver, dormancy: &mut Dormancy, reach: Reach<'_>) {
+    pub fn release(
+        &mut self,
+        solver: &mut Solver,
+        world: &World,
+        dormancy: &mut Dormancy,
+        reach: Reach<'_>,
+    ) {
         let Some(area) = self.tiles.next_idle() else { return };
         let around = column(area.grown(1.0));
         if !solver.has_body_in(around) {
             self.tiles.release_idle(solver);
-            self.residents.forget_beyond(solver, &self.tiles);
+            let near = ObjectView::of(world).added().within(|bounds| bounds.area().touches(area));
+            let beyond = near.filter(|(_, object)| !self.tiles.touches(object.bounds().area()));
+            let mut ids = Vec::from_iter(beyond.map(|(_, object)| object.id));
+            ids.sort_unstable();
+            ids.into_iter().for_each(|id| self.residents.forget(solver, id));
         } else if reach.has_left(area) {
             let sleepers = solver.bodies_in(around).collect();
             dormancy.leave(solver, sleepers, reach);

@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use rainshadow_core::geometry::Bounds;
 use rainshadow_world::views::objects::ObjectInstance;
 use rainshadow_world::{ThingId, Transform};
 use rapier3d_f64::prelude::{ColliderHandle, RigidBodyBuilder, RigidBodyHandle};
@@ -28,7 +27,6 @@ struct Follower {
     collider: ColliderHandle,
     mover: Option<RigidBodyHandle>,
     transform: Transform,
-    bounds: Bounds,
     /// The address of its model, and its count of jumps.
     edition: (usize, u32),
 }
@@ -46,7 +44,7 @@ impl Residents {
 
     /// Brings an object's collider up to date, or makes it.
     pub fn follow(&mut self, solver: &mut Solver, tiles: &mut Tiles, object: &ObjectInstance) {
-        let (transform, bounds) = (object.transform, object.bounds());
+        let transform = object.transform;
         let edition = (Arc::as_ptr(object.model.data()) as usize, object.jumps);
         let mut from = None;
         if let Some(old) = self.followers.get_mut(&object.id)
@@ -58,7 +56,7 @@ impl Residents {
             // What is moved once is only edited, and shoves nothing aside.
             from = object.is_awake.then(|| pose_of(old.transform));
             if let Some(mover) = old.mover.filter(|_| object.is_awake) {
-                (old.transform, old.bounds) = (transform, bounds);
+                old.transform = transform;
                 return solver.rapier.bodies[mover].set_next_kinematic_position(pose_of(transform));
             }
         }
@@ -80,16 +78,11 @@ impl Residents {
         });
         let shape = if mover.is_some() { shape } else { shape.moved(pose_of(transform)) };
         let collider = solver.add_fixture(&shape, Some(thing), matter, mover);
-        self.followers.insert(object.id, Follower { collider, mover, transform, bounds, edition });
+        self.followers.insert(object.id, Follower { collider, mover, transform, edition });
     }
 
     pub fn forget(&mut self, solver: &mut Solver, id: ThingId) {
         self.followers.remove(&id).into_iter().for_each(|old| old.remove(solver));
-    }
-
-    pub fn forget_beyond(&mut self, solver: &mut Solver, tiles: &Tiles) {
-        let beyond = self.followers.extract_if(|_, own| !tiles.touches(own.bounds.area()));
-        beyond.for_each(|(_, old)| old.remove(solver));
     }
 }
 

@@ -76,6 +76,10 @@ pub fn cover(area: Area) -> Area {
     Area { min: area_of(key_at(area.min)).min, max: area_of(key_at(area.max)).max - 1e-6 }
 }
 
+pub fn crosses_seam(area: Area) -> bool {
+    key_at(area.min) != key_at(area.max)
+}
+
 /// From far below the ground to far above it.
 pub fn column(area: Area) -> Bounds {
     Bounds::over(area, [-1e9, 1e9])

@@ -148,7 +148,7 @@ fn a_moving_object_carries_what_lies_on_it() {
 fn a_body_follows_what_the_host_does_to_its_object() {
     let mut stage = Stage::flat(&crate_at([50.0, 0.5, 50.0], ""));
     let object = stage.object("crate");
-    let child = Object::new(crate::stage::unit_box(), Transform::at(0.0, 0.3, 0.0)).parent(object);
+    let child = Object::new(crate::stage::unit_box(), Transform::at(0.3, 0.3, 0.0)).parent(object);
     stage.world.add_object(child).unwrap();
     stage.run(2.0);
     assert!(stage.position("crate").abs_diff_eq([50.0, 0.5, 50.0].into(), 0.01));
@@ -204,7 +204,7 @@ fn what_makes_no_sense_is_refused_or_given_a_thickness() {
     for (body, words) in [
         ("density = 0", ["world text:7", "objects[0].body.density"]),
         ("friction = nan", [":7", "body.friction"]),
-        ("shape = 'cube'", ["body.shape", "`box`"]),
+        ("shape = 'cube'", ["body.shape", "hull, box"]),
         ("velocity = [0, 500, 0]", ["velocity[1]", "400"]),
         ("mass = 3", ["mass", "density"]),
     ] {
@@ -265,4 +265,48 @@ fn an_edited_body_starts_again_and_the_others_go_on() {
             && stage.is_asleep("other")
     );
     assert_near(stage.physics.mass(stage.object("crate")).unwrap(), 700.0, 1e-6);
+}
+
+#[test]
+fn a_body_that_lands_on_a_sleeper_does_not_drive_it_in_or_bounce() {
+    let mut stage = Stage::flat(
+        &(crate_at([50.0, 30.0, 50.0], "")
+            + &crate_at([50.0, 0.5, 50.0], "").replace("crate", "other")),
+    );
+    stage.run(2.35);
+    for tick in 0..60 {
+        stage.tick();
+        assert!(tick < 30 || (stage.position("other").y > 0.4 && stage.position("crate").y < 1.6));
+    }
+}
+
+#[test]
+fn a_body_is_not_pressed_or_placed_through_the_ground() {
+    let weight =
+        crate_at([50.0, 9.0, 50.0], "density = 100000").replace("crate", "weight") + "scale = 2\n";
+    let sunk = crate_at([60.0, -0.2, 50.0], "").replace("crate", "sunk");
+    let mut stage = Stage::flat(
+        &(crate_at([50.0, 0.05, 50.0], "density = 100") + "scale = 0.1\n" + &weight + &sunk),
+    );
+    stage.run(5.0);
+    assert!(stage.position("crate").y > -0.1);
+    assert_close(stage.position("sunk").y, 0.5, 0.01);
+}
+
+#[test]
+fn a_body_rests_level_on_a_face_with_many_corners() {
+    let ring = |y: f32| {
+        (0..12).map(move |at| Vec3::new((at as f32 * 0.5236).cos(), y, (at as f32 * 0.5236).sin()))
+    };
+    let corners = Vec::from_iter(ring(0.0).chain(ring(0.4)));
+    let sides = (0..12)
+        .flat_map(|at| [at, at + 12, (at + 1) % 12, (at + 1) % 12, at + 12, (at + 1) % 12 + 12]);
+    let drum = Model::from_triangles(&corners, &Vec::from_iter(sides), [9; 3]).unwrap();
+    let mut stage = Stage::flat("");
+    let object = stage.world.add_object(Object::new(drum, Transform::at(50.0, 0.5, 40.0))).unwrap();
+    stage.physics.set_body(&mut stage.world, object, Some(Body::dynamic())).unwrap();
+    stage.run(4.0);
+    let pose = stage.world.object_pose(object).unwrap();
+    assert!(pose.position.y.abs() < 0.005 && (pose.rotation * DVec3::Y).y > 0.9999, "{pose:?}");
+    assert_eq!(stage.physics.is_asleep(object), Some(true));
 }

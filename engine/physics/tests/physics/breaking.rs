@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3};
 use rainshadow_physics::{Blast, PhysicsEvent};
-use rainshadow_world::World;
 use rainshadow_world::views::objects::ObjectView;
+use rainshadow_world::{QueryFilter, World};
 
 use crate::bodies::crate_at;
 use crate::solids::assert_near;
@@ -51,7 +51,7 @@ fn a_tower_stands_until_its_foot_is_blown_away() {
 
 #[test]
 fn what_is_above_a_breach_falls_as_one_and_what_is_below_stands() {
-    let mut stage = Stage::flat(&format!("physics.busy_bodies = 0\n{}{TOWER}", blast_at(10.0)));
+    let mut stage = Stage::flat(&format!("physics.impacts = false\n{}{TOWER}", blast_at(10.0)));
     let freed = breaks(&stage.run(1.25));
     let damage = stage.damage("tower");
     assert!((freed + 2..freed + 5).contains(&damage.clusters), "{damage:?} after {freed} breaks");
@@ -60,14 +60,14 @@ fn what_is_above_a_breach_falls_as_one_and_what_is_below_stands() {
     assert_close(
         stage.ray([40.0, 4.0, 50.0], [60.0, 4.0, 50.0]).map_or(0.0, |hit| hit.position.x.max(49.0)),
         49.0,
-        1e-6,
+        0.005,
     );
 }
 
 #[test]
 fn breaks_keep_to_their_budget_and_the_late_ones_need_a_new_blow() {
     let mut stage = Stage::flat(&format!(
-        "physics = {{ breaks_per_step = 3, break_patience = 4, busy_bodies = 0 }}\n{TOWER}"
+        "physics = {{ breaks_per_step = 3, break_patience = 4, impacts = false }}\n{TOWER}"
     ));
     for _ in 0..2 {
         stage.physics.blast(Blast::new([50.0, 10.0, 50.0].into(), 30.0)).unwrap();
@@ -109,10 +109,9 @@ fn a_heavy_ball_goes_through_a_wall_and_a_light_one_leaves_it_whole() {
         assert_eq!(stage.position("crate").x > 55.0, goes_through, "{}", stage.position("crate"));
         assert_eq!(stage.damage("wall").clusters > 1, goes_through);
         assert_eq!(stage.ray([45.0, 3.7, 50.0], [52.0, 3.7, 50.0]).is_none(), goes_through);
-        let seen = stage
-            .world
-            .raycast([45.0, 3.7, 50.0].into(), DVec3::X)
-            .filter(|hit| hit.distance < 7.0);
+        let filter = QueryFilter::new().read_cells(true);
+        let seen =
+            stage.world.cast_ray([45.0, 3.7, 50.0].into(), DVec3::X, 7.0, &filter).unwrap().hit;
         assert_eq!(seen.is_none(), goes_through);
         assert!(stage.ray([45.0, 7.0, 45.0], [52.0, 7.0, 45.0]).is_some());
     }
@@ -121,7 +120,7 @@ fn a_heavy_ball_goes_through_a_wall_and_a_light_one_leaves_it_whole() {
 #[test]
 fn a_ray_goes_through_a_gap_that_a_merged_hull_covers() {
     let mut stage = Stage::flat(&format!(
-        "physics = {{ gravity = 0, busy_bodies = 0 }}\n{}",
+        "physics = {{ gravity = 0, impacts = false }}\n{}",
         WALL.replace("[50, 4, 50]", "[50, 20, 50]")
     ));
     stage.physics.blast(Blast::new([49.0, 20.0, 50.0].into(), 1.2)).unwrap();
@@ -198,7 +197,10 @@ fn an_object_in_a_pack_breaks_beside_decals_and_lights_and_its_damage_outlasts_i
         ),
     )
     .unwrap();
-    options().pack(&file, &pack).unwrap();
+    rainshadow_world::OpenOptions::new()
+        .register(rainshadow_physics::registry())
+        .pack(&file, &pack)
+        .unwrap();
     let mut stage = Stage::of(options().open(&pack).unwrap());
     stage.viewers = vec![DVec3::new(40.0, 2.0, 40.0)];
     stage.run(10.0);
@@ -223,4 +225,20 @@ fn wrong_fractures_and_blasts_are_named() {
     assert_refused(tower("{ recipe = 'builtin:planks', pieces = 3 }"), &["pieces", "`recipe`"]);
     assert_refused(parse(&format!("{FLAT}\n[[blasts]]\nradius = 3")), &["blasts[0]", "position"]);
     assert_refused(Stage::flat("").physics.blast(Blast::new(DVec3::NAN, 1.0)), &["blast position"]);
+}
+
+#[test]
+fn a_blast_that_frees_too_many_pieces_shatters_the_nearest() {
+    let mut stage =
+        Stage::flat(&format!("physics = {{ busy_bodies = 16, impacts = false }}\n{TOWER}"));
+    stage.physics.blast(Blast::new([50.0, 10.0, 50.0].into(), 30.0)).unwrap();
+    let freed = breaks(&stage.run(0.1));
+    assert!(freed >= 99 && stage.damage("tower").loose == 1.0);
+    assert!(
+        (16..=17).contains(&resident_count(&stage.world)) && stage.physics.stats().bodies <= 17
+    );
+    assert_eq!(stage.ray([40.0, 10.0, 50.0], [60.0, 10.0, 50.0]), None);
+    let saved = stage.physics.save(&stage.world).unwrap();
+    stage.physics.restore(&mut stage.world, &saved).unwrap();
+    assert!((16..=17).contains(&resident_count(&stage.world)));
 }

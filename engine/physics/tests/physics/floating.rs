@@ -47,7 +47,7 @@ fn a_raft_rides_the_waves_that_are_drawn() {
     let sea = "[[water]]\nlevel = 30\n";
     let mut stage =
         Stage::flat(&format!("{sea}{}scale = [0.6, 0.2, 0.6]", crate_at([500.0, 30.0, 500.0], "")));
-    stage.world.set_weather("storm", Default::default()).unwrap();
+    stage.world.set_weather("thunderstorm", Default::default()).unwrap();
     stage.run(5.0);
     let (mut low, mut high) = (f64::MAX, f64::MIN);
     for _ in 0..600 {

@@ -36,10 +36,10 @@ fn merged_shapes_enclose_their_pieces_within_the_error() {
     let bricks = "{ do = 'parts' }, { do = 'bricks', size = [0.4, 0.2, 0.2] }";
     let planks = "{ do = 'parts' }, { do = 'planks' }";
     for (fracture, error, most) in [
-        (broken(&cube(), voronoi), 0.001, 1),
-        (broken(&model(&corner), bricks), 0.1, 3),
-        (broken(&model(&[torus()]), voronoi), 0.3, 12),
-        (broken(&Model::built_in("barn").unwrap(), planks), 1.0, 40),
+        (broken(&cube(), voronoi), 1e-4, 1),
+        (broken(&model(&corner), bricks), 0.002, 3),
+        (broken(&model(&[torus()]), voronoi), 0.01, 12),
+        (broken(&Model::built_in("barn").unwrap(), planks), 0.01, 30),
         (broken(&model(&[torus()]), "{ do = 'voronoi', pieces = 20 }"), 0.0, 25),
     ] {
         let hulls = hulls(&fracture);
@@ -47,7 +47,10 @@ fn merged_shapes_enclose_their_pieces_within_the_error() {
         assert!(merged.len() <= most, "{} shapes for {error}", merged.len());
         let exact: f64 = hulls.iter().map(|hull| hull.mass().volume).sum();
         let total: f64 = merged.iter().map(|hull| hull.mass().volume).sum();
-        assert!(total <= (1.000_01 + error) * exact);
+        let corners = || hulls.iter().flat_map(|hull| hull.points()).copied();
+        let size = corners().fold(DVec3::MIN, DVec3::max) - corners().fold(DVec3::MAX, DVec3::min);
+        let area: f64 = merged.iter().map(ConvexHull::area).sum();
+        assert!(total - 1.000_01 * exact <= error * size.length() * area);
         let encloses = |outer: &ConvexHull, inner: &ConvexHull| {
             outer.triangles().all(|[a, b, c]| {
                 let normal = (b - a).cross(c - a);

@@ -6,7 +6,7 @@ use glam::DVec3;
 use rainshadow_physics::{Cast, CastHit, Damage, Physics, PhysicsEvent};
 use rainshadow_world::{Error, Model, Object, ObjectId, OpenOptions, ThingId, Transform, World};
 
-use crate::solids::{cuboid, model};
+use crate::solids::cuboid;
 
 pub const STEP: Duration = Duration::from_nanos(16_666_667);
 pub const GRAVITY: f64 = 9.81;
@@ -14,7 +14,8 @@ pub const FLAT: &str = "terrain = { size = 1000, layers = [{}] }";
 
 /// A metre each way, round its origin.
 pub fn unit_box() -> Model {
-    model(&[cuboid([-0.5; 3], [0.5; 3])])
+    let corners = cuboid([-0.5; 3], [0.5; 3]).concat();
+    Model::from_triangles(&corners, &Vec::from_iter(0..corners.len() as u32), [150; 3]).unwrap()
 }
 
 pub fn options() -> OpenOptions {
