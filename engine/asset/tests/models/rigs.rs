@@ -82,26 +82,45 @@ fn a_broken_clip_is_named_and_keeps_no_model_from_standing_still() {
         (
             "samplers/0/input",
             backwards.into(),
-            &["samplers[0].input", "out of order", "key 1 is at 1 s"],
+            &["samplers[0].input", "joint `j1`", "out of order", "key 1 is at 1 s"],
         ),
         ("samplers/0/output", short.into(), &["1 values", "2 keys"]),
         ("samplers/0/output", nan.into(), &["not finite"]),
-        ("channels/0/sampler", 4.into(), &["no samplers[4]"]),
-        ("channels/0/target/node", 40.into(), &["no nodes[40]", "has 9"]),
+        ("channels/0/sampler", 4.into(), &["no samplers[4]; the clip has 1"]),
+        ("channels/0/target/node", 40.into(), &["no nodes[40]", "has 9: 0, 1 `j1`, 2 `j2`"]),
         ("channels/0/target/path", "colour".into(), &["translation, rotation"]),
     ];
     for (key, value, words) in cases {
         let mut broken = gltf.clone();
         *broken.json.pointer_mut(&format!("/animations/0/{key}")).unwrap() = value;
-        assert_refused(rig(&broken), &[words, &["made.gltf", "`slide`", "animations[0]"]].concat());
+        assert_refused(
+            rig(&broken),
+            &[words, &["made.gltf", "clip `slide`", "animations[0]", "clips are 0 `slide`"]]
+                .concat(),
+        );
     }
 }
 
 #[test]
-fn a_joint_out_of_range_or_a_cycle_is_refused() {
-    let [mut stray, mut cycle] = [rigged(), rigged()];
-    stray.attribute("JOINTS_1", &[[4.0, 5.0, 6.0, 8.0]; 4]);
-    assert_refused(stray.open(), &["joint 8", "skin's 8"]);
-    cycle.json["nodes"][3]["children"] = json!([0]);
-    assert_refused(cycle.open(), &["nodes[0]", "own ancestor"]);
+fn a_joint_out_of_range_is_refused_with_a_list_of_what_there_is() {
+    let [mut weighted, mut skinned, mut crowded] = [rigged(), rigged(), rigged()];
+    weighted.attribute("JOINTS_1", &[[4.0, 5.0, 6.0, 8.0]; 4]);
+    assert_refused(weighted.open(), &["joint 8", "skin's 8: 0 `j1`, 1 `j2`", "7 `j8`"]);
+    skinned.json["skins"][0]["joints"][2] = 9.into();
+    assert_refused(skinned.open(), &["skins[0].joints[2]", "no nodes[9]", "8 `j8`"]);
+    (0..991).for_each(|_| _ = crowded.push("nodes", json!({ "name": "x".repeat(500) })));
+    crowded.json["nodes"][3]["children"] = json!([1000]);
+    let cause = crowded.open().err().unwrap();
+    assert!(cause.contains("no nodes[1000]") && cause.contains("960 more"), "{cause}");
+    assert!(cause.len() < 3000, "{cause}");
+}
+
+#[test]
+fn a_cycle_is_spelt_out_and_told_from_a_second_parent() {
+    let [mut cycle, mut shared] = [rigged(), rigged()];
+    cycle.json["nodes"][3]["children"] = json!([4]);
+    cycle.json["nodes"][4]["children"] = json!([3]);
+    assert_refused(cycle.open(), &["nodes[3]", "own ancestor", "`j3` > `j4` > `j3`"]);
+    shared.json["nodes"][3]["children"] = json!([4]);
+    assert_refused(shared.open(), &["nodes[4]", "`j4` has two parents, `j3` and nodes[0]"]);
 }

@@ -6,9 +6,9 @@ use glam::Vec4;
 use gltf_json::Node;
 use serde::de::IgnoredAny;
 
-use super::accessor;
 use super::document::{Document, Located};
 use super::rig::NodeMap;
+use super::{accessor, names};
 use crate::import::Result;
 use crate::rig::{Clip, Interpolation, MAX_KEY_SECONDS, Track, TrackTarget};
 
@@ -25,14 +25,8 @@ pub(super) fn read(document: &Document<'_>, nodes: &NodeMap) -> Result<Vec<Clip>
             let Some(channel) = animation.get::<IgnoredAny>(&format!("channels.{number}"))? else {
                 break;
             };
-            let named = |cause| {
-                if clip.name.is_empty() {
-                    cause
-                } else {
-                    format!("in the clip `{}`, {cause}", clip.name)
-                }
-            };
-            let tracks = tracks(document, &animation, &channel, nodes).map_err(named)?;
+            let tracks = tracks(document, &animation, &channel, nodes)
+                .map_err(|cause| in_context(document, &clip.name, &channel, &cause))?;
             values += tracks.iter().map(|track| track.values.len()).sum::<usize>();
             if values > MAX_VALUES {
                 return Err(
@@ -48,6 +42,20 @@ pub(super) fn read(document: &Document<'_>, nodes: &NodeMap) -> Result<Vec<Clip>
     Ok(clips)
 }
 
+/// A channel's fault, with the names of its clip and of the node that it moves, and the file's clips.
+fn in_context(
+    document: &Document<'_>,
+    clip: &str,
+    channel: &Located<'_, IgnoredAny>,
+    cause: &str,
+) -> String {
+    let clip = if clip.is_empty() { String::new() } else { format!("in the clip `{clip:.60}`, ") };
+    let node = channel.require("target.node").ok().filter(|node| *node < document.count::<Node>());
+    let node = node.map(|node| format!("for the joint {}, ", names::node(document, node)));
+    let (node, all) = (node.unwrap_or_default(), names::clips(document));
+    format!("{clip}{node}{cause}; the file's clips are {all}")
+}
+
 /// A channel of weights has a track for each morph, and one for a node outside the scene has none.
 fn tracks(
     document: &Document<'_>,
@@ -58,11 +66,7 @@ fn tracks(
     // One with no node is an extension's, such as for a material's colour.
     let Some(node) = channel.get::<usize>("target.node")? else { return Ok(Vec::new()) };
     if *node >= document.count::<Node>() {
-        return Err(node.fault(format!(
-            "there is no nodes[{}]; the file has {}",
-            *node,
-            document.count::<Node>()
-        )));
+        return Err(node.fault(names::no_such_node(document, *node)));
     }
     let Some(joint) = nodes.joints.get(&*node).copied() else { return Ok(Vec::new()) };
     let targets = match channel.require::<String>("target.path")?.as_str() {
@@ -83,8 +87,11 @@ fn tracks(
     }
     let number: usize = channel.require("sampler")?;
     let sampler = animation.get::<IgnoredAny>(&format!("samplers.{number}"))?;
-    let sampler = sampler
-        .ok_or_else(|| channel.fault_at("sampler", format!("there is no samplers[{number}]")))?;
+    let sampler = sampler.ok_or_else(|| {
+        let count =
+            animation.get_or("samplers", Vec::<IgnoredAny>::new()).map_or(0, |all| all.len());
+        channel.fault_at("sampler", format!("there is no samplers[{number}]; the clip has {count}"))
+    })?;
     let interpolation = match sampler.get_or("interpolation", String::from("LINEAR"))?.as_str() {
         "STEP" => Interpolation::Step,
         "LINEAR" => Interpolation::Linear,

@@ -14,6 +14,7 @@ mod draco;
 mod extensions;
 mod material;
 mod meshopt;
+mod names;
 mod pose;
 mod primitive;
 mod rig;

@@ -3,10 +3,10 @@
 use glam::{DMat4, Vec4, Vec4Swizzles};
 use gltf_json::Node;
 
-use super::accessor;
 use super::document::{Document, Located};
 use super::primitive::Attributes;
 use super::scene::Scene;
+use super::{accessor, names};
 use crate::import::Result;
 use crate::model::{Triangles, Vertex, placement};
 
@@ -69,8 +69,7 @@ impl SkinJoints {
         let mut joints = Vec::new();
         for (place, joint) in skin.joints.iter().enumerate() {
             let missing = || {
-                let cause =
-                    format!("there is no nodes[{joint}]; the file has {}", scene.transforms.len());
+                let cause = names::no_such_node(document, joint.value());
                 skin.fault_at(&format!("joints.{place}"), cause)
             };
             let Some(transform) = scene.transforms.get(joint.value()).ok_or_else(missing)? else {
@@ -105,7 +104,7 @@ impl SkinJoints {
         let mut is_mirrored = Vec::with_capacity(triangles.vertices.len());
         for (index, vertex) in triangles.vertices.iter_mut().enumerate() {
             let (mut sum, mut total) = (DMat4::ZERO, 0.0);
-            for (joint, weight) in sets.of_vertex(index, self.bones.len(), attributes)? {
+            for (joint, weight) in sets.of_vertex(index, self, attributes)? {
                 (sum, total) =
                     (sum + self.at_rest[joint] * f64::from(weight), total + f64::from(weight));
             }
@@ -149,19 +148,23 @@ impl WeightSets {
         self.0.is_empty()
     }
 
-    /// Each joint that has any weight, among a skin's `count`.
+    /// Each joint that has any weight, by its place in the `skin`.
     pub fn of_vertex(
         &self,
         index: usize,
-        count: usize,
+        skin: &SkinJoints,
         attributes: &Attributes<'_>,
     ) -> Result<Vec<(usize, f32)>> {
         let all = self.0.iter().flat_map(|[joints, weights]| {
             joints[index].to_array().into_iter().zip(weights[index].to_array())
         });
+        let count = skin.bones.len();
         let check = |(joint, weight): (f32, f32)| {
             Some((joint as usize, weight)).filter(|(joint, _)| *joint < count).ok_or_else(|| {
-                let cause = format!("at vertex {index}, joint {joint} is beyond its skin's {count}, which are numbered from 0");
+                let nodes = skin.bones.iter().map(|(node, _)| *node);
+                let all = names::numbered(attributes.document, "nodes", nodes);
+                let cause =
+                    format!("at vertex {index}, joint {joint} is beyond its skin's {count}: {all}");
                 attributes.primitive.fault_at("attributes", cause)
             })
         };

@@ -193,7 +193,7 @@ impl RigReader<'_, '_> {
                     };
                     self.skins.insert(number.value(), first);
                     let of_vertex = |vertex| {
-                        let own = sets.of_vertex(vertex, skin.bones.len(), &attributes)?;
+                        let own = sets.of_vertex(vertex, skin, &attributes)?;
                         let own = if own.is_empty() { vec![(0, 1.0)] } else { own };
                         Ok(Influences::new(
                             own.into_iter().map(|(bone, weight)| ((first + bone) as u16, weight)),

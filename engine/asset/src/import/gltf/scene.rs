@@ -1,11 +1,13 @@
 //! The nodes of the default scene, and where each stands.
 
+use std::collections::HashMap;
+
 use glam::{DMat4, DQuat, DVec3};
 use gltf_json::{Index, Node};
 use serde::de::IgnoredAny;
 
-use super::accessor;
 use super::document::{Document, Located};
+use super::{accessor, names};
 use crate::import::Result;
 
 pub(super) struct Scene<'a> {
@@ -30,10 +32,13 @@ impl<'a> Scene<'a> {
         let mut hierarchy = Vec::new();
         let (mut drawn, mut transforms) = (Vec::new(), vec![None; document.count::<Node>()]);
         while let Some((index, (above, parent, is_visible))) = pending.pop() {
+            if index.value() >= transforms.len() {
+                return Err(index.fault(names::no_such_node(document, index.value())));
+            }
             let node = document.follow(&index, "", *index)?;
             let transform = parent * local_transform(&node)?;
             if transforms[index.value()].replace(transform).is_some() {
-                return Err(node.fault("it has two parents, or is its own ancestor"));
+                return Err(node.fault(met_again(document, &hierarchy, index.value(), above)));
             }
             document.omit_extensions(&node);
             let is_visible =
@@ -50,6 +55,25 @@ impl<'a> Scene<'a> {
         }
         Ok(Self { drawn, hierarchy, transforms })
     }
+}
+
+/// Says how a node that is already in the `hierarchy` has come to be reached from `above` as well.
+fn met_again(
+    document: &Document<'_>,
+    hierarchy: &[(usize, Option<usize>)],
+    node: usize,
+    above: Option<usize>,
+) -> String {
+    let parents: HashMap<_, _> = hierarchy.iter().copied().collect();
+    let name = |node| names::node(document, node);
+    let line = Vec::from_iter(std::iter::successors(above, |node| parents[node]));
+    if let Some(top) = line.iter().position(|ancestor| *ancestor == node) {
+        let cycle = Vec::from_iter(line[..=top].iter().rev().copied().chain([node]));
+        let cycle = names::listed(cycle.into_iter().map(name), " > ");
+        return format!("it is its own ancestor, in the cycle {cycle}");
+    }
+    let [first, second] = [parents[&node], above].map(|at| at.map_or("the scene".into(), name));
+    format!("{} has two parents, {first} and {second}", name(node))
 }
 
 /// The nodes that `parent` lists at `key`, last first, each with what it inherits.
