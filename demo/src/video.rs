@@ -68,7 +68,8 @@ impl Video {
             // Players want even sides, 4:2:0 and to be told the colours.
             .args([
                 "-vf",
-                "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p",
+                "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,\
+                 setparams=color_primaries=bt709:color_trc=iec61966-2-1",
             ])
             .args(["-colorspace", "bt709", "-crf", "18"])
             .arg(&partial)

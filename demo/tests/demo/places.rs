@@ -43,6 +43,20 @@ fn locate_goes_either_way() {
 }
 
 #[test]
+fn a_shot_or_a_key_that_is_somewhere_else_on_earth_gets_a_warning() {
+    let folder = folder();
+    let warnings = |set: &str| {
+        let printed = folder.succeed(&format!("locate world.toml --at 0,0 --set {set}")).stderr;
+        String::from_utf8(printed).unwrap()
+    };
+    let shot = |target| format!("shots=[{{name='a',lonlat=[10,1,300],look_at_lonlat={target}}}]");
+    assert!(warnings(&shot("[10,1.1]")).contains("m beyond the terrain"));
+    assert!(!warnings(&shot("[9,0]")).contains("beyond"));
+    let path = warnings("paths=[{name='a',keys=[{lonlat=[9,0]},{lonlat=[9,1]}]}]");
+    assert!(path.contains("keys[1]") && !path.contains("keys[0]"), "{path}");
+}
+
+#[test]
 fn the_albedo_is_exported_with_its_decals_in_their_places_and_no_objects() {
     let folder = folder();
     folder.succeed("export world.toml --what albedo --pixels 40 -o albedo.png");

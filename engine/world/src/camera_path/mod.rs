@@ -16,6 +16,15 @@ const LIFT_STEP: f64 = 0.05;
 const LIFT_STEPS: i32 = 20;
 /// In seconds.
 pub(crate) const LONGEST_PATH: f64 = 86_400.0;
+/// In metres: about the height of an eye, and over the tallest trees.
+const LEAST_CLEARANCE: f64 = 1.5;
+pub(crate) const OVER_TREES: f64 = 35.0;
+
+/// The clearance for a flight at some height. One that is meant to be in the air then clears the trees on
+/// a ridge, and one that is meant to be low stays so.
+pub(crate) fn clearance_at(height: f64) -> f64 {
+    (0.7 * height).min(OVER_TREES)
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct CameraKey {
@@ -35,8 +44,8 @@ pub struct CameraPath {
     pub(crate) name: String,
     /// Two or more, in order. The first is at 0.
     pub(crate) keys: Vec<CameraKey>,
-    /// The least height over ground and water, in metres.
-    pub(crate) clearance: f64,
+    /// The least height over ground and water, in metres. Left out, it suits the lowest key.
+    pub(crate) clearance: Option<f64>,
     /// Whether it starts and ends at rest.
     pub(crate) eases: bool,
     /// The seconds that it takes for each of its keys' seconds.
@@ -98,9 +107,13 @@ impl CameraPath {
     /// `floor` is the height of the ground or the water.
     pub(crate) fn camera(&self, elapsed: Duration, floor: impl Fn(DVec2) -> f64) -> Camera {
         let at = self.moment(elapsed);
+        let clearance = self.clearance.unwrap_or_else(|| {
+            let heights = self.keys.iter().map(|key| key.position.y - floor(key.position.xz()));
+            clearance_at(heights.fold(f64::INFINITY, f64::min)).max(LEAST_CLEARANCE)
+        });
         let lack = |at: f64| {
             let position = self.value(at, |key| key.position);
-            (floor(position.xz()) + self.clearance - position.y).max(0.0)
+            (floor(position.xz()) + clearance - position.y).max(0.0)
         };
         // A dilation and then a blur of the same reach, which is smooth and never less than the lack.
         let (now, reach) = ((at / LIFT_STEP) as i32, LIFT_STEPS + 1);

@@ -1,5 +1,6 @@
 //! Warnings of things that are most likely slips of the keyboard.
 
+use glam::{DVec3, Vec3Swizzles};
 use rainshadow_core::fields::Table;
 use rainshadow_core::geometry::{Area, Bounds};
 
@@ -9,6 +10,26 @@ use crate::streaming::CellEntry;
 const TALLEST: f64 = 1000.0;
 /// A world that means it may have thousands.
 pub(super) const MAX_WARNINGS: usize = 10;
+
+fn gap(area: Area, terrain: Area) -> f64 {
+    (area.min - terrain.max).max(terrain.min - area.max).max_element()
+}
+
+fn beyond(area: Area, terrain: Area) -> String {
+    let (gap, [x, z]) = (gap(area, terrain), terrain.max.into());
+    format!(
+        "it lies {gap:.0} m beyond the terrain, which runs from 0 to {x:.0} in X and to {z:.0} in Z"
+    )
+}
+
+/// For a camera and what it looks at. Either may well be outside the terrain, but hardly both, and
+/// farther off than it is wide.
+pub(super) fn check_view(table: &Table<'_>, [position, target]: [DVec3; 2], terrain: Area) {
+    let area = Area::between(position.xz(), target.xz());
+    if gap(area, terrain) > (terrain.max - terrain.min).max_element() {
+        log::warn!("{}", table.error(beyond(area, terrain)));
+    }
+}
 
 pub(super) struct Misplaced {
     terrain: Area,
@@ -30,11 +51,7 @@ impl Misplaced {
             CellEntry::Registered(_) => return,
         };
         let cause = if !area.touches(self.terrain) {
-            let gap = (area.min - self.terrain.max).max(self.terrain.min - area.max).max_element();
-            let [x, z] = self.terrain.max.into();
-            format!(
-                "it lies {gap:.0} m beyond the terrain, which runs from 0 to {x:.0} in X and to {z:.0} in Z"
-            )
+            beyond(area, self.terrain)
         } else if height > TALLEST {
             format!("it is {height:.0} m tall; check its `scale`")
         } else {

@@ -4,10 +4,13 @@ use glam::{DVec2, DVec3};
 use rainshadow_core::error::{Result, unknown};
 use rainshadow_core::fields::{Field, Table};
 
+use super::misplaced::check_view;
 use super::shots::{EYE_HEIGHT, Shots};
 use super::vectors::{Selection, VectorCache};
 use crate::camera::{FIELDS_OF_VIEW, Projection};
-use crate::camera_path::{CameraKey, CameraPath, Chase, LONGEST_PATH, keys_along};
+use crate::camera_path::{
+    CameraKey, CameraPath, Chase, LONGEST_PATH, OVER_TREES, clearance_at, keys_along,
+};
 use crate::lonlat;
 use crate::registry::ReadContext;
 use crate::terrain::TerrainData;
@@ -27,8 +30,6 @@ const KEY_KEYS: &[&str] = &[
     "time",
     "weather",
 ];
-/// In metres.
-const USUAL_CLEARANCE: f64 = 1.5;
 /// Between keys that do not say when they are, in seconds.
 const USUAL_SPAN: f64 = 5.0;
 /// How far ahead a key looks if nothing says at what, in metres.
@@ -72,18 +73,12 @@ pub(crate) fn read(
                     );
                 }
                 let keys = read_keys(&keys, fov, shots, context)?;
-                CameraPath {
-                    name: String::new(),
-                    keys,
-                    clearance: USUAL_CLEARANCE,
-                    eases: true,
-                    stretch: 1.0,
-                }
+                CameraPath { name: String::new(), keys, clearance: None, eases: true, stretch: 1.0 }
             }
             _ => return Err(table.error("expected either `keys` or a `source`")),
         };
         path.name = name.into();
-        path.clearance = table.number("clearance", 0.0..=1e5)?.unwrap_or(path.clearance);
+        path.clearance = table.number("clearance", 0.0..=1e5)?.or(path.clearance);
         path.eases = table.read("ease", Field::boolean)? != Some(false);
         let last = path.keys.len() - 1;
         for (key, field) in ends(&table, "time", last)? {
@@ -120,8 +115,7 @@ pub(crate) fn along(
         return Err(selection.why_empty.clone().unwrap_or("it has no line to fly along".into()));
     }
     let keys = keys_along(&track, chase, |at: DVec2| ground.heights.height_at(at).into());
-    // Trees are up to some 30 m tall.
-    let clearance = chase.height.map_or(35.0, |height| (0.7 * height).min(35.0));
+    let clearance = Some(chase.height.map_or(OVER_TREES, clearance_at));
     Ok(CameraPath { name: String::new(), keys, clearance, eases: true, stretch: 1.0 })
 }
 
@@ -169,6 +163,9 @@ fn read_keys(
             .or(camera.map(|own| position + own.forward() * SIGHT));
         if target == Some(position) {
             return Err(table.error("the camera cannot look at its own position"));
+        }
+        if shot.is_none() {
+            check_view(&table, [position, target.unwrap_or(position)], ground.heights.area());
         }
         if let Some(Projection::Perspective { fov: own }) = camera.map(|own| own.projection) {
             fov = own;

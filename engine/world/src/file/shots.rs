@@ -6,6 +6,7 @@ use glam::DVec3;
 use rainshadow_core::error::Result;
 use rainshadow_core::fields::Field;
 
+use super::misplaced::check_view;
 use crate::camera::{Camera, FIELDS_OF_VIEW, Shot};
 use crate::registry::{ReadContext, Section};
 use crate::weather::LONGEST_STEP;
@@ -51,6 +52,7 @@ impl Section for Shots {
                 let field = table.get("look_at").unwrap_or(shot);
                 return Err(field.error("the camera cannot look at its own position"));
             }
+            check_view(&table, [position, target], terrain.data.heights.area());
             let camera = Camera::look_at(position, target);
             let camera =
                 table.number("fov", FIELDS_OF_VIEW)?.map_or(camera, |fov| camera.with_fov(fov));

@@ -71,6 +71,22 @@ fn a_path_climbs_smoothly_over_a_hill_that_is_in_its_way() {
 }
 
 #[test]
+fn a_high_path_clears_the_trees_on_a_hill_and_a_low_one_keeps_to_the_ground() {
+    for (height, least) in [(60.0, 35.0), (10.0, 7.0), (1.7, 1.5)] {
+        let key =
+            |at, z| format!("{{ at = {at}, camera = [500, {height}, {z}], above_ground = true }}");
+        let keys = format!("paths = [{{ name = 'a', keys = [{}, {}] }}]", key(0, 0), key(60, 1000));
+        let mut world = Survey::new().open(&keys).unwrap();
+        world.edit_heights([500.0; 2].into(), 100.0, |_, height| height + 100.0).unwrap();
+        let path = world.path("a").unwrap();
+        let cameras = frames(&mut world, &path);
+        let over = |at: &Camera| at.position.y - world.terrain().height_at(500.0, at.position.z);
+        let lowest = cameras.iter().map(over).fold(f64::MAX, f64::min);
+        assert!((least - 1e-3..=height + 1e-3).contains(&lowest), "{height}: {lowest}");
+    }
+}
+
+#[test]
 fn a_track_is_followed_out_and_back_without_a_jerk() {
     let survey = Survey::new();
     let mut world = survey.open("").unwrap();
