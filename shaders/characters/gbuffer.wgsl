@@ -7,7 +7,7 @@
 #import rainshadow::characters::skinning::{SkinVertex, characters, previous_position, transform_skinned_vertex}
 #import rainshadow::common::view::{previous_pixel, view}
 #import rainshadow::gbuffer::surface::{GBufferOutput, pack_motion, pack_surface}
-#import rainshadow::objects::model::{ModelVertex, base_colour, is_dithered_out, material, object_surface, plain_varyings}
+#import rainshadow::objects::model::{ModelVertex, base_colour, discard_if_unseen, object_surface, plain_varyings}
 #ifdef TATTOOS
 #import rainshadow::characters::tattoos::apply_tattoos
 #endif
@@ -56,16 +56,7 @@ fn fragment(in: CharacterVaryings, @builtin(front_facing) is_front: bool) -> GBu
     let surface = object_surface(object, colour.rgb, is_front);
 #endif
 
-#ifdef FADE
-    if is_dithered_out(object, view.noise_frame) {
-        discard;
-    }
-#endif
-#ifdef CUT_OUT
-    if colour.a < material.cutoff {
-        discard;
-    }
-#endif
+    discard_if_unseen(object, colour.a, view.noise_frame);
     var out = pack_surface(surface, 0u);
     out.motion = pack_motion(previous_pixel(in.relative) - previous_pixel(in.previous), true);
     return out;

@@ -10,7 +10,7 @@
 #import rainshadow::gbuffer::surface::{GBufferOutput, mix_surfaces, pack_motion, pack_surface}
 #import rainshadow::objects::instance::ObjectInstance
 #import rainshadow::objects::model::{
-    ModelVertex, ObjectVaryings, ProxyVertex, base_colour, is_dithered_out, material, object_surface,
+    ModelVertex, ObjectVaryings, ProxyVertex, base_colour, discard_if_unseen, object_surface,
     proxy_surface, transform_proxy_vertex, transform_vertex,
 }
 #ifdef GROUND_BLEND
@@ -69,16 +69,7 @@ fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> GBuffe
     }
 #endif
 
-#ifdef FADE
-    if is_dithered_out(in, view.noise_frame) {
-        discard;
-    }
-#endif
-#ifdef CUT_OUT
-    if colour.a < material.cutoff {
-        discard;
-    }
-#endif
+    discard_if_unseen(in, colour.a, view.noise_frame);
     var out = pack_surface(surface, request);
     out.motion = pack_motion(previous_pixel(in.relative) - previous_pixel(in.relative - in.moved.xyz), in.moved.w > 0.0);
     return out;

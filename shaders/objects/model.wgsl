@@ -116,6 +116,20 @@ fn is_dithered_out(in: ObjectVaryings, frame: u32) -> bool {
     return noise < in.dither.x || noise >= in.dither.y;
 }
 
+// With neither FADE nor CUT_OUT it holds no `discard`, which would turn off the early depth test.
+fn discard_if_unseen(in: ObjectVaryings, alpha: f32, frame: u32) {
+#ifdef FADE
+    if is_dithered_out(in, frame) {
+        discard;
+    }
+#endif
+#ifdef CUT_OUT
+    if alpha < material.cutoff {
+        discard;
+    }
+#endif
+}
+
 fn proxy_surface(in: ObjectVaryings) -> Surface {
     let normal = normalize_or(cross(dpdy(in.relative), dpdx(in.relative)), vec3f(0.0, 1.0, 0.0));
     return Surface(in.colour.rgb, in.colour.a, normal, 0.0, 0.5, SPECULAR_USUAL | in.flags);

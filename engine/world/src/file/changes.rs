@@ -7,28 +7,12 @@ use rainshadow_core::error::Result;
 use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::id::ThingId;
 
+use super::objects::LATER_KEYS;
 use crate::registry::Registry;
 
 pub(super) const TOP_KEYS: [&str; 2] = ["changes", "felled"];
-const KEYS: &[&str] = &[
-    "object",
-    "removed",
-    "model",
-    "position",
-    "rotation",
-    "scale",
-    "flags",
-    "tint",
-    "emission",
-    "visible",
-    "parent",
-    "joint",
-    "animation",
-    "morphs",
-    "tattoos",
-    "garments",
-    "cloth",
-];
+/// With the later keys of objects, all of which a change may have.
+const KEYS: &[&str] = &["object", "removed", "model", "position", "rotation", "scale", "flags"];
 
 /// An object's name, or `#` and the 16 digits of its id.
 pub(crate) fn reference(field: &Field<'_>) -> Result<ThingId> {
@@ -53,7 +37,7 @@ pub(super) fn read<'a>(
     if registry.claims(None, "changes") {
         return Ok(changes);
     }
-    for table in root.tables("changes", KEYS)? {
+    for table in root.tables("changes", &[KEYS, LATER_KEYS].concat())? {
         let field = table.require("object")?;
         if changes.insert(reference(&field)?, table).is_some() {
             return Err(field.error(format!("an earlier change is also to `{}`", field.text()?)));
