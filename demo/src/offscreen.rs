@@ -129,6 +129,8 @@ impl Offscreen {
             }
             share = self.draw()?.measurements.sharp_share;
         }
+        // So that the next frame's cloth depends neither on the disk nor on where a film was resumed.
+        self.world.wait_for_cloth();
         Ok(())
     }
 

@@ -27,8 +27,8 @@ mod names;
 mod pose;
 mod retarget;
 mod root_motion;
-#[doc(hidden)]
-pub mod skinned;
+mod skinned;
+mod surface;
 mod tattoo;
 
 pub use animator::{AnimationStep, Animator, Mark, Motion};
@@ -46,6 +46,6 @@ pub use tattoo::{BodyPart, Tattoo};
 #[doc(hidden)]
 pub use animator::{Cadence, MORPH_WEIGHTS, RATES, STARTS};
 #[doc(hidden)]
-pub use cloth::{Cloth, ClothInputs};
+pub use cloth::{Cloth, ClothInputs, WeakGarment};
 #[doc(hidden)]
 pub use tattoo::TattooLook;

@@ -38,17 +38,16 @@ impl Pose {
         Self { model, locals, sampled, model_from_joint, palette, morph_weights }
     }
 
-    /// A joint that moves no vertex by half of `tolerance` is left at rest, as fingers are from afar.
+    /// Only the joints that `matters` is true of are sampled, and the others are left at rest.
     pub(crate) fn blend<'a>(
         &mut self,
         model: &Model,
         layers: impl Iterator<Item = BlendLayer<'a>>,
         root: Option<&RootJoint>,
-        tolerance: f32,
+        matters: impl Fn(usize) -> bool + Copy,
     ) {
         self.model = model.clone();
         let set @ AnimationSet { skeleton, .. } = animation_of(model);
-        let matters = |joint: usize| set.joint_errors[joint] >= tolerance / 2.0;
         self.locals.clear();
         self.locals.extend(rest_pose(skeleton));
         for layer in layers.filter(|layer| layer.opacity > 0.0) {

@@ -7,7 +7,9 @@ use super::cadence::Cadence;
 use super::marks::{Mark, crossings};
 use crate::blend::{BlendLayer, mix, power_of_two_below, weights_key};
 use crate::feet::Footing;
+use crate::hierarchy::lineage;
 use crate::keyframes::weight_tracks;
+use crate::names;
 use crate::pose::Pose;
 use crate::root_motion::RootMotion;
 
@@ -84,13 +86,29 @@ impl Animator {
     pub fn pose_into(&self, pose: &mut Pose, time: f64, tolerance: f32) {
         let tolerance = power_of_two_below(tolerance);
         let (model, root) = (&self.model, self.root.as_deref());
+        // A joint that moves no vertex by half of the tolerance is left at rest, as fingers are from afar.
+        let errors = &self.set().joint_errors;
+        let matters = |joint: usize| errors[joint] >= tolerance / 2.0;
         if self.cadence.holds(time, tolerance) {
             let layers = self.cadence.layers(self.set(), self.cadence.round(time, tolerance));
-            pose.blend(model, layers.into_iter(), root, tolerance);
+            pose.blend(model, layers.into_iter(), root, matters);
         } else {
-            pose.blend(model, self.rounded_layers(time, tolerance), root, tolerance);
+            pose.blend(model, self.rounded_layers(time, tolerance), root, matters);
         }
         self.morph_weights_into(&mut pose.morph_weights, time);
+    }
+
+    /// A pose that is right only for the named joints, before and after its feet are planted. The clips
+    /// are sampled for just those, the ankles, and what lies above them.
+    pub fn pose_of_joints<'a>(&self, time: f64, joints: impl Iterator<Item = &'a str>) -> Pose {
+        let (set, mut pose) = (self.set(), Pose::empty(self.model.clone()));
+        let mut matters = vec![false; set.skeleton.joints.len()];
+        for tip in joints.filter_map(|name| names::joint(set, name).ok()).chain(self.feet()) {
+            lineage(&set.skeleton, tip).for_each(|joint| matters[joint as usize] = true);
+        }
+        let layers = self.rounded_layers(time, 0.0);
+        pose.blend(&self.model, layers, self.root.as_deref(), |joint| matters[joint]);
+        pose
     }
 
     pub fn plant_feet(&self, pose: &mut Pose, ground: impl Fn(Vec3) -> Footing) {

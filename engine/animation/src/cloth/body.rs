@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3};
 use rainshadow_asset::model::Model;
 use rainshadow_asset::rig::{Bone, Influences, Joint, MorphDelta, Skeleton, Trs};
 
-use super::surface::Surface;
+use crate::surface::Surface;
 
 /// Linear blend skinning's matrix for one vertex.
 #[inline]

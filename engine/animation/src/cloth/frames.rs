@@ -4,7 +4,7 @@
 
 use glam::{Mat2, Mat3A, Vec2, Vec3, Vec3A};
 
-use super::surface::Surface;
+use crate::surface::Surface;
 
 pub struct FrameStencils {
     /// Each particle's neighbours, with their weights in the two tangents.

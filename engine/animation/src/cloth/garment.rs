@@ -1,6 +1,6 @@
 //! A garment: what all the wearers of one piece of cloth share.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use glam::{Affine3A, DVec3, Vec3};
 use rainshadow_asset::model::{Model, PbrMaterial, Submesh, Vertex};
@@ -17,6 +17,16 @@ use crate::skinned;
 /// share their data.
 #[derive(Clone)]
 pub struct Garment(pub(super) Arc<GarmentData>);
+
+/// A garment, for as long as something else holds it.
+#[doc(hidden)]
+pub struct WeakGarment(Weak<GarmentData>);
+
+impl WeakGarment {
+    pub fn upgrade(&self) -> Option<Garment> {
+        self.0.upgrade().map(Garment)
+    }
+}
 
 pub(super) struct GarmentData {
     mesh: Model,
@@ -105,9 +115,14 @@ impl Garment {
 
     /// Whether it was made for this model, its twin or an asset LOD of that.
     pub fn fits(&self, body: &Model) -> bool {
-        let animation = |twin: &Model| twin.skin().map(|skin| Arc::as_ptr(&skin.animation));
+        // A pack's model has the same id each time that it is read.
+        let id = |twin: &Model| twin.skin().map(|skin| skin.morphs.id);
         (self.0.body.as_ref())
-            .is_some_and(|own| skinned::twin(body).is_ok_and(|it| animation(&it) == animation(own)))
+            .is_some_and(|own| skinned::twin(body).is_ok_and(|it| id(&it) == id(own)))
+    }
+
+    pub fn downgrade(&self) -> WeakGarment {
+        WeakGarment(Arc::downgrade(&self.0))
     }
 
     pub fn has_body(&self) -> bool {
@@ -132,7 +147,7 @@ impl Garment {
 
     /// The mesh in colours that show one map: red at zero, then from blue to yellow at the map's
     /// greatest value, and white where it sets no limit.
-    pub fn painted(&self, map: GarmentMap) -> Model {
+    fn painted(&self, map: GarmentMap) -> Model {
         let (maps, mesh) = (self.maps(), self.0.mesh.data());
         let value = |at: &Vertex| *maps.at(at.position, colour_of(at)).of(map);
         let free = if map == GarmentMap::Bending { f32::INFINITY } else { maps.free };
@@ -160,7 +175,7 @@ impl Garment {
         self.0.is_painted
     }
 
-    /// A garment that moves as this one does, and is drawn [painted](Self::painted).
+    /// A garment that moves as this one does, and is drawn in the colours of one map.
     pub fn showing(&self, map: GarmentMap) -> Result<Self> {
         Self::drawn_as(&self.0.mesh, self.painted(map), &self.0.recipe, self.0.body.as_ref())
     }

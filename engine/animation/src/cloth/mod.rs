@@ -9,10 +9,9 @@ mod frames;
 mod garment;
 mod recipe;
 mod solve;
-mod surface;
 mod worn;
 
-pub use garment::Garment;
+pub use garment::{Garment, WeakGarment};
 pub use recipe::{GarmentMap, GarmentRecipe};
 pub use solve::ClothInputs;
 pub use worn::Cloth;

@@ -31,6 +31,7 @@ pub struct Cloth {
     /// The fit that is being made, or that could not be.
     next_fit: Option<Promised<Fit>>,
     motion: Option<ClothMotion>,
+    /// From 0 to 1.
     wetness: f32,
     /// If so, it has been drawn skinned, and must fade from that.
     has_stepped: bool,
@@ -65,11 +66,6 @@ impl Cloth {
     /// Whether it is being simulated, and so needs steps with a pose even if it is now far off.
     pub fn is_active(&self) -> bool {
         self.motion.is_some()
-    }
-
-    /// From 0 to 1.
-    pub fn wetness(&self) -> f32 {
-        self.wetness
     }
 
     /// Blocks until it fits these weights. From then on, the same steps give the same cloth.
@@ -140,6 +136,13 @@ impl Cloth {
         if is_broken || *fade == 0.0 {
             self.motion = None;
         }
+    }
+
+    /// In place of a step, for cloth that nothing sees. It keeps its shape while it is near, and only
+    /// gets wet or dries.
+    pub fn sleep(&mut self, rain: f32, seconds: f32, distance: f32) {
+        self.soak(rain, seconds);
+        self.motion.take_if(|_| !Self::is_simulated_at(distance));
     }
 
     /// Appends the palette of the model that is to be drawn, in the body's model space, and returns

@@ -2,6 +2,9 @@
 //!
 //! By its shape alone, a straight arm needs no vertices at its elbow. So the skin weights and the morph
 //! targets count as attributes, and a level keeps the vertices where they change.
+//!
+//! Quadrics measure distances from planes, so a paw or an ear can slide up along its own sides for almost
+//! nothing. Each level is therefore measured against the one before, and made again with its lost tips locked.
 
 use std::f32::consts::SQRT_2;
 
@@ -11,6 +14,7 @@ use rainshadow_asset::model::Vertex;
 use rainshadow_asset::rig::RiggedMesh;
 
 use crate::blend::mix;
+use crate::surface::{Surface, SurfaceIndex};
 
 /// The error allowed in the first simplified level, as a share of the model's size. It grows by √2 with each.
 const FIRST_ERROR: f32 = 1.0 / 1024.0;
@@ -21,6 +25,13 @@ const SEAMLESS_ERROR: f32 = 1.0 / 200.0;
 const WORTHWHILE: f32 = 0.8;
 /// A morph that moves a vertex by this share of the model's size counts as much as another bone would.
 const MORPH_UNIT: f32 = 0.1;
+
+/// A vertex is lost if it lies this many times the allowed error from a level's surface.
+const LOST: f32 = 2.0;
+/// How often a level is made again. A lock that saves one part may move the loss to another.
+const RETRIES: usize = 6;
+/// A level with more vertices than this is fine enough to keep its tips, and slow to search.
+const MOST_PROBES: usize = 4096;
 
 /// Faces are known by their shading more than by their outline.
 const NORMAL_WEIGHT: f32 = 0.4;
@@ -96,20 +107,62 @@ fn simplify(
         SimplifyOptions::Permissive | SimplifyOptions::Prune,
         allowed >= SEAMLESS_ERROR * size,
     );
-    let (locks, mut error) = (vec![false; mesh.vertices.len()], 0.0);
-    let indices = meshopt::simplify_with_attributes_and_locks(
-        finer,
-        &vertices,
-        bytemuck::cast_slice(attributes),
-        &WEIGHTS,
-        size_of::<Attributes>(),
-        &locks,
-        0,
-        allowed,
-        options,
-        Some(&mut error),
-    );
-    if indices.is_empty() { (finer.into(), 0.0) } else { (indices, error) }
+    let collapse = |locks: &[bool], options| {
+        let mut error = 0.0;
+        let indices = meshopt::simplify_with_attributes_and_locks(
+            finer,
+            &vertices,
+            bytemuck::cast_slice(attributes),
+            &WEIGHTS,
+            size_of::<Attributes>(),
+            locks,
+            0,
+            allowed,
+            options,
+            Some(&mut error),
+        );
+        if indices.is_empty() { (finer.into(), 0.0) } else { (indices, error) }
+    };
+    let mut locks = vec![false; mesh.vertices.len()];
+    let mut level = collapse(&locks, options);
+    for _ in 0..RETRIES {
+        let tips = lost_tips(mesh, [finer, &level.0], LOST * allowed);
+        if tips.iter().all(|tip| locks[*tip]) {
+            break;
+        }
+        // A lone vertex would still vanish with its triangles, and pruning heeds no lock.
+        let triangle_at = |tip| finer.chunks(3).find(|corners| corners.contains(&(tip as u32)));
+        tips.into_iter()
+            .filter_map(triangle_at)
+            .flatten()
+            .for_each(|at| locks[*at as usize] = true);
+        level = collapse(&locks, options - SimplifyOptions::Prune);
+    }
+    level
+}
+
+/// Of the `finer` vertices that lie over `reach` from the `coarser` surface, the farthest of each cluster.
+fn lost_tips(mesh: &RiggedMesh, [finer, coarser]: [&[u32]; 2], reach: f32) -> Vec<usize> {
+    let mut used = Vec::from_iter(finer.iter().map(|index| *index as usize));
+    used.sort_unstable();
+    used.dedup();
+    if used.len() > MOST_PROBES || coarser.is_empty() {
+        return Vec::new();
+    }
+    let positions = mesh.vertices.iter().map(|vertex| vertex.position).collect();
+    let surface = Surface { positions, triangles: coarser.as_chunks().0.into() };
+    let (index, positions) = (SurfaceIndex::new(&surface), &surface.positions);
+    let gap = |at: Vec3| index.nearest(&surface, at).sample(positions).distance(at);
+    let gaps = used.into_iter().map(|vertex| (gap(positions[vertex]), vertex));
+    let mut lost = Vec::from_iter(gaps.filter(|(gap, _)| *gap > reach));
+    lost.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut tips = Vec::<usize>::new();
+    for (_, vertex) in lost {
+        if tips.iter().all(|tip| positions[*tip].distance(positions[vertex]) > reach) {
+            tips.push(vertex);
+        }
+    }
+    tips
 }
 
 impl MeshLevels {

@@ -30,7 +30,7 @@ pub(crate) fn rig_of(model: &Model) -> Result<&Rig> {
 }
 
 /// The model that animation draws in place of one at rest. It is made once.
-pub fn twin(model: &Model) -> Result<Model> {
+pub(crate) fn twin(model: &Model) -> Result<Model> {
     match &model.data().rigging {
         Rigging::Skinned(_) => Ok(model.clone()),
         Rigging::AtRest { rig, twin } if let Ok(rig) = &**rig => {
@@ -41,7 +41,7 @@ pub fn twin(model: &Model) -> Result<Model> {
 }
 
 /// It renumbers the vertices, so that each level uses only the first few.
-pub fn build(Rig { skeleton, mut clips, mut meshes }: Rig) -> Model {
+pub(crate) fn build(Rig { skeleton, mut clips, mut meshes }: Rig) -> Model {
     profiling::function_scope!();
     let is_weight = |target| matches!(target, TrackTarget::Weight(_));
     clips.iter_mut().for_each(|clip| clip.tracks.sort_by_key(|track| is_weight(track.target)));

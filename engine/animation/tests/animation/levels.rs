@@ -1,7 +1,10 @@
 //! What distance takes from a character, and the bounds on that.
 
 use glam::Vec3;
+use parry3d::query::PointQuery;
+use parry3d::shape::TriMesh;
 use rainshadow_animation::{Animator, Model, Motion};
+use rainshadow_asset::model::SkinLevel;
 
 use crate::{animator, seconds};
 
@@ -77,4 +80,29 @@ fn poses_with_one_key_are_equal_and_far_ones_are_few() {
         );
     }
     assert!((10..70).contains(&by_key.len()), "{}", by_key.len());
+}
+
+/// How far from a mesh level a vertex of the full mesh lies at most, as a multiple of that level's error.
+pub fn worst_loss(model: &Model) -> f32 {
+    let animator = Animator::new(model).unwrap();
+    let loss = |level: &SkinLevel| {
+        let (mut positions, mut triangles) = (Vec::new(), Vec::new());
+        for submesh in &animator.model().data().submeshes {
+            let corners = submesh.indices_within(level.error).as_chunks::<3>().0.iter();
+            triangles.extend(corners.map(|all| all.map(|at| at + positions.len() as u32)));
+            positions.extend(submesh.vertices.iter().map(|vertex| vertex.position));
+        }
+        let mesh = TriMesh::new(positions.clone(), triangles).unwrap();
+        let gaps = positions.iter().map(|at| mesh.distance_to_local_point(*at, false));
+        gaps.fold(0.0, f32::max) / level.error
+    };
+    animator.model().skin().unwrap().levels[1..].iter().map(loss).fold(0.0, f32::max)
+}
+
+#[test]
+fn no_mesh_level_shortens_a_limb_by_much_more_than_its_error() {
+    for name in ["farmer", "deer"] {
+        let loss = worst_loss(&Model::built_in(name).unwrap());
+        assert!(loss < 2.1, "{name}: {loss}");
+    }
 }

@@ -54,3 +54,10 @@ fn every_pose_is_within_a_thousandth_of_its_size() {
     println!("the worst is {worst} of its model's size, and {exact_means} means are exact");
     assert!(exact_means > 2 * table.lines().count());
 }
+
+#[test]
+#[ignore = "needs real models in RAINSHADOW_TEST_DATA"]
+fn the_fox_keeps_its_paws_in_every_mesh_level() {
+    let loss = crate::levels::worst_loss(&Model::open(path("gltf/Fox/Fox.glb")).unwrap());
+    assert!(loss < 1.6, "{loss}");
+}

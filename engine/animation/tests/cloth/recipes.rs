@@ -69,8 +69,8 @@ fn strokes_are_painted_in_order() {
         {{ do = 'max_distance', dabs = [[0.5, -0.5, 0, 0.05]], value = 0.5 }},
         {{ do = 'max_distance', channel = 'red', within = [[0.95, -9, -9], [9, -0.95, 9]], value = 0 }}"
     );
-    let painted =
-        Garment::new(&square(), &recipe(&steps), None).unwrap().painted(GarmentMap::MaxDistance);
+    let garment = Garment::new(&square(), &recipe(&steps), None).unwrap();
+    let painted = garment.showing(GarmentMap::MaxDistance).unwrap().skinned().clone();
     let colour = |x: f32, y: f32| {
         let mut vertices = painted.data().submeshes[0].vertices.iter();
         vertices.find(|at| at.position.distance(Vec3::new(x, y, 0.0)) < 0.01).unwrap().colour

@@ -36,11 +36,12 @@ fn a_flag_droops_in_a_calm_and_flutters_downwind() {
 fn rain_weighs_it_down_until_it_dries() {
     let mut cloth = hung(&flag());
     let (dry, _) = flutter(&mut cloth, BREEZE);
-    cloth.step(ClothInputs { seconds: 120.0, rain: 1.0, ..BREEZE });
+    cloth.sleep(1.0, 120.0, 0.0);
     let (wet, _) = flutter(&mut cloth, BREEZE);
-    assert!(cloth.wetness() > 0.9 && wet.y < dry.y - 0.1, "{dry} and {wet}");
+    assert!(wet.y < dry.y - 0.1, "{dry} and {wet}");
     cloth.step(ClothInputs { seconds: 1800.0, ..BREEZE });
-    assert!(cloth.wetness() < 0.01);
+    let (dried, _) = flutter(&mut cloth, BREEZE);
+    assert!((dried.y - dry.y).abs() < (dry.y - wet.y) / 3.0, "{dry}, {wet} and {dried}");
 }
 
 #[test]

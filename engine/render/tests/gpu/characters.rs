@@ -5,10 +5,11 @@ use std::time::Duration;
 use rainshadow::glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use rainshadow::{
     Animator, BodyPart, Camera, Flags, Model, Motion, Object, ObjectId, OpenOptions, Output,
-    Tattoo, Texture, Transform, World,
+    Tattoo, Texture, ThingId, Transform, World,
 };
 use rainshadow_asset::model::Rigging;
 use rainshadow_asset::rig::{Morph, MorphDelta};
+use rainshadow_world::views::characters::CharacterView;
 
 use crate::rig::{Files, GREY, Picture, Rig, above, looking, options, plain_with, real_data};
 
@@ -152,6 +153,48 @@ fn a_streamed_runner_and_its_shadow_move_alike_from_a_file_and_from_its_pack() {
         kept
     });
     assert!(file.count_unlike(&pack, 0.5) < 20);
+}
+
+#[test]
+fn a_streamed_dandy_wears_its_tattoo_and_a_cloak_that_stays_awake_only_while_it_is_drawn() {
+    let files = Files::new();
+    let text = format!(
+        "format = 1
+        [[objects]]\nname = 'dandy'\nmodel = 'builtin:person'\nposition = [50, 0, 50]\nanimation = 'walk'
+        garments = 'builtin:cloak'
+        tattoos = [{{ image = 'builtin:band', part = 'left-leg', position = [0.5, 1.6], size = [1, 1], tint = '#00ff00' }}]
+        [terrain]\nsize = 100{GREY}"
+    );
+    std::fs::write(files.path("world.toml"), text).unwrap();
+    OpenOptions::new().pack(files.path("world.toml"), files.path("world.pack")).unwrap();
+    let camera = looking([51.6, 0.9, 49.6], [50.0, 0.9, 50.0]);
+    let [file, pack] = ["world.toml", "world.pack"].map(|name| {
+        let mut rig =
+            Rig::new(options(&["render.shadows.cascades=0"]).open(files.path(name)).unwrap());
+        rig.world.wait_for_cloth();
+        let tick = |rig: &mut Rig| {
+            rig.world.advance(Duration::from_millis(100), &[camera.position]).unwrap();
+            rig.world.animate();
+            let mut shape = Vec::new();
+            let cloths = CharacterView::of(&rig.world).cloths(ThingId::named("objects", "dandy"));
+            cloths[0].drawn(&[], 1.0, &mut shape);
+            shape
+        };
+        tick(&mut rig);
+        let picture = rig.albedo(&camera);
+        let away = looking([50.0, 2.0, 500.0], [50.0, 2.0, 600.0]);
+        for (camera, stirs) in [(camera, true), (away, false), (camera, true)] {
+            let shapes = Vec::from_iter((0..8).map(|_| {
+                rig.frame(&camera);
+                [(); 3].map(|()| tick(&mut rig))
+            }));
+            assert_eq!(shapes[7][1] != shapes[7][2], stirs);
+        }
+        picture
+    });
+    let [ink, cloak] = [1, 0].map(|main| file.share(|at| at[main] > 1.6 * at[1 - main]));
+    assert!(ink > 0.0005 && cloak > 0.01, "{ink} {cloak}");
+    assert!(file.count_unlike(&pack, 20.0) < 20);
 }
 
 #[test]

@@ -67,7 +67,7 @@ impl Character {
         self.animator.model()
     }
 
-    /// Whether it has anything that a streamed object cannot.
+    /// Whether it has any tattoo or garment.
     pub(crate) fn is_dressed(&self) -> bool {
         !(self.tattoos.is_empty() && self.garments.is_empty())
     }

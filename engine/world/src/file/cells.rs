@@ -109,6 +109,8 @@ struct Sorter<'a, 'c, 'w> {
     misplaced: Misplaced,
     /// The animators of the objects that have children.
     holders: BTreeMap<ThingId, Animator>,
+    /// A previewed model is always in memory, so that it follows its files whatever was done to it.
+    is_stage: bool,
 }
 
 pub(crate) fn read(
@@ -118,6 +120,7 @@ pub(crate) fn read(
     builder: CellBuilder,
     layers: &[DataLayer],
     options: &OpenOptions,
+    is_stage: bool,
 ) -> Result<CellStore> {
     let (registry, mut used) = (&*options.registry, BTreeMap::new());
     let all = lists(registry).map(|list| tables_of((root, derived), list, registry, &mut used));
@@ -153,6 +156,7 @@ pub(crate) fn read(
         tags: Tags::new(layers),
         misplaced,
         holders: BTreeMap::new(),
+        is_stage,
     };
     for (index, (id, keys)) in all_objects().enumerate() {
         let whole = sorter.context.assets.whole_object(keys.own, index);
@@ -179,8 +183,9 @@ pub(crate) fn read(
     }
     tags.check_hides(root)?;
     misplaced.finish();
-    let store = builder.finish(&context.terrain.data.heights, &options.progress);
-    Ok(CellStore { keys: used, ..store })
+    let mut store = builder.finish(&context.terrain.data.heights, &options.progress);
+    store.keys = used;
+    Ok(store)
 }
 
 impl Sorter<'_, '_, '_> {
@@ -196,7 +201,6 @@ impl Sorter<'_, '_, '_> {
             return Ok(());
         }
         let object = objects::read(id, keys, parent.is_some(), self.context)?;
-        let is_dressed = object.character.as_ref().is_some_and(|character| character.is_dressed());
         if let Some(character) = object.character.as_ref().filter(|_| families.is_parent(id)) {
             self.holders.insert(id, character.animator.clone());
         }
@@ -204,7 +208,7 @@ impl Sorter<'_, '_, '_> {
         let (records, is_driven) = self.components("objects", id, table)?;
         let is_hidden = !keys.flag("visible", true)?;
         let is_resident =
-            is_driven || is_hidden || is_dressed || parent.is_some() || families.is_parent(id);
+            self.is_stage || is_driven || is_hidden || parent.is_some() || families.is_parent(id);
         let joint = keys.joint()?.map(|(name, _)| name.into());
         let residence = Residence { parent, joint, is_hidden, is_driven, ..Residence::default() };
         self.add(id, table, (thing, records), is_resident.then_some(residence))

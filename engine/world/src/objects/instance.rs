@@ -129,6 +129,12 @@ impl ObjectInstance {
         self.largest_scale = placement.transform.scale.abs().max_element();
     }
 
+    /// With the character's model, in a box that allows for what it wears.
+    pub(crate) fn with_character(mut self, character: Character) -> Result<Self> {
+        self.put(&Placement::of(character.bounds, self.transform)?);
+        Ok(Self { model: character.model().clone(), character: Some(character.into()), ..self })
+    }
+
     /// Fails if a model with these `bounds` could not stand at `transform`.
     pub(crate) fn check_pose(bounds: [DVec3; 2], transform: Transform) -> Result<()> {
         Placement::of(bounds, transform).map(drop)

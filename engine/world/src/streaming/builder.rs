@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use rainshadow_animation::Garment;
 use rainshadow_asset::model::AssetLod;
 use rainshadow_asset::texture::Texture;
 use rainshadow_core::codec::Writer;
@@ -13,7 +14,6 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assets::Asset;
-use super::characters::Wardrobe;
 use super::content::CellSource;
 use super::index::{CellIndex, HlodNode, HlodTree, Unit, UnitId, UnitKind};
 use super::layers::LayerCondition;
@@ -83,7 +83,8 @@ pub(crate) struct CellBuilder {
     groups: FxHashMap<String, (LayerCondition, IVec2)>,
     /// Each asset's coarsest LOD, by its address.
     assets: FxHashMap<usize, UnitId>,
-    wardrobe: Wardrobe,
+    /// Each once.
+    garments: Vec<Garment>,
 }
 
 /// A node whose HLOD is still to be stored.
@@ -101,7 +102,7 @@ impl Branch {
 
 impl CellBuilder {
     pub fn new(grid: Grid, spill: Option<Spill>) -> Self {
-        let (stored, cells, groups, assets, wardrobe) = Default::default();
+        let (stored, cells, groups, assets, garments) = Default::default();
         Self {
             index: CellIndex::new(grid),
             stored,
@@ -110,7 +111,7 @@ impl CellBuilder {
             residents: None,
             groups,
             assets,
-            wardrobe,
+            garments,
         }
     }
 
@@ -148,7 +149,11 @@ impl CellBuilder {
                 if is_streamed {
                     self.index.bounds = self.index.bounds.union(object.bounds());
                 }
-                object.character.iter().for_each(|character| self.wardrobe.add(character));
+                for garment in object.character.iter().flat_map(|character| &character.garments) {
+                    if !self.garments.contains(garment) {
+                        self.garments.push(garment.clone());
+                    }
+                }
                 cell.objects.push((*object, name));
             }
             CellEntry::Decal(decal) => {
@@ -207,10 +212,12 @@ impl CellBuilder {
             self.index.trees.push(HlodTree { condition, roots });
         }
         self.index.link().expect("each cell and HLOD was made for one node");
-        CellStore {
-            wardrobe: self.wardrobe,
-            ..CellStore::new(self.index, Backing::Memory(self.stored))
+        let mut store = CellStore::new(self.index, Backing::Memory(self.stored));
+        for garment in self.garments {
+            let mesh = self.assets[&Asset::Model(garment.mesh().clone()).address()];
+            store.wardrobe.keep(store.index.finest(mesh), garment);
         }
+        store
     }
 
     /// `assets` has each once for every cell that uses it. Returns a proxy source for each model that
@@ -269,9 +276,14 @@ impl CellBuilder {
     fn encode(&self, kind: UnitKind, cell: &CellSource) -> (Unit, StoredUnit) {
         let (assets, mut writer) = (cell.assets(), Writer::default());
         cell.write(&mut writer, &assets);
+        let whole = cell.whole_assets();
+        let need = |address| match self.assets[&address] {
+            coarsest if whole.contains(&address) => self.index.finest(coarsest),
+            coarsest => coarsest,
+        };
         let unit = Unit {
             objects: cell.objects.len() as u32,
-            needs: assets.iter().map(|asset| self.assets[&asset.address()]).collect(),
+            needs: assets.iter().map(Asset::address).map(need).collect(),
             ..Unit::new(kind, cell.bytes())
         };
         let mut bytes = writer.compressed();

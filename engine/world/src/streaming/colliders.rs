@@ -43,7 +43,7 @@ pub(crate) struct StoredQuery<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum MeshKey {
-    /// A pack's, by its coarsest LOD.
+    /// A pack's, by its finest LOD.
     Model(UnitId),
     /// By the serial of its content.
     Proxy(u64),
@@ -111,12 +111,12 @@ impl Colliders {
         Ok(())
     }
 
-    /// The full mesh of the model whose coarsest LOD is the unit `model`.
+    /// The full mesh of the model of which the unit `model` is an LOD.
     pub(super) fn model_mesh(&self, model: UnitId) -> Result<Arc<CollisionMesh>> {
         if let Some(Asset::Model(whole)) = self.store.whole_asset(model) {
             return Ok(whole.collision_mesh().clone());
         }
-        self.meshes.get_or_make(MeshKey::Model(model), || {
+        self.meshes.get_or_make(MeshKey::Model(self.store.index.finest(model)), || {
             Ok(with_cost(CollisionMesh::of(self.store.whole_model(model)?.data())))
         })
     }

@@ -13,8 +13,8 @@ use rainshadow_core::id::ThingId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assets::Asset;
-use super::characters::{self, CHARACTER_BYTES, StoredCharacter, Wardrobe};
-use super::{CellId, CrowdEntry, Proxy, UnitId, pack_2};
+use super::characters::{self, StoredCharacter};
+use super::{CellId, CellStore, CrowdEntry, Proxy, UnitId, pack_2};
 use crate::decals::{DecalEntry, DecalPlacement, DecalSet, DecalShape};
 use crate::lights::{Light, PunctualLight};
 use crate::objects::{Flags, Object, ObjectInstance, Transform};
@@ -61,6 +61,8 @@ pub struct CellContent {
     pub bvh: Bvh,
     /// If it has animated objects: a hierarchy over those before them, and each of them in brief.
     animated: Option<(Bvh, Vec<CrowdEntry>)>,
+    /// The places of the objects that have garments.
+    pub(super) wearers: Vec<usize>,
     /// For each of the needs: the box around what uses it, and the largest scale of those. A decal's
     /// box is flat, and its scale is its size.
     pub(super) uses: Vec<(Bounds, f64)>,
@@ -93,10 +95,16 @@ impl CellSource {
         assets
     }
 
+    /// The addresses of those of its assets that it needs at full detail.
+    pub fn whole_assets(&self) -> FxHashSet<usize> {
+        let characters = self.objects.iter().filter_map(|(object, _)| object.character.as_deref());
+        characters.flat_map(characters::whole_assets).map(|asset| asset.address()).collect()
+    }
+
     /// What it will take in memory, apart from its assets.
     pub fn bytes(&self) -> u64 {
         let object = |(object, name): &(ObjectInstance, String)| {
-            let character = if object.character.is_some() { CHARACTER_BYTES } else { 0 };
+            let character = object.character.as_deref().map_or(0, characters::bytes);
             size_of::<ObjectInstance>() + OBJECT_EXTRA + name.len() + character
         };
         (CONTENT_EXTRA
@@ -197,6 +205,11 @@ impl CellContent {
         self.animated.as_ref().map_or(&[], |(_, crowd)| crowd)
     }
 
+    /// The objects that have garments, or are cloth.
+    pub(crate) fn wearers(&self) -> impl Iterator<Item = &ObjectInstance> {
+        self.wearers.iter().map(|place| &self.objects[*place])
+    }
+
     /// Its lights and the objects that `keeps` is true of, with another proxy, for drawing and rays.
     pub(super) fn for_drawing(
         &self,
@@ -213,6 +226,7 @@ impl CellContent {
             models: kept.iter().map(|at| self.models[*at]).collect(),
             names: kept.iter().map(|at| self.names[*at].clone()).collect(),
             bvh: Bvh::new(kept.iter().map(|at| self.objects[*at].bounds())),
+            wearers: Vec::new(),
             uses: Vec::new(),
             lights: self.lights.clone(),
             proxy: proxy.map(Arc::new),
@@ -225,19 +239,19 @@ impl CellContent {
 
     pub(super) fn read(
         from: &mut Reader<'_>,
-        layout: Layout,
+        (store, unit): (&CellStore, UnitId),
         needs: &[Asset],
         registry: &Registry,
-        mut wardrobe: Wardrobe,
     ) -> Parsed<Self> {
+        let layout = store.layout(unit);
         let models = Vec::from_iter(needs.iter().map_while(Asset::model).cloned());
         read_model_bounds(from)?;
         let (mut objects, mut places, mut names) = (Vec::new(), Vec::new(), Vec::new());
         let mut uses = vec![(Bounds::EMPTY, 0.0); needs.len()];
         let animate = |object: Object, stored: &StoredCharacter| {
-            stored
-                .start(object.model(), needs, &mut wardrobe)
-                .map(|character| object.with_character(character))
+            let need = |place: u32| Ok(needs.get(place as usize).ok_or(STRAY_INDEX)?.clone());
+            let character = stored.start(object.model(), (store, unit), need)?;
+            Ok(object.with_character(character))
         };
         for StoredObject { object, model: place, name, .. } in
             read_objects(from, layout, &models, animate)?
@@ -275,8 +289,12 @@ impl CellContent {
                 (from.option(Proxy::read)?, rest)
             }
         };
+        let has_garments = |place: &usize| {
+            objects[*place].character.as_ref().is_some_and(|at| !at.garments.is_empty())
+        };
         let serial = next_serial();
         Ok(Self {
+            wearers: (0..objects.len()).filter(has_garments).collect(),
             serial,
             id: CellId(serial),
             bvh: Bvh::new(objects.iter().map(ObjectInstance::bounds)),

@@ -3,30 +3,30 @@
 
 use std::sync::OnceLock;
 
-use rainshadow_asset::model::Model;
 use rainshadow_core::codec::STRAY_INDEX;
 use rainshadow_core::error::Result;
 use rainshadow_core::id::ThingId;
 use rainshadow_core::lru::LruCache;
 use rayon::prelude::*;
 
+use super::assets::Asset;
+use super::characters::StoredCharacter;
 use super::content::read_bare_objects;
 use super::{Colliders, LayerCondition, Streamer, UnitId};
-use crate::characters::Playing;
 use crate::objects::ObjectInstance;
 
-const MODEL_BYTES: usize = 64 << 20;
+const ASSET_BYTES: usize = 64 << 20;
 
 pub(super) struct Directory {
     /// Each object's cell, in the order of the ids.
     cells: OnceLock<Vec<(ThingId, UnitId)>>,
     /// A pack's, at full detail, so that the objects that leave their cells still share them.
-    models: LruCache<UnitId, Model>,
+    assets: LruCache<UnitId, Asset>,
 }
 
 impl Default for Directory {
     fn default() -> Self {
-        Self { cells: OnceLock::new(), models: LruCache::new(MODEL_BYTES) }
+        Self { cells: OnceLock::new(), assets: LruCache::new(ASSET_BYTES) }
     }
 }
 
@@ -39,7 +39,7 @@ pub(crate) struct FoundObject {
     pub(super) cell: UnitId,
     /// Its model's place among the cell's needs.
     model: u32,
-    playing: Option<Playing>,
+    character: Option<Box<StoredCharacter>>,
 }
 
 impl Streamer {
@@ -79,7 +79,7 @@ impl Colliders {
                 condition,
                 cell: unit,
                 model: stored.model,
-                playing: stored.character.as_ref().map(|character| character.playing.clone()),
+                character: stored.character.clone(),
             })
         }))
     }
@@ -119,21 +119,23 @@ impl Colliders {
         all
     }
 
-    /// With its model at full detail, and its animator. In a pack it may wait for the disk.
+    /// With its model at full detail, its animator and what it wears. In a pack it may wait for the disk.
     pub fn whole_object(&self, found: &FoundObject) -> Result<ObjectInstance> {
-        let (mut object, model) = (found.object.clone(), self.model_of(found)?);
-        let character = found.playing.as_ref().map(|playing| playing.start(&model)).transpose()?;
-        (object.character, object.model) = (character.map(Into::into), model);
-        Ok(object)
+        let (store, cell) = (&*self.store, found.cell);
+        let model = self.whole_need(cell, found.model)?.model().cloned();
+        let mut object = found.object.clone();
+        object.model = model.ok_or_else(|| store.fault(cell, STRAY_INDEX))?;
+        let Some(stored) = &found.character else { return Ok(object) };
+        let need = |place| self.whole_need(cell, place).map_err(|error| error.to_string());
+        let character = stored.start(&object.model, (store, cell), need);
+        object.with_character(character.map_err(|cause| store.fault(cell, &cause))?)
     }
 
-    fn model_of(&self, found: &FoundObject) -> Result<Model> {
-        let unit = self.store.index.unit(found.cell).needs.get(found.model as usize);
-        let unit = *unit.ok_or_else(|| self.store.fault(found.cell, STRAY_INDEX))?;
-        let model = self.directory.models.get_or_make(unit, || {
-            let finest = self.store.index.lods(unit).last().unwrap_or(unit);
-            Ok((self.store.whole_model(unit)?, self.store.index.unit(finest).bytes as usize))
-        });
-        model.map(|model| Model::clone(&model))
+    fn whole_need(&self, cell: UnitId, place: u32) -> Result<Asset> {
+        let index = &self.store.index;
+        let unit = index.unit(cell).needs.get(place as usize);
+        let unit = index.finest(*unit.ok_or_else(|| self.store.fault(cell, STRAY_INDEX))?);
+        let make = || Ok((self.store.whole(unit)?, index.unit(unit).bytes as usize));
+        self.directory.assets.get_or_make(unit, make).map(|asset| Asset::clone(&asset))
     }
 }

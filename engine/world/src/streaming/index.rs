@@ -126,6 +126,11 @@ impl CellIndex {
         std::iter::successors(Some(coarsest), |lod| self.unit(*lod).finer)
     }
 
+    /// The asset at full detail, from any of its LODs.
+    pub fn finest(&self, lod: UnitId) -> UnitId {
+        self.lods(lod).last().unwrap_or(lod)
+    }
+
     /// For messages.
     pub fn describe(&self, id: UnitId) -> String {
         let unit = self.unit(id);

@@ -35,6 +35,7 @@ mod streamer;
 mod taken;
 #[cfg(test)]
 mod tests;
+mod wardrobe;
 
 pub(crate) use builder::{CellBuilder, CellEntry, Tag};
 pub(crate) use colliders::{Colliders, StoredQuery};

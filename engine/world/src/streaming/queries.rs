@@ -9,6 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::assets::Asset;
 use super::index::{HlodNode, UnitId};
+use super::store::Payload;
+use super::streamer::Slot;
 use super::{CellContent, Grid, Streamer};
 
 /// One cell, for a map of them.
@@ -81,6 +83,18 @@ impl Streamer {
             is_near && f64::from(node.error) > texel
         });
         (found, sharper)
+    }
+
+    /// The loaded cells that have any, and whose layers are on for anyone.
+    pub(crate) fn cells_with_garments(&self) -> Vec<Arc<CellContent>> {
+        let index = &self.store.index;
+        let with_garments = |(id, slot): (&UnitId, &Slot)| {
+            let Some(Payload::Content(content)) = &slot.payload else { return None };
+            let is_on = |node| self.active_trees[index.node(node).tree as usize];
+            (!content.wearers.is_empty() && index.unit(*id).node.is_some_and(is_on))
+                .then(|| content.clone())
+        };
+        self.slots.iter().filter_map(with_garments).collect()
     }
 
     pub(crate) fn is_loaded(&self, cell: UnitId) -> bool {

@@ -1,5 +1,5 @@
-//! The things of a world's files that are always in memory: objects that move, have a family, wear
-//! anything or start hidden, and the lights that they carry. They are stored as one cell that lies in no tree.
+//! The things of a world's files that are always in memory: objects that move, have a family
+//! or start hidden, and the lights that they carry. They are stored as one cell that lies in no tree.
 
 use std::collections::BTreeMap;
 
@@ -82,16 +82,7 @@ impl Residents {
             unit.needs.iter().map(|need| store.whole(*need)).collect::<Result<_>>()?;
         let registry = registry.clone().decoding(Decoder::of::<Residence>());
         store.parse(id, |from| {
-            Self::of(
-                CellContent::read(
-                    from,
-                    store.layout(id),
-                    &needs,
-                    &registry,
-                    store.wardrobe.clone(),
-                )?,
-                layers,
-            )
+            Self::of(CellContent::read(from, (store, id), &needs, &registry)?, layers)
         })
     }
 

@@ -13,11 +13,11 @@ use rustc_hash::FxHashMap;
 
 use super::CellContent;
 use super::assets::Asset;
-use super::characters::Wardrobe;
 use super::content::Layout;
 use super::index::{CellIndex, UnitId, UnitKind};
 use super::skins::{self, MorphEntries};
 use super::spill::SpilledBytes;
+use super::wardrobe::Wardrobe;
 use crate::pack::{Pack, PackWriter};
 use crate::registry::Registry;
 
@@ -57,8 +57,7 @@ pub(crate) struct CellStore {
     /// The registered and the ignored keys that the world uses, each with the version of its data in
     /// the cells. An ignored one has none. It is known only where the cells were built.
     pub keys: BTreeMap<String, Option<u32>>,
-    /// The garments that were made while the cells were built.
-    pub wardrobe: Wardrobe,
+    pub(super) wardrobe: Wardrobe,
     pub morph_owner: u64,
 }
 
@@ -103,12 +102,12 @@ impl CellStore {
         Some(whole)
     }
 
-    /// The asset whose coarsest LOD is the unit `id`, at full detail.
+    /// The asset of which the unit `id` is an LOD, at full detail.
     pub(super) fn whole(&self, id: UnitId) -> Result<Asset> {
         if let Some(whole) = self.whole_asset(id) {
             return Ok(whole.clone());
         }
-        let finest = self.index.lods(id).last().unwrap_or(id);
+        let finest = self.index.finest(id);
         self.parse(finest, |from| {
             Asset::read(from, self.index.unit(finest).kind, self.morph_entries(finest))
         })
@@ -133,7 +132,7 @@ impl CellStore {
 
     /// All the LODs of a model share those that lie beside the finest.
     pub(super) fn morph_entries(&self, id: UnitId) -> MorphEntries {
-        let finest = self.index.lods(id).last().unwrap_or(id);
+        let finest = self.index.finest(id);
         let pack = if let Backing::Pack(pack) = &self.backing { Some(pack.clone()) } else { None };
         let read = move |level| {
             pack.as_ref()
@@ -203,10 +202,9 @@ impl CellStore {
             return Ok(Payload::Asset(asset));
         }
         self.parse(id, |from| match self.index.unit(id).kind {
-            UnitKind::Cell | UnitKind::Hlod => Ok(Payload::Content(
-                CellContent::read(from, self.layout(id), needs, registry, Wardrobe::default())?
-                    .into(),
-            )),
+            UnitKind::Cell | UnitKind::Hlod => {
+                Ok(Payload::Content(CellContent::read(from, (self, id), needs, registry)?.into()))
+            }
             kind => Asset::read(from, kind, self.morph_entries(id)).map(Payload::Asset),
         })
     }

@@ -348,10 +348,9 @@ fn no_damage_to_an_index_or_a_cell_causes_a_panic() {
             let read = |_: &_| {
                 super::CellContent::read(
                     &mut Reader(&damaged(&bytes)),
-                    store.layout(id),
+                    (&store, id),
                     &needs,
                     &registry,
-                    Default::default(),
                 )
                 .is_err()
             };

@@ -1,5 +1,7 @@
 //! What posing an animated object takes, beyond the object.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use rainshadow_animation::Cloth;
 use rainshadow_core::id::ThingId;
 
@@ -36,9 +38,21 @@ impl<'a> CharacterView<'a> {
         self.0.blend.share
     }
 
-    /// One for each of an object's garments.
+    /// One for each of an object's garments. One that is in a cell has none unless it is near a viewer.
     pub fn cloths(self, id: ThingId) -> &'a [Cloth] {
-        self.0.animation.outfits.get(&id).map_or(&[], |outfit| &outfit.cloths)
+        self.0.outfits.by_wearer.get(&id).map_or(&[], |outfit| &outfit.cloths)
+    }
+
+    /// The same, for a wearer that this frame draws in any pass. That keeps its cloth awake.
+    pub fn cloths_to_draw(self, id: ThingId) -> &'a [Cloth] {
+        let Some(outfit) = self.0.outfits.by_wearer.get(&id) else { return &[] };
+        outfit.is_seen.store(true, Relaxed);
+        &outfit.cloths
+    }
+
+    /// Says that a frame is being drawn, so that cloth which it leaves out may sleep.
+    pub fn begin_frame(self) {
+        self.0.outfits.is_rehearsing.store(false, Relaxed);
     }
 
     /// What feet stand on.

@@ -97,7 +97,7 @@ impl World {
         self.animation
             .sockets
             .insert(prop.into(), Socket { holder: holder.into(), joint: joint.into(), transform });
-        self.follow_socket(prop.into(), Travel::Jump);
+        self.follow_holder(holder.into(), &[prop.into()], Travel::Jump);
         self.objects_changed();
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod animation;
 mod brush;
 mod characters;
+mod cloth;
 mod curves;
 mod decals;
 mod effects;
@@ -58,6 +59,7 @@ use crate::water::{WaterBodies, WaterSurface};
 use crate::weather::WeatherSim;
 use animation::AnimationState;
 use brush::History;
+use cloth::Outfits;
 use reload::Provenance;
 use time::FrameBlend;
 
@@ -82,7 +84,8 @@ pub struct World {
     pub(crate) imagery: Option<Arc<Imagery>>,
     pub(crate) changes: ChangeLog<Change>,
     pub(crate) objects: ObjectSet,
-    pub(crate) animation: AnimationState,
+    animation: AnimationState,
+    pub(crate) outfits: Outfits,
     /// The names of those of them that have one.
     names: BTreeMap<ThingId, String>,
     /// Those of them that the files keep in memory, as the files have them.
@@ -176,6 +179,7 @@ impl World {
             changes: ChangeLog::default(),
             objects: ObjectSet::default(),
             animation: AnimationState::default(),
+            outfits: Outfits::default(),
             layered: BTreeMap::new(),
             names: BTreeMap::new(),
             residents: Residents::default(),

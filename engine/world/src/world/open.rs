@@ -222,7 +222,8 @@ pub(super) fn read_world<'a>(
         Some(pack) => CellStore::open(pack.clone(), layers.len())?,
         None => {
             let builder = CellBuilder::new(rules.grid, input.spill.clone());
-            file::cells::read(&root, &derived, &mut context, builder, &layers, options)?
+            let is_stage = input.is_bare && file::stage::is_model(&input.path);
+            file::cells::read(&root, &derived, &mut context, builder, &layers, options, is_stage)?
         }
     };
     world.sections = read_sections(&root, &mut context, &options.registry, &vectors)?;

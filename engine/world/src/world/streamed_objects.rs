@@ -64,6 +64,7 @@ impl World {
         self.names.extend((!name.is_empty()).then_some((object.id, name)));
         self.layered.extend((!condition.is_always()).then_some((object.id, condition)));
         let slot = self.objects.insert(object, true);
+        self.note_character(slot);
         self.follow_layers();
         Ok(slot)
     }

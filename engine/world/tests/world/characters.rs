@@ -1,10 +1,12 @@
 //! Animated objects, from files and from code: in cells, packs and saves, and under live editing.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use rainshadow_animation::Cloth;
 use rainshadow_world::glam::{DQuat, DVec3, Vec3};
 use rainshadow_world::views::characters::CharacterView;
+use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::{
     Animator, BodyPart, Garment, GarmentRecipe, Model, Motion, Object, ObjectId, OpenOptions,
     Tattoo, ThingId, Transform, World,
@@ -31,6 +33,14 @@ fn run(world: &mut World, ticks: u32) -> Vec<String> {
         world.animate()
     };
     (0..ticks).flat_map(tick).map(|(_, mark)| mark.name).collect()
+}
+
+fn cloths<'a>(world: &'a World, name: &str) -> &'a [Cloth] {
+    CharacterView::of(world).cloths(ThingId::named("objects", name))
+}
+
+fn is_active(world: &World, name: &str) -> bool {
+    cloths(world, name).iter().any(Cloth::is_active)
 }
 
 /// Everything of the troupe that a pack or a save could lose.
@@ -224,19 +234,142 @@ fn cloth_is_simulated_only_near_a_viewer_and_a_saved_recipe_replaces_it() {
     let mut world = World::open(folder.path().join("world.toml")).unwrap();
     world.wait_for_cloth();
     run(&mut world, 3);
-    let is_active =
-        |name| CharacterView::of(&world).cloths(ThingId::named("objects", name))[0].is_active();
-    assert_eq!([is_active("near"), is_active("far")], [true, false]);
+    assert_eq!(["near", "far"].map(|name| is_active(&world, name)), [true, false]);
 
     let edited = format!("{}\n# Edited.\n", recipe.text());
     crate::reloading::save(&folder, &mut world, "flag.toml", &edited).unwrap();
-    assert_eq!(
-        CharacterView::of(&world).cloths(ThingId::named("objects", "near"))[0]
-            .garment()
-            .recipe()
-            .text(),
-        edited
+    run(&mut world, 2);
+    assert_eq!(cloths(&world, "near")[0].garment().recipe().text(), edited);
+}
+
+#[test]
+fn a_previewed_model_follows_its_recipe_even_after_it_was_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, recipe) =
+        (folder.path().join("cloak.toml"), GarmentRecipe::built_in("cloak").unwrap());
+    std::fs::write(&path, recipe.text()).unwrap();
+    let dressed = OpenOptions::new().set(format!("objects.model.garments='{}'", path.display()));
+    let mut world = dressed.open("builtin:person").unwrap();
+    let model = named(&world, "model");
+    world.edit_animator(model, |animator| animator.set_morph("stout", 1.0)).unwrap();
+    let edited = format!("{}\n# Edited.\n", recipe.text());
+    crate::reloading::save(&folder, &mut world, "cloak.toml", &edited).unwrap();
+    assert_eq!(world.object_garments(model).unwrap()[0].recipe().text(), edited);
+}
+
+#[test]
+fn the_dressed_stream_in_share_a_garment_and_leave_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, pack] = ["world.toml", "world.pack"].map(|name| folder.path().join(name));
+    let dandy = |(name, x)| {
+        format!(
+            "{{ name = '{name}', model = 'builtin:person', position = [{x}, 0, 50], animation = 'run',
+                garments = 'builtin:cloak', tattoos = [{{ image = 'builtin:sun' }}] }},"
+        )
+        .replace('\n', "")
+    };
+    let dandies = String::from_iter([("west", 40), ("east", 80)].map(dandy));
+    std::fs::write(&file, format!("{PLAIN}streaming.cell_size = 32\nobjects = [{dandies}]"))
+        .unwrap();
+    OpenOptions::new().pack(&file, &pack).unwrap();
+    for (path, is_packed) in [(file, false), (pack, true)] {
+        let mut world = World::open(path).unwrap();
+        assert_eq!(ObjectView::of(&world).added().slots(), 0);
+        world.wait_for_cloth();
+        run(&mut world, 3);
+        let held = world.streaming();
+        let whole = 100
+            * world.object_animator(named(&world, "west")).unwrap().unwrap().model().triangles()
+            / 4;
+        assert!(held.cells_resident == 2 && held.bytes > whole as u64, "{held:?}");
+        assert!(is_active(&world, "west") && is_active(&world, "east"));
+        let garment = cloths(&world, "west")[0].garment().downgrade();
+        assert_eq!(Some(cloths(&world, "east")[0].garment()), garment.upgrade().as_ref());
+
+        for _ in 0..3 {
+            world.advance(Duration::from_secs(60), &[DVec3::splat(9000.0)]).unwrap();
+            world.animate();
+        }
+        assert!(world.streaming().bytes == 0 && cloths(&world, "west").is_empty());
+        // Cells are freed on another thread.
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while is_packed && garment.upgrade().is_some() {
+            assert!(Instant::now() < deadline, "the garment is still in memory");
+            std::thread::sleep(Duration::from_millis(1));
+        }
+
+        // One that the host moves leaves its cell with all that it wears, and its cloth goes on.
+        run(&mut world, 3);
+        let east = named(&world, "east");
+        world.move_object(east, Transform::at(70.0, 0.0, 50.0)).unwrap();
+        assert!(is_active(&world, "east") && world.object_tattoos(east).unwrap().len() == 1);
+        world
+            .set_object_garments(east, &world.object_garments(named(&world, "west")).unwrap())
+            .unwrap();
+        world.remove_object(named(&world, "west")).unwrap();
+        run(&mut world, 1);
+        assert!(is_active(&world, "east") && cloths(&world, "west").is_empty());
+    }
+}
+
+#[test]
+fn cloth_that_no_frame_draws_sleeps_in_its_shape_until_one_does() {
+    let flags = "objects = [{ name = 'seen', cloth = 'builtin:flag', position = [55, 3, 50] }, { name = 'unseen', cloth = 'builtin:flag', position = [55, 3, 60] }]";
+    let mut world = parse(&format!("{PLAIN}sky.weather = 'heavy-rain'\n{flags}")).unwrap();
+    world.wait_for_cloth();
+    // Whether each moves in the last of some frames that draw the `shown`.
+    let mut stirs = |frames: u32, shown: &[&str]| {
+        let shape = |world: &World, name| {
+            let mut particles = Vec::new();
+            cloths(world, name).first().and_then(|cloth| cloth.drawn(&[], 1.0, &mut particles));
+            particles
+        };
+        let mut before = Default::default();
+        for _ in 0..frames {
+            before = ["seen", "unseen"].map(|name| (name, shape(&world, name)));
+            run(&mut world, 1);
+            let view = CharacterView::of(&world);
+            view.begin_frame();
+            shown.iter().for_each(|name| _ = view.cloths_to_draw(ThingId::named("objects", name)));
+        }
+        before.map(|(name, before)| {
+            assert!(!before.is_empty());
+            before != shape(&world, name)
+        })
+    };
+    assert_eq!(stirs(60, &["seen"]), [true, true]);
+    assert_eq!(stirs(70, &["seen"]), [true, false]);
+    assert_eq!(stirs(2, &["seen", "unseen"]), [true, true]);
+}
+
+#[test]
+fn props_on_a_slope_are_where_the_whole_pose_has_their_joints() {
+    let folder = tempfile::tempdir().unwrap();
+    let ramp = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 100\n0 30\n20 50\n";
+    std::fs::write(folder.path().join("ramp.asc"), ramp).unwrap();
+    let joints = ["hand_l", "head", "foot_r"];
+    let prop = |joint| {
+        format!(
+            "{{ name = '{joint}', model = 'builtin:lamp-post', parent = 'holder', joint = '{joint}', position = [0, 0, 0] }},"
+        )
+    };
+    let text = format!(
+        "format = 1\nterrain = {{ heightmap = 'ramp.asc', layers = [{{}}] }}
+        objects = [{}{{ name = 'holder', model = 'builtin:person', position = [50, 0, 50], above_ground = true, animation = 'run' }}]",
+        String::from_iter(joints.map(prop))
     );
+    let mut world = OpenOptions::new().parse(&text, folder.path()).unwrap();
+    let holder = named(&world, "holder");
+    for _ in 0..5 {
+        run(&mut world, 9);
+        let (pose, origin) =
+            (world.skeleton_pose(holder).unwrap(), world.object_pose(holder).unwrap());
+        for joint in joints {
+            let expected = origin.position + pose.joint(joint).unwrap().translation.as_dvec3();
+            let held = world.object_pose(named(&world, joint)).unwrap().position;
+            assert!(held.abs_diff_eq(expected, 1e-5), "{joint}: {held} {expected}");
+        }
+    }
 }
 
 #[test]
@@ -251,11 +384,7 @@ fn of_a_throng_only_the_nearest_cloths_are_simulated() {
         parse(&format!("{PLAIN}objects = [{}]", String::from_iter((0..60).map(flag)))).unwrap();
     world.wait_for_cloth();
     run(&mut world, 2);
-    let is_active = |number: &u32| {
-        CharacterView::of(&world).cloths(ThingId::named("objects", &number.to_string()))[0]
-            .is_active()
-    };
-    let active = Vec::from_iter((0..60).filter(is_active));
+    let active = Vec::from_iter((0..60).filter(|number| is_active(&world, &number.to_string())));
     assert!(
         (30..=45).contains(&active.len()) && active.iter().all(|number| *number < 45),
         "{active:?}"

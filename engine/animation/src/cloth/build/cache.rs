@@ -13,7 +13,7 @@ const SOURCES: [&str; 11] = [
     include_str!("../frames.rs"),
     include_str!("../recipe/paint.rs"),
     include_str!("../recipe/read.rs"),
-    include_str!("../surface.rs"),
+    include_str!("../../surface.rs"),
     include_str!("geodesic.rs"),
     include_str!("level.rs"),
     include_str!("mod.rs"),

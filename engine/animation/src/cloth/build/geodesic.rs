@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 
 use glam::{Vec2, Vec3};
 
-use crate::cloth::surface::Surface;
+use crate::surface::Surface;
 
 pub struct Geodesics<'a> {
     surface: &'a Surface,

@@ -8,7 +8,7 @@ use super::GarmentSource;
 use super::geodesic::Geodesics;
 use crate::cloth::frames::FrameStencils;
 use crate::cloth::recipe::MapValues;
-use crate::cloth::surface::{Surface, SurfaceIndex, SurfacePoint};
+use crate::surface::{Surface, SurfaceIndex, SurfacePoint};
 
 /// The most pins that tethers are tied to, as each takes a pass over the mesh.
 const MAX_TETHER_PINS: usize = 96;

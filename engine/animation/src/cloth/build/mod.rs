@@ -16,8 +16,8 @@ use rainshadow_core::codec::{Parsed, Reader, Writer};
 use rainshadow_core::fs::cache_folder;
 
 use super::body::plain_skeleton;
-use super::surface::SurfacePoint;
 use crate::skinned;
+use crate::surface::SurfacePoint;
 pub use level::ClothLevel;
 pub use source::GarmentSource;
 use source::MAX_PARTICLES;

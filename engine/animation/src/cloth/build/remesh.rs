@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use crate::cloth::surface::{Edge, Surface, SurfaceIndex};
+use crate::surface::{Edge, Surface, SurfaceIndex};
 
 const ROUNDS: usize = 6;
 /// Of the spacing.

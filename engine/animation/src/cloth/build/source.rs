@@ -11,7 +11,7 @@ use super::transfer::{Transfer, Transferred};
 use super::weld::{Welded, weld};
 use crate::cloth::body::{BodySurface, blended, inverse_or_identity};
 use crate::cloth::recipe::{GarmentRecipe, Maps};
-use crate::cloth::surface::Surface;
+use crate::surface::Surface;
 
 /// In one level.
 pub const MAX_PARTICLES: usize = 16_384;

@@ -14,7 +14,7 @@ use rainshadow_core::math::smoothstep;
 
 use crate::cloth::body::BodySurface;
 use crate::cloth::recipe::GarmentRecipe;
-use crate::cloth::surface::SurfaceIndex;
+use crate::surface::SurfaceIndex;
 
 /// About how many patches stand for the body in the mean.
 const PATCHES: f32 = 600.0;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{I64Vec3, U16Vec4, Vec3, Vec4};
 use rainshadow_asset::model::{Submesh, Vertex};
 
-use crate::cloth::surface::Surface;
+use crate::surface::Surface;
 
 pub struct Welded {
     pub surface: Surface,

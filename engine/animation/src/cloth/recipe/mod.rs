@@ -69,6 +69,10 @@ impl GarmentRecipe {
         &self.mesh
     }
 
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub(super) fn fault(&self, line: Option<usize>, cause: impl Display) -> Error {
         Error::at_line(&self.path, line, cause)
     }
@@ -77,10 +81,6 @@ impl GarmentRecipe {
 // For the engine's other crates.
 #[doc(hidden)]
 impl GarmentRecipe {
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     pub fn text(&self) -> &str {
         &self.text
     }

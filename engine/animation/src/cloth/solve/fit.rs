@@ -10,7 +10,7 @@ use super::strain::StrainLimit;
 use crate::cloth::Garment;
 use crate::cloth::body::{BodySurface, blended, inverse_or_identity, morphed};
 use crate::cloth::build::ClothLevel;
-use crate::cloth::surface::{Edge, Surface};
+use crate::surface::{Edge, Surface};
 
 /// In m/s².
 pub const GRAVITY: f32 = 9.81;

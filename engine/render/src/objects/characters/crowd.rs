@@ -137,6 +137,7 @@ impl<'a> Crowd<'a> {
         camera_view: &CullView<'_>,
     ) -> Self {
         profiling::function_scope!();
+        view.begin_frame();
         let (camera, test) = (camera_view.camera(), camera_view.box_test());
         let skinned = || {
             table
@@ -323,7 +324,8 @@ impl<'a> Crowd<'a> {
             self.members[place];
         let first = self.group_of.len() as u32;
         let Some(character) = object.character.as_deref() else { return Ok(first..first) };
-        let cloths = if character.garments.is_empty() { &[] } else { self.view.cloths(object.id) };
+        let cloths =
+            if character.garments.is_empty() { &[] } else { self.view.cloths_to_draw(object.id) };
         let between = object.is_awake.then(|| object.drawn(self.view.blend()));
         let pose = PoseInputs {
             view: self.view,
@@ -384,7 +386,8 @@ impl<'a> Crowd<'a> {
                 variant,
                 ..body
             };
-            let cloth = cloths.get(number).filter(|cloth| cloth.is_active());
+            // A cell that has just been read again may have other garments than at the last tick.
+            let cloth = cloths.get(number).filter(|at| at.is_active() && at.garment() == garment);
             match cloth.and_then(|cloth| inputs.renderer.poser.cloth(cloth, self.view.blend())) {
                 Some((model, palette)) if inputs.renderer.has_uploaded(inputs.models, model) => {
                     let simulated =
