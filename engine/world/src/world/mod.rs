@@ -3,6 +3,7 @@
 mod animation;
 mod brush;
 mod characters;
+mod cloth;
 mod curves;
 mod decals;
 mod effects;
@@ -59,6 +60,7 @@ use crate::water::{WaterBodies, WaterSurface};
 use crate::weather::WeatherSim;
 use animation::AnimationState;
 use brush::History;
+use cloth::Outfits;
 use reload::Provenance;
 use time::FrameBlend;
 
@@ -83,7 +85,8 @@ pub struct World {
     pub(crate) imagery: Option<Arc<Imagery>>,
     pub(crate) changes: ChangeLog<Change>,
     pub(crate) objects: ObjectSet,
-    pub(crate) animation: AnimationState,
+    animation: AnimationState,
+    pub(crate) outfits: Outfits,
     /// The names of those of them that have one.
     names: BTreeMap<ThingId, String>,
     /// Those of them that the files keep in memory, as the files have them.
@@ -179,6 +182,7 @@ impl World {
             changes: ChangeLog::default(),
             objects: ObjectSet::default(),
             animation: AnimationState::default(),
+            outfits: Outfits::default(),
             layered: BTreeMap::new(),
             stand_ins: FxHashSet::default(),
             names: BTreeMap::new(),
