@@ -15,6 +15,9 @@ struct WakeStep {
     // In metres.
     texel: f32,
     is_first: u32,
+    gauge_count: u32,
+    // Places on the map, each with the metres by which the water there is above the map's level.
+    gauges: array<vec4f, 32>,
 }
 
 @group(3) @binding(0) var<uniform> step: WakeStep;
@@ -36,10 +39,20 @@ fn reach(from_map: mat4x4f, layer: i32, uv: vec2f) -> f32 {
     return (textureLoad(hulls, texel, layer, 0) - place.z) * step.span;
 }
 
+// A river is not level, so each hull is measured from the gauge that is nearest.
+fn rise_at(uv: vec2f) -> f32 {
+    var nearest = vec2f(1e9, 0.0);
+    for (var gauge = 0u; gauge < step.gauge_count; gauge++) {
+        let own = vec2f(distance(step.gauges[gauge].xy, uv), step.gauges[gauge].z);
+        nearest = select(nearest, own, own.x < nearest.x);
+    }
+    return nearest.y;
+}
+
 // Only what is both under and over the water pushes it aside.
-fn draught(uv: vec2f) -> f32 {
+fn draught(uv: vec2f, rise: f32) -> f32 {
     const DEEPEST = 0.5;
-    return clamp(reach(step.below_from_map, 0, uv), 0.0, DEEPEST) * saturate(1.0 + 5.0 * reach(step.above_from_map, 1, uv));
+    return clamp(reach(step.below_from_map, 0, uv) + rise, 0.0, DEEPEST) * saturate(1.0 + 5.0 * (reach(step.above_from_map, 1, uv) - rise));
 }
 
 fn state(texel: vec2i) -> vec4f {
@@ -54,8 +67,9 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let uv = position.xy / size;
     // Four samples soften the outline, whose steps would ring.
     var pushed = 0.0;
+    let rise = rise_at(uv);
     for (var corner = 0u; corner < 4u && step.span > 0.0; corner++) {
-        pushed += 0.25 * draught(uv + (vec2f(vec2u(corner & 1u, corner >> 1u)) - 0.25) / size);
+        pushed += 0.25 * draught(uv + (vec2f(vec2u(corner & 1u, corner >> 1u)) - 0.25) / size, rise);
     }
     if step.is_first != 0u {
         return vec4f(0.0, 0.0, pushed, 0.0);

@@ -110,13 +110,18 @@ impl BlendLayer<'_> {
     pub fn lay_over(self, sampled: &[Trs], locals: &mut [Trs]) {
         for (joint, (local, over)) in locals.iter_mut().zip(sampled).enumerate() {
             let share = self.opacity * self.mask.map_or(1.0, |mask| mask.shares[joint]);
-            if share >= 1.0 {
-                *local = *over;
-            } else if share > 0.0 {
-                local.translation = local.translation.lerp(over.translation, share);
-                local.rotation = local.rotation.lerp(over.rotation, share);
-                local.scale = local.scale.lerp(over.scale, share);
-            }
+            lay_joint_over(local, over, share);
         }
+    }
+}
+
+#[inline]
+pub(crate) fn lay_joint_over(local: &mut Trs, over: &Trs, share: f32) {
+    if share >= 1.0 {
+        *local = *over;
+    } else if share > 0.0 {
+        local.translation = local.translation.lerp(over.translation, share);
+        local.rotation = local.rotation.lerp(over.rotation, share);
+        local.scale = local.scale.lerp(over.scale, share);
     }
 }

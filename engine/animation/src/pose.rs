@@ -22,6 +22,7 @@ pub struct Pose {
     model_from_joint: Vec<Affine3A>,
     palette: Vec<Affine3A>,
     pub(crate) morph_weights: Vec<f32>,
+    held_share: f32,
 }
 
 pub(crate) fn skin_of(model: &Model) -> &Skin {
@@ -35,7 +36,7 @@ pub(crate) fn animation_of(model: &Model) -> &AnimationSet {
 impl Pose {
     pub(crate) fn empty(model: Model) -> Self {
         let (locals, sampled, model_from_joint, palette, morph_weights) = Default::default();
-        Self { model, locals, sampled, model_from_joint, palette, morph_weights }
+        Self { model, locals, sampled, model_from_joint, palette, morph_weights, held_share: 0.0 }
     }
 
     /// A joint that moves no vertex by half of `tolerance` is left at rest, as fingers are from afar.
@@ -46,7 +47,7 @@ impl Pose {
         root: Option<&RootJoint>,
         tolerance: f32,
     ) {
-        self.model = model.clone();
+        (self.model, self.held_share) = (model.clone(), 0.0);
         let set @ AnimationSet { skeleton, .. } = animation_of(model);
         let matters = |joint: usize| set.joint_errors[joint] >= tolerance / 2.0;
         self.locals.clear();
@@ -62,6 +63,13 @@ impl Pose {
             layer.lay_over(&self.sampled, &mut self.locals);
         }
         compose(skeleton, &self.locals, &mut self.model_from_joint);
+        self.fill_palette();
+    }
+
+    /// `lay_over` changes the joints within their parents, and says how much.
+    pub(crate) fn hold(&mut self, lay_over: impl FnOnce(&mut [Trs]) -> f32) {
+        self.held_share = lay_over(&mut self.locals);
+        compose(&animation_of(&self.model).skeleton, &self.locals, &mut self.model_from_joint);
         self.fill_palette();
     }
 
@@ -111,6 +119,16 @@ impl Pose {
     /// For each bone, what takes a vertex from where it is bound to where it is now.
     pub fn palette(&self) -> &[Affine3A] {
         &self.palette
+    }
+
+    /// For each joint, from its axes to the model's.
+    pub fn joints(&self) -> &[Affine3A] {
+        &self.model_from_joint
+    }
+
+    /// How much of it is a [held pose](crate::Animator::hold_pose), from 0 to 1.
+    pub fn held_share(&self) -> f32 {
+        self.held_share
     }
 
     /// For each vertex of each submesh.

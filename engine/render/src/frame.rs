@@ -159,7 +159,8 @@ impl<'a> FrameContext<'a> {
         };
         let added = ObjectView::of(world);
         let movers = objects.table.movers_within(trample_bounds(viewpoint.camera.position));
-        let tramplers = movers.filter_map(|slot| added.added().at(slot)).map(|object| Trampler {
+        let movers = movers.filter(|slot| !added.drawn().is_debris(*slot));
+        let tramplers = movers.filter_map(|slot| added.drawn().at(slot)).map(|object| Trampler {
             id: object.id,
             transform: object.drawn(added.blend()),
             bounds: object.model_bounds(),

@@ -65,11 +65,18 @@ impl Cadence {
         };
         let ([start, end], (lines, share)) = (top.fade.times, top.phase_lines(set));
         // A pose that is held at its clip's end must not be rounded up to its start.
-        if lines[0].rate == 0.0 {
+        if lines[0].rate == 0.0 || animator.is_held() {
             return unsteady;
         }
         let key = mix(unsteady.key, u64::from(lines[0].clip) << 32 | u64::from(lines[1].clip));
-        Self { from: Some(if start < end { end } else { f64::MIN }), key, lines, share, ..unsteady }
+        let released = animator.held.as_ref().map_or(f64::MIN, |held| held.opacity.times[1]);
+        Self {
+            from: Some(released.max(if start < end { end } else { f64::MIN })),
+            key,
+            lines,
+            share,
+            ..unsteady
+        }
     }
 
     #[inline]

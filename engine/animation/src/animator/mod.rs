@@ -1,6 +1,7 @@
 //! The animator: what one character is playing.
 
 mod cadence;
+mod held;
 mod marks;
 mod motion;
 mod playback;
@@ -18,6 +19,7 @@ use crate::names::{self, NameOrIndex};
 use crate::pose::animation_of;
 use crate::root_motion::{RootJoint, RootMotion};
 use crate::skinned;
+use held::HeldPose;
 use playback::{Fade, Playback};
 
 pub use cadence::Cadence;
@@ -46,6 +48,7 @@ pub struct Animator {
     legs: Vec<Leg>,
     /// The host's, each with its clip. It is `None` while none is reported.
     marks: Option<Vec<(u32, f32, String)>>,
+    held: Option<Box<HeldPose>>,
     /// It follows from the rest.
     cadence: Cadence,
 }
@@ -64,10 +67,10 @@ impl Animator {
     /// Fails if the model has no skin, morph or clip, or if its rig is broken. The first one for a model
     /// makes its mesh levels, so make that on another thread if the model is large.
     pub fn new(model: &Model) -> Result<Self> {
-        let (stack, morphs, root, legs, marks, cadence) = Default::default();
+        let (stack, morphs, root, legs, marks, held, cadence) = Default::default();
         let model = skinned::twin(model)?;
         let mut animator =
-            Self { model, now: 0.0, stack, morphs, speed: 0.0, root, legs, marks, cadence };
+            Self { model, now: 0.0, stack, morphs, speed: 0.0, root, legs, marks, held, cadence };
         animator.changed().map(|()| animator)
     }
 
@@ -180,7 +183,9 @@ impl Animator {
         self.stack.retain(|at| {
             !(at.layer.as_ref().is_some_and(|layer| layer.0.is_empty()) && is_done(at))
         });
-        if self.stack.len() < count {
+        let faded =
+            self.held.take_if(|held| held.is_released() && held.opacity.times[1] <= self.now);
+        if self.stack.len() < count || faded.is_some() {
             self.cadence = Cadence::of(self);
         }
     }
@@ -269,8 +274,13 @@ impl Animator {
 
     pub fn advance_to(&mut self, time: f64) -> AnimationStep {
         let span = [std::mem::replace(&mut self.now, time), time];
-        let step =
-            AnimationStep { marks: self.marks_within(span), root_motion: self.travel_within(span) };
+        let step = match self.is_held() {
+            true => AnimationStep::default(),
+            false => AnimationStep {
+                marks: self.marks_within(span),
+                root_motion: self.travel_within(span),
+            },
+        };
         self.drop_hidden();
         step
     }

@@ -89,6 +89,9 @@ impl Animator {
             pose.blend(model, layers.into_iter(), root, tolerance);
         } else {
             pose.blend(model, self.rounded_layers(time, tolerance), root, tolerance);
+            if let Some(held) = &self.held {
+                pose.hold(|locals| held.lay_over(time, locals));
+            }
         }
         self.morph_weights_into(&mut pose.morph_weights, time);
     }
@@ -108,6 +111,7 @@ impl Animator {
 
     fn stack_key(&self, time: f64, tolerance: f32) -> u64 {
         let key = mix(self.cadence.key(tolerance), 0);
+        let key = self.held.as_ref().map_or(key, |held| held.add_to(key, time));
         self.rounded_layers(time, tolerance).fold(key, |key, layer| layer.add_to(key))
     }
 

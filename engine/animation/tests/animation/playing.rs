@@ -188,3 +188,26 @@ fn what_is_unknown_is_refused_with_a_list_of_what_there_is_and_changes_nothing()
     );
     assert_near(joint(&animator, "ankle"), ankle(-40.0, 0.0));
 }
+
+#[test]
+fn a_held_pose_moves_between_ticks_and_fades_back_to_the_clips() {
+    let mut animator = animator();
+    animator.play(Motion::clip("bend").rate(0.0)).unwrap();
+    let mut keys = vec![animator.pose_key(0.0, 0.01)];
+    for degrees in [20f32, 60.0] {
+        let mut locals =
+            Vec::from_iter(crate::leg().skeleton.joints.iter().map(|joint| joint.rest));
+        locals[1].rotation = Quat::from_rotation_x(degrees.to_radians());
+        animator.advance(seconds(1.0));
+        animator.hold_pose(locals.into(), [Vec3::ZERO, Vec3::ONE], seconds(1.0)).unwrap();
+    }
+    animator.advance(seconds(1.0));
+    animator.release_pose(seconds(1.0)).unwrap();
+    for (time, hip) in [(1.0, 20.0), (1.5, 40.0), (2.5, 60.0), (3.5, 30.0), (4.0, 0.0)] {
+        let place = animator.pose_at(time).joint("ankle").unwrap().translation;
+        assert!(place.abs_diff_eq(ankle(hip, 0.0).into(), 1e-4), "{place} at {time}");
+        assert!(!keys.contains(&animator.pose_key(time, 0.01)));
+        keys.push(animator.pose_key(time, 0.01));
+    }
+    assert_refused(animator.hold_pose([].into(), [Vec3::ZERO; 2], seconds(1.0)), &["each joint"]);
+}

@@ -43,7 +43,7 @@ impl FrameContext<'_> {
             DepthSteps::default(),
         );
         let ground_height = world.terrain().height_at(camera.x, camera.z);
-        let renderables = Renderables { added: ObjectView::of(world).added(), shown: &cells.shown };
+        let renderables = Renderables { added: ObjectView::of(world).drawn(), shown: &cells.shown };
         let casters = Casters {
             version: scene.caster_version.wrapping_add(cells.layer_version),
             streamed_version: cells.caster_version,

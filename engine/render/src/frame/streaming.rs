@@ -75,7 +75,7 @@ pub(super) fn stream_cells(
         Some(begun + streamer.frame_time() * if rests { RESTING_BUDGET_FACTOR } else { 1 })
     };
     models.release_unused(gpu);
-    let wanted = table.wanted(objects.added()).chain(characters.wanted());
+    let wanted = table.wanted(objects.drawn()).chain(characters.wanted());
     let is_uploaded = models.stream(gpu, wanted.chain(streamer.drawables()), deadline)?;
     characters.begin_frame(gpu, models, may_wait);
     let fade = step.map_or(1.0, |step| (step / FADE_SECONDS) as f32);

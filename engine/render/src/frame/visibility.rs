@@ -44,7 +44,7 @@ impl FrameContext<'_> {
         profiling::function_scope!();
         let (gpu, FrameInputs { world, viewpoint, .. }) = (self.gpu, self.inputs);
         let (camera, projection) = (viewpoint.camera.position, viewpoint.clip_from_relative);
-        let renderables = Renderables { added: ObjectView::of(world).added(), shown: &cells.shown };
+        let renderables = Renderables { added: ObjectView::of(world).drawn(), shown: &cells.shown };
         let GpuScene { terrain, objects, foliage, .. } = self.gpu_scene;
         let plants =
             foliage.as_mut().map(|foliage| foliage.select(gpu, viewpoint, projection, None));

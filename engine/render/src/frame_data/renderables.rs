@@ -3,7 +3,7 @@
 use rainshadow_core::geometry::Bounds;
 use rainshadow_world::Model;
 use rainshadow_world::views::cells::VisibleCell;
-use rainshadow_world::views::objects::{ObjectInstance, ObjectSet};
+use rainshadow_world::views::objects::{DrawnObjects, ObjectInstance};
 
 use super::casters::{CasterBox, CasterBoxes, Roles};
 
@@ -12,8 +12,8 @@ pub(crate) const NO_DITHER: [f32; 2] = [0.0, 1.0];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Renderables<'a> {
-    /// Those that are always in memory, as the host has added or changed them.
-    pub added: &'a ObjectSet,
+    /// Those that are always in memory, as the host has added or changed them, and the debris.
+    pub added: DrawnObjects<'a>,
     /// The HLOD cut: each cell shows its objects or a proxy.
     pub shown: &'a [VisibleCell],
 }
@@ -60,7 +60,6 @@ impl<'a> Renderables<'a> {
         self,
         test: impl Fn(Bounds) -> bool + Copy,
     ) -> impl Iterator<Item = &'a ObjectInstance> {
-        let added = self.added.within(test).map(|(_, object)| object);
-        added.chain(self.streamed(test).map(|renderable| renderable.object))
+        self.added.within(test).chain(self.streamed(test).map(|renderable| renderable.object))
     }
 }

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use rainshadow_core::geometry::Bounds;
 use rainshadow_gpu::Gpu;
 use rainshadow_world::views::cells::Drawable;
-use rainshadow_world::views::objects::{ObjectInstance, ObjectSet, ObjectView};
+use rainshadow_world::views::objects::{DrawnObjects, ObjectInstance, ObjectView};
 use rainshadow_world::{Flags, Model, ThingId};
 
 use super::batches::{BatchExtent, Batches};
@@ -43,7 +43,7 @@ pub(crate) struct ObjectTable {
     /// Rises whenever anything in it changes.
     pub stamp: u32,
     /// How much of the world has been taken in, and how far between two ticks.
-    revision: Option<u64>,
+    revision: Option<[u64; 2]>,
     blend: f64,
     clock: f64,
     /// The slots whose models are not yet on the GPU.
@@ -81,7 +81,7 @@ impl ObjectTable {
     /// Takes in the world's changes, and adds those of still objects to `log`.
     pub fn follow(&mut self, mut inputs: TableInputs<'_>, log: &mut CasterLog) -> Result<()> {
         profiling::function_scope!();
-        let (objects, blend) = (inputs.objects.added(), inputs.objects.blend());
+        let (objects, blend) = (inputs.objects.drawn(), inputs.objects.blend());
         let (revision, old_blend) = (self.revision.replace(objects.revision()), self.blend);
         // Between two ticks, whatever is awake is drawn somewhere else in every frame.
         let is_between_ticks = blend < 1.0 || old_blend < 1.0;
@@ -172,7 +172,7 @@ impl ObjectTable {
         let (index, stamp) = (slot as usize, self.stamp);
         let before = self.slots[index];
         self.has_other_movers = true;
-        let object = inputs.objects.added().at(slot);
+        let object = inputs.objects.drawn().at(slot);
         let same = before.filter(|before| object.is_some_and(|object| object.id == before.id));
         let suits = |batches: &mut Batches, membership: [u32; 2], object| {
             batches.get_mut(membership[0]).is_some_and(|batch| batch.suits(object))
@@ -312,11 +312,11 @@ impl ObjectTable {
     }
 
     /// The models that objects are waiting for. One may come several times.
-    fn wanted_models<'a>(&self, objects: &'a ObjectSet) -> impl Iterator<Item = &'a Model> {
-        self.waiting.iter().filter_map(|slot| Some(&objects.at(*slot)?.model))
+    fn wanted_models<'a>(&self, objects: DrawnObjects<'a>) -> impl Iterator<Item = &'a Model> {
+        self.waiting.iter().filter_map(move |slot| Some(&objects.at(*slot)?.model))
     }
 
-    pub fn wanted<'a>(&self, objects: &'a ObjectSet) -> impl Iterator<Item = Drawable<'a>> {
+    pub fn wanted<'a>(&self, objects: DrawnObjects<'a>) -> impl Iterator<Item = Drawable<'a>> {
         self.wanted_models(objects).map(Drawable::Model)
     }
 

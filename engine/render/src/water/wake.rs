@@ -1,7 +1,7 @@
 //! Wakes: the 2D wave equation on a height field around the camera, driven by whatever crosses the
 //! surface.
 
-use glam::{DMat4, DVec2, DVec3, IVec2, Mat4, Vec2, Vec3Swizzles};
+use glam::{DMat4, DVec2, DVec3, IVec2, Mat4, Vec2, Vec3Swizzles, Vec4};
 use rainshadow_core::geometry::Area;
 use rainshadow_gpu::{Binding, Gpu, TextureDesc, gpu_struct};
 use rainshadow_world::Camera;
@@ -28,6 +28,12 @@ const LONGEST_STEP: f64 = 0.05;
 const MOST_STEPS: f64 = 6.0;
 /// The seconds after which ripples that nothing drives have died away.
 const LINGER: f64 = 15.0;
+/// A river falls across the map, so its level is given at up to this many places, as in `water/wake.wgsl`.
+const MOST_GAUGES: usize = 32;
+/// In metres. A place needs no gauge of its own if the nearest one reads within this of its level.
+const GAUGE_ERROR: f32 = 0.01;
+/// A thin float may ride this far above or below the level, on the waves.
+const RIDE: f64 = 0.25;
 
 gpu_struct! {
     struct WakeUniform = "WakeStep" in "water/wake.wgsl" {
@@ -38,7 +44,9 @@ gpu_struct! {
         span: f32,
         texel: f32,
         is_first: u32,
-        _padding: [f32; 2],
+        gauge_count: u32,
+        _padding: f32,
+        gauges: [Vec4; MOST_GAUGES],
     }
 }
 
@@ -110,19 +118,20 @@ impl WakeSim {
                 Some(((object.centre.xz() - focus).abs() - object.half_size.xz()).max_element())
                     .filter(|gap| *gap < SIDE / 2.0)?;
             let level = waters.still_at(object.centre.xz())?.level;
-            ((object.centre.y - level).abs() < object.half_size.y).then_some((gap, level))
+            let reach = object.half_size.y + if object.is_awake { RIDE } else { 0.0 };
+            ((object.centre.y - level).abs() < reach).then_some((gap, level, object.centre.xz()))
         };
         let map = Area::around(focus, DVec2::splat(SIDE / 2.0));
-        let nearest = renderables
-            .objects(|bounds| bounds.area().touches(map))
-            .filter_map(crossed)
-            .min_by(|a, b| a.0.total_cmp(&b.0));
+        let near = renderables.objects(|bounds| bounds.area().touches(map));
+        let mut hulls = Vec::from_iter(near.filter_map(crossed));
+        hulls.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let nearest = hulls.first();
         let before = self
             .domain
             .take()
             .filter(|domain| (domain.clock..domain.disturbed_at + LINGER).contains(&clock));
         let disturbance = nearest
-            .map(|(_, level)| (level, clock))
+            .map(|(_, level, _)| (*level, clock))
             .or(before.map(|domain| (domain.level, domain.disturbed_at)));
         let Some((level, disturbed_at)) = disturbance else { return };
         let elapsed = before.map_or(0.0, |domain| clock - domain.clock);
@@ -149,6 +158,9 @@ impl WakeSim {
             projection.map_from_relative(origin) * DMat4::from_scale(DVec3::splat(SIDE)).as_mat4()
         });
         let steps = (elapsed / LONGEST_STEP).ceil().clamp(1.0, MOST_STEPS);
+        let (gauges, gauge_count) = gauges(hulls.iter().map(|(_, own, place)| {
+            ((*place - origin.xz()) / SIDE).extend(own - level).extend(0.0).as_vec4()
+        }));
         let uniform = WakeUniform {
             below_from_map,
             above_from_map,
@@ -157,7 +169,9 @@ impl WakeSim {
             span: nearest.map_or(0.0, |_| projections[0].through().length() as f32),
             texel: TEXEL as f32,
             is_first: before.is_none().into(),
-            _padding: [0.0; 2],
+            gauge_count,
+            _padding: 0.0,
+            gauges,
         };
         (self.domain, self.due) = (
             Some(RippleDomain { corner, level, clock, disturbed_at }),
@@ -195,4 +209,20 @@ impl WakeSim {
             level: (domain.level - camera.y) as f32,
         })
     }
+}
+
+/// Picks from the water's levels at the hulls, each with its place on the map, and says how many.
+fn gauges(levels: impl Iterator<Item = Vec4>) -> ([Vec4; MOST_GAUGES], u32) {
+    let (mut gauges, mut count) = ([Vec4::ZERO; MOST_GAUGES], 0);
+    for level in levels {
+        let distance = |gauge: &&Vec4| (**gauge - level).truncate().truncate().length_squared();
+        let nearest = gauges[..count].iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        if count < MOST_GAUGES
+            && nearest.is_none_or(|gauge| (gauge.z - level.z).abs() > GAUGE_ERROR)
+        {
+            gauges[count] = level;
+            count += 1;
+        }
+    }
+    (gauges, count as u32)
 }

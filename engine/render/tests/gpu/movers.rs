@@ -156,3 +156,29 @@ fn the_shadows_of_near_plants_sway() {
     });
     assert!(stiff == 0 && swaying > 180, "{stiff} and {swaying}");
 }
+
+#[test]
+fn chips_of_debris_are_drawn_among_objects_that_come_before_and_after() {
+    let (mut rig, camera) = (Rig::new(flat(40.0)), above(20.0, 20.0, 16.0));
+    let card = |colour: Vec3| plain(colour.extend(1.0).to_array().map(Into::into), "");
+    let at = |x: f64| Transform::at(x, 1.0, 20.0).with_scale(DVec3::splat(0.6));
+    rig.world.add_object(Object::new(card(Vec3::X), at(14.0))).unwrap();
+    let ground = rig.albedo(&camera).at(20.0, 20.0) / 255.0;
+    let white = card(Vec3::ONE);
+    let chips = [17.0, 20.0].map(|x| rig.world.add_chip(white.clone(), at(x), Vec3::Y).unwrap());
+    rig.world.add_object(Object::new(card(Vec3::Z), at(26.0))).unwrap();
+    for expected in
+        [[Vec3::X, Vec3::Y, Vec3::Y, ground, Vec3::Z], [Vec3::X, ground, ground, Vec3::Y, Vec3::Z]]
+    {
+        let picture = rig.albedo(&camera);
+        for (x, colour) in [14.0, 17.0, 20.0, 23.0, 26.0].into_iter().zip(expected) {
+            assert!(
+                picture.at(x, 20.0).abs_diff_eq(colour * 255.0, 3.0),
+                "{} at {x}",
+                picture.at(x, 20.0)
+            );
+        }
+        rig.world.remove_chip(chips[0]);
+        rig.world.move_chip(chips[1], at(23.0)).unwrap();
+    }
+}

@@ -261,3 +261,45 @@ fn a_box_and_a_ball_leave_different_wakes_and_what_flies_leaves_none() {
         assert!(sum(993.0..998.0) > 10.0 * sum(1003.0..1008.0), "a wake trails behind");
     }
 }
+
+#[test]
+fn planks_leave_wakes_at_each_level_of_a_river() {
+    let files = Files::new().heights([65; 2], |x, _| 1.0 - x as f32 / 64.0);
+    let terrain = format!("heightmap = 'heights.png'\nsize = 200\nheight_range = [0, 10]{GREY}");
+    let river = "[[rivers]]\npoints = [[0, 100], [200, 100]]\nwidth = 12\nwaves = 0";
+    let mut rig = Rig::new(
+        files.world(&format!("{terrain}{river}"), &["render.taa=false", "render.clouds=false"]),
+    );
+    let ripples = "WaterOutput(vec4f(length(wake(in.relative).slope)),";
+    let _files = rig.edit_shader("water/surface.wgsl", "WaterOutput(colour,", ripples);
+    let afloat = |rig: &Rig, x: f64| {
+        let level = rig.world.water_at(x, 100.0).unwrap().height;
+        Transform::at(x, level, 100.0).with_scale(DVec3::new(1.0, 0.04, 0.3))
+    };
+    let (starts, model) = ([88.0, 98.0, 108.0], solid(false));
+    let planks =
+        starts.map(|x| rig.world.add_object(Object::new(model.clone(), afloat(&rig, x))).unwrap());
+    let camera = above(100.0, 100.0, 36.0);
+    rig.view.set_output(Output::Radiance);
+    for frame in 0..=20 {
+        for (plank, start) in planks.into_iter().zip(starts) {
+            rig.world.move_object(plank, afloat(&rig, start + 0.2 * f64::from(frame))).unwrap();
+        }
+        rig.world.advance(Duration::from_millis(100), &[]).unwrap();
+        rig.frame(&camera);
+    }
+    let slopes = rig.picture(&camera);
+    let sizes = starts.map(|x| {
+        let is_behind = |x_at: f64, z: f64| (x..x + 2.5).contains(&x_at) && (z - 100.0).abs() < 2.0;
+        slopes
+            .places()
+            .filter(|(at, _)| is_behind(at.x, at.y))
+            .map(|(_, slope)| slope.x)
+            .sum::<f32>()
+    });
+    // The river falls by half a metre from each to the next, which is six times their thickness.
+    assert!(
+        sizes.iter().all(|size| *size > 0.0 && *size > 0.5 * sizes[1] && *size < 2.0 * sizes[1]),
+        "{sizes:?}"
+    );
+}

@@ -30,7 +30,7 @@ pub(crate) struct DecodedAssets(HashMap<(TypeId, String), CacheEntry>);
 type CacheEntry = (Arc<dyn Any + Send + Sync>, Arc<[Access]>);
 
 pub(crate) struct AssetCache {
-    pub(super) source: Rc<FileSource>,
+    pub source: Rc<FileSource>,
     pub seed: u64,
     pub progress: Progress,
     /// Where the terrain lies, once its heightmap has been read and if that says.
@@ -54,7 +54,7 @@ impl AssetCache {
         Self { source, seed, progress, grid: None, earlier, decoded, opaque, mountains: None }
     }
 
-    pub(super) fn once<T: Any + Clone + Send + Sync>(
+    pub fn once<T: Any + Clone + Send + Sync>(
         &mut self,
         name: String,
         make: impl FnOnce(&mut Self) -> Result<T>,

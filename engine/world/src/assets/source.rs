@@ -12,7 +12,7 @@ use rainshadow_core::fs::{read_file, text_of};
 use super::LazyObjects;
 use super::memory::MemoryAssets;
 use super::versions::{FileVersions, version};
-use crate::pack::Pack;
+use crate::pack::{Pack, PendingBuilds};
 
 /// A file or folder that was asked for, as it then was.
 #[derive(Clone, Hash)]
@@ -36,6 +36,8 @@ pub(crate) struct FileSource {
     pub memory: Arc<MemoryAssets>,
     /// Present if the objects of the world's files are kept as text.
     pub lazy_objects: RefCell<Option<LazyObjects>>,
+    /// Present while the world is being packed.
+    pub builds: RefCell<Option<PendingBuilds>>,
     /// Every access, in order, for packing and for reloading.
     journal: RefCell<Vec<Arc<[Access]>>>,
 }
@@ -47,6 +49,7 @@ impl FileSource {
             pack: None,
             memory,
             lazy_objects: RefCell::default(),
+            builds: RefCell::default(),
             journal: RefCell::default(),
         }
     }

@@ -60,6 +60,12 @@ impl Character {
         }
         let widen = |[min, max]: [DVec3; 2], [low, high]: [DVec3; 2]| [min.min(low), max.max(high)];
         self.bounds = self.garments.iter().map(Garment::bounds).fold(model.bounds(), widen);
+        if let Some([min, max]) = self.animator.held_bounds() {
+            // It may lie any way round, so its garments may overhang on any side.
+            let ([low, high], [outer_low, outer_high]) = (model.bounds(), self.bounds);
+            let overhang = (low - outer_low).max(outer_high - high).max_element();
+            self.bounds = widen(self.bounds, [min - overhang, max + overhang]);
+        }
         Ok(self)
     }
 
@@ -99,6 +105,7 @@ impl Character {
         let height =
             (self.bounds[1].y - self.bounds[0].y) * world_from_model.matrix3.y_axis.length();
         let share = share * (2.0 - 2.0 * hover.abs() / (GROUNDED * height)).clamp(0.0, 1.0) as f32;
+        let share = share * (1.0 - pose.held_share());
         if share > 0.0 {
             let model_from_world = world_from_model.inverse();
             self.animator.plant_feet(pose, |ankle| {

@@ -139,8 +139,16 @@ impl EmitterSet {
         self.revision += 1;
     }
 
-    pub fn burst(&mut self, emitter: &Emitter, count: u32, scene: EmitterScene<'_>) {
-        let key = self.next_key();
+    /// With a `seed` of its own, it takes no key.
+    pub fn burst(
+        &mut self,
+        emitter: &Emitter,
+        count: u32,
+        seed: Option<u64>,
+        scene: EmitterScene<'_>,
+    ) {
+        self.revision += u64::from(seed.is_some());
+        let key = seed.unwrap_or_else(|| self.next_key());
         self.fade(Trail::burst(scene.state(key, emitter), count));
     }
 

@@ -200,8 +200,10 @@ impl Sorter<'_, '_, '_> {
         if let Some(character) = object.character.as_ref().filter(|_| families.is_parent(id)) {
             self.holders.insert(id, character.animator.clone());
         }
+        self.context.object = Some((object.model.clone(), object.transform));
         let thing = CellEntry::Object(object.into(), name_of(&table.0).into());
         let (records, is_driven) = self.components("objects", id, table)?;
+        self.context.object = None;
         let is_hidden = !keys.flag("visible", true)?;
         let is_resident =
             is_driven || is_hidden || is_dressed || parent.is_some() || families.is_parent(id);

@@ -1,5 +1,6 @@
 //! Objects, which place models in a world.
 
+mod debris;
 mod family;
 mod flags;
 mod instance;
@@ -9,6 +10,8 @@ mod preparation;
 mod set;
 mod transform;
 
+pub(crate) use debris::DebrisPool;
+pub use debris::{ChipId, DrawnObjects, MOST_CHIPS};
 pub(crate) use family::MAX_GENERATIONS;
 pub use flags::Flags;
 pub use instance::ObjectInstance;

@@ -1,5 +1,6 @@
 //! Packs: a world in one file, cut into cells and pages. `docs/packs.md` gives the format.
 
+mod built;
 mod cached;
 mod container;
 mod heights;
@@ -9,6 +10,8 @@ mod pyramid;
 #[cfg(feature = "imagery")]
 mod uastc;
 
+pub(crate) use built::PendingBuilds;
+pub use built::{BuildKey, BuiltResults};
 pub(crate) use cached::CacheKey;
 pub(crate) use container::{MAGIC, Pack, PackWriter, write};
 pub(crate) use heights::StoredHeights;

@@ -1,15 +1,19 @@
 //! What a reader may ask of the world that is being opened.
 
+use std::any::Any;
 use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use glam::{DQuat, DVec3, EulerRot};
 use rainshadow_asset::model::Model;
 use rainshadow_asset::texture::Texture;
-use rainshadow_core::error::{Result, unknown};
+use rainshadow_core::error::{Error, Result, unknown};
 use rainshadow_core::fields::{Field, Table};
 
 use crate::assets::AssetCache;
 use crate::objects::Transform;
+use crate::pack::{BuildKey, BuiltResults};
 use crate::terrain::Terrain;
 use crate::weather::WeatherCatalogue;
 
@@ -23,6 +27,8 @@ pub struct ReadContext<'a> {
     pub(crate) generated: &'a HashMap<String, Model>,
     pub(crate) seed: u64,
     pub(crate) layers: &'a [&'a str],
+    pub(crate) object: Option<(Model, Transform)>,
+    pub(crate) built: BuiltResults,
 }
 
 impl ReadContext<'_> {
@@ -72,6 +78,79 @@ impl ReadContext<'_> {
     /// The image that a field names.
     pub fn texture(&mut self, field: &Field<'_>) -> Result<Texture> {
         self.assets.texture(field, &field.file_name()?, None)
+    }
+}
+
+// For the engine's other crates.
+#[doc(hidden)]
+impl ReadContext<'_> {
+    /// The model and the pose of the object whose components are being read, with any `[[changes]]`.
+    /// A child's pose is relative to its parent.
+    pub fn object(&self) -> Option<&(Model, Transform)> {
+        self.object.as_ref()
+    }
+
+    /// What `make` gave when it was first asked for by this `name`, for work that many things share.
+    pub fn once<T: Any + Clone + Send + Sync>(
+        &mut self,
+        name: String,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.assets.once(name, |_| make())
+    }
+
+    /// What `parse` makes of the text and the path of the file that a field names, which is read once.
+    pub fn parsed_file<T: Any + Clone + Send + Sync>(
+        &mut self,
+        field: &Field<'_>,
+        parse: impl FnOnce(&str, &Path) -> Result<T>,
+    ) -> Result<T> {
+        let name = &field.file_name()?;
+        self.assets.once(name.clone(), |assets| {
+            let text = assets.source.read_text(name);
+            text.and_then(|text| parse(&text, &assets.source.path(name)))
+                .map_err(|error| field.error(error))
+        })
+    }
+
+    pub fn is_packing(&self) -> bool {
+        self.assets.source.builds.borrow().is_some()
+    }
+
+    /// The built results that the world has so far.
+    pub fn built_results(&self) -> &BuiltResults {
+        &self.built
+    }
+
+    /// Keeps a few bytes once, for all the things that store only their `key`. They go into a pack too.
+    pub fn share(&mut self, field: &Field<'_>, key: BuildKey, bytes: &[u8]) {
+        if !self.built.shared.contains_key(&key) {
+            let own = bytes.to_vec();
+            Arc::make_mut(&mut self.built.shared).insert(key, own.clone());
+            self.pack_built(field, key, || Ok(own));
+        }
+    }
+
+    /// If the world is being packed, has the pack hold what `build` makes, once for each `key`. An
+    /// error in that is reported at `field`. [`World::built_results`](crate::World::built_results) reads it.
+    pub fn pack_built(
+        &mut self,
+        field: &Field<'_>,
+        key: BuildKey,
+        build: impl FnOnce() -> Result<Vec<u8>> + 'static,
+    ) {
+        let Some(builds) = &mut *self.assets.source.builds.borrow_mut() else { return };
+        builds.0.entry(key).or_insert_with(|| {
+            let mut place = field.error("");
+            Box::new(|| {
+                build().map_err(move |error| {
+                    if let Error::File { cause, .. } | Error::Argument { cause, .. } = &mut place {
+                        cause.push_str(&error.to_string());
+                    }
+                    place
+                })
+            })
+        });
     }
 }
 

@@ -19,6 +19,8 @@ use rainshadow_core::error::Result;
 
 pub use rainshadow_core::fields::{Field, Table};
 
+#[doc(hidden)]
+pub use crate::pack::{BuildKey, BuiltResults};
 pub use context::ReadContext;
 pub(crate) use context::pose;
 pub(crate) use records::{Column, Columns, Decoder, Record, write_records};

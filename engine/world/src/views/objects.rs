@@ -8,7 +8,7 @@ use rainshadow_core::id::ThingId;
 use crate::world::World;
 
 pub use crate::lights::PunctualLight;
-pub use crate::objects::{ObjectInstance, ObjectSet};
+pub use crate::objects::{ChipId, DrawnObjects, MOST_CHIPS, ObjectInstance, ObjectSet};
 
 /// The objects and lights that are always in memory.
 #[derive(Clone, Copy)]
@@ -23,6 +23,11 @@ impl<'a> ObjectView<'a> {
     /// The objects.
     pub fn added(self) -> &'a ObjectSet {
         &self.0.objects
+    }
+
+    /// Those and the debris.
+    pub fn drawn(self) -> DrawnObjects<'a> {
+        DrawnObjects::new(&self.0.objects, &self.0.debris)
     }
 
     /// How far the frame lies from the tick before to the latest, for [`ObjectInstance::drawn`].

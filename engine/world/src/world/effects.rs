@@ -52,9 +52,20 @@ impl World {
 
     /// Lets `count` particles go at once, up to 10,000. The emitter's rates play no part.
     pub fn emit_burst(&mut self, emitter: Emitter, count: u32) -> Result<()> {
+        self.emit_seeded_burst(emitter, count, None)
+    }
+
+    /// With a `seed`, it changes the ids and the particles of no later emitter.
+    #[doc(hidden)]
+    pub fn emit_seeded_burst(
+        &mut self,
+        emitter: Emitter,
+        count: u32,
+        seed: Option<u64>,
+    ) -> Result<()> {
         check_range("particles in a burst", count.into(), 0.0..=10_000.0)?;
         let emitter = self.check_emitter(emitter, None)?;
-        self.edit_emitters(|set, scene| set.burst(&emitter, count, scene));
+        self.edit_emitters(|set, scene| set.burst(&emitter, count, seed, scene));
         Ok(())
     }
 

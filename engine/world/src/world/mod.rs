@@ -4,6 +4,7 @@ mod animation;
 mod brush;
 mod characters;
 mod curves;
+mod debris;
 mod decals;
 mod effects;
 mod export;
@@ -47,8 +48,8 @@ use crate::effects::Effects;
 use crate::file::{OpenOptions, Shots};
 use crate::foliage::{SpeciesSet, Stroke};
 use crate::lights::{HeldLight, LightKey};
-use crate::objects::{ObjectInstance, ObjectSet};
-use crate::pack::Imagery;
+use crate::objects::{DebrisPool, ObjectInstance, ObjectSet};
+use crate::pack::{BuiltResults, Imagery};
 use crate::registry::{Section, SectionValue};
 use crate::settings::Settings;
 use crate::sky::{CelestialState, Sky};
@@ -101,6 +102,7 @@ pub struct World {
     pub(crate) lights: SlotMap<LightKey, HeldLight>,
     lights_revision: u64,
     pub(crate) effects: Effects,
+    pub(crate) debris: DebrisPool,
     added_ids: AddedIds,
     pub(crate) clock: Clock,
     pub(crate) blend: FrameBlend,
@@ -128,6 +130,7 @@ pub struct World {
     sky: Sky,
     /// The values of the registered top-level keys.
     sections: Vec<SectionValue>,
+    built: BuiltResults,
     settings: Settings,
 }
 
@@ -142,6 +145,7 @@ impl World {
             + self.objects.revision()
             + self.lights_revision
             + self.effects.revision()
+            + self.debris.set.revision()
             + self.growth.revision()
             + self.removals.revision()
             + self.blend.revision
@@ -190,6 +194,7 @@ impl World {
             lights: SlotMap::default(),
             lights_revision: 0,
             effects: Effects::default(),
+            debris: DebrisPool::default(),
             added_ids: AddedIds::default(),
             clock,
             viewers: Vec::new(),
@@ -208,6 +213,7 @@ impl World {
             provenance: Provenance::default(),
             sky,
             sections: Vec::new(),
+            built: BuiltResults::default(),
             settings,
         }
     }
@@ -268,6 +274,12 @@ impl World {
     /// The value of a [registered](crate::registry) top-level key, if the world has that key.
     pub fn section<T: Section>(&self) -> Option<&T> {
         self.sections.iter().find_map(|value| value.downcast_ref())
+    }
+
+    /// What [was built](crate::registry::ReadContext::pack_built) for its pack.
+    #[doc(hidden)]
+    pub fn built_results(&self) -> &BuiltResults {
+        &self.built
     }
 
     /// Takes on the time and weather of a shot, and returns its camera.

@@ -15,7 +15,7 @@ use crate::file::imagery::NamedImagery;
 use crate::file::input::Input;
 use crate::file::vectors::VectorCache;
 use crate::file::{self, OpenOptions, WorldSource};
-use crate::pack::StoredHeights;
+use crate::pack::{BuiltResults, StoredHeights};
 use crate::registry::{KeyReader, ReadContext, Registry, SectionValue};
 use crate::settings::Quality;
 use crate::streaming::{CellBuilder, CellStore, Residents, Streamer};
@@ -217,6 +217,8 @@ pub(super) fn read_world<'a>(
         generated,
         seed,
         layers: layer_names,
+        object: None,
+        built: BuiltResults { pack: source.pack.clone(), ..BuiltResults::default() },
     };
     let cells = match input.packed_cells() {
         Some(pack) => CellStore::open(pack.clone(), layers.len())?,
@@ -226,6 +228,7 @@ pub(super) fn read_world<'a>(
         }
     };
     world.sections = read_sections(&root, &mut context, &options.registry, &vectors)?;
+    world.built = context.built;
     let residents = Residents::read(&cells, &options.registry, layers.len())?;
     let mut world =
         world.with_cells(Streamer::new(cells.into(), rules, layers, options.registry.clone()));

@@ -32,6 +32,7 @@ impl OpenOptions {
             return Err(Error::file(world, "it is already a pack"));
         }
         input.source.lazy_objects.replace(Some(LazyObjects::new(&input.path)));
+        input.source.builds.replace(Some(Default::default()));
         input.spill = Spill::new();
         let mut bases = Vec::new();
         let document = input.document(&[], |entry, file| {
@@ -62,6 +63,7 @@ impl OpenOptions {
             }
             bases.iter().try_for_each(|(entry, text)| writer.add(entry, text.as_bytes()))?;
             cells.pack(writer)?;
+            input.source.builds.take().unwrap_or_default().pack(writer)?;
             parsed.stored_heights.iter().try_for_each(|heights| heights.pack(writer))?;
             parsed.imagery.iter().try_for_each(|imagery| imagery.pack(writer, &self.progress))
         })

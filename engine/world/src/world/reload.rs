@@ -146,6 +146,7 @@ impl World {
 
         let provenance = std::mem::take(&mut newer.provenance);
         swap(&mut self.sections, &mut newer.sections);
+        swap(&mut self.built, &mut newer.built);
         swap(&mut self.settings, &mut newer.settings);
         let Provenance { request, versions, hashes, units, .. } = provenance;
         self.provenance =

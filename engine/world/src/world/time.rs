@@ -52,6 +52,7 @@ impl World {
         self.clock.now += step;
         self.blend.step = if step.is_zero() { self.blend.step } else { step };
         self.objects.advance(step);
+        self.debris.set.advance(step);
         self.follow_layers();
         Ok(self.weather.first().events.clone())
     }
