@@ -30,6 +30,7 @@ pub fn open(arguments: &SceneArguments) -> Result<(World, Simulation, Camera)> {
     let set = Vec::from_iter(garments(arguments)?.into_iter().chain(arguments.set.clone()));
     let mut world = open_world(arguments.world.as_deref(), &set, arguments.quality)?;
     let mut simulation = Simulation::new(&mut world)?;
+    simulation.physics_mut().set_debris(&mut world, true)?;
     let mut camera = frame(&mut world, arguments, arguments.shot.as_deref())?;
     if let Some(path) = path(&world, arguments)? {
         camera = follow_path(&mut world, arguments, &path, Duration::ZERO);

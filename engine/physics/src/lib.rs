@@ -34,6 +34,7 @@ mod budget;
 mod building;
 mod buoyancy;
 mod connections;
+mod debris;
 mod dormancy;
 mod event;
 mod file;
@@ -49,11 +50,13 @@ mod mass;
 mod physics;
 mod plane;
 mod queries;
+mod ragdoll;
 mod scenery;
 mod sets;
 mod settings;
 mod shapes;
 mod solver;
+mod walker;
 
 use rainshadow_world::registry::Registry;
 
@@ -66,6 +69,7 @@ pub use joints::{Joint, JointId};
 pub use physics::{Damage, Physics, PhysicsStats};
 pub use queries::{Cast, CastHit};
 pub use rainshadow_core::error::Error;
+pub use walker::{Support, Walker, WalkerId, WalkerInput, WalkerState};
 
 /// The geometry under [`Physics`]. It serves the engine and its tests, and may change with any release.
 #[doc(hidden)]

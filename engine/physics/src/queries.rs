@@ -188,7 +188,7 @@ impl Solver {
 }
 
 /// The distance, the point and the target's normal.
-fn sweep(
+pub fn sweep(
     probe: &PlacedShape,
     direction: DVec3,
     reach: f64,

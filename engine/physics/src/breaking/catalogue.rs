@@ -42,7 +42,7 @@ impl Catalogue {
             self.forget_files();
         }
         let filed = world.object_data::<FiledFracture>(id, near)?;
-        let breakable = filed.map(|filed| filed.breakable().map(Arc::new)).transpose()?;
+        let breakable = filed.map(|filed| filed.breakable(world).map(Arc::new)).transpose()?;
         self.filed.insert(id, breakable.clone());
         Ok(breakable)
     }
@@ -62,8 +62,12 @@ impl Catalogue {
         let Some(breakable) = self.find(world, id, near)? else { return Ok(None) };
         let Ok(object) = world.object_id(id) else { return Ok(None) };
         let (transform, breakable) = (world.object_pose(object)?, Breakable::clone(&breakable));
-        let pending =
-            self.prefabs.request(&world.object_model(object)?, transform.scale, &breakable.recipe);
+        let pending = self.prefabs.request(
+            &world.object_model(object)?,
+            transform.scale,
+            &breakable.recipe,
+            world.built_results(),
+        );
         let (pose, scale, body) = (pose_of(transform), transform.scale, solver.carrier(id));
         Ok(Some((Intact { object, breakable, pose, scale, body }, pending)))
     }

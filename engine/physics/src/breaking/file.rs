@@ -1,12 +1,16 @@
-//! An object's `fracture` key. A cell holds the recipe's text, which is read when it is needed.
+//! An object's `fracture` key. A cell holds only a hash of the recipe, whose text the world keeps once.
+
+use std::path::Path;
+use std::sync::Arc;
 
 use rainshadow_core::codec::{Parsed, Reader, Writer};
-use rainshadow_core::error::{Result, unknown};
+use rainshadow_core::error::{Error, Result, unknown};
 use rainshadow_core::fields::BUILT_IN;
-use rainshadow_core::fs::text_of;
-use rainshadow_world::registry::{CellData, Component, Field, ReadContext};
+use rainshadow_world::World;
+use rainshadow_world::registry::{BuildKey, CellData, Component, Field, ReadContext};
 
 use super::source::{Breakable, TOUGHNESSES};
+use super::store;
 use crate::body::{DENSITIES, Matter};
 use crate::fracture::{FractureRecipe, MAX_PIECES};
 
@@ -17,54 +21,72 @@ const BUILT_IN_RECIPES: [(&str, &str); 2] = [
 
 #[derive(Clone)]
 pub struct FiledFracture {
-    name: String,
-    text: String,
+    recipe: BuildKey,
     density: f64,
     toughness: f64,
 }
 
+/// A recipe, which is read once however many objects name it.
+#[derive(Clone)]
+struct SharedRecipe(Arc<FractureRecipe>, BuildKey);
+
+impl SharedRecipe {
+    fn parse(text: &str, path: &Path) -> Result<Self> {
+        let key = BuildKey::of(["fracture recipe", text].map(str::as_bytes));
+        Ok(Self(FractureRecipe::parse(text, path)?.into(), key))
+    }
+
+    fn named(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
+        let name = field.text()?;
+        let Some(own) = name.strip_prefix(BUILT_IN) else {
+            return context.parsed_file(field, Self::parse);
+        };
+        let known = BUILT_IN_RECIPES.iter().find(|(known, _)| *known == own);
+        let fault = || field.error(unknown("recipe", own, &BUILT_IN_RECIPES.map(|(name, _)| name)));
+        context.once(name.into(), || Self::parse(known.ok_or_else(fault)?.1, name.as_ref()))
+    }
+}
+
 impl FiledFracture {
-    pub fn breakable(&self) -> Result<Breakable> {
-        let recipe = FractureRecipe::parse(&self.text, self.name.as_ref())?;
+    pub fn breakable(&self, world: &World) -> Result<Breakable> {
+        let text = world
+            .built_results()
+            .read(self.recipe)?
+            .and_then(|bytes| String::from_utf8(bytes).ok());
+        let text = text.ok_or_else(|| Error::argument(Self::KEY, "the pack lacks its recipe"))?;
+        let recipe = FractureRecipe::parse(&text, Self::KEY.as_ref())?;
         let breakable = Breakable::new(recipe).density(self.density).toughness(self.toughness);
         breakable.check().map(|()| breakable)
     }
 
-    fn of_file(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
-        let name = field.file_name()?;
-        let text = match name.strip_prefix(BUILT_IN) {
-            Some(own) => {
-                let known = BUILT_IN_RECIPES.iter().find(|(known, _)| *known == own);
-                let fault =
-                    || field.error(unknown("recipe", own, &BUILT_IN_RECIPES.map(|(name, _)| name)));
-                known.ok_or_else(fault)?.1.to_owned()
-            }
-            None => text_of(&context.file(field)?, name.as_ref())?,
-        };
-        FractureRecipe::parse(&text, name.as_ref())?;
-        Ok(Self::of_text(name, text))
-    }
-
-    fn of_text(name: String, text: String) -> Self {
-        Self { name, text, density: Matter::USUAL.density, toughness: 1.0 }
+    fn of(
+        SharedRecipe(recipe, key): SharedRecipe,
+        field: &Field<'_>,
+        context: &mut ReadContext<'_>,
+    ) -> Result<Self> {
+        context.share(field, key, recipe.text.as_bytes());
+        store::prepare(field, context, (&recipe, key))?;
+        Ok(Self { recipe: key, density: Matter::USUAL.density, toughness: 1.0 })
     }
 }
 
 impl Component for FiledFracture {
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
         if field.text().is_ok() {
-            return Self::of_file(field, context);
+            return Self::of(SharedRecipe::named(field, context)?, field, context);
         }
         let table = field.table(&["pieces", "seed", "recipe", "density", "toughness"])?;
-        let usual = match (table.get("recipe"), table.get("pieces").or(table.get("seed"))) {
-            (Some(recipe), None) => Self::of_file(&recipe, context)?,
+        let recipe = match (table.get("recipe"), table.get("pieces").or(table.get("seed"))) {
+            (Some(recipe), None) => SharedRecipe::named(&recipe, context)?,
             (Some(_), Some(extra)) => return Err(extra.error("a `recipe` has its own")),
             (None, _) => {
                 let pieces = table.require("pieces")?.integer(1.0..=MAX_PIECES as f64)? as usize;
                 let seed = table.read("seed", Field::seed)?.unwrap_or(0);
-                Self::of_text(Self::KEY.into(), FractureRecipe::voronoi_text(pieces, seed))
+                let text = FractureRecipe::voronoi_text(pieces, seed);
+                context.once(text.clone(), || SharedRecipe::parse(&text, Self::KEY.as_ref()))?
             }
         };
+        let usual = Self::of(recipe, field, context)?;
         Ok(Self {
             density: table.number("density", DENSITIES)?.unwrap_or(usual.density),
             toughness: table.number("toughness", TOUGHNESSES)?.unwrap_or(usual.toughness),
@@ -79,8 +101,7 @@ impl CellData for FiledFracture {
 
     fn encode(&self) -> Vec<u8> {
         let mut to = Writer::default();
-        to.text(&self.name);
-        to.text(&self.text);
+        to.put(*self.recipe.bytes());
         to.put([self.density, self.toughness]);
         to.0
     }
@@ -88,14 +109,9 @@ impl CellData for FiledFracture {
     fn decode(bytes: &[u8]) -> Parsed<Self> {
         let mut from = Reader(bytes);
         Ok(Self {
-            name: from.text()?,
-            text: from.text()?,
+            recipe: BuildKey::from_bytes(from.get()?),
             density: from.get()?,
             toughness: from.get()?,
         })
-    }
-
-    fn heap_bytes(&self) -> usize {
-        self.name.len() + self.text.len()
     }
 }

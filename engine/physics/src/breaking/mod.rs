@@ -9,6 +9,7 @@ mod file;
 mod prefab;
 mod ruin;
 mod source;
+mod store;
 
 use std::collections::BTreeMap;
 
@@ -56,6 +57,8 @@ pub struct Breaking {
     causes: Vec<(ThingId, Cause)>,
     /// The ruins whose graphs may have changed in this tick.
     touched: Vec<ThingId>,
+    /// For each of the latest step's breaks, a piece and the velocity that it had.
+    pub freed: Vec<(u32, DVec3)>,
 }
 
 /// All that may break something in a tick.
@@ -243,6 +246,7 @@ impl Breaking {
     ) -> Result<()> {
         profiling::function_scope!();
         let mut kicks = Vec::new();
+        self.freed.clear();
         for ((id, piece), blow) in due.iter().copied() {
             let Some(ruin) = self.ruins.get_mut(&id) else { continue };
             let unit = ruin.unit(piece, blow);
@@ -255,6 +259,7 @@ impl Breaking {
                     kick: blow.kick,
                     volume,
                 });
+                self.freed.push((piece, ruin.motion_of(solver, piece).velocity_at(position)));
                 ruin.graph.isolate(&unit)?;
                 ruin.is_broken = true;
                 kicks.push((id, piece, blow.kick));

@@ -6,12 +6,14 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use glam::DVec3;
 use rainshadow_core::error::{Error, Result, check_range};
 use rainshadow_world::Model;
+use rainshadow_world::registry::BuiltResults;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustc_hash::FxHashMap;
 
 use super::prefab::Prefab;
-use crate::body::{DENSITIES, Matter, check_size};
-use crate::fracture::{Fracture, FractureRecipe};
+use super::store::{FractureInputs, geometry_key};
+use crate::body::{DENSITIES, Matter};
+use crate::fracture::FractureRecipe;
 
 pub const TOUGHNESSES: RangeInclusive<f64> = 0.01..=1000.0;
 /// Of those that no broken object is using.
@@ -62,11 +64,6 @@ impl Breakable {
     }
 }
 
-fn fracture(model: &Model, scale: DVec3, recipe: &FractureRecipe) -> Result<Fracture> {
-    check_size(model, scale)?;
-    Fracture::new(model, scale, recipe)
-}
-
 /// Pieces that are ready, or on their way.
 #[derive(Clone, Default)]
 pub struct PendingPrefab(Arc<OnceLock<std::result::Result<Arc<Prefab>, String>>>);
@@ -103,6 +100,7 @@ impl Prefabs {
         model: &Model,
         scale: DVec3,
         recipe: &FractureRecipe,
+        packed: &BuiltResults,
     ) -> PendingPrefab {
         let key = (
             Arc::as_ptr(model.data()) as usize,
@@ -115,10 +113,11 @@ impl Prefabs {
         self.requests += 1;
         let (_, pending, latest) = self.entries.entry(key).or_insert_with(|| {
             let (pending, own, recipe) = (PendingPrefab::default(), model.clone(), recipe.clone());
-            let result = pending.clone();
+            let (result, packed) = (pending.clone(), packed.clone());
             CUTTERS.spawn(move || {
-                let made =
-                    fracture(&own, scale, &recipe).map(|pieces| Prefab::new(&own, pieces).into());
+                let inputs =
+                    FractureInputs::new((own.clone(), geometry_key(&own)), scale, recipe.into());
+                let made = inputs.fetch(&packed).map(|pieces| Prefab::new(&own, pieces).into());
                 result.0.get_or_init(|| made.map_err(|error| error.to_string()));
             });
             (model.clone(), pending, 0)

@@ -73,7 +73,7 @@ pub struct Neighbour {
 impl Fracture {
     /// Breaks a model, as it is at `scale`. The result does not depend on the number of threads.
     pub fn new(model: &Model, scale: DVec3, recipe: &FractureRecipe) -> Result<Self> {
-        recipe.check_materials(model.data().submeshes.len())?;
+        Self::check(model, scale, recipe)?;
         let source = Source::new(model, scale)?;
         let (parts, tolerance) = (parts::parts(&source, recipe.thickness), source.tolerance);
         let samples = Vec::from_iter(parts.iter().map(|part| sample(part, &source)));
@@ -120,6 +120,12 @@ impl Fracture {
         let volumes = fracture.pieces.iter().map(|piece| fracture.shape_of(piece).mass.volume);
         fracture.levels = levels::levels(&fracture.pieces, volumes.collect(), &recipe.levels);
         Ok(fracture)
+    }
+
+    /// Finds the faults that need no cutting.
+    pub(crate) fn check(model: &Model, scale: DVec3, recipe: &FractureRecipe) -> Result<()> {
+        recipe.check_materials(model.data().submeshes.len())?;
+        Source::check(model, scale)
     }
 
     fn instanced(dressed: Vec<Dressed>) -> Self {

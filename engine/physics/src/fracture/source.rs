@@ -24,7 +24,7 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn new(model: &Model, scale: DVec3) -> Result<Self> {
+    pub fn check(model: &Model, scale: DVec3) -> Result<()> {
         if !scale.abs().to_array().iter().all(|factor| (1e-6..=1e6).contains(factor)) {
             let cause = format!("{scale} is out of range (1e-6 to 1e6, of either sign)");
             return Err(Error::argument("scale", cause));
@@ -33,6 +33,11 @@ impl Source {
             let cause = format!("it has over {MAX_TRIANGLES} triangles, too many to fracture");
             return Err(Error::argument("model", cause));
         }
+        Ok(())
+    }
+
+    /// Once it has been checked.
+    pub fn new(model: &Model, scale: DVec3) -> Result<Self> {
         let (submeshes, factor) = (&model.data().submeshes, scale.as_vec3());
         let handedness = factor.signum().element_product();
         let place = |vertex: Vertex| Vertex {

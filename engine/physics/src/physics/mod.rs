@@ -2,10 +2,13 @@
 
 mod bodies;
 mod damage;
+mod debris;
 mod files;
 mod following;
+mod ragdolls;
 mod saving;
 mod tick;
+mod walkers;
 
 use std::time::Duration;
 
@@ -20,14 +23,17 @@ use crate::body::SolidCache;
 use crate::breaking::{Blow, Breaking};
 use crate::budget::BreakBudget;
 use crate::building::Building;
+use crate::debris::Debris;
 use crate::dormancy::Dormancy;
 use crate::event::{EventFilter, PhysicsEvent};
 use crate::impacts::{Impact, ImpactFinder};
 use crate::joints::Joints;
 use crate::queries::{Cast, CastHit};
+use crate::ragdoll::Ragdolls;
 use crate::scenery::Scenery;
 use crate::settings::PhysicsSettings;
 use crate::solver::Solver;
+use crate::walker::Walkers;
 use bodies::ObjectBody;
 pub use damage::Damage;
 use files::FileState;
@@ -70,6 +76,9 @@ pub struct Physics {
     bodies: FxHashMap<ThingId, ObjectBody>,
     solids: SolidCache,
     joints: Joints,
+    walkers: Walkers,
+    ragdolls: Ragdolls,
+    debris: Option<Debris>,
     finder: ImpactFinder,
     /// The latest step's, and the blasts that go off in the next.
     impacts: Vec<Impact>,
@@ -104,6 +113,9 @@ impl Physics {
             bodies: FxHashMap::default(),
             solids: SolidCache::default(),
             joints: Joints::default(),
+            walkers: Walkers::default(),
+            ragdolls: Ragdolls::default(),
+            debris: None,
             finder: ImpactFinder::default(),
             impacts: Vec::new(),
             blasts: Vec::new(),

@@ -47,6 +47,7 @@ impl Physics {
             self.read_files(world)?;
         }
         self.catch_up(world)?;
+        self.ragdolls.follow(world, &mut self.solver, &mut self.dormancy);
         self.time_blasts(world, step)?;
         self.gather_threats(world)?;
         self.settle_building(world)?;
@@ -94,11 +95,15 @@ impl Physics {
         for handle in std::mem::take(&mut self.solver.moved) {
             self.place_riders(world, handle, World::move_object);
         }
+        let seconds = self.solver.rapier.integration_parameters.dt;
+        self.ragdolls.show(world, &self.solver, Duration::from_secs_f64(seconds));
         self.occupants.pass_over(world);
         for (id, kick) in std::mem::take(&mut self.freed_parts) {
             self.building.free(world, &mut self.solver, id, kick)?;
         }
         self.settle_building(world)?;
+        self.step_walkers(world, seconds)?;
+        self.step_debris(world, seconds);
         Ok(self.take_events())
     }
 

@@ -101,6 +101,14 @@ impl FractureRecipe {
         Error::at_line(&self.path, line, cause)
     }
 
+    /// Whether a model's shape may make it fail, by too many pieces or by none.
+    pub(crate) fn may_fail(&self) -> bool {
+        let is_by_size = |step: &Step| {
+            matches!(step.action, Action::Bricks { .. } | Action::Planks { .. } | Action::Planes(_))
+        };
+        self.thickness == 0.0 || self.steps.iter().any(is_by_size)
+    }
+
     pub(super) fn check_materials(&self, count: usize) -> Result<()> {
         for step in &self.steps {
             let inner = match step.action {
