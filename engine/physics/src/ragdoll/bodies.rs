@@ -73,7 +73,8 @@ pub fn add(
 
 fn overlap(parts: [(&BodySolid, &Kinematics); 2]) -> bool {
     let [one, other] = parts.map(|(solid, motion)| solid.convex.shape().moved(motion.pose));
-    contact(&one.pose, &*one.shape, &other.pose, &*other.shape, 0.0).is_ok_and(|found| found.is_some())
+    contact(&one.pose, &*one.shape, &other.pose, &*other.shape, 0.0)
+        .is_ok_and(|found| found.is_some())
 }
 
 /// `friction` is in N·m.

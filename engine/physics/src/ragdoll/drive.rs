@@ -52,7 +52,13 @@ impl PoseDriver {
         for (joint, local) in locals.iter_mut().enumerate() {
             if let Some((_, frame)) = driven.next_if(|(own, _)| *own == joint) {
                 let placed = joint_at(frame, &self.start[joint], plan.scale);
-                *local = local_of(skeleton, &joints, joint, placed).unwrap_or(*local);
+                let driven = local_of(skeleton, &joints, joint, placed).unwrap_or(*local);
+                // A hard blow parts the solver's joints for a moment, which must not stretch the skin.
+                *local = if joint == plan.parts[0].joint {
+                    driven
+                } else {
+                    Trs { rotation: driven.rotation, ..*local }
+                };
             }
             let parent = skeleton.joints[joint].parent;
             joints.push(

@@ -168,30 +168,31 @@ impl WalkerStep<'_> {
     fn ride(&self, state: &mut WalkerState, obstacles: &mut Obstacles) -> DVec3 {
         state.turn = 0.0;
         let Some(support) = &mut state.support else { return DVec3::ZERO };
-        // The pieces of one object share an id, so take the one that the place underfoot has stayed on.
-        let candidates =
-            obstacles.all.iter().filter(|own| own.thing == support.thing && own.thing.is_some());
-        let candidates = candidates.map(|own| {
-            let motion = own.body.map_or(Pose::IDENTITY, |body| self.motion_of(body));
-            (
-                own.shape.shape.distance_to_point(&own.shape.pose, motion * support.position, true),
-                own.body,
-                motion,
-            )
-        });
-        let Some((_, body @ Some(_), motion)) = candidates.min_by(|a, b| a.0.total_cmp(&b.0))
-        else {
-            return DVec3::ZERO;
-        };
-
+        let Some((body, motion)) = self.platform(support, obstacles) else { return DVec3::ZERO };
         let carried = motion * state.position - state.position;
-        let platform = Vec::from_iter(obstacles.all.extract_if(.., |own| own.body == body));
+        let platform = Vec::from_iter(obstacles.all.extract_if(.., |own| own.body == Some(body)));
         state.position = self.slider(obstacles).fly(state.position, carried).feet;
         obstacles.all.extend(platform);
         support.position = motion * support.position;
         state.turn = motion.rotation.to_scaled_axis().y;
         state.velocity = DQuat::from_rotation_y(state.turn) * state.velocity;
         carried
+    }
+
+    /// The body that it stands on, if any, with that one's motion in the latest step.
+    fn platform(
+        &self,
+        support: &Support,
+        obstacles: &Obstacles,
+    ) -> Option<(RigidBodyHandle, Pose)> {
+        // The pieces of one object share an id, so take the one that the place underfoot has stayed on.
+        let thing = support.thing?;
+        let candidates = obstacles.all.iter().filter(|own| own.thing == Some(thing)).map(|own| {
+            let motion = own.body.map_or(Pose::IDENTITY, |body| self.motion_of(body));
+            (own.shape.distance_to(motion * support.position), own.body, motion)
+        });
+        let (_, body, motion) = candidates.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((body?, motion))
     }
 
     /// What takes a body's points from where they were to where they are.
@@ -252,7 +253,13 @@ impl WalkerStep<'_> {
         (state.position, state.support) =
             (landed.map_or(slid.feet, |(feet, _)| feet), landed.map(|(_, support)| support));
         state.velocity = match landed {
-            Some(_) => state.velocity.with_y(0.0),
+            Some((feet, support)) => {
+                let carried = self
+                    .platform(&support, slider.obstacles)
+                    .map_or(feet, |(_, motion)| motion * feet)
+                    - feet;
+                (state.velocity - carried / self.seconds).with_y(0.0)
+            }
             None => along_walls(state.velocity, &slid.walls),
         };
         slid.walls

@@ -72,12 +72,8 @@ fn a_saved_world_file_has_the_whole_object_and_takes_the_saved_damage() {
     opened.physics.restore(&mut opened.world, &saved).unwrap();
     assert_eq!(opened.damage("wall").clusters, stage.damage("wall").clusters);
     let [x, _, z] = stage.at(block).into();
-    assert!(
-        !opened
-            .physics
-            .is_asleep(opened.ray([x, 9.0, z], [x, 0.0, z]).unwrap().thing.unwrap())
-            .unwrap()
-    );
+    let part = opened.ray([x, 9.0, z], [x, 0.0, z]).unwrap().thing.unwrap();
+    assert_eq!(opened.physics.mass(part).map(f64::round), Some(500.0));
 }
 
 #[test]

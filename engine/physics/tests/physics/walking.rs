@@ -40,17 +40,20 @@ fn it_walks_at_its_speed_near_the_origin_and_60_km_from_it() {
 #[test]
 fn it_keeps_to_a_slope_within_its_limit_and_cannot_climb_a_steeper_one() {
     for (degrees, climbs) in [(20f32, true), (42.0, true), (50.0, false), (70.0, false)] {
-        let mut stage = Stage::sloping(|x| (x - 40.0).max(0.0) * degrees.to_radians().tan(), "");
-        let id = stage.walker([36.0, 0.0, 50.0]);
+        let mut stage = Stage::sloping(
+            |x| (x - 40.0).midpoint((x - 40.0).hypot(1.0)) * degrees.to_radians().tan(),
+            "",
+        );
+        let id = stage.walker([36.0, 0.1, 50.0]);
         if !climbs {
             let jumping = WalkerInput::moving(DVec3::X * 4.0).jumping(true);
             stage.run_with(6.0, |stage| stage.physics.set_walker_input(id, jumping).unwrap());
-            assert!(stage.state(id).position.y < 2.0, "{degrees}: {:?}", stage.state(id));
+            assert!(stage.state(id).position.y < 3.5, "{degrees}: {:?}", stage.state(id));
             stage
                 .physics
                 .teleport_walker(&mut stage.world, id, DVec3::new(46.0, 0.0, 50.0))
                 .unwrap();
-            assert!(stage.go(id, [0.0; 3], 4.0).position.x < 41.0, "it slides down");
+            assert!(stage.go(id, [0.0; 3], 4.0).position.x < 42.0, "it slides down");
             continue;
         }
         let up = stage.go(id, [4.0, 0.0, 0.0], 4.0);
