@@ -44,7 +44,7 @@ fn it_keeps_to_a_slope_within_its_limit_and_cannot_climb_a_steeper_one() {
             |x| (x - 40.0).midpoint((x - 40.0).hypot(1.0)) * degrees.to_radians().tan(),
             "",
         );
-        let id = stage.walker([36.0, 0.1, 50.0]);
+        let id = stage.walker([36.0, 0.0, 50.0]);
         if !climbs {
             let jumping = WalkerInput::moving(DVec3::X * 4.0).jumping(true);
             stage.run_with(6.0, |stage| stage.physics.set_walker_input(id, jumping).unwrap());
