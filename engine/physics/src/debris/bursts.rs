@@ -84,20 +84,14 @@ impl Bursts {
             // Under the drag of dust, this rise makes them fall as under gravity.
             let drops = white
                 .rise(-6.5)
-                .speed(1.5 + speed)
-                .spread(50.0)
-                .lifetime(1.0 + 0.1 * speed)
+                .speed(1.0 + speed)
+                .spread(45.0)
+                .lifetime(0.6 + 0.1 * speed)
                 .wind(0.1);
-            self.emit(
-                world,
-                drops.size(0.03 + 0.015 * radius).opacity(1.0),
-                (60.0 * radius * speed).clamp(12.0, 600.0) as u32,
-            );
-            self.emit(
-                world,
-                drops.speed(1.0 + 0.8 * speed).spread(35.0).size(0.3 * radius).opacity(0.5),
-                (3.0 * speed) as u32,
-            );
+            let count = (15.0 * radius * speed * speed).clamp(16.0, 900.0);
+            self.emit(world, drops.size(0.015 + 0.005 * radius).opacity(0.9), count as u32);
+            let mist = drops.speed(0.7 * speed).spread(25.0).size(0.06 * speed * radius.min(1.0));
+            self.emit(world, mist.opacity(0.25), (4.0 * speed) as u32);
         }
     }
 }
