@@ -52,7 +52,9 @@ fn rise_at(uv: vec2f) -> f32 {
 // Only what is both under and over the water pushes it aside.
 fn draught(uv: vec2f, rise: f32) -> f32 {
     const DEEPEST = 0.5;
-    return clamp(reach(step.below_from_map, 0, uv) + rise, 0.0, DEEPEST) * saturate(1.0 + 5.0 * (reach(step.above_from_map, 1, uv) - rise));
+    // The root makes more of a shallow hull, or a plank's ripples would be lost among a river's.
+    let depth = sqrt(DEEPEST * clamp(reach(step.below_from_map, 0, uv) + rise, 0.0, DEEPEST));
+    return depth * saturate(1.0 + 5.0 * (reach(step.above_from_map, 1, uv) - rise));
 }
 
 fn state(texel: vec2i) -> vec4f {

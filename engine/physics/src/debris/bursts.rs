@@ -91,7 +91,7 @@ impl Bursts {
             let count = (15.0 * radius * speed * speed).clamp(16.0, 900.0);
             self.emit(world, drops.size(0.015 + 0.005 * radius).opacity(0.9), count as u32);
             let mist = drops.speed(0.7 * speed).spread(25.0).size(0.06 * speed * radius.min(1.0));
-            self.emit(world, mist.opacity(0.25), (4.0 * speed) as u32);
+            self.emit(world, mist.opacity(0.12), (1.5 * speed) as u32);
         }
     }
 }

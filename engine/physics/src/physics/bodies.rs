@@ -59,8 +59,8 @@ impl Physics {
             return self.follow_family(world, object);
         };
         body.check()?;
-        if self.building.has(id) {
-            return Err(Error::argument("body", "the object is a part of a building"));
+        if self.building.has(id) || self.ragdolls.has(id) {
+            return Err(Error::argument("body", "the object is a ragdoll or a part of a building"));
         }
         if !body.is_kinematic && world.object_parent(object)?.is_some() {
             return Err(Error::argument("body", "an object with a parent can only be kinematic"));

@@ -8,6 +8,7 @@ use rainshadow_world::World;
 use rainshadow_world::views::objects::ObjectView;
 
 use super::Physics;
+use super::bodies::mark_moving;
 use crate::walker::{Surroundings, Walker, WalkerId, WalkerInput, WalkerState, Walkers};
 
 impl Physics {
@@ -29,7 +30,8 @@ impl Physics {
         feet: DVec3,
     ) -> Result<WalkerId> {
         let (walkers, around) = self.walking(world)?;
-        walkers.add(world, around, walker, feet)
+        let id = walkers.add(world, around, walker, feet)?;
+        walker.object.map_or(Ok(()), |object| mark_moving(world, object)).map(|()| id)
     }
 
     /// Removes a walker. Its object stays where it is.

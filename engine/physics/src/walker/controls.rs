@@ -20,7 +20,7 @@ pub struct Walker {
     pub(super) step: f64,
     pub(super) jump: f64,
     pub(super) strength: f64,
-    pub(super) object: Option<ObjectId>,
+    pub(crate) object: Option<ObjectId>,
 }
 
 impl Default for Walker {
@@ -68,8 +68,8 @@ impl Walker {
         Self { strength: newtons, ..self }
     }
 
-    /// Has it carry an object, whose origin is at its feet and whose +Z faces ahead. That object then
-    /// collides as a capsule, so bodies, casts and other walkers meet it.
+    /// Has it carry an object, whose origin is at its feet and whose +Z faces ahead. That object becomes
+    /// [`Flags::MOVING`](rainshadow_world::Flags::MOVING), and collides as a capsule, so bodies, casts and other walkers meet it.
     pub fn carrying(self, object: ObjectId) -> Self {
         Self { object: Some(object), ..self }
     }

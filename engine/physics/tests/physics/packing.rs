@@ -53,19 +53,29 @@ fn a_pack_holds_each_fracture_once_and_breaks_as_its_files_do() {
         aftermath(options().open(&path).unwrap())
     );
     // Two recipes, and four fractures.
-    let mut bytes = std::fs::read(&pack).unwrap();
-    let entries = Vec::from_iter((0..bytes.len()).filter(|at| bytes[*at..].starts_with(b"built/")));
-    assert_eq!(entries.len(), 6);
+    assert_holds(&pack, 6);
+}
 
-    // With its fractures damaged nothing breaks, so it was not the cutter that made them.
-    for name in entries {
-        let number =
-            |at: usize| u64::from_le_bytes(bytes[name + at..][..8].try_into().unwrap()) as usize;
+#[test]
+fn the_pieces_in_a_pack_of_the_first_format_are_still_found() {
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/fractures-1.pack");
+    assert_eq!(aftermath(options().open(&sample).unwrap()).len(), 4);
+    assert_holds(&sample, 2);
+}
+
+/// With its fractures damaged nothing breaks, so it is not the cutter that makes them.
+fn assert_holds(pack: &Path, results: usize) {
+    let (mut bytes, folder) = (std::fs::read(pack).unwrap(), tempfile::tempdir().unwrap());
+    let names = Vec::from_iter((0..bytes.len()).filter(|at| bytes[*at..].starts_with(b"built/")));
+    assert_eq!(names.len(), results);
+    for name in names {
+        let number = |at: usize| u64::from_le_bytes(bytes[name + at..][..8].try_into().unwrap());
+        // The index has a checksum after the name. A recipe is shorter than any fracture.
         let (offset, length) = (number(42), number(50));
-        bytes[offset] ^= u8::from(length > 300);
+        bytes[offset as usize] ^= u8::from(length > 300);
     }
-    std::fs::write(&pack, bytes).unwrap();
-    let mut stage = Stage::of(options().open(&pack).unwrap());
+    std::fs::write(folder.path().join("damaged.pack"), bytes).unwrap();
+    let mut stage = Stage::of(options().open(folder.path().join("damaged.pack")).unwrap());
     stage.run(1.0);
     assert_eq!(stage.physics.stats().breaks, 0);
 }
