@@ -130,6 +130,30 @@ fn a_limb_has_the_motion_vector_of_its_joint_and_the_flag_of_a_mover() {
 }
 
 #[test]
+fn a_held_pose_is_drawn_far_from_its_origin_with_its_own_motion() {
+    let (mut rig, camera) =
+        (plain_with(&[]), looking([1002.0, 1.2, 1008.0], [1000.0, 1.2, 1008.0]));
+    let id = add(&mut rig, person("run"), [0.0; 2]);
+    let hold = |rig: &mut Rig, z: f32| {
+        let edit = |animator: &mut Animator| {
+            let joints = &animator.model().skin().unwrap().animation.skeleton.joints;
+            let mut locals = Vec::from_iter(joints.iter().map(|joint| joint.rest));
+            locals[0].translation.z = z;
+            let bounds = [Vec3::new(-1.0, 0.0, z - 1.0), Vec3::new(1.0, 2.0, z + 1.0)];
+            animator.hold_pose(locals.into(), bounds, Duration::from_secs(1) / 60)
+        };
+        rig.world.edit_animator(id, edit).unwrap();
+    };
+    hold(&mut rig, 8.0);
+    rig.still(&camera, Output::Motion);
+    hold(&mut rig, 7.95);
+    rig.step(&camera);
+    let drawn = rig.picture(&camera).towards([1000.0, 1.2, 1007.95]).xy().as_dvec2();
+    let expected = DVec2::X * 0.05 / 1.85 * 72.0 / 30f64.to_radians().tan();
+    assert!(drawn.distance(expected) < 0.15 * expected.x, "{drawn} {expected}");
+}
+
+#[test]
 fn a_streamed_runner_and_its_shadow_move_alike_from_a_file_and_from_its_pack() {
     let files = Files::new();
     let text = format!(
