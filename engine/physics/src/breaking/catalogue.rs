@@ -43,7 +43,7 @@ impl Catalogue {
             self.forget_files();
         }
         let filed = world.object_data::<FiledFracture>(id, near)?;
-        let breakable = filed.map(|filed| filed.breakable().map(Arc::new)).transpose()?;
+        let breakable = filed.map(|filed| filed.breakable(world).map(Arc::new)).transpose()?;
         self.filed.insert(id, breakable.clone());
         Ok(breakable)
     }
@@ -69,7 +69,8 @@ impl Catalogue {
             self.given.insert(id, None);
             return Ok(None);
         }
-        let pending = self.prefabs.request(&model, transform.scale, &breakable.recipe);
+        let pending =
+            self.prefabs.request(&model, transform.scale, &breakable.recipe, world.built_results());
         let (pose, scale, body) = (pose_of(transform), transform.scale, solver.carrier(id));
         Ok(Some((Intact { object, breakable, pose, scale, body }, pending)))
     }

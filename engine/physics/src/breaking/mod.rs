@@ -9,9 +9,11 @@ mod file;
 mod prefab;
 mod ruin;
 mod source;
+mod store;
 
 use std::collections::BTreeMap;
 
+use glam::DVec3;
 use rainshadow_core::error::Result;
 use rainshadow_core::geometry::Bounds;
 use rainshadow_world::{ThingId, World};
@@ -55,6 +57,8 @@ pub struct Breaking {
     causes: Vec<(ThingId, Cause)>,
     /// The ruins whose graphs may have changed in this tick.
     touched: Vec<ThingId>,
+    /// For each of the latest step's breaks, a piece and the velocity that it had.
+    pub freed: Vec<(u32, DVec3)>,
     /// Those of them on which blows still wait.
     held_up: Vec<ThingId>,
 }
@@ -239,6 +243,7 @@ impl Breaking {
     ) -> Result<()> {
         profiling::function_scope!();
         let mut kicks = Vec::new();
+        self.freed.clear();
         for ((id, piece), blow) in due.iter().copied() {
             let Some(ruin) = self.ruins.get_mut(&id) else { continue };
             let unit = ruin.unit(piece, blow);
@@ -251,6 +256,7 @@ impl Breaking {
                     kick: blow.kick,
                     volume,
                 });
+                self.freed.push((piece, ruin.motion_of(solver, piece).velocity_at(position)));
                 if blow.effect == BlowEffect::Shatters {
                     ruin.shatter(piece)?;
                 } else {
