@@ -8,7 +8,7 @@ use rainshadow::wgpu::TextureFormat;
 use crate::cli::BenchArguments;
 use crate::film::Film;
 use crate::offscreen::Offscreen;
-use crate::output::{OutputFile, protect_inputs};
+use crate::output::OutputFile;
 use crate::tour::Flight;
 use crate::{Result, report, scene};
 
@@ -21,8 +21,9 @@ pub fn run(arguments: &BenchArguments, started: Instant) -> Result<()> {
     if !velocity.is_finite() {
         return Err(format!("--velocity: {velocity} is not finite").into());
     }
-    let mut offscreen = Offscreen::new(&arguments.scene, TextureFormat::Rgba8UnormSrgb, started)?;
-    protect_inputs(&offscreen.world, &arguments.scene, arguments.report.clone())?;
+    let (outputs, format) =
+        (Vec::from_iter(arguments.report.clone()), TextureFormat::Rgba8UnormSrgb);
+    let mut offscreen = Offscreen::new(&arguments.scene, outputs, format, started)?;
     let step = Duration::from_secs_f64(FRAME_SECONDS);
     let count = arguments.frames.unwrap_or(USUAL_FRAMES);
     let flight = Flight { count, step, after_frame: |_: &Offscreen, _| Ok(()) };
@@ -36,6 +37,7 @@ pub fn run(arguments: &BenchArguments, started: Instant) -> Result<()> {
         None if arguments.tour => flight.tour(&mut offscreen, &arguments.scene)?,
         None => flight.straight(&mut offscreen, velocity)?,
     };
+    offscreen.finish_recording()?;
     let report = report::build(&offscreen, &frames);
     report_file.map_or(Ok(()), |file| report::write(&file, &report))?;
     Ok(std::io::stdout().write_all(report::summary(&report).as_bytes())?)

@@ -1,4 +1,4 @@
-//! The `rainshadow` command: fly over, render, simulate, benchmark and pack worlds.
+//! The `rainshadow` command: fly over, render, simulate, replay, benchmark and pack worlds.
 
 #[cfg(feature = "audio")]
 mod audio;
@@ -10,12 +10,15 @@ mod doctor;
 mod export;
 mod film;
 mod flight;
+mod graphics;
 mod inspect;
 mod locate;
 mod new;
 mod offscreen;
 mod output;
+mod painter;
 mod render;
+mod replay;
 mod report;
 mod scatter;
 mod scene;
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
         Command::Render(arguments) => render::run(&arguments, started),
         Command::Bench(arguments) => bench::run(&arguments, started),
         Command::Simulate(arguments) => simulate::run(&arguments),
+        Command::Replay(arguments) => replay::run(&arguments),
         Command::Doctor { only } => doctor::run(&only),
         Command::Inspect { file, kind, json, clip, at } => {
             inspect::run(&file, kind, json, clip.map(|clip| (clip, at.unwrap_or_default())))

@@ -1,6 +1,7 @@
 //! Drawing frames with no window, and measuring each.
 
 use std::io::IsTerminal;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rainshadow::{Camera, FrameStats, Measurements, Renderer, View, World, wgpu};
@@ -45,10 +46,11 @@ pub struct Offscreen {
 impl Offscreen {
     pub fn new(
         arguments: &SceneArguments,
+        outputs: Vec<PathBuf>,
         format: wgpu::TextureFormat,
         started: Instant,
     ) -> Result<Self> {
-        let (mut world, mut simulation, camera) = scene::open(arguments)?;
+        let (mut world, mut simulation, camera) = scene::open(arguments, outputs)?;
         world.wait_for_cloth();
         // No frame here is late, so none is cut short.
         simulation.set_catch_up(Duration::MAX);
@@ -80,6 +82,11 @@ impl Offscreen {
             frames_to_sharp: None,
             pipelines_compiled: 0,
         })
+    }
+
+    /// Ends `--record`, and fails if any of it could not be written.
+    pub fn finish_recording(&mut self) -> Result<()> {
+        Ok(self.simulation.physics_mut().finish_recording()?)
     }
 
     /// For a flight, which may meet anything. A still compiles only what it shows.

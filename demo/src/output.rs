@@ -24,7 +24,7 @@ pub fn unused(path: PathBuf) -> PathBuf {
     [path.clone()].into_iter().chain(others).find(|path| !path.exists()).expect("numbers never end")
 }
 
-/// Fails if one of `outputs` is a file of the world or of `--shaders`, or is another output.
+/// Fails if one of `outputs` or `--record` is a file of the world or of `--shaders`, or is another output.
 pub fn protect_inputs(
     world: &World,
     arguments: &SceneArguments,
@@ -35,7 +35,10 @@ pub fn protect_inputs(
     };
     let shaders = arguments.shaders.as_ref().map(shaders).unwrap_or_default();
     let others = shaders.iter().map(PathBuf::as_path).chain(arguments.path.as_ref().map(Path::new));
-    Ok(check_outputs(outputs, world.files().chain(others))?)
+    Ok(check_outputs(
+        outputs.into_iter().chain(arguments.record.clone()),
+        world.files().chain(others),
+    )?)
 }
 
 /// Ends the process at once, as after Ctrl+C, and leaves no half-written file.

@@ -35,7 +35,9 @@ pub fn run(arguments: &RenderArguments, started: Instant) -> Result<()> {
     let is_float = is_exr || matches!(arguments.view, ViewName::Height | ViewName::Depth);
     let format = if is_float { TextureFormat::Rgba32Float } else { TextureFormat::Rgba8Unorm };
 
-    let mut offscreen = Offscreen::new(scene, format, started)?;
+    let others = arguments.report.iter().chain(video.as_ref().map(|_| &arguments.output));
+    let outputs = others.clone().cloned().chain([name_of(0)]).collect();
+    let mut offscreen = Offscreen::new(scene, outputs, format, started)?;
     offscreen.view.set_output(if is_exr && arguments.view == ViewName::Lit {
         Output::Radiance
     } else {
@@ -48,7 +50,6 @@ pub fn run(arguments: &RenderArguments, started: Instant) -> Result<()> {
     let toured = arguments.frames.unwrap_or(shots * SECONDS_PER_SHOT * arguments.fps);
     let count = film.as_ref().map_or(if arguments.tour { toured } else { 1 }, |film| film.count);
     let names = || (0..count as usize).map(name_of);
-    let others = arguments.report.iter().chain(video.as_ref().map(|_| &arguments.output));
     protect_inputs(&offscreen.world, scene, names().chain(others.cloned()))?;
 
     let write = |offscreen: &Offscreen, number| -> Result<()> {
@@ -86,7 +87,7 @@ pub fn run(arguments: &RenderArguments, started: Instant) -> Result<()> {
         Some(file) => crate::report::write(&file, &crate::report::build(&offscreen, &frames))?,
         None => {}
     }
-    Ok(())
+    offscreen.finish_recording()
 }
 
 /// The number takes the place of the name's last run of `#`, or else ends the name.

@@ -11,6 +11,7 @@ use rainshadow_sim::Simulation;
 
 use crate::Result;
 use crate::cli::{EarthPoint, Quality, SceneArguments, option_fault};
+use crate::output::protect_inputs;
 
 pub const USUAL_SIZE: [u32; 2] = [1280, 720];
 /// Metres between the highest thing and a top-down camera.
@@ -25,8 +26,12 @@ pub fn open_world(path: Option<&Path>, set: &[String], quality: Option<Quality>)
     Ok(path.map_or_else(|| options.built_in(), |path| options.open(path))?)
 }
 
-/// The world as the first frame shows it.
-pub fn open(arguments: &SceneArguments) -> Result<(World, Simulation, Camera)> {
+/// The world as the first frame shows it. The command's other `outputs` are checked before `--record`
+/// replaces any file.
+pub fn open(
+    arguments: &SceneArguments,
+    outputs: Vec<PathBuf>,
+) -> Result<(World, Simulation, Camera)> {
     let set = Vec::from_iter(garments(arguments)?.into_iter().chain(arguments.set.clone()));
     let mut world = open_world(arguments.world.as_deref(), &set, arguments.quality)?;
     let mut simulation = Simulation::new(&mut world)?;
@@ -34,6 +39,8 @@ pub fn open(arguments: &SceneArguments) -> Result<(World, Simulation, Camera)> {
     if let Some(path) = path(&world, arguments)? {
         camera = follow_path(&mut world, arguments, &path, Duration::ZERO);
     }
+    protect_inputs(&world, arguments, outputs)?;
+    arguments.record.iter().try_for_each(|file| simulation.physics_mut().record(file))?;
     let span = arguments.simulate.unwrap_or_default();
     if !span.is_zero() {
         world.wait_for_cloth();

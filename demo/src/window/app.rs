@@ -12,12 +12,12 @@ use winit::window::Window;
 
 use super::brush::ToolKind;
 use super::controls::Controls;
-use super::graphics::Graphics;
 use super::inspector::{Inspector, Readings};
 use super::loading;
 use super::overlay::Overlay;
 use super::state::{Request, State};
 use crate::cli::{Quality, SceneArguments};
+use crate::graphics::Graphics;
 use crate::output::{OutputFile, unused};
 use crate::{Result, scene};
 

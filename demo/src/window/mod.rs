@@ -4,7 +4,6 @@ mod app;
 mod brush;
 mod controls;
 mod editor;
-mod graphics;
 mod inspector;
 mod keys;
 mod loading;

@@ -1,7 +1,5 @@
 //! egui, on the window and the device.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use rainshadow::{PageMap, Renderer, View, wgpu};
 use winit::event::WindowEvent;
 use winit::keyboard::KeyCode;
@@ -9,6 +7,7 @@ use winit::window::Window;
 
 use crate::Result;
 use crate::device::Device;
+use crate::painter::Painter;
 
 pub const PAGE_MAP_SIZE: [u32; 2] = [280, 180];
 
@@ -16,7 +15,7 @@ pub struct Overlay {
     pub context: egui::Context,
     cursor: egui::Pos2,
     input: egui_winit::State,
-    painter: egui_wgpu::Renderer,
+    painter: Painter,
     page_maps: [(PageMap, wgpu::TextureView, egui::TextureId); 2],
 }
 
@@ -32,7 +31,7 @@ impl Overlay {
             None,
             None,
         );
-        let mut painter = egui_wgpu::Renderer::new(device, format, Default::default());
+        let mut painter = Painter::new(device, format);
         let page_maps = [PageMap::Cache, PageMap::Table].map(|map| {
             let [width, height] = PAGE_MAP_SIZE.map(|side| 2 * side);
             let texture = device.create_texture(&wgpu::TextureDescriptor {
@@ -47,7 +46,7 @@ impl Overlay {
                 view_formats: &[],
             });
             let view = texture.create_view(&Default::default());
-            let id = painter.register_native_texture(device, &view, wgpu::FilterMode::Linear);
+            let id = painter.register(device, &view);
             (map, view, id)
         });
         Self { context, cursor: egui::Pos2::ZERO, input, painter, page_maps }
@@ -92,44 +91,12 @@ impl Overlay {
     pub fn draw(
         &mut self,
         window: &Window,
-        Device { device, queue, .. }: &Device,
+        device: &Device,
         target: &wgpu::TextureView,
         contents: impl FnMut(&egui::Context),
     ) -> Result<()> {
         let mut output = self.context.run_pass(self.input.take_egui_input(window), contents);
-        self.input.handle_platform_output(window, output.platform_output);
-        let changed = std::mem::take(&mut output.textures_delta.set);
-        let freed = std::mem::take(&mut output.textures_delta.free);
-        let shapes = self.context.tessellate(output.shapes, output.pixels_per_point);
-        let screen = egui_wgpu::ScreenDescriptor {
-            size_in_pixels: [target.texture().width(), target.texture().height()],
-            pixels_per_point: output.pixels_per_point,
-        };
-        let paint = AssertUnwindSafe(|| {
-            for (id, deltas) in &changed {
-                deltas
-                    .iter()
-                    .for_each(|delta| self.painter.update_texture(device, queue, *id, delta));
-            }
-            let mut encoder = device.create_command_encoder(&Default::default());
-            let uploads =
-                self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
-            let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-            let over = wgpu::RenderPassColorAttachment {
-                view: target,
-                depth_slice: None,
-                resolve_target: None,
-                ops,
-            };
-            let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(over)],
-                ..Default::default()
-            });
-            self.painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
-            queue.submit(uploads.into_iter().chain([encoder.finish()]));
-            freed.iter().for_each(|id| self.painter.free_texture(id));
-        });
-        // egui panics if the device will not give it a buffer.
-        catch_unwind(paint).map_err(|_| rainshadow::Error::DeviceLost.into())
+        self.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
+        self.painter.paint(device, &self.context, output, target)
     }
 }

@@ -29,6 +29,8 @@ mod hull;
 mod mass;
 mod merge;
 mod plane;
+#[doc(hidden)]
+pub mod recording;
 mod sets;
 
 pub use budget::BreakBudget;

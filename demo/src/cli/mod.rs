@@ -1,15 +1,22 @@
 //! The command line. `docs/command-line.md` is its manual.
 
+mod replay;
+mod values;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use rainshadow::glam::DVec3;
-use rainshadow::{Output, TimeOfDay, WorldError};
+use rainshadow::{Output, TimeOfDay};
 use rainshadow_core::error::printable;
 
-pub const VIDEO_ENDINGS: [&str; 4] = ["mp4", "mkv", "mov", "webm"];
+pub use replay::{Colouring, ReplayArguments, Stage};
+pub use values::{EarthPoint, VIDEO_ENDINGS, has_extension, option_fault};
+use values::{
+    assignment, corners, on_earth, pair, picture_path, seconds, simulated_seconds, size, triple,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,6 +34,7 @@ Examples:
   rainshadow --shaders wgsl                      reload them as they are saved
   rainshadow bench --tour --report tour.json     time the world's shots
   rainshadow simulate world.toml --seconds 10    run a world with no GPU
+  rainshadow replay fall.rec                     step through what --record wrote
   rainshadow doctor                              check the graphics adapter
   rainshadow scatter --area 4000,5800,4050,5850  list the plants of an area
   rainshadow pack world.toml -o world.pack       make one streamable file";
@@ -121,6 +129,9 @@ pub enum Command {
     Bench(BenchArguments),
     /// Run a world with no GPU, and print where its named objects end up as JSON
     Simulate(SimulateArguments),
+    /// Step through recordings of the physics in a window, or draw a picture of one moment
+    #[command(after_help = replay::EXAMPLES)]
+    Replay(ReplayArguments),
     /// Check and time the graphics adapter, and print a report to paste into a bug
     Doctor {
         /// Runs just these checks, with commas between
@@ -282,10 +293,10 @@ pub struct SceneArguments {
     /// Takes WGSL from a folder, and reloads it whenever it changes
     #[arg(long, value_name = "DIR")]
     pub shaders: Option<PathBuf>,
+    /// Records the physics, for `rainshadow replay`
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
 }
-
-/// A longitude and a latitude, and perhaps a height above the ground.
-pub type EarthPoint = ([f64; 2], Option<f64>);
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("flight").args(["tour", "path"]))]
@@ -345,6 +356,9 @@ pub struct SimulateArguments {
     /// How many threads may work at once. It makes no difference to the result [default: one a core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
     pub threads: Option<u32>,
+    /// Records the physics, for `rainshadow replay`
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
     /// Overrides a key of the world file, as in objects.cart.route.speed=5; repeatable
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     pub set: Vec<String>,
@@ -513,72 +527,4 @@ impl From<ViewName> for Output {
             ViewName::Cells => Self::Cells,
         }
     }
-}
-
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| {
-        Some([width.trim().parse().ok()?, height.trim().parse().ok()?])
-    });
-    sides.ok_or("expected a width and a height, as in 1280x720")
-}
-
-fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
-    let numbers: Option<Vec<f64>> =
-        text.split(',').map(|number| number.trim().parse().ok()).collect();
-    numbers?.try_into().ok()
-}
-
-fn pair(text: &str) -> Result<[f64; 2], &'static str> {
-    numbers(text).ok_or("expected two numbers with a comma between")
-}
-
-fn on_earth(text: &str) -> Result<EarthPoint, &'static str> {
-    let with_height =
-        numbers(text).map(|[longitude, latitude, height]| ([longitude, latitude], Some(height)));
-    with_height
-        .or(numbers(text).map(|place| (place, None)))
-        .ok_or("expected two or three numbers with commas between")
-}
-
-/// Puts the option in place of the API's name for the same argument.
-pub fn option_fault(option: &str) -> impl Fn(WorldError) -> String {
-    move |error| match error {
-        WorldError::Argument { cause, .. } => format!("{option}: {}", printable(cause)),
-        _ => error.to_string(),
-    }
-}
-
-fn triple(text: &str) -> Result<DVec3, &'static str> {
-    numbers(text).map(DVec3::from_array).ok_or("expected three numbers with commas between")
-}
-
-fn corners(text: &str) -> Result<[f64; 4], &'static str> {
-    numbers(text).ok_or("expected four numbers with commas between")
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds =
-        text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.ok_or("expected a number of seconds, 0 or more")
-}
-
-fn simulated_seconds(text: &str) -> Result<Duration, &'static str> {
-    let span = seconds(text).ok().filter(|span| *span <= Duration::from_secs(86_400));
-    span.ok_or("expected a number of seconds, from 0 to 86400")
-}
-
-fn assignment(text: &str) -> Result<String, &'static str> {
-    if text.contains('=') { Ok(text.to_owned()) } else { Err("expected KEY=VALUE") }
-}
-
-fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
-    let mut endings = ["png", "jpg", "jpeg", "exr"].iter().chain(&VIDEO_ENDINGS);
-    let is_known = endings.any(|extension| has_extension(text.as_ref(), extension));
-    is_known.then(|| text.into()).ok_or(
-        "the name must end in .png or .exr or .jpg, or for a video in .mp4, .mkv, .mov or .webm",
-    )
-}
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
 }

@@ -1,0 +1,176 @@
+//! The window's ticks, on a thread of their own.
+//!
+//! After each frame the simulation is sent there with the time that it is owed, and it comes back
+//! when that has been run. The thread takes turns at the world with the frames, and needs none while
+//! the solver runs. So a heavy step slows the world, and never a frame.
+
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::Duration;
+
+use rainshadow::glam::DVec3;
+use rainshadow::{World, WorldError};
+use rainshadow_sim::{SimEvent, Simulation};
+
+use super::turns::Turn;
+use crate::Result;
+
+/// How long a frame waits for the ticks. Light ones are then always in time, and motion is smooth.
+const PATIENCE: Duration = Duration::from_millis(4);
+/// Ticks that are late are owed no more than this, or one frame's time if that is more.
+const MOST_OWED: Duration = Duration::from_millis(50);
+
+/// Something to do before the next ticks.
+type Order = Box<dyn FnOnce(&mut Simulation, &mut World) -> Fallible<()> + Send>;
+type Fallible<T> = std::result::Result<T, WorldError>;
+/// Waits for a turn at the world.
+type WorldLock<'a> = &'a dyn Fn() -> Turn<World>;
+
+struct Batch {
+    simulation: Simulation,
+    orders: Vec<Order>,
+    elapsed: Duration,
+    viewer: DVec3,
+}
+
+#[derive(Default)]
+pub struct Ticked {
+    pub events: Vec<SimEvent>,
+    pub faults: Vec<WorldError>,
+}
+
+pub struct Ticker {
+    /// Absent while the thread has it.
+    simulation: Option<Simulation>,
+    orders: Vec<Order>,
+    owed: Duration,
+    batches: Sender<Batch>,
+    returns: Receiver<(Simulation, Ticked)>,
+}
+
+impl Ticker {
+    pub fn new(simulation: Simulation, world: &Turn<World>) -> Result<Self> {
+        Self::running(simulation, world, |simulation, lock, elapsed, viewer| {
+            simulation.update_shared(lock, elapsed, &[viewer])
+        })
+    }
+
+    fn running(
+        simulation: Simulation,
+        world: &Turn<World>,
+        update: impl Fn(&mut Simulation, WorldLock<'_>, Duration, DVec3) -> Fallible<Vec<SimEvent>>
+        + Send
+        + 'static,
+    ) -> Result<Self> {
+        let ((batches, received), (sender, returns), world) = (channel(), channel(), world.share());
+        std::thread::Builder::new().name("ticks".into()).spawn(move || {
+            let lock = || {
+                let mut turn = world.share();
+                turn.hold();
+                turn
+            };
+            for Batch { mut simulation, orders, elapsed, viewer } in received {
+                let outcomes = orders.into_iter().map(|order| order(&mut simulation, &mut lock()));
+                let mut faults = Vec::from_iter(outcomes.filter_map(Fallible::err));
+                simulation.set_catch_up(elapsed);
+                let events = update(&mut simulation, &lock, elapsed, viewer);
+                let events = events.map_err(|fault| faults.push(fault)).unwrap_or_default();
+                _ = sender.send((simulation, Ticked { events, faults }));
+            }
+        })?;
+        let (simulation, orders) = (Some(simulation), Vec::new());
+        Ok(Self { simulation, orders, owed: Duration::ZERO, batches, returns })
+    }
+
+    /// It is not to be had while ticks are running.
+    pub fn simulation(&mut self) -> Option<&mut Simulation> {
+        self.simulation.as_mut()
+    }
+
+    pub fn order(
+        &mut self,
+        order: impl FnOnce(&mut Simulation, &mut World) -> Fallible<()> + Send + 'static,
+    ) {
+        self.orders.push(Box::new(order));
+    }
+
+    /// Starts the ticks that are due once `elapsed` more has passed, unless earlier ones are running.
+    pub fn start(&mut self, elapsed: Duration, viewer: DVec3) {
+        self.owed = (self.owed + elapsed).min(elapsed.max(MOST_OWED));
+        if let Some(simulation) = self.simulation.take() {
+            let (orders, elapsed) = (std::mem::take(&mut self.orders), std::mem::take(&mut self.owed));
+            // If the thread has gone, `collect` finds out.
+            _ = self.batches.send(Batch { simulation, orders, elapsed, viewer });
+        }
+    }
+
+    /// What the ticks gave, if they have ended or soon do.
+    pub fn collect(&mut self, world: &mut Turn<World>) -> Ticked {
+        self.wait(world, PATIENCE)
+    }
+
+    /// Waits for the ticks, however long they take.
+    pub fn finish(&mut self, world: &mut Turn<World>) -> Ticked {
+        self.wait(world, Duration::MAX)
+    }
+
+    fn wait(&mut self, world: &mut Turn<World>, patience: Duration) -> Ticked {
+        if self.simulation.is_some() {
+            return Ticked::default();
+        }
+        match world.lend(|| self.returns.recv_timeout(patience)) {
+            Ok((simulation, ticked)) => {
+                self.simulation = Some(simulation);
+                ticked
+            }
+            Err(RecvTimeoutError::Timeout) => Ticked::default(),
+            Err(RecvTimeoutError::Disconnected) => panic!("the ticks' thread has panicked"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    const DEADLINE: Duration = Duration::from_secs(600);
+    const FRAME: Duration = Duration::from_millis(20);
+
+    #[test]
+    fn frames_go_on_while_a_tick_is_held_up_and_its_lost_time_is_dropped() {
+        let text = "format = 1
+            terrain = { size = 100, layers = [{}] }
+            objects = [{ model = 'builtin:fence', position = [50, 9, 50], body = {} }]";
+        let mut world = crate::console::open_options().parse(text, ".").unwrap();
+        let simulation = Simulation::new(&mut world).unwrap();
+        let (mut world, (stall, stalled), (resume, resumed)) = (Turn::new(world), channel(), channel());
+        // The second lock is the one that follows the first step of the solver.
+        let locks = Cell::new(0);
+        let ticker = Ticker::running(simulation, &world, move |simulation, lock, elapsed, viewer| {
+            let slow = || {
+                if locks.replace(locks.get() + 1) == 1 {
+                    stall.send(()).unwrap();
+                    resumed.recv_timeout(DEADLINE).unwrap()
+                }
+                lock()
+            };
+            simulation.update_shared(slow, elapsed, &[viewer])
+        });
+        let (mut ticker, viewer) = (ticker.unwrap(), DVec3::new(50.0, 2.0, 60.0));
+        ticker.start(FRAME, viewer);
+        world.lend(|| stalled.recv_timeout(DEADLINE)).unwrap();
+        for _frame in 0..25 {
+            assert!(ticker.collect(&mut world).faults.is_empty() && ticker.simulation().is_none());
+            assert_eq!(world.terrain().size().x, 100.0);
+            ticker.start(FRAME, viewer);
+        }
+        resume.send(()).unwrap();
+        ticker.finish(&mut world);
+        ticker.order(|_, _| Err(WorldError::StaleHandle));
+        ticker.start(FRAME, viewer);
+        assert_eq!(ticker.finish(&mut world).faults.len(), 1);
+        // The first frame's 20 ms, and 50 of the 520 since.
+        assert_eq!(ticker.simulation().unwrap().ticks(), 4);
+    }
+}
