@@ -134,7 +134,7 @@ fn highlights(session: &Session) -> Vec<(BodyKey, Color32)> {
         }
         Some(Item::Query(place)) => {
             let query = &step.queries[place];
-            found.extend(query.hits.iter().map(|hit| (hit.body, palette::QUERY_HIT)));
+            found.extend(query.hit.map(|hit| (hit.body, palette::QUERY_HIT)));
             found.extend(query.tested.iter().map(|key| (*key, palette::TESTED)));
         }
         Some(Item::Event(_)) | None => {}

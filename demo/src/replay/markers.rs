@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use egui::Color32;
 use rainshadow::glam::{DAffine3, DVec3};
-use rainshadow_physics::recording::{QueryKind, RecordedQuery};
+use rainshadow_physics::recording::RecordedQuery;
 
 use super::display::DisplayList;
 use super::palette;
@@ -159,12 +159,11 @@ fn query<'a>(
     width: f32,
 ) {
     let (start, way) = (query.start.position, query.end - query.start.position);
-    let stopper = query.hits.first().filter(|_| query.kind != QueryKind::Overlap);
-    let gone = stopper.map_or(way, |hit| way.normalize_or_zero() * hit.distance);
+    let gone = query.hit.map_or(way, |hit| way.normalize_or_zero() * hit.distance);
     list.dot(start, 2.5 * width, palette::QUERY);
     list.line(start, start + gone, width, palette::QUERY);
     list.line(start + gone, query.end, 1.0, palette::QUERY.gamma_multiply(0.3));
-    for hit in &query.hits {
+    if let Some(hit) = query.hit {
         list.dot(hit.position, 4.0 * width, palette::QUERY_HIT);
         let normal = hit.normal * 2.0 * NORMAL_LENGTH * list.distance;
         list.arrow(hit.position, normal, width, palette::QUERY_HIT);

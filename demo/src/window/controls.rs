@@ -20,6 +20,7 @@ pub const HELP: &[(&str, &str)] = &[
     ("1 to 9, N", "go to a shot; to the next"),
     ("[ ], T", "earlier and later; run the day"),
     ("R, L", "the next weather; lightning"),
+    ("X", "set off a blast under the cursor"),
     ("V", "the next view"),
     ("B, click", "the next brush; use it, or stamp a decal"),
     ("Z, Y, Ctrl+S", "undo, redo, save"),
@@ -84,7 +85,7 @@ impl Controls {
                 match (KeyPress { logical, physical, is_repeat, has_control }).shortcut() {
                     _ if is_taken || !is_pressed => {}
                     Some(Shortcut::Character('s')) if has_control => state.save()?,
-                    Some(shortcut) => self.press(state, shortcut)?,
+                    Some(shortcut) => self.press(state, shortcut, size)?,
                     None => {}
                 }
             }
@@ -140,7 +141,7 @@ impl Controls {
         state.world.end_stroke();
     }
 
-    fn press(&mut self, state: &mut State, key: Shortcut) -> Result<()> {
+    fn press(&mut self, state: &mut State, key: Shortcut, size: [u32; 2]) -> Result<()> {
         use Shortcut::{Character, Named};
         let world = &mut state.world;
         let later = |hours| TimeOfDay::from_hours(world.time().hours() + hours);
@@ -170,6 +171,10 @@ impl Controls {
                 let ahead = camera.position + camera.forward().with_y(0.0) * STRIKE_DISTANCE;
                 world
                     .strike_lightning(ahead.with_y(world.terrain().height_at(ahead.x, ahead.z)))?;
+            }
+            Character('x') => {
+                let (origin, direction) = state.flight.camera.ray(self.cursor, size);
+                state.blast(origin, direction);
             }
             Character('z') if !self.modifiers.shift_key() => state.editor.undo(world),
             Character('z') | Character('y') => state.editor.redo(world)?,

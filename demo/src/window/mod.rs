@@ -4,11 +4,14 @@ mod app;
 mod brush;
 mod controls;
 mod editor;
+mod fuses;
 mod inspector;
 mod keys;
 mod loading;
 mod overlay;
 mod state;
+mod ticker;
+mod turns;
 
 use std::time::Instant;
 
@@ -78,16 +81,24 @@ impl ApplicationHandler for Handler<'_> {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(app) = self.app.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        app.state.world.hold();
         self.outcome = app.handle(event_loop, &event);
         if self.outcome.is_err() || app.state.wants_to_quit {
             event_loop.exit();
         }
     }
 
+    /// On Wayland it is here that the window waits for the display, so the ticks can have the world.
+    fn about_to_wait(&mut self, _: &ActiveEventLoop) {
+        self.app.iter_mut().for_each(|app| app.state.world.release());
+    }
+
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface has to go while the display is still connected.
         if let Some(mut app) = self.app.take() {
-            app.state.editor.rescue(&mut app.state.world);
+            app.state.world.hold();
+            let closed = app.state.close_world();
+            self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(closed);
         }
     }
 }

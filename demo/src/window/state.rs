@@ -4,10 +4,14 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use rainshadow::glam::DVec3;
 use rainshadow::{Camera, CameraPath, Settings, Shot, World};
 use rainshadow_sim::Simulation;
 
 use super::editor::Editor;
+use super::fuses::Fuses;
+use super::ticker::{Ticked, Ticker};
+use super::turns::Turn;
 use crate::cli::{SceneArguments, ViewName};
 use crate::flight::{FLYING_KEYS, FlyCamera};
 use crate::{Result, scene};
@@ -29,8 +33,10 @@ type Opened = std::result::Result<(World, Simulation, Camera), String>;
 
 pub struct State {
     pub arguments: SceneArguments,
-    pub world: World,
-    simulation: Simulation,
+    /// It is held, except while the window waits.
+    pub world: Turn<World>,
+    ticker: Ticker,
+    fuses: Fuses,
     pub flight: FlyCamera,
     /// The path that is being flown, how far it has come, and the camera that it last gave.
     playback: Option<(CameraPath, Duration, Camera)>,
@@ -57,9 +63,10 @@ pub struct State {
 
 impl State {
     pub fn new(arguments: SceneArguments) -> Result<Self> {
-        let (mut world, simulation, camera) = scene::open(&arguments)?;
+        let (mut world, simulation, camera) = scene::open(&arguments, Vec::new())?;
         let path = scene::path(&world, &arguments)?;
         path.iter().try_for_each(|path| scene::start_path(&mut world, &arguments, path))?;
+        let world = Turn::new(world);
         let is_chosen = |shot: &Shot| Some(&shot.name) == arguments.shot.as_ref();
         Ok(Self {
             shot: world.shots().iter().position(is_chosen).unwrap_or(0),
@@ -68,8 +75,9 @@ impl State {
             flight: FlyCamera::new(camera, world.terrain()),
             editor: Editor::new(&world),
             settings: world.settings().clone(),
+            ticker: Ticker::new(simulation, &world)?,
+            fuses: Fuses::default(),
             world,
-            simulation,
             view: ViewName::Lit,
             is_day_running: false,
             shows_inspector: true,
@@ -99,21 +107,32 @@ impl State {
         }
     }
 
-    /// Moves the camera and the world on, and takes in files that were saved or dropped.
+    /// Before a frame: takes in the latest ticks and files that were saved or dropped, and moves the camera on.
     pub fn advance(&mut self, seconds: f64) {
+        let ticked = self.ticker.collect(&mut self.world);
+        self.take_in(ticked);
         self.attempt(Self::finish_opening);
         self.reload();
         self.attempt(|state| state.play(Duration::from_secs_f64(seconds)));
         if self.playback.is_none() {
             self.flight.advance(seconds, self.world.terrain());
         }
-        // The caller has cut a stall short already.
-        let (elapsed, viewers) = (Duration::from_secs_f64(seconds), [self.flight.camera.position]);
-        self.simulation.set_catch_up(elapsed);
-        self.attempt(|state| {
-            let _events = state.simulation.update(&mut state.world, elapsed, &viewers)?;
+        self.attempt(|state| state.command_physics(seconds));
+    }
+
+    /// After a frame: has the world run for `seconds` more, on the ticks' thread.
+    pub fn start_ticks(&mut self, seconds: f64) {
+        self.ticker.start(Duration::from_secs_f64(seconds), self.flight.camera.position);
+    }
+
+    fn take_in(&mut self, ticked: Ticked) {
+        self.attempt(|_state| {
+            let _events = ticked?;
             #[cfg(feature = "audio")]
-            state.speaker.iter().for_each(|speaker| speaker.play(&state.world.weather(), &_events));
+            _state
+                .speaker
+                .iter()
+                .for_each(|speaker| speaker.play(&_state.world.weather(), &_events));
             Ok(())
         });
     }
@@ -177,7 +196,7 @@ impl State {
             quality: self.arguments.quality,
             ..Default::default()
         };
-        let open = move || scene::open(&arguments).map_err(|error| error.to_string());
+        let open = move || scene::open(&arguments, Vec::new()).map_err(|error| error.to_string());
         self.opening = Some((path.into(), std::thread::spawn(open)));
         self.tell(format!("opening {}", path.display()));
         Ok(())
@@ -189,13 +208,36 @@ impl State {
         };
         let (world, simulation, camera) =
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        self.editor.rescue(&mut self.world);
+        let closed = self.close_world();
         (self.flight, self.editor) = (FlyCamera::new(camera, world.terrain()), Editor::new(&world));
-        (self.settings, self.world, self.simulation) =
-            (world.settings().clone(), world, simulation);
-        (self.file_fault, self.shot, self.is_day_running) = Default::default();
+        (self.settings, *self.world) = (world.settings().clone(), world);
+        self.ticker.replace(simulation);
+        (self.fuses, self.file_fault, self.shot, self.is_day_running) = Default::default();
         self.tell(format!("opened {}", path.display()));
-        Ok(())
+        closed
+    }
+
+    /// Ends its ticks and its recording, and keeps its unsaved edits.
+    pub fn close_world(&mut self) -> Result<()> {
+        self.editor.rescue(&mut self.world);
+        let ticked = self.ticker.finish(&mut self.world);
+        self.take_in(ticked);
+        Ok(self.ticker.simulation().map_or(Ok(()), |it| it.physics_mut().finish_recording())?)
+    }
+
+    /// Lights a fuse at the first thing along a ray.
+    pub fn blast(&mut self, origin: DVec3, direction: DVec3) {
+        match self.world.raycast(origin, direction) {
+            Some(hit) => self.fuses.light(hit.position),
+            None => self.tell("there is nothing under the cursor to blast".into()),
+        }
+    }
+
+    /// Does what was asked of the physics, unless ticks are running. Then it is done at a later frame.
+    fn command_physics(&mut self, seconds: f64) -> Result<()> {
+        self.fuses.burn(seconds);
+        let Some(simulation) = self.ticker.simulation() else { return Ok(()) };
+        self.fuses.set_off(simulation.physics_mut(), &self.world)
     }
 
     pub fn go_to_shot(&mut self, index: usize) -> Result<()> {

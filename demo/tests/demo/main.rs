@@ -6,6 +6,7 @@ mod command_line;
 mod places;
 mod process;
 mod released;
+mod replay;
 mod safety;
 mod simulation;
 #[cfg(target_os = "linux")]

@@ -3,7 +3,7 @@
 use egui::Ui;
 use rainshadow_core::error::printable;
 use rainshadow_physics::recording::{
-    BodyStatus, QueryKind, RecordedCollider, RecordedEvent, RecordedQuery, ReplayedBody,
+    BodyStatus, RecordedCollider, RecordedEvent, RecordedQuery, ReplayedBody,
 };
 
 use super::outline::status_name;
@@ -104,21 +104,20 @@ fn contact(ui: &mut Ui, lead: &Track, place: usize) {
 
 fn query(ui: &mut Ui, lead: &Track, query: &RecordedQuery) {
     heading(ui, format!("{:?}", query.kind));
-    let mut rows = vec![("From", vector(query.start.position))];
-    if query.kind != QueryKind::Overlap {
-        rows.push(("To", vector(query.end)));
-        let stopper = query.hits.first();
-        rows.push(("Stopped by", stopper.map_or("nothing".into(), |hit| lead.name_of(hit.body))));
-        rows.extend(stopper.into_iter().flat_map(|hit| {
-            let after = figure(hit.distance, "m");
-            [("After", after), ("At", vector(hit.position)), ("Normal", vector(hit.normal))]
-        }));
-    }
-    table(ui, "query", rows);
+    let rows = [
+        ("From", vector(query.start.position)),
+        ("To", vector(query.end)),
+        ("Stopped by", query.hit.map_or("nothing".into(), |hit| lead.name_of(hit.body))),
+    ];
+    let stop = query.hit.into_iter().flat_map(|hit| {
+        let after = figure(hit.distance, "m");
+        [("After", after), ("At", vector(hit.position)), ("Normal", vector(hit.normal))]
+    });
+    table(ui, "query", rows.into_iter().chain(stop));
     heading(ui, format!("Tested ({})", query.tested.len()));
     ui.spacing_mut().item_spacing.y = 0.0;
     for key in query.tested.iter().take(MOST_LISTED) {
-        let is_hit = query.hits.iter().any(|hit| hit.body == *key);
+        let is_hit = query.hit.is_some_and(|hit| hit.body == *key);
         let (colour, note) =
             if is_hit { (palette::QUERY_HIT, "hit") } else { (palette::TESTED, "") };
         row(ui, colour, &lead.name_of(*key), note, false);

@@ -79,7 +79,7 @@ fn describe(session: &Session, item: Item, impulse: f64) -> (Color32, String, St
         }
         Item::Query(place) => {
             let query = &step.queries[place];
-            let (colour, outcome) = match query.hits.first() {
+            let (colour, outcome) = match query.hit {
                 Some(hit) => (palette::QUERY_HIT, lead.name_of(hit.body)),
                 None => (palette::QUERY, "clear".into()),
             };

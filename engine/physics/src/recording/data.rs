@@ -173,7 +173,8 @@ pub struct RecordedPoint {
 pub enum QueryKind {
     Ray,
     Sweep,
-    Overlap,
+    /// One of the sweeps of a walker's step.
+    Walk,
 }
 
 #[repr(C)]
@@ -192,12 +193,12 @@ pub struct RecordedQuery {
     pub start: RecordedPose,
     /// Where it would have ended had nothing stopped it.
     pub end: DVec3,
-    /// The shape that was swept or overlapped.
+    /// The shape that was swept.
     pub parts: Vec<RecordedPart>,
     /// The bodies that the broad phase offered it.
     pub tested: Vec<BodyKey>,
-    /// What stopped it, or all that it overlapped.
-    pub hits: Vec<RecordedHit>,
+    /// What stopped it.
+    pub hit: Option<RecordedHit>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -242,7 +243,7 @@ impl RecordedStep {
             to.put(query.end);
             to.list(&query.parts);
             to.list(&query.tested);
-            to.list(&query.hits);
+            to.each(query.hit, Writer::put);
         });
         to.put(self.queries_left_out);
         to.each(&self.events, |to, event| {
@@ -259,12 +260,12 @@ impl RecordedStep {
     pub(super) fn read(from: &mut Reader<'_>) -> Parsed<Self> {
         let query = |from: &mut Reader<'_>| {
             Ok(RecordedQuery {
-                kind: *from.pick(&[QueryKind::Ray, QueryKind::Sweep, QueryKind::Overlap])?,
+                kind: *from.pick(&[QueryKind::Ray, QueryKind::Sweep, QueryKind::Walk])?,
                 start: from.get()?,
                 end: from.get()?,
                 parts: from.list()?,
                 tested: from.list()?,
-                hits: from.list()?,
+                hit: from.option(Reader::get)?,
             })
         };
         let event = |from: &mut Reader<'_>| {

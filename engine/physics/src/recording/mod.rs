@@ -11,6 +11,7 @@ mod capture;
 mod columns;
 mod contacts;
 mod data;
+mod query_log;
 mod reader;
 mod recorder;
 mod shapes;
@@ -27,5 +28,6 @@ pub use reader::Recording;
 pub use shapes::{RecordedShape, RecordedShapeKind};
 pub use state::{ReplayedBody, ReplayedWorld};
 
-pub(crate) use capture::{BodyLabel, key_of};
+pub(crate) use capture::{BodyLabel, key_of, pose_of};
+pub(crate) use query_log::QueryLog;
 pub(crate) use recorder::Recorder;

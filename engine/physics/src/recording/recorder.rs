@@ -3,21 +3,21 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{SyncSender, sync_channel};
-use std::sync::{Mutex, PoisonError};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use rainshadow_core::codec::Parsed;
 use rainshadow_core::error::{Error, Result};
-use rapier3d_f64::prelude::{ColliderHandle, PhysicsWorld, SharedShape};
+use rapier3d_f64::prelude::{ColliderHandle, PhysicsWorld};
 
 use super::capture::{BodyCapture, BodyLabel};
 use super::contacts;
-use super::data::{RecordedEvent, RecordedQuery};
+use super::data::RecordedEvent;
+use super::query_log::QueryLog;
 use super::writer::{CapturedTick, RecordingWriter};
 
 /// With more ticks waiting, the next waits for the disk. So memory is bounded and no tick is lost.
 const QUEUED_TICKS: usize = 8;
-const MAX_QUERIES_A_TICK: usize = 4096;
 
 pub struct Recorder {
     path: PathBuf,
@@ -26,9 +26,10 @@ pub struct Recorder {
     thread: Option<JoinHandle<Parsed<()>>>,
     bodies: BodyCapture,
     tick: CapturedTick,
-    /// Those since the latest step, and how many more there were. Any thread may make them.
-    queries: Mutex<(Vec<(RecordedQuery, Option<SharedShape>)>, u32)>,
-    seconds: f64,
+    is_tick_open: bool,
+    pub queries: QueryLog,
+    /// At the end of the latest step.
+    time: Duration,
 }
 
 impl Recorder {
@@ -43,18 +44,10 @@ impl Recorder {
             thread: Some(thread.map_err(|error| unwritable(path, error))?),
             bodies: BodyCapture::default(),
             tick: CapturedTick::default(),
-            queries: Mutex::default(),
-            seconds: 0.0,
+            is_tick_open: false,
+            queries: QueryLog::default(),
+            time: Duration::ZERO,
         })
-    }
-
-    pub fn note_query(&self, query: RecordedQuery, shape: Option<SharedShape>) {
-        let (queries, left_out) = &mut *self.queries.lock().unwrap_or_else(PoisonError::into_inner);
-        if queries.len() < MAX_QUERIES_A_TICK {
-            queries.push((query, shape));
-        } else {
-            *left_out = left_out.saturating_add(1);
-        }
     }
 
     pub fn before_step(
@@ -64,13 +57,19 @@ impl Recorder {
     ) {
         profiling::function_scope!();
         if self.queue.is_some() {
+            // A tick that failed after its step was never ended.
+            if self.is_tick_open {
+                self.end_tick(Vec::new());
+            }
             self.tick.bodies = self.bodies.before_step(solver, label);
-            self.take_queries();
+            (self.tick.queries, self.is_tick_open) = (self.queries.take(), true);
         }
     }
 
-    pub fn after_step(&mut self, solver: &PhysicsWorld) {
+    /// `time` is the simulation's. It goes back when a save is restored, and a recording's does not.
+    pub fn after_step(&mut self, solver: &PhysicsWorld, step: Duration, time: Duration) {
         profiling::function_scope!();
+        self.time = time.max(self.time + step);
         if self.queue.is_none() {
             return;
         }
@@ -88,26 +87,24 @@ impl Recorder {
         }
     }
 
-    /// `seconds` is the simulation's time.
-    pub fn end_tick(&mut self, seconds: f64, events: Vec<RecordedEvent>) {
-        self.seconds = seconds;
+    pub fn end_tick(&mut self, events: Vec<RecordedEvent>) {
+        let seconds = self.time.as_secs_f64();
+        self.is_tick_open = false;
         let tick = CapturedTick { seconds, events, ..std::mem::take(&mut self.tick) };
         if self.queue.take_if(|queue| queue.send(tick).is_err()).is_some() {
             log::warn!("{}: a write failed, so the run goes on unrecorded", self.path.display());
         }
     }
 
-    fn take_queries(&mut self) {
-        let queries = self.queries.get_mut().unwrap_or_else(PoisonError::into_inner);
-        (self.tick.queries, self.tick.queries_left_out) = std::mem::take(queries);
-    }
-
     /// Waits until all is written, and says if a write has failed at any time.
     pub fn finish(&mut self) -> Result<()> {
+        if self.is_tick_open {
+            self.end_tick(Vec::new());
+        }
         // Queries after the last step get a tick in which nothing moves.
-        self.take_queries();
-        if !self.tick.queries.is_empty() {
-            self.end_tick(self.seconds, Vec::new());
+        self.tick.queries = self.queries.take();
+        if !self.tick.queries.kept.is_empty() {
+            self.end_tick(Vec::new());
         }
         self.queue = None;
         let Some(thread) = self.thread.take() else { return Ok(()) };

@@ -18,6 +18,7 @@ use super::blocks::{
 use super::capture::{CapturedBodies, pose_of};
 use super::contacts;
 use super::data::{RecordedEvent, RecordedPart, RecordedQuery, RecordedStep};
+use super::query_log::CapturedQueries;
 use super::shapes::{RecordedShape, parts_of};
 use super::state::ReplayedWorld;
 
@@ -35,9 +36,7 @@ pub struct CapturedTick {
     pub awake: u32,
     pub bodies: CapturedBodies,
     pub batches: Vec<RecordedStep>,
-    /// Each with the shape that is to become its parts.
-    pub queries: Vec<(RecordedQuery, Option<SharedShape>)>,
-    pub queries_left_out: u32,
+    pub queries: CapturedQueries,
     pub events: Vec<RecordedEvent>,
 }
 
@@ -94,9 +93,9 @@ impl RecordingWriter {
         }
         let (mut step, mut sections) = std::mem::take(&mut self.scratch);
         contacts::join(&mut step, &tick.batches);
-        (step.events, step.queries_left_out) = (tick.events, tick.queries_left_out);
+        (step.events, step.queries_left_out) = (tick.events, tick.queries.left_out);
         step.queries.clear();
-        for (query, shape) in tick.queries {
+        for (query, shape) in tick.queries.kept {
             let parts = self.store_parts(shape.as_ref().map(parts_of).unwrap_or_default())?;
             step.queries.push(RecordedQuery { parts, ..query });
         }
