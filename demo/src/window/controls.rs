@@ -143,7 +143,7 @@ impl Controls {
 
     fn press(&mut self, state: &mut State, key: Shortcut, size: [u32; 2]) -> Result<()> {
         use Shortcut::{Character, Named};
-        let world = &mut state.world;
+        let world = &mut *state.world;
         let later = |hours| TimeOfDay::from_hours(world.time().hours() + hours);
         match key {
             Named(NamedKey::Escape) if state.shows_help => state.shows_help = false,
