@@ -51,23 +51,38 @@ impl FlyCamera {
         .normalize();
     }
 
-    pub fn advance(&mut self, seconds: f64, terrain: &Terrain) {
-        use KeyCode::{
-            ArrowDown, ArrowLeft, ArrowRight, ArrowUp, KeyA, KeyD, KeyE, KeyQ, KeyS, KeyW,
-            ShiftLeft, ShiftRight,
-        };
-        let axis = |more, less| {
-            f64::from(self.held.contains(&more)) - f64::from(self.held.contains(&less))
-        };
-        let heading = self.camera.orientation * DVec3::new(axis(KeyD, KeyA), 0.0, axis(KeyS, KeyW))
-            + DVec3::Y * axis(KeyE, KeyQ);
-        let turning = DVec2::new(axis(ArrowLeft, ArrowRight), axis(ArrowUp, ArrowDown));
+    fn axis(&self, more: KeyCode, less: KeyCode) -> f64 {
+        f64::from(self.held.contains(&more)) - f64::from(self.held.contains(&less))
+    }
+
+    /// What the keys ask for: right, up and back, each from −1 to 1.
+    pub fn steering(&self) -> DVec3 {
+        use KeyCode::{KeyA, KeyD, KeyE, KeyQ, KeyS, KeyW};
+        DVec3::new(self.axis(KeyD, KeyA), self.axis(KeyE, KeyQ), self.axis(KeyS, KeyW))
+    }
+
+    /// The same as a direction in the world, or zero.
+    pub fn heading(&self) -> DVec3 {
+        let keys = self.steering();
+        (self.camera.orientation * keys.with_y(0.0) + DVec3::Y * keys.y).normalize_or_zero()
+    }
+
+    pub fn is_sprinting(&self) -> bool {
+        self.held.contains(&KeyCode::ShiftLeft) || self.held.contains(&KeyCode::ShiftRight)
+    }
+
+    pub fn turn_by_keys(&mut self, seconds: f64) {
+        use KeyCode::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp};
+        let turning = DVec2::new(self.axis(ArrowLeft, ArrowRight), self.axis(ArrowUp, ArrowDown));
         if turning != DVec2::ZERO {
             self.turn(turning * KEY_TURN_RADIANS_PER_SECOND * seconds);
         }
-        let is_sprinting = self.held.contains(&ShiftLeft) || self.held.contains(&ShiftRight);
-        let speed = self.speed * if is_sprinting { SPRINT } else { 1.0 };
-        let position = (self.camera.position + heading.normalize_or_zero() * speed * seconds)
+    }
+
+    pub fn advance(&mut self, seconds: f64, terrain: &Terrain) {
+        self.turn_by_keys(seconds);
+        let speed = self.speed * if self.is_sprinting() { SPRINT } else { 1.0 };
+        let position = (self.camera.position + self.heading() * speed * seconds)
             .clamp(DVec3::splat(-5e6), DVec3::splat(5e6));
         // Beside a cliff, the ground to clear is not only that below.
         let around = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y]

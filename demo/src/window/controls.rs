@@ -14,6 +14,7 @@ use crate::cli::ViewName;
 
 pub const HELP: &[(&str, &str)] = &[
     ("W A S D, Q E", "fly; down and up, by their places on a US keyboard"),
+    ("F, Space", "walk, or fly again; jump"),
     ("Ctrl and a letter", "its shortcut, if your layout has it on one of those"),
     ("Drag, arrows", "look; with a brush, drag the right button"),
     ("Wheel, - =, Shift", "change speed; sprint"),
@@ -172,6 +173,8 @@ impl Controls {
                 world
                     .strike_lightning(ahead.with_y(world.terrain().height_at(ahead.x, ahead.z)))?;
             }
+            Character('f') => state.walking.is_wanted ^= true,
+            Named(NamedKey::Space) => state.walking.wants_to_jump = true,
             Character('x') => {
                 let (origin, direction) = state.flight.camera.ray(self.cursor, size);
                 state.blast(origin, direction);

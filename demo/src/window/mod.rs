@@ -12,6 +12,7 @@ mod overlay;
 mod state;
 mod ticker;
 mod turns;
+mod walking;
 
 use std::time::Instant;
 

@@ -26,6 +26,12 @@ struct Desk {
 
 impl Desk {
     fn new() -> Self {
+        let world = "world.toml --size 320x180 --shaders wgsl";
+        Self::open(WORLD, "shaders export wgsl", world, "Rainshadow.*ms")
+    }
+
+    /// Runs one command to its end, and then another until its window has a `title`.
+    fn open(world: &str, first: &str, second: &str, title: &str) -> Self {
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset".split(' '));
         let folder = TempDir::new().unwrap();
@@ -34,14 +40,14 @@ impl Desk {
         let number =
             || std::fs::read_to_string(path("display")).ok().filter(|line| line.ends_with('\n'));
         let display = format!(":{}", poll(number).expect("Xvfb never started").trim());
-        std::fs::write(path("world.toml"), WORLD).unwrap();
-        assert!(run(rainshadow("shaders export wgsl").current_dir(&folder)).status.success());
+        std::fs::write(path("world.toml"), world).unwrap();
+        assert!(run(rainshadow(first).current_dir(&folder)).status.success());
         let log = File::create(path("log")).unwrap();
-        let mut demo = rainshadow("world.toml --size 320x180 --shaders wgsl");
+        let mut demo = rainshadow(second);
         demo.current_dir(&folder).stdout(log.try_clone().unwrap()).stderr(log);
         let demo = Process::start(demo.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY"));
         let mut desk = Self { demo, _server: server, display, window: String::new(), folder };
-        let find = |desk: &Self| desk.xdotool("search --onlyvisible --name Rainshadow.*ms");
+        let find = |desk: &Self| desk.xdotool(&format!("search --onlyvisible --name {title}"));
         desk.wait("the window", |desk| !find(desk).is_empty());
         desk.window = find(&desk);
         desk.xdotool("windowfocus --sync WINDOW");
@@ -116,6 +122,13 @@ fn it_flies_resizes_edits_and_gets_over_faults() {
     desk.xdotool("keyup w key c");
     desk.wait("the camera's options", |desk| desk.read("log").contains("--camera 200.000,"));
 
+    desk.xdotool("key f");
+    desk.wait("walking", |desk| {
+        desk.title().contains("200,2,") && desk.title().contains("walking")
+    });
+    desk.xdotool("key space x 1");
+    desk.wait("the shot", |desk| desk.title().contains("200,20,300"));
+
     for size in ["1 1", "500 3", "2 400", "640 480"].repeat(8).into_iter().chain(["300 200"]) {
         desk.xdotool(&format!("windowsize WINDOW {size}"));
     }
@@ -151,4 +164,23 @@ fn it_flies_resizes_edits_and_gets_over_faults() {
     let strokes = |name| desk.read(name).matches("[[strokes]]").count();
     assert_eq!([strokes("world.toml"), strokes("world.unsaved.toml")], [1, 2]);
     assert!(!desk.read("log").contains("panicked"), "{}", desk.read("log"));
+}
+
+#[test]
+fn the_debugger_scrubs_by_tick_and_by_stage_and_plays_to_the_end() {
+    let (record, replay) =
+        ("simulate world.toml --seconds 2 --record a.rec", "replay a.rec a.rec --size 800x500");
+    let mut desk = Desk::open(crate::replay::WORLD, record, replay, "tick.1");
+    let shows = |desk: &mut Desk, input: &str, words: &str| {
+        desk.xdotool(input);
+        desk.wait(words, |desk| desk.title().contains(words));
+    };
+    shows(&mut desk, "key Right Right shift+Right Left 3", "tick 12 | contacts");
+    shows(&mut desk, "mousemove --window WINDOW 403 470 click 1", "tick 61 |");
+    for size in ["1 1", "500 3", "2 400", "640 480"] {
+        desk.xdotool(&format!("windowsize --sync WINDOW {size}"));
+    }
+    shows(&mut desk, "key 2 c f space", "tick 120 | pairs");
+    desk.xdotool("key Escape");
+    assert!(desk.demo.wait().success(), "{}", desk.read("log"));
 }

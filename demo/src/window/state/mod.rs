@@ -12,6 +12,7 @@ use super::editor::Editor;
 use super::fuses::Fuses;
 use super::ticker::{Ticked, Ticker};
 use super::turns::Turn;
+use super::walking::Walking;
 use crate::cli::{SceneArguments, ViewName};
 use crate::flight::{FLYING_KEYS, FlyCamera};
 use crate::{Result, scene};
@@ -38,6 +39,7 @@ pub struct State {
     ticker: Ticker,
     fuses: Fuses,
     pub flight: FlyCamera,
+    pub walking: Walking,
     /// The path that is being flown, how far it has come, and the camera that it last gave.
     playback: Option<(CameraPath, Duration, Camera)>,
     pub editor: Editor,
@@ -77,6 +79,7 @@ impl State {
             settings: world.settings().clone(),
             ticker: Ticker::new(simulation, &world)?,
             fuses: Fuses::default(),
+            walking: Walking::default(),
             world,
             view: ViewName::Lit,
             is_day_running: false,
@@ -114,7 +117,9 @@ impl State {
         self.attempt(Self::finish_opening);
         self.reload();
         self.attempt(|state| state.play(Duration::from_secs_f64(seconds)));
-        if self.playback.is_none() {
+        if self.walking.is_wanted {
+            self.flight.turn_by_keys(seconds);
+        } else if self.playback.is_none() {
             self.flight.advance(seconds, self.world.terrain());
         }
         self.attempt(|state| state.command_physics(seconds));
@@ -140,7 +145,9 @@ impl State {
     /// Flies on along the path, round and round, until the user moves the camera.
     fn play(&mut self, step: Duration) -> Result<()> {
         let is_steering = self.flight.held.iter().any(|key| FLYING_KEYS.contains(key));
-        self.playback.take_if(|(.., camera)| is_steering || *camera != self.flight.camera);
+        self.playback.take_if(|(.., camera)| {
+            is_steering || self.walking.is_wanted || *camera != self.flight.camera
+        });
         let Some((path, elapsed, camera)) = &mut self.playback else { return Ok(()) };
         // Its keys may have been edited.
         if let Ok(newer) = self.world.path(path.name()) {
@@ -212,7 +219,8 @@ impl State {
         (self.flight, self.editor) = (FlyCamera::new(camera, world.terrain()), Editor::new(&world));
         (self.settings, *self.world) = (world.settings().clone(), world);
         self.ticker.replace(simulation);
-        (self.fuses, self.file_fault, self.shot, self.is_day_running) = Default::default();
+        (self.fuses, self.walking) = Default::default();
+        (self.file_fault, self.shot, self.is_day_running) = Default::default();
         self.tell(format!("opened {}", path.display()));
         closed
     }
@@ -237,12 +245,13 @@ impl State {
     fn command_physics(&mut self, seconds: f64) -> Result<()> {
         self.fuses.burn(seconds);
         let Some(simulation) = self.ticker.simulation() else { return Ok(()) };
+        self.walking.follow(simulation, &mut self.world, &mut self.flight, seconds)?;
         self.fuses.set_off(simulation.physics_mut(), &self.world)
     }
 
     pub fn go_to_shot(&mut self, index: usize) -> Result<()> {
         if let Some(name) = self.world.shots().get(index).map(|shot| shot.name.clone()) {
-            self.shot = index;
+            (self.shot, self.walking.is_wanted) = (index, false);
             self.flight = FlyCamera::new(self.world.apply_shot(&name)?, self.world.terrain());
         }
         Ok(())
@@ -264,59 +273,11 @@ impl State {
             (self.flight.camera.position, scene::clock(self.world.time().hours()));
         let (speed, weather) = (self.flight.speed, self.world.weather().name);
         let place = format!("{:.0},{:.0},{:.0}", position.x, position.y, position.z);
-        format!("{place} | {speed:.0} m/s | {} | {weather}", &clock[..5])
+        let gait =
+            if self.walking.is_wanted { "walking".into() } else { format!("{speed:.0} m/s") };
+        format!("{place} | {gait} | {} | {weather}", &clock[..5])
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_path_is_flown_until_the_user_turns_the_camera() {
-        let paths =
-            "paths=[{ name = 'east', keys = [{ camera = [0, 9, 0] }, { camera = [100, 9, 0] }] }]";
-        let folder = tempfile::tempdir().unwrap();
-        let world = folder.path().join("world.toml");
-        std::fs::write(&world, "format = 1\nterrain = { size = 100, layers = [{}] }").unwrap();
-        let (world, set, path) = (Some(world), vec![paths.into()], Some("east".into()));
-        let mut state =
-            State::new(SceneArguments { world, set, path, ..Default::default() }).unwrap();
-        state.advance(2.5);
-        assert_eq!(state.flight.camera.position.x, 50.0);
-        state.flight.drag([9.0, 0.0].into());
-        state.advance(1.0);
-        assert_eq!(state.flight.camera.position.x, 50.0);
-    }
-
-    #[test]
-    fn a_dropped_file_opens_and_a_bad_one_leaves_the_world() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = |name: &str, text: &str| {
-            std::fs::write(folder.path().join(name), text).unwrap();
-            folder.path().join(name)
-        };
-        let world =
-            |side: u32| format!("format = 1\nterrain = {{ size = {side}, layers = [{{}}] }}");
-        let first = Some(file("first.toml", &world(100)));
-        let mut state = State::new(SceneArguments { world: first, ..Default::default() }).unwrap();
-        let mut drop_on_window = |path: PathBuf| {
-            state.open(&path).unwrap();
-            while state.opening.is_some() {
-                state.advance(0.0);
-            }
-            (
-                state.world.terrain().size().x,
-                state.world.weather().name,
-                state.notice.take().unwrap().1,
-            )
-        };
-        let haze = file("haze.toml", "format = 1\n[day]\nfog_density = 1");
-        assert_eq!(drop_on_window(haze), (100.0, "haze".into(), false));
-        assert_eq!(drop_on_window(file("notes.txt", "hello")), (100.0, "haze".into(), true));
-        assert_eq!(
-            drop_on_window(file("second.toml", &world(300))),
-            (300.0, "clear".into(), false)
-        );
-    }
-}
+mod tests;
