@@ -34,6 +34,7 @@ mod budget;
 mod building;
 mod buoyancy;
 mod connections;
+mod debris;
 mod dormancy;
 mod event;
 mod file;
@@ -49,6 +50,7 @@ mod mass;
 mod physics;
 mod plane;
 mod queries;
+mod ragdoll;
 #[doc(hidden)]
 pub mod recording;
 mod scenery;
@@ -56,6 +58,7 @@ mod sets;
 mod settings;
 mod shapes;
 mod solver;
+mod walker;
 
 use rainshadow_world::registry::Registry;
 
@@ -68,6 +71,7 @@ pub use joints::{Joint, JointId};
 pub use physics::{Damage, Physics, PhysicsStats};
 pub use queries::{Cast, CastHit};
 pub use rainshadow_core::error::Error;
+pub use walker::{Support, Walker, WalkerId, WalkerInput, WalkerState};
 
 /// The geometry under [`Physics`]. It serves the engine and its tests, and may change with any release.
 #[doc(hidden)]

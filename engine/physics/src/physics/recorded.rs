@@ -79,7 +79,7 @@ impl Physics {
         let unnamed = || format!("object {:06x}", thing.to_bits() & 0xFF_FFFF);
         BodyLabel {
             thing: Some(thing),
-            part: piece.map(|piece| piece as u32),
+            part: piece.or_else(|| self.ragdolls.part_of(thing, body?)).map(|part| part as u32),
             name: self.names.all.get(&thing).cloned().unwrap_or_else(unnamed),
             exact: exact.map(|placed| (placed.pose, placed.shape.clone())).collect(),
         }
