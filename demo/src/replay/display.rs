@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use egui::Color32;
 use rainshadow::Camera;
 use rainshadow::glam::{DAffine3, DVec3, Vec3};
-use rainshadow_physics::recording::{BodyKey, ReplayedBody};
+use rainshadow_physics::recording::{BodyKey, RecordedShapeKind, ReplayedBody};
 
 use super::mesh::{Extent, SolidMesh};
 use super::palette;
@@ -118,6 +118,7 @@ impl<'a> DisplayList<'a> {
 fn colour_of(session: &Session, body: &ReplayedBody, mesh: &SolidMesh) -> Color32 {
     match session.look.colouring {
         Colouring::Shape => palette::of_shape(mesh.kind),
+        _ if mesh.kind == RecordedShapeKind::Heightfield => palette::GROUND,
         Colouring::Body if !is_fixed(body) => palette::of_number(body.body.key),
         Colouring::State | Colouring::Body => palette::of_status(session.motion(body).status()),
     }

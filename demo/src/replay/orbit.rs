@@ -60,7 +60,7 @@ impl Orbit {
             // A lone body is shown with some of its surroundings.
             let radius = half.length().max(3.0 * median(&|it| it.half.length()).min(1.0));
             self.target = centre;
-            self.distance = radius / (FIELD_OF_VIEW.to_radians() / 2.0).sin();
+            self.distance = radius / (FIELD_OF_VIEW.to_radians() / 2.0).tan();
             self.zoom(1.0);
         }
     }

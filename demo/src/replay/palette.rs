@@ -8,6 +8,8 @@ const fn rgb(hex: u32) -> Color32 {
 }
 
 pub const SELECTED: Color32 = rgb(0xFFFFFF);
+/// Darker than other fixed things, so that they stand out from it.
+pub const GROUND: Color32 = rgb(0x596068);
 pub const VELOCITY: Color32 = rgb(0x1FC8FF);
 pub const BROAD_BOX: Color32 = rgb(0xB9C6D6);
 pub const PAIR: Color32 = rgb(0x1FC8FF);
@@ -25,7 +27,7 @@ pub fn of_status(status: BodyStatus) -> Color32 {
         BodyStatus::Awake => 0xE6B866,
         BodyStatus::Asleep => 0x5B86C4,
         BodyStatus::Kinematic => 0x58B890,
-        BodyStatus::Fixed => 0x747A83,
+        BodyStatus::Fixed => 0x9199A3,
         BodyStatus::Disabled => 0x86609E,
     })
 }

@@ -153,7 +153,7 @@ mod tests {
         ticker.finish(&mut world).unwrap();
         ticker.start(FRAME, viewer);
         ticker.finish(&mut world).unwrap();
-        // The first frame's 20 ms, and 50 of the 520 since.
-        assert_eq!(ticker.simulation().unwrap().ticks(), 4);
+        // The first frame's 20 ms, and 50 of the 520 since, end within the fifth tick.
+        assert_eq!(ticker.simulation().unwrap().ticks(), 5);
     }
 }

@@ -5,7 +5,7 @@ use rainshadow_physics::recording::{BodyKey, BodyStatus};
 
 use super::widgets::{figure, heading, long_list, row};
 use crate::replay::palette;
-use crate::replay::session::Session;
+use crate::replay::session::{Session, is_fixed};
 use crate::replay::track::{label, matches};
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl Outline {
             };
             let mut found = Vec::from_iter(world.bodies().filter(is_wanted));
             // Scenery comes last. Waking and sleeping leave the order alone.
-            found.sort_by_key(|body| body.after.status() == BodyStatus::Fixed);
+            found.sort_by_key(|it| (is_fixed(it), &it.body.name, it.body.part));
             (self.rows, self.listed) = (found.iter().map(|it| it.body.key).collect(), Some(wanted));
         }
         heading(ui, format!("Bodies ({} of {})", self.rows.len(), world.bodies().len()));
