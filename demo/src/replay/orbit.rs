@@ -57,7 +57,7 @@ impl Orbit {
         let usual = median(&|it| it.centre.distance(middle) + it.half.length());
         let near = boxes.iter().filter(|it| it.centre.distance(middle) <= STRAY * usual);
         if let Some(Extent { centre, half }) = Extent::round(near.flat_map(Extent::ends)) {
-            // A lone body is shown with some of its surroundings.
+            // A small body is shown with some of its surroundings.
             let radius = half.length().max(3.0 * median(&|it| it.half.length()).min(1.0));
             self.target = centre;
             self.distance = radius / (FIELD_OF_VIEW.to_radians() / 2.0).tan();

@@ -7,8 +7,9 @@ use rainshadow_core::error::check_range;
 use rainshadow_core::geometry::COORDINATES;
 use rainshadow_physics::recording::{BodyKey, BodyStatus, RecordedMotion, ReplayedBody};
 
+use super::mesh::Extent;
 use super::orbit::Orbit;
-use super::track::{Track, matches};
+use super::track::{Track, matches, places};
 use crate::Result;
 use crate::cli::{Colouring, ReplayArguments, Stage};
 
@@ -198,10 +199,29 @@ impl Session {
     }
 
     pub fn frame_selection(&mut self) {
-        match self.selected().and_then(|body| self.lead().extent(body)) {
+        let of_item = self.look.item.and_then(|item| self.extent_of(item));
+        match of_item.or_else(|| self.lead().extent(self.selected()?)) {
             Some(extent) => self.look.orbit.frame(vec![extent]),
             None => self.frame_movers(),
         }
+    }
+
+    fn extent_of(&self, item: Item) -> Option<Extent> {
+        /// In metres.
+        const SURROUNDINGS: f64 = 1.5;
+        let (lead, step) = (self.lead(), self.lead().recording.step());
+        let extent = match item {
+            Item::Contact(place) => {
+                let (contact, points) = step.manifolds().nth(place)?;
+                Extent::round(places(lead.sides(contact.pair as usize)?, points))
+            }
+            Item::Query(place) => {
+                let query = &step.queries[place];
+                Extent::round([query.start.position, query.hit.map_or(query.end, |it| it.position)])
+            }
+            Item::Event(place) => Extent::round(step.events[place].position),
+        };
+        extent.map(|extent| Extent { half: extent.half + SURROUNDINGS, ..extent })
     }
 
     /// Selects the body under a point of the viewport, or none.

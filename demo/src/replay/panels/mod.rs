@@ -19,6 +19,7 @@ const STAGES: [(Stage, &str, Key); 4] = [
     (Stage::Contacts, "Contacts", Key::Num3),
     (Stage::After, "After the solver", Key::Num4),
 ];
+const DETAILS_HEIGHT: f32 = 262.0;
 /// A stall does not skip more of a playing recording than this many seconds.
 const LONGEST_FRAME: f32 = 0.25;
 
@@ -48,8 +49,9 @@ impl Panels {
         let left = Panel::left("outline").default_size(230.0).max_size(widest);
         left.show(ui, |ui| self.outline.show(ui, session));
         Panel::right("details").default_size(300.0).max_size(widest).show(ui, |ui| {
-            let height = 0.55 * ui.available_height();
-            let area = egui::ScrollArea::vertical().max_height(height).auto_shrink([false, true]);
+            // Its height is fixed, so that the lists stay under the pointer as the selection changes.
+            let height = (0.5 * ui.available_height()).min(DETAILS_HEIGHT);
+            let area = egui::ScrollArea::vertical().max_height(height).auto_shrink(false);
             area.show(ui, |ui| details::show(ui, session));
             ui.separator();
             self.lists.show(ui, session);

@@ -60,9 +60,9 @@ fn transport(ui: &mut Ui, session: &mut Session) {
     ui.strong(format!("{:.3} s", now.seconds));
     ui.label(format!("tick {} of {count}", lead.tick + 1));
     ui.separator();
-    ui.colored_label(palette::of_status(BodyStatus::Awake), format!("{} awake", now.awake));
-    ui.colored_label(palette::TOUCHING, format!("{} contacts", now.contacts));
-    ui.colored_label(palette::EVENT, format!("{} events", now.events));
+    ui.colored_label(palette::of_status(BodyStatus::Awake), format!("awake: {}", now.awake));
+    ui.colored_label(palette::TOUCHING, format!("contacts: {}", now.contacts));
+    ui.colored_label(palette::EVENT, format!("events: {}", now.events));
 }
 
 /// Each figure is scaled to its own greatest.

@@ -243,10 +243,9 @@ impl State {
 
     /// Does what was asked of the physics, unless ticks are running. Then it is done at a later frame.
     fn command_physics(&mut self, seconds: f64) -> Result<()> {
-        self.fuses.burn(seconds);
         let Some(simulation) = self.ticker.simulation() else { return Ok(()) };
         self.walking.follow(simulation, &mut self.world, &mut self.flight, seconds)?;
-        self.fuses.set_off(simulation.physics_mut(), &self.world)
+        self.fuses.burn(simulation.physics_mut(), &self.world)
     }
 
     pub fn go_to_shot(&mut self, index: usize) -> Result<()> {

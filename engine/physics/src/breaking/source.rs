@@ -75,6 +75,10 @@ impl PendingPrefab {
         self.0.wait().clone().map_err(|cause| Error::argument("fracture", cause))
     }
 
+    pub fn is_ready(&self) -> bool {
+        self.0.get().is_some()
+    }
+
     fn is_spare(&self) -> bool {
         let is_unused = |made: &std::result::Result<_, _>| {
             made.as_ref().is_ok_and(|made| Arc::strong_count(made) == 1)

@@ -31,11 +31,12 @@ impl Physics {
     }
 
     /// Starts to get ready, on other threads, the pieces that a blast would need. Call it when the fuse
-    /// is lit.
-    pub fn prepare_blast(&mut self, world: &World, blast: Blast) -> Result<()> {
+    /// is lit. It returns whether they are all ready, and may be called again until they are.
+    pub fn prepare_blast(&mut self, world: &World, blast: Blast) -> Result<bool> {
         self.check(world)?;
         blast.check()?;
-        self.breaking.anticipate_blast(world, &self.solver, &blast).map(drop)
+        let pending = self.breaking.anticipate_blast(world, &self.solver, &blast)?;
+        Ok(pending.iter().all(|pieces| pieces.is_ready()))
     }
 
     /// Says how an object breaks, or with `None` that it does not, whatever the files say. It is mended.

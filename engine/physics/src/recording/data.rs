@@ -218,7 +218,7 @@ pub struct RecordedStep {
     pub pairs: Vec<[u32; 2]>,
     pub contacts: Vec<RecordedContact>,
     pub points: Vec<RecordedPoint>,
-    /// Those made since the step before.
+    /// Those made since the tick before ended.
     pub queries: Vec<RecordedQuery>,
     /// How many more were made than a tick keeps.
     pub queries_left_out: u32,

@@ -1,4 +1,4 @@
-//! The queries that have been made since the latest step.
+//! The queries that have been made since the latest tick ended.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -30,6 +30,10 @@ impl QueryLog {
         } else {
             queries.left_out = queries.left_out.saturating_add(1);
         }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.lock().kept.is_empty()
     }
 
     pub(super) fn take(&self) -> CapturedQueries {

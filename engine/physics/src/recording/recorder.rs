@@ -62,7 +62,7 @@ impl Recorder {
                 self.end_tick(Vec::new());
             }
             self.tick.bodies = self.bodies.before_step(solver, label);
-            (self.tick.queries, self.is_tick_open) = (self.queries.take(), true);
+            self.is_tick_open = true;
         }
     }
 
@@ -88,9 +88,9 @@ impl Recorder {
     }
 
     pub fn end_tick(&mut self, events: Vec<RecordedEvent>) {
-        let seconds = self.time.as_secs_f64();
+        let (seconds, queries) = (self.time.as_secs_f64(), self.queries.take());
         self.is_tick_open = false;
-        let tick = CapturedTick { seconds, events, ..std::mem::take(&mut self.tick) };
+        let tick = CapturedTick { seconds, queries, events, ..std::mem::take(&mut self.tick) };
         if self.queue.take_if(|queue| queue.send(tick).is_err()).is_some() {
             log::warn!("{}: a write failed, so the run goes on unrecorded", self.path.display());
         }
@@ -98,12 +98,8 @@ impl Recorder {
 
     /// Waits until all is written, and says if a write has failed at any time.
     pub fn finish(&mut self) -> Result<()> {
-        if self.is_tick_open {
-            self.end_tick(Vec::new());
-        }
-        // Queries after the last step get a tick in which nothing moves.
-        self.tick.queries = self.queries.take();
-        if !self.tick.queries.kept.is_empty() {
+        // Queries after the last tick get one more, in which nothing moves.
+        if self.is_tick_open || !self.queries.is_empty() {
             self.end_tick(Vec::new());
         }
         self.queue = None;

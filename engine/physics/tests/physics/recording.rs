@@ -180,7 +180,7 @@ fn recording_changes_nothing_and_keeps_events_that_the_host_filters_out() {
     let events = (0..120).flat_map(|tick| moment(&mut recording, tick).unwrap().1.events);
     let breaks = events.filter(|event| event.kind == "break").count() as u64;
     assert!(breaks > 0 && breaks == studio.stage.physics.stats().breaks);
-    // The casts came after the last step.
+    // The casts came after the last tick.
     assert_eq!((recording.tick_count(), recording.summary(120).queries), (121, 2));
 }
 
