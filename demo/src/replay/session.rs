@@ -13,7 +13,7 @@ use super::track::{Track, matches, places};
 use crate::Result;
 use crate::cli::{Colouring, ReplayArguments, Stage};
 
-/// `--at` may lie this many seconds beyond a recording's ends.
+/// A recording stands for times this many seconds beyond its ends.
 const LEEWAY: f64 = 0.05;
 
 /// One of the tick's contacts, queries or events, by its place.
@@ -126,7 +126,13 @@ impl Session {
 
     /// The other tracks that are shown, with their places.
     pub fn overlays(&self) -> impl Iterator<Item = (usize, &Track)> {
-        self.tracks.iter().enumerate().filter(|(index, it)| *index != self.lead && it.is_shown)
+        let others = self.tracks.iter().enumerate().filter(|(index, _)| *index != self.lead);
+        others.filter(|(_, track)| track.is_shown && self.is_in_step(track))
+    }
+
+    /// Whether a track has a tick at the time that is shown, and has not ended or yet to begin.
+    pub fn is_in_step(&self, track: &Track) -> bool {
+        (track.time_of(track.tick) - self.lead().time_of(self.lead().tick)).abs() <= LEEWAY
     }
 
     /// To a tick of the lead track. The others go to their nearest.

@@ -93,6 +93,10 @@ fn track(ui: &mut Ui, session: &mut Session, index: usize) {
     if controls.inner.changed() {
         session.go_to(session.lead().tick);
     }
+    if !session.is_in_step(&session.tracks[index]) {
+        ui.weak("no tick at this time");
+        return;
+    }
     let (mut worst, mut missing) = (0.0f64, 0);
     for (body, twin) in session.twins(&session.tracks[index]) {
         match twin {
