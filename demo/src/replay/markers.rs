@@ -47,15 +47,18 @@ pub fn add<'a>(list: &mut DisplayList<'a>, session: &'a Session) {
     for (place, it) in step.queries.iter().enumerate() {
         let is_chosen = session.look.item == Some(Item::Query(place));
         if is_chosen || session.look.shows_queries {
-            query(list, session, it, if is_chosen { 3.0 } else { 1.5 });
+            query(list, session, it, is_chosen);
         }
+    }
+    if let Some(extent) = session.selected().and_then(|body| session.extent(body)) {
+        list.outline(extent, 1.5, palette::SELECTED);
     }
     if let Some(Item::Contact(place)) = session.look.item {
         chosen_contact(list, session, place);
     }
     for (index, track) in session.overlays() {
-        for twins in session.twins(track).filter_map(|(body, twin)| Some([body, twin?])) {
-            let [from, to] = twins.map(|body| session.motion(body).pose.position);
+        for (body, twin) in session.twins(track) {
+            let [from, to] = session.middles(body, twin.unwrap_or(body));
             if from != to {
                 list.line(from, to, 1.5, palette::of_track(index));
             }
@@ -72,7 +75,7 @@ fn emphasis(session: &Session, sides: PairSides<'_>, colour: Color32) -> Color32
 fn velocities(list: &mut DisplayList<'_>, session: &Session) {
     let lead = session.lead();
     for body in lead.recording.world().bodies().filter(|it| it.before.velocity.length() > 0.01) {
-        let centre = lead.extent(body).map_or(body.before.pose.position, |it| it.centre);
+        let centre = session.extent(body).map_or(body.before.pose.position, |it| it.centre);
         list.arrow(centre, body.before.velocity.as_dvec3() * ARROW_SECONDS, 1.5, palette::VELOCITY);
     }
 }
@@ -82,7 +85,7 @@ fn pairs(list: &mut DisplayList<'_>, session: &Session) {
     for sides in (0..lead.recording.step().pairs.len()).filter_map(|pair| lead.sides(pair)) {
         let extents = sides.map(|(body, _)| {
             *boxes.entry(body.body.key).or_insert_with(|| {
-                let extent = lead.extent(body)?;
+                let extent = session.extent(body)?;
                 let faintness = if is_fixed(body) { 0.3 } else { 0.6 };
                 list.outline(extent, 1.0, palette::BROAD_BOX.gamma_multiply(faintness));
                 Some(extent)
@@ -112,10 +115,9 @@ fn contacts(list: &mut DisplayList<'_>, session: &Session) {
         let colour = if is_touching { palette::TOUCHING } else { palette::APPROACHING };
         let colour = emphasis(session, sides, colour);
         let normal = upwards(contact.normal.as_dvec3()) * NORMAL_LENGTH * list.distance;
-        for at in places(sides, points) {
-            list.dot(at, 4.5, colour);
-            list.line(at, at + normal, 1.2, colour);
-        }
+        places(sides, points).for_each(|at| list.dot(at, 3.5, colour));
+        let centre = places(sides, points).sum::<DVec3>() / points.len() as f64;
+        list.line(centre, centre + normal, 1.0, colour);
     }
 }
 
@@ -156,8 +158,10 @@ fn query<'a>(
     list: &mut DisplayList<'a>,
     session: &'a Session,
     query: &'a RecordedQuery,
-    width: f32,
+    is_chosen: bool,
 ) {
+    // A walker makes several sweeps in one place, whose shapes lie over each other.
+    let (width, opacity) = if is_chosen { (3.0, 1.0) } else { (1.5, 0.2) };
     let (start, way) = (query.start.position, query.end - query.start.position);
     let gone = query.hit.map_or(way, |hit| way.normalize_or_zero() * hit.distance);
     list.dot(start, 2.5 * width, palette::QUERY);
@@ -170,5 +174,6 @@ fn query<'a>(
     }
     let stop = DAffine3::from_translation(gone) * query.start.transform();
     let solids = session.lead().place(&query.parts, stop);
-    solids.for_each(|(mesh, frame)| list.ghost(mesh, frame, palette::QUERY));
+    solids
+        .for_each(|(mesh, frame)| list.ghost(mesh, frame, palette::QUERY.gamma_multiply(opacity)));
 }

@@ -10,9 +10,9 @@ const fn rgb(hex: u32) -> Color32 {
 pub const SELECTED: Color32 = rgb(0xFFFFFF);
 /// Darker than other fixed things, so that they stand out from it.
 pub const GROUND: Color32 = rgb(0x596068);
-pub const VELOCITY: Color32 = rgb(0x1FC8FF);
+pub const VELOCITY: Color32 = rgb(0xF5143C);
 pub const BROAD_BOX: Color32 = rgb(0xB9C6D6);
-pub const PAIR: Color32 = rgb(0x1FC8FF);
+pub const PAIR: Color32 = rgb(0xA45CFF);
 pub const TOUCHING: Color32 = rgb(0x2EE66B);
 pub const APPROACHING: Color32 = rgb(0x3D8BFF);
 pub const IMPULSE: Color32 = rgb(0xF5143C);

@@ -189,9 +189,21 @@ impl Session {
         movers.filter_map(move |it| Some((it, theirs.get(&identity(it)?).copied())))
     }
 
-    /// How far apart the same body is in two tracks, in metres.
+    /// Where the middle of a body of the lead track is, and where its twin has the same point.
+    pub fn middles(&self, body: &ReplayedBody, twin: &ReplayedBody) -> [DVec3; 2] {
+        let middle = self.lead().middle(body);
+        [body, twin].map(|it| self.motion(it).pose.transform().transform_point3(middle))
+    }
+
+    /// How far apart they are, in metres.
     pub fn gap(&self, body: &ReplayedBody, twin: &ReplayedBody) -> f64 {
-        self.motion(body).pose.position.distance(self.motion(twin).pose.position)
+        let [own, other] = self.middles(body, twin);
+        own.distance(other)
+    }
+
+    /// Round a body of the lead track, at the stage that is shown.
+    pub fn extent(&self, body: &ReplayedBody) -> Option<Extent> {
+        self.lead().extent(body, &self.motion(body).pose)
     }
 
     /// Frames what is awake, or failing that what might be, or failing that everything.
@@ -200,13 +212,13 @@ impl Session {
         let bodies = lead.recording.world().bodies();
         let liveliest = bodies.clone().map(status).min();
         let chosen = bodies.filter(|body| Some(status(body)) == liveliest);
-        let boxes = chosen.filter_map(|body| lead.extent(body)).collect();
+        let boxes = chosen.filter_map(|body| self.extent(body)).collect();
         self.look.orbit.frame(boxes);
     }
 
     pub fn frame_selection(&mut self) {
         let of_item = self.look.item.and_then(|item| self.extent_of(item));
-        match of_item.or_else(|| self.lead().extent(self.selected()?)) {
+        match of_item.or_else(|| self.extent(self.selected()?)) {
             Some(extent) => self.look.orbit.frame(vec![extent]),
             None => self.frame_movers(),
         }

@@ -109,10 +109,15 @@ impl Track {
         simulated.chain(self.place(exact, frame))
     }
 
-    /// Round a body as it was before the step.
-    pub fn extent(&self, body: &ReplayedBody) -> Option<Extent> {
-        let solids = self.solids(body, &body.before.pose, false);
+    /// Round a body, were it at `pose`.
+    pub fn extent(&self, body: &ReplayedBody, pose: &RecordedPose) -> Option<Extent> {
+        let solids = self.solids(body, pose, false);
         Extent::round(solids.flat_map(|(mesh, frame)| mesh.extent.moved(&frame).ends()))
+    }
+
+    /// The middle of its shapes, in its own axes. A cluster's origin is its model's, and may be far outside it.
+    pub fn middle(&self, body: &ReplayedBody) -> DVec3 {
+        self.extent(body, &RecordedPose::IDENTITY).map_or(DVec3::ZERO, |extent| extent.centre)
     }
 
     pub fn sides(&self, pair: usize) -> Option<PairSides<'_>> {

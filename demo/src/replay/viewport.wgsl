@@ -24,7 +24,7 @@ struct Fragment {
     @location(0) position: vec3f,
     @location(1) barycentric: vec3f,
     @location(2) @interpolate(flat) edges: u32,
-    @location(3) @interpolate(flat) colour: vec3f,
+    @location(3) @interpolate(flat) colour: vec4f,
 }
 
 struct Corner {
@@ -42,7 +42,7 @@ fn place(in: Corner) -> Fragment {
     let position = mat3x3f(in.x, in.y, in.z) * in.position + in.translation;
     let barycentric = vec3f(vec3u(in.index % 3u) == vec3u(0u, 1u, 2u));
     let clip = lens.clip_from_relative * vec4f(position, 1.0);
-    return Fragment(clip, position, barycentric, in.edges, in.colour.rgb);
+    return Fragment(clip, position, barycentric, in.edges, in.colour);
 }
 
 // How much of a fragment an edge covers. Edges fade on triangles so small that they would be all edge.
@@ -66,7 +66,7 @@ fn solid_fragment(in: Fragment) -> @location(0) vec4f {
     let normal = normalize(cross(normalize(dpdy(in.position)), normalize(dpdx(in.position))));
     let facing = abs(dot(normal, normalize(in.position)));
     let light = 0.16 + 0.1 * normal.y + 0.62 * saturate(dot(normal, SUN)) + 0.22 * facing;
-    let lit = in.colour * pow(light, 1.0 / 2.2) * (1.0 - 0.45 * edge_coverage(in));
+    let lit = in.colour.rgb * pow(light, 1.0 / 2.2) * (1.0 - 0.45 * edge_coverage(in));
     let beyond = max(length(in.position) / lens.distance - 1.0, 0.0);
     return vec4f(mix(HAZE, lit, 0.12 + 0.88 * exp(-0.3 * beyond)), 1.0);
 }
@@ -80,7 +80,7 @@ fn ghost_vertex(in: Corner) -> Fragment {
 
 @fragment
 fn ghost_fragment(in: Fragment) -> @location(0) vec4f {
-    return vec4f(in.colour, 1.0) * mix(0.09, 0.95, edge_coverage(in));
+    return in.colour * mix(0.09, 0.95, edge_coverage(in));
 }
 
 struct Stroke {

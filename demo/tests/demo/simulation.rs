@@ -48,7 +48,8 @@ fn simulate_prints_the_same_for_any_threads_packed_or_not() {
     assert!(
         (barrow["velocity"][0].as_f64().unwrap() + 3.0).abs() < 1e-6 && barrow["asleep"] == false
     );
-    assert_eq!(outcome["events"], json!({ "enter": 1, "leave": 1, "lightning": 0, "thunder": 0 }));
+    let counts = ["enter", "leave", "lightning", "thunder"].map(|kind| &outcome["events"][kind]);
+    assert_eq!(counts, [1, 1, 0, 0]);
     let report: Value = serde_json::from_slice(&read(&folder, "report.json")).unwrap();
     assert!(report["ticks"] == 1800 && report["tick_ms"]["max"].as_f64() > Some(0.0));
     assert!(report["stages_ms"]["routes"].is_number());

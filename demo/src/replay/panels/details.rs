@@ -68,7 +68,8 @@ fn body(ui: &mut Ui, session: &Session, body: &ReplayedBody) {
         ("State", status_name(motion.status())),
         ("Shapes", Vec::from_iter(shapes).join(", ").to_lowercase()),
         ("Mass", figure(motion.mass, "kg")),
-        ("Position", vector(motion.pose.position)),
+        ("Origin", vector(motion.pose.position)),
+        ("Middle", vector(motion.pose.transform().transform_point3(lead.middle(body)))),
         ("Velocity", format!("{} m/s", vector(motion.velocity))),
         ("Spin", format!("{} rad/s", vector(motion.spin))),
     ];

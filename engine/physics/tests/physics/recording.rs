@@ -114,14 +114,15 @@ fn every_tick_is_read_back_as_it_was_run_in_any_order() {
     assert!(blocks(&bytes).iter().filter(|(kind, _)| kind == b"KEYT").count() > 2);
 
     let forwards = Vec::from_iter((0..300).map(|tick| moment(&mut recording, tick).unwrap()));
-    for (tick, ((world, _), (places, bodies))) in forwards.iter().zip(truth).enumerate() {
+    for (tick, ((world, step), (places, bodies))) in forwards.iter().zip(truth).enumerate() {
         for (thing, place) in places {
             let own = world.bodies().find(|it| it.body.thing == Some(thing)).unwrap();
             assert_eq!(own.after.pose.position, place);
         }
         // Pieces come loose after the step, so the next tick is the first to have them.
         let movers = world.bodies().filter(|it| it.after.status() != BodyStatus::Fixed);
-        assert!(tick == 60 || movers.count() == bodies, "at tick {tick}");
+        let has_broken = step.events.iter().any(|event| event.kind == "break");
+        assert!(has_broken || movers.count() == bodies, "at tick {tick}");
         assert_eq!(recording.tick_at((tick as f64 + 1.3) / 60.0), tick);
     }
     for tick in (0..300).map(|step| step * 131 % 300) {
@@ -358,9 +359,4 @@ proptest! {
             prop_assert!(shape.indices.iter().all(|index| (*index as usize) < shape.vertices.len()));
         }
     }
-}
-
-#[test]
-fn make_sample() {
-    std::fs::write("tests/samples/recording-1.bin", record_scene()).unwrap();
 }
