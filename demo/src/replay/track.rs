@@ -1,5 +1,6 @@
 //! One recording, at one tick, with the meshes that the tick needs.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -75,8 +76,8 @@ impl Track {
             self.meshes.retain(|shape, _| needed.contains(shape));
         }
         for shape in needed {
-            if !self.meshes.contains_key(&shape) {
-                self.meshes.insert(shape, SolidMesh::new(shape, self.recording.shape(shape)?));
+            if let Entry::Vacant(place) = self.meshes.entry(shape) {
+                place.insert(SolidMesh::new(shape, self.recording.shape(shape)?));
             }
         }
         Ok(())
