@@ -49,11 +49,13 @@ mod joints;
 mod mass;
 mod physics;
 mod plane;
+mod polytope;
 mod queries;
 mod ragdoll;
 #[doc(hidden)]
 pub mod recording;
 mod scenery;
+mod seams;
 mod sets;
 mod settings;
 mod shapes;
