@@ -32,13 +32,15 @@ pub fn run(arguments: &SimulateArguments) -> Result<()> {
         rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global()?;
     }
     let mut world = scene::open_world(arguments.world.as_deref(), &arguments.set, None)?;
-    check_outputs(arguments.report.clone(), world.files())?;
+    check_outputs(arguments.report.iter().chain(&arguments.record).cloned(), world.files())?;
     let mut simulation = Simulation::new(&mut world)?;
+    arguments.record.iter().try_for_each(|file| simulation.physics_mut().record(file))?;
     let (mut counts, mut times) = (BTreeMap::from(KINDS.map(|kind| (kind, 0u64))), Vec::new());
     ticks::run_for(&mut simulation, &mut world, arguments.seconds, &[], |events, tick| {
         events.iter().for_each(|event| *counts.entry(kind_of(event)).or_default() += 1);
         times.extend(tick.iter().filter(|_| report_file.is_some()));
     })?;
+    simulation.physics_mut().finish_recording()?;
     let outcome = json!({ "things": things(&world, simulation.physics_mut())?, "events": counts });
     if let Some(file) = report_file {
         let mut report = json!({ "ticks": simulation.ticks() });

@@ -12,12 +12,12 @@ use winit::window::Window;
 
 use super::brush::ToolKind;
 use super::controls::Controls;
-use super::graphics::Graphics;
 use super::inspector::{Inspector, Readings};
 use super::loading;
 use super::overlay::Overlay;
 use super::state::{Request, State};
 use crate::cli::{Quality, SceneArguments};
+use crate::graphics::Graphics;
 use crate::output::{OutputFile, unused};
 use crate::{Result, scene};
 
@@ -182,7 +182,7 @@ impl App {
     fn frame(&mut self, event_loop: &ActiveEventLoop, size: [u32; 2]) -> Result<()> {
         let Self { window, state, inspector, .. } = self;
         let interval = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
-        state.advance(interval.as_secs_f64().min(LONGEST_STEP));
+        let seconds = interval.as_secs_f64().min(LONGEST_STEP);
         if size.contains(&0) {
             return Ok(());
         }
@@ -205,7 +205,13 @@ impl App {
         // It comes first, as it is what finds out that the device is lost.
         let measurements = renderer.latest_measurements(view)?;
         renderer.resize_view(view, size)?;
-        let Some(frame) = graphics.next_frame(size)? else { return Ok(()) };
+        // The ticks have the world whenever a frame waits.
+        let frame = state.world.lend(|| graphics.next_frame(size))?;
+        state.advance(seconds);
+        let Some(frame) = frame else {
+            state.start_ticks(seconds);
+            return Ok(());
+        };
         let target = frame.texture.create_view(&Default::default());
         view.set_output(state.view.into());
         let warm_up = match warm_up {
@@ -215,8 +221,9 @@ impl App {
         if !warm_up.is_done() {
             let show = |context: &egui::Context| loading::show(context, warm_up.progress());
             overlay.draw(window, &graphics.device, &target, show)?;
+            state.start_ticks(seconds);
             graphics.present(frame);
-            std::thread::sleep(LOADING_INTERVAL);
+            state.world.lend(|| std::thread::sleep(LOADING_INTERVAL));
             return Ok(());
         }
         let stats = renderer.render(&state.world, view, &state.flight.camera, &target)?;
@@ -239,7 +246,8 @@ impl App {
         overlay.draw(window, &graphics.device, &target, |context| {
             inspector.show(context, state, &readings)
         })?;
-        graphics.present(frame);
+        state.start_ticks(seconds);
+        state.world.lend(|| graphics.present(frame));
         (self.failures, self.good_settings) = (0, Some(renderer.settings().clone()));
 
         if self.last_title.is_none_or(|last| last.elapsed() > TITLE_INTERVAL) {

@@ -53,9 +53,10 @@ impl KeyPress<'_> {
 fn us_character(key: PhysicalKey) -> Option<char> {
     use KeyCode::*;
     let digits = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
-    let letters = [KeyB, KeyC, KeyH, KeyL, KeyN, KeyP, KeyR, KeyS, KeyT, KeyV, KeyY, KeyZ];
+    let letters =
+        [KeyB, KeyC, KeyF, KeyH, KeyL, KeyN, KeyP, KeyR, KeyS, KeyT, KeyV, KeyX, KeyY, KeyZ];
     let keys = digits.into_iter().chain(letters).chain([Minus, Equal, BracketLeft, BracketRight]);
-    keys.zip("123456789bchlnprstvyz-=[]".chars()).find(|(code, _)| key == *code).map(|(_, us)| us)
+    keys.zip("123456789bcfhlnprstvxyz-=[]".chars()).find(|(code, _)| key == *code).map(|(_, us)| us)
 }
 
 #[cfg(test)]

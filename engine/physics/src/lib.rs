@@ -52,6 +52,8 @@ mod plane;
 mod polytope;
 mod queries;
 mod ragdoll;
+#[doc(hidden)]
+pub mod recording;
 mod scenery;
 mod seams;
 mod sets;

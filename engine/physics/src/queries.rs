@@ -9,6 +9,7 @@ use rapier3d_f64::parry::query::{self, ShapeCastOptions};
 use rapier3d_f64::prelude::{ColliderHandle, Pose, Ray, SharedShape};
 
 use crate::body::check_vector;
+use crate::recording::{self, QueryKind, RecordedHit, RecordedQuery};
 use crate::shapes::{PlacedShape, bounds_of};
 use crate::solver::{Solver, thing_of};
 
@@ -185,6 +186,25 @@ impl Solver {
             }
         }
         nearest
+    }
+
+    /// Tells the recorder, if there is one, how a whole cast went.
+    pub fn record_cast(&self, cast: &Cast, tested: &[ColliderHandle], hit: Option<CastHit>) {
+        let Some(recorder) = &self.recorder else { return };
+        let key = |handle| Some(recording::key_of(handle, self.rapier.colliders.get(handle)?));
+        let probe = cast.shape();
+        let start = probe.as_ref().map_or(Pose::from_translation(cast.from), |probe| probe.pose);
+        let query = RecordedQuery {
+            kind: if probe.is_some() { QueryKind::Sweep } else { QueryKind::Ray },
+            start: recording::pose_of(&start),
+            end: cast.to,
+            parts: Vec::new(),
+            tested: tested.iter().copied().filter_map(key).collect(),
+            hit: hit.and_then(|CastHit { collider, position, normal, distance, .. }| {
+                Some(RecordedHit { body: key(collider)?, position, normal, distance })
+            }),
+        };
+        recorder.queries.note(query, probe.map(|probe| probe.shape));
     }
 }
 

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::body::Matter;
 use crate::event::PhysicsEvent;
 use crate::mass::Mass;
+use crate::recording::Recorder;
 use crate::seams::SeamFilter;
 use crate::shapes::{Convex, PlacedShape, aabb_of};
 
@@ -111,6 +112,7 @@ pub struct Solver {
     pub moved: Vec<RigidBodyHandle>,
     /// All of this tick's, unfiltered.
     pub events: Vec<PhysicsEvent>,
+    pub recorder: Option<Recorder>,
 }
 
 /// What a collider belongs to. The ground's belong to nothing.

@@ -6,6 +6,7 @@ mod debris;
 mod files;
 mod following;
 mod ragdolls;
+mod recorded;
 mod saving;
 mod tick;
 mod walkers;
@@ -93,6 +94,7 @@ pub struct Physics {
     filter: EventFilter,
     subscribed: FxHashSet<ThingId>,
     stats: PhysicsStats,
+    names: recorded::ObjectNames,
 }
 
 impl Physics {
@@ -127,6 +129,7 @@ impl Physics {
             filter: EventFilter::default(),
             subscribed: FxHashSet::default(),
             stats: PhysicsStats::default(),
+            names: Default::default(),
         };
         physics.read_files(world)?;
         physics.catch_up(world)?;
@@ -148,15 +151,17 @@ impl Physics {
         self.check(world)?;
         cast.check()?;
         self.catch_up(world)?;
-        let length = cast.from.distance(cast.to);
+        let (length, mut tested, mut hit) = (cast.from.distance(cast.to), Vec::new(), None);
         for stretch in 0..=(length / STRETCH) as u32 {
             let span = [stretch, stretch + 1].map(|end| length.min(f64::from(end) * STRETCH));
             self.scenery.ensure(&mut self.solver, world, cast.bounds(span).area())?;
-            if let Some(hit) = self.solver.cast(cast, span, |_| ()) {
-                return Ok(Some(hit));
+            hit = self.solver.cast(cast, span, |collider| tested.push(collider));
+            if hit.is_some() {
+                break;
             }
         }
-        Ok(None)
+        self.solver.record_cast(cast, &tested, hit);
+        Ok(hit)
     }
 
     /// Chooses the events that each tick returns.
@@ -172,6 +177,7 @@ impl Physics {
 
     fn take_events(&mut self) -> Vec<PhysicsEvent> {
         let mut events = std::mem::take(&mut self.solver.events);
+        self.record_events(&events);
         let breaks =
             events.iter().filter(|event| matches!(event, PhysicsEvent::Break { .. })).count()
                 as u64;

@@ -48,6 +48,7 @@ impl Physics {
             self.read_files(world)?;
         }
         self.catch_up(world)?;
+        self.learn_names(world);
         self.ragdolls.follow(world, &mut self.solver, &mut self.dormancy);
         self.time_blasts(world, step)?;
         self.gather_threats(world)?;
@@ -65,7 +66,7 @@ impl Physics {
     pub fn solve(&mut self, step: Duration) -> Result<()> {
         profiling::function_scope!();
         (self.time, self.ticks) = (self.time + step, self.ticks + 1);
-        self.solver.step(step.as_secs_f64());
+        self.step_solver(step);
         self.impacts = self.finder.find(&mut self.solver);
         self.blasts.drain(..).for_each(|blast| blast.throw_bodies(&mut self.solver));
         // However busy it is, some of what a blast frees is seen to fly.

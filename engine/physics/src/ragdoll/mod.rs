@@ -53,6 +53,11 @@ impl Ragdolls {
         self.all.contains_key(&object)
     }
 
+    /// Which of an object's bodies one is.
+    pub fn part_of(&self, object: ThingId, body: RigidBodyHandle) -> Option<usize> {
+        self.all.get(&object)?.bodies.iter().position(|own| *own == body)
+    }
+
     fn plan(&mut self, model: &Model, scale: DVec3) -> Result<Arc<RagdollPlan>> {
         let known = self
             .plans

@@ -8,6 +8,7 @@ use rapier3d_f64::prelude::{Pose, Ray, RigidBodyHandle, Shape, SharedShape};
 
 use super::controls::Walker;
 use crate::queries::sweep;
+use crate::recording::{self, BodyKey, QueryKind, QueryLog, RecordedHit, RecordedQuery};
 use crate::shapes::PlacedShape;
 use crate::solver::{Solver, thing_of};
 
@@ -20,6 +21,7 @@ pub struct Obstacle {
     pub thing: Option<ThingId>,
     /// Dynamic or kinematic.
     pub body: Option<RigidBodyHandle>,
+    key: BodyKey,
 }
 
 #[derive(Clone, Copy)]
@@ -35,6 +37,8 @@ pub struct Obstacles {
     pub all: Vec<Obstacle>,
     capsule: SharedShape,
     half_size: DVec3,
+    /// While the physics is recorded.
+    log: Option<QueryLog>,
 }
 
 impl Obstacles {
@@ -50,12 +54,14 @@ impl Obstacles {
                     shape,
                     thing,
                     body,
+                    key: recording::key_of(handle, collider),
                 }));
             }
         }
         let Walker { radius, height, .. } = *walker;
         let capsule = SharedShape::capsule_y((height / 2.0 - radius).max(1e-4), radius);
-        Self { all, capsule, half_size: DVec3::new(radius, height / 2.0, radius) }
+        let log = solver.recorder.as_ref().map(|recorder| recorder.queries.clone());
+        Self { all, capsule, half_size: DVec3::new(radius, height / 2.0, radius), log }
     }
 
     fn capsule_at(&self, feet: DVec3) -> (PlacedShape, Bounds) {
@@ -78,20 +84,44 @@ impl Obstacles {
             return (DVec3::ZERO, None);
         }
         let (capsule, start) = self.capsule_at(feet);
-        let hits = self.near(start.union(self.capsule_at(feet + motion).1)).filter_map(
-            |(obstacle, shape)| {
-                let (distance, position, normal) =
-                    sweep(&capsule, direction, length + SKIN, shape)?;
-                let normal = normal.normalize_or(-direction);
-                // It may always leave what it is caught in.
-                let approach = Some(-direction.dot(normal)).filter(|approach| *approach > 1e-6)?;
-                Some((distance - SKIN / approach.max(0.1), Touch { obstacle, position, normal }))
-            },
-        );
-        match hits.min_by(|a, b| a.0.total_cmp(&b.0)) {
+        let swept = start.union(self.capsule_at(feet + motion).1);
+        let hits = self.near(swept).filter_map(|(obstacle, shape)| {
+            let (distance, position, normal) = sweep(&capsule, direction, length + SKIN, shape)?;
+            let normal = normal.normalize_or(-direction);
+            // It may always leave what it is caught in.
+            let approach = Some(-direction.dot(normal)).filter(|approach| *approach > 1e-6)?;
+            Some((distance - SKIN / approach.max(0.1), Touch { obstacle, position, normal }))
+        });
+        let nearest = hits.min_by(|a, b| a.0.total_cmp(&b.0));
+        self.record(capsule, motion, swept, nearest);
+        match nearest {
             Some((distance, touch)) => (direction * distance.clamp(0.0, length), Some(touch)),
             None => (motion, None),
         }
+    }
+
+    fn record(
+        &self,
+        capsule: PlacedShape,
+        motion: DVec3,
+        swept: Bounds,
+        nearest: Option<(f64, Touch)>,
+    ) {
+        let Some(log) = &self.log else { return };
+        let query = RecordedQuery {
+            kind: QueryKind::Walk,
+            start: recording::pose_of(&capsule.pose),
+            end: capsule.pose.translation + motion,
+            parts: Vec::new(),
+            tested: self.near(swept).map(|(obstacle, _)| self.all[obstacle].key).collect(),
+            hit: nearest.map(|(distance, Touch { obstacle, position, normal })| RecordedHit {
+                body: self.all[obstacle].key,
+                position,
+                normal,
+                distance: distance.max(0.0),
+            }),
+        };
+        log.note(query, Some(capsule.shape));
     }
 
     /// The normal of the first surface within `reach` under a point, unless the point is within something.

@@ -12,6 +12,7 @@ mod joints;
 mod packing;
 mod ragdolls;
 mod recipes;
+mod recording;
 mod saving;
 mod scenery;
 mod slopes;

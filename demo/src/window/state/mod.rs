@@ -4,10 +4,15 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use rainshadow::glam::DVec3;
 use rainshadow::{Camera, CameraPath, Settings, Shot, World};
 use rainshadow_sim::Simulation;
 
 use super::editor::Editor;
+use super::fuses::Fuses;
+use super::ticker::{Ticked, Ticker};
+use super::turns::Turn;
+use super::walking::Walking;
 use crate::cli::{SceneArguments, ViewName};
 use crate::flight::{FLYING_KEYS, FlyCamera};
 use crate::{Result, scene};
@@ -29,9 +34,12 @@ type Opened = std::result::Result<(World, Simulation, Camera), String>;
 
 pub struct State {
     pub arguments: SceneArguments,
-    pub world: World,
-    simulation: Simulation,
+    /// It is held, except while the window waits.
+    pub world: Turn<World>,
+    ticker: Ticker,
+    fuses: Fuses,
     pub flight: FlyCamera,
+    pub walking: Walking,
     /// The path that is being flown, how far it has come, and the camera that it last gave.
     playback: Option<(CameraPath, Duration, Camera)>,
     pub editor: Editor,
@@ -57,9 +65,10 @@ pub struct State {
 
 impl State {
     pub fn new(arguments: SceneArguments) -> Result<Self> {
-        let (mut world, simulation, camera) = scene::open(&arguments)?;
+        let (mut world, simulation, camera) = scene::open(&arguments, Vec::new())?;
         let path = scene::path(&world, &arguments)?;
         path.iter().try_for_each(|path| scene::start_path(&mut world, &arguments, path))?;
+        let world = Turn::new(world);
         let is_chosen = |shot: &Shot| Some(&shot.name) == arguments.shot.as_ref();
         Ok(Self {
             shot: world.shots().iter().position(is_chosen).unwrap_or(0),
@@ -68,8 +77,10 @@ impl State {
             flight: FlyCamera::new(camera, world.terrain()),
             editor: Editor::new(&world),
             settings: world.settings().clone(),
+            ticker: Ticker::new(simulation, &world)?,
+            fuses: Fuses::default(),
+            walking: Walking::default(),
             world,
-            simulation,
             view: ViewName::Lit,
             is_day_running: false,
             shows_inspector: true,
@@ -99,21 +110,34 @@ impl State {
         }
     }
 
-    /// Moves the camera and the world on, and takes in files that were saved or dropped.
+    /// Before a frame: takes in the latest ticks and files that were saved or dropped, and moves the camera on.
     pub fn advance(&mut self, seconds: f64) {
+        let ticked = self.ticker.collect(&mut self.world);
+        self.take_in(ticked);
         self.attempt(Self::finish_opening);
         self.reload();
         self.attempt(|state| state.play(Duration::from_secs_f64(seconds)));
-        if self.playback.is_none() {
+        if self.walking.is_wanted {
+            self.flight.turn_by_keys(seconds);
+        } else if self.playback.is_none() {
             self.flight.advance(seconds, self.world.terrain());
         }
-        // The caller has cut a stall short already.
-        let (elapsed, viewers) = (Duration::from_secs_f64(seconds), [self.flight.camera.position]);
-        self.simulation.set_catch_up(elapsed);
-        self.attempt(|state| {
-            let _events = state.simulation.update(&mut state.world, elapsed, &viewers)?;
+        self.attempt(|state| state.command_physics(seconds));
+    }
+
+    /// After a frame: has the world run for `seconds` more, on the ticks' thread.
+    pub fn start_ticks(&mut self, seconds: f64) {
+        self.ticker.start(Duration::from_secs_f64(seconds), self.flight.camera.position);
+    }
+
+    fn take_in(&mut self, ticked: Ticked) {
+        self.attempt(|_state| {
+            let _events = ticked?;
             #[cfg(feature = "audio")]
-            state.speaker.iter().for_each(|speaker| speaker.play(&state.world.weather(), &_events));
+            _state
+                .speaker
+                .iter()
+                .for_each(|speaker| speaker.play(&_state.world.weather(), &_events));
             Ok(())
         });
     }
@@ -121,7 +145,9 @@ impl State {
     /// Flies on along the path, round and round, until the user moves the camera.
     fn play(&mut self, step: Duration) -> Result<()> {
         let is_steering = self.flight.held.iter().any(|key| FLYING_KEYS.contains(key));
-        self.playback.take_if(|(.., camera)| is_steering || *camera != self.flight.camera);
+        self.playback.take_if(|(.., camera)| {
+            is_steering || self.walking.is_wanted || *camera != self.flight.camera
+        });
         let Some((path, elapsed, camera)) = &mut self.playback else { return Ok(()) };
         // Its keys may have been edited.
         if let Ok(newer) = self.world.path(path.name()) {
@@ -177,7 +203,7 @@ impl State {
             quality: self.arguments.quality,
             ..Default::default()
         };
-        let open = move || scene::open(&arguments).map_err(|error| error.to_string());
+        let open = move || scene::open(&arguments, Vec::new()).map_err(|error| error.to_string());
         self.opening = Some((path.into(), std::thread::spawn(open)));
         self.tell(format!("opening {}", path.display()));
         Ok(())
@@ -189,18 +215,42 @@ impl State {
         };
         let (world, simulation, camera) =
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        self.editor.rescue(&mut self.world);
+        let closed = self.close_world();
         (self.flight, self.editor) = (FlyCamera::new(camera, world.terrain()), Editor::new(&world));
-        (self.settings, self.world, self.simulation) =
-            (world.settings().clone(), world, simulation);
+        (self.settings, *self.world) = (world.settings().clone(), world);
+        self.ticker.replace(simulation);
+        (self.fuses, self.walking) = Default::default();
         (self.file_fault, self.shot, self.is_day_running) = Default::default();
         self.tell(format!("opened {}", path.display()));
-        Ok(())
+        closed
+    }
+
+    /// Ends its ticks and its recording, and keeps its unsaved edits.
+    pub fn close_world(&mut self) -> Result<()> {
+        self.editor.rescue(&mut self.world);
+        let ticked = self.ticker.finish(&mut self.world);
+        self.take_in(ticked);
+        Ok(self.ticker.simulation().map_or(Ok(()), |it| it.physics_mut().finish_recording())?)
+    }
+
+    /// Lights a fuse at the first thing along a ray.
+    pub fn blast(&mut self, origin: DVec3, direction: DVec3) {
+        match self.world.raycast(origin, direction) {
+            Some(hit) => self.fuses.light(hit.position),
+            None => self.tell("there is nothing under the cursor to blast".into()),
+        }
+    }
+
+    /// Does what was asked of the physics, unless ticks are running. Then it is done at a later frame.
+    fn command_physics(&mut self, seconds: f64) -> Result<()> {
+        let Some(simulation) = self.ticker.simulation() else { return Ok(()) };
+        self.walking.follow(simulation, &mut self.world, &mut self.flight, seconds)?;
+        self.fuses.burn(simulation.physics_mut(), &self.world)
     }
 
     pub fn go_to_shot(&mut self, index: usize) -> Result<()> {
         if let Some(name) = self.world.shots().get(index).map(|shot| shot.name.clone()) {
-            self.shot = index;
+            (self.shot, self.walking.is_wanted) = (index, false);
             self.flight = FlyCamera::new(self.world.apply_shot(&name)?, self.world.terrain());
         }
         Ok(())
@@ -222,59 +272,11 @@ impl State {
             (self.flight.camera.position, scene::clock(self.world.time().hours()));
         let (speed, weather) = (self.flight.speed, self.world.weather().name);
         let place = format!("{:.0},{:.0},{:.0}", position.x, position.y, position.z);
-        format!("{place} | {speed:.0} m/s | {} | {weather}", &clock[..5])
+        let gait =
+            if self.walking.is_wanted { "walking".into() } else { format!("{speed:.0} m/s") };
+        format!("{place} | {gait} | {} | {weather}", &clock[..5])
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_path_is_flown_until_the_user_turns_the_camera() {
-        let paths =
-            "paths=[{ name = 'east', keys = [{ camera = [0, 9, 0] }, { camera = [100, 9, 0] }] }]";
-        let folder = tempfile::tempdir().unwrap();
-        let world = folder.path().join("world.toml");
-        std::fs::write(&world, "format = 1\nterrain = { size = 100, layers = [{}] }").unwrap();
-        let (world, set, path) = (Some(world), vec![paths.into()], Some("east".into()));
-        let mut state =
-            State::new(SceneArguments { world, set, path, ..Default::default() }).unwrap();
-        state.advance(2.5);
-        assert_eq!(state.flight.camera.position.x, 50.0);
-        state.flight.drag([9.0, 0.0].into());
-        state.advance(1.0);
-        assert_eq!(state.flight.camera.position.x, 50.0);
-    }
-
-    #[test]
-    fn a_dropped_file_opens_and_a_bad_one_leaves_the_world() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = |name: &str, text: &str| {
-            std::fs::write(folder.path().join(name), text).unwrap();
-            folder.path().join(name)
-        };
-        let world =
-            |side: u32| format!("format = 1\nterrain = {{ size = {side}, layers = [{{}}] }}");
-        let first = Some(file("first.toml", &world(100)));
-        let mut state = State::new(SceneArguments { world: first, ..Default::default() }).unwrap();
-        let mut drop_on_window = |path: PathBuf| {
-            state.open(&path).unwrap();
-            while state.opening.is_some() {
-                state.advance(0.0);
-            }
-            (
-                state.world.terrain().size().x,
-                state.world.weather().name,
-                state.notice.take().unwrap().1,
-            )
-        };
-        let haze = file("haze.toml", "format = 1\n[day]\nfog_density = 1");
-        assert_eq!(drop_on_window(haze), (100.0, "haze".into(), false));
-        assert_eq!(drop_on_window(file("notes.txt", "hello")), (100.0, "haze".into(), true));
-        assert_eq!(
-            drop_on_window(file("second.toml", &world(300))),
-            (300.0, "clear".into(), false)
-        );
-    }
-}
+mod tests;
