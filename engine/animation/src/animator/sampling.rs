@@ -111,6 +111,9 @@ impl Animator {
         }
         let layers = self.rounded_layers(time, 0.0);
         pose.blend(&self.model, layers, self.root.as_deref(), |joint| matters[joint]);
+        if let Some(held) = &self.held {
+            pose.hold(|locals| held.lay_over(time, locals));
+        }
         pose
     }
 
