@@ -102,7 +102,7 @@ impl Physics {
             self.place_riders(world, handle, World::move_object);
         }
         let seconds = self.solver.rapier.integration_parameters.dt;
-        self.ragdolls.show(world, &self.solver, Duration::from_secs_f64(seconds));
+        self.ragdolls.show(world, &mut self.solver, Duration::from_secs_f64(seconds));
         self.occupants.pass_over(world);
         for (id, kick) in std::mem::take(&mut self.freed_parts) {
             self.building.free(world, &mut self.solver, id, kick)?;

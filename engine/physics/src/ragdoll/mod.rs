@@ -32,6 +32,12 @@ const KEPT_PLANS: usize = 16;
 /// A part's velocity is its motion over this many seconds.
 const MOMENT: f64 = 1.0 / 120.0;
 
+/// A trunk that is slower than this, in m/s, has come down.
+const CALM_SPEED: f64 = 0.3;
+/// Its parts' damping then rises by this much each second, for so many seconds.
+const STIFFENING: f64 = 8.0;
+const STIFFENS_FOR: f64 = 5.0;
+
 struct Ragdoll {
     object: ObjectId,
     plan: Arc<RagdollPlan>,
@@ -40,6 +46,8 @@ struct Ragdoll {
     bodies: Vec<RigidBodyHandle>,
     /// Where the trunk was when the pose was last set.
     trunk: Frame,
+    /// The seconds for which that has hardly moved.
+    calm: f64,
 }
 
 #[derive(Default)]
@@ -106,6 +114,7 @@ impl Ragdolls {
             plan,
             bodies,
             trunk,
+            calm: 0.0,
         };
         self.all.entry(object.into()).or_insert(ragdoll).show(world, solver, Duration::ZERO)
     }
@@ -175,13 +184,14 @@ impl Ragdolls {
     }
 
     /// Sets the poses of those that the latest step moved, once their objects have been put in place.
-    pub fn show(&mut self, world: &mut World, solver: &Solver, step: Duration) {
+    pub fn show(&mut self, world: &mut World, solver: &mut Solver, step: Duration) {
         profiling::function_scope!();
         for own in self.all.values_mut() {
             let trunk = solver.motion(own.bodies[0]).pose;
             if std::mem::replace(&mut own.trunk, trunk) != trunk
                 || own.bodies.iter().any(|body| solver.state(*body).is_awake)
             {
+                own.stiffen(solver, step.as_secs_f64());
                 // The host may have changed its model during the step, and then the next tick ends it.
                 _ = own.show(world, solver, step);
             }
@@ -190,6 +200,15 @@ impl Ragdolls {
 }
 
 impl Ragdoll {
+    /// A limb that is caught between a joint's limit and the ground would otherwise twitch, and never sleep.
+    fn stiffen(&mut self, solver: &mut Solver, seconds: f64) {
+        let is_calm = solver.motion(self.bodies[0]).velocity.length() < CALM_SPEED;
+        self.calm = if is_calm { (self.calm + seconds).min(STIFFENS_FOR) } else { 0.0 };
+        for body in &self.bodies {
+            solver.rapier.bodies[*body].set_angular_damping(STIFFENING * self.calm);
+        }
+    }
+
     fn show(&self, world: &mut World, solver: &Solver, step: Duration) -> Result<()> {
         let placed = pose_of(world.object_pose(self.object)?);
         let frames = self.bodies.iter().map(|body| placed.inv_mul(&solver.motion(*body).pose));

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use glam::{DQuat, DVec3};
+use rainshadow_core::math::Random;
 use rainshadow_physics::{Walker, WalkerInput};
 use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::{Animator, Model, Motion, Object, ObjectId, Transform};
@@ -104,6 +105,29 @@ fn other_peoples_rigs_fall_and_sleep() {
         DVec3::ONE,
         0.6,
     );
+}
+
+#[test]
+fn all_of_a_crowd_that_is_thrown_about_come_to_sleep() {
+    let (mut stage, mut random) = (Stage::flat(""), Random::new(2));
+    let models = ["person", "maid", "deer"].map(|name| Model::built_in(name).unwrap());
+    let mut crowd = Vec::new();
+    for number in 0..48 {
+        let place = Transform::at(
+            20.0 + 16.0 * f64::from(number % 7),
+            0.2,
+            20.0 + 16.0 * f64::from(number / 7),
+        );
+        let scale = DVec3::splat([0.5, 1.0, 1.0, 2.0][number as usize % 4]);
+        crowd.push(stage.character(&models[number as usize % 3], "run", place.with_scale(scale)));
+        stage.limp(
+            crowd[number as usize],
+            DVec3::from([(); 3].map(|()| random.between(-4.0, 4.0).into())),
+        );
+    }
+    stage.run(10.0);
+    crowd.retain(|object| stage.physics.is_asleep(*object) != Some(true));
+    assert_eq!(crowd, []);
 }
 
 #[test]
