@@ -21,8 +21,6 @@ const LEAST_MASS: f64 = 0.06;
 const STIFFNESS: f64 = 0.25 * 9.81;
 /// Beyond the solver's usual number.
 const ITERATIONS: usize = 4;
-/// In m/s, and twice the usual, as a lying body creeps a little.
-const SLEEP_SPEED: f64 = 0.1;
 const AXES: [JointAxis; 3] = [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ];
 
 /// Each of the plan's parts starts with its own of `motions`. On an error nothing is added.
@@ -50,7 +48,6 @@ pub fn add(
         let form = Form { hulls: vec![convex.into()], exact: Vec::new(), mass, matter: FLESH };
         let body = solver.add_body(thing, form, *motion);
         solver.rapier.bodies[body].set_additional_solver_iterations(ITERATIONS);
-        solver.rapier.bodies[body].activation_mut().normalized_linear_threshold = SLEEP_SPEED;
         for (earlier, other) in bodies.iter().copied().enumerate() {
             let mut joint = match part.parent {
                 Some((parent, freedom)) if parent == earlier => {

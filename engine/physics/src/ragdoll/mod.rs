@@ -37,6 +37,8 @@ const CALM_SPEED: f64 = 0.3;
 /// Its parts' damping then rises by this much each second, for so many seconds.
 const STIFFENING: f64 = 8.0;
 const STIFFENS_FOR: f64 = 5.0;
+/// So does the speed under which they may sleep, in m/s.
+const SLEEP_SPEED: f64 = 0.08;
 
 struct Ragdoll {
     object: ObjectId,
@@ -205,7 +207,9 @@ impl Ragdoll {
         let is_calm = solver.motion(self.bodies[0]).velocity.length() < CALM_SPEED;
         self.calm = if is_calm { (self.calm + seconds).min(STIFFENS_FOR) } else { 0.0 };
         for body in &self.bodies {
-            solver.rapier.bodies[*body].set_angular_damping(STIFFENING * self.calm);
+            let body = &mut solver.rapier.bodies[*body];
+            body.set_angular_damping(STIFFENING * self.calm);
+            body.activation_mut().normalized_linear_threshold = SLEEP_SPEED * (1.0 + self.calm);
         }
     }
 
