@@ -209,6 +209,10 @@ impl Ragdoll {
         for body in &self.bodies {
             let body = &mut solver.rapier.bodies[*body];
             body.set_angular_damping(STIFFENING * self.calm);
+            // One twitch of over a quarter turn a second would keep the whole of it awake.
+            if self.calm > 1.0 && body.angvel().length() > 1.0 {
+                body.set_angvel(body.angvel().normalize(), false);
+            }
             body.activation_mut().normalized_linear_threshold = SLEEP_SPEED * (1.0 + self.calm);
         }
     }
