@@ -32,6 +32,14 @@ const KEPT_PLANS: usize = 16;
 /// A part's velocity is its motion over this many seconds.
 const MOMENT: f64 = 1.0 / 120.0;
 
+/// A trunk that is slower than this, in m/s, has come down.
+const CALM_SPEED: f64 = 0.3;
+/// Its parts' damping then rises by this much each second, for so many seconds.
+const STIFFENING: f64 = 8.0;
+const STIFFENS_FOR: f64 = 5.0;
+/// So does the speed under which they may sleep, in m/s.
+const SLEEP_SPEED: f64 = 0.08;
+
 struct Ragdoll {
     object: ObjectId,
     plan: Arc<RagdollPlan>,
@@ -40,6 +48,8 @@ struct Ragdoll {
     bodies: Vec<RigidBodyHandle>,
     /// Where the trunk was when the pose was last set.
     trunk: Frame,
+    /// The seconds for which that has hardly moved.
+    calm: f64,
 }
 
 #[derive(Default)]
@@ -111,6 +121,7 @@ impl Ragdolls {
             plan,
             bodies,
             trunk,
+            calm: 0.0,
         };
         self.all.entry(object.into()).or_insert(ragdoll).show(world, solver, Duration::ZERO)
     }
@@ -180,13 +191,14 @@ impl Ragdolls {
     }
 
     /// Sets the poses of those that the latest step moved, once their objects have been put in place.
-    pub fn show(&mut self, world: &mut World, solver: &Solver, step: Duration) {
+    pub fn show(&mut self, world: &mut World, solver: &mut Solver, step: Duration) {
         profiling::function_scope!();
         for own in self.all.values_mut() {
             let trunk = solver.motion(own.bodies[0]).pose;
             if std::mem::replace(&mut own.trunk, trunk) != trunk
                 || own.bodies.iter().any(|body| solver.state(*body).is_awake)
             {
+                own.stiffen(solver, step.as_secs_f64());
                 // The host may have changed its model during the step, and then the next tick ends it.
                 _ = own.show(world, solver, step);
             }
@@ -195,6 +207,21 @@ impl Ragdolls {
 }
 
 impl Ragdoll {
+    /// A limb that is caught between a joint's limit and the ground would otherwise twitch, and never sleep.
+    fn stiffen(&mut self, solver: &mut Solver, seconds: f64) {
+        let is_calm = solver.motion(self.bodies[0]).velocity.length() < CALM_SPEED;
+        self.calm = if is_calm { (self.calm + seconds).min(STIFFENS_FOR) } else { 0.0 };
+        for body in &self.bodies {
+            let body = &mut solver.rapier.bodies[*body];
+            body.set_angular_damping(STIFFENING * self.calm);
+            // One twitch of over a quarter turn a second would keep the whole of it awake.
+            if self.calm > 1.0 && body.angvel().length() > 1.0 {
+                body.set_angvel(body.angvel().normalize(), false);
+            }
+            body.activation_mut().normalized_linear_threshold = SLEEP_SPEED * (1.0 + self.calm);
+        }
+    }
+
     fn show(&self, world: &mut World, solver: &Solver, step: Duration) -> Result<()> {
         let placed = pose_of(world.object_pose(self.object)?);
         let frames = self.bodies.iter().map(|body| placed.inv_mul(&solver.motion(*body).pose));
