@@ -1,4 +1,4 @@
-//! Times the tick on a pyramid of boxes, on pieces at rest, and through a blast. An argument chooses
+//! Times the tick on a pyramid of boxes, recorded and not, on pieces at rest, and through a blast. An argument chooses
 //! one of them by its name. docs/performance.md has the method.
 
 use std::time::{Duration, Instant};
@@ -9,6 +9,8 @@ use rainshadow_world::{Model, Object, ObjectId, OpenOptions, Transform, World};
 use rapier3d_f64::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+type Bench = fn() -> Result<()>;
 
 const STEP: Duration = Duration::from_nanos(16_666_667);
 
@@ -37,14 +39,7 @@ impl Scene {
     fn tick(&mut self) -> Result<f64> {
         let start = Instant::now();
         self.world.advance(STEP, &[])?;
-        self.physics.gather(&mut self.world, STEP, &[])?;
-        let a = start.elapsed();
-        self.physics.solve(STEP)?;
-        let b = start.elapsed();
-        self.physics.publish(&mut self.world)?;
-        if std::env::var("TRACE").is_ok() && start.elapsed().as_millis() > 18 {
-            print!("({:.0?} {:.0?} {:.0?}) ", a, b - a, start.elapsed() - b);
-        } // ONCE
+        self.physics.step(&mut self.world, STEP, &[])?;
         Ok(start.elapsed().as_secs_f64() * 1e3)
     }
 
@@ -131,6 +126,26 @@ fn pyramid() -> Result<()> {
     Ok(())
 }
 
+/// Both the capture and the thread that writes count, as the two runs follow one another.
+fn recording() -> Result<()> {
+    let (folder, mut best) = (tempfile::tempdir()?, [f64::MAX; 2]);
+    for round in 0..10 {
+        let (mut scene, is_recorded) = (pyramid_scene()?, round % 2 == 1);
+        if is_recorded {
+            scene.physics.record(folder.path().join("pyramid.recording"))?;
+        }
+        let mean = scene.run(120)?.iter().sum::<f64>() / 120.0;
+        scene.physics.finish_recording()?;
+        best[round % 2] = best[round % 2].min(mean);
+    }
+    let [plain, recorded] = best;
+    println!(
+        "recording: {recorded:.2} ms a tick against {plain:.2}, or {:.3} times",
+        recorded / plain
+    );
+    Ok(())
+}
+
 fn resting() -> Result<()> {
     let (mut scene, cube) = (Scene::new()?, boxes(&[[[-0.25; 3], [0.25; 3]]])?);
     let place =
@@ -190,7 +205,7 @@ fn blast() -> Result<()> {
         scene.physics.blast(blast.strength(0.0))?;
         let cutting = scene.tick()?;
         scene.physics.blast(blast)?;
-        let times = scene.run(std::env::var("TICKS").map_or(600, |t| t.parse().unwrap()))?;
+        let times = scene.run(600)?;
         let [median, high, most] = [0.5, 0.99, 1.0].map(|share| percentile(&times, share));
         let (stats, damage) = (
             scene.physics.stats(),
@@ -202,17 +217,14 @@ fn blast() -> Result<()> {
             stats.bodies,
             100.0 * damage.loose
         );
-        if std::env::var("TRACE").is_ok() {
-            println!("{:.0?}", times);
-        } // ONCE
     }
     Ok(())
 }
 
 fn main() -> Result<()> {
     let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    let all: [(&str, fn() -> Result<()>); 3] =
-        [("pyramid", pyramid), ("resting", resting), ("blast", blast)];
+    let all: [(&str, Bench); 4] =
+        [("pyramid", pyramid), ("recording", recording), ("resting", resting), ("blast", blast)];
     all.into_iter()
         .filter(|(name, _)| chosen.as_ref().is_none_or(|chosen| chosen == name))
         .try_for_each(|(_, run)| run())

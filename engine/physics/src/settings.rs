@@ -27,7 +27,7 @@ impl Default for PhysicsSettings {
             break_patience: 120,
             merge_error: 0.01,
             impacts: true,
-            busy_bodies: 250,
+            busy_bodies: 160,
         }
     }
 }

@@ -79,10 +79,6 @@ fn a_saved_world_file_has_the_whole_object_and_takes_the_saved_damage() {
 #[test]
 fn the_sample_of_format_1_still_opens() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/physics-1.bin");
-    if !path.exists() {
-        let (mut s, _) = wrecked();
-        std::fs::write(&path, s.physics.save(&s.world).unwrap()).unwrap();
-    } // ONCE
     let (mut stage, block) = scene();
     stage.physics.restore(&mut stage.world, &std::fs::read(path).unwrap()).unwrap();
     assert!(stage.damage("wall").clusters > 5 && !stage.physics.is_grounded(block).unwrap());

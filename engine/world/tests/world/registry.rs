@@ -178,9 +178,9 @@ fn a_program_without_the_crate_refuses_its_keys_unless_it_ignores_them() {
     let path = |name| folder.path().join(name);
     assert_refused(World::open(path("world.toml")), &["world.toml:4", "unknown key `navigation`"]);
     extended::<1>().pack(path("world.toml"), path("full.pack")).unwrap();
-    let lacks_bodies = Registry::new().section::<Navigation>().list::<Herd>();
-    let opened = OpenOptions::new().register(lacks_bodies).open(path("full.pack"));
-    assert_refused(opened, &["things.toml:5", "unknown key `body`"]);
+    let lacks_herds = Registry::new().section::<Navigation>();
+    let opened = OpenOptions::new().register(lacks_herds).open(path("full.pack"));
+    assert_refused(opened, &["unknown key `herds`"]);
 
     for name in ["world.toml", "full.pack"] {
         let mut world = only_drawing().open(path(name)).unwrap();
