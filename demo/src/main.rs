@@ -13,10 +13,12 @@ mod flight;
 mod graphics;
 mod inspect;
 mod locate;
+mod navigation_view;
 mod new;
 mod offscreen;
 mod output;
 mod painter;
+mod path;
 mod render;
 mod replay;
 mod report;
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
         Command::Render(arguments) => render::run(&arguments, started),
         Command::Bench(arguments) => bench::run(&arguments, started),
         Command::Simulate(arguments) => simulate::run(&arguments),
+        Command::Path(arguments) => path::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Doctor { only } => doctor::run(&only),
         Command::Inspect { file, kind, json, clip, at } => {

@@ -10,6 +10,7 @@ use rainshadow_sim::{Simulation, TickTimes};
 use crate::Result;
 use crate::cli::SceneArguments;
 use crate::device::Device;
+use crate::navigation_view::NavigationView;
 use crate::{console, scene};
 
 /// The share of terrain pixels that must have their mip for a frame to count as sharp.
@@ -31,6 +32,7 @@ pub struct Offscreen {
     /// Of the ticks between frames.
     pub tick_times: Vec<TickTimes>,
     pub camera: Camera,
+    navigation_view: Option<NavigationView>,
     pub renderer: Renderer,
     pub view: View,
     pub target: wgpu::TextureView,
@@ -73,6 +75,7 @@ impl Offscreen {
             simulation,
             tick_times: Vec::new(),
             camera,
+            navigation_view: None,
             renderer,
             view,
             target,
@@ -121,8 +124,24 @@ impl Offscreen {
             // No tick will tell the world where the camera now is.
             self.world.advance(step, &[self.camera.position])?;
         }
+        self.tick(step)
+    }
+
+    fn tick(&mut self, step: Duration) -> Result<()> {
+        self.simulation.set_facings(&[self.camera.forward()])?;
         self.simulation.update(&mut self.world, step, &[self.camera.position])?;
-        Ok(())
+        self.redraw_navigation()
+    }
+
+    /// From now on, with the mesh and the paths.
+    pub fn show_navigation(&mut self) -> Result<()> {
+        self.navigation_view = Some(NavigationView::default());
+        self.redraw_navigation()
+    }
+
+    fn redraw_navigation(&mut self) -> Result<()> {
+        let Self { navigation_view, simulation, world, camera, .. } = self;
+        navigation_view.iter_mut().try_for_each(|view| view.show(simulation, world, camera, true))
     }
 
     /// Draws the same moment again until the ground is sharp, since a fast flight outruns the baking of pages.
@@ -144,7 +163,7 @@ impl Offscreen {
     /// Runs the world for `step` more, and then draws it.
     pub fn draw_after(&mut self, step: Duration) -> Result<Frame> {
         let begun = Instant::now();
-        self.simulation.update(&mut self.world, step, &[self.camera.position])?;
+        self.tick(step)?;
         let ticking = begun.elapsed();
         self.tick_times.extend(self.simulation.tick_times());
         self.draw().map(|frame| Frame { time: frame.time + ticking, ..frame })

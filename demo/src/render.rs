@@ -43,6 +43,9 @@ pub fn run(arguments: &RenderArguments, started: Instant) -> Result<()> {
     } else {
         arguments.view.into()
     });
+    if arguments.view == ViewName::Navigation {
+        offscreen.show_navigation()?;
+    }
     let step = Duration::from_secs(1) / arguments.fps;
     let film = crate::scene::path(&offscreen.world, scene)?
         .map(|path| Film::new(path, step, arguments.frames));

@@ -42,6 +42,8 @@ pub fn open(
     }
     protect_inputs(&world, arguments, outputs)?;
     arguments.record.iter().try_for_each(|file| simulation.physics_mut().record(file))?;
+    simulation.set_facings(&[camera.forward()])?;
+    simulation.place_agents(&mut world, &[camera.position])?;
     let span = arguments.simulate.unwrap_or_default();
     if !span.is_zero() {
         world.wait_for_cloth();

@@ -1,4 +1,4 @@
-//! `rainshadow simulate`: run a world with no GPU, and say where its named objects end up.
+//! `rainshadow simulate`: run a world with no GPU, and say where its named objects and agents end up.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -6,14 +6,14 @@ use std::io::Write;
 use rainshadow::{Event, ObjectId, ThingId, World};
 use rainshadow_core::fs::check_outputs;
 use rainshadow_physics::{Physics, PhysicsEvent};
-use rainshadow_sim::{SimEvent, Simulation};
+use rainshadow_sim::{AgentEvent, Agents, SimEvent, Simulation};
 use serde_json::{Value, json};
 
 use crate::cli::SimulateArguments;
 use crate::output::OutputFile;
 use crate::{Result, report, scene, ticks};
 
-const KINDS: [&str; 10] = [
+const KINDS: [&str; 12] = [
     "enter",
     "leave",
     "lightning",
@@ -24,6 +24,8 @@ const KINDS: [&str; 10] = [
     "splash",
     "sleep",
     "wake",
+    "arrive",
+    "blocked",
 ];
 
 pub fn run(arguments: &SimulateArguments) -> Result<()> {
@@ -41,7 +43,9 @@ pub fn run(arguments: &SimulateArguments) -> Result<()> {
         times.extend(tick.iter().filter(|_| report_file.is_some()));
     })?;
     simulation.physics_mut().finish_recording()?;
-    let outcome = json!({ "things": things(&world, simulation.physics_mut())?, "events": counts });
+    let mut things = things(&world, simulation.physics_mut())?;
+    things.extend(groups(simulation.agents()));
+    let outcome = json!({ "things": things, "events": counts });
     if let Some(file) = report_file {
         let mut report = json!({ "ticks": simulation.ticks() });
         ticks::add_to(&mut report, &simulation, &times);
@@ -63,6 +67,10 @@ fn kind_of(event: &SimEvent) -> &'static str {
         SimEvent::Physics(PhysicsEvent::Splash { .. }) => "splash",
         SimEvent::Physics(PhysicsEvent::Slept { .. }) => "sleep",
         SimEvent::Physics(PhysicsEvent::Woke { .. }) => "wake",
+        SimEvent::Agent { event: AgentEvent::Arrived, .. } => "arrive",
+        SimEvent::Agent { event: AgentEvent::Blocked(_), .. } => "blocked",
+        SimEvent::Agent { event: AgentEvent::OffMesh, .. } => "off-mesh",
+        SimEvent::Agent { event: AgentEvent::Crossing(_), .. } => "link",
         _ => "other",
     }
 }
@@ -92,4 +100,21 @@ fn thing(world: &World, physics: &mut Physics, object: ObjectId) -> Result<Value
         thing["asleep"] = (thing["asleep"] == true && !damage.is_awake).into();
     }
     Ok(thing)
+}
+
+/// The named groups of agents, each with where its first is.
+fn groups(agents: &Agents) -> impl Iterator<Item = (String, Value)> {
+    agents.groups().filter(|(_, name)| !name.is_empty()).map(|(group, name)| {
+        let members = Vec::from_iter(agents.members(group));
+        let (first, arrived) =
+            (members.first(), members.iter().filter(|agent| agent.has_arrived).count());
+        let thing = json!({
+            "position": first.map(|agent| agent.position.to_array()),
+            "velocity": first.map(|agent| [agent.velocity.x, 0.0, agent.velocity.y]),
+            "asleep": members.iter().all(|agent| agent.velocity.length() == 0.0),
+            "count": members.len(),
+            "arrived": arrived,
+        });
+        (name.into(), thing)
+    })
 }

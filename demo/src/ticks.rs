@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use rainshadow::World;
 use rainshadow::glam::DVec3;
+use rainshadow_navigation::NavigationStats;
 use rainshadow_physics::PhysicsStats;
-use rainshadow_sim::{SimEvent, Simulation, TickTimes};
+use rainshadow_sim::{AgentStats, SimEvent, Simulation, TickTimes};
 use serde_json::{Map, Value, json};
 
 use crate::{Result, console};
@@ -41,7 +42,7 @@ pub fn percentile(times: impl Iterator<Item = Duration>, percent: usize) -> f64 
     rank.checked_sub(1).map_or(0.0, |place| times[place].as_nanos() as f64 / 1e6)
 }
 
-/// Adds `tick_ms`, `stages_ms` and `physics` to a report.
+/// Adds `tick_ms`, `stages_ms`, `physics`, `navigation` and `agents` to a report.
 pub fn add_to(report: &mut Value, simulation: &Simulation, ticks: &[TickTimes]) {
     let total = |percent| percentile(ticks.iter().map(TickTimes::total), percent);
     let stage = |(place, (name, _)): (usize, (&str, _))| {
@@ -55,4 +56,9 @@ pub fn add_to(report: &mut Value, simulation: &Simulation, ticks: &[TickTimes]) 
     let PhysicsStats { bodies, awake, breaks, breaks_per_step_max, .. } =
         simulation.physics().stats();
     report["physics"] = json!({ "bodies": bodies, "awake": awake, "breaks": breaks, "breaks_per_step_max": breaks_per_step_max });
+    let NavigationStats { tiles_built, bytes_peak, bytes_budget, .. } =
+        simulation.navigation().stats();
+    let AgentStats { agents, awake, overlap_max, .. } = simulation.agents().stats();
+    report["navigation"] = json!({ "tiles_built": tiles_built, "bytes_peak": bytes_peak, "bytes_budget": bytes_budget, "overlap_max": overlap_max });
+    report["agents"] = json!({ "count": agents, "awake": awake });
 }

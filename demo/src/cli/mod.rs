@@ -34,6 +34,7 @@ Examples:
   rainshadow --shaders wgsl                      reload them as they are saved
   rainshadow bench --tour --report tour.json     time the world's shots
   rainshadow simulate world.toml --seconds 10    run a world with no GPU
+  rainshadow path w.toml --from 0,0,0 --to 9,0,9 find the way between two places
   rainshadow replay fall.rec                     step through what --record wrote
   rainshadow doctor                              check the graphics adapter
   rainshadow scatter --area 4000,5800,4050,5850  list the plants of an area
@@ -129,6 +130,8 @@ pub enum Command {
     Bench(BenchArguments),
     /// Run a world with no GPU, and print where its named objects end up as JSON
     Simulate(SimulateArguments),
+    /// Find the way between two places with no GPU, and print it as JSON
+    Path(PathArguments),
     /// Step through recordings of the physics in a window, or draw a picture of one moment
     #[command(after_help = replay::EXAMPLES)]
     Replay(ReplayArguments),
@@ -368,6 +371,24 @@ pub struct SimulateArguments {
 }
 
 #[derive(Args)]
+pub struct PathArguments {
+    /// A world file, a pack or a heightmap [default: the built-in world]
+    pub world: Option<PathBuf>,
+    /// The start, in metres east, up and south
+    #[arg(long, value_name = "X,Y,Z", value_parser = triple, allow_hyphen_values = true)]
+    pub from: DVec3,
+    /// The goal
+    #[arg(long, value_name = "X,Y,Z", value_parser = triple, allow_hyphen_values = true)]
+    pub to: DVec3,
+    /// Takes both heights as metres above the terrain
+    #[arg(long)]
+    pub above_ground: bool,
+    /// Overrides a key of the world file, as in navigation.radius=0.3; repeatable
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub set: Vec<String>,
+}
+
+#[derive(Args)]
 pub struct ScatterArguments {
     /// A world file or a pack [default: the built-in world]
     pub world: Option<PathBuf>,
@@ -497,6 +518,7 @@ pub enum ViewName {
     VtCache,
     Lod,
     Cells,
+    Navigation,
 }
 
 /// As the command line spells it.
@@ -507,7 +529,8 @@ pub fn name_of(value: impl ValueEnum) -> String {
 impl From<ViewName> for Output {
     fn from(name: ViewName) -> Self {
         match name {
-            ViewName::Lit => Self::Lit,
+            // Its lines are debug shapes, which are drawn over the lit picture.
+            ViewName::Lit | ViewName::Navigation => Self::Lit,
             ViewName::Albedo => Self::Albedo,
             ViewName::Roughness => Self::Roughness,
             ViewName::Normal => Self::Normal,

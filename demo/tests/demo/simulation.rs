@@ -81,3 +81,53 @@ fn render_and_bench_run_the_tick() {
     let report: Value = serde_json::from_slice(&read(&folder, "report.json")).unwrap();
     assert!(report["tick_ms"]["p50"].as_f64() > Some(0.0) && report["frame_ms"]["max"].is_number());
 }
+
+const VILLAGE: &str = "format = 1
+terrain = { size = 100, layers = [{ albedo = '#5a7d32' }] }
+render = { shadows.resolution = 256, vt.compression = 'none' }
+objects = [{ model = 'builtin:cottage', position = [50, 0, 50] }]
+[[agents]]
+name = 'villagers'
+position = [30, 0, 50]
+goal = [70, 0, 50]
+count = 12
+spread = 5";
+
+#[test]
+fn agents_arrive_and_paths_are_printed_packed_or_not() {
+    let folder = Folder::new();
+    std::fs::write(folder.0.path().join("world.toml"), VILLAGE).unwrap();
+    folder.succeed("pack world.toml -o world.pack");
+    let json = |command: &str| {
+        let printed = folder.succeed(&command.replace("WORLD", "world.toml")).stdout;
+        assert_eq!(printed, folder.succeed(&command.replace("WORLD", "world.pack")).stdout);
+        serde_json::from_slice::<Value>(&printed).unwrap()
+    };
+    let outcome = json("simulate WORLD --seconds 45 --report report.json");
+    let villagers = &outcome["things"]["villagers"];
+    assert_eq!([&villagers["count"], &villagers["arrived"], &outcome["events"]["arrive"]], [12; 3]);
+    let report: Value = serde_json::from_slice(&read(&folder, "report.json")).unwrap();
+    let [built, peak, budget, overlap] =
+        ["tiles_built", "bytes_peak", "bytes_budget", "overlap_max"]
+            .map(|key| report["navigation"][key].as_f64().unwrap());
+    assert!(built > 0.0 && peak > 0.0 && budget == 67_108_864.0 && overlap < 0.18);
+
+    let path = json("path WORLD --from 30,0,50 --to 70,0,50");
+    assert!(path["reached"] == true && (40.5..45.0).contains(&path["length"].as_f64().unwrap()));
+    assert_eq!(path["points"][0], json!([30.0, 0.0, 50.0]));
+    let output = folder.succeed("path world.toml --from 30,50,50 --to 70,0,50");
+    assert_eq!(
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()["outcome"],
+        "start-off-mesh"
+    );
+    assert!(String::from_utf8_lossy(&output.stderr).contains("--above-ground"));
+    assert_eq!(
+        run(&mut folder.command("path world.toml --from nan,0,0 --to 1,1,1")).status.code(),
+        Some(1)
+    );
+
+    // The walls of the mesh are red lines, and nothing else in the picture is.
+    folder.succeed("render world.toml --size 96x96 --quality low --top-down 45,50,50 --frames 1 --view navigation -o mesh.png");
+    let picture = image::load_from_memory(&read(&folder, "mesh.png")).unwrap().into_rgb8();
+    assert!(picture.pixels().filter(|pixel| pixel[0] > 230 && pixel[1] < 110).count() > 50);
+}

@@ -85,6 +85,8 @@ pub mod internals {
     pub use crate::hull::ConvexHull;
     pub use crate::hull_tree::merge_hulls;
     pub use crate::mass::MassProperties;
+    pub use crate::physics::mark_moving;
+    pub use crate::scenery::plant_surface;
 }
 
 /// The keys that this crate adds to the world file: an object's `body` and `fracture`, `[[blasts]]`,

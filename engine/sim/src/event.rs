@@ -1,7 +1,10 @@
 //! What happens in a tick.
 
+use rainshadow_navigation::{LinkId, PathOutcome};
 use rainshadow_physics::PhysicsEvent;
 use rainshadow_world::{Event, Mark, ThingId};
+
+use crate::agent_id::{AgentId, GroupId};
 
 /// Names a trigger in a [`Simulation`](crate::Simulation).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,6 +25,24 @@ pub enum Occupant {
     Viewer(usize),
     /// An object that is always in memory.
     Object(ThingId),
+}
+
+/// What an agent did, or what befell it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum AgentEvent {
+    /// It came within its group's spread of its goal.
+    Arrived,
+    /// It has no way to its goal, for this reason. It goes as near as it can, and tries again when the world changes.
+    Blocked(PathOutcome),
+    /// There was no room on the mesh near where it was to start, so it is removed.
+    OffMesh,
+    /// It began to cross a link.
+    Crossing(LinkId),
+    /// Its health has run out, and it is removed.
+    Died,
+    /// Its behaviour [signalled](crate::Thought::signal) this.
+    Signal(u64),
 }
 
 /// Something that happened in a tick.
@@ -51,6 +72,30 @@ pub enum SimEvent {
         object: ThingId,
         /// Which mark.
         mark: Mark,
+    },
+    /// An agent has news.
+    #[non_exhaustive]
+    Agent {
+        /// Which agent.
+        agent: AgentId,
+        /// What it is.
+        event: AgentEvent,
+    },
+    /// The group of an encounter appeared.
+    #[non_exhaustive]
+    EncounterBegan {
+        /// The encounter's name.
+        name: String,
+        /// Its agents.
+        group: GroupId,
+    },
+    /// That group was left behind and cleared, or has no agents left.
+    #[non_exhaustive]
+    EncounterEnded {
+        /// The encounter's name.
+        name: String,
+        /// The group that it had.
+        group: GroupId,
     },
     /// A body struck something, broke, splashed, slept or woke.
     Physics(PhysicsEvent),

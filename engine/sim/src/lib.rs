@@ -1,4 +1,5 @@
-//! Runs a Rainshadow world: the fixed tick, routes, physics and trigger volumes. It has no GPU code.
+//! Runs a Rainshadow world: the fixed tick, routes, agents, encounters, physics and trigger volumes. It has
+//! no GPU code.
 //!
 //! ```
 //! use std::time::Duration;
@@ -24,6 +25,9 @@
 #![warn(missing_docs)]
 
 mod access;
+mod agent_id;
+mod agents;
+mod encounters;
 mod event;
 mod routes;
 mod simulation;
@@ -32,19 +36,28 @@ mod triggers;
 
 use rainshadow_world::registry::Registry;
 
-pub use event::{Occupant, SimEvent, TriggerId};
+pub use agent_id::{AgentId, GroupId};
+pub use agents::{AgentGroup, AgentState, AgentStats, Agents, Detail, Order, Thought};
+pub use event::{AgentEvent, Occupant, SimEvent, TriggerId};
+pub use rainshadow_navigation as navigation;
 pub use rainshadow_physics as physics;
 pub use routes::Route;
 pub use simulation::{Simulation, TickTimes};
 pub use triggers::{Activators, Trigger};
 
-/// The keys that this crate adds to the world file: an object's `route`, `[[triggers]]`, and those of
-/// [physics](rainshadow_physics::registry). Hand it to
+/// The keys that this crate adds to the world file: an object's `route`, `[[triggers]]`, `[[agents]]`,
+/// `[crowd]`, `[[markers]]`, `[[encounters]]`, and those of [physics](rainshadow_physics::registry) and
+/// [navigation](rainshadow_navigation::registry). Hand it to
 /// [`OpenOptions::register`](rainshadow_world::OpenOptions::register).
 pub fn registry() -> Registry {
     rainshadow_physics::registry()
         .component::<routes::FiledRoute>()
         .section::<triggers::FiledTriggers>()
+        .section::<agents::FiledGroups>()
+        .section::<agents::CrowdSettings>()
+        .section::<encounters::FiledMarkers>()
+        .section::<encounters::FiledEncounters>()
+        .join(rainshadow_navigation::registry())
 }
 
 // A host may run it on a thread of its own.

@@ -6,17 +6,22 @@ use std::time::{Duration, Instant};
 use glam::DVec3;
 use rainshadow_core::error::{Error, Result, check_range};
 use rainshadow_core::geometry::COORDINATES;
+use rainshadow_navigation::Navigation;
 use rainshadow_physics::Physics;
 use rainshadow_world::views::WorldVersion;
 use rainshadow_world::{ObjectId, World};
 
 use crate::access::{Shared, WorldAccess};
+use crate::agent_id::GroupId;
+use crate::agents::{AgentGroup, Agents, Services};
+use crate::encounters::{Director, Onlookers};
 use crate::event::{Occupant, SimEvent, TriggerId};
 use crate::routes::{Route, Routes};
 use crate::timestep::Timestep;
 use crate::triggers::{Trigger, Triggers};
 
-const STAGES: [&str; 6] = ["clock", "commands", "routes", "animation", "physics", "triggers"];
+const STAGES: [&str; 8] =
+    ["clock", "commands", "routes", "navigation", "agents", "animation", "physics", "triggers"];
 /// In m/s. A viewer that moves faster has jumped, and has passed through nothing on its way.
 const JUMP_SPEED: f64 = 3000.0;
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(3600);
@@ -39,7 +44,7 @@ impl TickTimes {
 
 /// Runs one world in ticks of a fixed length. The same world, viewers and commands give the same result.
 ///
-/// A tick moves the world's clock, runs the host's commands, moves objects along their routes,
+/// A tick moves the world's clock, runs the host's commands, moves objects along their routes and [agents](Agents) along their paths,
 /// [animates](World::animate) them, steps the [physics](Physics), and then finds who has entered and left each trigger.
 pub struct Simulation {
     /// The world's id, and the edition of its files that the routes and triggers came from.
@@ -48,7 +53,12 @@ pub struct Simulation {
     catch_up: Duration,
     /// Where the latest tick had them.
     viewers: Vec<DVec3>,
+    /// The way that each of them faces, as far as the host has said.
+    facings: Vec<DVec3>,
     routes: Routes,
+    navigation: Navigation,
+    agents: Agents,
+    director: Director,
     physics: Physics,
     triggers: Triggers,
     times: Vec<TickTimes>,
@@ -64,13 +74,24 @@ impl Simulation {
         let (mut routes, mut triggers) = (Routes::default(), Triggers::default());
         triggers.read_files(world);
         routes.read_files(world, Duration::ZERO)?;
+        let (mut navigation, mut physics) = (Navigation::new(world), Physics::new(world)?);
+        let mut agents = Agents::default();
+        agents.read_files(&mut Services {
+            world,
+            navigation: &mut navigation,
+            physics: &mut physics,
+        })?;
         Ok(Self {
             world: (WorldVersion::of(world).id, world.edition()),
             timestep: Timestep::new(60),
             catch_up: Duration::from_millis(250),
             viewers: Vec::new(),
+            facings: Vec::new(),
             routes,
-            physics: Physics::new(world)?,
+            navigation,
+            agents,
+            director: Director::default(),
+            physics,
             triggers,
             times: Vec::new(),
             events: Vec::new(),
@@ -85,6 +106,56 @@ impl Simulation {
     /// The same, to add to them, push them or query them between ticks.
     pub fn physics_mut(&mut self) -> &mut Physics {
         &mut self.physics
+    }
+
+    /// Its navigation mesh.
+    pub fn navigation(&self) -> &Navigation {
+        &self.navigation
+    }
+
+    /// The same, to ask it for paths or to add links.
+    pub fn navigation_mut(&mut self) -> &mut Navigation {
+        &mut self.navigation
+    }
+
+    /// Its agents.
+    pub fn agents(&self) -> &Agents {
+        &self.agents
+    }
+
+    /// The same, to give them orders and behaviours.
+    pub fn agents_mut(&mut self) -> &mut Agents {
+        &mut self.agents
+    }
+
+    /// Adds a group of agents. Each appears once a viewer is near and its tile has been built.
+    pub fn add_agents(&mut self, world: &World, group: AgentGroup) -> Result<GroupId> {
+        self.check(world)?;
+        self.agents.add_group(world, group)
+    }
+
+    /// Removes a group, with its agents and their objects.
+    pub fn remove_agents(&mut self, world: &mut World, group: GroupId) -> Result<()> {
+        self.check(world)?;
+        let Self { navigation, physics, .. } = self;
+        self.agents.remove_group(&mut Services { world, navigation, physics }, group)
+    }
+
+    /// Has all the agents near `viewers` appear now, and waits for their tiles, as a loading screen would.
+    pub fn place_agents(&mut self, world: &mut World, viewers: &[DVec3]) -> Result<()> {
+        self.begin(world, viewers)?;
+        let Self { navigation, physics, events, .. } = self;
+        self.agents.settle(&mut Services { world, navigation, physics }, viewers, events)
+    }
+
+    /// Says which way each viewer faces, so that an encounter may begin behind its back. One that is left out
+    /// sees all round.
+    pub fn set_facings(&mut self, directions: &[DVec3]) -> Result<()> {
+        let unit = |way: &DVec3| {
+            way.try_normalize().ok_or_else(|| Error::argument("facing", "it has no direction"))
+        };
+        self.facings = directions.iter().map(unit).collect::<Result<_>>()?;
+        Ok(())
     }
 
     /// Sets the ticks a second, from 1 to 1,000.
@@ -204,7 +275,9 @@ impl Simulation {
 
     fn read_files(&mut self, world: &mut World) -> Result<()> {
         self.triggers.read_files(world);
-        self.routes.read_files(world, self.timestep.time())
+        let routed = self.routes.read_files(world, self.timestep.time());
+        let Self { navigation, physics, .. } = self;
+        self.agents.read_files(&mut Services { world, navigation, physics }).and(routed)
     }
 
     fn run_tick(
@@ -230,6 +303,19 @@ impl Simulation {
         let commands = lap();
         self.routes.advance(world, self.timestep.time());
         let routes = lap();
+        self.navigation.update(world, &self.viewers)?;
+        let searching = lap();
+        let mut services =
+            Services { world, navigation: &mut self.navigation, physics: &mut self.physics };
+        let onlookers = Onlookers { positions: &self.viewers, facings: &self.facings };
+        self.director.tick(
+            (&mut self.agents, &mut services),
+            self.timestep.time(),
+            onlookers,
+            events,
+        );
+        self.agents.tick(&mut services, step, &self.viewers, events);
+        let agents = lap();
         events.extend(
             world.animate().into_iter().map(|(object, mark)| SimEvent::Mark { object, mark }),
         );
@@ -238,13 +324,24 @@ impl Simulation {
         access.release()?;
         self.physics.solve(step)?;
         let solving = lap();
+        self.navigation.wait_for_tiles();
+        let navigation = searching + lap();
         let world = access.world();
         // Waiting for a frame to let go of the world is not the tick's work.
         lap();
         events.extend(self.physics.publish(world)?.into_iter().map(SimEvent::Physics));
         let physics = solving + lap();
         self.triggers.sense(world, &self.viewers, events);
-        self.times.push(TickTimes([clock, commands, routes, animation, physics, lap()]));
+        self.times.push(TickTimes([
+            clock,
+            commands,
+            routes,
+            navigation,
+            agents,
+            animation,
+            physics,
+            lap(),
+        ]));
         Ok(())
     }
 

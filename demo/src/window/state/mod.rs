@@ -15,6 +15,7 @@ use super::turns::Turn;
 use super::walking::Walking;
 use crate::cli::{SceneArguments, ViewName};
 use crate::flight::{FLYING_KEYS, FlyCamera};
+use crate::navigation_view::NavigationView;
 use crate::{Result, scene};
 
 const RELOAD_INTERVAL: Duration = Duration::from_millis(200);
@@ -38,6 +39,7 @@ pub struct State {
     pub world: Turn<World>,
     ticker: Ticker,
     fuses: Fuses,
+    navigation_view: NavigationView,
     pub flight: FlyCamera,
     pub walking: Walking,
     /// The path that is being flown, how far it has come, and the camera that it last gave.
@@ -79,6 +81,7 @@ impl State {
             settings: world.settings().clone(),
             ticker: Ticker::new(simulation, &world)?,
             fuses: Fuses::default(),
+            navigation_view: NavigationView::default(),
             walking: Walking::default(),
             world,
             view: ViewName::Lit,
@@ -122,7 +125,7 @@ impl State {
         } else if self.playback.is_none() {
             self.flight.advance(seconds, self.world.terrain());
         }
-        self.attempt(|state| state.command_physics(seconds));
+        self.attempt(|state| state.command_simulation(seconds));
     }
 
     /// After a frame: has the world run for `seconds` more, on the ticks' thread.
@@ -241,10 +244,17 @@ impl State {
         }
     }
 
-    /// Does what was asked of the physics, unless ticks are running. Then it is done at a later frame.
-    fn command_physics(&mut self, seconds: f64) -> Result<()> {
+    /// Does what was asked of the simulation, unless ticks are running. Then it is done at a later frame.
+    fn command_simulation(&mut self, seconds: f64) -> Result<()> {
         let Some(simulation) = self.ticker.simulation() else { return Ok(()) };
         self.walking.follow(simulation, &mut self.world, &mut self.flight, seconds)?;
+        simulation.set_facings(&[self.flight.camera.forward()])?;
+        match self.view {
+            ViewName::Navigation => {
+                self.navigation_view.show(simulation, &self.world, &self.flight.camera, false)?
+            }
+            _ => self.navigation_view.hide(&self.world),
+        }
         self.fuses.burn(simulation.physics_mut(), &self.world)
     }
 

@@ -32,6 +32,7 @@ fn form(solid: &BodySolid, body: &Body) -> Form {
     Form { hulls: vec![solid.convex.clone()], exact: Vec::new(), mass, matter: body.matter }
 }
 
+/// Gives an object and its descendants [`Flags::MOVING`].
 pub fn mark_moving(world: &mut World, object: ObjectId) -> Result<()> {
     let flags = world.object_flags(object)?;
     if !flags.contains(Flags::MOVING) {

@@ -36,6 +36,7 @@ use crate::settings::PhysicsSettings;
 use crate::solver::Solver;
 use crate::walker::Walkers;
 use bodies::ObjectBody;
+pub use bodies::mark_moving;
 pub use damage::Damage;
 use files::FileState;
 use following::Occupants;

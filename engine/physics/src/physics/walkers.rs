@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use glam::DVec3;
 use rainshadow_core::error::{Result, check_range};
-use rainshadow_world::World;
 use rainshadow_world::views::objects::ObjectView;
+use rainshadow_world::{ObjectId, World};
 
 use super::Physics;
 use super::bodies::mark_moving;
-use crate::walker::{Surroundings, Walker, WalkerId, WalkerInput, WalkerState, Walkers};
+use crate::walker::{
+    Surroundings, Walker, WalkerId, WalkerInput, WalkerState, Walkers, upright_capsule,
+};
 
 impl Physics {
     fn walking(&mut self, world: &World) -> Result<(&mut Walkers, Surroundings<'_>)> {
@@ -32,6 +34,17 @@ impl Physics {
         let (walkers, around) = self.walking(world)?;
         let id = walkers.add(world, around, walker, feet)?;
         walker.object.map_or(Ok(()), |object| mark_moving(world, object)).map(|()| id)
+    }
+
+    /// Has an object that something else moves collide as an upright capsule, of a radius and between two
+    /// heights, or with `None` as its mesh again. Call it as the object is added, and as it is removed.
+    #[doc(hidden)]
+    pub fn set_capsule(&mut self, object: ObjectId, capsule: Option<(f64, [f64; 2])>) {
+        let substitute = capsule.map(|(radius, [bottom, top])| {
+            let ends = [bottom + radius, (top - radius).max(bottom + 1.01 * radius)];
+            upright_capsule(object, radius, ends)
+        });
+        self.scenery.substitute(&mut self.solver, object.into(), substitute);
     }
 
     /// Removes a walker. Its object stays where it is.

@@ -1,8 +1,9 @@
 //! The shapes of objects and plants that no force moves.
 
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
 use rainshadow_asset::model::{CollisionMesh, is_leaf};
 use rainshadow_core::geometry::Bounds;
 use rainshadow_world::Model;
@@ -102,6 +103,22 @@ fn as_triangles(triangles: &[[DVec3; 3]]) -> Option<PlacedShape> {
         DVec3::ZERO,
         SharedShape::trimesh_with_flags(points, indices, flags).ok()?,
     ))
+}
+
+/// The surface of what collides of a plant, at a scale of 1. For one that is walked through it is empty.
+pub fn plant_surface(model: &Model) -> Vec<[DVec3; 3]> {
+    let hull = match plant_solid(model) {
+        Some(PlantSolid::Stone(hull)) => Some(hull),
+        Some(PlantSolid::Trunk { foot, top, radius }) => {
+            let ring = (0..6).map(|step| DQuat::from_rotation_y(TAU * f64::from(step) / 6.0));
+            let ring = ring.map(|turn| turn * DVec3::X * radius);
+            // On a slope, the ground on one side is below its foot.
+            ConvexHull::new(ring.flat_map(|side| [foot - DVec3::Y * radius + side, top + side]))
+                .ok()
+        }
+        None => None,
+    };
+    hull.iter().flat_map(ConvexHull::triangles).collect()
 }
 
 fn plant_solid(model: &Model) -> Option<PlantSolid> {

@@ -18,6 +18,7 @@ use rainshadow_world::{Model, ThingId, World};
 use crate::dormancy::{Dormancy, Reach};
 use crate::shapes::PlacedShape;
 use crate::solver::Solver;
+pub use meshes::plant_surface;
 use residents::Residents;
 pub use residents::Substitute;
 pub use tiles::crosses_seam;

@@ -245,8 +245,12 @@ fn family(world: &World, walker: &Walker) -> Vec<ThingId> {
 fn substitute(walker: &Walker, object: ObjectId) -> Substitute {
     let radius = walker.radius - 4.0 * SKIN;
     let top = walker.height - walker.radius;
-    let ends =
-        [(0.15 * walker.height + radius).min(top - SKIN), top].map(|height| DVec3::Y * height);
+    upright_capsule(object, radius, [(0.15 * walker.height + radius).min(top - SKIN), top])
+}
+
+/// `ends` are the heights of the middles of its caps.
+pub fn upright_capsule(object: ObjectId, radius: f64, ends: [f64; 2]) -> Substitute {
+    let ends = ends.map(|height| DVec3::Y * height);
     let shape = PlacedShape::at(DVec3::ZERO, SharedShape::capsule(ends[0], ends[1], radius));
     Substitute {
         shape: Some(shape),

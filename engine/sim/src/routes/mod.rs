@@ -9,7 +9,8 @@ use std::time::Duration;
 use glam::{DQuat, DVec2, DVec3};
 use rainshadow_core::error::{Error, Result, check_range};
 use rainshadow_core::geometry::COORDINATES;
-use rainshadow_world::{Flags, ObjectId, ThingId, Transform, World};
+use rainshadow_physics::internals::mark_moving;
+use rainshadow_world::{ObjectId, ThingId, Transform, World};
 
 pub(crate) use file::FiledRoute;
 use path::RoutePath;
@@ -148,12 +149,4 @@ impl Routes {
             false
         });
     }
-}
-
-fn mark_moving(world: &mut World, object: ObjectId) -> Result<()> {
-    let flags = world.object_flags(object)?;
-    if !flags.contains(Flags::MOVING) {
-        world.set_object_flags(object, flags | Flags::MOVING)?;
-    }
-    world.object_children(object)?.into_iter().try_for_each(|child| mark_moving(world, child))
 }

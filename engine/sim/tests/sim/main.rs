@@ -1,6 +1,11 @@
 //! Tests of the simulation, through world files and its API.
 
+mod agents;
+mod crowds;
+mod detail;
+mod encounters;
 mod routes;
+mod stage;
 mod ticks;
 mod triggers;
 

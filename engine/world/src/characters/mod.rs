@@ -16,6 +16,14 @@ pub(crate) use playing::Playing;
 pub(crate) const MAX_GARMENTS: usize = 16;
 /// Feet heed the terrain while the origin is within this share of the model's height of it.
 const GROUNDED: f64 = 0.15;
+/// The ankles of the built-in people and deer, which meet the ground unless `feet` says otherwise.
+const USUAL_FEET: [&[&str]; 2] =
+    [&["foot_l", "foot_r"], &["fore_hoof_l", "fore_hoof_r", "hind_hoof_l", "hind_hoof_r"]];
+
+/// Has its feet meet the ground, if they are named as the built-in characters' are.
+pub fn set_usual_feet(animator: &mut Animator) {
+    _ = USUAL_FEET.iter().find(|feet| animator.set_feet(feet).is_ok());
+}
 
 /// An object's animator, with what it wears.
 #[derive(Clone, Debug)]

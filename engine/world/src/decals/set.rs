@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{UVec2, Vec2};
+use glam::{DVec2, UVec2, Vec2};
 use rainshadow_asset::material::MapsKey;
 use rainshadow_core::geometry::Area;
 use rstar::RTree;
@@ -186,6 +186,18 @@ impl DecalSet {
         runs.into_iter().flat_map(|(stored, run)| {
             stored.entry.road_beds()[run * BED_RUN..].iter().take(BED_RUN)
         })
+    }
+
+    /// The ends and half the width of each piece of the splines that are at least `width` wide.
+    pub fn stretches_in(&self, area: Area, width: f64) -> impl Iterator<Item = ([DVec2; 2], f64)> {
+        let trees = self.trees.range(size_class(width)..);
+        let parts =
+            trees.flat_map(move |(_, tree)| tree.locate_in_envelope_intersecting(&area.envelope()));
+        let stretches = parts.filter_map(|part| match &self.stored[part.data.0].entry.shape {
+            DecalShape::Spline(path) => Some(path.stretch(part.data.1)),
+            _ => None,
+        });
+        stretches.filter(move |(_, half_width)| 2.0 * half_width >= width)
     }
 
     pub fn exclusions(&self) -> impl Iterator<Item = ExclusionZone> {

@@ -162,6 +162,11 @@ impl SplinePath {
         self.half_width * 2.0 * 16.0
     }
 
+    /// A piece's ends, and half its width.
+    pub fn stretch(&self, index: usize) -> ([DVec2; 2], f64) {
+        ([index, index + 1].map(|end| self.stations[end].position), self.half_width)
+    }
+
     pub fn piece(&self, index: usize) -> DecalGeometry<'static> {
         DecalGeometry::Ribbon {
             ends: [self.stations[index], self.stations[index + 1]],

@@ -9,15 +9,12 @@ use rainshadow_asset::texture::srgb_to_linear;
 use rainshadow_core::error::Result;
 use rainshadow_core::fields::{BUILT_IN, Field};
 
-use crate::characters::{Character, MAX_GARMENTS};
+use crate::characters::{Character, MAX_GARMENTS, set_usual_feet};
 use crate::registry::ReadContext;
 
 pub(super) const KEYS: [&str; 5] = ["animation", "morphs", "tattoos", "garments", "cloth"];
 const ANIMATION_KEYS: &[&str] = &["clip", "start", "speed", "from", "feet"];
 const TATTOO_KEYS: &[&str] = &["image", "part", "position", "size", "rotation", "tint", "opacity"];
-/// The ankles of the built-in people and deer, which meet the ground unless `feet` says otherwise.
-const USUAL_FEET: [&[&str]; 2] =
-    [&["foot_l", "foot_r"], &["fore_hoof_l", "fore_hoof_r", "hind_hoof_l", "hind_hoof_r"]];
 
 /// An object that is nothing but cloth.
 pub(super) fn read_cloth(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Character> {
@@ -63,7 +60,7 @@ pub(super) fn read<'a>(
             let names = feet.one_or_more().iter().map(Field::text).collect::<Result<Vec<_>>>()?;
             animator.set_feet(&names).map_err(|error| feet.cause(error))?;
         }
-        None => _ = USUAL_FEET.iter().find(|feet| animator.set_feet(feet).is_ok()),
+        None => set_usual_feet(&mut animator),
     }
     for (name, weight) in morphs.map(|field| field.entries()).transpose()?.unwrap_or_default() {
         animator

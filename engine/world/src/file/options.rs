@@ -12,8 +12,8 @@ use crate::items::{Item, ItemKind, kind_decoder};
 use crate::registry::Registry;
 use crate::settings::Quality;
 
-/// Those of `rainshadow-sim` and `rainshadow-physics`, which a program that only draws must get past.
-const SIMULATION_KEYS: [&str; 7] = [
+/// Those of `rainshadow-sim` and the crates under it, which a program that only draws must get past.
+const SIMULATION_KEYS: [&str; 13] = [
     "objects.route",
     "objects.body",
     "objects.fracture",
@@ -21,6 +21,12 @@ const SIMULATION_KEYS: [&str; 7] = [
     "blasts",
     "joints",
     "physics",
+    "navigation",
+    "links",
+    "agents",
+    "crowd",
+    "markers",
+    "encounters",
 ];
 
 /// How to open a world.

@@ -34,6 +34,8 @@ pub struct ObjectInstance {
     pub casts_shadow: bool,
     pub blocks_rain: bool,
     pub(crate) clears_plants: bool,
+    /// It shows an agent, so it is in no navigation mesh even while it stands still.
+    pub is_agent: bool,
     pub ground_blend: f32,
     /// Linear factors on its base colour.
     pub tint: Vec3,

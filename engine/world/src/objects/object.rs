@@ -185,6 +185,7 @@ impl Object {
             casts_shadow: self.casts_shadow,
             blocks_rain: self.blocks_rain,
             clears_plants: self.clears_plants,
+            is_agent: false,
             ground_blend: self.ground_blend as f32,
             tint: self.tint,
             emission: self.emission,

@@ -65,6 +65,12 @@ impl ReadContext<'_> {
             .ok_or_else(|| field.error(unknown("layer", name, self.layers)))
     }
 
+    /// The name of the weather that a field names, once it is known to be one.
+    pub fn weather(&self, field: &Field<'_>) -> Result<String> {
+        let name = field.text()?;
+        self.weathers.find(name).map(|_| name.into()).map_err(|cause| field.error(cause))
+    }
+
     /// The bytes of the file that a field names.
     pub fn file(&mut self, field: &Field<'_>) -> Result<Vec<u8>> {
         self.assets.bytes(field)

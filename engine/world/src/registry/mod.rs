@@ -205,7 +205,8 @@ impl Registry {
         self
     }
 
-    pub(crate) fn join(mut self, other: Self) -> Self {
+    /// Adds all the keys of another.
+    pub fn join(mut self, other: Self) -> Self {
         self.ignored.extend(other.ignored);
         let joined = other.entries.into_iter().fold(self, Self::with);
         other.decoders.into_iter().fold(joined, Self::decoding)

@@ -105,12 +105,33 @@ impl Colliders {
         bounds: Bounds,
         mut visit: impl FnMut(&ObjectInstance, &str, Arc<CollisionMesh>),
     ) -> Result<()> {
+        self.visit_in(query, bounds, |cell, stored| {
+            self.mesh_of(cell, stored).map(|mesh| visit(&stored.object, &stored.name, mesh))
+        })
+    }
+
+    /// Just their boxes, for which no mesh is read.
+    pub fn bounds_in(&self, query: &StoredQuery<'_>, bounds: Bounds) -> Result<Vec<Bounds>> {
+        let mut found = Vec::new();
+        self.visit_in(query, bounds, |_, stored| {
+            found.push(stored.object.bounds());
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
+    fn visit_in(
+        &self,
+        query: &StoredQuery<'_>,
+        bounds: Bounds,
+        mut visit: impl FnMut(UnitId, &StoredObject) -> Result<()>,
+    ) -> Result<()> {
         let touches = |other: Bounds| other.touches(bounds);
         for (id, _) in self.cells_where(query, touches) {
             let cell = self.cell(id)?;
             let near = cell.bvh.select(touches).map(|index| &cell.objects[index]);
             for stored in near.filter(|stored| (query.takes)(&stored.object)) {
-                visit(&stored.object, &stored.name, self.mesh_of(id, stored)?);
+                visit(id, stored)?;
             }
         }
         Ok(())

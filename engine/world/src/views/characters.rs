@@ -8,7 +8,7 @@ use rainshadow_core::id::ThingId;
 use crate::terrain::Terrain;
 use crate::world::World;
 
-pub use crate::characters::Character;
+pub use crate::characters::{Character, set_usual_feet};
 pub use crate::streaming::CrowdEntry;
 
 /// The time and the cloth of the characters.

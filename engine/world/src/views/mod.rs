@@ -12,6 +12,7 @@
 //! | [`water`] | The sea, lakes and rivers | The water pass |
 //! | [`environment`] | The clock, the sun and moon, and the weather | Sky, cloud and rain passes |
 //! | [`region`] | The heights, objects and triangles in a box | Physics and navigation |
+//! | [`snapshot`] | What never moves of that, on any thread | The builders of navigation tiles |
 //!
 //! They serve the engine, and may change with any release. A program should use [`World`] itself.
 
@@ -23,6 +24,7 @@ pub mod environment;
 pub mod foliage;
 pub mod objects;
 pub mod region;
+pub mod snapshot;
 pub mod terrain;
 pub mod water;
 

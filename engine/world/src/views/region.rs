@@ -10,9 +10,11 @@ use rainshadow_asset::model::{CollisionMesh, Model};
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::geometry::{Area, Bounds};
 use rainshadow_core::id::ThingId;
+use rustc_hash::FxHashSet;
 
+use crate::foliage::FoliagePlacer;
 use crate::objects::{Flags, ObjectInstance, Transform};
-use crate::streaming::StoredQuery;
+use crate::streaming::{Colliders, DataLayer, StoredQuery};
 use crate::world::World;
 
 /// The heights, objects and triangles in a box. Data layers are as they show from the ground.
@@ -63,6 +65,15 @@ pub struct Triangle {
     pub owner: Option<ThingId>,
 }
 
+/// A straight piece of a spline.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RoadStretch {
+    /// X and Z of its middle line.
+    pub ends: [DVec2; 2],
+    /// In metres.
+    pub half_width: f64,
+}
+
 impl<'a> RegionView<'a> {
     /// Fails if the box is inside out or not finite.
     pub fn of(world: &'a World, bounds: Bounds) -> Result<Self> {
@@ -104,14 +115,21 @@ impl<'a> RegionView<'a> {
 
     /// Only those of them that are in cells, and so never move.
     pub fn stored_objects(self) -> Result<Vec<Collider>> {
-        profiling::function_scope!();
-        let (layers, mut found) = (self.world.streamer().layers.clone(), Vec::new());
+        let layers = self.world.streamer().layers.clone();
+        stored_colliders(&self.world.colliders, layers, &self.world.gone, self.bounds)
+    }
+
+    /// Just the boxes of those that are in cells. It reads no model.
+    pub fn stored_bounds(self) -> Result<Vec<Bounds>> {
+        let layers = self.world.streamer().layers.clone();
         let takes = &|object: &ObjectInstance| !self.world.gone.contains(&object.id);
-        let query = StoredQuery { layers, distance: 0.0, takes };
-        let add = |object: &ObjectInstance, _: &str, mesh| found.push(Collider::of(object, mesh));
-        self.world.colliders.for_each_in(&query, self.bounds, add)?;
-        found.sort_by_key(|collider| collider.id);
-        Ok(found)
+        self.world.colliders.bounds_in(&StoredQuery { layers, distance: 0.0, takes }, self.bounds)
+    }
+
+    /// The straight stretches of the splines that may cross it and are at least `width` metres wide.
+    pub fn roads(self, width: f64) -> Vec<RoadStretch> {
+        let stretches = self.world.spline_stretches(self.bounds.area(), width);
+        stretches.map(|(ends, half_width)| RoadStretch { ends, half_width }).collect()
     }
 
     /// The plants that are rooted under or over it, of the species whose models `takes` is true of.
@@ -123,11 +141,9 @@ impl<'a> RegionView<'a> {
         let (placer, mut found) = (self.world.placer(), Vec::new());
         for (index, species) in self.world.species_set.species.iter().enumerate() {
             let model = &species.model.source;
-            let plants = takes(model).then(|| placer.place(index, self.bounds.area())).flatten();
-            found.extend(plants.into_iter().flatten().map(|plant| {
-                let (position, scale) = (plant.position, DVec3::splat(plant.scale));
-                (plant.id, Transform { position, rotation: plant.rotation(), scale }, model)
-            }));
+            let area = self.bounds.area();
+            let plants = takes(model).then(|| placed_plants(&placer, index, area)).flatten();
+            found.extend(plants.into_iter().flatten().map(|(id, pose)| (id, pose, model)));
         }
         found
     }
@@ -146,6 +162,32 @@ impl<'a> RegionView<'a> {
         }
         Ok(all)
     }
+}
+
+pub(super) fn stored_colliders(
+    colliders: &Colliders,
+    layers: Arc<Vec<DataLayer>>,
+    gone: &FxHashSet<ThingId>,
+    bounds: Bounds,
+) -> Result<Vec<Collider>> {
+    profiling::function_scope!();
+    let (takes, mut found) = (&|object: &ObjectInstance| !gone.contains(&object.id), Vec::new());
+    let add = |object: &ObjectInstance, _: &str, mesh| found.push(Collider::of(object, mesh));
+    colliders.for_each_in(&StoredQuery { layers, distance: 0.0, takes }, bounds, add)?;
+    found.sort_by_key(|collider| collider.id);
+    Ok(found)
+}
+
+pub(super) fn placed_plants(
+    placer: &FoliagePlacer,
+    species: usize,
+    area: Area,
+) -> Option<Vec<(ThingId, Transform)>> {
+    let placed = placer.place(species, area)?.into_iter().map(|plant| {
+        let (position, scale) = (plant.position, DVec3::splat(plant.scale));
+        (plant.id, Transform { position, rotation: plant.rotation(), scale })
+    });
+    Some(placed.collect())
 }
 
 impl Collider {

@@ -31,6 +31,21 @@ impl World {
         self.edit_character(id, |character| edit(&mut character.animator))
     }
 
+    /// [`Animator::set_speed`] in place, which is quick enough for a crowd in every tick.
+    #[doc(hidden)]
+    pub fn set_gait_speed(&mut self, id: ObjectId, speed: f32) -> Result<()> {
+        self.catch_up(id.into());
+        let (slot, now) = (self.slot(id).ok_or(Error::StaleHandle)?, self.objects.seconds());
+        let mut outcome = Ok(());
+        self.objects.restyle(slot, |object| {
+            if let Some(character) = object.character.as_mut().map(Arc::make_mut) {
+                character.animator.advance_to(now - character.epoch);
+                outcome = character.animator.set_speed(speed);
+            }
+        });
+        outcome
+    }
+
     /// A copy of an object's animator at the world's present time, if it has one.
     pub fn object_animator(&self, id: ObjectId) -> Result<Option<Animator>> {
         Ok(self.whole_object(id)?.character.as_ref().map(|character| {

@@ -15,6 +15,15 @@ impl World {
         self.decals.count() + self.streamer().store.index.decals as usize
     }
 
+    /// See [`DecalSet::stretches_in`](crate::decals::DecalSet::stretches_in).
+    pub(crate) fn spline_stretches(
+        &self,
+        area: Area,
+        width: f64,
+    ) -> impl Iterator<Item = ([glam::DVec2; 2], f64)> {
+        self.decals.stretches_in(area, width)
+    }
+
     /// Hands `take` the decals that show in `area` at texels of `texel` metres, in the order they
     /// are drawn.
     pub(crate) fn decals_in<T>(

@@ -7,7 +7,7 @@ use rainshadow_core::geometry::Bounds;
 use rainshadow_core::id::ThingId;
 
 use super::World;
-use crate::objects::{Flags, Object, ObjectId, Transform};
+use crate::objects::{Flags, Object, ObjectId, ObjectInstance, Transform};
 use crate::registry::Component;
 
 // For the engine's other crates.
@@ -65,9 +65,6 @@ impl World {
         transform: Transform,
     ) -> Result<ObjectId> {
         let like = self.objects.object(self.slot(original).ok_or(Error::StaleHandle)?);
-        if self.objects.slot_of(id).is_some() {
-            return Err(Error::argument("stand-in", format!("another object has the id {id}")));
-        }
         let object = Object::new(model, transform)
             .flags(like.flags)
             .tint(like.tint)
@@ -80,11 +77,30 @@ impl World {
                 like.ground_blend.into()
             })
             .clears_plants(false);
-        let slot = self.objects.insert(object.place(id)?, true);
-        self.stand_ins.insert(id);
+        let handle = self.add_unsaved(object.place(id)?)?;
         if let Some(condition) = self.layered.get(&original.thing).cloned() {
             self.layered.insert(id, condition);
         }
+        Ok(handle)
+    }
+
+    /// Adds the object that shows an agent. It has no parent and no name, and is otherwise as a stand-in is.
+    pub fn add_agent_object(&mut self, id: ThingId, mut object: Object) -> Result<ObjectId> {
+        if let Some(character) = &mut object.character {
+            character.epoch = self.objects.seconds() - character.animator.time();
+        }
+        let mut placed = object.flags(Flags::MOVING).place(id)?;
+        placed.is_agent = true;
+        self.add_unsaved(placed)
+    }
+
+    fn add_unsaved(&mut self, object: ObjectInstance) -> Result<ObjectId> {
+        if self.objects.slot_of(object.id).is_some() {
+            return Err(Error::argument("object", format!("another has the id {}", object.id)));
+        }
+        self.stand_ins.insert(object.id);
+        let slot = self.objects.insert(object, true);
+        self.note_character(slot);
         Ok(self.handle(slot))
     }
 }

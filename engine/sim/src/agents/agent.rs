@@ -1,0 +1,248 @@
+//! An agent that is awake, and how it moves in one tick. It reads only a snapshot, and writes only to itself.
+
+use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+use rainshadow_navigation::internals::{Crowd, Missing, Mover, NavMesh, Place, Snap, Tiles};
+use rainshadow_navigation::{LinkId, LinkKind, PathId};
+use rainshadow_world::{ObjectId, World};
+
+use super::commands::Command;
+use super::detail::Detail;
+use super::record::{AgentRecord, AgentState};
+
+/// In radians a second.
+const TURNING: f32 = 9.0;
+/// In m/s. It does not turn to face a slower drift.
+const DRIFT: f32 = 0.08;
+/// It slows down over the last so many seconds of its path.
+const BRAKING: f64 = 0.6;
+/// In metres. It has reached the end of its path, or the start of a link, from this near.
+const THERE: f64 = 0.12;
+const AT_LINK: f64 = 0.3;
+/// One whose floor has gone looks this many metres for another.
+const REFUGE: f64 = 12.0;
+/// The gait is told of a change of speed once it is this share, which no eye sees as sliding.
+const GAIT_STEP: f32 = 0.04;
+
+/// What all agents read in a tick.
+pub struct Snapshot<'a> {
+    pub world: &'a World,
+    pub tiles: &'a Tiles,
+    pub crowd: &'a Crowd,
+    /// Those that someone is crossing.
+    pub busy_links: &'a [LinkId],
+    pub seconds: f64,
+}
+
+pub struct Agent {
+    pub record: AgentRecord,
+    pub detail: Detail,
+    /// Absent while it coasts, crosses a link, or waits for its tile.
+    pub place: Option<Place>,
+    pub object: Option<ObjectId>,
+    /// The speed that its gait plays at, and whether its object lacks that or its pose.
+    pub gait_speed: f32,
+    pub has_new_gait: bool,
+    pub has_moved: bool,
+    /// The path that it waits for, and whether that goes on from the end of its own.
+    pub request: Option<(PathId, bool)>,
+    /// The world may have changed under its path.
+    pub doubts_path: bool,
+    /// Its path leads to a goal that it no longer has.
+    pub has_old_path: bool,
+    /// Seconds for which it has made little headway.
+    pub stalled: f32,
+    /// How it stands among the others, and the deepest that it overlapped one in this tick.
+    pub rank: f32,
+    pub overlap: f32,
+    pub commands: Vec<Command>,
+}
+
+impl Agent {
+    pub fn new(record: AgentRecord) -> Self {
+        Self {
+            doubts_path: record.follower.is_some(),
+            record,
+            detail: Detail::Stored,
+            place: None,
+            object: None,
+            gait_speed: 0.0,
+            has_new_gait: false,
+            has_moved: false,
+            request: None,
+            has_old_path: false,
+            stalled: 0.0,
+            rank: f32::INFINITY,
+            overlap: 0.0,
+            commands: Vec::new(),
+        }
+    }
+
+    pub fn state(&self) -> AgentState {
+        self.record.state(self.detail, self.object)
+    }
+
+    pub fn is_placed(&self) -> bool {
+        self.record.tries.is_none()
+    }
+
+    pub fn mover(&self, index: usize) -> Mover {
+        let AgentRecord { position, velocity, .. } = self.record;
+        Mover {
+            position: position.xz(),
+            height: position.y as f32,
+            rank: self.rank,
+            velocity,
+            index: index as u32,
+        }
+    }
+
+    pub fn advance(&mut self, index: usize, around: &Snapshot<'_>) {
+        let (before, yaw) = (self.record.position, self.record.yaw);
+        self.overlap = 0.0;
+        if self.record.crossing.is_some() {
+            self.cross(index, around);
+        } else if self.detail == Detail::Coasting {
+            self.coast(around);
+        } else if let Err(Missing(tile)) = self.walk(index, around) {
+            self.commands.push(Command::Want(tile));
+            // One that has been coasting goes on so, but one among others waits.
+            if self.place.is_none() && !self.detail.avoids() {
+                self.coast(around);
+            }
+        }
+        let seconds = around.seconds as f32;
+        let record = &mut self.record;
+        record.velocity = (record.position - before).xz().as_vec2() / seconds;
+        // Being put back on the mesh is no walk.
+        record.velocity = record.velocity.clamp_length_max(2.0 * record.speed);
+        if record.velocity.length() > DRIFT {
+            let turn = Vec2::from_angle(record.yaw)
+                .angle_to(Vec2::new(record.velocity.y, record.velocity.x));
+            record.yaw += turn.clamp(-TURNING * seconds, TURNING * seconds);
+        }
+        self.has_moved = record.position != before || record.yaw != yaw;
+        let speed = match record.crossing {
+            Some(_) => {
+                ((record.position - before).length() as f32 / seconds).min(2.0 * record.speed)
+            }
+            None => record.velocity.length(),
+        };
+        self.has_new_gait = (speed - self.gait_speed).abs() > GAIT_STEP * speed.max(0.5)
+            || (speed == 0.0 && self.gait_speed > 0.0);
+        self.gait_speed = if self.has_new_gait { speed } else { self.gait_speed };
+        let is_going = record.follower.is_some() && !record.is_parked;
+        self.stalled =
+            if is_going && speed < 0.25 * record.speed { self.stalled + seconds } else { 0.0 };
+        self.rank = match &record.follower {
+            _ if record.crossing.is_some() => -1.0,
+            Some(follower) if is_going => follower.rank(record.position.xz()) as f32,
+            _ => f32::INFINITY,
+        };
+    }
+
+    /// The velocity that it would have with nobody about.
+    fn wish(&mut self, around: &Snapshot<'_>) -> DVec2 {
+        let (at, record) = (self.record.position.xz(), &mut self.record);
+        let Some(follower) = record.follower.as_mut().filter(|_| !record.is_parked) else {
+            return DVec2::ZERO;
+        };
+        follower.pass_corners(at);
+        let (way, speed) = (follower.aim() - at, f64::from(record.speed));
+        let distance = way.length();
+        let pace = match follower.ahead() {
+            [corner, ..] if corner.link.is_some() => {
+                let link = corner.link.map(|(link, _)| link);
+                // It leaves room for whoever comes the other way.
+                if link.is_some_and(|link| around.busy_links.contains(&link)) {
+                    (distance / around.tiles.settings().radius - 2.5).clamp(-1.0, 1.0)
+                } else {
+                    self.commands.extend(link.filter(|_| distance < AT_LINK).map(Command::Claim));
+                    1.0
+                }
+            }
+            [_] if distance < THERE => {
+                record.is_parked = true;
+                0.0
+            }
+            [_] if follower.onward().is_none() => (distance / (speed * BRAKING)).clamp(0.3, 1.0),
+            _ => 1.0,
+        };
+        way.normalize_or(DVec2::X) * (pace * speed).min(distance.max(AT_LINK) / around.seconds)
+    }
+
+    fn walk(&mut self, index: usize, around: &Snapshot<'_>) -> Result<(), Missing> {
+        let (tiles, at) = (around.tiles, self.record.position);
+        let known = match self.place {
+            Some(place) => tiles.refresh(place)?,
+            None => tiles.nearest(at, Snap::usual(tiles.settings()))?,
+        };
+        self.place = match known {
+            Some(place) => Some(place),
+            None => tiles.nearest(at, Snap { across: REFUGE, up_or_down: f64::INFINITY })?,
+        };
+        let Some(from) = self.place else { return Ok(()) };
+        let (wished, seconds) = (self.wish(around), around.seconds);
+        let steering = self.detail.avoids().then(|| {
+            around.crowd.steer(
+                &self.mover(index),
+                wished.as_vec2(),
+                self.record.speed,
+                seconds as f32,
+            )
+        });
+        self.overlap = steering.as_ref().map_or(0.0, |steering| steering.overlap);
+        let step = steering.as_ref().map_or(wished * seconds, |steering| steering.step.as_dvec2());
+        let mut to = from;
+        if step.length() > 0.01 * seconds {
+            to = tiles.slide(from, from.position.xz() + step)?;
+            let taken = (to.position - from.position).xz();
+            let share = steering.map_or(1.0, |steering| steering.share_of(taken));
+            if share < 1.0 {
+                to = tiles.ray(from, from.position.xz() + taken * share)?.0;
+            }
+        }
+        if to.position.xz() != at.xz() || (to.position.y - at.y).abs() > 0.15 {
+            self.record.position = on_terrain(around.world, to.position, 0.15);
+        }
+        self.place = Some(to);
+        Ok(())
+    }
+
+    fn coast(&mut self, around: &Snapshot<'_>) {
+        let (pace, record) = (self.wish(around), &mut self.record);
+        self.place = None;
+        if let Some(follower) =
+            record.follower.as_mut().filter(|at| pace.dot(at.aim() - record.position.xz()) > 0.0)
+        {
+            record.position = on_terrain(
+                around.world,
+                follower.coast(record.position, pace.length() * around.seconds),
+                0.35,
+            );
+        }
+    }
+
+    fn cross(&mut self, index: usize, around: &Snapshot<'_>) {
+        let (mover, record) = (self.mover(index), &mut self.record);
+        let Some(crossing) = &mut record.crossing else { return };
+        let (speed, mut seconds) = (f64::from(record.speed), around.seconds);
+        // It waits for those in its way to move off, unless it is in the air.
+        if self.detail.avoids() && crossing.kind != LinkKind::Jump {
+            let step = (crossing.at(crossing.elapsed + seconds, speed) - record.position).xz();
+            seconds *=
+                around.crowd.steer(&mover, Vec2::ZERO, record.speed, seconds as f32).share_of(step);
+        }
+        crossing.elapsed += seconds;
+        (record.position, self.place) = (crossing.at(crossing.elapsed, speed), None);
+        if record.position == crossing.ends[1] {
+            record.crossing = None;
+            record.follower.iter_mut().for_each(|follower| follower.land());
+        }
+    }
+}
+
+/// A point within `tolerance` of the terrain is put exactly on it, which the mesh's heights are too coarse for.
+pub fn on_terrain(world: &World, point: DVec3, tolerance: f64) -> DVec3 {
+    let ground = world.terrain().height_at(point.x, point.z);
+    if (point.y - ground).abs() <= tolerance { point.with_y(ground) } else { point }
+}
