@@ -4,6 +4,7 @@
 //! The last step, from contours to polygons, is our own. rerecast's cannot do a region with a hole in it,
 //! which every tree in a meadow makes.
 
+mod erosion;
 mod polygons;
 mod voxels;
 
@@ -87,7 +88,7 @@ impl TileInputs {
         let settings = &self.settings;
         let Some(voxels) = voxels else { return Ok(Tile::empty(settings, self.key)) };
         let (mut field, surface) = voxels.standing_room(&self.roads)?;
-        field.erode_walkable_area(settings.radius_cells());
+        erosion::erode(&mut field, settings.radius_cells(), voxels.has_triangles());
         field.build_distance_field();
         let [least, merged] = REGION_AREAS;
         field.build_regions(settings.border(), least, merged).map_err(|error| error.to_string())?;

@@ -13,9 +13,9 @@ use super::voxels::cover_of;
 use crate::mesh::{Across, Cover, Edge, Polygon};
 use crate::settings::NavigationSettings;
 
-/// How far a contour may stray from its voxels, in columns. The first is Recast's usual one. It can pinch
+/// How far a contour may stray from its voxels, in columns. The first makes any straight wall one edge. It can pinch
 /// a narrow way shut or make contours cross, and then the next is tried.
-const ERRORS: [f32; 3] = [1.3, 0.7, 0.0];
+const ERRORS: [f32; 3] = [1.0, 0.6, 0.0];
 /// Of a wall, in columns.
 const LONGEST_EDGE: u16 = 40;
 const MOST_CORNERS: usize = 12;

@@ -83,6 +83,10 @@ impl<'a> Voxels<'a> {
         (low < high).then_some(Self { settings, chunk, first, side, ground, triangles, aabb })
     }
 
+    pub fn has_triangles(&self) -> bool {
+        !self.triangles.is_empty()
+    }
+
     fn is_walkable(&self, [a, b, c]: [Vec3; 3]) -> bool {
         (b - a).cross(c - a).normalize_or_zero().y > (self.settings.slope as f32).to_radians().cos()
     }

@@ -1,10 +1,13 @@
 //! Avoidance, in three layers.
 //!
-//! 1. Anticipation. An agent that would pass too near another steps aside in time (Reynolds, 1999).
+//! 1. Anticipation. An agent that would pass too near another steps aside in time (Reynolds, 1999), and
+//!    slows behind one who is slower.
 //! 2. Right of way. Of two that touch, the one with further to go gives way. So nobody pushes from behind,
 //!    a crowd at a door becomes a queue, and its head can always move.
 //! 3. A hard limit. No step takes more than half the gap to any other, as in buffered Voronoi cells (Zhou
 //!    and others, 2017). So two never overlap by more than is allowed here, whatever the layers above ask.
+
+use std::cmp::Ordering;
 
 use glam::{DVec2, Vec2};
 
@@ -12,13 +15,20 @@ use super::{Crowd, Mover};
 
 /// Distances between two agents' middles, in radii: the least, and what they like to keep.
 const TOUCHING: f32 = 1.82;
-const COMFORTABLE: f32 = 2.2;
+const COMFORTABLE: f32 = 2.15;
 /// In seconds: how far ahead it looks, and how soon it takes up a new velocity.
 const HORIZON: f32 = 2.5;
 const RESPONSE: f32 = 0.2;
-/// How hard it moves from one that it touches, in its own speeds: from one with the right of way, from an equal,
-/// and from one that should give way.
-const YIELDING: [f32; 3] = [1.6, 0.8, 0.1];
+/// Cosines between two agents' ways.
+const ONCOMING: f32 = -0.3;
+const ALONGSIDE: f32 = 0.5;
+/// In its own speeds, for each that comes the other way. All keep to the same hand, so lanes form.
+const KEEPING_ASIDE: f32 = 0.1;
+/// It slows to the pace of one ahead at so many radii, over so many seconds. That keeps a jam loose enough to clear.
+const HEADWAY: f32 = 2.4;
+const CLOSING_UP: f32 = 0.6;
+/// One who is moving off is taken to be where it will be after so many seconds.
+const TRUST: f32 = 0.2;
 /// More than six can hardly touch one agent.
 const MOST_CONTACTS: usize = 12;
 
@@ -33,6 +43,13 @@ pub struct Steering {
 }
 
 impl Steering {
+    fn limit(&mut self, towards: Vec2, room: f32) {
+        if self.count < MOST_CONTACTS {
+            self.limits[self.count] = (towards, room);
+            self.count += 1;
+        }
+    }
+
     /// How much of a step it may take, from 0 to 1. A wall may have turned it.
     pub fn share_of(&self, step: DVec2) -> f64 {
         let shares = self.limits[..self.count].iter().map(|(towards, room)| {
@@ -50,38 +67,42 @@ impl Crowd {
         let (touching, comfortable) = (TOUCHING * radius, COMFORTABLE * radius);
         let mut steering =
             Steering { step: Vec2::ZERO, overlap: 0.0, limits: Default::default(), count: 0 };
-        let (mut aside, mut away, heading) =
-            (Vec2::ZERO, Vec2::ZERO, own.velocity.midpoint(wished));
-        let is_going = wished != Vec2::ZERO;
+        let (mut aside, mut away, mut pace) = (Vec2::ZERO, Vec2::ZERO, speed);
+        let heading = own.velocity.midpoint(wished);
         self.for_each_near(own, |other, offset| {
-            let closing = heading - other.velocity;
-            let time = offset.dot(closing) / closing.length_squared().max(1e-4);
-            if is_going && (0.0..HORIZON).contains(&time) {
-                aside += sidestep(offset - closing * time, closing, comfortable, time);
+            let alignment = own.way.dot(other.way);
+            if offset.dot(own.way) > 0.0 {
+                aside += sidestep(offset, heading - other.velocity, comfortable);
+                if alignment < ONCOMING {
+                    aside -= own.way.perp() * KEEPING_ASIDE * speed;
+                } else if alignment > ALONGSIDE
+                    && other.rank < own.rank
+                    && own.way.perp_dot(offset).abs() < touching
+                {
+                    let lead = other.velocity.dot(own.way).max(0.0);
+                    let gap = offset.length() + TRUST * lead - HEADWAY * radius;
+                    pace = pace.min((lead + gap / CLOSING_UP).max(0.0));
+                }
             }
-            if offset.length_squared() >= (comfortable + 2.5 * speed * seconds).powi(2) {
-                return;
-            }
-            let distance = offset.length();
-            let towards = if distance > 1e-4 { offset / distance } else { parting(own, other) };
-            let yielding =
-                YIELDING[usize::from(other.rank >= own.rank) + usize::from(other.rank > own.rank)];
-            away -= towards
-                * yielding
-                * ((comfortable - distance) / (comfortable - touching)).clamp(0.0, 1.0);
-            steering.overlap = steering.overlap.max(2.0 * radius - distance);
-            if steering.count < MOST_CONTACTS {
-                steering.limits[steering.count] = (towards, (distance - touching).max(0.0) / 2.0);
-                steering.count += 1;
+            if offset.length_squared() < (comfortable + 2.5 * speed * seconds).powi(2) {
+                let distance = offset.length();
+                let towards = if distance > 1e-4 { offset / distance } else { parting(own, other) };
+                let soon = distance + TRUST * other.velocity.dot(towards).max(0.0);
+                let pressure = ((comfortable - soon) / (comfortable - touching)).clamp(0.0, 1.0);
+                away -= towards * pressure * yielding(own, other, alignment);
+                steering.limit(towards, (distance - touching).max(0.0) / 2.0);
+                steering.overlap = steering.overlap.max(2.0 * radius - distance);
             }
         });
         let dodge = self.obstacles.dodge(&self.settings, own, heading, speed);
-        let target = wished + aside.clamp_length_max(0.7 * speed) + away * speed + dodge;
+        let target = wished.clamp_length_max(pace)
+            + aside.clamp_length_max(0.6 * speed)
+            + away * speed
+            + dodge;
         // Without this, those who wait would shuffle for ever.
         let target = if target.length() < 0.15 * speed { Vec2::ZERO } else { target };
-        let most = if dodge == Vec2::ZERO { 1.1 } else { 1.25 };
-        let velocity =
-            own.velocity.lerp(target.clamp_length_max(most * speed), (seconds / RESPONSE).min(1.0));
+        let target = target.clamp_length_max(speed * if dodge == Vec2::ZERO { 1.1 } else { 1.25 });
+        let velocity = own.velocity.lerp(target, (seconds / RESPONSE).min(1.0));
         steering.step = self.obstacles.stop_at_sides(&self.settings, own, velocity * seconds);
         for _ in 0..2 {
             for (towards, room) in &steering.limits[..steering.count] {
@@ -92,14 +113,27 @@ impl Crowd {
     }
 }
 
-/// The velocity that would widen a `miss` to `clearance` within `time`, if the other does as much.
-fn sidestep(miss: Vec2, closing: Vec2, clearance: f32, time: f32) -> Vec2 {
-    if miss.length_squared() >= clearance * clearance {
+/// How hard an agent moves from one that it touches, in its own speeds. Two who meet are equals until one
+/// loses patience, or the front of one crowd would drive the other all the way back.
+fn yielding(own: &Mover, other: &Mover, alignment: f32) -> f32 {
+    let has_precedence = alignment >= ONCOMING || own.is_impatient || other.is_impatient;
+    match other.rank.total_cmp(&own.rank) {
+        Ordering::Less if has_precedence => 1.5,
+        Ordering::Greater if has_precedence => 0.1,
+        _ => 0.8,
+    }
+}
+
+/// The velocity that would make one at `offset` pass at `clearance`, if it does as much.
+fn sidestep(offset: Vec2, closing: Vec2, clearance: f32) -> Vec2 {
+    let time = offset.dot(closing) / closing.length_squared().max(1e-4);
+    let miss = offset - closing * time;
+    if !(0.0..HORIZON).contains(&time) || miss.length_squared() >= clearance * clearance {
         return Vec2::ZERO;
     }
     // Head on, both keep to the same hand.
     let from = miss + closing.perp().normalize_or_zero() * (0.1 * clearance);
-    -from.normalize_or_zero() * 0.5 * (clearance - miss.length()) / time.max(0.5)
+    -from.normalize_or_zero() * 0.45 * (clearance - miss.length()) / time.max(0.5)
 }
 
 /// Two at one point part along a line that they agree on.

@@ -27,6 +27,10 @@ pub struct Mover {
     /// Of two that touch, the one with the greater gives way.
     pub rank: f32,
     pub velocity: Vec2,
+    /// The way that it wishes to go, which is of unit length or zero.
+    pub way: Vec2,
+    /// It has been held up for so long that it insists on its right of way.
+    pub is_impatient: bool,
     /// Its own number, by which it knows itself.
     pub index: u32,
 }

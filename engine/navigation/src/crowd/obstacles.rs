@@ -14,6 +14,8 @@ const SQUARE: f64 = 8.0;
 const LARGEST: f32 = 60.0;
 /// The moments at which an agent looks for a collision, in seconds from now.
 const MOMENTS: [f32; 8] = [0.25, 0.5, 0.75, 1.0, 1.3, 1.6, 2.0, 2.5];
+/// In m/s. A low thing that is slower than this, as rubble is while it settles, is stepped over.
+const CREEPING: f32 = 0.5;
 /// It is listed this many metres round where it will be.
 const MARGIN: f64 = 5.0;
 
@@ -25,6 +27,8 @@ pub struct Obstacle {
     half_size: Vec2,
     heights: [f32; 2],
     velocity: Vec2,
+    /// It is no person, so one who has waited long enough shoves past it.
+    is_thing: bool,
 }
 
 impl Obstacle {
@@ -39,6 +43,7 @@ impl Obstacle {
             half_size: DVec2::new(reach(heading), reach(heading.perp())).as_vec2(),
             heights: [object.bounds().min.y as f32, object.bounds().max.y as f32],
             velocity: velocity.xz().as_vec2(),
+            is_thing: object.character.is_none(),
         }
     }
 
@@ -51,6 +56,7 @@ impl Obstacle {
             half_size: Vec2::splat(0.2),
             heights,
             velocity: Vec2::ZERO,
+            is_thing: false,
         }
     }
 
@@ -105,7 +111,13 @@ impl Obstacles {
         let listed =
             (!self.all.is_empty()).then(|| self.grid.get(&square_at(own.position))).flatten();
         let listed = listed.into_iter().flatten().map(|index| &self.all[*index as usize]);
-        let level = listed.filter(move |at| at.heights[0] < high && at.heights[1] > low);
+        let (step, is_impatient) = (own.height + settings.climb as f32, own.is_impatient);
+        let level = listed.filter(move |at| {
+            let is_passable = at.is_thing
+                && at.velocity.length() < CREEPING
+                && (is_impatient || at.heights[1] < step);
+            at.heights[0] < high && at.heights[1] > low && !is_passable
+        });
         level.map(|at| (at, (own.position - at.centre).as_vec2()))
     }
 

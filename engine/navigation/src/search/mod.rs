@@ -15,7 +15,10 @@ use rustc_hash::FxHashMap;
 use crate::links::{Crossing, LinkId, Links};
 use crate::mesh::{Across, Missing, NavMesh, Place, PolygonId, Portal, nearest_in_tile};
 use crate::path::Corner;
-use funnel::Funnel;
+use funnel::{Funnel, Funnels};
+
+/// In metres. A second way to a portal must be better by this much.
+const WORTHWHILE: f64 = 0.05;
 
 /// Where a search is going.
 pub struct Target {
@@ -67,7 +70,7 @@ struct Node {
     estimate: f64,
 }
 
-/// A way between polygons, of which only the best node counts.
+/// A way between polygons, of which only the best nodes count.
 #[derive(PartialEq, Eq, Hash)]
 enum Way {
     Portal(PolygonId, PolygonId, [u64; 2]),
@@ -84,10 +87,11 @@ pub enum Progress {
 pub struct Search {
     pub target: Target,
     nodes: Vec<Node>,
+    funnels: Funnels,
     /// Estimates in micrometres, and the latest node first among equals.
     open: BinaryHeap<(Reverse<u64>, usize)>,
-    /// The best estimate through each way, or minus infinity once it has been expanded.
-    best: FxHashMap<Way, f64>,
+    /// The best [merits](Self::merits) through each way.
+    best: FxHashMap<Way, [f64; 3]>,
     link_starts: FxHashMap<IVec2, Vec<(Crossing, Place)>>,
     /// How far from the aim it has got, in which node, and where.
     nearest: (f64, usize, Place),
@@ -96,12 +100,13 @@ pub struct Search {
 impl Search {
     pub fn new(start: Place, target: Target) -> Self {
         let (point, nearest) = (start.position.xz(), (f64::INFINITY, 0, start));
-        let (funnel, step) = (Funnel::at(point, 0.0), Step::Start(start));
+        let mut funnels = Funnels::default();
+        let (funnel, step) = (funnels.start(point, 0.0), Step::Start(start));
         let nodes =
             vec![Node { polygon: start.polygon, step, parent: 0, funnel, point, estimate: 0.0 }];
         let (open, best, link_starts) =
             ([(Reverse(0), 0)].into(), FxHashMap::default(), FxHashMap::default());
-        Self { target, nodes, open, best, link_starts, nearest }
+        Self { target, nodes, funnels, open, best, link_starts, nearest }
     }
 
     pub fn start(&self) -> DVec2 {
@@ -134,7 +139,7 @@ impl Search {
             Step::Link(crossing, _) => {
                 landing.into_iter().for_each(|end| self.land(index, crossing, end))
             }
-            _ if self.close(&node) => self.expand(mesh, links, index)?,
+            _ if self.still_counts(&node) => self.expand(mesh, links, index)?,
             _ => {}
         }
         Ok(Progress::Searching)
@@ -144,7 +149,7 @@ impl Search {
         let parent = &self.nodes[node.parent];
         match (node.step, parent.step) {
             (Step::Portal, _) => {
-                let end = node.funnel.portal[0].to_array().map(f64::to_bits);
+                let end = self.funnels.portal(node.funnel)[0].to_array().map(f64::to_bits);
                 Some(Way::Portal(parent.polygon, node.polygon, end))
             }
             (Step::Landing(_), Step::Link(crossing, _)) => {
@@ -154,11 +159,16 @@ impl Search {
         }
     }
 
-    /// Whether it is the best through its way, which is then closed.
-    fn close(&mut self, node: &Node) -> bool {
-        let Some(way) = self.way_of(node) else { return true };
-        let best = self.best.get_mut(&way).filter(|best| **best == node.estimate);
-        best.map(|best| *best = f64::NEG_INFINITY).is_some()
+    /// Its estimate, and the costs of its portal's ends. The goal's direction may mislead, so a node counts if
+    /// it is the best through its way by any of these.
+    fn merits(&self, node: &Node) -> [f64; 3] {
+        let [left, right] = self.funnels.costs(node.funnel);
+        [node.estimate, left, right]
+    }
+
+    fn still_counts(&self, node: &Node) -> bool {
+        let best = self.way_of(node).and_then(|way| self.best.get(&way));
+        best.is_none_or(|best| best.iter().zip(self.merits(node)).any(|(best, own)| own <= *best))
     }
 
     fn push(&mut self, node: Node) {
@@ -166,21 +176,27 @@ impl Search {
             return;
         }
         if let Some(way) = self.way_of(&node) {
-            let best = self.best.entry(way).or_insert(f64::INFINITY);
-            if node.estimate >= *best {
+            let (own, mut is_better) = (self.merits(&node), false);
+            for (best, own) in
+                self.best.entry(way).or_insert([f64::INFINITY; 3]).iter_mut().zip(own)
+            {
+                if own < *best - WORTHWHILE {
+                    (*best, is_better) = (own, true);
+                }
+            }
+            if !is_better {
                 return;
             }
-            *best = node.estimate;
         }
         self.open.push((Reverse((node.estimate * 1e6) as u64), self.nodes.len()));
         self.nodes.push(node);
     }
 
     /// The node that goes from `parent` to a portal or a point, within the parent's polygon.
-    fn node(&self, parent: usize, rate: f64, ends: [DVec2; 2], step: Step) -> (Node, f64) {
+    fn node(&mut self, parent: usize, rate: f64, ends: [DVec2; 2], step: Step) -> (Node, f64) {
         let (from, aim) = (&self.nodes[parent], self.target.aim.xz());
-        let funnel = from.funnel.through(ends, rate);
-        let (point, cost) = funnel.towards(aim, rate);
+        let funnel = self.funnels.through(from.funnel, ends, rate);
+        let (point, cost) = self.funnels.towards(funnel, aim, rate);
         let estimate = cost + self.target.rate * point.distance(aim);
         (Node { polygon: from.polygon, step, parent, funnel, point, estimate }, cost)
     }
@@ -194,7 +210,8 @@ impl Search {
         let (mut node, cost) = self.node(parent, rate, portal.ends, Step::Portal);
         // Where the cost of a metre changes, the path is taken to bend.
         if rate_in(mesh, portal.to)? != rate {
-            node.funnel = Funnel::bent(node.point, cost, portal.ends);
+            let bend = self.funnels.start(node.point, cost);
+            node.funnel = self.funnels.through(bend, portal.ends, rate);
         }
         self.push(Node { polygon: portal.to, ..node });
         Ok(())
@@ -205,7 +222,7 @@ impl Search {
         let cost =
             from.estimate - self.target.rate * from.point.distance(aim) + crossing.link.cost();
         let (funnel, estimate) =
-            (Funnel::at(point, cost), cost + self.target.rate * point.distance(aim));
+            (self.funnels.start(point, cost), cost + self.target.rate * point.distance(aim));
         self.push(Node {
             polygon: end.polygon,
             step: Step::Landing(end),
@@ -257,7 +274,8 @@ impl Search {
                     )?;
                 }
                 Across::Border(_) => {
-                    self.push(self.node(index, rate, [left, right], Step::Border(edge)).0)
+                    let (node, _) = self.node(index, rate, [left, right], Step::Border(edge));
+                    self.push(node);
                 }
             }
         }
@@ -272,9 +290,9 @@ impl Search {
         for (crossing, start) in
             Vec::from_iter(starts.iter().copied().filter(|at| at.1.polygon == polygon))
         {
-            self.push(
-                self.node(index, rate, [start.position.xz(); 2], Step::Link(crossing, start)).0,
-            );
+            let (node, _) =
+                self.node(index, rate, [start.position.xz(); 2], Step::Link(crossing, start));
+            self.push(node);
         }
         Ok(())
     }
@@ -282,7 +300,10 @@ impl Search {
     /// Ends it at the node that is next in turn, for which a tile is not to be had.
     pub fn stop_short(&mut self, mesh: &impl NavMesh) -> Result<(), Missing> {
         if let Some(node) = self.open.peek().map(|(_, index)| &self.nodes[*index]) {
-            self.nearest = (0.0, node.parent, mesh.place(node.polygon, node.point, f64::NAN)?);
+            // Short of the border, so that the next search starts in this tile too.
+            let point =
+                node.point.move_towards(self.nodes[node.parent].point, mesh.settings().radius);
+            self.nearest = (0.0, node.parent, mesh.place(node.polygon, point, f64::NAN)?);
         }
         Ok(())
     }
@@ -307,7 +328,8 @@ impl Search {
                     let link = Some((crossing.id, crossing.link.kind));
                     corners.last_mut().into_iter().for_each(|corner| corner.link = link);
                 }
-                _ => portals.push(Portal { to: node.polygon, ends: node.funnel.portal }),
+                _ => portals
+                    .push(Portal { to: node.polygon, ends: self.funnels.portal(node.funnel) }),
             }
         }
         straighten::straighten(mesh, [from, end], &portals, &mut corners)?;

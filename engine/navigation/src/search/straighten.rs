@@ -3,7 +3,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::funnel::OUTWARD;
+use super::funnel::{IN_LINE, OUTWARD};
 use crate::mesh::{Missing, NavMesh, Place, PolygonId, Portal};
 use crate::path::Corner;
 
@@ -51,10 +51,10 @@ fn pull(portals: &[Portal]) -> Vec<(usize, DVec2)> {
         for side in 0..2 {
             let turn = |hem: DVec2| OUTWARD[side] * (hem - apex).perp_dot(portal.ends[side] - apex);
             let [own, other] = [sides[side].1, sides[1 - side].1];
-            if turn(own) > 0.0 {
+            if turn(own) > IN_LINE {
                 continue;
             }
-            if turn(other) >= 0.0 {
+            if turn(other) >= -IN_LINE {
                 sides[side] = (next, portal.ends[side]);
             } else {
                 // It has crossed the other side, so the string bends there.

@@ -42,8 +42,8 @@ fn the_agents_size_decides_what_gap_it_fits() {
 
 #[test]
 fn a_2_m_door_is_open_wherever_it_lies_on_the_grid() {
-    for step in 0..24 {
-        let (shift, heading) = (0.037 * f64::from(step), 15.0 * f64::from(step / 2));
+    for step in 0..60 {
+        let (shift, heading) = (0.037 * f64::from(step), 7.5 * f64::from(step / 5));
         let (sin, cos) = heading.to_radians().sin_cos();
         let wall = |side: f64| {
             let (x, z) = (38.0 + shift - 11.0 * side * sin, 50.0 + shift + 11.0 * side * cos);

@@ -85,7 +85,7 @@ fn a_search_stops_where_no_viewer_has_the_cells_loaded() {
         &[DVec3::new(100.0, 2.0, 100.0)],
     );
     assert_eq!(path.outcome(), PathOutcome::Closed);
-    assert_close(end_of(&path).x, 230.4, 1e-6);
+    assert_close(end_of(&path).x, 230.4 - 0.6, 1e-6);
 }
 
 #[test]

@@ -66,8 +66,16 @@ fn among_random_blocks_paths_are_near_the_shortest_whatever_the_tiles() {
             let paths =
                 stages.each_mut().map(|stage| stage.path([from.x, 0.0, from.y], [to.x, 0.0, to.y]));
             for path in &paths {
-                assert!(path.is_reached() && end_of(path).xz() == *to);
-                assert_close(path.length() / shortest(&grown, *from, *to), 1.0, 0.03);
+                assert!(
+                    path.is_reached() && end_of(path).xz().distance(*to) < 1e-9,
+                    "{from} {to} {path:?}"
+                );
+                let best = shortest(&grown, *from, *to);
+                assert!(
+                    (path.length() / best - 1.0).abs() < 0.03,
+                    "{best} {:.2?}",
+                    Vec::from_iter(path.points())
+                );
                 assert_close(path.length() / paths[0].length(), 1.0, 0.03);
                 let gap = |at: &DVec3, [min, max]: &Rectangle| {
                     at.xz().distance(at.xz().clamp(*min, *max))

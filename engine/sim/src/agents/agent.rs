@@ -23,6 +23,13 @@ const REFUGE: f64 = 12.0;
 /// The gait is told of a change of speed once it is this share, which no eye sees as sliding.
 const GAIT_STEP: f32 = 0.04;
 
+/// In metres: how far the mesh's heights may be from the terrain, and a path's.
+pub const ON_MESH: f64 = 0.08;
+const ON_PATH: f64 = 0.3;
+
+/// In seconds of being held up.
+const PATIENCE: f32 = 6.0;
+
 /// What all agents read in a tick.
 pub struct Snapshot<'a> {
     pub world: &'a World,
@@ -51,6 +58,10 @@ pub struct Agent {
     pub has_old_path: bool,
     /// Seconds for which it has made little headway.
     pub stalled: f32,
+    /// The same, but it wears off only as it gets on.
+    impatience: f32,
+    /// The direction that it last wished to go in.
+    way: Vec2,
     /// How it stands among the others, and the deepest that it overlapped one in this tick.
     pub rank: f32,
     pub overlap: f32,
@@ -71,6 +82,8 @@ impl Agent {
             request: None,
             has_old_path: false,
             stalled: 0.0,
+            impatience: 0.0,
+            way: Vec2::ZERO,
             rank: f32::INFINITY,
             overlap: 0.0,
             commands: Vec::new(),
@@ -92,6 +105,8 @@ impl Agent {
             height: position.y as f32,
             rank: self.rank,
             velocity,
+            way: self.way,
+            is_impatient: self.impatience > PATIENCE,
             index: index as u32,
         }
     }
@@ -133,6 +148,9 @@ impl Agent {
         let is_going = record.follower.is_some() && !record.is_parked;
         self.stalled =
             if is_going && speed < 0.25 * record.speed { self.stalled + seconds } else { 0.0 };
+        let headway = if is_going { record.velocity.dot(self.way) / record.speed } else { 1.0 };
+        self.impatience =
+            (self.impatience + seconds * (1.0 - 3.0 * headway.max(0.0))).clamp(0.0, 2.0 * PATIENCE);
         self.rank = match &record.follower {
             _ if record.crossing.is_some() => -1.0,
             Some(follower) if is_going => follower.rank(record.position.xz()) as f32,
@@ -182,6 +200,7 @@ impl Agent {
         };
         let Some(from) = self.place else { return Ok(()) };
         let (wished, seconds) = (self.wish(around), around.seconds);
+        self.way = wished.normalize_or_zero().as_vec2();
         let steering = self.detail.avoids().then(|| {
             around.crowd.steer(
                 &self.mover(index),
@@ -201,8 +220,8 @@ impl Agent {
                 to = tiles.ray(from, from.position.xz() + taken * share)?.0;
             }
         }
-        if to.position.xz() != at.xz() || (to.position.y - at.y).abs() > 0.15 {
-            self.record.position = on_terrain(around.world, to.position, 0.15);
+        if to.position.xz() != at.xz() || (to.position.y - at.y).abs() > 2.0 * ON_MESH {
+            self.record.position = on_terrain(around.world, to.position, ON_MESH);
         }
         self.place = Some(to);
         Ok(())
@@ -217,7 +236,7 @@ impl Agent {
             record.position = on_terrain(
                 around.world,
                 follower.coast(record.position, pace.length() * around.seconds),
-                0.35,
+                ON_PATH,
             );
         }
     }
@@ -242,7 +261,9 @@ impl Agent {
 }
 
 /// A point within `tolerance` of the terrain is put exactly on it, which the mesh's heights are too coarse for.
+/// That fades out over as much again.
 pub fn on_terrain(world: &World, point: DVec3, tolerance: f64) -> DVec3 {
     let ground = world.terrain().height_at(point.x, point.z);
-    if (point.y - ground).abs() <= tolerance { point.with_y(ground) } else { point }
+    let share = ((point.y - ground).abs() / tolerance - 1.0).clamp(0.0, 1.0);
+    point.with_y(ground + (point.y - ground) * share)
 }

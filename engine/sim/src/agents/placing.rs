@@ -7,7 +7,7 @@ use rainshadow_world::World;
 use rainshadow_world::views::water::WaterView;
 use rustc_hash::FxHashMap;
 
-use super::agent::{Agent, on_terrain};
+use super::agent::{Agent, ON_MESH, on_terrain};
 use super::formation::in_disc;
 use super::roster::Group;
 
@@ -116,7 +116,7 @@ impl Agent {
             .filter(|place| taken.is_free(place.position));
         if let Some(place) = place {
             (record.position, record.tries, self.place) =
-                (on_terrain(world, place.position, 0.15), None, Some(place));
+                (on_terrain(world, place.position, ON_MESH), None, Some(place));
             taken.add(record.position);
             return Ok(Placement::Placed);
         }

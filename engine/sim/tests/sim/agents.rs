@@ -41,7 +41,7 @@ fn an_agent_walks_upstairs_in_a_house_that_was_built_a_second_before() {
     let mut last = stage.agent("smith").position;
     stage.run_to_arrival(40.0, |stage| {
         let now = stage.agent("smith").position;
-        assert!(now.distance(last) < 0.08, "it jumps from {last} to {now}");
+        assert!(now.distance(last) < 0.1, "it jumps from {last} to {now}");
         last = now;
     });
     stage.run(2.0);

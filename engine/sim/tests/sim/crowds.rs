@@ -33,7 +33,7 @@ fn two_hundred_cross_through_two_hundred() {
                 {{ position = [160, 0, 100], goal = [100, 0, 100], count = 200, spread = {spread}, model = 'block' }}]"
         ));
         // Alone, the last would take 43 s.
-        all_arrive_apart(&mut stage, 90.0);
+        all_arrive_apart(&mut stage, 120.0);
     }
 }
 

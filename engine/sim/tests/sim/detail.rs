@@ -130,7 +130,7 @@ fn a_viewer_who_crosses_a_peopled_land_keeps_within_a_small_budget() {
     );
     let start = Vec::from_iter(stage.everyone().map(|agent| agent.position));
     for tick in 0..1800 {
-        stage.viewers = vec![DVec3::new(300.0 + 0.5 * f64::from(tick), 2.0, 1000.0)];
+        stage.viewers = vec![DVec3::new(100.0 + 1.0 * f64::from(tick), 2.0, 1000.0)];
         stage.tick();
         assert!(stage.simulation.agents().stats().awake < 120);
     }
