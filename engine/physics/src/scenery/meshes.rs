@@ -28,10 +28,13 @@ enum PlantSolid {
     Stone(ConvexHull),
 }
 
+/// A mesh's address, and the bits of a scale.
+type ScaledMesh = (usize, [u64; 3]);
+
 /// Things of one mesh and scale share their shape. An entry holds its mesh, so no address is reused.
 #[derive(Default)]
 pub struct MeshShapes {
-    objects: FxHashMap<(usize, [u64; 3]), (Arc<CollisionMesh>, Option<PlacedShape>)>,
+    objects: FxHashMap<ScaledMesh, (Arc<CollisionMesh>, Option<PlacedShape>)>,
     plants: FxHashMap<usize, (Model, Option<PlantSolid>)>,
 }
 

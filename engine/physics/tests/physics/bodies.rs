@@ -1,5 +1,7 @@
 //! Rigid bodies against closed forms.
 
+use std::f32::consts::FRAC_PI_6;
+
 use glam::{DQuat, DVec3, Vec3};
 use rainshadow_physics::{Body, BodyShape, EventFilter, PhysicsEvent};
 use rainshadow_world::{Model, Object, ThingId, Transform};
@@ -296,7 +298,9 @@ fn a_body_is_not_pressed_or_placed_through_the_ground() {
 #[test]
 fn a_body_rests_level_on_a_face_with_many_corners() {
     let ring = |y: f32| {
-        (0..12).map(move |at| Vec3::new((at as f32 * 0.5236).cos(), y, (at as f32 * 0.5236).sin()))
+        (0..12).map(move |at| {
+            Vec3::new((at as f32 * FRAC_PI_6).cos(), y, (at as f32 * FRAC_PI_6).sin())
+        })
     };
     let corners = Vec::from_iter(ring(0.0).chain(ring(0.4)));
     let sides = (0..12)

@@ -281,7 +281,7 @@ fn the_dressed_stream_in_share_a_garment_and_leave_again() {
         let whole = 100
             * world.object_animator(named(&world, "west")).unwrap().unwrap().model().triangles()
             / 4;
-        assert!(held.cells_resident == 2 && held.bytes > whole as u64, "{held:?}");
+        assert!(held.cells_resident == 2 && held.bytes > whole, "{held:?}");
         assert!(is_active(&world, "west") && is_active(&world, "east"));
         let garment = cloths(&world, "west")[0].garment().downgrade();
         assert_eq!(Some(cloths(&world, "east")[0].garment()), garment.upgrade().as_ref());
