@@ -3,6 +3,7 @@
 mod adapter;
 mod characters;
 mod command_line;
+mod destruction;
 mod places;
 mod process;
 mod released;
