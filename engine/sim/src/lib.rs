@@ -60,6 +60,10 @@ pub fn registry() -> Registry {
         .join(rainshadow_navigation::registry())
 }
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/agents.md")]
+struct AgentsManual;
+
 // A host may run it on a thread of its own.
 const _: () = {
     const fn is_shareable<T: Send + Sync>() {}

@@ -249,3 +249,29 @@ fn bad_keys_are_refused_by_their_line() {
         assert_refused(parse(text), &[words, &["3"]].concat());
     }
 }
+
+#[test]
+fn the_stored_sample_plays_out_alike_from_its_file_and_from_a_pack() {
+    let (file, folder) = (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/agents-1.toml"), tempfile::tempdir().unwrap());
+    // It is packed by a program that knows nothing of agents.
+    let pack = folder.path().join("world.pack");
+    rainshadow_world::OpenOptions::new().pack(file, &pack).unwrap();
+    let [plain, packed] = [file.as_ref(), pack.as_path()].map(|path| {
+        let mut stage = Stage::of(options().open(path).unwrap());
+        stage.world.set_layer("war", true).unwrap();
+        stage.viewers = vec![DVec3::new(60.0, 1.7, 70.0)];
+        stage.simulation.set_facings(&[DVec3::NEG_Z]).unwrap();
+        stage.run(16.0);
+        assert!(stage.agent("villagers").has_arrived && stage.agent("villagers").health == 50.0);
+        Vec::from_iter(stage.everyone().map(|agent| agent.position))
+    });
+    assert!(plain.len() == 6 && plain == packed);
+}
+
+#[test]
+fn the_tables_of_the_manual_open() {
+    let pages = [include_str!("../../../../docs/agents.md"), include_str!("../../../../docs/navigation.md")];
+    let tables = Vec::from_iter(pages.iter().flat_map(|page| page.split("```toml").skip(1)));
+    assert_eq!(tables.len(), 5);
+    tables.iter().for_each(|table| _ = parse(table.split("```").next().unwrap()).unwrap());
+}
