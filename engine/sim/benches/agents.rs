@@ -1,7 +1,7 @@
 //! Times the tick with agents in it. An argument chooses one case by its name. docs/performance.md has the method.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3};
 use rainshadow_sim::{AgentGroup, Simulation, TickTimes};
@@ -11,6 +11,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 
 type Bench = fn() -> Result<()>;
 
+const STEP: Duration = Duration::from_nanos(16_666_667);
 const VILLAGE: DVec3 = DVec3::new(4260.0, 0.0, 5860.0);
 
 struct Scene {
@@ -119,13 +120,17 @@ fn thousand() -> Result<()> {
     if outcomes[0].1 == outcomes[1].1 { Ok(()) } else { Err("their results differ".into()) }
 }
 
-/// A viewer stands in the village for half a minute, and then rides off at 15 m/s for one.
+/// A viewer stands in the village for 20 s, and then rides off at 15 m/s for 30. It runs in real time, as the
+/// builders of tiles count on that.
 fn land() -> Result<()> {
     let (mut scene, start) = (Scene::peopled_land()?, DVec2::new(VILLAGE.x, VILLAGE.z));
-    (0..1800).try_for_each(|_| scene.tick(Some(start)))?;
+    let tick = |scene: &mut Scene, viewer| {
+        let begun = Instant::now();
+        scene.tick(Some(viewer)).map(|()| std::thread::sleep(STEP.saturating_sub(begun.elapsed())))
+    };
+    (0..1200).try_for_each(|_| tick(&mut scene, start))?;
     scene.report("50,500 agents, from the village");
-    (0..3600)
-        .try_for_each(|tick| scene.tick(Some(start + DVec2::new(0.15, 0.2) * f64::from(tick))))?;
+    (0..1800).try_for_each(|at| tick(&mut scene, start + DVec2::new(0.15, 0.2) * f64::from(at)))?;
     scene.report("50,500 agents, on the move");
     Ok(())
 }

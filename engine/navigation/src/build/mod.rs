@@ -1,9 +1,10 @@
 //! Building one tile, by Recast's method (Mononen, 2009) with the `rerecast` crate: voxelise, keep what
 //! can be stood on, shrink that by the agents' radius, divide it into regions by watershed, and trace those.
 //!
-//! The last step, from contours to polygons, is our own. rerecast's cannot do a region with a hole in it,
+//! The last steps, from contours to polygons, are our own. rerecast's cannot do a region with a hole in it,
 //! which every tree in a meadow makes.
 
+mod contours;
 mod erosion;
 mod polygons;
 mod voxels;

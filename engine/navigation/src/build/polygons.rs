@@ -5,23 +5,24 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use glam::{IVec2, IVec3, Vec3Swizzles};
-use rerecast::{BuildContoursFlags, CompactHeightfield, Contour, RegionId};
+use rerecast::{BuildContoursFlags, CompactHeightfield};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
+use super::contours::{Junctions, Ring, Tolerance, simplify};
 use super::voxels::cover_of;
 use crate::mesh::{Across, Cover, Edge, Polygon};
 use crate::settings::NavigationSettings;
 
-/// How far a contour may stray from its voxels, in columns. The first makes any straight wall one edge. It can pinch
-/// a narrow way shut or make contours cross, and then the next is tried.
-const ERRORS: [f32; 3] = [1.0, 0.6, 0.0];
-/// Of a wall, in columns.
-const LONGEST_EDGE: u16 = 40;
+/// The first makes any straight wall one edge. It can pinch a narrow way shut or make contours cross, and
+/// then the next is tried.
+const TOLERANCES: [Tolerance; 4] = [
+    Tolerance { wall: 1.0, between_regions: 6.0 },
+    Tolerance { wall: 1.0, between_regions: 1.5 },
+    Tolerance { wall: 0.6, between_regions: 0.6 },
+    Tolerance { wall: 0.0, between_regions: 0.0 },
+];
 const MOST_CORNERS: usize = 12;
-
-/// Corners in voxels, with the inside on the left.
-type Ring = Vec<IVec3>;
 
 fn sides(ring: &[IVec3]) -> impl Iterator<Item = [IVec3; 2]> {
     (0..ring.len()).map(|at| [ring[at], ring[(at + 1) % ring.len()]])
@@ -31,25 +32,20 @@ pub fn of_regions(
     settings: &NavigationSettings,
     field: &CompactHeightfield,
 ) -> Result<(Vec<Polygon>, Vec<Edge>), String> {
-    let regions = field.spans.iter().map(|span| span.region);
-    let regions =
-        regions.filter(|at| *at != RegionId::NONE && !at.contains(RegionId::BORDER_REGION));
-    let count = FxHashSet::from_iter(regions.map(|region| region.bits())).len();
+    // Only its unsimplified contours are used. It drops those that this error would leave with no area.
+    let (contours, mut regions) = (
+        field.build_contours(0.6, 0, BuildContoursFlags::empty()).contours,
+        BTreeMap::<_, Vec<_>>::new(),
+    );
+    contours.iter().for_each(|at| regions.entry(at.region.bits()).or_default().push(at));
+    let junctions = Junctions::of(&contours);
     let mut best = (usize::MAX, Vec::new());
-    for error in ERRORS {
-        let contours = field.build_contours(
-            error,
-            LONGEST_EDGE,
-            BuildContoursFlags::TESSELLATE_SOLID_WALL_EDGES,
-        );
-        let mut regions = BTreeMap::<_, Vec<_>>::new();
-        contours
-            .contours
-            .iter()
-            .for_each(|at| regions.entry(at.region.bits()).or_default().push(at));
-        let (mut flaws, mut rings) = (count.saturating_sub(regions.len()), Vec::new());
+    for tolerance in TOLERANCES {
+        let (mut flaws, mut rings) = (0, Vec::new());
         for contours in regions.values() {
-            let (triangles, own_flaws) = triangulate(contours);
+            let outlines =
+                Vec::from_iter(contours.iter().map(|at| simplify(at, tolerance, &junctions)));
+            let (triangles, own_flaws) = triangulate(&outlines);
             rings.extend(join(triangles).map(|ring| (ring, cover_of(contours[0].area))));
             flaws += own_flaws;
         }
@@ -67,11 +63,7 @@ pub fn of_regions(
 }
 
 /// With a count of the edges that cross another, or have nothing inside them.
-fn triangulate(contours: &[&Contour]) -> (Vec<Ring>, usize) {
-    let ring = |contour: &&Contour| {
-        Ring::from_iter(contour.vertices.iter().rev().map(|at| at.0.as_ivec3()))
-    };
-    let rings = Vec::from_iter(contours.iter().map(ring));
+fn triangulate(rings: &[Ring]) -> (Vec<Ring>, usize) {
     let edges = Vec::from_iter(rings.iter().flat_map(|ring| sides(ring)));
     let (mut mesh, mut corners) =
         (ConstrainedDelaunayTriangulation::<Point2<f64>>::new(), Vec::new());

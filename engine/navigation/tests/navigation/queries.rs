@@ -1,7 +1,9 @@
 //! Nearest points, rays and random points.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use rainshadow_core::geometry::Bounds;
 use rainshadow_core::math::Random;
+use rainshadow_world::views::region::RegionView;
 
 use crate::stage::{Stage, assert_close, assert_refused, parse};
 
@@ -73,4 +75,38 @@ fn arguments_out_of_range_are_refused() {
     assert_refused(navigation.random_point(&world, DVec3::ZERO, -1.0, 0), &["radius"]);
     assert_refused(navigation.raycast(&world, DVec3::ONE, DVec3::splat(1e6)), &["length"]);
     assert_refused(navigation.update(&parse("terrain.layers = [{}]").unwrap(), &[]), &["another"]);
+}
+
+#[test]
+fn every_wall_in_a_wood_is_round_a_trunk_so_the_mesh_has_no_cracks() {
+    for density in [0.01, 0.06] {
+        let text = format!(
+            "foliage = [{{ name = 'wood', model = 'builtin:poplar', density = {density} }}]
+            splines = [{{ points = [[20, 30], [120, 150], [280, 170]], width = 5, albedo = '#333333' }}]"
+        );
+        let hills = |at: DVec2| 4.0 * (at.x / 17.0).sin() * (at.y / 23.0).cos();
+        let Stage { world, mut navigation } = Stage::shaped(300.0, 2.0, hills, &text);
+        let all = Bounds { min: DVec3::ZERO, max: DVec3::splat(300.0) };
+        let trunks = RegionView::of(&world, all).unwrap().plants(|_| true);
+        let (mut random, mut walls) = (Random::new(5), 0);
+        for _ in 0..6000 {
+            let mut point = || {
+                DVec2::new(random.between(20.0, 280.0).into(), random.between(20.0, 280.0).into())
+            };
+            let [from, to] = [point(), point()].map(|at| DVec3::new(at.x, hills(at), at.y));
+            let ray = navigation.raycast(&world, from, to).unwrap();
+            if let Some(end) = ray.filter(|ray| ray.wall.is_some()).map(|ray| ray.end.xz()) {
+                let gap = trunks
+                    .iter()
+                    .map(|(_, pose, _)| pose.position.xz().distance(end))
+                    .fold(99.0, f64::min);
+                assert!(
+                    gap < 2.2,
+                    "a wall at {end} is {gap} m from any trunk, at a density of {density}"
+                );
+                walls += 1;
+            }
+        }
+        assert!(walls > 2000);
+    }
 }

@@ -1,6 +1,6 @@
 //! An agent that is awake, and how it moves in one tick. It reads only a snapshot, and writes only to itself.
 
-use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+use glam::{DQuat, DVec2, DVec3, Vec2, Vec3Swizzles};
 use rainshadow_navigation::internals::{Crowd, Missing, Mover, NavMesh, Place, Snap, Tiles};
 use rainshadow_navigation::{LinkId, LinkKind, PathId};
 use rainshadow_world::{ObjectId, World};
@@ -20,8 +20,9 @@ const THERE: f64 = 0.12;
 const AT_LINK: f64 = 0.3;
 /// One whose floor has gone looks this many metres for another.
 const REFUGE: f64 = 12.0;
-/// The gait is told of a change of speed once it is this share, which no eye sees as sliding.
-const GAIT_STEP: f32 = 0.04;
+/// The gait is told of a new speed once the feet have slipped this many metres, or it differs by this share.
+const GAIT_SLIP: f32 = 0.005;
+const GAIT_STEP: f32 = 0.25;
 
 /// In metres: how far the mesh's heights may be from the terrain, and a path's.
 pub const ON_MESH: f64 = 0.08;
@@ -50,6 +51,9 @@ pub struct Agent {
     pub gait_speed: f32,
     pub has_new_gait: bool,
     pub has_moved: bool,
+    gait_slip: f32,
+    /// Its yaw, worked out in the parallel part of the tick.
+    pub rotation: DQuat,
     /// The path that it waits for, and whether that goes on from the end of its own.
     pub request: Option<(PathId, bool)>,
     /// The world may have changed under its path.
@@ -72,6 +76,8 @@ impl Agent {
     pub fn new(record: AgentRecord) -> Self {
         Self {
             doubts_path: record.follower.is_some(),
+            rotation: DQuat::from_rotation_y(record.yaw.into()),
+            gait_slip: 0.0,
             record,
             detail: Detail::Stored,
             place: None,
@@ -136,14 +142,19 @@ impl Agent {
             record.yaw += turn.clamp(-TURNING * seconds, TURNING * seconds);
         }
         self.has_moved = record.position != before || record.yaw != yaw;
+        if record.yaw != yaw {
+            self.rotation = DQuat::from_rotation_y(record.yaw.into());
+        }
         let speed = match record.crossing {
             Some(_) => {
                 ((record.position - before).length() as f32 / seconds).min(2.0 * record.speed)
             }
             None => record.velocity.length(),
         };
-        self.has_new_gait = (speed - self.gait_speed).abs() > GAIT_STEP * speed.max(0.5)
-            || (speed == 0.0 && self.gait_speed > 0.0);
+        let change = (speed - self.gait_speed).abs() / speed.max(0.5);
+        self.gait_slip += (speed - self.gait_speed) * seconds;
+        self.has_new_gait = self.gait_slip.abs() > GAIT_SLIP || change > GAIT_STEP;
+        self.gait_slip = if self.has_new_gait { 0.0 } else { self.gait_slip };
         self.gait_speed = if self.has_new_gait { speed } else { self.gait_speed };
         let is_going = record.follower.is_some() && !record.is_parked;
         self.stalled =

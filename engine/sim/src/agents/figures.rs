@@ -1,6 +1,6 @@
 //! The objects that show agents, and their capsules in the physics.
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 use rainshadow_core::error::{Error, Result};
 use rainshadow_navigation::Navigation;
 use rainshadow_navigation::internals::NavMesh;
@@ -20,8 +20,7 @@ pub(crate) struct Services<'a> {
 impl Agent {
     fn pose(&self, spec: &AgentGroup) -> Transform {
         let DVec3 { x, y, z } = self.record.position;
-        let rotation = DQuat::from_rotation_y(self.record.yaw.into());
-        Transform::at(x, y, z).with_rotation(rotation).with_scale(DVec3::splat(spec.scale))
+        Transform::at(x, y, z).with_rotation(self.rotation).with_scale(DVec3::splat(spec.scale))
     }
 
     /// Brings its object up to date, or makes it. It fails with a stale handle if the host has removed that.

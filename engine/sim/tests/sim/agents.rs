@@ -252,7 +252,10 @@ fn bad_keys_are_refused_by_their_line() {
 
 #[test]
 fn the_stored_sample_plays_out_alike_from_its_file_and_from_a_pack() {
-    let (file, folder) = (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/agents-1.toml"), tempfile::tempdir().unwrap());
+    let (file, folder) = (
+        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/agents-1.toml"),
+        tempfile::tempdir().unwrap(),
+    );
     // It is packed by a program that knows nothing of agents.
     let pack = folder.path().join("world.pack");
     rainshadow_world::OpenOptions::new().pack(file, &pack).unwrap();
@@ -270,7 +273,10 @@ fn the_stored_sample_plays_out_alike_from_its_file_and_from_a_pack() {
 
 #[test]
 fn the_tables_of_the_manual_open() {
-    let pages = [include_str!("../../../../docs/agents.md"), include_str!("../../../../docs/navigation.md")];
+    let pages = [
+        include_str!("../../../../docs/agents.md"),
+        include_str!("../../../../docs/navigation.md"),
+    ];
     let tables = Vec::from_iter(pages.iter().flat_map(|page| page.split("```toml").skip(1)));
     assert_eq!(tables.len(), 5);
     tables.iter().for_each(|table| _ = parse(table.split("```").next().unwrap()).unwrap());
