@@ -19,7 +19,7 @@ use crate::planner::{
     Goal, PathId, PathRequest, PinnedTiles, Plan, Planner, Surroundings, WORK_PER_TICK,
 };
 use crate::settings::NavigationSettings;
-use crate::tiles::{Reach, Tiles};
+use crate::tiles::{LEAST_TILES, Reach, Tiles};
 
 /// In metres: of a search for the nearest or a random point, and of a ray.
 const MOST_RADIUS: f64 = 200.0;
@@ -109,7 +109,7 @@ impl Navigation {
             {
                 return Ok(path);
             }
-            self.build_wanted(world)?;
+            self.build_some(world)?;
         }
     }
 
@@ -214,7 +214,7 @@ impl Navigation {
         keys.iter().for_each(|key| self.tiles.want(*key, u8::MAX));
         self.to_draw.clone_from(&keys);
         if waits {
-            self.build_wanted(world)?;
+            self.build_wanted(world, usize::MAX)?;
         }
         let tiles = keys.iter().filter_map(|key| self.tiles.tile(*key).ok());
         let links = self.links.iter().filter(|(link, _)| link.area().touches(around));
@@ -272,7 +272,7 @@ impl Navigation {
                 Err(Missing(key)) if pinned.pin(&self.tiles, key) => {}
                 Err(Missing(key)) => {
                     self.tiles.want(key, 0);
-                    self.build_wanted(world)?;
+                    self.build_some(world)?;
                 }
             }
         }
@@ -358,10 +358,14 @@ impl Navigation {
         self.tiles.wait();
     }
 
-    /// Builds all the tiles that are wanted, and waits for them.
-    pub fn build_wanted(&mut self, world: &World) -> Result<()> {
+    /// Builds as many of the wanted tiles as are sure to stay in memory together, and waits for them.
+    pub fn build_some(&mut self, world: &World) -> Result<()> {
+        self.build_wanted(world, LEAST_TILES - 1)
+    }
+
+    fn build_wanted(&mut self, world: &World, most: usize) -> Result<()> {
         self.catch_up(world, true)?;
-        let built = self.tiles.build_wanted(world);
+        let built = self.tiles.build_wanted(world, most);
         self.bytes_peak = self.stats().bytes_peak;
         built
     }

@@ -20,7 +20,7 @@ use crate::settings::NavigationSettings;
 use builders::Builders;
 
 /// However small the budget, so many stay: enough for any one query.
-const LEAST_TILES: usize = 9;
+pub const LEAST_TILES: usize = 9;
 
 /// Where agents may go: as far from some viewer as cells are loaded. It goes by distance and not by what
 /// has arrived, so it does not depend on the speed of the disk.
@@ -171,11 +171,11 @@ impl Tiles {
         self.builders.wait(self.clock + 1);
     }
 
-    /// Builds all that are wanted, several at once, and waits for them.
-    pub(crate) fn build_wanted(&mut self, world: &World) -> Result<()> {
+    /// Builds those that are wanted most, several at once, and waits for them.
+    pub(crate) fn build_wanted(&mut self, world: &World, most: usize) -> Result<()> {
         self.clock += 1;
         let wanted = BTreeMap::from_iter(self.wanted.drain().map(|(key, rank)| (rank, key)));
-        for batch in Vec::from_iter(wanted.into_values()).chunks(builders::MOST_JOBS) {
+        for batch in Vec::from_iter(wanted.into_values().take(most)).chunks(builders::MOST_JOBS) {
             batch.iter().for_each(|key| self.start(world, *key));
             self.take_in(world, u64::MAX)?;
         }

@@ -1,6 +1,6 @@
 //! An agent that is awake, and how it moves in one tick. It reads only a snapshot, and writes only to itself.
 
-use glam::{DQuat, DVec2, DVec3, Vec2, Vec3Swizzles};
+use glam::{DQuat, DVec2, DVec3, Vec2, Vec2Swizzles, Vec3Swizzles};
 use rainshadow_navigation::internals::{Crowd, Missing, Mover, NavMesh, Place, Snap, Tiles};
 use rainshadow_navigation::{LinkId, LinkKind, PathId};
 use rainshadow_world::{ObjectId, World};
@@ -137,9 +137,16 @@ impl Agent {
         // Being put back on the mesh is no walk.
         record.velocity = record.velocity.clamp_length_max(2.0 * record.speed);
         if record.velocity.length() > DRIFT {
-            let turn = Vec2::from_angle(record.yaw)
-                .angle_to(Vec2::new(record.velocity.y, record.velocity.x));
-            record.yaw += turn.clamp(-TURNING * seconds, TURNING * seconds);
+            // One who shuffles in a queue keeps facing the front, and turns slowly.
+            let (ahead, rate) = (
+                record.velocity + self.way * 1.5 * DRIFT,
+                (record.velocity.length() / 0.7).clamp(0.25, 1.0),
+            );
+            let (turn, most) = (
+                Vec2::from_angle(record.yaw).angle_to(ahead.normalize_or(Vec2::Y).yx()),
+                TURNING * rate * seconds,
+            );
+            record.yaw += turn.clamp(-most, most);
         }
         self.has_moved = record.position != before || record.yaw != yaw;
         if record.yaw != yaw {

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use rainshadow_core::error::{Error, Result};
+use rainshadow_core::math::Random;
 use rainshadow_navigation::Navigation;
 use rainshadow_navigation::internals::NavMesh;
 use rainshadow_physics::Physics;
@@ -38,8 +39,9 @@ impl Agent {
 
     fn appear(&mut self, spec: &AgentGroup, services: &mut Services<'_>) -> Result<()> {
         let number = self.record.id.number;
-        let look =
-            spec.looks.get(number as usize % spec.looks.len().max(1)).ok_or(Error::StaleHandle)?;
+        // Numbers go round the lattice, so taking models in turn would put them in patches.
+        let lot = Random::new(number.into()).bits() % spec.looks.len().max(1) as u64;
+        let look = spec.looks.get(lot as usize).ok_or(Error::StaleHandle)?;
         // Steps of the golden ratio keep any number of them apart.
         let object =
             look.object(self.pose(spec), (f64::from(number) * 0.618_034).fract() * 10.0)?;

@@ -85,7 +85,7 @@ impl AgentGroup {
         Self { health, ..self }
     }
 
-    /// Adds a model, which faces +Z. Several are taken in turn. With no [`gait`](Motion::gait), it plays any
+    /// Adds a model, which faces +Z. Each agent takes one of them by lot. With no [`gait`](Motion::gait), it plays any
     /// clips that are named `idle`, `walk` and `run`. It fails if the model lacks a clip of the gait.
     pub fn model(mut self, model: Model, gait: Option<Motion>) -> Result<Self> {
         self.looks.push(Look::new(model, gait)?);

@@ -98,7 +98,7 @@ impl Agents {
     ) -> Result<()> {
         self.follow_viewers(services, viewers, events);
         while self.place(services, usize::MAX, |_| true, events) {
-            services.navigation.build_wanted(services.world)?;
+            services.navigation.build_some(services.world)?;
             self.follow_viewers(services, viewers, events);
         }
         let queue = self.show(services);
