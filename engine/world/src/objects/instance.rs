@@ -36,6 +36,8 @@ pub struct ObjectInstance {
     pub(crate) clears_plants: bool,
     /// It shows an agent, so it is in no navigation mesh even while it stands still.
     pub is_agent: bool,
+    /// It takes the place of a part of another, as the piece of a broken one does.
+    pub is_stand_in: bool,
     pub ground_blend: f32,
     /// Linear factors on its base colour.
     pub tint: Vec3,

@@ -186,6 +186,7 @@ impl Object {
             blocks_rain: self.blocks_rain,
             clears_plants: self.clears_plants,
             is_agent: false,
+            is_stand_in: false,
             ground_blend: self.ground_blend as f32,
             tint: self.tint,
             emission: self.emission,

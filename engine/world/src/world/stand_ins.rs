@@ -77,7 +77,9 @@ impl World {
                 like.ground_blend.into()
             })
             .clears_plants(false);
-        let handle = self.add_unsaved(object.place(id)?)?;
+        let mut placed = object.place(id)?;
+        placed.is_stand_in = true;
+        let handle = self.add_unsaved(placed)?;
         if let Some(condition) = self.layered.get(&original.thing).cloned() {
             self.layered.insert(id, condition);
         }
