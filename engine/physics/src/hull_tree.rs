@@ -152,12 +152,12 @@ impl HullTree {
         self.descend(ROOT, &self.ranks_of(parts), &mut |node, ranks| {
             let own = |rank: &u32| self.parts[self.order[*rank as usize] as usize].hull_volume;
             let filled = (1.0 + 1e-6) * ranks.iter().map(own).sum::<f64>();
-            let is_close = |hull: &ConvexHull| hull.mass().volume - filled <= depth * hull.area();
+            let is_close = |hull: &ConvexHull, volume| volume - filled <= depth * hull.area();
             let hull = match self.ready(node, ranks)[..] {
                 [only] => Some(only.clone()),
                 ref several => enclose_within(several, is_close, effort),
             };
-            hull.filter(|own| ranks.len() == 1 || is_close(&own.hull))
+            hull.filter(|own| ranks.len() == 1 || is_close(&own.hull, own.hull_volume))
                 .map(|own| merged.push(own))
                 .is_some()
         });
@@ -238,7 +238,7 @@ fn enclose(parts: &[&Arc<Convex>]) -> Option<Arc<Convex>> {
 
 fn enclose_within(
     parts: &[&Arc<Convex>],
-    is_close: impl Fn(&ConvexHull) -> bool,
+    is_close: impl Fn(&ConvexHull, f64) -> bool,
     effort: &mut usize,
 ) -> Option<Arc<Convex>> {
     /// What an attempt costs however few points it has.
@@ -250,7 +250,7 @@ fn enclose_within(
     let axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
     let points = corners(parts);
     let inner = ConvexHull::new(extremes(&points, diagonals.chain(axes)));
-    if inner.is_ok_and(|inner| !is_close(&inner)) {
+    if inner.is_ok_and(|inner| !is_close(&inner, inner.mass().volume)) {
         return None;
     }
     *effort = effort.checked_sub(points.len())?;

@@ -167,7 +167,13 @@ pub fn directions(count: usize) -> impl Iterator<Item = DVec3> {
 /// The point that lies farthest along each direction.
 pub fn extremes(points: &[DVec3], directions: impl Iterator<Item = DVec3>) -> Vec<DVec3> {
     let farthest = |direction: DVec3| {
-        points.iter().copied().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+        let (mut most, mut found) = (f64::NEG_INFINITY, None);
+        for point in points {
+            if point.dot(direction) >= most {
+                (most, found) = (point.dot(direction), Some(point));
+            }
+        }
+        found.copied()
     };
     directions.filter_map(farthest).collect()
 }

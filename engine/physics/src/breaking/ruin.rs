@@ -9,6 +9,7 @@ use rainshadow_core::error::Result;
 use rainshadow_core::geometry::Bounds;
 use rainshadow_world::{Flags, ObjectId, ThingId, World};
 use rapier3d_f64::prelude::{Pose, RigidBodyHandle};
+use rayon::prelude::*;
 
 use super::prefab::Prefab;
 use super::source::Breakable;
@@ -191,6 +192,8 @@ impl Ruin {
             [only] => vec![prefab.loose[only as usize].clone()],
             _ => prefab.tree.merge(pieces, error, effort),
         };
+        // The solver's shapes are made on first use, and a large cluster needs dozens at once.
+        hulls.par_iter().with_min_len(8).for_each(|hull| _ = hull.shape());
         let exact = prefab
             .branches_of(pieces)
             .into_iter()
