@@ -13,8 +13,16 @@ pub(super) fn graph(source: &Source) -> Graph {
             graph.add_node(&module.name);
         }
     }
+    let is_root_glob = |import: &&Mention| {
+        import.role == Role::Import(GLOB.into())
+            && from_root(import).is_some_and(|path| path.is_empty())
+    };
+    let root_globs = Vec::from_iter(source.mentions.iter().filter(is_root_glob));
     let mut waiting = Vec::from_iter(source.mentions.iter().filter_map(|mention| {
-        Some((mention.site.module.first()?, target(source, mention)?, &mention.site.place))
+        let sees_root = mention.site.is_in_root
+            || root_globs.iter().any(|import| import.site.module == mention.site.module);
+        let to = target(source, mention, sees_root)?;
+        Some((mention.site.module.first()?, to, &mention.site.place))
     }));
     // The clearest place to name for an edge is the first, which is usually a `use`.
     while let Some(next) = waiting.iter().position(|(from, ..)| graph.has(from)) {
@@ -24,8 +32,8 @@ pub(super) fn graph(source: &Source) -> Graph {
     graph
 }
 
-/// The top-level module or item that a path leads into.
-fn target<'a>(source: &'a Source, mention: &'a Mention) -> Option<&'a str> {
+/// The top-level module or item that a path leads into. With `sees_root`, the root's names are in scope.
+fn target<'a>(source: &'a Source, mention: &'a Mention, sees_root: bool) -> Option<&'a str> {
     if let (Role::MacroCall, [name]) = (&mention.role, &mention.path[..]) {
         // A macro may be in scope by the order of the text alone.
         let mut macros = source.declarations.iter().filter(|item| item.kind == Kind::Macro);
@@ -41,13 +49,8 @@ fn target<'a>(source: &'a Source, mention: &'a Mention) -> Option<&'a str> {
             || mention.role != Role::Inline
             || first.starts_with(char::is_uppercase)
     })?;
-    let imports_root = |import: &Mention| {
-        import.role == Role::Import(GLOB.into())
-            && import.site.module == mention.site.module
-            && from_root(import).is_some_and(|path| path.is_empty())
-    };
-    owner(source, first)
-        .filter(|_| mention.site.is_in_root || source.mentions.iter().any(imports_root))
+    // Most paths end here, which spares each a search of the whole crate.
+    if sees_root { owner(source, first) } else { None }
 }
 
 /// For a path that starts with `crate`, `self` or `super`, the same from the crate's root.
