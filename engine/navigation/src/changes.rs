@@ -25,7 +25,18 @@ pub fn is_scenery(settings: &NavigationSettings, object: &ObjectInstance) -> boo
     let is_litter = object.flags.contains(Flags::MOVING)
         && size.y <= settings.climb
         && size.xz().max_element() <= settings.height;
-    !(object.is_awake || object.is_agent || object.character.is_some() || is_litter)
+    !(object.is_awake
+        || object.is_agent
+        || object.character.is_some()
+        || is_litter
+        || is_rubble(settings, object))
+}
+
+/// A loose piece of something broken. Agents push their way through those, or few breaches could be taken.
+pub fn is_rubble(settings: &NavigationSettings, object: &ObjectInstance) -> bool {
+    object.is_stand_in
+        && object.flags.contains(Flags::MOVING)
+        && object.half_size.max_element() <= settings.height
 }
 
 /// What an edit puts out of date, from the least to the most.

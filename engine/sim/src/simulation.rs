@@ -14,7 +14,7 @@ use rainshadow_world::{ObjectId, World};
 use crate::access::{Shared, WorldAccess};
 use crate::agent_id::GroupId;
 use crate::agents::{AgentGroup, Agents, Services};
-use crate::encounters::{Director, Onlookers};
+use crate::encounters::{Director, Onlookers, warn_of_homeless};
 use crate::event::{Occupant, SimEvent, TriggerId};
 use crate::routes::{Route, Routes};
 use crate::timestep::Timestep;
@@ -76,6 +76,7 @@ impl Simulation {
         routes.read_files(world, Duration::ZERO)?;
         let (mut navigation, mut physics) = (Navigation::new(world), Physics::new(world)?);
         let mut agents = Agents::default();
+        warn_of_homeless(world);
         agents.read_files(&mut Services {
             world,
             navigation: &mut navigation,
@@ -275,6 +276,7 @@ impl Simulation {
 
     fn read_files(&mut self, world: &mut World) -> Result<()> {
         self.triggers.read_files(world);
+        warn_of_homeless(world);
         let routed = self.routes.read_files(world, self.timestep.time());
         let Self { navigation, physics, .. } = self;
         self.agents.read_files(&mut Services { world, navigation, physics }).and(routed)

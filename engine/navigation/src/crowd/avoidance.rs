@@ -37,6 +37,8 @@ pub struct Steering {
     pub step: Vec2,
     /// The deepest that it overlapped another before the step, in metres.
     pub overlap: f32,
+    /// The least rank among those that it touches.
+    pub least_rank: Option<f32>,
     /// The direction to each that it could reach, with how far it may go that way.
     limits: [(Vec2, f32); MOST_CONTACTS],
     count: usize,
@@ -65,8 +67,13 @@ impl Crowd {
     pub fn steer(&self, own: &Mover, wished: Vec2, speed: f32, seconds: f32) -> Steering {
         let radius = self.settings.radius as f32;
         let (touching, comfortable) = (TOUCHING * radius, COMFORTABLE * radius);
-        let mut steering =
-            Steering { step: Vec2::ZERO, overlap: 0.0, limits: Default::default(), count: 0 };
+        let mut steering = Steering {
+            step: Vec2::ZERO,
+            overlap: 0.0,
+            least_rank: None,
+            limits: Default::default(),
+            count: 0,
+        };
         let (mut aside, mut away, mut pace) = (Vec2::ZERO, Vec2::ZERO, speed);
         let heading = own.velocity.midpoint(wished);
         self.for_each_near(own, |other, offset| {
@@ -90,6 +97,16 @@ impl Crowd {
                 let soon = distance + TRUST * other.velocity.dot(towards).max(0.0);
                 let pressure = ((comfortable - soon) / (comfortable - touching)).clamp(0.0, 1.0);
                 away -= towards * pressure * yielding(own, other, alignment);
+                // It backs out of a passage that is too narrow for both.
+                if alignment < ONCOMING
+                    && own.is_impatient
+                    && other.rank < own.rank
+                    && towards.dot(own.way) > 0.0
+                {
+                    pace = 0.0;
+                }
+                steering.least_rank =
+                    Some(steering.least_rank.map_or(other.rank, |least| least.min(other.rank)));
                 steering.limit(towards, (distance - touching).max(0.0) / 2.0);
                 steering.overlap = steering.overlap.max(2.0 * radius - distance);
             }

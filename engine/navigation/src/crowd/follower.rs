@@ -4,14 +4,14 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::coarse::Onward;
-use crate::mesh::{NavMesh, Place};
+use crate::mesh::{Missing, NavMesh, Place};
 use crate::path::{Corner, Path, PathOutcome};
 
-/// In metres. A corner that is this near has been reached.
-const REACHED: f64 = 0.25;
+/// In metres. From this near a corner it looks for the next in every tick, and from the second it goes on even if it sees none.
+const AT_CORNER: [f64; 2] = [0.4, 0.05];
 /// One that goes round no wall is left behind from this near, if the next can be seen.
 const NEAR: f64 = 2.5;
-/// A wall's corner is aimed this far wide of, so that the next comes into sight before it is reached.
+/// A corner is aimed this far wide of, so that the next comes into sight before it is reached.
 const BERTH: f64 = 0.15;
 /// In seconds. It needs a new path after so long with its next point out of sight.
 const LOST_AFTER: f32 = 1.0;
@@ -52,9 +52,10 @@ impl PathFollower {
         let (point, rest) = (corners[next].position.xz(), corners[next..].windows(2));
         self.beyond = rest.map(|ends| ends[0].position.distance(ends[1].position)).sum();
         self.aim = match (next.checked_sub(1), corners.get(next + 1)) {
-            (Some(before), Some(after)) if corners[next].is_tight => {
+            (Some(before), Some(after)) if corners[next].link.is_none() => {
                 let from = |other: &Corner| (point - other.position.xz()).normalize_or_zero();
-                point + (from(&corners[before]) + from(after)).normalize_or_zero() * BERTH
+                point
+                    + (10.0 * (from(&corners[before]) + from(after))).clamp_length_max(1.0) * BERTH
             }
             _ => point,
         };
@@ -103,6 +104,12 @@ impl PathFollower {
             + last_corner.distance(self.path.goal.xz())
     }
 
+    /// Whether no wall or link is left between it and its end.
+    pub fn is_on_last_stretch(&self) -> bool {
+        self.path.onward.is_none()
+            && self.ahead().iter().all(|corner| !corner.is_tight && corner.link.is_none())
+    }
+
     pub fn is_lost(&self) -> bool {
         self.lost > LOST_AFTER
     }
@@ -112,26 +119,19 @@ impl PathFollower {
         self.go_to((self.next + 2).min(self.path.corners.len() - 1));
     }
 
-    /// Leaves behind the corners that it has got to. It is cheap enough for every tick.
-    pub fn pass_corners(&mut self, at: DVec2) {
-        while let [Corner { link: None, position, .. }, _, ..] = self.ahead()
-            && position.xz().distance_squared(at) < REACHED * REACHED
-        {
+    /// Leaves behind a corner that it has got round. It is cheap enough for every tick.
+    pub fn pass_corner(&mut self, mesh: &impl NavMesh, place: Place) {
+        let [Corner { link: None, position, .. }, after, ..] = self.ahead() else { return };
+        let at = place.position.xz();
+        let gap = at.distance_squared(self.aim).min(at.distance_squared(position.xz())).sqrt();
+        if gap < AT_CORNER[1] || gap < AT_CORNER[0] && sees(mesh, place, after) != Ok(false) {
             self.go_to(self.next + 1);
         }
     }
 
     /// Looks along the mesh, `seconds` after it last did.
     pub fn look(&mut self, mesh: &impl NavMesh, place: Place, seconds: f32) {
-        let (at, settings) = (place.position.xz(), mesh.settings());
-        let sees = |corner: &Corner| {
-            // A ray that ends over or under a point is on another floor.
-            let stop = mesh.ray(place, corner.position.xz());
-            stop.map(|(end, _)| {
-                let offset = end.position - corner.position;
-                offset.xz().length() < 0.05 && offset.y.abs() < 0.75 * settings.height
-            })
-        };
+        let (at, sees) = (place.position.xz(), |corner: &Corner| sees(mesh, place, corner));
         for _ in 0..3 {
             let [corner @ Corner { link: None, .. }, after, ..] = self.ahead() else { break };
             let (from, to) = (corner.position.xz(), after.position.xz());
@@ -151,7 +151,7 @@ impl PathFollower {
         let before = self.next.checked_sub(1).map(|at| self.path.corners[at]);
         if before.is_some_and(|at| {
             at.is_tight
-                && at.position.xz().distance(place.position.xz()) > REACHED
+                && at.position.xz().distance(place.position.xz()) > 2.0 * AT_CORNER[0]
                 && sees(&at) == Ok(true)
         }) {
             self.go_to(self.next - 1);
@@ -173,4 +173,10 @@ impl PathFollower {
             self.go_to(self.next + 1);
         }
     }
+}
+
+/// A ray that ends over or under a point is on another floor.
+fn sees(mesh: &impl NavMesh, from: Place, corner: &Corner) -> Result<bool, Missing> {
+    let offset = mesh.ray(from, corner.position.xz())?.0.position - corner.position;
+    Ok(offset.xz().length() < 0.05 && offset.y.abs() < 0.75 * mesh.settings().height)
 }

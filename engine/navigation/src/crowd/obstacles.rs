@@ -6,6 +6,7 @@ use rainshadow_world::views::objects::ObjectInstance;
 use rustc_hash::FxHashMap;
 
 use super::Mover;
+use crate::changes::is_rubble;
 use crate::settings::{NavigationSettings, keys_between};
 
 /// Of the grid that they are listed in, in metres.
@@ -14,8 +15,8 @@ const SQUARE: f64 = 8.0;
 const LARGEST: f32 = 60.0;
 /// The moments at which an agent looks for a collision, in seconds from now.
 const MOMENTS: [f32; 8] = [0.25, 0.5, 0.75, 1.0, 1.3, 1.6, 2.0, 2.5];
-/// In m/s. A low thing that is slower than this, as rubble is while it settles, is stepped over.
-const CREEPING: f32 = 0.5;
+/// In m/s. A low thing that is slower than this is stepped over.
+const CREEPING: f32 = 1.5;
 /// It is listed this many metres round where it will be.
 const MARGIN: f64 = 5.0;
 
@@ -29,10 +30,16 @@ pub struct Obstacle {
     velocity: Vec2,
     /// It is no person, so one who has waited long enough shoves past it.
     is_thing: bool,
+    /// Nobody waits for that.
+    is_rubble: bool,
 }
 
 impl Obstacle {
-    pub fn of_object(object: &ObjectInstance, velocity: DVec3) -> Self {
+    pub fn of_object(
+        settings: &NavigationSettings,
+        object: &ObjectInstance,
+        velocity: DVec3,
+    ) -> Self {
         let ([min, max], axes) = (object.model.bounds(), object.world_from_model.matrix3);
         let heading = axes.x_axis.xz().normalize_or(axes.z_axis.xz().normalize_or(DVec2::X));
         let reach =
@@ -44,6 +51,7 @@ impl Obstacle {
             heights: [object.bounds().min.y as f32, object.bounds().max.y as f32],
             velocity: velocity.xz().as_vec2(),
             is_thing: object.character.is_none(),
+            is_rubble: is_rubble(settings, object),
         }
     }
 
@@ -57,6 +65,7 @@ impl Obstacle {
             heights,
             velocity: Vec2::ZERO,
             is_thing: false,
+            is_rubble: false,
         }
     }
 
@@ -115,7 +124,7 @@ impl Obstacles {
         let level = listed.filter(move |at| {
             let is_passable = at.is_thing
                 && at.velocity.length() < CREEPING
-                && (is_impatient || at.heights[1] < step);
+                && (is_impatient || at.is_rubble || at.heights[1] < step);
             at.heights[0] < high && at.heights[1] > low && !is_passable
         });
         level.map(|at| (at, (own.position - at.centre).as_vec2()))

@@ -71,10 +71,6 @@ pub trait NavMesh: Sized {
         Ok((self.place(stop.polygon, stop.point, from.position.y)?, stop.wall))
     }
 
-    fn is_clear(&self, from: Place, to: DVec2) -> Result<bool, Missing> {
-        Ok(walk::trace(self, from.polygon, from.position.xz(), to)?.wall.is_none())
-    }
-
     /// Takes a short step towards `to`, and slides along the walls that it meets.
     fn slide(&self, from: Place, to: DVec2) -> Result<Place, Missing> {
         walk::slide(self, from, to)

@@ -1,6 +1,7 @@
 //! Which pieces a blast or a collision strikes hard enough to free.
 
 use glam::DVec3;
+use rainshadow_core::math::Random;
 
 use super::ruin::Ruin;
 use crate::blast::Blast;
@@ -11,6 +12,9 @@ use crate::solver::Solver;
 const WORK_PER_VOLUME: f64 = 6000.0;
 /// A collision frees nothing further from its point than this, in metres.
 const IMPACT_REACH: f64 = 1.5;
+/// A piece flies off the line from a blast by up to this share on each axis. Otherwise one within a wall
+/// would drive the pieces along it, and they would jam where they were.
+const SCATTER: f32 = 0.8;
 /// An object's own fragments give way as they strike it, and pass on only this share.
 const FRAGMENT_SHARE: f64 = 0.25;
 /// The share of their common speed that a striker and the pieces keep as it goes through.
@@ -75,6 +79,9 @@ impl Ruin {
         let blow = |(distance, piece): (f64, u32)| {
             let (mass, pose) = (self.prefab.mass(piece), self.motion_of(solver, piece).pose);
             let kick = blast.kick(pose * mass.centre, distance, mass.volume * self.matter.density);
+            let mut random = Random::new(piece.into());
+            let stray = DVec3::from([(); 3].map(|()| random.between(-SCATTER, SCATTER).into()));
+            let kick = (kick.normalize_or_zero() + stray).normalize_or_zero() * kick.length();
             (piece, Blow { kick, effect: BlowEffect::Frees })
         };
         self.near(solver, blast.position, reach, |_| reach > 0.0).into_iter().map(blow).collect()

@@ -1,13 +1,16 @@
 //! An agent that is awake, and how it moves in one tick. It reads only a snapshot, and writes only to itself.
 
 use glam::{DQuat, DVec2, DVec3, Vec2, Vec2Swizzles, Vec3Swizzles};
-use rainshadow_navigation::internals::{Crowd, Missing, Mover, NavMesh, Place, Snap, Tiles};
+use rainshadow_navigation::internals::{
+    Crowd, Missing, Mover, NavMesh, PathFollower, Place, Snap, Tiles,
+};
 use rainshadow_navigation::{LinkId, LinkKind, PathId};
 use rainshadow_world::{ObjectId, World};
 
 use super::commands::Command;
 use super::detail::Detail;
 use super::record::{AgentRecord, AgentState};
+use super::standing::Standing;
 
 /// In radians a second.
 const TURNING: f32 = 9.0;
@@ -27,9 +30,6 @@ const GAIT_STEP: f32 = 0.25;
 /// In metres: how far the mesh's heights may be from the terrain, and a path's.
 pub const ON_MESH: f64 = 0.08;
 const ON_PATH: f64 = 0.3;
-
-/// In seconds of being held up.
-const PATIENCE: f32 = 6.0;
 
 /// What all agents read in a tick.
 pub struct Snapshot<'a> {
@@ -60,14 +60,8 @@ pub struct Agent {
     pub doubts_path: bool,
     /// Its path leads to a goal that it no longer has.
     pub has_old_path: bool,
-    /// Seconds for which it has made little headway.
-    pub stalled: f32,
-    /// The same, but it wears off only as it gets on.
-    impatience: f32,
-    /// The direction that it last wished to go in.
-    way: Vec2,
-    /// How it stands among the others, and the deepest that it overlapped one in this tick.
-    pub rank: f32,
+    pub standing: Standing,
+    /// The deepest that it overlapped another in this tick, in metres.
     pub overlap: f32,
     pub commands: Vec<Command>,
 }
@@ -87,10 +81,7 @@ impl Agent {
             has_moved: false,
             request: None,
             has_old_path: false,
-            stalled: 0.0,
-            impatience: 0.0,
-            way: Vec2::ZERO,
-            rank: f32::INFINITY,
+            standing: Standing::new(),
             overlap: 0.0,
             commands: Vec::new(),
         }
@@ -109,17 +100,17 @@ impl Agent {
         Mover {
             position: position.xz(),
             height: position.y as f32,
-            rank: self.rank,
+            rank: self.standing.rank,
             velocity,
-            way: self.way,
-            is_impatient: self.impatience > PATIENCE,
+            way: self.standing.way,
+            is_impatient: self.standing.is_impatient(),
             index: index as u32,
         }
     }
 
     pub fn advance(&mut self, index: usize, around: &Snapshot<'_>) {
-        let (before, yaw) = (self.record.position, self.record.yaw);
-        self.overlap = 0.0;
+        let before = self.record.position;
+        (self.overlap, self.standing.touched) = (0.0, None);
         if self.record.crossing.is_some() {
             self.cross(index, around);
         } else if self.detail == Detail::Coasting {
@@ -136,10 +127,17 @@ impl Agent {
         record.velocity = (record.position - before).xz().as_vec2() / seconds;
         // Being put back on the mesh is no walk.
         record.velocity = record.velocity.clamp_length_max(2.0 * record.speed);
+        self.standing.update(record, seconds);
+        self.follow_motion(self.record.position - before, seconds);
+    }
+
+    /// Turns it, and sets its gait, to suit the step that it has taken.
+    fn follow_motion(&mut self, step: DVec3, seconds: f32) {
+        let (yaw, record) = (self.record.yaw, &mut self.record);
         if record.velocity.length() > DRIFT {
             // One who shuffles in a queue keeps facing the front, and turns slowly.
             let (ahead, rate) = (
-                record.velocity + self.way * 1.5 * DRIFT,
+                record.velocity + self.standing.way * 1.5 * DRIFT,
                 (record.velocity.length() / 0.7).clamp(0.25, 1.0),
             );
             let (turn, most) = (
@@ -148,14 +146,12 @@ impl Agent {
             );
             record.yaw += turn.clamp(-most, most);
         }
-        self.has_moved = record.position != before || record.yaw != yaw;
+        self.has_moved = step != DVec3::ZERO || record.yaw != yaw;
         if record.yaw != yaw {
             self.rotation = DQuat::from_rotation_y(record.yaw.into());
         }
         let speed = match record.crossing {
-            Some(_) => {
-                ((record.position - before).length() as f32 / seconds).min(2.0 * record.speed)
-            }
+            Some(_) => (step.length() as f32 / seconds).min(2.0 * record.speed),
             None => record.velocity.length(),
         };
         let change = (speed - self.gait_speed).abs() / speed.max(0.5);
@@ -163,17 +159,6 @@ impl Agent {
         self.has_new_gait = self.gait_slip.abs() > GAIT_SLIP || change > GAIT_STEP;
         self.gait_slip = if self.has_new_gait { 0.0 } else { self.gait_slip };
         self.gait_speed = if self.has_new_gait { speed } else { self.gait_speed };
-        let is_going = record.follower.is_some() && !record.is_parked;
-        self.stalled =
-            if is_going && speed < 0.25 * record.speed { self.stalled + seconds } else { 0.0 };
-        let headway = if is_going { record.velocity.dot(self.way) / record.speed } else { 1.0 };
-        self.impatience =
-            (self.impatience + seconds * (1.0 - 3.0 * headway.max(0.0))).clamp(0.0, 2.0 * PATIENCE);
-        self.rank = match &record.follower {
-            _ if record.crossing.is_some() => -1.0,
-            Some(follower) if is_going => follower.rank(record.position.xz()) as f32,
-            _ => f32::INFINITY,
-        };
     }
 
     /// The velocity that it would have with nobody about.
@@ -182,7 +167,7 @@ impl Agent {
         let Some(follower) = record.follower.as_mut().filter(|_| !record.is_parked) else {
             return DVec2::ZERO;
         };
-        follower.pass_corners(at);
+        self.place.into_iter().for_each(|place| follower.pass_corner(around.tiles, place));
         let (way, speed) = (follower.aim() - at, f64::from(record.speed));
         let distance = way.length();
         let pace = match follower.ahead() {
@@ -203,7 +188,12 @@ impl Agent {
             [_] if follower.onward().is_none() => (distance / (speed * BRAKING)).clamp(0.3, 1.0),
             _ => 1.0,
         };
-        way.normalize_or(DVec2::X) * (pace * speed).min(distance.max(AT_LINK) / around.seconds)
+        way.normalize_or(DVec2::X)
+            * (pace * speed).min(if self.place.is_some() {
+                distance.max(THERE) / around.seconds
+            } else {
+                speed
+            })
     }
 
     fn walk(&mut self, index: usize, around: &Snapshot<'_>) -> Result<(), Missing> {
@@ -218,7 +208,7 @@ impl Agent {
         };
         let Some(from) = self.place else { return Ok(()) };
         let (wished, seconds) = (self.wish(around), around.seconds);
-        self.way = wished.normalize_or_zero().as_vec2();
+        self.standing.way = wished.normalize_or_zero().as_vec2();
         let steering = self.detail.avoids().then(|| {
             around.crowd.steer(
                 &self.mover(index),
@@ -228,6 +218,7 @@ impl Agent {
             )
         });
         self.overlap = steering.as_ref().map_or(0.0, |steering| steering.overlap);
+        self.standing.touched = steering.as_ref().and_then(|steering| steering.least_rank);
         let step = steering.as_ref().map_or(wished * seconds, |steering| steering.step.as_dvec2());
         let mut to = from;
         if step.length() > 0.01 * seconds {
@@ -246,28 +237,46 @@ impl Agent {
     }
 
     fn coast(&mut self, around: &Snapshot<'_>) {
-        let (pace, record) = (self.wish(around), &mut self.record);
         self.place = None;
-        if let Some(follower) =
-            record.follower.as_mut().filter(|at| pace.dot(at.aim() - record.position.xz()) > 0.0)
-        {
-            record.position = on_terrain(
-                around.world,
-                follower.coast(record.position, pace.length() * around.seconds),
-                ON_PATH,
-            );
+        let (wished, record) = (self.wish(around), &mut self.record);
+        // It does not back off from a busy link, as it is in nobody's way.
+        let goes = |follower: &&mut Box<_>| {
+            wished != DVec2::ZERO
+                && wished.dot(PathFollower::aim(follower) - record.position.xz()) >= 0.0
+        };
+        if let Some(follower) = record.follower.as_mut().filter(goes) {
+            let next = follower.coast(record.position, wished.length() * around.seconds);
+            record.position = on_terrain(around.world, next, ON_PATH);
         }
     }
 
+    /// Where it will come out, if it is on a ladder. The others there make room for it as if it were with them.
+    pub fn mover_ahead(&self, index: usize) -> Option<Mover> {
+        let ladder =
+            self.record.crossing.as_ref().filter(|crossing| crossing.kind == LinkKind::Ladder)?;
+        let height = ladder.ends[1].y;
+        ((height - self.record.position.y).abs() > 0.01)
+            .then(|| Mover { height: height as f32, ..self.mover(index) })
+    }
+
     fn cross(&mut self, index: usize, around: &Snapshot<'_>) {
-        let (mover, record) = (self.mover(index), &mut self.record);
+        let (mover, ahead, record) = (self.mover(index), self.mover_ahead(index), &mut self.record);
         let Some(crossing) = &mut record.crossing else { return };
         let (speed, mut seconds) = (f64::from(record.speed), around.seconds);
         // It waits for those in its way to move off, unless it is in the air.
         if self.detail.avoids() && crossing.kind != LinkKind::Jump {
             let step = (crossing.at(crossing.elapsed + seconds, speed) - record.position).xz();
-            seconds *=
-                around.crowd.steer(&mover, Vec2::ZERO, record.speed, seconds as f32).share_of(step);
+            let [here, there] = [Some(mover), ahead].map(|at| {
+                at.map(|at| around.crowd.steer(&at, Vec2::ZERO, record.speed, seconds as f32))
+            });
+            let is_taken = there.is_some_and(|there| {
+                f64::from(there.overlap) > 0.2 * around.tiles.settings().radius
+            });
+            seconds *= if is_taken && step == DVec2::ZERO {
+                0.0
+            } else {
+                here.map_or(1.0, |here| here.share_of(step))
+            };
         }
         crossing.elapsed += seconds;
         (record.position, self.place) = (crossing.at(crossing.elapsed, speed), None);

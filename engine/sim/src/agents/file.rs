@@ -94,6 +94,9 @@ pub(crate) fn read_traits(
     if let Some(extra) = models.get(MAX_MODELS) {
         return Err(extra.error(format!("a group has at most {MAX_MODELS} models")));
     }
+    if let Some(none) = table.get("model").filter(|_| models.is_empty()) {
+        return Err(none.error("expected a model or more"));
+    }
     if let Some(stray) = table.get("gait").filter(|_| models.is_empty()) {
         return Err(stray.error("it needs a `model`"));
     }

@@ -18,6 +18,7 @@ mod placing;
 mod record;
 mod roster;
 mod spawning;
+mod standing;
 mod thinking;
 mod tick;
 

@@ -22,7 +22,7 @@ const DETOUR: f64 = 100.0;
 const COOLDOWN: f32 = 0.5;
 const RETRY: f32 = 2.0;
 /// In seconds with no headway: before it settles for where it is, and before it looks for another way.
-const SETTLES_AFTER: f32 = 1.5;
+const SETTLES_AFTER: f32 = 2.5;
 const STUCK_AFTER: f32 = 6.0;
 
 impl Agent {
@@ -65,7 +65,7 @@ impl Agent {
     fn wander(&mut self, around: &Snapshot<'_>, home: DVec2, range: f64) {
         let record = &mut self.record;
         if let Some(follower) = record.follower.as_ref().filter(|_| self.request.is_none()) {
-            if record.is_parked || self.stalled > 2.0 * SETTLES_AFTER {
+            if record.is_parked || self.standing.stalled > 2.0 * SETTLES_AFTER {
                 (record.follower, record.is_parked, record.rest) =
                     (None, false, record.random.between(1.0, 8.0));
             } else if self.doubts_path {
@@ -86,33 +86,45 @@ impl Agent {
     }
 
     fn note_arrival(&mut self, around: &Snapshot<'_>, radius: f64) {
-        let record = &mut self.record;
+        let (record, settings) = (&mut self.record, around.tiles.settings());
         let Some(follower) =
             record.follower.as_ref().filter(|at| at.onward().is_none() && !self.has_old_path)
         else {
             return;
         };
-        let (offset, remaining) =
-            (follower.goal() - record.position, follower.remaining(record.position.xz()));
-        let (distance, is_near_end) = (offset.xz().length(), remaining <= 2.0 * radius + 1.0);
-        let is_level = offset.y.abs() <= 0.75 * around.tiles.settings().height + distance;
-        let is_reached = follower.outcome() == PathOutcome::Reached;
-        let is_within =
-            distance <= radius && is_near_end && is_level && (is_reached || offset.y.abs() < 1.5);
-        if is_within && !std::mem::replace(&mut record.has_arrived, true) {
+        let (offset, is_reached) =
+            (follower.goal() - record.position, follower.outcome() == PathOutcome::Reached);
+        let (distance, is_near_end) =
+            (offset.xz().length(), follower.remaining(record.position.xz()) <= 2.0 * radius + 1.0);
+        let is_level = offset.y.abs() <= 0.75 * settings.height + distance;
+        // One that is near but has yet to get round a wall has not arrived, and must not settle in the others' way.
+        let is_clear = || {
+            let sees_goal = |place| {
+                around.tiles.ray(place, follower.goal().xz()).is_ok_and(|(_, wall)| wall.is_none())
+            };
+            follower.is_on_last_stretch() || self.place.is_some_and(sees_goal)
+        };
+        if !record.has_arrived
+            && is_reached
+            && distance <= radius
+            && is_near_end
+            && is_level
+            && is_clear()
+        {
+            record.has_arrived = true;
             self.commands.push(Command::Tell(AgentEvent::Arrived));
         }
-        record.is_parked |=
-            self.stalled > SETTLES_AFTER && is_near_end && (is_within || !is_reached);
-        // It has been pushed out by those who came later.
-        self.doubts_path |=
-            record.is_parked && is_reached && distance > radius + around.tiles.settings().radius;
+        let may_settle = record.has_arrived || !is_reached && is_near_end;
+        record.is_parked |= may_settle && self.standing.stalled > SETTLES_AFTER;
+        // It has been pushed out by those who came later, and has room to go back.
+        let is_out = distance > radius + settings.radius && self.standing.touched.is_none();
+        self.doubts_path |= record.is_parked && is_reached && is_out;
     }
 
     fn go(&mut self, around: &Snapshot<'_>, goal: Goal) {
         let Some(follower) = &self.record.follower else { return self.plan(around, goal, false) };
         let goes_on = follower.onward().is_some() || follower.outcome() == PathOutcome::Closed;
-        if self.doubts_path || self.stalled > STUCK_AFTER {
+        if self.doubts_path || self.standing.stalled > STUCK_AFTER {
             self.plan(around, goal, false);
         } else if goes_on && follower.remaining(self.record.position.xz()) < LOOK_AHEAD {
             self.plan(around, goal, true);
@@ -138,7 +150,7 @@ impl Agent {
             onward,
         };
         self.commands.push(Command::Plan(request.into(), from_end));
-        (self.record.rest, self.doubts_path, self.stalled) = (COOLDOWN, false, 0.0);
+        (self.record.rest, self.doubts_path) = (COOLDOWN, false);
     }
 
     /// Takes the path that it asked for. Returns why it has no way to its goal, if that is news.
@@ -154,6 +166,7 @@ impl Agent {
             follower => *follower = PathFollower::new(path).map(Box::new),
         }
         (record.is_parked, self.has_old_path) = (false, false);
+        self.standing.start_afresh();
         if outcome != PathOutcome::Reached {
             record.rest = RETRY;
         }

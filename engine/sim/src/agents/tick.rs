@@ -200,6 +200,7 @@ impl Agents {
             self.roster.awake.iter().enumerate().filter(|(_, agent)| agent.is_placed())
         {
             movers.extend(agent.detail.avoids().then(|| agent.mover(index)));
+            movers.extend(agent.mover_ahead(index).filter(|_| agent.detail.avoids()));
             busy_links.extend(agent.record.crossing.as_ref().map(|crossing| crossing.link));
         }
         let around = movers
@@ -249,7 +250,11 @@ fn obstacles(services: &Services<'_>, viewers: &[DVec3], around: Area) -> Vec<Ob
             let is_carried = ancestors
                 .any(|holder| set.find(holder.into()).is_some_and(|holder| holder.is_agent));
             (!is_carried).then(|| {
-                Obstacle::of_object(object, world.object_velocity(handle).unwrap_or_default())
+                Obstacle::of_object(
+                    services.navigation.tiles().settings(),
+                    object,
+                    world.object_velocity(handle).unwrap_or_default(),
+                )
             })
         });
     objects
@@ -268,7 +273,8 @@ fn neighbours(
     around.crowd.for_each_near(&agent.mover(index), |other, _| {
         found.push((ids[other.index as usize], other.position.extend(other.height.into()).xzy()));
     });
-    found.sort_unstable_by_key(|(id, _)| *id);
+    found.sort_by_key(|(id, _)| *id);
+    found.dedup_by_key(|(id, _)| *id);
     found
 }
 

@@ -68,7 +68,11 @@ impl Encounter {
         let furthest = self.distance[1].min(ObjectView::of(world).streaming_radius());
         (self.distance[0]..=furthest).contains(&distance)
             && marker.radius >= self.radius
-            && self.tags.iter().all(|tag| marker.tags.contains(tag))
+            && self.has_tags(marker)
+    }
+
+    pub fn has_tags(&self, marker: &Marker) -> bool {
+        self.tags.iter().all(|tag| marker.tags.contains(tag))
     }
 
     pub fn suits_weather(&self, world: &World, viewer: usize) -> bool {

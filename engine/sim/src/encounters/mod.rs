@@ -49,6 +49,26 @@ pub(crate) struct Director {
     began: BTreeMap<String, Duration>,
 }
 
+/// Says which encounters can never begin, as a slip in a tag would otherwise pass in silence.
+pub(crate) fn warn_of_homeless(world: &World) {
+    let Some(FiledEncounters(encounters)) = world.section() else { return };
+    let markers = world.section().map_or(&[][..], |FiledMarkers(all)| all);
+    for encounter in encounters {
+        let radius = encounter.radius.max(room_for(world, encounter.count[0]));
+        if !markers.iter().any(|marker| marker.radius >= radius && encounter.has_tags(marker)) {
+            let Encounter { name, tags, .. } = encounter;
+            log::warn!(
+                "the encounter `{name}` can never begin: no marker has the tags {tags:?} and a radius of {radius:.1} m"
+            );
+        }
+    }
+}
+
+/// The radius that so many agents need.
+fn room_for(world: &World, count: u32) -> f64 {
+    Formation::new(count, 0.0, NavigationSettings::of(world).radius).least_radius()
+}
+
 impl Director {
     pub fn tick(
         &mut self,
@@ -139,35 +159,33 @@ impl Director {
             let [least, most] = encounter.count;
             let count = least + (lot % u64::from(most - least + 1)) as u32;
             let spread = encounter.group.spread.min(marker.radius);
-            let needs =
-                Formation::new(count, spread, NavigationSettings::of(world).radius).least_radius();
-            (needs <= marker.radius && !onlookers.see_any_of(world, marker.position, spread)).then(
-                || {
-                    let goal = encounter
-                        .seeks_viewer
-                        .then(|| onlookers.positions[viewer] - DVec3::Y)
-                        .or(encounter.group.goal);
-                    let group = AgentGroup {
-                        position: marker.position,
-                        count,
-                        spread,
-                        goal,
-                        ..encounter.group.clone()
-                    };
-                    let id = GroupId(ThingId::hashed(&[
-                        b"encounter",
-                        encounter.name.as_bytes(),
-                        &now.as_secs().to_le_bytes(),
-                    ]));
-                    Booking {
-                        encounter: encounter.clone(),
-                        marker: marker.clone(),
-                        id,
-                        group,
-                        second: now.as_secs(),
-                    }
-                },
-            )
+            (room_for(world, count) <= marker.radius
+                && !onlookers.see_any_of(world, marker.position, spread))
+            .then(|| {
+                let goal = encounter
+                    .seeks_viewer
+                    .then(|| onlookers.positions[viewer] - DVec3::Y)
+                    .or(encounter.group.goal);
+                let group = AgentGroup {
+                    position: marker.position,
+                    count,
+                    spread,
+                    goal,
+                    ..encounter.group.clone()
+                };
+                let id = GroupId(ThingId::hashed(&[
+                    b"encounter",
+                    encounter.name.as_bytes(),
+                    &now.as_secs().to_le_bytes(),
+                ]));
+                Booking {
+                    encounter: encounter.clone(),
+                    marker: marker.clone(),
+                    id,
+                    group,
+                    second: now.as_secs(),
+                }
+            })
         })
     }
 }

@@ -50,18 +50,38 @@ fn an_agent_walks_upstairs_in_a_house_that_was_built_a_second_before() {
 
 #[test]
 fn agents_that_are_walled_in_take_the_breach_once_it_is_blown() {
-    let mut stage = Stage::new(
-        "objects = [
-            { model = 'block', position = [110, 0, 100], scale = [0.6, 3, 20], fracture = { pieces = 60 } },
-            { model = 'block', position = [90, 0, 100], scale = [0.6, 3, 20] },
-            { model = 'block', position = [100, 0, 90], scale = [21, 3, 0.6] },
-            { model = 'block', position = [100, 0, 110], scale = [21, 3, 0.6] }]
-        agents = [{ name = 'captives', position = [97, 0, 100], goal = [140, 0, 90], count = 5, spread = 3 }]",
-    );
-    assert_eq!(agent_events(&stage.run(20.0)), [AgentEvent::Blocked(PathOutcome::Unreachable); 5]);
-    assert!(stage.everyone().all(|agent| (105.0..110.0).contains(&agent.position.x)));
-    stage.simulation.physics_mut().blast(Blast::new(DVec3::new(109.5, 1.0, 103.0), 3.0)).unwrap();
-    stage.run_to_arrival(70.0, |_| {});
+    // The wall's size and pieces, and the blast's X and radius.
+    for (size, pieces, x, radius) in [
+        ([0.6, 3.0, 20.0], 60, 109.5, 3.0),
+        ([0.5, 3.0, 20.0], 50, 110.0, 2.0),
+        ([1.0, 3.0, 20.0], 100, 110.0, 3.0),
+        ([1.0, 3.0, 20.0], 100, 109.0, 3.0),
+        ([0.5, 6.0, 20.0], 100, 110.0, 3.0),
+        ([0.5, 3.0, 20.0], 20, 110.0, 6.0),
+    ] {
+        let mut stage = Stage::new(&format!(
+            "objects = [
+                {{ model = 'block', position = [110, 0, 100], scale = {size:?}, fracture = {{ pieces = {pieces} }} }},
+                {{ model = 'block', position = [90, 0, 100], scale = [0.6, 3, 20] }},
+                {{ model = 'block', position = [100, 0, 89.7], scale = [21, 3, 0.6] }},
+                {{ model = 'block', position = [100, 0, 110.3], scale = [21, 3, 0.6] }}]
+            agents = [{{ position = [103, 0, 100], goal = [130, 0, 98], count = 8, spread = 4, model = 'block' }}]"
+        ));
+        assert_eq!(
+            agent_events(&stage.run(10.0)),
+            [AgentEvent::Blocked(PathOutcome::Unreachable); 8]
+        );
+        assert!(stage.everyone().all(|agent| (104.0..110.0).contains(&agent.position.x)));
+        stage
+            .simulation
+            .physics_mut()
+            .blast(Blast::new(DVec3::new(x, 1.0, 101.0), radius))
+            .unwrap();
+        let seconds = stage.run_to_arrival(50.0, |_| {});
+        let overlap = stage.simulation.agents().stats().overlap_max;
+        println!("{seconds} s, with {overlap} m of overlap");
+        assert!(overlap < 0.18);
+    }
 }
 
 #[test]
@@ -229,6 +249,7 @@ fn bad_keys_are_refused_by_their_line() {
             &["1000000"],
         ),
         ("agents = [{ position = [1, 0, 1], goal = [1, 2] }]", &["goal"]),
+        ("agents = [{ position = [1, 0, 1], model = [] }]", &["model"]),
         ("agents = [{ position = [1, 0, 1], speed = 0 }]", &["speed"]),
         (
             "agents = [{ name = 'a', position = [1, 0, 1] }, { name = 'a', position = [2, 0, 1] }]",

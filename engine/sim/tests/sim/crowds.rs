@@ -67,17 +67,20 @@ fn two_groups_pass_one_door_in_opposite_directions() {
 
 #[test]
 fn two_groups_take_turns_at_a_ladder() {
-    let mut stage = Stage::new(
-        "objects = [{ model = 'block', position = [115, 0, 100], scale = [30, 3, 30] }]
-        links = [{ kind = 'ladder', from = [99.2, 0, 100], to = [100.8, 3, 100] }]
-        agents = [
-            { position = [90, 0, 100], goal = [115, 3, 100], count = 6, spread = 3, model = 'block' },
-            { position = [110, 3, 100], goal = [85, 0, 100], count = 6, spread = 3, model = 'block' }]",
-    );
-    stage.run_to_arrival(150.0, |stage| {
-        let climbing = stage.everyone().filter(|agent| (0.01..2.99).contains(&agent.position.y));
-        assert!(climbing.count() <= 1 && stage.least_gap() >= LEAST_GAP);
-    });
+    for (count, goal) in [(6, 115), (8, 105)] {
+        let mut stage = Stage::new(&format!(
+            "objects = [{{ model = 'block', position = [115, 0, 100], scale = [30, 3, 30] }}]
+            links = [{{ kind = 'ladder', from = [99.2, 0, 100], to = [100.8, 3, 100] }}]
+            agents = [
+                {{ position = [90, 0, 100], goal = [{goal}, 3, 100], count = {count}, spread = 3, model = 'block' }},
+                {{ position = [106, 3, 100], goal = [85, 0, 100], count = {count}, spread = 3, model = 'block' }}]"
+        ));
+        stage.run_to_arrival(200.0, |stage| {
+            let climbing =
+                stage.everyone().filter(|agent| (0.01..2.99).contains(&agent.position.y));
+            assert!(climbing.count() <= 1 && stage.least_gap() >= LEAST_GAP);
+        });
+    }
 }
 
 #[test]
@@ -97,4 +100,57 @@ fn any_number_of_threads_gives_the_same_result() {
     let one = run(1);
     assert!(one.1.iter().filter(|(_, velocity)| velocity.length() > 0.5).count() > 100);
     assert!(one == run(4));
+}
+
+#[test]
+fn those_who_arrive_just_behind_a_door_do_not_plug_it() {
+    let mut stage = Stage::new(&format!(
+        "{DOOR}\nagents = [{{ position = [110, 0, 100], goal = [138, 0, 100], count = 200, spread = 12, model = 'block' }}]"
+    ));
+    all_arrive_apart(&mut stage, 330.0);
+    assert!(stage.everyone().filter(|agent| agent.position.x < 129.0).count() <= 4);
+}
+
+#[test]
+fn of_those_who_meet_in_a_narrow_passage_some_back_out() {
+    for count in [1, 3, 10] {
+        let mut stage = Stage::new(&format!(
+            "{}\nagents = [
+                {{ position = [110, 0, 100], goal = [155, 0, 100], count = {count}, spread = 4, model = 'block' }},
+                {{ position = [150, 0, 100], goal = [105, 0, 100], count = {count}, spread = 4, model = 'block' }}]",
+            DOOR.replace("[0.5,", "[20,")
+        ));
+        all_arrive_apart(&mut stage, 180.0);
+    }
+}
+
+#[test]
+fn agents_that_are_each_sent_to_one_point_take_turns_there_and_come_to_rest() {
+    let one = |at: u32| {
+        format!("{{ position = [{}, 0, 90], goal = [100, 0, 100], model = 'block' }}", 90 + 3 * at)
+    };
+    let mut stage =
+        Stage::new(&format!("agents = [{}]", Vec::from_iter((0..8).map(one)).join(", ")));
+    all_arrive_apart(&mut stage, 60.0);
+    stage.run(30.0);
+    assert!(stage.everyone().all(|agent| agent.velocity.length() < 0.05
+        && agent.position.distance(DVec3::new(100.0, 0.0, 100.0)) < 4.0));
+}
+
+#[test]
+fn nobody_sticks_in_a_forest_alone_or_in_a_crowd() {
+    for (species, density) in [("oak", 0.01), ("spruce", 0.05), ("spruce", 0.12)] {
+        let one = |at: u32| {
+            format!(
+                "{{ position = [{0}, 0, 100], goal = [{0}, 0, 160], model = 'block' }}",
+                100 + 8 * at
+            )
+        };
+        let mut stage = Stage::new(&format!(
+            "foliage = [{{ name = 'wood', model = 'builtin:{species}', density = {density} }}]
+            agents = [{}, {{ position = [100, 0, 200], goal = [160, 0, 200], count = 50, spread = 10, model = 'block' }}]",
+            Vec::from_iter((0..24).map(one)).join(", ")
+        ));
+        all_arrive_apart(&mut stage, 110.0);
+    }
 }
