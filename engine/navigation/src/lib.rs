@@ -54,7 +54,7 @@ pub use rainshadow_core::error::Error;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::coarse::Onward;
-    pub use crate::crowd::{Crowd, Mover, Obstacle, PathFollower, Steering};
+    pub use crate::crowd::{Crowd, Mover, Obstacle, PathFollower, Rank, Steering};
     pub use crate::mesh::{Missing, NavMesh, Place, Snap};
     pub use crate::path::Corner;
     pub use crate::planner::{Goal, PathRequest};

@@ -11,7 +11,7 @@ use std::cmp::Ordering;
 
 use glam::{DVec2, Vec2};
 
-use super::{Crowd, Mover};
+use super::{Crowd, Mover, Rank};
 
 /// Distances between two agents' middles, in radii: the least, and what they like to keep.
 const TOUCHING: f32 = 1.82;
@@ -38,7 +38,7 @@ pub struct Steering {
     /// The deepest that it overlapped another before the step, in metres.
     pub overlap: f32,
     /// The least rank among those that it touches.
-    pub least_rank: Option<f32>,
+    pub least_rank: Option<Rank>,
     /// The direction to each that it could reach, with how far it may go that way.
     limits: [(Vec2, f32); MOST_CONTACTS],
     count: usize,
@@ -97,16 +97,18 @@ impl Crowd {
                 let soon = distance + TRUST * other.velocity.dot(towards).max(0.0);
                 let pressure = ((comfortable - soon) / (comfortable - touching)).clamp(0.0, 1.0);
                 away -= towards * pressure * yielding(own, other, alignment);
-                // It backs out of a passage that is too narrow for both.
-                if alignment < ONCOMING
-                    && own.is_impatient
+                // Where there is no room for both, moving straight away may lead only into a wall, so it backs out.
+                let must_clear = other.rank.is_urgent || alignment < ONCOMING && own.is_impatient;
+                if must_clear
+                    && own.is_hemmed_in
                     && other.rank < own.rank
                     && towards.dot(own.way) > 0.0
                 {
                     pace = 0.0;
+                    away -= 0.5 * pressure * own.way;
                 }
                 steering.least_rank =
-                    Some(steering.least_rank.map_or(other.rank, |least| least.min(other.rank)));
+                    steering.least_rank.filter(|least| *least < other.rank).or(Some(other.rank));
                 steering.limit(towards, (distance - touching).max(0.0) / 2.0);
                 steering.overlap = steering.overlap.max(2.0 * radius - distance);
             }
@@ -134,9 +136,9 @@ impl Crowd {
 /// loses patience, or the front of one crowd would drive the other all the way back.
 fn yielding(own: &Mover, other: &Mover, alignment: f32) -> f32 {
     let has_precedence = alignment >= ONCOMING || own.is_impatient || other.is_impatient;
-    match other.rank.total_cmp(&own.rank) {
-        Ordering::Less if has_precedence => 1.5,
-        Ordering::Greater if has_precedence => 0.1,
+    match other.rank.partial_cmp(&own.rank) {
+        Some(Ordering::Less) if has_precedence => 1.5,
+        Some(Ordering::Greater) if has_precedence => 0.1,
         _ => 0.8,
     }
 }

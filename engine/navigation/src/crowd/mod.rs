@@ -18,6 +18,18 @@ use obstacles::Obstacles;
 /// Agents heed each other within this many radii.
 const RANGE: f64 = 5.0;
 
+/// Who gives way to whom. One who is pushed can take on the rank of the one who pushes, to clear its own way in
+/// turn, as in priority inheritance (Okumura and others, 2019).
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct Rank {
+    /// As a rule, the metres that someone has left to go.
+    pub value: f32,
+    /// Through how many agents it has been handed on.
+    pub hops: u8,
+    /// Its owner has the right of way over all that it touches, and still cannot move.
+    pub is_urgent: bool,
+}
+
 /// An agent as the others see it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mover {
@@ -25,12 +37,14 @@ pub struct Mover {
     /// Of its feet.
     pub height: f32,
     /// Of two that touch, the one with the greater gives way.
-    pub rank: f32,
+    pub rank: Rank,
     pub velocity: Vec2,
     /// The way that it wishes to go, which is of unit length or zero.
     pub way: Vec2,
     /// It has been held up for so long that it insists on its right of way.
     pub is_impatient: bool,
+    /// A wall has turned it in the last second.
+    pub is_hemmed_in: bool,
     /// Its own number, by which it knows itself.
     pub index: u32,
 }

@@ -1,4 +1,5 @@
-//! An agent that is awake, and how it moves in one tick. It reads only a snapshot, and writes only to itself.
+//! An agent that is awake, and how it moves in one tick. It reads only a snapshot, which has no world in it, and
+//! writes only to itself.
 
 use glam::{DQuat, DVec2, DVec3, Vec2, Vec2Swizzles, Vec3Swizzles};
 use rainshadow_navigation::internals::{
@@ -33,7 +34,6 @@ const ON_PATH: f64 = 0.3;
 
 /// What all agents read in a tick.
 pub struct Snapshot<'a> {
-    pub world: &'a World,
     pub tiles: &'a Tiles,
     pub crowd: &'a Crowd,
     /// Those that someone is crossing.
@@ -52,6 +52,8 @@ pub struct Agent {
     pub has_new_gait: bool,
     pub has_moved: bool,
     gait_slip: f32,
+    /// How far its new position may be from the terrain that it stands on, until that has been put right.
+    pub height_error: f64,
     /// Its yaw, worked out in the parallel part of the tick.
     pub rotation: DQuat,
     /// The path that it waits for, and whether that goes on from the end of its own.
@@ -72,6 +74,7 @@ impl Agent {
             doubts_path: record.follower.is_some(),
             rotation: DQuat::from_rotation_y(record.yaw.into()),
             gait_slip: 0.0,
+            height_error: 0.0,
             record,
             detail: Detail::Stored,
             place: None,
@@ -104,6 +107,7 @@ impl Agent {
             velocity,
             way: self.standing.way,
             is_impatient: self.standing.is_impatient(),
+            is_hemmed_in: self.standing.since_wall < 1.0,
             index: index as u32,
         }
     }
@@ -208,6 +212,7 @@ impl Agent {
         };
         let Some(from) = self.place else { return Ok(()) };
         let (wished, seconds) = (self.wish(around), around.seconds);
+        let wished = self.standing.retreat().map_or(wished, |way| way.as_dvec2() * wished.length());
         self.standing.way = wished.normalize_or_zero().as_vec2();
         let steering = self.detail.avoids().then(|| {
             around.crowd.steer(
@@ -224,13 +229,16 @@ impl Agent {
         if step.length() > 0.01 * seconds {
             to = tiles.slide(from, from.position.xz() + step)?;
             let taken = (to.position - from.position).xz();
+            if taken.distance_squared(step) > 1e-10 {
+                self.standing.since_wall = 0.0;
+            }
             let share = steering.map_or(1.0, |steering| steering.share_of(taken));
             if share < 1.0 {
                 to = tiles.ray(from, from.position.xz() + taken * share)?.0;
             }
         }
         if to.position.xz() != at.xz() || (to.position.y - at.y).abs() > 2.0 * ON_MESH {
-            self.record.position = on_terrain(around.world, to.position, ON_MESH);
+            (self.record.position, self.height_error) = (to.position, ON_MESH);
         }
         self.place = Some(to);
         Ok(())
@@ -246,7 +254,7 @@ impl Agent {
         };
         if let Some(follower) = record.follower.as_mut().filter(goes) {
             let next = follower.coast(record.position, wished.length() * around.seconds);
-            record.position = on_terrain(around.world, next, ON_PATH);
+            (record.position, self.height_error) = (next, ON_PATH);
         }
     }
 

@@ -14,6 +14,7 @@ mod formation;
 mod group;
 mod look;
 mod orders;
+mod pipeline;
 mod placing;
 mod record;
 mod roster;

@@ -24,8 +24,16 @@ const RETRY: f32 = 2.0;
 /// In seconds with no headway: before it settles for where it is, and before it looks for another way.
 const SETTLES_AFTER: f32 = 2.5;
 const STUCK_AFTER: f32 = 6.0;
+/// It pushes back to its spot only so often, or several who have one spot would never rest.
+const MOST_RETURNS: u8 = 3;
 
 impl Agent {
+    /// Whether it thinks in a tick. Their numbers spread agents' thoughts over the ticks.
+    pub fn thinks_at(&self, tick: u32) -> bool {
+        let turn = tick.wrapping_add(self.record.id.number).wrapping_add(self.record.slot);
+        self.is_placed() && turn.is_multiple_of(self.detail.ticks_per_thought())
+    }
+
     /// `range` is its group's radius.
     pub fn think(&mut self, around: &Snapshot<'_>, range: f64, seconds: f32) {
         self.record.rest -= seconds;
@@ -97,28 +105,31 @@ impl Agent {
         let (distance, is_near_end) =
             (offset.xz().length(), follower.remaining(record.position.xz()) <= 2.0 * radius + 1.0);
         let is_level = offset.y.abs() <= 0.75 * settings.height + distance;
-        // One that is near but has yet to get round a wall has not arrived, and must not settle in the others' way.
-        let is_clear = || {
-            let sees_goal = |place| {
-                around.tiles.ray(place, follower.goal().xz()).is_ok_and(|(_, wall)| wall.is_none())
-            };
-            follower.is_on_last_stretch() || self.place.is_some_and(sees_goal)
-        };
+        // One that is near, but has a long way round a wall, has not arrived.
+        let is_within =
+            || follower.is_on_last_stretch() || follower.rank(record.position.xz()) <= 1.2 * radius;
         if !record.has_arrived
             && is_reached
             && distance <= radius
             && is_near_end
             && is_level
-            && is_clear()
+            && is_within()
         {
             record.has_arrived = true;
             self.commands.push(Command::Tell(AgentEvent::Arrived));
         }
-        let may_settle = record.has_arrived || !is_reached && is_near_end;
-        record.is_parked |= may_settle && self.standing.stalled > SETTLES_AFTER;
-        // It has been pushed out by those who came later, and has room to go back.
-        let is_out = distance > radius + settings.radius && self.standing.touched.is_none();
-        self.doubts_path |= record.is_parked && is_reached && is_out;
+        // It does not settle readily where it would be in the others' way, as before a door.
+        let is_done = self.standing.is_weary()
+            || self.standing.stalled > SETTLES_AFTER && follower.is_on_last_stretch();
+        record.is_parked |= is_done && (record.has_arrived || !is_reached && is_near_end);
+        // It has been pushed out by those who came later.
+        let is_out = is_reached
+            && distance > radius + settings.radius
+            && (self.standing.returns < MOST_RETURNS || self.standing.touched.is_none());
+        if record.is_parked && is_out && record.rest <= 0.0 && self.request.is_none() {
+            (self.doubts_path, self.standing.returns) =
+                (true, self.standing.returns.saturating_add(1));
+        }
     }
 
     fn go(&mut self, around: &Snapshot<'_>, goal: Goal) {

@@ -3,26 +3,23 @@
 use std::time::Duration;
 
 use glam::{DVec3, Vec3Swizzles};
-use rainshadow_core::error::{Error, Result};
+use rainshadow_core::error::Result;
 use rainshadow_core::geometry::Area;
-use rainshadow_navigation::PathOutcome;
-use rainshadow_navigation::internals::{NavMesh, Obstacle, Reach};
+use rainshadow_navigation::internals::{Crowd, NavMesh, Obstacle, Reach};
+use rainshadow_navigation::{LinkId, PathOutcome};
 use rainshadow_world::World;
 use rainshadow_world::views::objects::ObjectView;
-use rayon::prelude::*;
 
 use super::agent::{Agent, Snapshot};
 use super::behaviour::Thought;
 use super::commands::Command;
-use super::figures::Services;
+use super::figures::{FigureWriter, Services};
+use super::pipeline::run_in_order;
 use super::roster::{Group, is_left_behind};
 use super::spawning::{TRIES_PER_TICK, short};
 use super::{Agents, CrowdSettings, Detail};
 use crate::agent_id::{AgentId, GroupId};
 use crate::event::{AgentEvent, SimEvent};
-
-/// Fewer agents than this are not worth another thread.
-const LEAST_BATCH: usize = 48;
 
 fn reach_of<'a>(world: &World, viewers: &'a [DVec3]) -> Reach<'a> {
     Reach { viewers, radius: ObjectView::of(world).streaming_radius() }
@@ -49,44 +46,58 @@ impl Agents {
         self.place(services, TRIES_PER_TICK, |_| true, events);
         self.hand_out_paths(services, &changes, events);
         let busy_links = self.take_snapshot(services, viewers);
-
-        let (groups, ticks) = (&self.roster.groups, self.ticks);
-        let (world, tiles) = (&*services.world, services.navigation.tiles());
-        let around = Snapshot {
-            world,
-            tiles,
-            crowd: &self.crowd,
-            busy_links: &busy_links,
-            seconds: step.as_secs_f64(),
-        };
-        let has_behaviours =
-            groups.iter().any(|group| group.behaviours.iter().any(Option::is_some));
-        let ids = Vec::from_iter(
-            self.roster.awake.iter().take_while(|_| has_behaviours).map(|agent| agent.record.id),
-        );
-        self.roster.awake.par_iter_mut().enumerate().with_min_len(LEAST_BATCH).for_each(
-            |(index, agent)| {
-                let (group, interval) =
-                    (&groups[agent.record.slot as usize], agent.detail.ticks_per_thought());
-                if agent.is_placed() {
-                    agent.advance(index, &around);
-                    // Their numbers spread their thoughts over the ticks.
-                    if ticks
-                        .wrapping_add(agent.record.id.number)
-                        .wrapping_add(agent.record.slot)
-                        .is_multiple_of(interval)
-                    {
-                        agent.think(&around, group.radius, step.as_secs_f32() * interval as f32);
-                        agent.behave(group, world, step * interval, |agent| {
-                            neighbours(&around, &ids, agent, index)
-                        });
-                    }
-                }
-            },
-        );
-
-        let queue = self.show(services);
+        let mut queue = self.advance(services, &busy_links, Some(step));
+        self.run_behaviours(services.world, step, &mut queue);
         self.carry_out(services, queue, busy_links, events);
+    }
+
+    /// Moves all by `step` in parallel, writes them to the world in order, and returns what they asked for.
+    fn advance(
+        &mut self,
+        services: &mut Services<'_>,
+        busy_links: &[LinkId],
+        step: Option<Duration>,
+    ) -> Vec<(usize, Command)> {
+        let (Services { world, navigation, physics }, groups) = (services, &self.roster.groups);
+        let (tiles, seconds, ticks) =
+            (navigation.tiles(), step.unwrap_or_default().as_secs_f64(), self.ticks);
+        let around = Snapshot { tiles, crowd: &self.crowd, busy_links, seconds };
+        let (settings, overlap_max) = (tiles.settings(), &mut self.overlap_max);
+        let mut writer =
+            FigureWriter { world, physics, settings, groups, queue: Vec::new(), overlap_max };
+        let work = |index, agent: &mut Agent| {
+            if step.is_some() && agent.is_placed() {
+                agent.advance(index, &around);
+                if agent.thinks_at(ticks) {
+                    let elapsed = seconds as f32 * agent.detail.ticks_per_thought() as f32;
+                    agent.think(&around, groups[agent.record.slot as usize].radius, elapsed);
+                }
+            }
+        };
+        run_in_order(&mut self.roster.awake, work, |first, batch| writer.write(first, batch));
+        writer.queue
+    }
+
+    fn run_behaviours(&mut self, world: &World, step: Duration, queue: &mut Vec<(usize, Command)>) {
+        let (groups, agents) = (&self.roster.groups, &mut self.roster.awake);
+        if groups.iter().all(|group| group.behaviours.iter().all(Option::is_none)) {
+            return;
+        }
+        let ids = Vec::from_iter(agents.iter().map(|agent| agent.record.id));
+        let work = |index, agent: &mut Agent| {
+            if agent.thinks_at(self.ticks) {
+                let (group, elapsed) =
+                    (&groups[agent.record.slot as usize], step * agent.detail.ticks_per_thought());
+                agent.behave(group, world, elapsed, |agent| {
+                    neighbours(&self.crowd, &ids, agent, index)
+                });
+            }
+        };
+        run_in_order(agents, work, |first, batch| {
+            for (index, agent) in (first..).zip(batch) {
+                queue.extend(agent.commands.drain(..).map(|command| (index, command)));
+            }
+        });
     }
 
     /// Wakes and places all that are within reach of the viewers, and waits for their ground.
@@ -101,7 +112,7 @@ impl Agents {
             services.navigation.build_some(services.world)?;
             self.follow_viewers(services, viewers, events);
         }
-        let queue = self.show(services);
+        let queue = self.advance(services, &[], None);
         self.carry_out(services, queue, Vec::new(), events);
         Ok(())
     }
@@ -189,11 +200,7 @@ impl Agents {
     }
 
     /// Fills the crowd. Returns the links that are being crossed.
-    fn take_snapshot(
-        &mut self,
-        services: &Services<'_>,
-        viewers: &[DVec3],
-    ) -> Vec<rainshadow_navigation::LinkId> {
+    fn take_snapshot(&mut self, services: &Services<'_>, viewers: &[DVec3]) -> Vec<LinkId> {
         let (mut movers, mut busy_links) =
             (Vec::with_capacity(self.roster.awake.len()), Vec::new());
         for (index, agent) in
@@ -211,29 +218,6 @@ impl Agents {
             around.map(|around| obstacles(services, viewers, around)).unwrap_or_default();
         self.crowd.fill(services.navigation.tiles().settings(), &movers, obstacles);
         busy_links
-    }
-
-    /// Writes where they are to the world, and gathers their commands.
-    fn show(&mut self, services: &mut Services<'_>) -> Vec<(usize, Command)> {
-        profiling::function_scope!();
-        let mut queue = Vec::new();
-        for (index, agent) in
-            self.roster.awake.iter_mut().enumerate().filter(|(_, agent)| agent.is_placed())
-        {
-            self.overlap_max = self.overlap_max.max(agent.overlap);
-            if let Err(error) =
-                agent.show(&self.roster.groups[agent.record.slot as usize].spec, services)
-            {
-                if !matches!(error, Error::StaleHandle) {
-                    log::warn!("an agent is removed: {error}");
-                }
-                agent.commands.push(Command::Order(agent.record.id, super::Order::Remove));
-            }
-            if !agent.commands.is_empty() {
-                queue.extend(agent.commands.drain(..).map(|command| (index, command)));
-            }
-        }
-        queue
     }
 }
 
@@ -264,13 +248,13 @@ fn obstacles(services: &Services<'_>, viewers: &[DVec3], around: Area) -> Vec<Ob
 }
 
 fn neighbours(
-    around: &Snapshot<'_>,
+    crowd: &Crowd,
     ids: &[AgentId],
     agent: &Agent,
     index: usize,
 ) -> Vec<(AgentId, DVec3)> {
     let mut found = Vec::new();
-    around.crowd.for_each_near(&agent.mover(index), |other, _| {
+    crowd.for_each_near(&agent.mover(index), |other, _| {
         found.push((ids[other.index as usize], other.position.extend(other.height.into()).xzy()));
     });
     found.sort_by_key(|(id, _)| *id);
