@@ -25,7 +25,7 @@ impl Default for PhysicsSettings {
             gravity: 9.81,
             breaks_per_step: 32,
             break_patience: 120,
-            merge_error: 0.01,
+            merge_error: 0.02,
             impacts: true,
             busy_bodies: 160,
         }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3};
 use rainshadow_core::geometry::Bounds;
-use rainshadow_physics::{Blast, Body};
+use rainshadow_physics::{Blast, Body, Cast};
 use rainshadow_world::effects::{Emitter, EmitterKind};
 use rainshadow_world::views::effects::EffectView;
 use rainshadow_world::views::objects::{MOST_CHIPS, ObjectInstance, ObjectView};
@@ -141,6 +141,12 @@ fn wood_floats_at_its_draught_and_drifts_and_stone_sinks() {
             |stage: &Stage| Vec::from_iter(stage.chips().iter().map(|chip| chip.transform));
         let before = places(&stage);
         stage.run(0.5);
+        // Some have come down on a piece, or against one.
+        let mut clear = Vec::from_iter(before.into_iter().zip(places(&stage)));
+        clear.retain(|(_, now)| {
+            let cast = Cast::sphere(now.position + DVec3::Y * 5.0, now.position, 0.3);
+            stage.physics.cast(&stage.world, &cast).unwrap().is_none_or(|hit| hit.thing.is_none())
+        });
         let is_as_it_should_be = |(then, now): &(Transform, Transform)| {
             let water = stage.world.water_at(now.position.x, now.position.z).unwrap();
             let under = 0.5 + (water.height - now.position.y) / now.scale.y;
@@ -153,14 +159,9 @@ fn wood_floats_at_its_draught_and_drifts_and_stone_sinks() {
                 under > 1.0
             }
         };
-        let count = before.len() as f64;
-        // A few have come down on a piece.
-        assert_close(
-            before.into_iter().zip(places(&stage)).filter(is_as_it_should_be).count() as f64
-                / count,
-            1.0,
-            0.25,
-        );
+        let share = clear.iter().filter(|pair| is_as_it_should_be(pair)).count() as f64
+            / clear.len() as f64;
+        assert!(clear.len() >= 10 && share > 0.9, "{share} of {}", clear.len());
     }
 }
 
