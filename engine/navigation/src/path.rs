@@ -19,7 +19,7 @@ pub enum PathOutcome {
     Unreachable,
     /// The search met its limits before it knew. The path goes to the nearest point that it found.
     GaveUp,
-    /// The way leads into cells that are beyond every viewer. The path goes as far as those.
+    /// The way leads, or may lead, through cells that are beyond every viewer. The path goes as near as it can.
     Closed,
 }
 

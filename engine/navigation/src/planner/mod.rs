@@ -15,7 +15,7 @@ pub use pinned::PinnedTiles;
 pub use plan::{Plan, Surroundings};
 pub use request::{Goal, PathRequest};
 
-/// Steps of A* in a tick, which take about a millisecond.
+/// Steps of A* in a tick, which take a millisecond or two.
 pub const WORK_PER_TICK: i64 = 2000;
 const MOST_AT_ONCE: usize = 64;
 /// Starting a search counts as this many steps.

@@ -50,6 +50,11 @@ impl PinnedTiles {
         true
     }
 
+    /// Takes a tile to have nowhere to stand.
+    pub fn shut(&mut self, key: IVec2) {
+        self.tiles.insert(key, Tile::empty(&self.settings, key).into());
+    }
+
     pub fn keep_only(&mut self, key: IVec2) {
         self.tiles.retain(|own, _| *own == key);
         self.bytes = self.tiles.values().map(|tile| tile.bytes()).sum();

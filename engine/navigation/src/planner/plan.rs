@@ -53,6 +53,8 @@ pub struct Plan {
     here: Option<Place>,
     goal: Option<Place>,
     is_last_leg: bool,
+    /// Its goal, or a tile that it would have searched, is beyond every viewer.
+    has_met_closed: bool,
     corners: Vec<Corner>,
     onward: Option<Onward>,
     shunned: Vec<DVec2>,
@@ -61,10 +63,23 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(request: PathRequest, tiles: &Tiles) -> Self {
-        let (here, goal, is_last_leg, corners, shunned, reroutes) = Default::default();
+        let (here, goal, is_last_leg, has_met_closed, corners, shunned, reroutes) =
+            Default::default();
         let (onward, pinned, stage) =
             (request.onward.clone(), PinnedTiles::new(tiles), Stage::Aiming);
-        Self { request, stage, pinned, here, goal, is_last_leg, corners, onward, shunned, reroutes }
+        Self {
+            request,
+            stage,
+            pinned,
+            here,
+            goal,
+            is_last_leg,
+            has_met_closed,
+            corners,
+            onward,
+            shunned,
+            reroutes,
+        }
     }
 
     /// It is `None` if the work has run out, or it waits for tiles, which it has then asked for.
@@ -131,8 +146,17 @@ impl Plan {
         let has_route = self.onward.as_ref().is_some_and(|onward| onward.route.is_whole);
         let most_tiles = AREAS[usize::from(has_route)] / settings.tile_metres().powi(2);
         let is_full = self.pinned.count() as f64 >= most_tiles.max(16.0);
+        let is_closed = |key| !around.reach.holds(settings.tile_area(key));
         match std::mem::replace(&mut self.stage, Stage::Aiming) {
-            Stage::Searching(mut search) if !around.reach.holds(settings.tile_area(key)) => {
+            // It is only a wall to a search that is going somewhere else.
+            Stage::Searching(search)
+                if is_closed(key) && !is_closed(settings.tile_at(search.target.aim.xz())) =>
+            {
+                self.pinned.shut(key);
+                (self.stage, self.has_met_closed) = (Stage::Searching(search), true);
+                Ok(None)
+            }
+            Stage::Searching(mut search) if is_closed(key) => {
                 search.stop_short(&self.pinned)?;
                 self.take_leg(&search).map(|()| Some(PathOutcome::Closed))
             }
@@ -200,7 +224,10 @@ impl Plan {
             }
             // A goal in a closed cell is not looked for, and the search stops short of it.
             Goal::At { point, .. }
-                if !around.reach.holds(settings.tile_area(settings.tile_at(point.xz()))) => {}
+                if !around.reach.holds(settings.tile_area(settings.tile_at(point.xz()))) =>
+            {
+                self.has_met_closed = true
+            }
             Goal::At { point, snap, offset } => {
                 self.goal = self.pinned.nearest(point, snap)?;
                 if let Some(goal) = self.goal {
@@ -234,11 +261,15 @@ impl Plan {
         Ok(())
     }
 
-    /// Why a path that has not got there never will.
+    /// Why a path that has not got there will not.
     fn failure(&self) -> PathOutcome {
         let is_off =
             self.is_last_leg && self.goal.is_none() && matches!(self.request.goal, Goal::At { .. });
-        if is_off { PathOutcome::GoalOffMesh } else { PathOutcome::Unreachable }
+        match (self.has_met_closed, is_off) {
+            (true, _) => PathOutcome::Closed,
+            (false, true) => PathOutcome::GoalOffMesh,
+            (false, false) => PathOutcome::Unreachable,
+        }
     }
 
     fn end_leg(&mut self, has_arrived: bool) -> Result<Option<PathOutcome>, Missing> {
@@ -276,6 +307,8 @@ impl Plan {
             }
             None => self.failure() == PathOutcome::GoalOffMesh,
         };
+        // What is shut in stays so, whatever is loaded.
+        self.has_met_closed &= !is_cut_off;
         let is_hopeless = is_cut_off
             || self.onward.as_ref().is_some_and(|at| self.is_last_leg && !at.route.is_whole);
         let Stage::Doubting(search) = std::mem::replace(&mut self.stage, Stage::Routing) else {

@@ -98,3 +98,19 @@ fn a_cancelled_search_leaves_nothing() {
     (0..40).for_each(|_| stage.navigation.update(&stage.world, &[]).unwrap());
     assert_eq!((stage.navigation.stats().paths_waiting, stage.navigation.take_path(id)), (0, None));
 }
+
+#[test]
+fn a_search_for_a_goal_that_is_shut_in_does_not_end_at_the_closed_cells() {
+    let mut stage = Stage::flat("streaming.radius = 40");
+    stage.add_block([500.0, 0.0, 500.0], [10.0, 3.0, 10.0]);
+    let (path, _) = sliced(
+        &mut stage,
+        [480.0, 0.0, 500.0],
+        [497.0, 0.0, 500.0],
+        &[DVec3::new(490.0, 2.0, 490.0)],
+    );
+    assert!(
+        !path.is_reached() && end_of(&path).distance(DVec3::new(494.3, 0.0, 500.0)) < 0.4,
+        "{path:?}"
+    );
+}

@@ -10,7 +10,7 @@ use rainshadow_world::views::region::RegionView;
 use rainshadow_world::{Model, ThingId, Transform};
 
 use crate::solids::cuboid;
-use crate::stage::{FLAT, Stage, assert_close, options};
+use crate::stage::{FLAT, Stage, options};
 
 fn wall(pieces: u32, density: u32) -> String {
     format!(

@@ -20,7 +20,7 @@ use crate::agent_id::{AgentId, GroupId};
 use crate::event::{AgentEvent, SimEvent};
 
 /// Sites that are tried in a tick.
-pub const TRIES_PER_TICK: usize = 256;
+pub const TRIES_PER_TICK: usize = 128;
 
 impl Agents {
     /// A group that has changed starts afresh, and the others go on as they were.
