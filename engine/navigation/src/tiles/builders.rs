@@ -19,7 +19,7 @@ use crate::mesh::Tile;
 pub const MOST_JOBS: usize = 8;
 const STARTS_PER_TICK: usize = 2;
 /// In ticks.
-const LATENCY: u64 = 8;
+const LATENCY: u64 = 12;
 
 /// Apart from the global pool, where the tick's own parallel work would queue behind a build.
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
