@@ -49,6 +49,7 @@ impl Scene {
             times[(times.len() - 1) * percent / 100].as_secs_f64() * 1e3
         };
         let mut totals = Vec::from_iter(self.times.iter().map(TickTimes::total));
+        let slowest = (0..totals.len()).max_by_key(|tick| totals[*tick]).unwrap_or(0);
         let mean = totals.iter().sum::<Duration>().as_secs_f64() * 1e3 / totals.len() as f64;
         let [median, high, most] = [50, 99, 100].map(|percent| percentile(&mut totals, percent));
         let mut stages = BTreeMap::<_, Vec<_>>::new();
@@ -57,12 +58,12 @@ impl Scene {
             .flat_map(|tick| tick.stages())
             .for_each(|(stage, time)| stages.entry(stage).or_default().push(time));
         println!(
-            "{name}: median {median:.2} ms, mean {mean:.2}, 99th percentile {high:.2}, most {most:.2}"
+            "{name}: median {median:.2} ms, mean {mean:.2}, 99th percentile {high:.2}, most {most:.2} at tick {slowest}"
         );
-        println!(
-            "  medians of {:.2?}",
-            Vec::from_iter(stages.iter_mut().map(|(stage, times)| (stage, percentile(times, 50))))
-        );
+        for (name, percent) in [("medians", 50), ("slowest", 100)] {
+            let each = stages.iter_mut().map(|(stage, times)| (stage, percentile(times, percent)));
+            println!("  {name}: {:.2?}", Vec::from_iter(each));
+        }
         println!(
             "  {:?}\n  {:?}",
             self.simulation.agents().stats(),

@@ -17,13 +17,14 @@ use crate::build::TileInputs;
 use crate::mesh::Tile;
 
 pub const MOST_JOBS: usize = 8;
+const MOST_THREADS: usize = 4;
 const STARTS_PER_TICK: usize = 2;
 /// In ticks.
 const LATENCY: u64 = 12;
 
 /// Apart from the global pool, where the tick's own parallel work would queue behind a build.
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let threads = rayon::current_num_threads().min(4);
+    let threads = rayon::current_num_threads().min(MOST_THREADS);
     ThreadPoolBuilder::new()
         .num_threads(threads)
         .thread_name(|_| "rainshadow-tiles".into())
@@ -55,6 +56,11 @@ fn build(inputs: &TileInputs) -> Built {
 impl Builders {
     pub fn is_idle(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// How many threads they may be keeping busy.
+    pub fn threads(&self) -> usize {
+        self.0.len().min(MOST_THREADS)
     }
 
     pub fn has(&self, key: IVec2) -> bool {

@@ -120,6 +120,11 @@ impl Tiles {
         self.held.len()
     }
 
+    /// How many threads may be building tiles.
+    pub fn busy_threads(&self) -> usize {
+        self.builders.threads()
+    }
+
     pub(crate) fn has_work(&self) -> bool {
         !(self.wanted.is_empty() && self.builders.is_idle())
     }

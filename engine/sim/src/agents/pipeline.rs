@@ -11,13 +11,17 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// `work` gets each item with its place. `tail` gets each batch with the place of its first.
+/// `work` gets each item with its place. `tail` gets each batch with the place of its first. It leaves
+/// `busy_threads` cores to others: a helper that had to wait for one would hold up the whole tick.
 pub fn run_in_order<T: Send>(
     items: &mut [T],
+    busy_threads: usize,
     work: impl Fn(usize, &mut T) + Sync,
     mut tail: impl FnMut(usize, &mut [T]) + Send,
 ) {
-    let threads = rayon::current_num_threads().min(items.len().div_ceil(2 * BATCH));
+    let threads = rayon::current_num_threads()
+        .saturating_sub(busy_threads)
+        .min(items.len().div_ceil(2 * BATCH));
     let batches = Mutex::new((0..).step_by(BATCH).zip(items.chunks_mut(BATCH)));
     let (worked, mut next) = (Mutex::new(BTreeMap::new()), 0);
     let take_worked = |first| lock(&worked).remove(&first);
@@ -57,7 +61,7 @@ mod tests {
             let (mut items, mut finished) = (vec![0; count], Vec::new());
             let tail =
                 |first, batch: &mut [usize]| finished.extend((first..).zip(batch.iter().copied()));
-            pool.install(|| run_in_order(&mut items, |place, item| *item += 3 * place, tail));
+            pool.install(|| run_in_order(&mut items, 0, |place, item| *item += 3 * place, tail));
             assert!(finished.into_iter().eq((0..count).map(|place| (place, 3 * place))));
         }
     }

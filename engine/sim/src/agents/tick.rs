@@ -47,7 +47,7 @@ impl Agents {
         self.hand_out_paths(services, &changes, events);
         let busy_links = self.take_snapshot(services, viewers);
         let mut queue = self.advance(services, &busy_links, Some(step));
-        self.run_behaviours(services.world, step, &mut queue);
+        self.run_behaviours(services, step, &mut queue);
         self.carry_out(services, queue, busy_links, events);
     }
 
@@ -74,11 +74,18 @@ impl Agents {
                 }
             }
         };
-        run_in_order(&mut self.roster.awake, work, |first, batch| writer.write(first, batch));
+        run_in_order(&mut self.roster.awake, tiles.busy_threads(), work, |first, batch| {
+            writer.write(first, batch)
+        });
         writer.queue
     }
 
-    fn run_behaviours(&mut self, world: &World, step: Duration, queue: &mut Vec<(usize, Command)>) {
+    fn run_behaviours(
+        &mut self,
+        services: &Services<'_>,
+        step: Duration,
+        queue: &mut Vec<(usize, Command)>,
+    ) {
         let (groups, agents) = (&self.roster.groups, &mut self.roster.awake);
         if groups.iter().all(|group| group.behaviours.iter().all(Option::is_none)) {
             return;
@@ -88,12 +95,12 @@ impl Agents {
             if agent.thinks_at(self.ticks) {
                 let (group, elapsed) =
                     (&groups[agent.record.slot as usize], step * agent.detail.ticks_per_thought());
-                agent.behave(group, world, elapsed, |agent| {
+                agent.behave(group, services.world, elapsed, |agent| {
                     neighbours(&self.crowd, &ids, agent, index)
                 });
             }
         };
-        run_in_order(agents, work, |first, batch| {
+        run_in_order(agents, services.navigation.tiles().busy_threads(), work, |first, batch| {
             for (index, agent) in (first..).zip(batch) {
                 queue.extend(agent.commands.drain(..).map(|command| (index, command)));
             }

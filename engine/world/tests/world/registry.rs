@@ -176,7 +176,7 @@ fn registered_keys_stream_from_the_files_and_from_a_pack() {
 fn a_program_without_the_crate_refuses_its_keys_unless_it_ignores_them() {
     let folder = folder();
     let path = |name| folder.path().join(name);
-    assert_refused(World::open(path("world.toml")), &["world.toml:4", "unknown key `navigation`"]);
+    assert_refused(World::open(path("world.toml")), &["things.toml:7", "unknown key `herds`"]);
     extended::<1>().pack(path("world.toml"), path("full.pack")).unwrap();
     let lacks_herds = Registry::new().section::<Navigation>();
     let opened = OpenOptions::new().register(lacks_herds).open(path("full.pack"));
