@@ -34,7 +34,7 @@ pub struct PolygonId {
 pub struct Place {
     pub position: DVec3,
     pub polygon: PolygonId,
-    /// The [fingerprint](Tile::fingerprint) of the tile that the polygon was in.
+    /// The fingerprint of the tile that the polygon was in.
     pub fingerprint: u32,
 }
 
