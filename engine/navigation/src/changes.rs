@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::Vec3Swizzles;
 use rainshadow_core::change_log::ChangeLog;
 use rainshadow_core::geometry::{Area, Bounds};
+use rainshadow_physics::internals::{Bookmarks, EVERYWHERE, PLANT_CLEARANCE};
 use rainshadow_world::views::foliage::FoliageView;
 use rainshadow_world::views::objects::{ObjectInstance, ObjectView};
 use rainshadow_world::views::terrain::{ChangeKind, TerrainView};
@@ -14,9 +15,6 @@ use crate::settings::NavigationSettings;
 
 /// In metres. A narrower spline is a marking.
 pub const LEAST_ROAD: f64 = 1.0;
-/// A change can make a plant come or go this many metres from it.
-const PLANT_CLEARANCE: f64 = 8.0;
-const EVERYWHERE: Area = Area { min: DVec2::splat(-1e12), max: DVec2::splat(1e12) };
 
 /// Whether an object that is always in memory is part of the mesh. What is on the move is avoided
 /// in place of that, and small loose things are stepped over.
@@ -55,34 +53,13 @@ pub struct Edit {
     pub extent: Extent,
 }
 
-#[derive(PartialEq)]
-struct Bookmarks {
-    terrain: u64,
-    removals: u64,
-    growth: u64,
-    objects: u64,
-    edition: u64,
-    layers: Vec<bool>,
-}
-
-impl Bookmarks {
-    fn of(world: &World) -> Self {
-        Self {
-            terrain: TerrainView::of(world).changes().revision(),
-            removals: ObjectView::of(world).removals().revision(),
-            growth: FoliageView::of(world).changes().revision(),
-            objects: ObjectView::of(world).added().revision(),
-            edition: world.edition(),
-            layers: world.layers().map(|(_, is_on)| is_on).collect(),
-        }
-    }
-}
-
 /// An object as the mesh has it, with the address of its model.
 type Fixture = (Bounds, Transform, usize);
 
 pub struct Watcher {
     read: Bookmarks,
+    /// The revision of the world's objects that `slots` has.
+    revision: u64,
     /// For each slot of the world's objects. Its log tells only which have changed.
     slots: Vec<Option<Box<Fixture>>>,
     /// The slots of the others that agents go round: what is on the move, and characters.
@@ -91,9 +68,13 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn new(world: &World, settings: &NavigationSettings) -> Self {
-        let mut watcher =
-            Self { read: Bookmarks::of(world), slots: Vec::new(), obstacles: BTreeSet::new() };
-        watcher.follow_objects(world, settings, 0, &mut Vec::new());
+        let mut watcher = Self {
+            read: Bookmarks::of(world),
+            revision: 0,
+            slots: Vec::new(),
+            obstacles: BTreeSet::new(),
+        };
+        watcher.follow_objects(world, settings, &mut Vec::new());
         watcher
     }
 
@@ -106,7 +87,7 @@ impl Watcher {
     ) -> Vec<Edit> {
         let (old, mut edits) =
             (std::mem::replace(&mut self.read, Bookmarks::of(world)), Vec::new());
-        if (old.edition, &old.layers) != (self.read.edition, &self.read.layers) {
+        if self.read.is_all_new_since(&old) {
             *self = Self::new(world, settings);
             return vec![Edit { area: EVERYWHERE, extent: Extent::Ground }];
         }
@@ -125,7 +106,7 @@ impl Watcher {
             let extent = if has_plants { Extent::Geometry } else { Extent::Tiles };
             Some(Edit { area: area.grown(margin), extent })
         });
-        self.follow_objects(world, settings, old.objects, &mut edits);
+        self.follow_objects(world, settings, &mut edits);
         edits
     }
 
@@ -133,11 +114,11 @@ impl Watcher {
         &mut self,
         world: &World,
         settings: &NavigationSettings,
-        since: u64,
         edits: &mut Vec<Edit>,
     ) {
         let set = ObjectView::of(world).added();
         self.slots.resize(set.slots(), None);
+        let since = std::mem::replace(&mut self.revision, set.revision());
         for slot in set.changed_since(since) {
             let is_obstacle = |at: &ObjectInstance| {
                 !at.is_agent

@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{DVec2, DVec3, IVec2, Vec3};
 use lru::LruCache;
 use rainshadow_core::error::Result;
-use rainshadow_core::geometry::{Area, Bounds};
+use rainshadow_core::geometry::Area;
+use rainshadow_physics::internals::column_over;
 use rainshadow_world::World;
 use rainshadow_world::views::snapshot::{GroundColumn, WorldSnapshot};
 
@@ -21,11 +22,6 @@ pub const GROUND_STRIDE: i32 = 2;
 const PLANT_REACH: f64 = 4.0;
 /// In metres. A lower stone is walked over as if it were not there.
 const LEAST_PLANT: f64 = 0.3;
-
-/// From far below the ground to far above it.
-pub fn column_over(area: Area) -> Bounds {
-    Bounds::over(area, [-1e9, 1e9])
-}
 
 /// The surface of what is solid of each species, and the height of that.
 #[derive(Default)]

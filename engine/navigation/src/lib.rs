@@ -53,10 +53,8 @@ pub use rainshadow_core::error::Error;
 /// What agents are made of. It serves the engine and its tests, and may change with any release.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::coarse::Onward;
     pub use crate::crowd::{Crowd, Mover, Obstacle, PathFollower, Rank, Steering};
     pub use crate::mesh::{Missing, NavMesh, Place, Snap};
-    pub use crate::path::Corner;
     pub use crate::planner::{Goal, PathRequest};
     pub use crate::settings::NavigationSettings;
     pub use crate::tiles::{Reach, Tiles};

@@ -152,7 +152,7 @@ impl Links {
     pub fn snap(settings: &NavigationSettings) -> Snap {
         Snap {
             across: 2.0 * settings.radius + 2.0 * settings.cell[0],
-            up_or_down: 0.75 * settings.height,
+            up_or_down: settings.storey(),
         }
     }
 

@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rainshadow_core::error::{Error, Result, check_range};
 use rainshadow_core::geometry::{Area, COORDINATES};
+use rainshadow_physics::internals::check_vector;
 use rainshadow_world::World;
 use rainshadow_world::effects::DebugShape;
 use rainshadow_world::views::WorldVersion;
@@ -68,7 +69,7 @@ pub struct Navigation {
 }
 
 fn check_point(name: &str, point: DVec3) -> Result<()> {
-    point.to_array().into_iter().try_for_each(|value| check_range(name, value, COORDINATES))
+    check_vector(name, point, COORDINATES)
 }
 
 impl Navigation {
@@ -102,7 +103,7 @@ impl Navigation {
     pub fn find_path(&mut self, world: &World, from: DVec3, to: DVec3) -> Result<Path> {
         self.catch_up(world, true)?;
         let mut plan = Plan::new(self.plain_request(from, to)?, &self.tiles);
-        let room = self.tiles.settings().shares()[0] / 4 * 3;
+        let room = self.tiles.settings().search_budget();
         loop {
             let found = plan.run(&mut self.surroundings(world, Reach::default(), i64::MAX).0);
             if let Some(path) = found.or_else(|| (plan.pinned.bytes > room).then(|| plan.give_up()))
@@ -333,10 +334,6 @@ impl Navigation {
 
     pub fn request(&mut self, request: PathRequest) -> PathId {
         self.planner.request(request)
-    }
-
-    pub fn is_path_done(&self, id: PathId) -> bool {
-        self.planner.is_done(id)
     }
 
     pub fn is_link_open(&self, id: LinkId) -> bool {

@@ -128,6 +128,16 @@ impl NavigationSettings {
     pub(crate) fn shares(&self) -> [usize; 3] {
         [10, 5, 1].map(|sixteenths| self.budget / 16 * sixteenths)
     }
+
+    /// The bytes of tiles that searches may hold between them.
+    pub(crate) fn search_budget(&self) -> usize {
+        self.shares()[0] / 4 * 3
+    }
+
+    /// In metres. Places that differ by more than this in height are on different floors.
+    pub fn storey(&self) -> f64 {
+        0.75 * self.height
+    }
 }
 
 /// North row first, with both ends.

@@ -140,6 +140,7 @@ impl Body {
     }
 }
 
+/// Refuses a vector that has a part outside the range.
 pub fn check_vector(name: &str, vector: DVec3, range: RangeInclusive<f64>) -> Result<()> {
     vector.to_array().into_iter().try_for_each(|part| check_range(name, part, range.clone()))
 }

@@ -78,6 +78,7 @@ pub use walker::{Support, Walker, WalkerId, WalkerInput, WalkerState};
 /// The geometry under [`Physics`]. It serves the engine and its tests, and may change with any release.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::body::check_vector;
     pub use crate::budget::BreakBudget;
     pub use crate::buoyancy::Submerged;
     pub use crate::connections::{ClusterId, ConnectionGraph};
@@ -86,7 +87,7 @@ pub mod internals {
     pub use crate::hull_tree::merge_hulls;
     pub use crate::mass::MassProperties;
     pub use crate::physics::mark_moving;
-    pub use crate::scenery::plant_surface;
+    pub use crate::scenery::{Bookmarks, EVERYWHERE, PLANT_CLEARANCE, column_over, plant_surface};
 }
 
 /// The keys that this crate adds to the world file: an object's `body` and `fracture`, `[[blasts]]`,

@@ -14,13 +14,14 @@ use std::sync::Arc;
 use glam::{DAffine3, IVec2};
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::geometry::Bounds;
+use rainshadow_physics::internals::column_over;
 use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::views::region::{RegionView, RoadStretch};
 use rainshadow_world::views::snapshot::WorldSnapshot;
 use rainshadow_world::{Model, World};
 
 use crate::changes::{LEAST_ROAD, is_scenery};
-use crate::geometry::{LazyChunk, SolidPlants, column_over};
+use crate::geometry::{LazyChunk, SolidPlants};
 use crate::mesh::Tile;
 use crate::settings::NavigationSettings;
 use voxels::Voxels;

@@ -4,6 +4,7 @@
 use glam::{DVec2, IVec2, Vec3Swizzles};
 use lru::LruCache;
 use rainshadow_core::geometry::Area;
+use rainshadow_physics::internals::column_over;
 use rainshadow_world::World;
 use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::views::region::RegionView;
@@ -11,7 +12,6 @@ use rainshadow_world::views::snapshot::WorldSnapshot;
 use rainshadow_world::views::water::{WaterExtent, WaterView};
 
 use crate::changes::{LEAST_ROAD, is_scenery};
-use crate::geometry::column_over;
 use crate::settings::{NavigationSettings, keys_between};
 
 /// A square's side, in metres.

@@ -9,12 +9,12 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
 use rainshadow_core::geometry::Area;
+use rainshadow_physics::internals::column_over;
 use rainshadow_world::World;
 use rainshadow_world::views::region::RegionView;
 use rustc_hash::FxHashMap;
 
 use crate::changes::LEAST_ROAD;
-use crate::geometry::column_over;
 use crate::mesh::on_segment;
 use crate::settings::{NavigationSettings, keys_between};
 pub use costs::SQUARE;

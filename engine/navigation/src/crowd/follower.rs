@@ -178,5 +178,5 @@ impl PathFollower {
 /// A ray that ends over or under a point is on another floor.
 fn sees(mesh: &impl NavMesh, from: Place, corner: &Corner) -> Result<bool, Missing> {
     let offset = mesh.ray(from, corner.position.xz())?.0.position - corner.position;
-    Ok(offset.xz().length() < 0.05 && offset.y.abs() < 0.75 * mesh.settings().height)
+    Ok(offset.xz().length() < 0.05 && offset.y.abs() < mesh.settings().storey())
 }

@@ -49,10 +49,6 @@ impl Planner {
         self.done.remove(&id)
     }
 
-    pub fn is_done(&self, id: PathId) -> bool {
-        self.done.contains_key(&id)
-    }
-
     pub fn cancel(&mut self, id: PathId) {
         if self.queued.remove(&id).is_none() && self.done.remove(&id).is_none() {
             self.active.retain(|(own, _)| *own != id);
@@ -71,8 +67,8 @@ impl Planner {
 
     pub fn run(&mut self, around: &mut Surroundings<'_>) {
         profiling::function_scope!();
-        // Searches may hold most of the tiles' budget between them. The oldest comes first, so one always ends.
-        let (mut room, mut index) = (around.tiles.settings().shares()[0] / 4 * 3, 0);
+        // The oldest search has the first claim on the room, so one always ends.
+        let (mut room, mut index) = (around.tiles.settings().search_budget(), 0);
         while around.work > 0 {
             if index == self.active.len() {
                 let next = (index < MOST_AT_ONCE).then(|| self.queued.pop_first()).flatten();

@@ -1,6 +1,7 @@
 //! The scenery: all that bodies collide with and that no force moves. It is kept only round what needs
 //! it, and follows the world's logs of changes.
 
+mod bookmarks;
 mod ground;
 mod meshes;
 mod residents;
@@ -18,13 +19,12 @@ use rainshadow_world::{Model, ThingId, World};
 use crate::dormancy::{Dormancy, Reach};
 use crate::shapes::PlacedShape;
 use crate::solver::Solver;
+pub use bookmarks::{Bookmarks, EVERYWHERE, PLANT_CLEARANCE};
 pub use meshes::plant_surface;
 use residents::Residents;
 pub use residents::Substitute;
-pub use tiles::crosses_seam;
-use tiles::{LAYERS, Layer, Tiles, column};
-
-const EVERYWHERE: Area = Area { min: DVec2::splat(-1e12), max: DVec2::splat(1e12) };
+use tiles::{LAYERS, Layer, Tiles};
+pub use tiles::{column_over, crosses_seam};
 
 /// A place where something that held other things up may have gone.
 #[derive(Clone, Copy)]
@@ -32,28 +32,6 @@ pub struct Upheaval {
     pub bounds: Bounds,
     /// What went, unless it was the ground or is not known.
     pub thing: Option<ThingId>,
-}
-
-/// How far each of the world's logs has been read.
-#[derive(Default, PartialEq)]
-struct Bookmarks {
-    terrain: u64,
-    removals: u64,
-    growth: u64,
-    edition: u64,
-    layers: Vec<bool>,
-}
-
-impl Bookmarks {
-    fn of(world: &World) -> Self {
-        Self {
-            terrain: TerrainView::of(world).changes().revision(),
-            removals: ObjectView::of(world).removals().revision(),
-            growth: FoliageView::of(world).changes().revision(),
-            edition: world.edition(),
-            layers: world.layers().map(|(_, is_on)| is_on).collect(),
-        }
-    }
 }
 
 pub struct Scenery {
@@ -107,7 +85,7 @@ impl Scenery {
         if old == self.read {
             return Ok(());
         }
-        if (old.edition, &old.layers) != (self.read.edition, &self.read.layers) {
+        if self.read.is_all_new_since(&old) {
             return LAYERS
                 .into_iter()
                 .try_for_each(|layer| self.tiles.refresh(solver, world, &[EVERYWHERE], layer));
@@ -118,9 +96,10 @@ impl Scenery {
             (edit.kind == ChangeKind::Heights).then_some(edit.area)
         });
         let objects = areas_since(removals, old.removals, |bounds| Some(bounds.area()));
-        let plants =
-            areas_since(FoliageView::of(world).changes(), old.growth, |area| Some(area.grown(8.0)));
-        let upheaval = |area: &Area| Upheaval { bounds: column(*area), thing: None };
+        let plants = areas_since(FoliageView::of(world).changes(), old.growth, |area| {
+            Some(area.grown(PLANT_CLEARANCE))
+        });
+        let upheaval = |area: &Area| Upheaval { bounds: column_over(*area), thing: None };
         self.upheavals.extend(ground.iter().chain(&objects).map(upheaval));
         self.tiles.refresh(solver, world, &ground, Layer::Ground)?;
         self.tiles.refresh(solver, world, &plants, Layer::Plants)?;
@@ -182,7 +161,7 @@ impl Scenery {
         reach: Reach<'_>,
     ) {
         let Some(area) = self.tiles.next_idle() else { return };
-        let around = column(area.grown(1.0));
+        let around = column_over(area.grown(1.0));
         if !solver.has_body_in(around) {
             self.tiles.release_idle(solver);
             let near = ObjectView::of(world).added().within(|bounds| bounds.area().touches(area));

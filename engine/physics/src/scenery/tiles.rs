@@ -81,7 +81,7 @@ pub fn crosses_seam(area: Area) -> bool {
 }
 
 /// From far below the ground to far above it.
-pub fn column(area: Area) -> Bounds {
+pub fn column_over(area: Area) -> Bounds {
     Bounds::over(area, [-1e9, 1e9])
 }
 
@@ -142,7 +142,7 @@ impl Tiles {
 
     fn fill(&mut self, solver: &mut Solver, world: &World, key: IVec2, layer: Layer) -> Result<()> {
         profiling::function_scope!();
-        let (region, mut listed) = (RegionView::of(world, column(area_of(key)))?, Vec::new());
+        let (region, mut listed) = (RegionView::of(world, column_over(area_of(key)))?, Vec::new());
         match layer {
             Layer::Ground => self.lay_ground(solver, world, key),
             Layer::Objects => {
@@ -158,7 +158,7 @@ impl Tiles {
             }
             Layer::Plants => {
                 // A boulder that is rooted in the next tile may reach into this one.
-                let region = RegionView::of(world, column(area_of(key).grown(4.0)))?;
+                let region = RegionView::of(world, column_over(area_of(key).grown(4.0)))?;
                 for (id, transform, model) in
                     region.plants(|model| self.shapes.is_solid_plant(model))
                 {
@@ -248,7 +248,7 @@ impl Tiles {
 
 /// Ground that is raised through a body takes the body up with it.
 fn lift_buried(solver: &mut Solver, area: Area, [old, new]: [&GroundPatch; 2]) {
-    for body in Vec::from_iter(solver.bodies_in(column(area))) {
+    for body in Vec::from_iter(solver.bodies_in(column_over(area))) {
         let mut motion = solver.motion(body);
         if let (Some(was), Some(now)) =
             (old.height(motion.centre.xz()), new.height(motion.centre.xz()))

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use glam::DVec3;
 use rainshadow_core::error::{Error, Result, check_range};
 use rainshadow_core::geometry::COORDINATES;
+use rainshadow_physics::internals::check_vector;
 use rainshadow_world::{Model, Motion};
 
 use super::look::Look;
@@ -19,7 +20,7 @@ pub(crate) const SCALES: RangeInclusive<f64> = 1e-4..=1e4;
 pub(crate) const HEALTHS: RangeInclusive<f64> = 1e-6..=1e9;
 
 pub(crate) fn check_point(name: &str, point: DVec3) -> Result<()> {
-    point.to_array().into_iter().try_for_each(|value| check_range(name, value, COORDINATES))
+    check_vector(name, point, COORDINATES)
 }
 
 /// Agents that start together. Unless they are given a goal, they wander.

@@ -28,7 +28,7 @@ pub struct Occupancy {
 
 impl Occupancy {
     pub fn new(tiles: &Tiles, agents: &[Agent]) -> Self {
-        let (side, storey) = (2.0 * tiles.settings().radius, 0.75 * tiles.settings().height);
+        let (side, storey) = (2.0 * tiles.settings().radius, tiles.settings().storey());
         let mut own = Self { side, storey, squares: FxHashMap::default() };
         agents
             .iter()

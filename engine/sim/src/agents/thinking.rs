@@ -104,7 +104,7 @@ impl Agent {
             (follower.goal() - record.position, follower.outcome() == PathOutcome::Reached);
         let (distance, is_near_end) =
             (offset.xz().length(), follower.remaining(record.position.xz()) <= 2.0 * radius + 1.0);
-        let is_level = offset.y.abs() <= 0.75 * settings.height + distance;
+        let is_level = offset.y.abs() <= settings.storey() + distance;
         // One that is near, but has a long way round a wall, has not arrived.
         let is_within =
             || follower.is_on_last_stretch() || follower.rank(record.position.xz()) <= 1.2 * radius;
