@@ -35,11 +35,10 @@ impl NavigationView {
                 .filter(|hit| hit.distance < FURTHEST)
                 .map_or(camera.position, |hit| hit.position);
             // From low down, the ground at the camera's feet should have its mesh too.
-            let height = camera.position.y - ground.y;
-            let centre = camera
-                .position
-                .with_y(ground.y)
-                .move_towards(ground, RADIUS / 2.0 + 2.0 * height.abs());
+            let eye = camera.position;
+            let height = eye.y - world.terrain().height_at(eye.x, eye.z);
+            let centre =
+                eye.with_y(ground.y).move_towards(ground, RADIUS / 2.0 + 2.0 * height.abs());
             world.set_debug_layer(
                 LAYERS[0],
                 simulation.navigation_mut().outlines(world, centre, RADIUS, waits)?,
