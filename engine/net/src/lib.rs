@@ -1,0 +1,6 @@
+//! Shares a Rainshadow world. It has no GPU code, and each of its parts is a cargo feature.
+
+#![warn(missing_docs)]
+
+mod runtime;
+mod token;
