@@ -4,6 +4,7 @@
 //! This crate serves the engine's other crates, and may change with any release. Only what
 //! `rainshadow-world` re-exports from it is part of the stable API.
 
+pub mod built;
 pub mod change_log;
 pub mod clock;
 pub mod codec;

@@ -8,10 +8,12 @@
 
 use std::f32::consts::SQRT_2;
 
+use bytemuck::cast_slice;
 use glam::{Vec2, Vec3};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
-use rainshadow_asset::model::Vertex;
+use rainshadow_asset::model::{IndexLevels, Vertex, shared_levels};
 use rainshadow_asset::rig::RiggedMesh;
+use rainshadow_core::built::BuildKey;
 
 use crate::blend::mix;
 use crate::surface::{Surface, SurfaceIndex};
@@ -99,9 +101,8 @@ fn simplify(
     size: f32,
 ) -> (Vec<u32>, f32) {
     const WEIGHTS: [f32; size_of::<Attributes>() / 4] = [1.0; _];
-    let vertices =
-        VertexDataAdapter::new(bytemuck::cast_slice(&mesh.vertices), size_of::<Vertex>(), 0)
-            .expect("the stride is the vertex's size");
+    let vertices = VertexDataAdapter::new(cast_slice(&mesh.vertices), size_of::<Vertex>(), 0)
+        .expect("the stride is the vertex's size");
     let mut options = SimplifyOptions::ErrorAbsolute;
     options.set(
         SimplifyOptions::Permissive | SimplifyOptions::Prune,
@@ -112,7 +113,7 @@ fn simplify(
         let indices = meshopt::simplify_with_attributes_and_locks(
             finer,
             &vertices,
-            bytemuck::cast_slice(attributes),
+            cast_slice(attributes),
             &WEIGHTS,
             size_of::<Attributes>(),
             locks,
@@ -174,20 +175,15 @@ impl MeshLevels {
             [Vec3::min, Vec3::max].map(|pick| positions().reduce(pick).unwrap_or_default());
         let size = (max - min).max_element().max(f32::MIN_POSITIVE);
         let attributes = Vec::from_iter(meshes.iter().map(|mesh| attributes(mesh, size)));
-        let mut levels =
-            vec![(0.0, Vec::from_iter(meshes.iter().map(|mesh| mesh.indices.clone())))];
-        for allowed in (0..TRIES).map(|step| FIRST_ERROR * size * SQRT_2.powi(step)) {
-            let (so_far, finer) = &levels[levels.len() - 1];
-            let coarser =
-                |at: usize| simplify(&meshes[at], &attributes[at], &finer[at], allowed, size);
-            let (coarser, errors): (Vec<_>, Vec<_>) = (0..meshes.len()).map(coarser).unzip();
-            let count = |level: &[Vec<u32>]| level.iter().map(Vec::len).sum::<usize>() as f32;
-            if count(&coarser) < WORTHWHILE * count(finer) {
-                // The errors of successive levels are independent, so their squares add.
-                let error = errors.into_iter().fold(allowed / 2.0, f32::max).hypot(*so_far);
-                levels.push((error, coarser));
-            }
-        }
+        let key = || {
+            let inputs = meshes.iter().zip(&attributes).flat_map(|(mesh, attributes)| {
+                [cast_slice(&mesh.vertices), cast_slice(&mesh.indices), cast_slice(attributes)]
+            });
+            BuildKey::of([&include_bytes!("levels.rs")[..]].into_iter().chain(inputs))
+        };
+        let counts = Vec::from_iter(meshes.iter().map(|at| [at.vertices.len(), at.indices.len()]));
+        let mut levels = shared_levels(&counts, key, || coarser_levels(meshes, &attributes, size));
+        levels.insert(0, (0.0, meshes.iter().map(|mesh| mesh.indices.clone()).collect()));
         let of_mesh = |(at, mesh)| {
             sort_vertices(
                 mesh,
@@ -201,6 +197,23 @@ impl MeshLevels {
         let by_mesh = meshes.iter_mut().enumerate().map(of_mesh).collect();
         Self { errors: levels.into_iter().map(|(error, _)| error).collect(), by_mesh }
     }
+}
+
+/// All but the full meshes.
+fn coarser_levels(meshes: &[RiggedMesh], attributes: &[Vec<Attributes>], size: f32) -> IndexLevels {
+    let mut levels = vec![(0.0, Vec::from_iter(meshes.iter().map(|mesh| mesh.indices.clone())))];
+    for allowed in (0..TRIES).map(|step| FIRST_ERROR * size * SQRT_2.powi(step)) {
+        let (so_far, finer) = &levels[levels.len() - 1];
+        let coarser = |at: usize| simplify(&meshes[at], &attributes[at], &finer[at], allowed, size);
+        let (coarser, errors): (Vec<_>, Vec<_>) = (0..meshes.len()).map(coarser).unzip();
+        let count = |level: &[Vec<u32>]| level.iter().map(Vec::len).sum::<usize>() as f32;
+        if count(&coarser) < WORTHWHILE * count(finer) {
+            // The errors of successive levels are independent, so their squares add.
+            let error = errors.into_iter().fold(allowed / 2.0, f32::max).hypot(*so_far);
+            levels.push((error, coarser));
+        }
+    }
+    levels.split_off(1)
 }
 
 fn sort_vertices(mesh: &mut RiggedMesh, levels: Vec<Vec<u32>>) -> Vec<MeshLevel> {

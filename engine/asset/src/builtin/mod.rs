@@ -69,7 +69,9 @@ pub fn material(name: &str, progress: &Progress) -> Result<Material> {
         let names: Vec<_> = MATERIALS.iter().map(|(name, _)| *name).collect();
         return Err(Error::argument("material", unknown("built-in material", name, &names)));
     };
-    let bytes = cache::cached(name, || {
+    // Two square textures.
+    let is_sound = |bytes: &[u8]| bytes.len() == 8 * (bytes.len() / 8).isqrt().max(1).pow(2);
+    let bytes = cache::cached(name, is_sound, || {
         let task = format!("Painting {name}");
         progress.report(&task, 0.0);
         let bytes = recipe().into_bytes();

@@ -53,7 +53,12 @@ impl Mountains {
 }
 
 pub fn mountains(seed: u64, progress: &Progress) -> Mountains {
-    Mountains(cached(&format!("mountains-{seed}"), || {
+    let is_sound = |bytes: &[u8]| {
+        let heights = bytes.as_chunks().0.iter().take(SAMPLES * SAMPLES);
+        bytes.len() == 4 * SAMPLES * SAMPLES + MOUNTAIN_MASKS.len() * MASK_SIDE * MASK_SIDE
+            && heights.copied().map(f32::from_le_bytes).all(|height| height.abs() < SIDE_METRES)
+    };
+    Mountains(cached(&format!("mountains-{seed}"), is_sound, || {
         let mut random = Random::new(seed);
         progress.report(TASK, 0.0);
         let ranges = raise_ranges(&mut random, progress);

@@ -7,6 +7,7 @@ mod mesh_lod;
 mod plant;
 mod procedural;
 pub mod rig;
+mod shared_levels;
 mod skin;
 mod structures;
 
@@ -25,6 +26,7 @@ pub(crate) use builder::{
 pub use collision::CollisionMesh;
 pub use plant::{PlantModel, is_leaf};
 pub use procedural::{ModelMaterial, ModelMesh};
+pub use shared_levels::{IndexLevels, shared_levels};
 pub use skin::{AnimationSet, MorphLevel, MorphSource, Rigging, Skin, SkinLevel};
 pub use structures::{DeckStation, Extrusion, bridge};
 

@@ -1,12 +1,14 @@
 //! Reading whole files, and the one way of writing them.
 
 mod output;
+mod trim;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, InFile, Result};
 pub use output::{OutputFile, check_outputs, discard_partial_files, replace_file};
+pub use trim::trim_folder;
 
 /// The most that is read whole, in bytes. Imagery is read in strips and has no such limit.
 const MAX_FILE_BYTES: u64 = 8 << 30;

@@ -77,8 +77,8 @@ impl FractureInputs {
     }
 
     fn cached(&self) -> Result<Vec<u8>> {
-        self.cache_key()
-            .cached(|| Ok(Fracture::new(&self.model, self.scale, &self.recipe)?.to_bytes()))
+        let cut = || Ok(Fracture::new(&self.model, self.scale, &self.recipe)?.to_bytes());
+        self.cache_key().cached_if(|bytes| Fracture::from_bytes(bytes).is_ok(), cut)
     }
 
     /// It waits for the disk, or for the cutter.

@@ -3,6 +3,7 @@
 
 mod cache;
 mod characters;
+mod fence;
 mod lazy_objects;
 mod masks;
 mod memory;

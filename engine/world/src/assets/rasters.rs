@@ -18,7 +18,7 @@ use rainshadow_core::fields::{Field, Table};
 use super::AssetCache;
 use super::source::{FileSource, packed_name};
 use super::versions::version;
-use crate::pack::CacheKey;
+use crate::pack::{BuildKey, CacheKey};
 
 const MAX_FILES: usize = 20_000;
 /// What lies beside rasters, and is none itself.
@@ -44,7 +44,7 @@ impl TrackedFiles {
     }
 
     /// For a cache of what is built from them. Each `place` has its own, and `options` replace it.
-    pub fn cache_key(&self, place: impl Hash, options: impl Hash) -> CacheKey {
+    pub fn cache_key(self: &Rc<Self>, place: impl Hash, options: impl Hash) -> CacheKey {
         let (mut name, mut stamp) = (DefaultHasher::new(), DefaultHasher::new());
         for file in self.used.borrow().iter() {
             let path = self.source.path(file);
@@ -56,7 +56,19 @@ impl TrackedFiles {
         }
         place.hash(&mut name);
         options.hash(&mut stamp);
-        CacheKey { name: name.finish(), stamp: stamp.finish() }
+        let mut rest = DefaultHasher::new();
+        (place, options).hash(&mut rest);
+        let (files, used, rest) = (self.clone(), self.used.borrow().clone(), rest.finish());
+        let contents = move || {
+            let hash = |name: &String| BuildKey::of_stream(files.open(name).ok()?).ok();
+            let hashes = used.iter().map(hash).collect::<Option<Vec<_>>>()?;
+            let parts = used
+                .iter()
+                .zip(&hashes)
+                .flat_map(|(name, hash)| [&name.as_bytes()[folder_of(name).len()..], hash.bytes()]);
+            Some(BuildKey::of(parts.chain([&rest.to_le_bytes()[..]])))
+        };
+        CacheKey { name: name.finish(), stamp: stamp.finish(), contents: Rc::new(contents) }
     }
 
     fn in_memory(&self, name: &str) -> Option<Result<Box<dyn Stream>>> {
@@ -75,7 +87,7 @@ impl RasterFiles for TrackedFiles {
         if self.used.borrow_mut().insert(name.into()) {
             self.source.note(name);
         }
-        self.in_memory(name).unwrap_or_else(|| raster::open_stream(&self.source.path(name)))
+        self.in_memory(name).unwrap_or_else(|| raster::open_stream(&self.source.on_disk(name)?))
     }
 
     fn sidecar(&self, name: &str) -> Option<Vec<u8>> {

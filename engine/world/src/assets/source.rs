@@ -10,6 +10,7 @@ use rainshadow_core::fields::document::Node;
 use rainshadow_core::fs::{read_file, text_of};
 
 use super::LazyObjects;
+use super::fence::Fence;
 use super::memory::MemoryAssets;
 use super::versions::{FileVersions, version};
 use crate::pack::{Pack, PendingBuilds};
@@ -32,6 +33,8 @@ impl Access {
 
 pub(crate) struct FileSource {
     folder: PathBuf,
+    /// Present if the world may name only the files of one folder.
+    fence: Option<Fence>,
     pub pack: Option<Arc<Pack>>,
     pub memory: Arc<MemoryAssets>,
     /// Present if the objects of the world's files are kept as text.
@@ -46,12 +49,18 @@ impl FileSource {
     pub fn folder(folder: &Path, memory: Arc<MemoryAssets>) -> Self {
         Self {
             folder: folder.to_owned(),
+            fence: None,
             pack: None,
             memory,
             lazy_objects: RefCell::default(),
             builds: RefCell::default(),
             journal: RefCell::default(),
         }
+    }
+
+    /// With a `root`, the world may name only the files within that.
+    pub fn within(self, root: Option<&Path>) -> Self {
+        Self { fence: root.map(|root| Fence::new(root, &self.folder)), ..self }
     }
 
     pub fn pack(pack: Arc<Pack>, memory: Arc<MemoryAssets>) -> Self {
@@ -63,14 +72,26 @@ impl FileSource {
         self.folder.join(name.replace('\\', "/"))
     }
 
+    /// The file's path, if the world may name it. Whatever opens a file has its path from here.
+    pub fn on_disk(&self, name: &str) -> Result<PathBuf> {
+        let path = self.path(name);
+        self.fence.iter().try_for_each(|fence| fence.check(name, &path))?;
+        Ok(path)
+    }
+
     pub fn has(&self, name: &str) -> bool {
         let is_packed = |pack: &Arc<Pack>| pack.has(&packed_name(name));
         self.memory.files.contains_key(name)
-            || self.pack.as_ref().map_or_else(|| self.path(name).is_file(), is_packed)
+            || self
+                .pack
+                .as_ref()
+                .map_or_else(|| self.on_disk(name).is_ok_and(|path| path.is_file()), is_packed)
     }
 
     fn access(&self, name: &str) -> Access {
-        let path = if self.pack.is_some() { self.folder.clone() } else { self.path(name) };
+        // What is fenced off is not followed, and not copied by a save.
+        let own = self.pack.is_none().then(|| self.on_disk(name).ok()).flatten();
+        let path = own.unwrap_or_else(|| self.folder.clone());
         Access { name: None, version: version(&path), path }
     }
 
@@ -95,7 +116,7 @@ impl FileSource {
         let access = self.access(name);
         let bytes = match &self.pack {
             Some(pack) => pack.read(&packed_name(name)),
-            None => read_file(&self.path(name)),
+            None => self.on_disk(name).and_then(|path| read_file(&path)),
         };
         self.note_again([Access { name: bytes.is_ok().then(|| name.into()), ..access }].into());
         bytes
@@ -121,7 +142,8 @@ impl FileSource {
         let mut names: Vec<String> = match &self.pack {
             _ if !supplied.is_empty() => supplied.into_iter().map(str::to_owned).collect(),
             None => {
-                let entries = self.path(folder).read_dir().in_file(self.path(folder))?.flatten();
+                let entries =
+                    self.on_disk(folder)?.read_dir().in_file(self.path(folder))?.flatten();
                 entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
             }
             Some(pack) => {

@@ -43,11 +43,12 @@ impl Input {
         folder: &Path,
         options: &OpenOptions,
     ) -> Self {
-        let source = FileSource::folder(folder, options.memory.clone()).into();
+        let source =
+            FileSource::folder(folder, options.memory.clone()).within(options.within.as_deref());
         Self {
             path: path.into(),
             text: text.into(),
-            source,
+            source: source.into(),
             is_bare: false,
             spill: None,
             is_base: false,
@@ -60,7 +61,12 @@ impl Input {
         if stage::is_model(path) {
             return Ok(Self {
                 is_bare: true,
-                ..Self::from_text(path, stage::text(path)?, folder, options)
+                ..Self::from_text(
+                    path,
+                    stage::text(path, options.within.as_deref())?,
+                    folder,
+                    options,
+                )
             });
         }
         let start = read_start(path, 16)?;
@@ -114,7 +120,7 @@ impl Input {
             (None, None) => {
                 self.source.note(name);
                 if !self.source.memory.files.contains_key(name) {
-                    check_size(&self.source.path(name))?;
+                    check_size(&self.source.on_disk(name)?)?;
                 }
                 self.source.read_text(name)
             }

@@ -1,5 +1,6 @@
 //! How a world is to be opened. `world/open.rs` has the calls that open it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rainshadow_asset::model::Model;
@@ -38,6 +39,7 @@ pub struct OpenOptions {
     pub(crate) overrides: Vec<String>,
     pub(crate) registry: Arc<Registry>,
     pub(crate) memory: Arc<MemoryAssets>,
+    pub(crate) within: Option<PathBuf>,
 }
 
 impl Default for OpenOptions {
@@ -45,7 +47,7 @@ impl Default for OpenOptions {
         let registry = super::emitters::register(Registry::new().section::<Shots>().list::<Item>());
         let registry = SIMULATION_KEYS.into_iter().fold(registry, Registry::ignore).into();
         let (quality, progress, overrides, memory) = Default::default();
-        Self { quality, progress, overrides, registry, memory }
+        Self { quality, progress, overrides, registry, memory, within: None }
     }
 }
 
@@ -64,6 +66,12 @@ impl OpenOptions {
     pub fn set(mut self, assignment: impl Into<String>) -> Self {
         self.overrides.push(assignment.into());
         self
+    }
+
+    /// Lets the world name only files within `folder`: none by its whole path, and none that `..` or a
+    /// link leads out to. It is for a world that someone else wrote.
+    pub fn within(self, folder: impl Into<PathBuf>) -> Self {
+        Self { within: Some(folder.into()), ..self }
     }
 
     /// Reports long work by its name and the share done. Each task ends with a report of 1.

@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use rainshadow_animation::Animator;
-use rainshadow_asset::import::extension;
+use rainshadow_asset::import::{self, extension};
 use rainshadow_asset::model::Model;
-use rainshadow_core::error::{Error, Result};
+use rainshadow_core::error::{Error, InFile, Result};
 use rainshadow_core::fields::BUILT_IN;
 use rainshadow_core::fields::document::quoted;
+use rainshadow_core::fs::read_file;
 
 use super::FORMAT;
+use crate::assets::FileSource;
 
 /// The stage's side, in metres.
 const SIDE: f64 = 200.0;
@@ -25,14 +27,23 @@ pub(crate) fn is_model(path: &Path) -> bool {
         || ["glb", "gltf", "usd", "usda", "usdc", "usdz"].contains(&extension(path).as_str())
 }
 
-/// A file, or `builtin:NAME`.
-pub(crate) fn open_model(path: &Path) -> Result<Model> {
-    built_in_name(path).map_or_else(|| Model::open(path), Model::built_in)
+/// A file, or `builtin:NAME`. It may have to name only files that lie `within` a folder.
+pub(crate) fn open_model(path: &Path, within: Option<&Path>) -> Result<Model> {
+    match (built_in_name(path), within) {
+        (Some(name), _) => Model::built_in(name),
+        (None, None) => Model::open(path),
+        (None, Some(root)) => {
+            let folder = path.with_file_name("");
+            let source = FileSource::folder(&folder, Default::default()).within(Some(root));
+            let sibling = |name: &str| source.read(name);
+            import::model(&read_file(path)?, &path.to_string_lossy(), &sibling).in_file(path)
+        }
+    }
 }
 
 /// Its one object is named `model`, and plays its first clip if it has any.
-pub(crate) fn text(path: &Path) -> Result<String> {
-    let model = open_model(path)?;
+pub(crate) fn text(path: &Path, within: Option<&Path>) -> Result<String> {
+    let model = open_model(path, within)?;
     let name = path.file_name().and_then(|name| name.to_str());
     let name = quoted(name.ok_or_else(|| Error::file(path, "its name is not UTF-8"))?);
     let animation = match Animator::new(&model) {

@@ -48,7 +48,7 @@ impl Imagery {
 
     /// Cuts an image into pages in the cache folder, unless it was cut since it last changed.
     pub(crate) fn cached(source: &ImagerySource, progress: &Progress) -> Result<Self> {
-        Self::open(BuiltPack::cached("imagery", source.key, |to| {
+        Self::open(BuiltPack::cached("imagery", source.key.clone(), |to| {
             add_imagery(to, source, progress)
         })?)
     }

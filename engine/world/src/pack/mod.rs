@@ -10,11 +10,12 @@ mod pyramid;
 #[cfg(feature = "imagery")]
 mod uastc;
 
+pub use built::BuiltResults;
 pub(crate) use built::PendingBuilds;
-pub use built::{BuildKey, BuiltResults};
 pub(crate) use cached::CacheKey;
 pub(crate) use container::{MAGIC, Pack, PackWriter, write};
 pub(crate) use heights::StoredHeights;
 pub use imagery::{Imagery, ImageryPage};
 pub use loader::ImageryLoader;
 pub(crate) use pyramid::{ImagerySource, add_imagery};
+pub use rainshadow_core::built::BuildKey;

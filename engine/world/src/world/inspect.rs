@@ -116,6 +116,10 @@ impl OpenOptions {
         let path = path.as_ref();
         Ok(match kind.map_or_else(|| guess_kind(path), Ok)? {
             FileKind::Heightmap => {
+                if self.within.is_some() {
+                    // A mosaic names other files, and only a world's reader checks those.
+                    self.open(path)?;
+                }
                 let (files, name) = Folder::of(path)?;
                 let source =
                     HeightSource::open(files, &[name.into()], &HeightmapOptions::default())?;
@@ -141,7 +145,7 @@ impl OpenOptions {
                 }
             }
             FileKind::Model => {
-                let model = stage::open_model(path)?;
+                let model = stage::open_model(path, self.within.as_deref())?;
                 let animator = model.has_rig().then(|| Animator::new(&model)).transpose();
                 let animator = animator.unwrap_or_else(|error| {
                     log::warn!("it cannot be animated: {error}");

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
+use rainshadow_core::built::BuildKey;
 use rainshadow_core::error::InFile;
 use rainshadow_core::fs::replace_file;
 use rainshadow_core::id::ThingId;
@@ -27,23 +28,26 @@ pub fn hash(parts: &[&[u8]]) -> u64 {
 }
 
 /// A file is the data, and a checksum of that with the version and the `inputs`. What has other
-/// inputs under the same `name` replaces it, so editing a recipe does not fill the disk.
+/// inputs under the same `name` replaces it, so editing a recipe does not fill the disk. What
+/// another machine built has to pass `is_sound`.
 pub fn cached<E>(
     folder: &Path,
     name: u64,
     inputs: &[&[u8]],
+    is_sound: impl Fn(&[u8]) -> bool,
     build: impl FnOnce() -> Result<Vec<u8>, E>,
 ) -> Result<Vec<u8>, E> {
     let path = folder.join(format!("{name:016x}.garment"));
-    let key = hash(&[&SOURCES.map(str::as_bytes)[..], inputs].concat()).to_le_bytes();
-    let checksum = |data: &[u8]| hash(&[&key, data]).to_le_bytes();
+    let key = BuildKey::of([&SOURCES.map(str::as_bytes)[..], inputs].concat());
+    let checksum = |data: &[u8]| hash(&[key.bytes(), data]).to_le_bytes();
     if let Ok(mut bytes) = std::fs::read(&path) {
         let stored = bytes.split_off(bytes.len().saturating_sub(8));
         if stored == checksum(&bytes) {
+            key.offer(|| Some(&bytes));
             return Ok(bytes);
         }
     }
-    let data = build()?;
+    let data = key.shared(is_sound, build)?;
     let saved = std::fs::create_dir_all(folder).in_file(folder).and_then(|()| {
         replace_file(&path, |file| {
             file.write_all(&data).and_then(|()| file.write_all(&checksum(&data))).in_file(&path)
@@ -63,7 +67,7 @@ mod tests {
     fn only_a_whole_file_with_the_same_inputs_is_used() {
         let folder = tempfile::tempdir().unwrap();
         let get = |inputs: &[u8], made: &[u8]| {
-            cached::<()>(folder.path(), 1, &[inputs], || Ok(made.to_vec())).unwrap()
+            cached::<()>(folder.path(), 1, &[inputs], |_| true, || Ok(made.to_vec())).unwrap()
         };
         assert_eq!(get(b"wool", b"first"), b"first");
         assert_eq!(get(b"wool", b"second"), b"first");

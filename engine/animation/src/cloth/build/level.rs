@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 use rainshadow_asset::rig::{Influences, MorphDelta};
-use rainshadow_core::codec::{Parsed, Reader, Writer};
+use rainshadow_core::codec::{Parsed, Reader, STRAY_INDEX, Writer};
 
 use super::GarmentSource;
 use super::geodesic::Geodesics;
@@ -100,9 +100,12 @@ impl ClothLevel {
         to.list(&self.of_finest);
     }
 
-    /// The bytes have passed their checksum.
     pub fn read(from: &mut Reader<'_>) -> Parsed<Self> {
         let surface = Surface { positions: from.list()?, triangles: from.list()? };
+        let count = surface.positions.len();
+        if surface.triangles.as_flattened().iter().any(|corner| *corner as usize >= count) {
+            return Err(STRAY_INDEX.into());
+        }
         Ok(Self {
             particles: from.list()?,
             deltas: from.list()?,
@@ -112,6 +115,25 @@ impl ClothLevel {
             stencils: FrameStencils::new(&surface),
             surface,
         })
+    }
+
+    /// Whether the points lie between its particles.
+    pub fn holds(&self, points: &[SurfacePoint]) -> bool {
+        let mut corners = points.iter().flat_map(|point| point.corners);
+        corners.all(|corner| (corner as usize) < self.particles.len())
+    }
+
+    /// Whether it names only particles that it and the `finest` level have. The finest follows none.
+    pub fn follows(&self, finest: Option<&Self>) -> bool {
+        let count = self.particles.len();
+        let ends = self.tethers.iter().flat_map(|tether| [tether.pin, tether.particle]);
+        let mut named = ends.chain(self.deltas.iter().map(|delta| delta.vertex));
+        let lengths = finest.map_or([0; 2], |finest| [count, finest.particles.len()]);
+        count == self.surface.positions.len()
+            && named.all(|particle| (particle as usize) < count)
+            && [self.on_finest.len(), self.of_finest.len()] == lengths
+            && self.holds(&self.of_finest)
+            && finest.is_none_or(|finest| finest.holds(&self.on_finest))
     }
 }
 

@@ -12,7 +12,7 @@ use bytemuck::cast_slice;
 use glam::{Mat3A, Vec3A};
 use rainshadow_asset::model::{Model, Submesh};
 use rainshadow_asset::rig::{Influences, Rig, RiggedMesh};
-use rainshadow_core::codec::{Parsed, Reader, Writer};
+use rainshadow_core::codec::{Parsed, Reader, STRAY_INDEX, Writer};
 use rainshadow_core::fs::cache_folder;
 
 use super::body::plain_skeleton;
@@ -36,11 +36,7 @@ impl BuiltGarment {
     /// `shown` are the source's submeshes, perhaps in other colours.
     pub fn new(source: &GarmentSource, shown: &[Submesh]) -> Parsed<Self> {
         profiling::function_scope!();
-        let bytes = cached_levels(source)?;
-        let mut from = Reader(&bytes);
-        let levels = from.each(ClothLevel::read)?;
-        let bindings = from.each(Reader::list::<SurfacePoint>)?;
-
+        let (levels, bindings) = read_levels(&cached_levels(source)?, source)?;
         let meshes = shown.iter().zip(bindings).map(|(submesh, points)| RiggedMesh {
             material: submesh.material.clone(),
             vertices: submesh.vertices.clone(),
@@ -77,7 +73,27 @@ fn cached_levels(source: &GarmentSource) -> Parsed<Vec<u8>> {
         cast_slice(&welded.surface.triangles),
         transfer.as_ref().map_or(&[], |transfer| cast_slice(&transfer.heirs)),
     ]);
-    cache::cached(&cache_folder().join("garments"), name, &inputs, || build_levels(source))
+    // The recipe's path is only in the name, as it differs between machines.
+    let (folder, inputs) = (cache_folder().join("garments"), &inputs[1..]);
+    let is_sound = |bytes: &[u8]| read_levels(bytes, source).is_ok();
+    cache::cached(&folder, name, inputs, is_sound, || build_levels(source))
+}
+
+/// What [`build_levels`] wrote, perhaps on another machine.
+fn read_levels(
+    bytes: &[u8],
+    source: &GarmentSource,
+) -> Parsed<(Vec<ClothLevel>, Vec<Vec<SurfacePoint>>)> {
+    let mut from = Reader(bytes);
+    let levels = from.each(ClothLevel::read)?;
+    let bindings = from.each(Reader::list::<SurfacePoint>)?;
+    let finest = levels.first().ok_or("it has no level")?;
+    let vertices = source.mesh.data().submeshes.iter().map(|submesh| submesh.vertices.len());
+    let is_sound = levels.len() == source.recipe.spacings.len().max(1)
+        && levels.iter().enumerate().all(|(at, level)| level.follows((at > 0).then_some(finest)))
+        && bindings.iter().map(Vec::len).eq(vertices)
+        && bindings.iter().all(|points| finest.holds(points));
+    if is_sound { Ok((levels, bindings)) } else { Err(STRAY_INDEX.into()) }
 }
 
 /// The levels, and where each submesh's vertices lie on the finest.

@@ -45,7 +45,7 @@ impl World {
             (None, WorldSource::Heightmap(own)) => {
                 bare_heightmap(own.file_name().unwrap_or_default().as_ref())?
             }
-            (None, WorldSource::Model(own)) => crate::file::stage::text(own)?,
+            (None, WorldSource::Model(own)) => crate::file::stage::text(own, None)?,
             (None, _) => rainshadow_assets::WORLD.into(),
         };
         let is_main = |file: &Path| matches!(source, WorldSource::File(own) | WorldSource::Pack(own) if own == file);
