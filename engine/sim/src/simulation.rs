@@ -9,6 +9,7 @@ use rainshadow_core::geometry::COORDINATES;
 use rainshadow_navigation::Navigation;
 use rainshadow_physics::Physics;
 use rainshadow_world::views::WorldVersion;
+use rainshadow_world::views::packs::CollisionPrefetch;
 use rainshadow_world::{ObjectId, World};
 
 use crate::access::{Shared, WorldAccess};
@@ -61,6 +62,7 @@ pub struct Simulation {
     director: Director,
     physics: Physics,
     triggers: Triggers,
+    prefetch: CollisionPrefetch,
     times: Vec<TickTimes>,
     /// Those that no call has returned yet.
     events: Vec<SimEvent>,
@@ -94,6 +96,7 @@ impl Simulation {
             director: Director::default(),
             physics,
             triggers,
+            prefetch: CollisionPrefetch::default(),
             times: Vec::new(),
             events: Vec::new(),
         })
@@ -214,13 +217,19 @@ impl Simulation {
     /// [`Self::update`] for a thread of its own, which shares the world with one that draws. `lock` is
     /// called whenever the world is needed, and what it gives is dropped while the solver runs. A frame that is
     /// drawn meanwhile shows the tick before.
+    ///
+    /// With a pack from an address, no time passes until what lies around the objects near the viewers has
+    /// been downloaded. A tick would otherwise wait for that with the world locked.
     pub fn update_shared<Guard: DerefMut<Target = World>>(
         &mut self,
         lock: impl FnMut() -> Guard,
         elapsed: Duration,
         viewers: &[DVec3],
     ) -> Result<Vec<SimEvent>> {
-        self.run_ticks(&mut Shared { lock, guard: None }, elapsed, viewers, |_, _| Ok(()))
+        let mut access = Shared { lock, guard: None };
+        let is_ready = self.prefetch.is_ready(access.world(), viewers);
+        let elapsed = if is_ready { elapsed } else { Duration::ZERO };
+        self.run_ticks(&mut access, elapsed, viewers, |_, _| Ok(()))
     }
 
     fn run_ticks(

@@ -9,6 +9,7 @@ use rainshadow_gpu::{
     Gpu, GrowableBuffer, Recorder, RenderPipeline, RenderPipelineDesc, TextureDesc, colour_target,
 };
 use rainshadow_world::ThingId;
+use rainshadow_world::views::packs::without_waiting;
 use rainshadow_world::views::terrain::Heightfield;
 use rustc_hash::FxHashMap;
 
@@ -64,7 +65,7 @@ impl Footprint {
     ) -> Option<Self> {
         let (centre, axes) = (transform.transform_point3(min.midpoint(*max)), transform.matrix3);
         let reach = |side: DVec3| (axes.transpose() * side).abs().dot(max - min) / 2.0;
-        let rise = centre.y - f64::from(heights.height_at(centre.xz()));
+        let rise = centre.y - f64::from(without_waiting(|| heights.height_at(centre.xz())));
         let strength = (CLEARANCES[1] - (rise - reach(DVec3::Y))) / (CLEARANCES[1] - CLEARANCES[0]);
         let heading = axes.x_axis.xz().normalize_or(axes.z_axis.xz().normalize_or(DVec2::X));
         let half_size = [heading, heading.perp()].map(|side| reach(side.extend(0.0).xzy()) as f32);

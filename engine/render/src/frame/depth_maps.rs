@@ -5,6 +5,7 @@ use rainshadow_core::geometry::Bounds;
 use rainshadow_gpu::Recorder;
 use rainshadow_world::World;
 use rainshadow_world::views::objects::ObjectView;
+use rainshadow_world::views::packs::without_waiting;
 use rainshadow_world::views::water::WaterView;
 
 use super::context::{FrameContext, FrameInputs};
@@ -42,7 +43,7 @@ impl FrameContext<'_> {
             steady_bounds(world, view.host_casters),
             DepthSteps::default(),
         );
-        let ground_height = world.terrain().height_at(camera.x, camera.z);
+        let ground_height = without_waiting(|| world.terrain().height_at(camera.x, camera.z));
         let renderables = Renderables { added: ObjectView::of(world).drawn(), shown: &cells.shown };
         let casters = Casters {
             version: scene.caster_version.wrapping_add(cells.layer_version),

@@ -1,6 +1,7 @@
 //! A camera and a picture size, as a camera-relative projection with reversed, infinite depth.
 
 use glam::{DMat4, DVec2, DVec3, DVec4};
+use rainshadow_world::views::packs::without_waiting;
 use rainshadow_world::{Camera, Projection, Terrain};
 
 /// In metres. With reversed, infinite depth it costs no precision.
@@ -76,7 +77,10 @@ impl Viewpoint {
         let reach = if self.is_orthographic {
             self.half_extent.y
         } else {
-            JUMP_METRES + (now.position.y - terrain.height_at(now.position.x, now.position.z)).abs()
+            JUMP_METRES
+                + (now.position.y
+                    - without_waiting(|| terrain.height_at(now.position.x, now.position.z)))
+                .abs()
         };
         !(0.5..2.0).contains(&(previous.pixel_size() / self.pixel_size()))
             || before.position.distance(now.position) > reach

@@ -49,9 +49,10 @@ impl TrackedFiles {
         for file in self.used.borrow().iter() {
             let path = self.source.path(file);
             path.canonicalize().unwrap_or(path.clone()).hash(&mut name);
-            match self.source.memory.files.get(file) {
-                Some(bytes) => bytes.hash(&mut stamp),
-                None => version(&path).hash(&mut stamp),
+            match (self.source.memory.files.get(file), &self.source.pack) {
+                (Some(bytes), _) => bytes.hash(&mut stamp),
+                (None, Some(pack)) => pack.checksum.hash(&mut stamp),
+                (None, None) => version(&path).hash(&mut stamp),
             }
         }
         place.hash(&mut name);

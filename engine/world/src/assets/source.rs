@@ -69,7 +69,16 @@ impl FileSource {
 
     /// The file's path, as an error should show it.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.join(name.replace('\\', "/"))
+        let name = name.replace('\\', "/");
+        if self.is_remote() {
+            // Whatever its name, nothing that is shown this path can find a local file by it.
+            return format!("{}/{}", self.folder.display(), name.replace("../", "%2E%2E/")).into();
+        }
+        self.folder.join(name)
+    }
+
+    fn is_remote(&self) -> bool {
+        self.pack.as_ref().is_some_and(|pack| pack.remote().is_some())
     }
 
     /// The file's path, if the world may name it. Whatever opens a file has its path from here.
@@ -92,7 +101,7 @@ impl FileSource {
         // What is fenced off is not followed, and not copied by a save.
         let own = self.pack.is_none().then(|| self.on_disk(name).ok()).flatten();
         let path = own.unwrap_or_else(|| self.folder.clone());
-        Access { name: None, version: version(&path), path }
+        Access { name: None, version: if self.is_remote() { None } else { version(&path) }, path }
     }
 
     /// Says that the world depends on a file or folder that is read some other way.
@@ -180,6 +189,9 @@ impl FileSource {
     /// If a file changed between two accesses, the older version counts, so it will be read again.
     pub fn versions(&self) -> FileVersions {
         let mut versions = FileVersions::default();
+        if self.is_remote() {
+            return versions;
+        }
         self.for_each_access(|access| {
             _ = versions.0.entry(access.path.clone()).or_insert(access.version)
         });

@@ -14,7 +14,8 @@ use super::{FORMAT, OpenOptions, cells, include, stage};
 use crate::assets::{FileSource, packed_name};
 use crate::pack::{self, Pack};
 use crate::registry::Registry;
-use crate::streaming::{CellStore, Spill};
+use crate::streaming::{CellStore, INDEX_ENTRY, KEYS_ENTRY, Spill};
+use crate::tasks::PendingRead;
 
 /// The name of the world file inside a pack.
 pub(crate) const PACKED_WORLD: &str = "world.toml";
@@ -34,6 +35,8 @@ pub(crate) struct Input {
     pub spill: Option<Spill>,
     /// The text is a pack's base, whose cells are read from the pack.
     is_base: bool,
+    /// What opening a pack is sure to read.
+    _read_ahead: Vec<Arc<PendingRead>>,
 }
 
 impl Input {
@@ -52,11 +55,11 @@ impl Input {
             is_bare: false,
             spill: None,
             is_base: false,
+            _read_ahead: Vec::new(),
         }
     }
 
     pub fn open(path: &Path, options: &OpenOptions) -> Result<Self> {
-        let OpenOptions { overrides, registry, memory, .. } = options;
         let folder = path.parent().unwrap_or(Path::new(""));
         if stage::is_model(path) {
             return Ok(Self {
@@ -71,14 +74,7 @@ impl Input {
         }
         let start = read_start(path, 16)?;
         if start.starts_with(&pack::MAGIC) {
-            let pack = Arc::new(Pack::open(path)?);
-            let is_base = !overrides.iter().any(|set| moves_cells(set, registry))
-                && CellStore::is_usable_in(&pack, registry)?;
-            let entry = if is_base { base_name(PACKED_WORLD) } else { PACKED_WORLD.into() };
-            let text = world_text(&pack.read(&entry)?, path)?;
-            let (path, source) =
-                (path.join(PACKED_WORLD), FileSource::pack(pack, memory.clone()).into());
-            return Ok(Self { path, text, source, is_bare: false, spill: None, is_base });
+            return Self::of_pack(Pack::open(path)?.into(), options);
         }
         if RasterFormat::of(&start, path).is_some() {
             return Ok(Self {
@@ -96,6 +92,22 @@ impl Input {
         }
         check_size(path)?;
         Ok(Self::from_text(path, world_text(&read_file(path)?, path)?, folder, options))
+    }
+
+    pub fn of_pack(pack: Arc<Pack>, options: &OpenOptions) -> Result<Self> {
+        let OpenOptions { overrides, registry, memory, .. } = options;
+        let is_first = |name: &&str| {
+            name.starts_with(&base_name("")) || [INDEX_ENTRY, KEYS_ENTRY].contains(name)
+        };
+        let first = pack.remote().map(|_| Vec::from_iter(pack.names().filter(is_first)));
+        let _read_ahead = pack.read_ahead(&first.unwrap_or_default());
+        let is_base = !overrides.iter().any(|set| moves_cells(set, registry))
+            && CellStore::is_usable_in(&pack, registry)?;
+        let entry = if is_base { base_name(PACKED_WORLD) } else { PACKED_WORLD.into() };
+        let text = world_text(&pack.read(&entry)?, pack.path())?;
+        let source = Rc::new(FileSource::pack(pack, memory.clone()));
+        let path = source.path(PACKED_WORLD);
+        Ok(Self { path, text, source, is_bare: false, spill: None, is_base, _read_ahead })
     }
 
     pub fn packed_cells(&self) -> Option<&Arc<Pack>> {
@@ -151,12 +163,16 @@ fn moves_cells(assignment: &str, registry: &Registry) -> bool {
 }
 
 fn check_size(path: &Path) -> Result<()> {
+    check_length(path.metadata().in_file(path)?.len(), path)
+}
+
+fn check_length(bytes: u64, path: &Path) -> Result<()> {
     let cause = format!("a world file is at most {} MiB", MAX_WORLD_FILE_BYTES >> 20);
-    let fits = path.metadata().in_file(path)?.len() <= MAX_WORLD_FILE_BYTES;
-    fits.then_some(()).ok_or_else(|| Error::file(path, cause))
+    (bytes <= MAX_WORLD_FILE_BYTES).then_some(()).ok_or_else(|| Error::file(path, cause))
 }
 
 fn world_text(bytes: &[u8], path: &Path) -> Result<String> {
+    check_length(bytes.len() as u64, path)?;
     let cause = "it is not UTF-8 or UTF-16 text, a pack or a heightmap";
     decode_text(bytes).map_err(|line| Error::at_line(path, Some(line), cause))
 }

@@ -12,6 +12,8 @@ pub enum WorldSource {
     File(PathBuf),
     /// A pack.
     Pack(PathBuf),
+    /// An `http://`, `https://` or `s3://` address, without its secrets.
+    Address(String),
     /// A bare heightmap.
     Heightmap(PathBuf),
     /// A bare model, which stands on a plain stage as the object named `model`.
@@ -29,7 +31,7 @@ impl WorldSource {
             Self::File(path) | Self::Pack(path) | Self::Heightmap(path) | Self::Model(path) => {
                 path.parent().unwrap_or(path)
             }
-            Self::BuiltIn => Path::new(""),
+            Self::Address(_) | Self::BuiltIn => Path::new(""),
         }
     }
 }

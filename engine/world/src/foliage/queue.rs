@@ -6,6 +6,7 @@ use glam::{DVec2, IVec2};
 use rainshadow_core::geometry::Area;
 
 use super::{FoliagePlacer, Plant};
+use crate::tasks::spawn_reading;
 
 /// One species' square of ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -33,11 +34,16 @@ impl PlacementQueue {
     /// Cells are started in the order in which they are asked for.
     pub fn request(&self, placer: &FoliagePlacer, cell: FoliageCell) {
         let (placer, finished) = (placer.clone(), Arc::downgrade(&self.0));
-        rayon::spawn(move || {
-            let Some(finished) = finished.upgrade() else { return };
-            let plants = placer.place(cell.species, cell.area());
-            finished.lock().unwrap_or_else(PoisonError::into_inner).push((cell, plants));
-        });
+        let wanted = finished.clone();
+        spawn_reading(
+            rayon::spawn,
+            move || wanted.upgrade().map(|_| placer.place(cell.species, cell.area())),
+            move |plants| {
+                if let Some((finished, plants)) = finished.upgrade().zip(plants) {
+                    finished.lock().unwrap_or_else(PoisonError::into_inner).push((cell, plants));
+                }
+            },
+        );
     }
 
     /// What has been finished since the last call.

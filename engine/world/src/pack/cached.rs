@@ -142,7 +142,12 @@ impl BuiltPack {
     }
 
     pub fn read(&self, entry: &str) -> Result<Vec<u8>> {
-        self.pack.read(entry).inspect_err(|_| {
+        self.noting_damage(self.pack.read(entry))
+    }
+
+    /// Passes on what a read gave.
+    pub fn noting_damage<T>(&self, read: Result<T>) -> Result<T> {
+        read.inspect_err(|_| {
             if let Home::Cache(what) = self.home
                 && std::fs::remove_file(self.pack.path()).is_ok()
             {

@@ -2,65 +2,57 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{BufWriter, Read, Seek, Write};
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 
 use rainshadow_core::codec::{Reader, Writer};
 use rainshadow_core::error::{Error, InFile, Result};
 use rainshadow_core::fs::replace_file;
 
+use super::extent::PackExtent;
+use super::medium::{MAX_REMOTE_BYTES, Medium, RemotePack};
+use super::queue::ReadQueue;
+use crate::tasks::{PendingRead, ReadOutcome};
+
 pub(crate) const MAGIC: [u8; 8] = *b"RAINPACK";
 const VERSION: u32 = 4;
-const HEADER_BYTES: u64 = 32;
+/// A pack's header holds the checksum of its index, which holds that of each entry. So it tells packs apart.
+pub const HEADER_BYTES: u64 = 32;
 const MAX_INDEX_BYTES: u64 = 1 << 30;
-
-#[derive(Clone, Copy)]
-struct PackExtent {
-    checksum: u32,
-    offset: u64,
-    length: u64,
-}
-
-impl PackExtent {
-    fn write(self, to: &mut Writer) {
-        to.put(self.checksum);
-        to.put([self.offset, self.length]);
-    }
-
-    /// It has to lie within a file of `file_length`.
-    fn parse(from: &mut Reader<'_>, file_length: u64) -> Option<Self> {
-        let (checksum, [offset, length]): (_, [u64; 2]) = (from.get().ok()?, from.get().ok()?);
-        (offset.checked_add(length)? <= file_length).then_some(Self { checksum, offset, length })
-    }
-
-    fn read(self, file: &mut File) -> std::io::Result<Vec<u8>> {
-        let mut bytes = vec![0; self.length as usize];
-        file.seek(SeekFrom::Start(self.offset))?;
-        file.read_exact(&mut bytes)?;
-        if crc32fast::hash(&bytes) != self.checksum {
-            return Err(std::io::Error::other("its checksum does not match"));
-        }
-        Ok(bytes)
-    }
-}
+const ABSENT: &str = "is not in the pack";
+/// How many bytes of a pack from an address are asked for at once, when all are wanted.
+const READ_AHEAD_BYTES: u64 = 16 << 20;
 
 /// An open pack. It keeps reading the same file even if a newer pack takes its name.
 pub(crate) struct Pack {
+    /// Or its address.
     path: PathBuf,
     pub version: u32,
-    file: Mutex<File>,
+    /// Of its index, and so of all that is in it.
+    pub checksum: u32,
+    queue: Arc<ReadQueue>,
     entries: HashMap<String, PackExtent>,
 }
 
 impl Pack {
     /// Reads only the header and the index.
     pub fn open(path: &Path) -> Result<Self> {
+        let (file, mut header) = (File::open(path).in_file(path)?, Vec::new());
+        let length = file.metadata().in_file(path)?.len();
+        (&file).take(HEADER_BYTES).read_to_end(&mut header).in_file(path)?;
+        Self::on(Medium::File(file.into()), path, &header, length)
+    }
+
+    pub fn from_remote(remote: Arc<dyn RemotePack>) -> Result<Self> {
+        let medium = Medium::Remote(AssertUnwindSafe(remote.clone()));
+        Self::on(medium, remote.address().as_ref(), remote.header(), remote.length())
+    }
+
+    fn on(medium: Medium, path: &Path, header: &[u8], file_length: u64) -> Result<Self> {
         let cut_short = || Error::file(path, "the pack is cut short, or its header is damaged");
-        let mut file = File::open(path).in_file(path)?;
-        let file_length = file.metadata().in_file(path)?.len();
-        let mut header = [0; HEADER_BYTES as usize];
-        file.read_exact(&mut header).map_err(|_| cut_short())?;
+        let header = header.get(..HEADER_BYTES as usize).ok_or_else(cut_short)?;
         let mut header =
             Reader(header.strip_prefix(&MAGIC).ok_or_else(|| Error::file(path, "not a pack"))?);
         let version = header.get().map_err(|_| cut_short())?;
@@ -72,14 +64,25 @@ impl Pack {
                 ),
             ));
         }
-        let index = PackExtent::parse(&mut header, file_length)
-            .filter(|index| index.length <= MAX_INDEX_BYTES);
-        let index = index.ok_or_else(cut_short)?.read(&mut file);
-        let index =
-            index.map_err(|cause| Error::file(path, format!("the index is damaged: {cause}")))?;
+        let extent = PackExtent::parse(&mut header, file_length)
+            .filter(|index| index.length <= MAX_INDEX_BYTES)
+            .ok_or_else(cut_short)?;
+        let index = (medium.entry("", extent))
+            .map_err(|cause| Error::file(path, format!("the index {cause}")))?;
         let entries = parse_index(&index, file_length)
             .ok_or_else(|| Error::file(path, "the index is malformed"))?;
-        Ok(Self { path: path.to_owned(), version, file: Mutex::new(file), entries })
+        let (checksum, queue) = (extent.checksum, ReadQueue::new(medium));
+        Ok(Self { path: path.to_owned(), version, checksum, queue, entries })
+    }
+
+    /// What supplies its bytes, if it is from an address.
+    pub fn remote(&self) -> Option<&dyn RemotePack> {
+        self.queue.medium.remote()
+    }
+
+    /// How large an entry may be once decompressed, if it claims `bytes`. A stranger's is believed less.
+    pub fn limit(&self, bytes: u64) -> u64 {
+        self.remote().map_or(bytes, |_| bytes.min(MAX_REMOTE_BYTES))
     }
 
     pub fn path(&self) -> &Path {
@@ -99,7 +102,12 @@ impl Pack {
 
     /// Reads every entry.
     pub fn verify(&self) -> Result<()> {
-        self.names_in_order().into_iter().try_for_each(|name| self.read(name).map(drop))
+        let names = self.names_in_order();
+        let stretch = |name: &str| self.entries[name].offset / READ_AHEAD_BYTES;
+        names.chunk_by(|one, next| stretch(one) == stretch(next)).try_for_each(|names| {
+            let _held = self.read_ahead(names);
+            names.iter().try_for_each(|name| self.read(name).map(drop))
+        })
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -107,12 +115,39 @@ impl Pack {
     }
 
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        let extent = self
-            .entries
-            .get(name)
-            .ok_or_else(|| Error::file(&self.path, format!("`{name}` is not in the pack")))?;
-        let bytes = extent.read(&mut self.file.lock().unwrap_or_else(PoisonError::into_inner));
-        bytes.map_err(|cause| Error::file(&self.path, format!("`{name}` is damaged: {cause}")))
+        let extent = self.entries.get(name).ok_or_else(|| self.fault(name, ABSENT))?;
+        self.queue.read(name, *extent).map_err(|cause| self.fault(name, &cause))
+    }
+
+    /// Has other threads read some entries, sorted by offset and merged. The most urgent comes first.
+    pub fn start(&self, names: &[impl AsRef<str>]) -> Vec<Arc<PendingRead>> {
+        let names = names.iter().map(AsRef::as_ref);
+        let present = names.clone().filter_map(|name| Some((name, *self.entries.get(name)?)));
+        let mut started = self.queue.start(present).into_iter();
+        let absent = || {
+            let read = PendingRead::default();
+            read.finish(Err(ABSENT.into()));
+            read.into()
+        };
+        let next = |name| self.has(name).then(|| started.next()).flatten().unwrap_or_else(absent);
+        names.map(next).collect()
+    }
+
+    /// What a read of [`Self::start`] gave.
+    pub fn outcome<'a>(&self, name: &str, outcome: &'a ReadOutcome) -> Result<&'a [u8]> {
+        outcome.as_deref().map_err(|cause| self.fault(name, cause))
+    }
+
+    /// Spares the next calls of [`Self::read`] a round trip each, for as long as the result is held.
+    pub fn read_ahead(&self, names: &[impl AsRef<str>]) -> Vec<Arc<PendingRead>> {
+        self.remote().map_or(Vec::new(), |_| self.start(names))
+    }
+
+    fn fault(&self, name: &str, cause: &str) -> Error {
+        let is_confined = cause == ABSENT && name.starts_with("files/") && self.remote().is_some();
+        let rule =
+            if is_confined { ", and a world from an address reads no other file" } else { "" };
+        Error::file(&self.path, format!("`{name}` {cause}{rule}"))
     }
 }
 

@@ -11,6 +11,7 @@ use rainshadow_core::with_feature;
 
 use super::cached::BuiltPack;
 use super::{ImagerySource, Pack, add_imagery};
+use crate::tasks::PendingRead;
 
 pub(super) const SIZE_ENTRY: &str = "imagery/size";
 /// Without it, the image is stretched over the whole terrain.
@@ -71,11 +72,12 @@ impl Imagery {
         Ok(Self { home, size, area })
     }
 
-    pub(super) fn read_page(&self, page: ImageryPage) -> Result<Vec<u8>> {
-        self.home.read(&page.entry())
+    pub(super) fn start_reading(&self, page: ImageryPage) -> Arc<PendingRead> {
+        self.home.pack.start(&[page.entry()]).remove(0)
     }
 
-    pub(super) fn decode_page(&self, page: ImageryPage, file: &[u8]) -> Result<Vec<u8>> {
+    pub(super) fn decode_page(&self, page: ImageryPage, read: &PendingRead) -> Result<Vec<u8>> {
+        let file = self.home.noting_damage(self.home.pack.outcome(&page.entry(), read.wait()))?;
         with_feature!("imagery", super::uastc::decode(file)).map_err(|cause| {
             Error::file(self.home.pack.path(), format!("`{}`: {cause}", page.entry()))
         })

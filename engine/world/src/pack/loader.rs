@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rainshadow_core::error::Result;
 
 use super::{Imagery, ImageryPage};
-use crate::tasks::spawn_io;
 
 type Loaded = (ImageryPage, Result<Vec<u8>>);
 
@@ -25,11 +24,11 @@ impl ImageryLoader {
 
     pub fn request(&self, page: ImageryPage) {
         let (imagery, sender) = (self.imagery.clone(), self.sender.clone());
-        spawn_io(move || {
-            let file = imagery.read_page(page);
+        let read = imagery.start_reading(page);
+        read.clone().then(move || {
             rayon::spawn(move || {
                 // Sending fails only if the loader is gone, and then nobody wants the page.
-                sender.send((page, file.and_then(|file| imagery.decode_page(page, &file)))).ok();
+                sender.send((page, imagery.decode_page(page, &read))).ok();
             });
         });
     }

@@ -20,6 +20,7 @@ use super::index::{HlodNode, UnitId};
 use super::raycast::{crossing, hit_object, nearest_hit};
 use super::{CellStore, DataLayer, Hit, Proxy, Target};
 use crate::objects::ObjectInstance;
+use crate::pack::RemotePack;
 use crate::registry::{Columns, Registry};
 
 const CELL_BYTES: usize = 32 << 20;
@@ -67,6 +68,11 @@ impl Colliders {
             data: LruCache::new(DATA_BYTES),
             meshes: LruCache::new(MESH_BYTES),
         }
+    }
+
+    /// What supplies the world's pack, if that is from an address.
+    pub fn remote(&self) -> Option<&dyn RemotePack> {
+        self.store.remote()
     }
 
     /// The nearest hit within `reach`. A cell that `may_read` is false of is passed over, and is told

@@ -14,6 +14,7 @@ use super::characters::StoredCharacter;
 use super::content::read_bare_objects;
 use super::{Colliders, LayerCondition, Streamer, UnitId};
 use crate::objects::ObjectInstance;
+use crate::tasks::waiting;
 
 const ASSET_BYTES: usize = 64 << 20;
 
@@ -86,21 +87,35 @@ impl Colliders {
 
     /// Of the objects that have one, a cell at a time.
     pub fn names(&self) -> Result<Vec<(ThingId, String)>> {
-        let (index, mut names) = (&self.store.index, Vec::new());
-        for unit in index.nodes.iter().filter_map(|node| node.cell) {
-            let cell = (index.unit(unit).objects > 0).then(|| self.cell(unit)).transpose()?;
-            let named = cell.iter().flat_map(|cell| &cell.objects).filter(|at| !at.name.is_empty());
-            names.extend(named.map(|stored| (stored.object.id, stored.name.clone())));
-        }
+        let mut names = Vec::new();
+        let add = |units: &[UnitId]| -> Result<()> {
+            for unit in units {
+                let cell = self.cell(*unit)?;
+                let named = cell.objects.iter().filter(|at| !at.name.is_empty());
+                names.extend(named.map(|stored| (stored.object.id, stored.name.clone())));
+            }
+            Ok(())
+        };
+        self.store.in_batches(&self.occupied_cells(), add).collect::<Result<()>>()?;
         // Each is likely to be looked up next.
         self.listed();
         Ok(names)
+    }
+
+    fn occupied_cells(&self) -> Vec<UnitId> {
+        let index = &self.store.index;
+        let cells = index.nodes.iter().filter_map(|node| node.cell);
+        cells.filter(|cell| index.unit(*cell).objects > 0).collect()
     }
 
     fn listed(&self) -> &[(ThingId, UnitId)] {
         // Not made within `get_or_init`: rayon might run a part of it on a thread that waits there.
         self.directory.cells.get().unwrap_or_else(|| {
             let all = self.list_all();
+            // What is missing from it then may be read once the server is back.
+            if self.remote().is_some_and(|remote| remote.is_cut_off()) {
+                return const { &Vec::new() };
+            }
             self.directory.cells.get_or_init(|| all)
         })
     }
@@ -109,12 +124,13 @@ impl Colliders {
     fn list_all(&self) -> Vec<(ThingId, UnitId)> {
         profiling::function_scope!();
         let store = &self.store;
-        let ids_in = |unit| {
-            let objects = store.parse(unit, |from| read_bare_objects(from, store.layout(unit)));
+        let ids_in = |&unit: &UnitId| {
+            let objects =
+                waiting(|| store.parse(unit, |from| read_bare_objects(from, store.layout(unit))));
             objects.into_iter().flatten().map(move |stored| (stored.object.id, unit))
         };
-        let cells = store.index.nodes.par_iter().filter_map(|node| node.cell);
-        let mut all: Vec<_> = cells.flat_map_iter(ids_in).collect();
+        let list = |units: &[UnitId]| Vec::from_par_iter(units.par_iter().flat_map_iter(ids_in));
+        let mut all = Vec::from_iter(store.in_batches(&self.occupied_cells(), list).flatten());
         all.sort_unstable();
         all
     }

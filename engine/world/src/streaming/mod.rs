@@ -59,5 +59,5 @@ pub(crate) use rules::StreamingRules;
 pub(crate) use sources::clearance;
 pub use sources::{PrefetchRequest, StreamingCamera};
 pub(crate) use spill::Spill;
-pub(crate) use store::CellStore;
+pub(crate) use store::{CellStore, INDEX_ENTRY, KEYS_ENTRY};
 pub(crate) use streamer::Streamer;

@@ -18,14 +18,17 @@ use super::index::{CellIndex, UnitId, UnitKind};
 use super::skins::{self, MorphEntries};
 use super::spill::SpilledBytes;
 use super::wardrobe::Wardrobe;
-use crate::pack::{Pack, PackWriter};
+use crate::pack::{Pack, PackWriter, RemotePack};
 use crate::registry::Registry;
+use crate::tasks::PendingRead;
 
-const INDEX_ENTRY: &str = "cells/index";
-const KEYS_ENTRY: &str = "cells/keys";
+pub(crate) const INDEX_ENTRY: &str = "cells/index";
+pub(crate) const KEYS_ENTRY: &str = "cells/keys";
 const MAX_INDEX_BYTES: u64 = 2 << 30;
 /// What a stored unit may have beyond its size in memory: lengths and other small fields.
 const OVERHEAD_BYTES: u64 = 1 << 20;
+/// How many units are downloaded at once, when all are wanted.
+const BATCH: usize = 128;
 
 pub(crate) enum StoredUnit {
     Bytes(Vec<u8>),
@@ -88,6 +91,14 @@ impl CellStore {
         Ok(keys.iter().all(|(key, version)| registry.accepts(key, *version)))
     }
 
+    fn in_pack(&self) -> Option<&Arc<Pack>> {
+        if let Backing::Pack(pack) = &self.backing { Some(pack) } else { None }
+    }
+
+    pub fn remote(&self) -> Option<&dyn RemotePack> {
+        self.in_pack()?.remote()
+    }
+
     pub(super) fn layout(&self, id: UnitId) -> Layout {
         match &self.backing {
             Backing::Pack(pack) if pack.version < 3 => Layout::Pack2(id),
@@ -133,7 +144,7 @@ impl CellStore {
     /// All the LODs of a model share those that lie beside the finest.
     pub(super) fn morph_entries(&self, id: UnitId) -> MorphEntries {
         let finest = self.index.finest(id);
-        let pack = if let Backing::Pack(pack) = &self.backing { Some(pack.clone()) } else { None };
+        let pack = self.in_pack().cloned();
         let read = move |level| {
             pack.as_ref()
                 .ok_or(STRAY_INDEX)?
@@ -145,7 +156,7 @@ impl CellStore {
 
     /// `layers` is how many the world has.
     pub fn open(pack: Arc<Pack>, layers: usize) -> Result<Self> {
-        let index = decompress(&pack.read(INDEX_ENTRY)?, MAX_INDEX_BYTES)
+        let index = decompress(&pack.read(INDEX_ENTRY)?, pack.limit(MAX_INDEX_BYTES))
             .and_then(|bytes| CellIndex::read(&mut Reader(&bytes), layers))
             .map_err(|cause| {
                 Error::file(pack.path(), format!("`{INDEX_ENTRY}` is malformed: {cause}"))
@@ -196,17 +207,43 @@ impl CellStore {
         }
     }
 
-    /// Reads and decodes a unit, given the assets that it needs.
-    pub fn load(&self, id: UnitId, needs: &[Asset], registry: &Registry) -> Result<Payload> {
+    /// Has other threads read some units of a pack together. There are none to read in memory.
+    pub(super) fn start_reading(&self, ids: impl Iterator<Item = UnitId>) -> Vec<Arc<PendingRead>> {
+        self.in_pack().map_or(Vec::new(), |pack| pack.start(&Vec::from_iter(ids.map(entry))))
+    }
+
+    /// Calls `visit` with each few of `ids`, which a pack from an address is asked for together.
+    pub(super) fn in_batches<T>(
+        &self,
+        ids: &[UnitId],
+        mut visit: impl FnMut(&[UnitId]) -> T,
+    ) -> impl Iterator<Item = T> {
+        ids.chunks(if self.remote().is_some() { BATCH } else { usize::MAX }).map(move |batch| {
+            let _held = self.remote().map(|_| self.start_reading(batch.iter().copied()));
+            visit(batch)
+        })
+    }
+
+    /// Decodes a unit, given the assets that it needs. It is read first, unless `read` has done that.
+    pub fn load(
+        &self,
+        (id, read): (UnitId, Option<&PendingRead>),
+        needs: &[Asset],
+        registry: &Registry,
+    ) -> Result<Payload> {
         if let Some(asset) = self.asset_in_memory(id) {
             return Ok(Payload::Asset(asset));
         }
-        self.parse(id, |from| match self.index.unit(id).kind {
+        let decode = |from: &mut Reader<'_>| match self.index.unit(id).kind {
             UnitKind::Cell | UnitKind::Hlod => {
                 Ok(Payload::Content(CellContent::read(from, (self, id), needs, registry)?.into()))
             }
             kind => Asset::read(from, kind, self.morph_entries(id)).map(Payload::Asset),
-        })
+        };
+        match self.in_pack().zip(read) {
+            Some((pack, read)) => self.decode(id, pack.outcome(&entry(id), read.wait())?, decode),
+            None => self.parse(id, decode),
+        }
     }
 
     pub fn parse<T>(
@@ -214,7 +251,17 @@ impl CellStore {
         id: UnitId,
         read: impl FnOnce(&mut Reader<'_>) -> Parsed<T>,
     ) -> Result<T> {
-        decompress(&self.read(id)?, 2 * self.index.unit(id).bytes + OVERHEAD_BYTES)
+        self.decode(id, &self.read(id)?, read)
+    }
+
+    fn decode<T>(
+        &self,
+        id: UnitId,
+        stored: &[u8],
+        read: impl FnOnce(&mut Reader<'_>) -> Parsed<T>,
+    ) -> Result<T> {
+        let claimed = 2 * self.index.unit(id).bytes + OVERHEAD_BYTES;
+        decompress(stored, self.in_pack().map_or(claimed, |pack| pack.limit(claimed)))
             .and_then(|bytes| read(&mut Reader(&bytes)))
             .map_err(|cause| self.fault(id, &cause))
     }

@@ -46,7 +46,7 @@ impl Loader for SharedDisk {
         }
         let job = disk.jobs.swap_remove(disk.random.bits() as usize % disk.jobs.len());
         let fails = disk.random.unit() < disk.failures;
-        Some(if fails { (job.unit, Err(Error::file("disk", "it failed"))) } else { job.run() })
+        Some(if fails { (job.unit, Err(Error::file("disk", "it failed"))) } else { job.run(None) })
     }
 
     fn free(&mut self, _: Vec<Payload>) {}
@@ -330,7 +330,7 @@ fn no_damage_to_an_index_or_a_cell_causes_a_panic() {
         let needs = Vec::from_iter(
             unit.needs.iter().map(|need| super::assets::Asset::clone(&assets[*need as usize])),
         );
-        if let Payload::Asset(asset) = store.load(id, &needs, &registry).unwrap() {
+        if let Payload::Asset(asset) = store.load((id, None), &needs, &registry).unwrap() {
             let mut bytes = Writer::default();
             asset.write(&mut bytes);
             let read = |_: &_| {

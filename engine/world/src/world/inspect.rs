@@ -1,6 +1,7 @@
 //! Describing a file without drawing it.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use rainshadow_animation::Animator;
@@ -9,8 +10,9 @@ use rainshadow_asset::import::{self, HeightSource, HeightSurvey, HeightmapOption
 use rainshadow_core::error::{InFile, Result};
 use rainshadow_core::fs::read_file;
 
+use super::World;
 use crate::file::{OpenOptions, stage};
-use crate::pack::{self, Pack};
+use crate::pack::{self, Pack, RemotePack};
 
 /// What to read a file as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -168,25 +170,30 @@ impl OpenOptions {
                 if rainshadow_core::fs::read_start(path, 8)? == pack::MAGIC {
                     Pack::open(path)?.verify()?;
                 }
-
-                let cells = world.streamer().cell_states().count() as u64;
-                FileInfo::World {
-                    cells,
-                    data_layers: world.layers().map(|(name, _)| name).collect(),
-                    metres: world.terrain().size(),
-                    height_range: world.terrain().height_range(),
-                    layers: world
-                        .terrain
-                        .data
-                        .layers
-                        .iter()
-                        .map(|layer| layer.name.clone())
-                        .collect(),
-                    decals: world.decal_count() as u64,
-                    objects: world.object_count(),
-                    shots: world.shots().iter().map(|shot| shot.name.clone()).collect(),
-                }
+                describe(&world)
             }
         })
+    }
+
+    /// The same for a pack whose bytes another crate supplies.
+    #[doc(hidden)]
+    pub fn inspect_remote(&self, remote: Arc<dyn RemotePack>) -> Result<FileInfo> {
+        let pack = Arc::new(Pack::from_remote(remote)?);
+        let world = self.open_remote_pack(pack.clone())?;
+        pack.verify().map(|()| describe(&world))
+    }
+}
+
+fn describe(world: &World) -> FileInfo {
+    let cells = world.streamer().cell_states().count() as u64;
+    FileInfo::World {
+        cells,
+        data_layers: world.layers().map(|(name, _)| name).collect(),
+        metres: world.terrain().size(),
+        height_range: world.terrain().height_range(),
+        layers: world.terrain.data.layers.iter().map(|layer| layer.name.clone()).collect(),
+        decals: world.decal_count() as u64,
+        objects: world.object_count(),
+        shots: world.shots().iter().map(|shot| shot.name.clone()).collect(),
     }
 }

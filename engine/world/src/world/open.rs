@@ -2,6 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::fields::{Field, Table};
@@ -15,7 +16,7 @@ use crate::file::imagery::NamedImagery;
 use crate::file::input::Input;
 use crate::file::vectors::VectorCache;
 use crate::file::{self, OpenOptions, WorldSource};
-use crate::pack::{BuiltResults, StoredHeights};
+use crate::pack::{BuiltResults, Pack, RemotePack, StoredHeights};
 use crate::registry::{KeyReader, ReadContext, Registry, SectionValue};
 use crate::settings::Quality;
 use crate::streaming::{CellBuilder, CellStore, Residents, Streamer};
@@ -60,6 +61,17 @@ impl OpenOptions {
         }
         .open()
         .0
+    }
+
+    /// Opens a pack whose bytes another crate supplies.
+    #[doc(hidden)]
+    pub fn open_remote(&self, remote: Arc<dyn RemotePack>) -> Result<World> {
+        self.open_remote_pack(Pack::from_remote(remote)?.into())
+    }
+
+    pub(super) fn open_remote_pack(&self, pack: Arc<Pack>) -> Result<World> {
+        let source = WorldSource::Address(pack.path().display().to_string());
+        self.build(&Input::of_pack(pack, self)?, source, None)
     }
 
     /// Opens the built-in world.

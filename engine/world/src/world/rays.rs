@@ -8,6 +8,7 @@ use super::time::check_point;
 use super::{QueryFilter, World};
 use crate::objects::ObjectInstance;
 use crate::streaming::{Hit, StoredQuery, Target, hit_object};
+use crate::tasks::without_waiting;
 use crate::terrain::RayHit;
 
 /// What became of a ray.
@@ -35,13 +36,18 @@ impl World {
     /// The first ground or loaded object that a ray meets. An object is met at full detail, whatever
     /// is drawn of it, and data layers are as the first viewer has them. Objects that are not loaded
     /// answer through their proxy, if that is loaded. Plants and water are passed through. In a pack,
-    /// the first ray to reach a model waits for the disk.
+    /// the first ray to reach a model waits for the disk. It never waits for the network, and meets
+    /// coarser meshes and ground until the full ones have arrived.
     ///
     /// Views load cells too, so this reaches whatever is in the picture, as picking needs. For
     /// gameplay use [`Viewer::raycast`](crate::Viewer::raycast), which no view can change.
     pub fn raycast(&self, origin: DVec3, direction: DVec3) -> Option<Hit> {
         let ray =
             Ray { origin, direction: direction.try_normalize().filter(|_| origin.is_finite())? };
+        without_waiting(|| self.pick(ray))
+    }
+
+    fn pick(&self, ray: Ray) -> Option<Hit> {
         let unstreamed = self.raycast_unstreamed(ray, f64::INFINITY, &QueryFilter::new());
         let reach = unstreamed.as_ref().map_or(f64::INFINITY, |hit| hit.distance);
         let candidates = self.streamer().ray_candidates(ray, reach);

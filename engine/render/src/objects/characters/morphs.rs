@@ -158,16 +158,17 @@ impl MorphCache {
     fn request(&mut self, gpu: &Gpu, skin: &Skin, level: &SkinLevel, may_wait: bool) {
         let (key, bytes) = ((skin.morphs.id, level.number), bytes_of(level));
         let (source, level) = (skin.morphs.clone(), level.clone());
-        let read = move || {
-            let all = source.read(&level).inspect_err(|cause| {
+        let read = move || source.read(&level);
+        let finish = |all: Result<Vec<Vec<_>>, String>| {
+            let all = all.inspect_err(|cause| {
                 log::warn!("a character is drawn without its morphs: {cause}")
             });
             Vec::from_iter(all.unwrap_or_default().iter().map(|deltas| pack(deltas)))
         };
         if may_wait {
-            self.admit(gpu, key, &read());
+            self.admit(gpu, key, &finish(read()));
         } else if self.pending.len() < MOST_PENDING {
-            self.pending.insert(key, (Job::start(read), bytes));
+            self.pending.insert(key, (Job::start_reading(read, finish), bytes));
         } else {
             self.is_backed_up = true;
         }

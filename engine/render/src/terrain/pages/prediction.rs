@@ -1,6 +1,7 @@
 //! Prefetching: predicting the pages that a camera will want, by casting a few rays on the CPU.
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use rainshadow_world::views::packs::without_waiting;
 use rainshadow_world::{Camera, Terrain};
 
 use crate::virtual_texture::{PageRequest, PhysicalCache};
@@ -42,7 +43,7 @@ impl PagePredictor<'_> {
                 / (rays - 1).as_dvec2()
                 * last_pixel;
             let (origin, direction) = camera.ray(pixel, size);
-            let hit = terrain.raycast(origin, direction)?;
+            let hit = without_waiting(|| terrain.raycast(origin, direction))?;
             // Where the next pixel's ray meets the ground's tangent plane.
             let side = |step: DVec2| {
                 let (origin, direction) = camera.ray(pixel + step, size);

@@ -21,6 +21,7 @@ use super::store::{Backing, Payload};
 use super::taken::TakenObjects;
 use super::{CellContent, CellId, CellStore, DataLayer, StreamingRules, StreamingStats};
 use crate::registry::Registry;
+use crate::tasks::without_waiting;
 use crate::terrain::{Change, ChangeKind, Terrain};
 
 /// More would only delay what a change of course asks for.
@@ -135,7 +136,7 @@ impl Streamer {
         while let Some(arrival) = self.loader.take(false) {
             self.admit(arrival);
         }
-        let sources = self.sources(terrain);
+        let sources = without_waiting(|| self.sources(terrain));
         self.plan = plan(self, &sources);
         for (index, HlodTree { condition, .. }) in self.store.index.trees.iter().enumerate() {
             let holds = |distance| condition.holds(&self.layers, distance);
@@ -149,6 +150,7 @@ impl Streamer {
         let mut freed = Vec::new();
         let mut spare = self.age(&mut freed);
         self.start_reads(&mut spare, &mut freed);
+        self.loader.flush();
         if !freed.is_empty() {
             self.loader.free(freed);
         }
@@ -162,7 +164,7 @@ impl Streamer {
         self.stats.is_settled = self.plan.order.iter().all(|id| self.payload(*id).is_some());
         for request in self.prefetches().filter(|request| !request.is_ready.load(Ordering::Relaxed))
         {
-            let own = plan(self, &[self.source_of(&request, terrain)]).order;
+            let own = plan(self, &[without_waiting(|| self.source_of(&request, terrain))]).order;
             let is_here =
                 |id: &UnitId| self.payload(*id).is_some() || !self.plan.wanted.contains(id);
             let is_loaded = own.iter().all(is_here);
@@ -198,7 +200,10 @@ impl Streamer {
                 self.remove(id);
                 let failure = self.failures.entry(id).or_insert_with(|| {
                     let message = format!("{error}; it holds {}", self.store.index.describe(id));
-                    log::warn!("{message}");
+                    // A server that has gone is one warning, and not one for each cell.
+                    if !self.store.remote().is_some_and(|remote| remote.is_cut_off()) {
+                        log::warn!("{message}");
+                    }
                     Failure { attempts: 0, retry_at: Duration::ZERO, message: Some(message) }
                 });
                 let wait = Duration::from_secs(1 << failure.attempts.min(MAX_BACKOFF));

@@ -62,17 +62,16 @@ impl TiledHeights {
             copy_shared(id, count, &read(id)?, (UVec2::ZERO, size), &mut overview);
         }
         let coarse = overview.clone();
-        let load = move |id: TileId| {
-            read(id).unwrap_or_else(|error| {
-                log::warn!("{error}; coarser ground takes its place");
+        let load = move |id: TileId| match read(id) {
+            Ok(samples) => (samples, None),
+            Err(error) => {
                 let (side, scale) =
                     (id.size(count), (size - 1).as_vec2() / (id.level.count(count) - 1).as_vec2());
                 let place =
                     |index| id.place * TILE_SIDE + UVec2::new(index % side.x, index / side.x);
-                (0..side.element_product())
-                    .map(|index| bilinear(&coarse, size, place(index).as_vec2() * scale))
-                    .collect()
-            })
+                let rough = |index| bilinear(&coarse, size, place(index).as_vec2() * scale);
+                ((0..side.element_product()).map(rough).collect(), Some(error))
+            }
         };
         let cache = TileCache::new(budget, load).into();
         Ok(Self { count, cache, overview, overview_level, edited_blocks: FxHashSet::default() })

@@ -42,6 +42,11 @@ impl World {
             (None, WorldSource::Pack(own)) => {
                 text_of(&pack.insert(Pack::open(own)?).read(PACKED_WORLD)?, own)?
             }
+            // Its text would become a local world's, which may name any file.
+            (None, WorldSource::Address(_)) => {
+                let cause = "a world from an address cannot be saved; save from its own files";
+                return Err(Error::file(path, cause));
+            }
             (None, WorldSource::Heightmap(own)) => {
                 bare_heightmap(own.file_name().unwrap_or_default().as_ref())?
             }
