@@ -24,6 +24,7 @@ pub fn run(arguments: &ExportArguments) -> Result<()> {
         Albedo | Mesh if !arguments.no_texture => Some(draw_albedo(&mut world, arguments)?),
         _ => None,
     };
+    crate::address::check_downloads()?;
     let export = chosen(&world, arguments)?;
     let species = Vec::from_iter(arguments.species.iter().map(String::as_str));
     let written = match (what, &picture) {
@@ -34,6 +35,9 @@ pub fn run(arguments: &ExportArguments) -> Result<()> {
         (Albedo | Mesh, picture) => export.mesh(picture.as_ref(), path),
     }
     .map_err(as_option)?;
+    // Coarse ground has then taken the place of some heights.
+    crate::address::check_downloads()
+        .inspect_err(|_| written.files.iter().for_each(|file| _ = std::fs::remove_file(file)))?;
 
     let [corner, opposite] = written.corners;
     let mut summary = json!({

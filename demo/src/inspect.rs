@@ -34,9 +34,11 @@ pub fn run(
         Kind::Model => FileKind::Model,
         Kind::World => FileKind::World,
     });
-    let info = crate::console::open_options().inspect(file, kind)?;
+    let info = crate::address::inspect(file, kind, &crate::console::open_options())?;
     if pose.is_some() && !matches!(info, FileInfo::Model { .. }) {
-        return Err(format!("{}: --clip is for a model", printable(file.display())).into());
+        return Err(
+            format!("{}: --clip is for a model", printable(crate::address::shown(file))).into()
+        );
     }
     let facts = match info {
         FileInfo::Heightmap {

@@ -28,6 +28,7 @@ pub fn run(arguments: &LocateArguments) -> Result<()> {
         );
     }
     let height = terrain.height_at(x, z);
+    crate::address::check_downloads()?;
     let found =
         json!({ "x": x, "z": z, "height": height, "longitude": longitude, "latitude": latitude });
     Ok(writeln!(std::io::stdout(), "{found}")?)

@@ -1,5 +1,6 @@
 //! The `rainshadow` command: fly over, render, simulate, replay, benchmark and pack worlds.
 
+mod address;
 #[cfg(feature = "audio")]
 mod audio;
 mod bench;
@@ -67,9 +68,7 @@ fn main() -> ExitCode {
         Command::Scatter(arguments) => scatter::run(&arguments),
         Command::Shaders(command) => shaders::run(&command),
         Command::New { folder, from } => new::run(&folder, from.as_deref()),
-        Command::Pack { world, output } => {
-            console::open_options().pack(world, output).map_err(Into::into)
-        }
+        Command::Pack { world, output } => address::pack(&world, &output, &console::open_options()),
     };
     outcome.map_or_else(
         |error| {

@@ -109,6 +109,7 @@ impl Offscreen {
         if self.renderer.shader_error().is_some() {
             return Err("a shader has an error, so nothing is written".into());
         }
+        crate::address::check_downloads()?;
         self.frames_drawn += 1;
         self.pipelines_compiled += stats.pipelines_compiled;
         self.startup.get_or_insert_with(|| self.started.elapsed());

@@ -26,6 +26,7 @@ pub fn run(arguments: &PathArguments) -> Result<()> {
     let [from, to] = [arguments.from, arguments.to].map(|at| at + DVec3::Y * ground(at));
     let mut navigation = Navigation::new(&world);
     let path = navigation.find_path(&world, from, to)?;
+    crate::address::check_downloads()?;
     let (outcome, message) = match path.outcome() {
         PathOutcome::Reached => ("reached", None),
         PathOutcome::StartOffMesh => ("start-off-mesh", Some(off_mesh(&world, "start", from))),

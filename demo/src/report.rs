@@ -112,6 +112,8 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
 }
 
 pub fn write(file: &OutputFile, report: &Value) -> Result<()> {
+    let mut report = report.clone();
+    crate::address::add_to(&mut report);
     Ok(file.write(format!("{report:#}\n").as_bytes())?)
 }
 

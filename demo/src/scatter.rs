@@ -30,6 +30,7 @@ pub fn run(arguments: &ScatterArguments) -> Result<()> {
             })
         })
     };
+    crate::address::check_downloads()?;
     match written.and_then(|()| out.flush()) {
         // A reader such as `head` has had all that it wants.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),

@@ -19,11 +19,11 @@ const TOP_DOWN_CLEARANCE: f64 = 100.0;
 /// In metres.
 const EYE_HEIGHT: f64 = 1.7;
 
-/// With no path it is the built-in world.
+/// `path` may be an address. With none it is the built-in world.
 pub fn open_world(path: Option<&Path>, set: &[String], quality: Option<Quality>) -> Result<World> {
     let options = crate::console::open_options().quality(quality.unwrap_or(Quality::Medium).into());
     let options = set.iter().fold(options, |options, assignment| options.set(assignment));
-    Ok(path.map_or_else(|| options.built_in(), |path| options.open(path))?)
+    path.map_or_else(|| Ok(options.built_in()?), |path| crate::address::open(path, &options))
 }
 
 /// The world as the first frame shows it. The command's other `outputs` are checked before `--record`

@@ -45,6 +45,7 @@ pub fn run(arguments: &SimulateArguments) -> Result<()> {
     simulation.physics_mut().finish_recording()?;
     let mut things = things(&world, simulation.physics_mut())?;
     things.extend(groups(simulation.agents()));
+    crate::address::check_downloads()?;
     let outcome = json!({ "things": things, "events": counts });
     if let Some(file) = report_file {
         let mut report = json!({ "ticks": simulation.ticks() });

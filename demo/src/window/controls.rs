@@ -53,7 +53,7 @@ impl Controls {
     /// The ground under the cursor.
     pub fn aim(&self, state: &State, size: [u32; 2]) -> Option<RayHit> {
         let (origin, direction) = state.flight.camera.ray(self.cursor, size);
-        state.world.terrain().raycast(origin, direction)
+        rainshadow_net::web::without_waiting(|| state.world.terrain().raycast(origin, direction))
     }
 
     /// A press that the inspector has taken starts nothing, but every release counts.

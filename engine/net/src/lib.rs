@@ -4,3 +4,5 @@
 
 mod runtime;
 mod token;
+#[cfg(feature = "web")]
+pub mod web;

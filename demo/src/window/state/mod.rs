@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use rainshadow::glam::DVec3;
 use rainshadow::{Camera, CameraPath, Settings, Shot, World};
+use rainshadow_net::web::without_waiting;
 use rainshadow_sim::Simulation;
 
 use super::editor::Editor;
@@ -123,7 +124,7 @@ impl State {
         if self.walking.is_wanted {
             self.flight.turn_by_keys(seconds);
         } else if self.playback.is_none() {
-            self.flight.advance(seconds, self.world.terrain());
+            without_waiting(|| self.flight.advance(seconds, self.world.terrain()));
         }
         self.attempt(|state| state.command_simulation(seconds));
     }
@@ -161,7 +162,8 @@ impl State {
             *elapsed = Duration::ZERO;
             scene::start_path(&mut self.world, &self.arguments, path)?;
         }
-        *camera = scene::follow_path(&mut self.world, &self.arguments, path, *elapsed);
+        let (world, arguments) = (&mut self.world, &self.arguments);
+        *camera = without_waiting(|| scene::follow_path(world, arguments, path, *elapsed));
         self.flight.camera = *camera;
         Ok(())
     }
@@ -208,7 +210,7 @@ impl State {
         };
         let open = move || scene::open(&arguments, Vec::new()).map_err(|error| error.to_string());
         self.opening = Some((path.into(), std::thread::spawn(open)));
-        self.tell(format!("opening {}", path.display()));
+        self.tell(format!("opening {}", crate::address::shown(path)));
         Ok(())
     }
 
@@ -224,7 +226,7 @@ impl State {
         self.ticker.replace(simulation);
         (self.fuses, self.walking) = Default::default();
         (self.file_fault, self.shot, self.is_day_running) = Default::default();
-        self.tell(format!("opened {}", path.display()));
+        self.tell(format!("opened {}", crate::address::shown(&path)));
         closed
     }
 

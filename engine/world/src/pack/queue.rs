@@ -117,7 +117,8 @@ impl ReadQueue {
         let place = if is_urgent { 0 } else { state.waiting.len() };
         state.waiting.splice(place..place, reads);
         drop(state);
-        for queue in std::iter::repeat_n(self, count).cloned() {
+        for _ in 0..count {
+            let queue = self.clone();
             match self.medium {
                 Medium::File(_) => spawn_io(move || queue.serve()),
                 Medium::Remote(_) => spawn_download(move || queue.serve()),

@@ -1,0 +1,71 @@
+//! From a WORLD, which is a path or an address, to a world.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use rainshadow::{FileInfo, FileKind, OpenOptions, World};
+use rainshadow_core::fs::cache_folder;
+use rainshadow_net::web::{WebClient, is_address, without_secrets};
+use serde_json::{Value, json};
+
+use crate::Result;
+
+const BUDGET_VARIABLE: &str = "RAINSHADOW_WEB_CACHE_MIB";
+
+/// The whole program's, so that a report can say what it has read.
+static WEB: LazyLock<std::result::Result<WebClient, String>> = LazyLock::new(|| {
+    let Some(text) = std::env::var_os(BUDGET_VARIABLE) else { return Ok(WebClient::new()) };
+    let mib = text.to_str().and_then(|text| text.parse::<u32>().ok());
+    let mib = mib.ok_or(format!("{BUDGET_VARIABLE}: expected a whole number of MiB"))?;
+    Ok(WebClient::new().cache(cache_folder().join("web"), u64::from(mib) << 20))
+});
+
+fn web() -> Result<&'static WebClient> {
+    Ok(WEB.as_ref().map_err(String::as_str)?)
+}
+
+/// `None` for a path.
+pub fn of(world: &Path) -> Option<&str> {
+    world.to_str().filter(|text| is_address(text))
+}
+
+/// A WORLD as messages show it, without any password or signature.
+pub fn shown(world: &Path) -> String {
+    without_secrets(&world.to_string_lossy())
+}
+
+/// Every command opens its WORLD here.
+pub fn open(world: &Path, options: &OpenOptions) -> Result<World> {
+    Ok(match of(world) {
+        None => options.open(world)?,
+        Some(address) => web()?.open(address, options)?,
+    })
+}
+
+pub fn inspect(file: &Path, kind: Option<FileKind>, options: &OpenOptions) -> Result<FileInfo> {
+    Ok(match (of(file), kind) {
+        (None, _) => options.inspect(file, kind)?,
+        (Some(address), None | Some(FileKind::World)) => web()?.inspect(address, options)?,
+        (Some(_), _) => Err(format!("{}: an address can only be a world", shown(file)))?,
+    })
+}
+
+pub fn pack(world: &Path, output: &Path, options: &OpenOptions) -> Result<()> {
+    match of(world) {
+        None => Ok(options.pack(world, output)?),
+        Some(_) => Err(format!("{}: a pack is made from local files", shown(world)).into()),
+    }
+}
+
+/// A world does without what it cannot download, which suits a window but not a result.
+pub fn check_downloads() -> Result<()> {
+    let is_whole = WEB.iter().all(|web| web.stats().failures == 0);
+    Ok(is_whole.then_some(()).ok_or("a part of the world could not be downloaded")?)
+}
+
+/// Adds the `remote` block, if anything has been asked of a server.
+pub fn add_to(report: &mut Value) {
+    for stats in WEB.iter().map(WebClient::stats).filter(|stats| stats.requests > 0) {
+        report["remote"] = json!({ "bytes_read": stats.bytes_read, "requests": stats.requests });
+    }
+}
