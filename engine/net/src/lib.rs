@@ -3,6 +3,8 @@
 #![warn(missing_docs)]
 
 mod runtime;
+#[cfg(feature = "share")]
+pub mod share;
 mod token;
 #[cfg(feature = "web")]
 pub mod web;
