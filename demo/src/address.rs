@@ -9,6 +9,7 @@ use rainshadow_net::web::{WebClient, is_address, without_secrets};
 use serde_json::{Value, json};
 
 use crate::Result;
+use crate::mirror::mirrored;
 
 const BUDGET_VARIABLE: &str = "RAINSHADOW_WEB_CACHE_MIB";
 
@@ -36,6 +37,9 @@ pub fn shown(world: &Path) -> String {
 
 /// Every command opens its WORLD here.
 pub fn open(world: &Path, options: &OpenOptions) -> Result<World> {
+    if let Some((file, options)) = mirrored(world, options)? {
+        return Ok(options.open(file)?);
+    }
     Ok(match of(world) {
         None => options.open(world)?,
         Some(address) => web()?.open(address, options)?,
@@ -43,6 +47,11 @@ pub fn open(world: &Path, options: &OpenOptions) -> Result<World> {
 }
 
 pub fn inspect(file: &Path, kind: Option<FileKind>, options: &OpenOptions) -> Result<FileInfo> {
+    if kind.is_none_or(|kind| kind == FileKind::World)
+        && let Some((file, options)) = mirrored(file, options)?
+    {
+        return Ok(options.inspect(file, Some(FileKind::World))?);
+    }
     Ok(match (of(file), kind) {
         (None, _) => options.inspect(file, kind)?,
         (Some(address), None | Some(FileKind::World)) => web()?.inspect(address, options)?,
@@ -51,9 +60,15 @@ pub fn inspect(file: &Path, kind: Option<FileKind>, options: &OpenOptions) -> Re
 }
 
 pub fn pack(world: &Path, output: &Path, options: &OpenOptions) -> Result<()> {
+    if let Some((file, options)) = mirrored(world, options)? {
+        return Ok(options.pack(file, output)?);
+    }
     match of(world) {
         None => Ok(options.pack(world, output)?),
-        Some(_) => Err(format!("{}: a pack is made from local files", shown(world)).into()),
+        Some(_) => {
+            Err(format!("{}: a pack is made from local files, or an asset server's", shown(world))
+                .into())
+        }
     }
 }
 

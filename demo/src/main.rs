@@ -14,6 +14,7 @@ mod flight;
 mod graphics;
 mod inspect;
 mod locate;
+mod mirror;
 mod navigation_view;
 mod new;
 mod offscreen;
@@ -26,6 +27,7 @@ mod report;
 mod scatter;
 mod scene;
 mod shaders;
+mod share;
 mod simulate;
 #[cfg(any(feature = "audio", test))]
 mod synth;
@@ -46,8 +48,8 @@ fn main() -> ExitCode {
     let started = Instant::now();
     let command = Cli::command_or_exit();
     console::install_logger();
-    // The window has a handler of its own, which keeps unsaved edits.
-    if !matches!(command, Command::Run(_))
+    // The window has a handler of its own, which keeps unsaved edits, and so has a server.
+    if !matches!(command, Command::Run(_) | Command::Share(_))
         && let Err(error) = ctrlc::set_handler(|| output::abandon())
     {
         log::warn!("an interrupt may leave a .partial file: {error}");
@@ -66,10 +68,12 @@ fn main() -> ExitCode {
         Command::Locate(arguments) => locate::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Scatter(arguments) => scatter::run(&arguments),
+        Command::Share(arguments) => share::run(&arguments),
         Command::Shaders(command) => shaders::run(&command),
         Command::New { folder, from } => new::run(&folder, from.as_deref()),
         Command::Pack { world, output } => address::pack(&world, &output, &console::open_options()),
     };
+    mirror::close();
     outcome.map_or_else(
         |error| {
             log::error!("{error}");

@@ -114,6 +114,8 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
 pub fn write(file: &OutputFile, report: &Value) -> Result<()> {
     let mut report = report.clone();
     crate::address::add_to(&mut report);
+    let builds = rainshadow_net::share::build_counts();
+    report["builds"] = json!({ "built": builds.built, "fetched": builds.fetched });
     Ok(file.write(format!("{report:#}\n").as_bytes())?)
 }
 

@@ -1,6 +1,7 @@
 //! The command line. `docs/command-line.md` is its manual.
 
 mod replay;
+mod share;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use rainshadow::{Output, TimeOfDay};
 use rainshadow_core::error::printable;
 
 pub use replay::{Colouring, ReplayArguments, Stage};
+pub use share::{ShareArguments, USUAL_SHARE_PORT};
 pub use values::{EarthPoint, VIDEO_ENDINGS, has_extension, option_fault};
 use values::{
     assignment, corners, on_earth, pair, picture_path, seconds, simulated_seconds, size, triple,
@@ -38,6 +40,7 @@ Examples:
   rainshadow replay fall.rec                     step through what --record wrote
   rainshadow doctor                              check the graphics adapter
   rainshadow scatter --area 4000,5800,4050,5850  list the plants of an area
+  rainshadow share valley                        edit a world together
   rainshadow pack world.toml -o world.pack       make one streamable file";
 
 const RENDER_EXAMPLES: &str = "\
@@ -182,6 +185,9 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
     },
+    /// Serve a world's folder, and send each saved edit to every window that has opened its address
+    #[command(after_help = share::EXAMPLES)]
+    Share(ShareArguments),
     /// Get the WGSL to edit, or check edited files
     #[command(subcommand)]
     Shaders(ShaderCommand),

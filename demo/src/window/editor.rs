@@ -132,7 +132,7 @@ impl Editor {
 
 fn keep(what: &str, near: Option<PathBuf>, mut write: impl FnMut(&Path) -> Result<()>) {
     let spare = std::env::temp_dir().join(format!("rainshadow-{what}.unsaved.toml"));
-    for path in near.into_iter().chain([spare]).map(unused) {
+    for path in near.map(crate::mirror::out_of_cache).into_iter().chain([spare]).map(unused) {
         match write(&path) {
             Ok(()) => return log::warn!("the unsaved edits are kept in {}", path.display()),
             Err(error) => log::error!("{}: {error}", path.display()),

@@ -9,6 +9,7 @@ mod process;
 mod released;
 mod replay;
 mod safety;
+mod sharing;
 mod simulation;
 #[cfg(target_os = "linux")]
 mod window;

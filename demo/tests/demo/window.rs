@@ -184,3 +184,28 @@ fn the_debugger_scrubs_by_tick_and_by_stage_and_plays_to_the_end() {
     desk.xdotool("key Escape");
     assert!(desk.demo.wait().success(), "{}", desk.read("log"));
 }
+
+#[test]
+fn it_follows_an_asset_server_and_saves_to_it() {
+    let site = crate::command_line::Folder::new();
+    let world = site.0.path().join("world.toml");
+    std::fs::write(&world, WORLD).unwrap();
+    let server = crate::sharing::AssetServer::start(&site, "127.0.0.1:0");
+    let open = format!("{} --size 320x180", server.with_token);
+    let mut desk = Desk::open("", "--version", &open, "Rainshadow.*ms");
+    desk.xdotool("key Tab");
+    std::fs::write(&world, WORLD.replace("#5a7d32", "#c01010")).unwrap();
+    desk.wait("the edit", |desk| desk.read("log").contains("reloaded the world"));
+    assert!((0..200).any(|_| is_red(desk.ground())), "the ground turns red");
+
+    let strokes = || std::fs::read_to_string(&world).unwrap().matches("[[strokes]]").count();
+    desk.xdotool("mousemove --window WINDOW 300 120 click 1");
+    desk.screenshot();
+    desk.xdotool("key ctrl+s");
+    desk.wait("the upload", |desk| desk.read("log").contains("shared world.toml"));
+    assert_eq!(strokes(), 1);
+    drop(server);
+    desk.wait("the loss", |desk| desk.title().contains("server away"));
+    desk.xdotool("key Escape");
+    assert!(desk.demo.wait().success(), "{}", desk.read("log"));
+}

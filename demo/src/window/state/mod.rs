@@ -17,7 +17,7 @@ use super::walking::Walking;
 use crate::cli::{SceneArguments, ViewName};
 use crate::flight::{FLYING_KEYS, FlyCamera};
 use crate::navigation_view::NavigationView;
-use crate::{Result, scene};
+use crate::{Result, mirror, scene};
 
 const RELOAD_INTERVAL: Duration = Duration::from_millis(200);
 pub const WEATHER_TRANSITION: Duration = Duration::from_secs(12);
@@ -120,6 +120,9 @@ impl State {
         self.take_in(ticked);
         self.attempt(Self::finish_opening);
         self.reload();
+        if let Some((message, is_error)) = mirror::news() {
+            self.notice = Some((message, is_error, Instant::now()));
+        }
         self.attempt(|state| state.play(Duration::from_secs_f64(seconds)));
         if self.walking.is_wanted {
             self.flight.turn_by_keys(seconds);
@@ -274,7 +277,7 @@ impl State {
     }
 
     pub fn save(&mut self) -> Result<()> {
-        let message = self.editor.save(&mut self.world)?;
+        let message = mirror::save(&mut self.world, |world| self.editor.save(world))?;
         self.tell(message);
         Ok(())
     }
@@ -286,7 +289,8 @@ impl State {
         let place = format!("{:.0},{:.0},{:.0}", position.x, position.y, position.z);
         let gait =
             if self.walking.is_wanted { "walking".into() } else { format!("{speed:.0} m/s") };
-        format!("{place} | {gait} | {} | {weather}", &clock[..5])
+        let server = if mirror::is_away() { " | server away" } else { "" };
+        format!("{place} | {gait} | {} | {weather}{server}", &clock[..5])
     }
 }
 

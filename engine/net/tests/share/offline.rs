@@ -86,3 +86,19 @@ fn a_damaged_cache_is_mended() {
         mirror.with_file_name("staging").read_dir().unwrap().next().is_none().then_some(())
     });
 }
+
+#[test]
+fn a_mirror_that_is_long_unused_goes_unless_it_has_edits() {
+    let mut rig = Rig::new(&[("a", "one")]);
+    let clients = [(); 3].map(|()| rig.client("client"));
+    let other = Rig::new(&[]);
+    rig.server = None;
+    clients[1].edit(|| write(&clients[1].folder().join("a"), "mine")).unwrap();
+    let mirrors = clients.map(|client| client.folder().to_owned());
+    for mirror in &mirrors[..2] {
+        let lock = std::fs::File::create(mirror.with_file_name("lock")).unwrap();
+        lock.set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    rig.options("client").connect(&other.address).unwrap();
+    assert_eq!(mirrors.map(|mirror| mirror.exists()), [false, true, true]);
+}

@@ -70,7 +70,7 @@ impl FileSource {
     /// The file's path, as an error should show it.
     pub fn path(&self, name: &str) -> PathBuf {
         let name = name.replace('\\', "/");
-        if self.is_remote() {
+        if self.is_remote() || self.pack.is_some() && self.fence.is_some() {
             // Whatever its name, nothing that is shown this path can find a local file by it.
             return format!("{}/{}", self.folder.display(), name.replace("../", "%2E%2E/")).into();
         }

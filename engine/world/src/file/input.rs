@@ -105,7 +105,8 @@ impl Input {
             && CellStore::is_usable_in(&pack, registry)?;
         let entry = if is_base { base_name(PACKED_WORLD) } else { PACKED_WORLD.into() };
         let text = world_text(&pack.read(&entry)?, pack.path())?;
-        let source = Rc::new(FileSource::pack(pack, memory.clone()));
+        let source =
+            Rc::new(FileSource::pack(pack, memory.clone()).within(options.within.as_deref()));
         let path = source.path(PACKED_WORLD);
         Ok(Self { path, text, source, is_bare: false, spill: None, is_base, _read_ahead })
     }

@@ -42,7 +42,8 @@ pub(super) struct ShareLink {
 impl ShareLink {
     pub fn new(address: ShareAddress) -> ShareResult<Self> {
         // No TLS is spoken, but the builder wants a provider of it. A host's own stays.
-        _ = rustls::crypto::ring::default_provider().install_default();
+        #[allow(deprecated, reason = "the post-quantum provider needs a large C library")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         // The token goes to the server that the user named, and to no proxy or other host.
         let builder = Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
         let builder = builder.connect_timeout(CONNECT_TIME).pool_idle_timeout(IDLE_TIME);

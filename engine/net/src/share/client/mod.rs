@@ -56,6 +56,7 @@ impl ShareOptions {
         let contents = ContentCache::open(cache.join("contents"))?;
         let mirror =
             Arc::new(Mirror::open(&server, link.address.token.is_some(), contents, keeper)?);
+        state::delete_unused_mirrors(&cache);
         let signals = Arc::<FollowerSignals>::default();
         let mut follower = MirrorFollower {
             mirror: mirror.clone(),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rainshadow_core::error::{Error, InFile, Result};
 use rainshadow_core::fs::replace_file;
@@ -14,9 +15,12 @@ use crate::share::listing::{format_of, from_json};
 use crate::share::name::SharedName;
 use crate::share::version::StoredVersion;
 
+const STATE_FILE: &str = "state.json";
 const FORMAT: u32 = 1;
 /// For one server, in one cache.
 const MAX_MIRRORS: usize = 256;
+/// A mirror that has gone unused for this long is deleted, unless it has unsent edits.
+const MIRROR_LIFE: Duration = Duration::from_secs(30 * 86_400);
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct MirroredFile {
@@ -78,11 +82,27 @@ impl MirrorSlot {
     }
 
     pub fn state_path(&self) -> PathBuf {
-        self.folder.join("state.json")
+        self.folder.join(STATE_FILE)
     }
 
     pub fn save(&self, state: &MirrorState) -> Result<()> {
         write_whole(&self.state_path(), &serde_json::to_vec(state).expect("its keys are text"))
+    }
+}
+
+/// Of every server in the `cache`.
+pub(super) fn delete_unused_mirrors(cache: &Path) {
+    let within =
+        |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|at| at.path());
+    for folder in within(cache).flat_map(|server| Vec::from_iter(within(&server))) {
+        let Ok(lock) = File::open(folder.join("lock")) else { continue };
+        let age = lock.metadata().and_then(|file| file.modified()).map(|time| time.elapsed());
+        if matches!(age, Ok(Ok(age)) if age > MIRROR_LIFE)
+            && lock.try_lock().is_ok()
+            && MirrorState::read(&folder.join(STATE_FILE)).is_some_and(|state| !state.has_edits())
+        {
+            _ = std::fs::remove_dir_all(folder);
+        }
     }
 }
 

@@ -52,8 +52,6 @@ impl ShareServer {
         listen: SocketAddr,
         limits: ShareLimits,
     ) -> Result<Self, ShareError> {
-        let site = Arc::new(ShareSite::open(folder.as_ref(), listen.ip(), limits)?);
-        let watcher = FolderWatcher::start(site.index.clone());
         let bind = || {
             let (listener, _context) = (TcpListener::bind(listen)?, runtime().enter());
             listener.set_nonblocking(true)?;
@@ -64,6 +62,8 @@ impl ShareServer {
         };
         let (socket, listener) = bind()
             .map_err(|cause| Error::argument(listen, format!("cannot listen there: {cause}")))?;
+        let site = Arc::new(ShareSite::open(folder.as_ref(), listen.ip(), limits)?);
+        let watcher = FolderWatcher::start(site.index.clone());
         let router = axum::Router::new().fallback(routes::answer).with_state(site.clone());
         let service = router.into_make_service_with_connect_info::<HttpPeer>();
         let gate = HttpGate::new(listener, limits);
