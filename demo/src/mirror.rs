@@ -62,8 +62,10 @@ pub fn news() -> Option<(String, bool)> {
     let events = client().as_ref()?.events();
     let is_error =
         |event: &ShareEvent| matches!(event, ShareEvent::Lost(_) | ShareEvent::Refused(_));
-    // The version that wins a conflict arrives just after it, and must not take the place of that message.
-    let shown = events.iter().filter(|event| !matches!(event, ShareEvent::Updated { .. }));
+    // These two come just after a conflict, and must not take the place of its message.
+    let is_quiet =
+        |event: &ShareEvent| matches!(event, ShareEvent::Updated { .. } | ShareEvent::Reconnected);
+    let shown = events.iter().filter(|event| !is_quiet(event));
     let event = shown.max_by_key(|event| matches!(event, ShareEvent::Refused(_)))?;
     Some((event.to_string(), is_error(event)))
 }

@@ -118,32 +118,38 @@ fn a_second_machine_builds_nothing_that_the_first_has_built() {
     );
     for (command, text) in [
         (pack, "terrain = { size = 100, layers = [{ material = 'builtin:sand' }] }"),
-        (pack, "terrain = { size = 100, imagery = 'photo.png' }"),
+        (render, "terrain = { size = 100, imagery = 'photo.png', layers = [{}] }"),
         (
             pack,
-            "terrain = { size = 600, heightmap = 'hills.png', height_range = [0, 9], budget_mib = 1 }",
+            "terrain = { size = 600, heightmap = 'hills.png', height_range = [0, 9], budget_mib = 1, layers = [{}] }",
         ),
-        (pack, "terrain.size = 100\nobjects = [{ model = 'builtin:person' }]"),
-        (pack, "terrain.size = 100\nobjects = [{ model = 'builtin:person', animation = 'walk' }]"),
-        (pack, "terrain.size = 100\nobjects = [{ model = 'builtin:fence' }]"),
+        (pack, "terrain = { size = 100, layers = [{}] }\nobjects = [{ model = 'builtin:deer' }]"),
         (
             pack,
-            "terrain.size = 100\nobjects = [{ model = 'builtin:fence', fracture = { pieces = 4 } }]",
+            "terrain = { size = 100, layers = [{}] }\nobjects = [{ model = 'builtin:deer', animation = 'walk' }]",
+        ),
+        (pack, "terrain = { size = 100, layers = [{}] }\nobjects = [{ model = 'builtin:fence' }]"),
+        (
+            pack,
+            "terrain = { size = 100, layers = [{}] }\nobjects = [{ model = 'builtin:fence', fracture = { pieces = 4 } }]",
         ),
         (
             render,
-            "terrain.size = 100\nrender.vt.compression = 'none'\nobjects = [{ cloth = 'builtin:flag', position = [50, 5, 50] }]",
+            "terrain = { size = 100, layers = [{}] }\nobjects = [{ cloth = 'builtin:flag', position = [50, 5, 50] }]",
         ),
     ] {
-        std::fs::write(path(&site, "world.toml"), format!("format = 1\n{text}")).unwrap();
+        std::fs::write(
+            path(&site, "world.toml"),
+            format!("format = 1\nrender.vt.compression = 'none'\n{text}"),
+        )
+        .unwrap();
         let [first, second] = machines.each_ref().map(|machine| {
             let messages = on(machine, &command.replace("WORLD", &server.address)).1;
             let counts = messages.lines().last().unwrap_or_default().split([' ', ';']);
             let output = std::fs::read(path(machine, command.rsplit(' ').next().unwrap()));
             (Vec::from_iter(counts.filter_map(|word| word.parse::<u32>().ok())), output.unwrap())
         });
-        println!("{text}: {:?} {:?}", first.0, second.0);
-        let &[built @ 1.., 0] = &first.0[..] else { panic!("{text}: {:?}", first.0) };
+        let &[built @ (1..), 0] = &first.0[..] else { panic!("{text}: {:?}", first.0) };
         assert_eq!(second.0, [0, built], "{text}");
         assert!(first.1 == second.1, "{text}");
     }

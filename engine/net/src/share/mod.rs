@@ -2,18 +2,7 @@
 //!
 //! A [`ShareServer`] serves a folder over HTTP. A [`ShareClient`] keeps a mirror of it, so a world that
 //! is opened from the mirror takes in each saved edit through `World::reload`, as a local one does.
-//!
-//! ```no_run
-//! use rainshadow_net::share::{ShareOptions, ShareServer};
-//! use rainshadow_world::OpenOptions;
-//!
-//! let server = ShareServer::start("valley", "127.0.0.1:0".parse()?)?;
-//! let client = ShareOptions::new().connect(&server.address_with_token())?;
-//! let mut world = OpenOptions::new().within(client.folder()).open(client.world_file()?)?;
-//! world.reload()?;
-//! client.edit(|| world.save_strokes(client.folder().join("world.toml")))??;
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! `docs/asset-server.md` is the manual.
 
 mod client;
 mod error;
@@ -34,6 +23,10 @@ pub use limits::ShareLimits;
 pub use rainshadow_core::built::{BuildCounts, build_counts};
 pub use server::ShareServer;
 pub use version::FileVersion;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/asset-server.md")]
+struct AssetServerManual;
 
 /// No lock here guards anything that a panic could leave half changed.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -8,7 +8,7 @@ use rainshadow_core::math::Random;
 use rainshadow_net::share::{FileVersion, ShareError, ShareEvent};
 use rainshadow_world::OpenOptions;
 
-use crate::http::ask;
+use crate::http::{ask, mock, reply};
 use crate::rig::{Rig, event, text, until, until_holds, write};
 
 fn version(text: &str) -> Option<FileVersion> {
@@ -26,7 +26,7 @@ fn tree(folder: &Path, root: &Path) -> BTreeMap<PathBuf, Option<String>> {
 
 #[test]
 fn an_edit_reaches_the_world_of_a_second_client() {
-    let world = |size| format!("format = 1\nterrain.size = {size}\n");
+    let world = |size| format!("format = 1\nterrain = {{ size = {size}, layers = [{{}}] }}\n");
     let rig = Rig::new(&[("world.toml", &world(100))]);
     let (first, second) = (rig.client("first"), rig.client("second"));
     let options = OpenOptions::new().within(second.folder());
@@ -203,4 +203,19 @@ fn any_program_can_read_a_file_or_a_range_of_it() {
     assert_eq!(ask(rig.socket, "GET /a.pack", &["If-Match: \"older\""], b"").status, 412);
     assert!(ask(rig.socket, "HEAD /a.pack", &[], b"").head.contains("content-length: 10"));
     assert!(!rig.client("client").folder().join("a.pack").exists(), "packs are streamed");
+}
+
+#[test]
+fn a_file_that_never_stops_changing_holds_up_no_other() {
+    let entry = |text| format!(r#"{{"size": 3, "sha256": "{}"}}"#, version(text).unwrap());
+    let listing =
+        format!(r#"{{"format": 1, "files": {{"a": {}, "log": {}}}}}"#, entry("one"), entry("old"));
+    let address = mock(move |path| match path {
+        "/a" => reply("1", 200, "one"),
+        "/log" => reply("1", 412, ""),
+        _ => reply("1", 200, &listing),
+    });
+    let rig = Rig::new(&[]);
+    let client = rig.options("client").connect(&address).unwrap();
+    assert_eq!(tree(client.folder(), client.folder()), [("a".into(), Some("one".into()))].into());
 }

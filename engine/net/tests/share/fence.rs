@@ -43,7 +43,10 @@ fn fill(folder: &Path) {
 
 /// Files of which the first is to be opened. Each reaches into the folder `to`.
 fn ways(to: &str) -> Vec<Vec<(&'static str, String)>> {
-    let world = |text: String| ("world.toml", format!("format = 1\n{text}\n"));
+    let world = |text: String| {
+        let layers = if text.contains("layers") { "" } else { "terrain.layers = [{}]" };
+        ("world.toml", format!("format = 1\n{text}\n{layers}\n"))
+    };
     let flat = |text: String| world(format!("terrain.size = 100\n{text}"));
     let object = |model: &str| flat(format!("objects = [{{ model = '{model}' }}]"));
     let (model, mosaic) =

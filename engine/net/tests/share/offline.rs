@@ -49,6 +49,8 @@ fn unsent_edits_wait_from_one_run_to_the_next() {
     write(&rig.path("b"), "theirs");
 
     rig.restart();
+    let mistyped = rig.options("client").connect(&format!("http://{:032}@{}", 0, rig.socket));
+    assert!(matches!(mistyped, Err(ShareError::Token { .. })), "{mistyped:?}");
     let client = rig.client("client");
     let kept = event(&client, |event| match event {
         ShareEvent::Refused(ShareError::Conflict { name, kept, .. }) => Some((name, text(&kept))),

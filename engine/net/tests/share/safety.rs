@@ -101,9 +101,8 @@ fn on_loopback_an_edit_needs_the_token_and_a_web_page_gets_nothing() {
     }
     let reader = rig.options("reader").connect(&rig.server.as_ref().unwrap().address()).unwrap();
     assert!(matches!(reader.edit(|| panic!("it was run")), Err(ShareError::Token { .. })));
-    let guesser =
-        rig.options("guesser").connect(&format!("http://{:032}@{}", 0, rig.socket)).unwrap();
-    assert!(matches!(guesser.upload("b", None, b"x"), Err(ShareError::Refused { .. })));
+    let guesser = rig.options("guesser").connect(&format!("http://{:032}@{}", 0, rig.socket));
+    assert!(matches!(guesser, Err(ShareError::Token { .. })), "{guesser:?}");
     assert!(!rig.path("b").exists());
 }
 

@@ -22,6 +22,16 @@ use crate::share::protocol::ShareResource;
 const DOWNLOADS: usize = 4;
 const TASK: &str = "Fetching files";
 
+/// Why a file is not to be had.
+enum FetchMiss {
+    /// The server has a newer version by now.
+    Superseded,
+    /// The cache lacks it, or it came damaged.
+    Unavailable,
+}
+
+type Fetched<T> = ShareResult<std::result::Result<T, FetchMiss>>;
+
 /// Where files come from.
 #[derive(Clone)]
 pub(super) struct FileFetcher {
@@ -29,10 +39,12 @@ pub(super) struct FileFetcher {
     /// It is absent while the server is away.
     pub link: Option<ShareLink>,
     pub progress: Progress,
+    /// Whether to go on without a file that the server no longer has.
+    pub is_lenient: bool,
 }
 
 impl FileFetcher {
-    /// It is absent if one of them is not to be had: the server has moved on, or else the cache lacks it.
+    /// It is absent if one of them is not to be had.
     pub async fn stage(
         self,
         files: Vec<(SharedName, ListedFile)>,
@@ -42,8 +54,9 @@ impl FileFetcher {
         let mut all = all.buffer_unordered(DOWNLOADS);
         let outcome = loop {
             match all.try_next().await {
-                Ok(Some(Some(file))) => staged.push(file),
-                Ok(Some(None)) => break Ok(None),
+                Ok(Some(Ok(file))) => staged.push(file),
+                Ok(Some(Err(FetchMiss::Superseded))) if self.is_lenient => {}
+                Ok(Some(Err(_))) => break Ok(None),
                 Ok(None) => break Ok(Some(staged)),
                 Err(error) => break Err(error),
             }
@@ -55,25 +68,24 @@ impl FileFetcher {
         outcome
     }
 
-    async fn stage_one(
-        self,
-        name: SharedName,
-        listed: ListedFile,
-    ) -> ShareResult<Option<StagedFile>> {
+    async fn stage_one(self, name: SharedName, listed: ListedFile) -> Fetched<StagedFile> {
         let version = listed.sha256.0;
         let cached = self.on_disk(move |mirror| mirror.contents.copy(version, &mirror.staging));
         let file = match (cached.await?, &self.link) {
             (None, Some(link)) => self.download(link, &name, listed).await?,
-            (cached, _) => cached,
+            (cached, _) => cached.ok_or(FetchMiss::Unavailable),
         };
-        let Some(file) = file else { return Ok(None) };
+        let file = match file {
+            Ok(file) => file,
+            Err(miss) => return Ok(Err(miss)),
+        };
         let finish = move |mirror: &Mirror| {
             // Live editing goes by a file's size and time, and the file system's own clock is coarse.
             let opened = std::fs::File::options().write(true).open(&file);
             let dated = opened.and_then(|at| at.set_modified(SystemTime::now()).and(at.sync_all()));
             dated.in_file(&mirror.staging).map(|()| file)
         };
-        Ok(Some((name, version, self.on_disk(finish).await?)))
+        Ok(Ok((name, version, self.on_disk(finish).await?)))
     }
 
     async fn download(
@@ -81,12 +93,14 @@ impl FileFetcher {
         link: &ShareLink,
         name: &SharedName,
         ListedFile { size, sha256 }: ListedFile,
-    ) -> ShareResult<Option<TempPath>> {
+    ) -> Fetched<TempPath> {
         let request = link.request(Method::GET, &ShareResource::File(name.clone()));
         let answer = link.send(request.header(IF_MATCH, sha256.0.to_tag()), Duration::ZERO).await?;
         match answer.status() {
             StatusCode::OK => {}
-            StatusCode::NOT_FOUND | StatusCode::PRECONDITION_FAILED => return Ok(None),
+            StatusCode::NOT_FOUND | StatusCode::PRECONDITION_FAILED => {
+                return Ok(Err(FetchMiss::Superseded));
+            }
             _ => return Err(link.malformed(format!("{name}: {}", link.message(answer).await))),
         }
         let staging = &self.mirror.staging;
@@ -97,7 +111,7 @@ impl FileFetcher {
             let is_sound = file.rewind().and_then(|()| mirror.contents.add(sha256.0, &file));
             Ok(is_sound.in_file(&mirror.staging)?.then(|| file.into_temp_path()))
         };
-        Ok(self.on_disk(check).await?)
+        Ok(self.on_disk(check).await?.ok_or(FetchMiss::Unavailable))
     }
 
     async fn on_disk<T: Send + 'static>(

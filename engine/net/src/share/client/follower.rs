@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rainshadow_core::progress::Progress;
 use tokio::sync::{Notify, watch};
@@ -20,8 +20,11 @@ use crate::share::version::FileVersion;
 
 /// The wait before trying a lost server again. It doubles from the first to the second.
 const RETRY_TIMES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(1)];
-/// How often files may change under a download before the server counts as away.
-const TRIES: u32 = 8;
+/// How often a download may come damaged before the server counts as away.
+const TRIES: u32 = 6;
+/// After this many, a file that keeps changing, such as a log, no longer holds up the others.
+const STRICT_TRIES: u32 = 2;
+const TRIM_INTERVAL: Duration = Duration::from_secs(600);
 /// So that a server which answers at once cannot keep a core busy.
 const LEAST_POLL_TIME: Duration = Duration::from_millis(10);
 
@@ -59,9 +62,12 @@ impl MirrorFollower {
 
     /// Until the client is dropped.
     pub fn run(mut self) {
-        let mut rest = RETRY_TIMES[0];
-        self.mirror.contents.trim();
+        let (mut rest, mut next_trim) = (RETRY_TIMES[0], Instant::now());
         while !*self.signals.is_closing.borrow() {
+            if next_trim <= Instant::now() {
+                self.mirror.contents.trim();
+                next_trim = Instant::now() + TRIM_INTERVAL;
+            }
             let outcome = self.exchange(&Progress::default());
             let was_connected = self.signals.is_connected.swap(outcome.is_ok(), SeqCst);
             match outcome {
@@ -128,6 +134,11 @@ impl MirrorFollower {
 
     /// Returns the names that changed. Once it has a listing, it waits for the next.
     fn exchange(&mut self, progress: &Progress) -> ShareResult<Vec<String>> {
+        // An edit that waits is not given up for a wrong token, or sent to some other kind of server.
+        if !self.signals.is_connected.load(SeqCst) && !self.mirror.edited().is_empty() {
+            let link = self.link.clone();
+            self.unless_closing(async move { link.greet().await }).transpose()?;
+        }
         self.send_edits()?;
         for attempt in 0..TRIES {
             let (link, signals, known) = (self.link.clone(), self.signals.clone(), self.known);
@@ -140,25 +151,35 @@ impl MirrorFollower {
             let Some(news) = self.unless_closing(poll).transpose()?.flatten() else {
                 return Ok(Vec::new());
             };
-            if let Some(names) = self.take_in(&news.listing, Some(self.link.clone()), progress)? {
+            let (link, progress) = (Some(self.link.clone()), progress.clone());
+            let fetcher = FileFetcher {
+                link,
+                progress,
+                is_lenient: attempt >= STRICT_TRIES,
+                ..self.fetcher()
+            };
+            if let Some(names) = self.take_in(&news.listing, fetcher)? {
                 self.known = Some(news.version);
                 return Ok(names);
             }
             self.known = None;
             self.rest(attempt * RETRY_TIMES[0]);
         }
-        Err(self.link.away("its files keep changing, or do not match their checksums"))
+        Err(self.link.away("its files do not match their checksums"))
+    }
+
+    fn fetcher(&self) -> FileFetcher {
+        let (mirror, progress) = (self.mirror.clone(), Progress::default());
+        FileFetcher { mirror, link: None, progress, is_lenient: false }
     }
 
     /// The mirror takes all of a listing or none, so that a world never sees half of a save.
     fn take_in(
         &self,
         listing: &FileListing,
-        link: Option<ShareLink>,
-        progress: &Progress,
+        fetcher: FileFetcher,
     ) -> ShareResult<Option<Vec<String>>> {
-        let is_from_server = link.is_some();
-        let fetcher = FileFetcher { mirror: self.mirror.clone(), link, progress: progress.clone() };
+        let is_from_server = fetcher.link.is_some();
         let staged = self.unless_closing(fetcher.stage(self.mirror.lacking(listing)));
         let Some(staged) = staged.transpose()?.flatten() else { return Ok(None) };
         let (names, bytes) = (self.mirror.install(listing, staged)?, listing.encode());
@@ -177,7 +198,7 @@ impl MirrorFollower {
             && let Ok(bytes) = std::fs::read(&self.listing_path)
             && let Ok(listing) = FileListing::decode(&bytes)
         {
-            self.take_in(&listing, None, &Progress::default())?;
+            self.take_in(&listing, self.fetcher())?;
         }
         Ok(self.mirror.is_filled() || !self.mirror.edited().is_empty())
     }

@@ -151,6 +151,12 @@ impl ShareLink {
         text.map_or(status.to_string(), |text| String::from_utf8_lossy(&text).trim().into())
     }
 
+    pub async fn greet(&self) -> ShareResult<()> {
+        self.send(self.request(Method::HEAD, &ShareResource::Welcome), Duration::ZERO)
+            .await
+            .map(drop)
+    }
+
     /// With a `known` listing it waits for another, and gives none if none has come in a while.
     pub async fn listing(&self, known: Option<FileVersion>) -> ShareResult<Option<ServerNews>> {
         let (request, wait) = match known {

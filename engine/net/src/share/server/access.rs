@@ -25,7 +25,8 @@ pub(super) fn admit(site: &ShareSite, request: &Parts) -> HttpAnswer<ShareResour
     let is_local = site.is_loopback && header(headers, HOST).is_some_and(is_loopback_host);
     let is_for_builders = matches!(resource, Ok(ShareResource::Built(_) | ShareResource::Claim(_)));
     let is_open_locally = request.method.is_safe() || is_for_builders && version.is_some();
-    if has_token || is_local && is_open_locally {
+    // A wrong token is refused at once, and not at the first save.
+    if has_token || is_local && is_open_locally && !headers.contains_key(AUTHORIZATION) {
         resource.map_err(|cause| refuse(StatusCode::BAD_REQUEST, cause))
     } else {
         Err(refuse(StatusCode::UNAUTHORIZED, "this needs the server's token"))

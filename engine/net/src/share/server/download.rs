@@ -55,6 +55,8 @@ pub(super) async fn file(
     name: SharedName,
     headers: &HeaderMap,
 ) -> HttpAnswer {
+    let is_conditional = headers.contains_key(IF_MATCH);
+    let changed = || refuse(StatusCode::PRECONDITION_FAILED, "it has changed");
     let (file, size, version) = on_disk(move || {
         let missing = || refuse(StatusCode::NOT_FOUND, format!("`{name}` is not shared"));
         let (file, found) = site.index.folder.open(&name)?.ok_or_else(missing)?;
@@ -65,6 +67,7 @@ pub(super) async fn file(
         }
         match indexed().ok_or_else(missing)? {
             indexed if indexed.stamp == stamp => Ok((file, found.len(), indexed.listed.sha256.0)),
+            _ if is_conditional => Err(changed()),
             _ => Err(refuse(StatusCode::SERVICE_UNAVAILABLE, "it is being written")),
         }
     })
@@ -74,7 +77,7 @@ pub(super) async fn file(
     };
     let matches = |name| header(headers, name).map(is_in);
     if matches(IF_MATCH) == Some(false) {
-        return Err(refuse(StatusCode::PRECONDITION_FAILED, "it has changed"));
+        return Err(changed());
     }
     let range = header(headers, RANGE).filter(|_| matches(IF_RANGE) != Some(false));
     let answer = match range.and_then(|range| range_in(range, size)) {

@@ -28,16 +28,19 @@ impl Connected<IncomingStream<'_, HttpGate>> for HttpPeer {
     }
 }
 
-/// Dropping it ends every connection.
-pub(super) struct HttpGate {
-    listener: TcpListener,
+/// Dropping it ends them all.
+struct OpenConnections {
     limits: ShareLimits,
     open: Vec<HttpPeer>,
 }
 
-impl HttpGate {
-    pub fn new(listener: TcpListener, limits: ShareLimits) -> Self {
-        Self { listener, limits, open: Vec::new() }
+impl OpenConnections {
+    fn admit(&mut self, address: IpAddr) -> Option<(HttpPeer, Arc<ConnectionPace>)> {
+        let pace =
+            self.make_room(address).then(|| Arc::new(ConnectionPace::new(self.limits.patience)))?;
+        let peer = HttpPeer { address, pace: Arc::downgrade(&pace) };
+        self.open.push(peer.clone());
+        Some((peer, pace))
     }
 
     /// Returns whether there is room for one more from `address`.
@@ -59,6 +62,23 @@ impl HttpGate {
     }
 }
 
+impl Drop for OpenConnections {
+    fn drop(&mut self) {
+        self.open.iter().filter_map(|peer| peer.pace.upgrade()).for_each(|pace| pace.cut());
+    }
+}
+
+pub(super) struct HttpGate {
+    listener: TcpListener,
+    connections: OpenConnections,
+}
+
+impl HttpGate {
+    pub fn new(listener: TcpListener, limits: ShareLimits) -> Self {
+        Self { listener, connections: OpenConnections { limits, open: Vec::new() } }
+    }
+}
+
 impl Listener for HttpGate {
     type Io = PacedStream;
     type Addr = HttpPeer;
@@ -66,12 +86,8 @@ impl Listener for HttpGate {
     async fn accept(&mut self) -> (PacedStream, HttpPeer) {
         loop {
             let (stream, from) = Listener::accept(&mut self.listener).await;
-            let address = from.ip().to_canonical();
-            if self.make_room(address) {
+            if let Some((peer, pace)) = self.connections.admit(from.ip().to_canonical()) {
                 _ = stream.set_nodelay(true);
-                let pace = Arc::new(ConnectionPace::new(self.limits.patience));
-                let peer = HttpPeer { address, pace: Arc::downgrade(&pace) };
-                self.open.push(peer.clone());
                 return (PacedStream::new(stream, pace), peer);
             }
         }
@@ -82,8 +98,18 @@ impl Listener for HttpGate {
     }
 }
 
-impl Drop for HttpGate {
-    fn drop(&mut self) {
-        self.open.iter().filter_map(|peer| peer.pace.upgrade()).for_each(|pace| pace.cut());
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_address_displaces_only_its_own_connections_and_none_that_is_at_work() {
+        let limits = ShareLimits { connections: 5, connections_each: 2, ..Default::default() };
+        let mut connections = OpenConnections { limits, open: Vec::new() };
+        let [quiet, greedy] = [1, 2].map(|last| IpAddr::from([10, 0, 0, last]));
+        let paces = [quiet, greedy, greedy, greedy].map(|from| connections.admit(from).unwrap().1);
+        assert!(connections.open.iter().map(|peer| peer.address).eq([quiet, greedy, greedy]));
+        let _at_work = paces.each_ref().map(|pace| pace.excuse());
+        assert!(connections.admit(greedy).is_none() && connections.admit(quiet).is_some());
     }
 }
