@@ -5,12 +5,13 @@ use std::sync::LazyLock;
 
 use rainshadow::{FileInfo, FileKind, OpenOptions, World};
 use rainshadow_core::fs::cache_folder;
-use rainshadow_net::web::{WebClient, is_address, without_secrets};
+use rainshadow_net::web::{WebBuildCache, WebClient, is_address, without_secrets};
 use serde_json::{Value, json};
 
 use crate::Result;
 use crate::mirror::mirrored;
 
+const BUILDS_VARIABLE: &str = "RAINSHADOW_BUILD_CACHE";
 const BUDGET_VARIABLE: &str = "RAINSHADOW_WEB_CACHE_MIB";
 
 /// The whole program's, so that a report can say what it has read.
@@ -23,6 +24,14 @@ static WEB: LazyLock<std::result::Result<WebClient, String>> = LazyLock::new(|| 
 
 fn web() -> Result<&'static WebClient> {
     Ok(WEB.as_ref().map_err(String::as_str)?)
+}
+
+/// Uses the build cache that the environment names, for as long as the result is held.
+pub fn share_builds() -> Result<Option<WebBuildCache>> {
+    let address = std::env::var_os(BUILDS_VARIABLE).filter(|address| !address.is_empty());
+    let Some(address) = address else { return Ok(None) };
+    let cache = web()?.share_builds(&address.to_string_lossy());
+    Ok(Some(cache.map_err(|error| format!("{BUILDS_VARIABLE}: {error}"))?))
 }
 
 /// `None` for a path.

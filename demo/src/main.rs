@@ -54,6 +54,13 @@ fn main() -> ExitCode {
     {
         log::warn!("an interrupt may leave a .partial file: {error}");
     }
+    let _build_cache = match address::share_builds() {
+        Ok(cache) => cache,
+        Err(error) => {
+            log::error!("{error}");
+            return ExitCode::FAILURE;
+        }
+    };
     let outcome = match command {
         Command::Run(arguments) => window::run(&arguments, started),
         Command::Render(arguments) => render::run(&arguments, started),

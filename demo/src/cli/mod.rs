@@ -62,7 +62,7 @@ Examples:
   rainshadow bench --shot road --velocity 0,0,-10
   rainshadow bench --tour --quality high --report tour.json";
 
-/// An open-world renderer. WORLD is a world file, a pack, a heightmap or a model.
+/// An open-world renderer. WORLD is a world file, a pack, a heightmap, a model, or the address of a pack.
 #[derive(Parser)]
 #[command(name = "rainshadow", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 pub struct Cli {

@@ -7,6 +7,8 @@ mod destruction;
 mod places;
 mod process;
 mod released;
+#[cfg(target_os = "linux")]
+mod remote;
 mod replay;
 mod safety;
 mod sharing;

@@ -10,6 +10,7 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 use rainshadow_core::error::Result;
 use rainshadow_core::geometry::Area;
 use rainshadow_world::World;
+use rainshadow_world::views::packs::is_cut_off;
 use rustc_hash::FxHashMap;
 
 use crate::build::TileInputs;
@@ -61,6 +62,8 @@ pub struct Tiles {
     /// Each with its urgency and its turn. Whoever still needs one asks again in every tick.
     wanted: FxHashMap<IVec2, (u8, usize)>,
     builders: Builders,
+    /// Those that are empty because the world's server was away.
+    lost: Vec<IVec2>,
     pub(crate) geometry: GeometryCache,
     pub(crate) plants: Arc<SolidPlants>,
     clock: u64,
@@ -87,6 +90,7 @@ impl Tiles {
         let (held, wanted, builders, plants) = Default::default();
         let geometry = GeometryCache::new();
         Self {
+            lost: Vec::new(),
             settings,
             held,
             wanted,
@@ -157,6 +161,11 @@ impl Tiles {
 
     /// Once a tick: takes in the tiles that are due, and starts on those that are wanted most.
     pub(crate) fn update(&mut self, world: &World) {
+        if !self.lost.is_empty() && !is_cut_off(world) {
+            for key in self.lost.drain(..) {
+                self.held.entry(key).and_modify(|held| held.is_stale = true);
+            }
+        }
         let in_use =
             |held: &HeldTile| held.is_stale && held.used.load(Ordering::Relaxed) == self.clock;
         let stale = Vec::from_iter(self.held.iter().filter(|at| in_use(at.1)).map(|(key, _)| *key));
@@ -205,6 +214,7 @@ impl Tiles {
             let (key, [tiles, geometry, _]) = (job.inputs.key, self.settings.shares());
             let tile = built.unwrap_or_else(|error| {
                 outcome = std::mem::replace(&mut outcome, Ok(())).and(Err(error));
+                self.lost.extend(is_cut_off(world).then_some(key));
                 Tile::empty(&self.settings, key)
             });
             self.geometry.count(&job.inputs.chunk, geometry);

@@ -72,6 +72,17 @@ impl WebAddress {
         }
     }
 
+    /// The address of `name`, if this is that of a folder.
+    pub fn join(&self, name: &str) -> Self {
+        let within = |folder: &str| format!("{}/{name}", folder.trim_end_matches('/'));
+        let mut joined = self.clone();
+        match &mut joined {
+            Self::Http(url) => url.set_path(&within(url.path())),
+            Self::S3 { key, .. } => *key = within(key).trim_start_matches('/').into(),
+        }
+        joined
+    }
+
     pub fn shown(&self) -> String {
         match self {
             Self::Http(url) => format!("{}{}", url.origin().ascii_serialization(), url.path()),

@@ -9,6 +9,7 @@ use rainshadow_world::{FileInfo, OpenOptions, World};
 
 use super::address::{WebAddress, without_secrets};
 use super::bucket::S3Access;
+use super::builds::{WebBuildCache, attach_store};
 use super::cache::WebCache;
 use super::error::{WebError, WebErrorKind};
 use super::pack::WebPack;
@@ -83,6 +84,15 @@ impl WebClient {
     /// Reads and checks the whole of the pack at `address`, past the cache, and describes it.
     pub fn inspect(&self, address: &str, options: &OpenOptions) -> Result<FileInfo, WebError> {
         Ok(options.inspect_remote(self.clone().cache("", 0).pack(address)?)?)
+    }
+
+    /// Shares built results, such as fractures and mesh levels, through `s3://BUCKET/FOLDER`. Without
+    /// credentials, or at an `http://` or `https://` address, they are only read. It does not wait, and a store
+    /// that fails only costs time.
+    pub fn share_builds(&self, address: &str) -> Result<WebBuildCache, WebError> {
+        (WebAddress::parse(address))
+            .and_then(|folder| attach_store(folder, WebTransport::new(self.settings.clone())))
+            .map_err(|fault| fault.at(&without_secrets(address)))
     }
 
     /// Since it was made.

@@ -10,6 +10,7 @@
 
 mod address;
 mod bucket;
+mod builds;
 mod cache;
 mod client;
 mod error;
@@ -24,6 +25,7 @@ mod transport;
 
 pub use address::{is_address, without_secrets};
 pub use bucket::S3Access;
+pub use builds::WebBuildCache;
 pub use client::WebClient;
 pub use error::{WebError, WebErrorKind};
 pub use rainshadow_world::views::packs::without_waiting;

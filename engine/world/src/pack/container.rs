@@ -80,6 +80,11 @@ impl Pack {
         self.queue.medium.remote()
     }
 
+    /// Whether it is from an address that cannot be read for now.
+    pub fn is_cut_off(&self) -> bool {
+        self.remote().is_some_and(RemotePack::is_cut_off)
+    }
+
     /// How large an entry may be once decompressed, if it claims `bytes`. A stranger's is believed less.
     pub fn limit(&self, bytes: u64) -> u64 {
         self.remote().map_or(bytes, |_| bytes.min(MAX_REMOTE_BYTES))

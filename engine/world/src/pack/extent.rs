@@ -78,7 +78,7 @@ mod tests {
         for round in 0..400 {
             let (span, longest) = (1 << (16 + round % 10), 1 << (8 + round % 15));
             let extents = Vec::from_iter((0..round % 60).map(|_| {
-                let [offset, length] = [span, longest].map(|most| random.bits() as u64 % most);
+                let [offset, length] = [span, longest].map(|most| random.bits() % most);
                 PackExtent { checksum: 0, offset, length }
             }));
             let runs = merge(extents.iter().copied());

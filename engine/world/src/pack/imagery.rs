@@ -72,6 +72,10 @@ impl Imagery {
         Ok(Self { home, size, area })
     }
 
+    pub(super) fn is_cut_off(&self) -> bool {
+        self.home.pack.is_cut_off()
+    }
+
     pub(super) fn start_reading(&self, page: ImageryPage) -> Arc<PendingRead> {
         self.home.pack.start(&[page.entry()]).remove(0)
     }

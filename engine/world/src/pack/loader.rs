@@ -33,6 +33,11 @@ impl ImageryLoader {
         });
     }
 
+    /// Whether its server is away. A page that fails meanwhile may be had later.
+    pub fn is_cut_off(&self) -> bool {
+        self.imagery.is_cut_off()
+    }
+
     /// A page that has arrived, as sRGB RGBA bytes.
     pub fn take(&self) -> Option<Loaded> {
         self.receiver.lock().unwrap_or_else(PoisonError::into_inner).try_recv().ok()

@@ -113,7 +113,7 @@ impl Colliders {
         self.directory.cells.get().unwrap_or_else(|| {
             let all = self.list_all();
             // What is missing from it then may be read once the server is back.
-            if self.remote().is_some_and(|remote| remote.is_cut_off()) {
+            if self.store.is_cut_off() {
                 return const { &Vec::new() };
             }
             self.directory.cells.get_or_init(|| all)

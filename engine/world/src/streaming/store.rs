@@ -99,6 +99,10 @@ impl CellStore {
         self.in_pack()?.remote()
     }
 
+    pub fn is_cut_off(&self) -> bool {
+        self.in_pack().is_some_and(|pack| pack.is_cut_off())
+    }
+
     pub(super) fn layout(&self, id: UnitId) -> Layout {
         match &self.backing {
             Backing::Pack(pack) if pack.version < 3 => Layout::Pack2(id),

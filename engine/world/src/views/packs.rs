@@ -26,11 +26,19 @@ pub fn verify(remote: Arc<dyn RemotePack>) -> Result<()> {
     Pack::from_remote(remote)?.verify()
 }
 
+/// Whether the world's pack is from an address that cannot be read for now. What fails meanwhile may be
+/// had later.
+pub fn is_cut_off(world: &World) -> bool {
+    world.colliders.remote().is_some_and(RemotePack::is_cut_off)
+}
+
 /// Downloads what physics will read, before a tick that holds the world would have to wait for it.
 #[derive(Default)]
 pub struct CollisionPrefetch {
     fetched: FxHashSet<IVec2>,
     pending: FxHashMap<IVec2, Downloads>,
+    /// Those that have failed once though the server was there. It may only just have come back.
+    doubted: FxHashSet<IVec2>,
 }
 
 impl CollisionPrefetch {
@@ -59,6 +67,7 @@ impl CollisionPrefetch {
         if self.fetched.len() > REMEMBERED {
             self.fetched.clear();
         }
+        self.doubted.retain(|key| squares.contains_key(key) && !remote.is_cut_off());
         self.pending.retain(|key, _| squares.contains_key(key));
         squares.retain(|key, is_needed| {
             let Some(read) = self.pending.entry(*key).or_default().attempt(|| read(world, *key))
@@ -67,7 +76,7 @@ impl CollisionPrefetch {
             };
             self.pending.remove(key);
             // A damaged cell stays so, and the tick reports it. A server may come back.
-            let is_done = read.is_ok() || !remote.is_cut_off();
+            let is_done = read.is_ok() || !remote.is_cut_off() && !self.doubted.insert(*key);
             self.fetched.extend(is_done.then_some(*key));
             *is_needed && !is_done
         });

@@ -31,6 +31,8 @@ pub(super) struct ImageryStream {
     focus: DVec2,
     loading: HashSet<PageId>,
     damaged: HashSet<PageId>,
+    /// Those of them that failed while their server was away.
+    lost: Vec<PageId>,
 }
 
 impl ImageryStream {
@@ -58,6 +60,7 @@ impl ImageryStream {
             focus: DVec2::ZERO,
             loading: HashSet::new(),
             damaged: HashSet::new(),
+            lost: Vec::new(),
         }
     }
 
@@ -71,6 +74,9 @@ impl ImageryStream {
     ) -> Vec<bool> {
         self.focus = (camera - self.origin) * self.scale;
         self.cache.residency.begin_round();
+        if !self.lost.is_empty() && !self.loader.is_cut_off() {
+            self.lost.drain(..).for_each(|page| _ = self.damaged.remove(&page));
+        }
         let (mut wanted, mut needs) = (HashSet::new(), Vec::new());
         for footprint in work {
             let pages = self.pages_under(footprint);
@@ -100,7 +106,10 @@ impl ImageryStream {
                     .into_iter()
                     .for_each(|slot| self.cache.write(gpu, 0, slot, &texels)),
                 Err(error) => {
-                    log::warn!("{error}; a coarser page shows in its place");
+                    match self.loader.is_cut_off() {
+                        true => self.lost.push(page),
+                        false => log::warn!("{error}; a coarser page shows in its place"),
+                    }
                     self.damaged.insert(page);
                 }
             }

@@ -201,7 +201,7 @@ impl Streamer {
                 let failure = self.failures.entry(id).or_insert_with(|| {
                     let message = format!("{error}; it holds {}", self.store.index.describe(id));
                     // A server that has gone is one warning, and not one for each cell.
-                    if !self.store.remote().is_some_and(|remote| remote.is_cut_off()) {
+                    if !self.store.is_cut_off() {
                         log::warn!("{message}");
                     }
                     Failure { attempts: 0, retry_at: Duration::ZERO, message: Some(message) }
