@@ -48,3 +48,16 @@ proptest! {
         prop_assert!(fuzz::address(address.as_bytes()));
     }
 }
+
+#[test]
+fn entries_that_share_their_bytes_are_refused() {
+    let pack = forged(&[("a", b"same"), ("b", b"same")]);
+    let [index, second] = [40, pack.len() - 16];
+    for (offset, is_sound) in [(36u64, true), (32, false)] {
+        let mut pack = pack.clone();
+        pack[second..][..8].copy_from_slice(&offset.to_le_bytes());
+        let checksum = crc32fast::hash(&pack[index..]);
+        pack[12..16].copy_from_slice(&checksum.to_le_bytes());
+        assert_eq!(fuzz::pack(&pack), is_sound);
+    }
+}

@@ -70,6 +70,7 @@ impl Pack {
         let index = (medium.entry("", extent))
             .map_err(|cause| Error::file(path, format!("the index {cause}")))?;
         let entries = parse_index(&index, file_length)
+            .filter(|entries| medium.remote().is_none() || are_apart(entries.values()))
             .ok_or_else(|| Error::file(path, "the index is malformed"))?;
         let (checksum, queue) = (extent.checksum, ReadQueue::new(medium));
         Ok(Self { path: path.to_owned(), version, checksum, queue, entries })
@@ -145,7 +146,12 @@ impl Pack {
 
     /// Spares the next calls of [`Self::read`] a round trip each, for as long as the result is held.
     pub fn read_ahead(&self, names: &[impl AsRef<str>]) -> Vec<Arc<PendingRead>> {
-        self.remote().map_or(Vec::new(), |_| self.start(names))
+        let mut bytes = 0u64;
+        let fits = |name: &&str| {
+            bytes = bytes.saturating_add(self.entries.get(*name).map_or(0, |it| it.length));
+            self.remote().is_some() && bytes <= 2 * READ_AHEAD_BYTES
+        };
+        self.start(&Vec::from_iter(names.iter().map(AsRef::as_ref).take_while(fits)))
     }
 
     fn fault(&self, name: &str, cause: &str) -> Error {
@@ -154,6 +160,13 @@ impl Pack {
             if is_confined { ", and a world from an address reads no other file" } else { "" };
         Error::file(&self.path, format!("`{name}` {cause}{rule}"))
     }
+}
+
+/// Or a small download could be copied into memory once for each of a great many entries.
+fn are_apart<'a>(extents: impl Iterator<Item = &'a PackExtent>) -> bool {
+    let mut ranges = Vec::from_iter(extents.map(|it| it.range()).filter(|it| !it.is_empty()));
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.is_sorted_by(|one, next| one.end <= next.start)
 }
 
 fn parse_index(bytes: &[u8], file_length: u64) -> Option<HashMap<String, PackExtent>> {
