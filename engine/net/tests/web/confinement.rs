@@ -26,7 +26,7 @@ fn no_key_and_no_override_reaches_a_local_file() {
     let server = Scripted::new(&[]);
     let refusal = |pack: Vec<u8>, options: OpenOptions| {
         server.replace(&pack);
-        let error = client().open(&server.address, &options).err().expect("it opened").to_string();
+        let error = client().open(&server.address, &options).expect_err("it opened").to_string();
         assert!(
             ["reads no other file", "no file matches", "holds no .toml"]
                 .iter()

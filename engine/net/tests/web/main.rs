@@ -73,7 +73,7 @@ fn open(client: &WebClient, address: &str) -> World {
 
 #[track_caller]
 fn assert_refused(client: &WebClient, address: &str, expected: WebErrorKind, words: &str) {
-    let error = client.open(address, &OpenOptions::new()).err().expect("it opened");
+    let error = client.open(address, &OpenOptions::new()).expect_err("it opened");
     let told = format!("{error} {error:?}");
     assert!(matches!(error, WebError::Address { kind, .. } if kind == expected), "{told}");
     assert!(told.contains(words) && !told.replace("AWS_SECRET", "").contains("SECRET"), "{told}");

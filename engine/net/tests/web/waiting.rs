@@ -137,8 +137,9 @@ fn ticks_are_held_back_until_what_a_body_may_touch_is_here() {
 fn a_shared_simulation_stands_still_and_then_does_as_a_local_one() {
     use rainshadow_sim::{Simulation, registry};
 
+    // It is near enough to the next cell to need that too.
     let text = town_text(
-        "[[objects]]\nname = 'a'\nmodel = 'builtin:rock'\nposition = [96, 4, 96]\nbody = {}",
+        "[[objects]]\nname = 'a'\nmodel = 'builtin:rock'\nposition = [227, 4, 96]\nbody = {}",
     );
     let (folder, options) = (tempfile::tempdir().unwrap(), OpenOptions::new().register(registry()));
     let [source, pack] = ["town.toml", "town.pack"].map(|name| folder.path().join(name));
@@ -149,7 +150,7 @@ fn a_shared_simulation_stands_still_and_then_does_as_a_local_one() {
         let (mut simulation, world) =
             (Simulation::new(&mut world).unwrap(), std::sync::Mutex::new(world));
         let mut update = || {
-            let (step, viewer) = (Duration::from_millis(100), DVec3::new(90.0, 2.0, 90.0));
+            let (step, viewer) = (Duration::from_millis(100), DVec3::new(220.0, 2.0, 90.0));
             simulation.update_shared(|| world.lock().unwrap(), step, &[viewer]).unwrap();
             simulation.ticks()
         };

@@ -17,7 +17,7 @@ const OPTIONS: &str = "-logtostderr server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0
     -filer.localSocket=filer.sock -s3 -s3.config=identities.json -s3.localSocket=s3.sock -s3.port.iceberg=0";
 const PARTS: [&str; 4] = ["s3", "master", "volume", "filer"];
 
-/// It has one bucket, `worlds`, in which anybody may read `public/`. A second would wait 15 s for its volume.
+/// It has one bucket, `worlds`, in which anybody may read `public/`. It holds up uploads for its first 15 s.
 pub struct Seaweed {
     _server: Server,
     pub endpoint: String,
@@ -33,7 +33,6 @@ impl Seaweed {
         let (server, ports) = Server::start(folder.path(), |ports: [u16; 8]| {
             let mut command = Command::new(&program);
             command.env_clear().env("HOME", folder.path()).args(OPTIONS.split(' '));
-            command.env("WEED_MASTER_VOLUME_GROWTH_COPY_1", "1");
             for (part, [http, grpc]) in PARTS.iter().zip(ports.as_chunks().0) {
                 command.args([format!("-{part}.port={http}"), format!("-{part}.port.grpc={grpc}")]);
             }
