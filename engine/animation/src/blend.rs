@@ -37,8 +37,7 @@ impl JointMask {
         for (joint, own) in set.skeleton.joints.iter().zip(named) {
             shares.push(own.or(joint.parent.map(|parent| shares[parent as usize])).unwrap_or(0.0));
         }
-        let key = shares.iter().fold(1, |key, share| mix(key, share.to_bits().into()));
-        Ok(JointShares { shares: shares.into(), key })
+        Ok(JointShares::of(shares))
     }
 }
 
@@ -48,6 +47,13 @@ pub(crate) struct JointShares {
     pub shares: Arc<[f32]>,
     /// A hash of them.
     key: u64,
+}
+
+impl JointShares {
+    pub fn of(shares: Vec<f32>) -> Self {
+        let key = shares.iter().fold(1, |key, share| mix(key, share.to_bits().into()));
+        Self { shares: shares.into(), key }
+    }
 }
 
 /// One clip at one moment.

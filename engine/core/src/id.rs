@@ -81,6 +81,16 @@ impl AddedIds {
         self.0 += 1;
         ThingId(ADDED | self.0)
     }
+
+    /// How many numbers have been used.
+    pub fn used(&self) -> u64 {
+        self.0
+    }
+
+    /// Never hands out any of the first `count`.
+    pub fn skip(&mut self, count: u64) {
+        self.0 = self.0.max(count & !ADDED);
+    }
 }
 
 /// What a thing's id follows from, apart from its position.

@@ -14,6 +14,11 @@ impl Random {
         Self(column ^ (y as u64).wrapping_mul(0xA076_1D64_78BD_642F))
     }
 
+    /// The seed from which a new generator would go on as this one will.
+    pub fn state(&self) -> u64 {
+        self.0
+    }
+
     pub fn bits(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);

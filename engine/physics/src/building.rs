@@ -24,6 +24,7 @@ use crate::hull_tree::HullTree;
 use crate::mass::{Mass, MassProperties};
 use crate::scenery::Scenery;
 use crate::shapes::{PlacedShape, pose_of};
+use crate::shared::SharedBody;
 use crate::solver::{Form, Kinematics, Rider, Solver};
 
 pub struct BuiltPart {
@@ -208,6 +209,7 @@ impl Building {
         }
         for (id, (form, riders, motion)) in formed {
             let body = solver.add_body(riders[0].object.into(), form, motion);
+            solver.name(body, SharedBody::Assembly(id.0));
             objects.extend(riders.iter().map(|rider| rider.object));
             solver.set_riders(body, riders);
             self.bodies.insert(id, body);

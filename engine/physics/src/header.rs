@@ -1,4 +1,4 @@
-//! The frame round this crate's stored forms: a tag and a version in front, and a checksum behind.
+//! The frame round the simulation's stored forms: a tag and a version in front, and a checksum behind.
 
 use rainshadow_core::codec::{Parsed, Reader, Writer};
 use rainshadow_core::id::ThingId;
@@ -7,6 +7,7 @@ fn checksum(bytes: &[u8]) -> u64 {
     ThingId::hashed(&[bytes]).to_bits()
 }
 
+/// What `write` writes, in its frame.
 pub fn framed(tag: [u8; 4], version: u32, write: impl FnOnce(&mut Writer)) -> Vec<u8> {
     let mut to = Writer::default();
     to.put(tag);
@@ -16,11 +17,12 @@ pub fn framed(tag: [u8; 4], version: u32, write: impl FnOnce(&mut Writer)) -> Ve
     to.0
 }
 
-pub fn unframed<T>(
-    bytes: &[u8],
+/// What `read` makes of all that is in a frame.
+pub fn unframed<'a, T>(
+    bytes: &'a [u8],
     tag: [u8; 4],
     version: u32,
-    read: impl FnOnce(&mut Reader<'_>) -> Parsed<T>,
+    read: impl FnOnce(&mut Reader<'a>) -> Parsed<T>,
 ) -> Parsed<T> {
     let (body, stored) = bytes.split_last_chunk().ok_or("it ends too soon")?;
     let mut from = Reader(body);

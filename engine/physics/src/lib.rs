@@ -59,6 +59,8 @@ mod seams;
 mod sets;
 mod settings;
 mod shapes;
+#[allow(missing_docs, reason = "only the engine sees it")]
+mod shared;
 mod solver;
 mod walker;
 
@@ -75,7 +77,7 @@ pub use queries::{Cast, CastHit};
 pub use rainshadow_core::error::Error;
 pub use walker::{Support, Walker, WalkerId, WalkerInput, WalkerState};
 
-/// The geometry under [`Physics`]. It serves the engine and its tests, and may change with any release.
+/// The geometry under [`Physics`], and what replicates it. It serves the engine and its tests, and may change with any release.
 #[doc(hidden)]
 pub mod internals {
     pub use crate::body::check_vector;
@@ -83,11 +85,15 @@ pub mod internals {
     pub use crate::buoyancy::Submerged;
     pub use crate::connections::{ClusterId, ConnectionGraph};
     pub use crate::fracture::{Fracture, Neighbour, Piece, PieceMaterial, PieceShape};
+    pub use crate::header::{framed, unframed};
     pub use crate::hull::ConvexHull;
     pub use crate::hull_tree::merge_hulls;
     pub use crate::mass::MassProperties;
-    pub use crate::physics::mark_moving;
+    pub use crate::physics::{
+        BodyReport, Carriage, Published, ReplicaCounts, SNAP_DISTANCE, fading_share, mark_moving,
+    };
     pub use crate::scenery::{Bookmarks, EVERYWHERE, PLANT_CLEARANCE, column_over, plant_surface};
+    pub use crate::shared::{SharedBody, SharedMotion, StructureChange, turn_between};
 }
 
 /// The keys that this crate adds to the world file: an object's `body` and `fracture`, `[[blasts]]`,

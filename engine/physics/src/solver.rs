@@ -21,6 +21,7 @@ use crate::mass::Mass;
 use crate::recording::Recorder;
 use crate::seams::SeamFilter;
 use crate::shapes::{Convex, PlacedShape, aabb_of};
+use crate::shared::{SharedBody, SolverLog};
 
 /// In m/s.
 const HARD_BLOW: f64 = 10.0;
@@ -77,6 +78,8 @@ pub struct BodyState {
     handle: RigidBodyHandle,
     /// What events and queries call it.
     pub thing: ThingId,
+    /// What a server and its clients do.
+    pub name: SharedBody,
     pub form: Form,
     pub riders: Vec<Rider>,
     /// The pose at which its riders were last put.
@@ -113,6 +116,7 @@ pub struct Solver {
     /// All of this tick's, unfiltered.
     pub events: Vec<PhysicsEvent>,
     pub recorder: Option<Recorder>,
+    pub log: Option<SolverLog>,
 }
 
 /// What a collider belongs to. The ground's belong to nothing.
@@ -169,6 +173,7 @@ impl Solver {
         self.states[index(handle)] = Some(BodyState {
             handle,
             thing,
+            name: SharedBody::Object(thing),
             form,
             riders: Vec::new(),
             shown: motion.pose,
@@ -186,6 +191,16 @@ impl Solver {
         self.take_form(handle);
         self.set_motion(handle, motion);
         handle
+    }
+
+    /// For a cluster or an assembly that has just been added.
+    pub fn name(&mut self, handle: RigidBodyHandle, name: SharedBody) {
+        self.state_mut(handle).name = name;
+        self.note(|log| log.born.push(name));
+    }
+
+    pub fn note(&mut self, write: impl FnOnce(&mut SolverLog)) {
+        self.log.as_mut().map(write);
     }
 
     /// Gives a body another form. Each of its points keeps its velocity, and its joints stay.
@@ -228,6 +243,8 @@ impl Solver {
     pub fn remove_body(&mut self, handle: RigidBodyHandle) {
         if self.get(handle).is_some() {
             self.set_riders(handle, Vec::new());
+            let name = self.state(handle).name;
+            self.note(|log| log.died.push(name));
             self.states[index(handle)] = None;
             self.count -= 1;
         }
@@ -240,6 +257,9 @@ impl Solver {
             if self.carrier(old.object.into()) == Some(handle) {
                 self.carriers.remove(&old.object.into());
             }
+        }
+        if let SharedBody::Object(id) = self.state(handle).name {
+            self.note(|log| log.redefined.push(id));
         }
         self.carriers.extend(riders.iter().map(|rider| (ThingId::from(rider.object), handle)));
         self.state_mut(handle).riders = riders;
@@ -279,6 +299,26 @@ impl Solver {
         body.set_angvel(motion.spin, true);
         self.index_body(handle);
         self.wake(handle);
+    }
+
+    /// Sets whether a body stays where it is, whatever strikes it.
+    pub fn pin(&mut self, handle: RigidBodyHandle, is_pinned: bool) {
+        let kind =
+            if is_pinned { rapier::RigidBodyType::Fixed } else { rapier::RigidBodyType::Dynamic };
+        if self.rapier.bodies[handle].body_type() != kind {
+            self.rapier.bodies[handle].set_body_type(kind, !is_pinned);
+        }
+    }
+
+    /// Puts a body somewhere after a step. It keeps its velocity, and one that is pinned does not wake.
+    pub fn place(&mut self, handle: RigidBodyHandle, pose: Pose) {
+        self.rapier.bodies[handle].set_position(pose, false);
+        if self.rapier.bodies[handle].is_fixed() {
+            self.state_mut(handle).before = Kinematics::at_rest(pose);
+            self.index_body(handle);
+        }
+        self.state_mut(handle).is_above_ground = None;
+        self.moved.push(handle);
     }
 
     /// Rough fragments stop rolling and rocking soon, so that a heap of them can sleep.
@@ -362,10 +402,11 @@ impl Solver {
 
     /// The bodies that the next step will move, but for those that it wakes.
     pub fn awake(&self) -> impl Iterator<Item = RigidBodyHandle> {
+        let can_move = |body: &RigidBody| body.is_enabled() && body.is_dynamic();
         self.awake
             .iter()
             .copied()
-            .filter(|handle| self.rapier.bodies.get(*handle).is_some_and(RigidBody::is_enabled))
+            .filter(move |it| self.rapier.bodies.get(*it).is_some_and(can_move))
     }
 
     /// Of the dynamic ones.
@@ -497,7 +538,7 @@ impl Solver {
 
     fn stays_awake(&mut self, handle: RigidBodyHandle) -> bool {
         let body = &self.rapier.bodies[handle];
-        if body.is_enabled() && !body.is_sleeping() {
+        if body.is_enabled() && body.is_dynamic() && !body.is_sleeping() {
             return true;
         }
         let before = Kinematics::at_rest(*body.position());

@@ -29,6 +29,8 @@ mod agent_id;
 mod agents;
 mod encounters;
 mod event;
+#[doc(hidden)]
+pub mod internals;
 mod routes;
 mod simulation;
 mod timestep;

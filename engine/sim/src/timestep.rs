@@ -27,6 +27,10 @@ impl Timestep {
         (self.since, self.rate) = ((self.time(), 0), rate);
     }
 
+    pub fn resume(&mut self, ticks: u64, time: Duration) {
+        (self.ticks, self.since, self.lead) = (ticks, (time, 0), 0);
+    }
+
     /// Steps differ by a nanosecond, so that a second's worth sums to a second.
     fn time_after(&self, more: u64) -> Duration {
         let nanos = u128::from(self.since.1 + more) * SECOND / u128::from(self.rate);

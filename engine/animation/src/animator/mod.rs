@@ -1,5 +1,6 @@
 //! The animator: what one character is playing.
 
+mod bytes;
 mod cadence;
 mod held;
 mod marks;

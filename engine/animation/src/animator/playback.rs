@@ -2,8 +2,10 @@
 //! nothing between the moments at which it is told something or is seen.
 
 use rainshadow_asset::model::AnimationSet;
+use rainshadow_core::codec::{Parsed, Reader, Writer};
 use rainshadow_core::error::Result;
 
+use super::bytes::{moment, share};
 use super::cadence::PhaseLine;
 use super::motion::{ClipChoice, ClipPair, Motion};
 use crate::blend::{BlendLayer, JointShares};
@@ -66,6 +68,58 @@ impl Playback {
             fade,
             layer: None,
         })
+    }
+
+    pub fn write(&self, to: &mut Writer) {
+        let (clips, is_gait) = match &self.choice {
+            ClipChoice::One(clip) => (&[(*clip, 0.0)][..], false),
+            ClipChoice::BySpeed(all) => (&all[..], true),
+        };
+        to.put([is_gait, self.repeats].map(u8::from));
+        to.each(clips, |to, (clip, speed)| to.put([*clip, speed.to_bits()]));
+        to.put([self.rate, self.since, self.phase, self.idle_start]);
+        to.put([self.fade.from, self.fade.to]);
+        to.put(self.fade.times);
+        to.each(self.layer.as_deref(), |to, (name, mask)| {
+            to.text(name);
+            to.each(mask.shares.iter(), |to, share| to.put((share * 255.0).round() as u8));
+        });
+    }
+
+    pub fn read(from: &mut Reader<'_>, set: &AnimationSet, speed: f32) -> Parsed<Self> {
+        let [is_gait, repeats] = from.get::<[u8; 2]>()?.map(|flag| flag != 0);
+        let clips = from.each(|from| Ok((from.get::<u32>()? as usize, from.get::<f32>()?)))?;
+        let motion = match clips[..] {
+            [(clip, _)] if !is_gait => Motion::clip(clip),
+            _ => Motion::gait(clips),
+        };
+        let motion = motion.rate(from.get()?);
+        let (since, phase, idle_start) = (moment(from)?, moment(from)?, moment(from)?);
+        let fade =
+            Fade { from: share(from)?, to: share(from)?, times: [moment(from)?, moment(from)?] };
+        let layer = from.option(|from| {
+            let (name, shares) = (from.text()?, from.bytes()?);
+            let fits = shares.len() == set.skeleton.joints.len();
+            let mask =
+                JointShares::of(shares.iter().map(|share| f32::from(*share) / 255.0).collect());
+            fits.then(|| Box::new((name, mask))).ok_or("a mask is for another skeleton".into())
+        })?;
+        let own = Self::new(set, &motion, speed, fade).map_err(|error| error.to_string())?;
+        Ok(Self { since, phase, idle_start, repeats, layer, ..own })
+    }
+
+    pub fn motion(&self) -> Motion {
+        let motion = match &self.choice {
+            ClipChoice::One(clip) => Motion::clip(*clip as usize),
+            ClipChoice::BySpeed(all) => {
+                Motion::gait(all.iter().map(|(clip, speed)| (*clip as usize, *speed)))
+            }
+        };
+        (if self.repeats { motion } else { motion.once() }).rate(self.rate)
+    }
+
+    pub fn is_gait(&self) -> bool {
+        matches!(self.choice, ClipChoice::BySpeed(_))
     }
 
     pub fn set_speed(&mut self, set: &AnimationSet, speed: f32, now: f64) {

@@ -15,6 +15,11 @@ impl Texture {
         let bytes = read_file(path.as_ref())?;
         super::texture(&bytes, path.as_ref()).in_file(path)
     }
+
+    #[doc(hidden)]
+    pub fn from_png(bytes: &[u8]) -> Result<Self> {
+        super::texture(bytes, "png".as_ref()).map_err(|cause| Error::argument("texture", cause))
+    }
 }
 
 fn beside(path: &Path) -> impl Fn(&str) -> Result<Vec<u8>> {

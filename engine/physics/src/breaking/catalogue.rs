@@ -1,6 +1,7 @@
 //! Which objects can break. The files are asked only about those that something is about to strike, so
 //! an unbroken object costs what a plain one does.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rainshadow_core::error::Result;
@@ -19,6 +20,7 @@ use crate::shapes::pose_of;
 use crate::solver::Solver;
 
 const REMEMBERED: usize = 16_384;
+const WARNINGS: usize = 64;
 
 #[derive(Default)]
 pub struct Catalogue {
@@ -26,6 +28,10 @@ pub struct Catalogue {
     pub given: FxHashMap<ThingId, Option<Arc<Breakable>>>,
     filed: FxHashMap<ThingId, Option<Arc<Breakable>>>,
     prefabs: Prefabs,
+    /// On a server, the objects whose pieces have been asked for since it was last emptied.
+    pub threatened: Option<Vec<ThingId>>,
+    /// The latest of those, which are not listed again.
+    warned_of: VecDeque<ThingId>,
 }
 
 impl Catalogue {
@@ -68,6 +74,12 @@ impl Catalogue {
             log::warn!("the object {id} is too large to break: {error}");
             self.given.insert(id, None);
             return Ok(None);
+        }
+        if let Some(threatened) = self.threatened.as_mut().filter(|_| !self.warned_of.contains(&id))
+        {
+            threatened.push(id);
+            self.warned_of.push_front(id);
+            self.warned_of.truncate(WARNINGS);
         }
         let pending =
             self.prefabs.request(&model, transform.scale, &breakable.recipe, world.built_results());

@@ -24,6 +24,7 @@ use crate::footing::GAP;
 use crate::impacts::{HARMLESS_SPEED, Impact};
 use crate::scenery::{Scenery, Upheaval};
 use crate::shapes::pose_of;
+use crate::shared::SharedBlow;
 use crate::solver::{Solver, thing_of};
 pub use blows::{Blow, BlowEffect};
 pub use catalogue::Catalogue;
@@ -257,6 +258,7 @@ impl Breaking {
                     volume,
                 });
                 self.freed.push((piece, ruin.motion_of(solver, piece).velocity_at(position)));
+                solver.note(|log| log.blows.push((id, SharedBlow::new(piece, blow.kick))));
                 if blow.effect == BlowEffect::Shatters {
                     ruin.shatter(piece)?;
                 } else {

@@ -19,6 +19,7 @@ use crate::footing::Supports;
 use crate::mass::Mass;
 use crate::scenery::{Scenery, Substitute};
 use crate::shapes::{aabb_of, bounds_of, transform_of};
+use crate::shared::SharedBody;
 use crate::solver::{Form, Kinematics, Rider, Solver};
 
 /// In pieces.
@@ -173,7 +174,11 @@ impl Ruin {
                     solver.reshape(body, form);
                     body
                 }
-                None => solver.add_body(self.thing(), form, motion),
+                None => {
+                    let body = solver.add_body(self.thing(), form, motion);
+                    solver.name(body, SharedBody::Cluster(self.thing(), id.0));
+                    body
+                }
             };
             self.bodies.insert(id, body);
             solver.make_rubble(body);
@@ -217,6 +222,7 @@ impl Ruin {
             self.intact.object = world.hold_object(self.intact.object)?.0;
             world.set_object_replaced(self.intact.object, true)?;
             self.stale.insert(None);
+            solver.note(|log| log.ruined.push(self.thing()));
         }
         let mut unused = BTreeSet::new();
         for group in &self.stale {
@@ -312,6 +318,7 @@ impl Ruin {
         let nodes = Vec::from_iter(self.stand_ins.keys().copied());
         if self.is_shown {
             _ = world.set_object_replaced(self.intact.object, false);
+            solver.note(|log| log.mended.push(self.thing()));
         }
         nodes.into_iter().for_each(|node| self.drop_branch(node, world, solver, scenery));
     }

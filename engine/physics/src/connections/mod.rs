@@ -12,7 +12,7 @@ use crate::sets::{DisjointSets, grouped};
 
 /// Names a rigid cluster of parts that have lost their ground. No id is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ClusterId(u64);
+pub struct ClusterId(pub(crate) u64);
 
 #[derive(Clone, Debug, PartialEq)]
 struct Part {
@@ -139,6 +139,14 @@ impl ConnectionGraph {
             self.set_anchor(*part, false)?;
         }
         Ok(())
+    }
+
+    /// Puts those of these parts that it has in a cluster of a server's, whatever their joints.
+    pub(crate) fn impose(&mut self, parts: impl Iterator<Item = u32>, cluster: ClusterId) {
+        let parts = Vec::from_iter(parts.filter(|part| self.contains(*part)));
+        if !parts.is_empty() {
+            self.transfer(&parts, Some(cluster));
+        }
     }
 
     /// How many parts a cluster has.

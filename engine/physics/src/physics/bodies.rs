@@ -92,6 +92,7 @@ impl Physics {
             self.solver.set_presence(handle, |state| {
                 state.is_hidden = ObjectView::of(world).added().find(id).is_none()
             });
+            self.solver.pin(handle, self.replica.is_some());
         }
         self.bodies.insert(id, ObjectBody { object, body, model, scale: transform.scale });
         self.follow_family(world, object)

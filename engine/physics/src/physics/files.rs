@@ -30,6 +30,12 @@ pub struct FileState {
     pub anticipated: Duration,
 }
 
+impl FileState {
+    pub fn body(&self, object: ThingId) -> Option<Body> {
+        self.bodies.get(&object).map(|(body, _)| *body)
+    }
+}
+
 impl Physics {
     pub(super) fn read_files(&mut self, world: &mut World) -> Result<()> {
         (self.files.edition, self.files.anticipated) = (Some(world.edition()), self.time);

@@ -5,8 +5,10 @@ mod damage;
 mod debris;
 mod files;
 mod following;
+mod publishing;
 mod ragdolls;
 mod recorded;
+mod replica;
 mod saving;
 mod tick;
 mod walkers;
@@ -33,6 +35,7 @@ use crate::queries::{Cast, CastHit};
 use crate::ragdoll::Ragdolls;
 use crate::scenery::Scenery;
 use crate::settings::PhysicsSettings;
+use crate::shared::StructureChange;
 use crate::solver::Solver;
 use crate::walker::Walkers;
 use bodies::ObjectBody;
@@ -40,6 +43,8 @@ pub use bodies::mark_moving;
 pub use damage::Damage;
 use files::FileState;
 use following::Occupants;
+pub use publishing::{Carriage, Published};
+pub use replica::{BodyReport, ReplicaCounts, SNAP_DISTANCE, fading_share};
 
 /// A cast makes the tiles along this many metres at a time, and stops at the first hit.
 const STRETCH: f64 = 16.0;
@@ -96,6 +101,10 @@ pub struct Physics {
     subscribed: FxHashSet<ThingId>,
     stats: PhysicsStats,
     names: recorded::ObjectNames,
+    /// On a server, the blasts that its clients have yet to be told of.
+    unpublished: Vec<StructureChange>,
+    /// Present on a client.
+    replica: Option<replica::Replica>,
 }
 
 impl Physics {
@@ -131,6 +140,8 @@ impl Physics {
             subscribed: FxHashSet::default(),
             stats: PhysicsStats::default(),
             names: Default::default(),
+            unpublished: Vec::new(),
+            replica: None,
         };
         physics.read_files(world)?;
         physics.catch_up(world)?;
@@ -179,6 +190,7 @@ impl Physics {
     fn take_events(&mut self) -> Vec<PhysicsEvent> {
         let mut events = std::mem::take(&mut self.solver.events);
         self.record_events(&events);
+        self.publish_blasts(&events);
         let breaks =
             events.iter().filter(|event| matches!(event, PhysicsEvent::Break { .. })).count()
                 as u64;

@@ -12,9 +12,10 @@ use rapier3d_f64::prelude::{Pose, RigidBodyHandle};
 
 use super::Physics;
 use crate::body::{Body, check_size, check_vector};
-use crate::breaking::{Intact, Ruin};
+use crate::breaking::{Breakable, Intact, Ruin};
 use crate::building::Building;
 use crate::connections::ConnectionGraph;
+use crate::fracture::FractureRecipe;
 use crate::header::{framed, unframed};
 use crate::shapes::{pose_of, transform_of};
 use crate::solver::Kinematics;
@@ -92,7 +93,7 @@ fn read(from: &mut Reader<'_>) -> Parsed<SavedPhysics> {
     agrees.then_some(saved).ok_or_else(|| "its parts do not match its joints".into())
 }
 
-fn fingerprint(ruin: &Ruin) -> (u32, u64) {
+pub(super) fn fingerprint(ruin: &Ruin) -> (u32, u64) {
     // To the centimetre, which rounding on another machine does not change for all but a few.
     let sum: DVec3 = (0..ruin.prefab.count())
         .map(|piece| ruin.prefab.mass(piece).centre.abs() * f64::from(piece % 7))
@@ -228,6 +229,34 @@ impl Physics {
         self.catch_up(world)
     }
 
+    /// What the host has said of how objects break, which has to be restored before their damage.
+    #[doc(hidden)]
+    pub fn write_breakables(&self, to: &mut Writer) {
+        let mut given = Vec::from_iter(&self.breaking.catalogue.given);
+        given.sort_unstable_by_key(|(id, _)| **id);
+        to.each(given, |to, (id, breakable)| {
+            to.put(id.to_bits());
+            to.each(breakable, |to, own| {
+                to.text(&own.recipe.text);
+                to.put([own.density, own.toughness]);
+            });
+        });
+    }
+
+    #[doc(hidden)]
+    pub fn read_breakables(&mut self, from: &mut Reader<'_>) -> Parsed<()> {
+        let breakable = |from: &mut Reader<'_>| {
+            let (text, [density, toughness]) = (from.text()?, from.get()?);
+            let own = FractureRecipe::parse(&text, "recipe".as_ref())
+                .map(|recipe| Breakable::new(recipe).density(density).toughness(toughness));
+            own.and_then(|own| own.check().map(|()| own.into())).map_err(|error| error.to_string())
+        };
+        let given =
+            from.each(|from| Ok((ThingId::from_bits(from.get()?), from.option(breakable)?)))?;
+        self.breaking.catalogue.given.extend(given);
+        Ok(())
+    }
+
     fn resume(&mut self, body: Option<RigidBodyHandle>, motion: Kinematics) {
         body.into_iter().for_each(|body| self.solver.set_motion(body, motion));
     }
@@ -253,7 +282,7 @@ impl Physics {
         (fingerprint(&ruin) == saved.pieces).then_some(ruin).ok_or_else(changed)
     }
 
-    fn undo_damage(&mut self, world: &mut World) -> Result<()> {
+    pub(super) fn undo_damage(&mut self, world: &mut World) -> Result<()> {
         Vec::from_iter(self.breaking.ruins.keys().copied())
             .into_iter()
             .for_each(|id| self.clear_ruin(world, id));

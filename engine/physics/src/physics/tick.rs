@@ -51,7 +51,12 @@ impl Physics {
         self.learn_names(world);
         self.ragdolls.follow(world, &mut self.solver, &mut self.dormancy);
         self.time_blasts(world, step)?;
-        self.gather_threats(world)?;
+        if self.replica.is_some() {
+            self.blasts.clear();
+            self.scenery.upheavals.clear();
+        } else {
+            self.gather_threats(world)?;
+        }
         self.settle_building(world)?;
         self.joints.follow(&mut self.solver, world);
         self.follow_viewers(world);

@@ -103,6 +103,19 @@ impl Physics {
         Ok(around.advance(world, &walkers.get(id)?.walker, state, input, step.as_secs_f64())?.0)
     }
 
+    /// Steps a walker now, for one input of a player's. The ticks then no longer step it.
+    #[doc(hidden)]
+    pub fn drive_walker(
+        &mut self,
+        world: &mut World,
+        id: WalkerId,
+        input: WalkerInput,
+        step: Duration,
+    ) -> Result<WalkerState> {
+        let (walkers, around) = self.walking(world)?;
+        walkers.drive(world, around, id, (input, step.as_secs_f64()))
+    }
+
     pub(super) fn step_walkers(&mut self, world: &mut World, seconds: f64) -> Result<()> {
         self.walkers.step(
             world,

@@ -136,10 +136,15 @@ impl Scenery {
     /// effect when the object is next followed.
     pub fn substitute(&mut self, solver: &mut Solver, id: ThingId, substitute: Option<Substitute>) {
         self.residents.forget(solver, id);
+        solver.note(|log| log.redefined.push(id));
         match substitute {
             Some(substitute) => self.residents.substitutes.insert(id, substitute),
             None => self.residents.substitutes.remove(&id),
         };
+    }
+
+    pub fn substitute_of(&self, id: ThingId) -> Option<&Substitute> {
+        self.residents.substitutes.get(&id)
     }
 
     /// What events and queries call an object.

@@ -74,6 +74,18 @@ impl Walker {
         Self { object: Some(object), ..self }
     }
 
+    /// Its radius, height, slope, step, jump and strength.
+    #[doc(hidden)]
+    pub fn figures(&self) -> [f64; 6] {
+        [self.radius, self.height, self.slope, self.step, self.jump, self.strength]
+    }
+
+    #[doc(hidden)]
+    pub fn of_figures([radius, height, slope, step, jump, strength]: [f64; 6]) -> Result<Self> {
+        let own = Self { radius, height, slope, step, jump, strength, object: None };
+        own.check().map(|()| own)
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         check_range("walker radius", self.radius, 0.1..=5.0)?;
         check_range("walker height", self.height, 2.0 * self.radius..=20.0)?;
@@ -134,6 +146,13 @@ pub struct Support {
     pub position: DVec3,
     /// The unit normal of the surface there.
     pub normal: DVec3,
+}
+
+impl Support {
+    #[doc(hidden)]
+    pub fn new(thing: Option<ThingId>, position: DVec3, normal: DVec3) -> Self {
+        Self { thing, position, normal }
+    }
 }
 
 /// All that a walker's next step depends on, but for its input and the world.

@@ -35,6 +35,8 @@ pub struct LiveWalker {
     pub input: WalkerInput,
     /// Its position at the tick before.
     pub previous: DVec3,
+    /// It steps when a player's input comes, and not with the tick.
+    is_driven: bool,
 }
 
 #[derive(Default)]
@@ -97,7 +99,13 @@ impl Walkers {
         self.added += 1;
         self.all.insert(
             WalkerId(self.added),
-            LiveWalker { walker, state, input: WalkerInput::default(), previous: state.position },
+            LiveWalker {
+                walker,
+                state,
+                input: WalkerInput::default(),
+                previous: state.position,
+                is_driven: false,
+            },
         );
         Ok(WalkerId(self.added))
     }
@@ -127,39 +135,61 @@ impl Walkers {
         seconds: f64,
     ) -> Result<()> {
         profiling::function_scope!();
-        for own in self.all.values_mut() {
-            let input = own.input;
-            own.input.jumps = false;
-            if let Some(object) = own.walker.object {
-                match world.object_pose(object).map(|pose| pose.position) {
-                    Err(_) => {
-                        around.scenery.substitute(around.solver, object.into(), None);
-                        own.walker.object = None;
-                    }
-                    // It waits for as long as its object is a ragdoll.
-                    Ok(position) if around.solver.carrier(object.into()).is_some() => {
-                        own.previous = own.state.position;
-                        own.state =
-                            WalkerState { position, yaw: own.state.yaw, ..WalkerState::default() };
-                        continue;
-                    }
-                    Ok(position) if position != own.state.position => {
-                        let ahead = world.object_pose(object)?.rotation * DVec3::Z;
-                        own.state = WalkerState {
-                            yaw: ahead.x.atan2(ahead.z),
-                            ..around.stand(world, &own.walker, position)?
-                        };
-                    }
-                    Ok(_) => {}
+        let mut undriven = self.all.values_mut().filter(|own| !own.is_driven);
+        undriven.try_for_each(|own| own.step(world, &mut around, seconds))
+    }
+
+    /// Steps one now, and leaves it out of every later [`Self::step`].
+    pub fn drive(
+        &mut self,
+        world: &mut World,
+        mut around: Surroundings<'_>,
+        id: WalkerId,
+        (input, seconds): (WalkerInput, f64),
+    ) -> Result<WalkerState> {
+        let own = self.all.get_mut(&id).ok_or_else(removed)?;
+        (own.input, own.is_driven) = (input, true);
+        own.step(world, &mut around, seconds).map(|()| own.state)
+    }
+}
+
+impl LiveWalker {
+    fn step(
+        &mut self,
+        world: &mut World,
+        around: &mut Surroundings<'_>,
+        seconds: f64,
+    ) -> Result<()> {
+        let input = self.input;
+        self.input.jumps = false;
+        if let Some(object) = self.walker.object {
+            match world.object_pose(object).map(|pose| pose.position) {
+                Err(_) => {
+                    around.scenery.substitute(around.solver, object.into(), None);
+                    self.walker.object = None;
                 }
+                // It waits for as long as its object is a ragdoll.
+                Ok(position) if around.solver.carrier(object.into()).is_some() => {
+                    self.previous = self.state.position;
+                    self.state =
+                        WalkerState { position, yaw: self.state.yaw, ..WalkerState::default() };
+                    return Ok(());
+                }
+                Ok(position) if position != self.state.position => {
+                    let ahead = world.object_pose(object)?.rotation * DVec3::Z;
+                    self.state = WalkerState {
+                        yaw: ahead.x.atan2(ahead.z),
+                        ..around.stand(world, &self.walker, position)?
+                    };
+                }
+                Ok(_) => {}
             }
-            own.previous = own.state.position;
-            let (state, shoves) = around.advance(world, &own.walker, own.state, input, seconds)?;
-            own.state = state;
-            push(around.solver, &shoves, own.walker.strength * seconds);
-            place_object(world, &own.walker, &state, World::move_object)?;
         }
-        Ok(())
+        self.previous = self.state.position;
+        let (state, shoves) = around.advance(world, &self.walker, self.state, input, seconds)?;
+        self.state = state;
+        push(around.solver, &shoves, self.walker.strength * seconds);
+        place_object(world, &self.walker, &state, World::move_object)
     }
 }
 

@@ -20,6 +20,12 @@ pub(crate) const GROUP_KEYS: [&str; 8] =
 
 pub(crate) struct FiledGroups(pub(super) Vec<(GroupId, AgentGroup)>);
 
+impl FiledGroups {
+    pub fn iter(&self) -> impl Iterator<Item = &(GroupId, AgentGroup)> {
+        self.0.iter()
+    }
+}
+
 impl Section for FiledGroups {
     const KEY: &'static str = "agents";
 

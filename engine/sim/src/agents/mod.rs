@@ -18,6 +18,7 @@ mod pipeline;
 mod placing;
 mod record;
 mod roster;
+mod saving;
 mod spawning;
 mod standing;
 mod thinking;
@@ -40,8 +41,10 @@ pub(crate) use figures::Services;
 pub(crate) use file::{FiledGroups, GROUP_KEYS, read_traits};
 pub(crate) use formation::Formation;
 pub use group::AgentGroup;
+pub use look::Look;
 pub use record::AgentState;
 use roster::Roster;
+pub(crate) use saving::SavedAgents;
 
 /// So many agents' paths are drawn.
 const MOST_DRAWN: usize = 2000;

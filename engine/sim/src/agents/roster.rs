@@ -173,6 +173,11 @@ impl Roster {
         }
     }
 
+    /// Of all, in no order.
+    pub fn records(&self) -> impl Iterator<Item = &AgentRecord> {
+        self.awake.iter().map(|agent| &agent.record).chain(self.stored.values().flatten())
+    }
+
     pub fn members(&self, id: GroupId) -> impl Iterator<Item = AgentId> {
         let all = (0..).zip(self.group(id).into_iter().flat_map(|group| &group.members));
         all.filter(|(_, at)| **at != Whereabouts::Gone).map(move |(number, _)| id.member(number))

@@ -48,13 +48,13 @@ impl Agents {
         self.spawn(world, id, spec).map(|_| id)
     }
 
-    /// They are stored until a viewer is near. Returns the group's slot.
-    pub(crate) fn spawn(
+    /// Adds a group with no members yet. Returns its slot, and how they stand.
+    pub(super) fn open_group(
         &mut self,
         world: &World,
         id: GroupId,
         mut spec: AgentGroup,
-    ) -> Result<u32> {
+    ) -> Result<(u32, Formation)> {
         if self.roster.count + spec.count > MAX_AGENTS {
             return Err(Error::argument("agents", format!("a world has at most {MAX_AGENTS}")));
         }
@@ -63,10 +63,16 @@ impl Agents {
         }
         let formation =
             Formation::new(spec.count, spec.spread, NavigationSettings::of(world).radius);
-        let (radius, seed) =
-            (spec.spread.max(formation.least_radius()), TerrainView::of(world).noise_seed());
+        let radius = spec.spread.max(formation.least_radius());
+        Ok((self.roster.add_group(id, spec, radius), formation))
+    }
+
+    /// They are stored until a viewer is near. Returns the group's slot.
+    pub(crate) fn spawn(&mut self, world: &World, id: GroupId, spec: AgentGroup) -> Result<u32> {
         let AgentGroup { position: middle, count, spread, goal, speed, health, .. } = spec;
-        let slot = self.roster.add_group(id, spec, radius);
+        let (slot, formation) = self.open_group(world, id, spec)?;
+        let (radius, seed) =
+            (self.roster.groups[slot as usize].radius, TerrainView::of(world).noise_seed());
         for number in 0..count {
             let mut random = Random::for_cell(seed.into(), id.0.to_bits() as i64, number.into());
             let first = site(world, middle, spread, formation.start(number, &mut random));

@@ -46,7 +46,7 @@ pub(crate) struct Director {
     pending: Option<Booking>,
     active: Vec<Booking>,
     /// When each encounter last began.
-    began: BTreeMap<String, Duration>,
+    pub began: BTreeMap<String, Duration>,
 }
 
 /// Says which encounters can never begin, as a slip in a tag would otherwise pass in silence.
@@ -62,6 +62,12 @@ pub(crate) fn warn_of_homeless(world: &World) {
             );
         }
     }
+}
+
+/// The groups that the files' encounters bring, in their order.
+pub(crate) fn filed_groups(world: &World) -> impl Iterator<Item = (&str, &AgentGroup)> {
+    let all = world.section().into_iter().flat_map(|FiledEncounters(all)| all);
+    all.map(|encounter| (encounter.name.as_str(), &encounter.group))
 }
 
 /// The radius that so many agents need.
@@ -97,6 +103,18 @@ impl Director {
             });
             self.active.push(booking);
         }
+    }
+
+    /// Ends all that are under way, with no events.
+    pub fn restart(
+        &mut self,
+        agents: &mut Agents,
+        services: &mut Services<'_>,
+        began: Vec<(String, Duration)>,
+    ) {
+        let old =
+            std::mem::replace(self, Self { began: began.into_iter().collect(), ..Self::default() });
+        old.active.into_iter().for_each(|booking| _ = agents.remove_group(services, booking.id));
     }
 
     /// Ends those that are left behind, have nobody left, or are no longer in the files.

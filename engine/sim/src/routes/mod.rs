@@ -2,6 +2,7 @@
 
 mod file;
 mod path;
+mod saving;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -14,6 +15,7 @@ use rainshadow_world::{ObjectId, ThingId, Transform, World};
 
 pub(crate) use file::FiledRoute;
 use path::RoutePath;
+pub(crate) use saving::SavedRoute;
 
 /// A line of points that an object follows at a steady speed, there and back. Its model's +Z, which is
 /// the front in glTF, faces ahead.
@@ -52,8 +54,8 @@ impl Route {
 
 struct Follower {
     object: ObjectId,
+    route: Route,
     path: RoutePath,
-    clearance: Option<f64>,
     start: Duration,
     /// Its Y and its scale stay, and its rotation turns its model before the route does.
     rest: Transform,
@@ -66,7 +68,7 @@ impl Follower {
         let mut pose = self.rest.with_rotation(DQuat::from_rotation_y(yaw) * self.rest.rotation);
         // One that has since been given a parent moves in that object's axes.
         let clearance =
-            self.clearance.filter(|_| matches!(world.object_parent(self.object), Ok(None)));
+            self.route.clearance.filter(|_| matches!(world.object_parent(self.object), Ok(None)));
         pose.position = DVec3::new(x, clearance.map_or(self.rest.position.y, above), z);
         pose
     }
@@ -129,8 +131,8 @@ impl Routes {
         rest: Transform,
         [start, now]: [Duration; 2],
     ) -> Result<()> {
-        let (path, clearance) = (route.path()?, route.clearance);
-        let mut follower = Follower { object, path, clearance, start, rest };
+        let mut follower =
+            Follower { object, route: route.clone(), path: route.path()?, start, rest };
         world.teleport_object(object, follower.pose(world, now))?;
         mark_moving(world, object)?;
         // A handle that was taken while it lay in its cell is slower to use.

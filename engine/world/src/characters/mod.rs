@@ -31,6 +31,8 @@ pub struct Character {
     pub animator: Animator,
     /// The objects' time at which the animator's was zero, in seconds.
     pub epoch: f64,
+    /// Rises when the host edits it. The speed of an agent's gait does not count.
+    pub edition: u32,
     pub tattoos: Vec<Tattoo>,
     pub garments: Vec<Garment>,
     /// It has no body: its one garment is all that is drawn, as with a flag.
@@ -42,7 +44,7 @@ pub struct Character {
 impl Character {
     pub(crate) fn new(animator: Animator) -> Self {
         let (bounds, tattoos, garments) = (animator.model().bounds(), Vec::new(), Vec::new());
-        Self { animator, epoch: 0.0, tattoos, garments, is_cloth: false, bounds }
+        Self { animator, epoch: 0.0, edition: 0, tattoos, garments, is_cloth: false, bounds }
     }
 
     pub(crate) fn of_cloth(garment: Garment) -> Result<Self> {
@@ -87,7 +89,7 @@ impl Character {
     }
 
     /// Whether a file would describe the two alike, in each of its motion, tattoos and garments.
-    pub(crate) fn likeness(&self, other: &Self) -> [bool; 3] {
+    pub fn likeness(&self, other: &Self) -> [bool; 3] {
         let ink = |at: &Tattoo| (at.image.address(), at.part, at.look);
         let cut = |at: &Garment| (Arc::as_ptr(at.mesh().data()).addr(), at.recipe().clone());
         [

@@ -57,6 +57,10 @@ impl ObjectSet {
         if let Some(parent) = self.parent(slot) {
             self.edit_family(parent, |family| family.children.retain(|child| *child != slot));
         }
+        if self.parent(slot) != link.map(|(parent, _)| parent) {
+            // Nothing moves, but a server has to hear of it.
+            self.edit(slot, |_| ());
+        }
         self.edit_family(slot, |family| family.parent = link);
         if let Some((parent, _)) = link {
             self.edit_family(parent, |family| family.children.push(slot));
@@ -75,7 +79,9 @@ impl ObjectSet {
     }
 
     pub(crate) fn set_visible(&mut self, slot: u32, is_visible: bool) {
-        self.edit_standing(slot, |held| held.is_visible = is_visible);
+        if self.is_visible(slot) != is_visible {
+            self.edit(slot, |held| held.is_visible = is_visible);
+        }
         self.inherit(slot);
     }
 

@@ -70,6 +70,12 @@ impl ObjectSet {
         held.is_shown.then_some(&held.object)
     }
 
+    /// The same, even if it is hidden.
+    #[inline]
+    pub fn occupant(&self, slot: u32) -> Option<&ObjectInstance> {
+        Some(&self.slots.get(slot as usize)?.as_ref()?.object)
+    }
+
     /// The object with an id, unless it is hidden.
     pub fn find(&self, id: ThingId) -> Option<&ObjectInstance> {
         self.at(self.slot_of(id)?)

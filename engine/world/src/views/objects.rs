@@ -9,6 +9,7 @@ use crate::world::World;
 
 pub use crate::lights::PunctualLight;
 pub use crate::objects::{ChipId, DrawnObjects, MOST_CHIPS, ObjectInstance, ObjectSet};
+pub use crate::world::{HeldObject, WorldSummary};
 
 /// The objects and lights that are always in memory.
 #[derive(Clone, Copy)]

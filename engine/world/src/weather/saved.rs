@@ -18,8 +18,8 @@ const KINDS: [StrikeKind; 2] = [StrikeKind::InCloud, StrikeKind::Ground];
 const REPORTED: [Reported; 3] = [Reported::Nothing, Reported::Strike, Reported::Thunder];
 
 impl WeatherSim {
-    pub fn save(&self, clock: Clock) -> Vec<u8> {
-        self.encode(self.first(), clock)
+    pub fn save(&self, viewer: usize, clock: Clock) -> Vec<u8> {
+        self.encode(self.of_viewer(viewer), clock)
     }
 
     /// Returns the saved clock. Viewers after the first have to be placed again. On an error nothing
@@ -30,6 +30,7 @@ impl WeatherSim {
         let transition = first.transition.filter(|_| first.regions.is_empty());
         self.open = LocalWeather { regions: Vec::new(), transition, viewer: None, ..first.clone() };
         (self.climate.seed, self.viewers, self.is_vacant) = (seed, vec![first], false);
+        self.edits += 1;
         Ok(clock)
     }
 

@@ -20,12 +20,14 @@ pub(crate) struct WeatherSim {
     pub(super) open: LocalWeather,
     /// The last viewer has been removed, so the next one joins as any latecomer does.
     pub(super) is_vacant: bool,
+    /// Rises with all that the host does to the weather or the time of day.
+    pub edits: u64,
 }
 
 impl WeatherSim {
     pub fn new(climate: Climate, weather: usize) -> Self {
         let open = LocalWeather { weather, ..LocalWeather::default() };
-        Self { climate, viewers: vec![open.clone()], open, is_vacant: false }
+        Self { climate, viewers: vec![open.clone()], open, is_vacant: false, edits: 0 }
     }
 
     pub fn first(&self) -> &LocalWeather {
@@ -40,6 +42,11 @@ impl WeatherSim {
     fn for_each(&mut self, mut change: impl FnMut(&mut LocalWeather, &Climate)) {
         let all = self.viewers.iter_mut().chain([&mut self.open]);
         all.for_each(|local| change(local, &self.climate));
+    }
+
+    fn edit(&mut self, change: impl FnMut(&mut LocalWeather, &Climate)) {
+        self.edits += 1;
+        self.for_each(change);
     }
 
     /// With no viewers, the first stays where it was.
@@ -84,21 +91,25 @@ impl WeatherSim {
         self.for_each(|local, climate| local.advance(climate, clock, step, terrain));
     }
 
+    pub fn set_cuts(&mut self, cuts: u64) {
+        self.viewers[0].cuts = cuts;
+    }
+
     pub fn forget_events(&mut self) {
         self.for_each(|local, _| local.events.clear());
     }
 
     pub fn note_drift(&mut self, clock: Clock) {
-        self.for_each(|local, climate| local.note_drift(climate, clock));
+        self.edit(|local, climate| local.note_drift(climate, clock));
     }
 
     pub fn change_to(&mut self, clock: Clock, weather: usize, transition: Duration) {
-        self.for_each(|local, climate| local.change_to(climate, clock, weather, transition));
+        self.edit(|local, climate| local.change_to(climate, clock, weather, transition));
     }
 
     /// `at` is later than the clock.
     pub fn schedule(&mut self, at: Duration, weather: usize, transition: Duration) {
-        self.for_each(|local, _| {
+        self.edit(|local, _| {
             let place = local.pending.partition_point(|change| change.at <= at);
             local.pending.insert(place, ScheduledChange { at, weather, transition });
         });
@@ -106,12 +117,12 @@ impl WeatherSim {
 
     /// The clock has to start again from zero afterwards.
     pub fn restart(&mut self, clock: Clock) {
-        self.for_each(|local, climate| local.restart(climate, clock));
+        self.edit(|local, climate| local.restart(climate, clock));
     }
 
     /// Each viewer sees it come from its own clouds.
     pub fn strike(&mut self, clock: Clock, foot: DVec3, terrain: &Terrain) {
-        self.for_each(|local, climate| {
+        self.edit(|local, climate| {
             let conditions = local.conditions(climate, clock);
             let strike = Strike::aimed(climate.seed, clock.now, foot, &conditions, terrain);
             local.storm.0.push((strike, Reported::Nothing));

@@ -143,6 +143,7 @@ impl World {
         };
         character.animator.advance_to(self.objects.seconds() - character.epoch);
         let outcome = edit(&mut character)?;
+        character.edition = character.edition.wrapping_add(1).max(1);
         // The host may have put another animator in its place, with a clock of its own.
         character.epoch = self.objects.seconds() - character.animator.time();
         let (character, pose) = (character.checked()?, object.transform);

@@ -69,10 +69,15 @@ impl World {
 
     fn set_felled(&mut self, plant: &Plant, is_felled: bool) -> Result<()> {
         let object = as_object(plant, &self.species_set.species[self.species_of(plant)?]);
-        self.removals.add(object.place(plant.id)?.bounds());
+        self.note_tended(plant.id, object.place(plant.id)?.bounds(), is_felled);
         self.growth.add(Area::around(plant.position.xz(), DVec2::splat(1e-3)));
-        self.mark_felled(plant.id, is_felled);
         Ok(())
+    }
+
+    pub(super) fn note_tended(&mut self, id: ThingId, bounds: Bounds, is_felled: bool) {
+        self.removals.add(bounds);
+        self.tended.insert(id, bounds);
+        self.mark_felled(id, is_felled);
     }
 
     fn mark_felled(&mut self, id: ThingId, is_felled: bool) {

@@ -21,11 +21,13 @@ mod plants;
 mod query;
 mod rays;
 mod reload;
+mod replicas;
 mod residents;
 mod saving;
 mod stand_ins;
 mod streamed_objects;
 mod streaming;
+mod summary;
 mod time;
 mod viewer;
 
@@ -70,6 +72,8 @@ pub use inspect::{FileInfo, FileKind};
 pub use overlaps::Overlap;
 pub use query::QueryFilter;
 pub use rays::RayOutcome;
+pub use replicas::HeldObject;
+pub use summary::WorldSummary;
 pub use viewer::Viewer;
 
 /// A terrain with its decals, objects and sky. A renderer follows edits by itself, and bakes again only the
@@ -103,6 +107,8 @@ pub struct World {
     /// The plants among them, and those of these that the files name.
     felled: BTreeSet<ThingId>,
     filed_felled: BTreeSet<ThingId>,
+    /// The plants that the host has felled or let grow again, with their boxes.
+    tended: BTreeMap<ThingId, Bounds>,
     /// Their boxes, as they went or came back.
     pub(crate) removals: ChangeLog<Bounds>,
     pub(crate) lights: SlotMap<LightKey, HeldLight>,
@@ -194,6 +200,7 @@ impl World {
             originals: BTreeMap::new(),
             felled: BTreeSet::new(),
             filed_felled: BTreeSet::new(),
+            tended: BTreeMap::new(),
             added_decals: BTreeMap::new(),
             edition: 0,
             gone: Arc::default(),

@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::fields::{Field, Table};
+use rainshadow_core::id::ThingId;
 
 use super::World;
 use super::reload::Provenance;
+use super::summary::SHARED_KEYS;
 use crate::assets::{AssetCache, DecodedAssets, FileVersions};
 use crate::earthworks::Earthworks;
 use crate::file::derived::Derived;
@@ -40,6 +42,8 @@ pub(super) struct SectionHashes {
     pub weather: u64,
     pub sky: u64,
     pub layers: u64,
+    /// Of the text alone of each of [`SHARED_KEYS`], and the same on every machine.
+    pub shared: [u64; SHARED_KEYS.len()],
 }
 
 /// A world as its document gives it. Its imagery is left to the caller, who may want to pack it.
@@ -262,6 +266,9 @@ pub(super) fn read_world<'a>(
         weather: hash(&["weather"], &[weather_files]),
         sky: hash(&["sky"], &[]),
         layers: hash(&["layers"], &[]),
+        shared: SHARED_KEYS.map(|own| {
+            ThingId::hashed(&[root.0.node.to_toml(|key| key == own).as_bytes()]).to_bits()
+        }),
     };
     let (imagery, stored_heights) = (ground.imagery, ground.stored_heights);
     Ok(ParsedWorld { world, imagery, stored_heights, hashes, decoded: assets.decoded })

@@ -31,7 +31,7 @@ pub(super) struct Provenance {
     pub(super) text: Option<String>,
     pub(super) overrides: Vec<String>,
     versions: FileVersions,
-    hashes: SectionHashes,
+    pub(super) hashes: SectionHashes,
     /// Which of the splines and scatter rules came from the files.
     rules: Vec<DecalKey>,
     units: FxHashMap<u64, UnitId>,

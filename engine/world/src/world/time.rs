@@ -187,7 +187,7 @@ impl World {
     /// The clock, the time of day and the first viewer's weather, in a kilobyte or so. Later
     /// releases read it too.
     pub fn save_weather(&self) -> Vec<u8> {
-        self.weather.save(self.clock)
+        self.weather.save(0, self.clock)
     }
 
     /// Goes on from a [`Self::save_weather`] of the same world. Viewers after the first join afresh, so

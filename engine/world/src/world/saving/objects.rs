@@ -9,7 +9,7 @@ use toml_edit::{DocumentMut, Table, value};
 
 use crate::file::changes::referred_to;
 use crate::file::write::{self, ObjectState, SavedAssets};
-use crate::world::World;
+use crate::world::{HeldObject, World};
 
 /// The names by which a save can refer to objects.
 struct SavedNames(BTreeMap<ThingId, String>);
@@ -51,6 +51,12 @@ impl SavedNames {
         Ok(Self(names))
     }
 
+    fn state_of<'a>(&self, held: HeldObject<'a>, seconds: f64) -> ObjectState<'a> {
+        let HeldObject { object, local, parent, joint, is_visible, .. } = held;
+        let parent = parent.map(|parent| self.reference(parent));
+        ObjectState { object, transform: local, joint, seconds, is_visible, parent }
+    }
+
     fn reference(&self, id: ThingId) -> String {
         self.0.get(&id).cloned().unwrap_or_else(|| format!("#{id}"))
     }
@@ -71,18 +77,9 @@ impl World {
         let (names, objects) = (SavedNames::of(self, document)?, &self.objects);
         let (mut added, mut changes) = (Vec::new(), BTreeMap::new());
         for (id, slot) in held(self) {
-            let socket = self.animation.sockets.get(&id);
-            let mut now = ObjectState {
-                object: objects.object(slot),
-                transform: socket.map_or_else(|| objects.local(slot), |socket| socket.transform),
-                joint: socket.map(|socket| socket.joint.as_str()),
-                seconds: objects.seconds(),
-                is_visible: objects.is_visible(slot),
-                parent: objects
-                    .parent(slot)
-                    .map(|parent| names.reference(objects.object(parent).id)),
-            };
-            let Some(was) = self.as_filed(id, &names) else {
+            let Some(held) = self.held_object(slot) else { continue };
+            let mut now = names.state_of(held, objects.seconds());
+            let Some(was) = self.filed_object(id).map(|filed| names.state_of(filed, 0.0)) else {
                 added.push(write::object(names.0.get(&id).map(String::as_str), &now, assets)?);
                 continue;
             };
@@ -112,19 +109,6 @@ impl World {
         let parent = |id| self.has_object(id).then(|| names.reference(id));
         write::append(document, "emitters", self.emitter_tables(parent));
         Ok(())
-    }
-
-    fn as_filed(&self, id: ThingId, names: &SavedNames) -> Option<ObjectState<'_>> {
-        let resident = self.residents.find(id);
-        let object = resident.map(|resident| &resident.object).or(self.originals.get(&id))?;
-        Some(ObjectState {
-            object,
-            transform: object.transform,
-            joint: resident.and_then(|at| at.residence.joint.as_deref()),
-            seconds: 0.0,
-            is_visible: resident.is_none_or(|resident| !resident.residence.is_hidden),
-            parent: resident.and_then(|at| at.residence.parent).map(|id| names.reference(id)),
-        })
     }
 }
 

@@ -1,5 +1,7 @@
 //! The tick: its stages in their order, and how many ticks a frame is due.
 
+mod saving;
+
 use std::ops::DerefMut;
 use std::time::{Duration, Instant};
 
