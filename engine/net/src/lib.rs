@@ -2,6 +2,8 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "game")]
+pub mod game;
 mod runtime;
 #[cfg(feature = "share")]
 pub mod share;

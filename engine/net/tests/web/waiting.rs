@@ -132,19 +132,43 @@ fn ticks_are_held_back_until_what_a_body_may_touch_is_here() {
     assert!(matches!(hit.unwrap().target, Target::Stored { .. }));
 }
 
+/// A pack with a body that is near enough to the next cell to need that too.
+#[cfg(feature = "game")]
+fn falling_rock(options: &OpenOptions) -> (tempfile::TempDir, std::path::PathBuf) {
+    let text = town_text(
+        "[[objects]]\nname = 'a'\nmodel = 'builtin:rock'\nposition = [227, 4, 96]\nbody = {}",
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let [source, pack] = ["town.toml", "town.pack"].map(|name| folder.path().join(name));
+    std::fs::write(&source, text).unwrap();
+    options.pack(source, &pack).unwrap();
+    (folder, pack)
+}
+
+#[test]
+#[cfg(feature = "game")]
+fn a_game_server_goes_on_ticking_and_moves_nothing_until_the_ground_is_here() {
+    let options = OpenOptions::new().register(rainshadow_sim::registry());
+    let (_folder, pack) = falling_rock(&options);
+    let web = Scripted::new(&std::fs::read(&pack).unwrap());
+    let mut world = client().open(&web.address, &options).unwrap();
+    let serving = rainshadow_net::game::ServerOptions::new().spawn(DVec3::new(220.0, 2.0, 90.0));
+    let mut server = serving.start(&mut world).unwrap();
+    let mut tick = || server.tick(&mut world).map(|_| server.simulation().ticks()).unwrap();
+    let silence = Silence::of(&web);
+    (0..20).for_each(|_| assert_eq!(tick(), 0));
+    drop(silence);
+    until("the fall", || tick() >= 90);
+    assert!(world.object_pose(world.named_objects().unwrap()[0].1).unwrap().position.y < 3.9);
+}
+
 #[test]
 #[cfg(feature = "game")]
 fn a_shared_simulation_stands_still_and_then_does_as_a_local_one() {
     use rainshadow_sim::{Simulation, registry};
 
-    // It is near enough to the next cell to need that too.
-    let text = town_text(
-        "[[objects]]\nname = 'a'\nmodel = 'builtin:rock'\nposition = [227, 4, 96]\nbody = {}",
-    );
-    let (folder, options) = (tempfile::tempdir().unwrap(), OpenOptions::new().register(registry()));
-    let [source, pack] = ["town.toml", "town.pack"].map(|name| folder.path().join(name));
-    std::fs::write(&source, text).unwrap();
-    options.pack(source, &pack).unwrap();
+    let options = OpenOptions::new().register(registry());
+    let (_folder, pack) = falling_rock(&options);
     let server = Scripted::new(&std::fs::read(&pack).unwrap());
     let fall = |mut world: rainshadow_world::World, is_remote: bool| {
         let (mut simulation, world) =
