@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use rainshadow::{Event, ThunderKind, Weather};
-use rainshadow_sim::SimEvent;
 
 use crate::Result;
 use crate::synth::Synth;
@@ -41,11 +40,11 @@ impl Speaker {
         Ok(Self { synth, _stream: stream })
     }
 
-    pub fn play(&self, weather: &Weather, events: &[SimEvent]) {
+    pub fn play<'a>(&self, weather: &Weather, events: impl Iterator<Item = &'a Event>) {
         let mut synth = self.synth.lock().unwrap_or_else(PoisonError::into_inner);
         (synth.rainfall, synth.wind) = (weather.rainfall as f32, weather.wind.length() as f32);
         for event in events {
-            if let SimEvent::Weather { event: Event::Thunder(thunder), .. } = event {
+            if let Event::Thunder(thunder) = event {
                 synth.thunder(thunder.distance, thunder.kind == ThunderKind::Crack);
             }
         }

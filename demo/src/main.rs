@@ -1,11 +1,9 @@
 //! The `rainshadow` command: fly over, render, simulate, replay, benchmark and pack worlds.
 
-mod address;
 #[cfg(feature = "audio")]
 mod audio;
 mod bench;
 mod cli;
-mod console;
 mod device;
 mod doctor;
 mod export;
@@ -14,7 +12,6 @@ mod flight;
 mod graphics;
 mod inspect;
 mod locate;
-mod mirror;
 mod navigation_view;
 mod new;
 mod offscreen;
@@ -27,11 +24,9 @@ mod report;
 mod scatter;
 mod scene;
 mod shaders;
-mod share;
 mod simulate;
 #[cfg(any(feature = "audio", test))]
 mod synth;
-mod ticks;
 mod tour;
 mod video;
 mod window;
@@ -40,17 +35,15 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use cli::{Cli, Command};
-
-/// Every error ends as one message for the user.
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+use rainshadow_server::{Result, abandon, address, console, mirror, ticks};
 
 fn main() -> ExitCode {
     let started = Instant::now();
     let command = Cli::command_or_exit();
     console::install_logger();
     // The window has a handler of its own, which keeps unsaved edits, and so has a server.
-    if !matches!(command, Command::Run(_) | Command::Share(_))
-        && let Err(error) = ctrlc::set_handler(|| output::abandon())
+    if !matches!(command, Command::Run(_) | Command::Server(_))
+        && let Err(error) = ctrlc::set_handler(|| abandon())
     {
         log::warn!("an interrupt may leave a .partial file: {error}");
     }
@@ -75,17 +68,10 @@ fn main() -> ExitCode {
         Command::Locate(arguments) => locate::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Scatter(arguments) => scatter::run(&arguments),
-        Command::Share(arguments) => share::run(&arguments),
+        Command::Server(command) => rainshadow_server::run(&command),
         Command::Shaders(command) => shaders::run(&command),
         Command::New { folder, from } => new::run(&folder, from.as_deref()),
         Command::Pack { world, output } => address::pack(&world, &output, &console::open_options()),
     };
-    mirror::close();
-    outcome.map_or_else(
-        |error| {
-            log::error!("{error}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    rainshadow_server::finish(outcome)
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rainshadow::World;
-use rainshadow_core::fs::{check_outputs, discard_partial_files};
+use rainshadow_core::fs::check_outputs;
 
 pub use rainshadow_core::fs::OutputFile;
 
@@ -39,12 +39,4 @@ pub fn protect_inputs(
         outputs.into_iter().chain(arguments.record.clone()),
         world.files().chain(others),
     )?)
-}
-
-/// Ends the process at once, as after Ctrl+C, and leaves no half-written file.
-pub fn abandon() -> ! {
-    /// What a shell reports for an interrupted command.
-    const INTERRUPTED: i32 = 130;
-    discard_partial_files();
-    std::process::exit(INTERRUPTED)
 }

@@ -22,8 +22,7 @@ const EYE_HEIGHT: f64 = 1.7;
 /// `path` may be an address. With none it is the built-in world.
 pub fn open_world(path: Option<&Path>, set: &[String], quality: Option<Quality>) -> Result<World> {
     let options = crate::console::open_options().quality(quality.unwrap_or(Quality::Medium).into());
-    let options = set.iter().fold(options, |options, assignment| options.set(assignment));
-    path.map_or_else(|| Ok(options.built_in()?), |path| crate::address::open(path, &options))
+    crate::address::open_with(path, set, options)
 }
 
 /// The world as the first frame shows it. The command's other `outputs` are checked before `--record`

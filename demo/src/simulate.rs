@@ -30,9 +30,7 @@ const KINDS: [&str; 12] = [
 
 pub fn run(arguments: &SimulateArguments) -> Result<()> {
     let report_file = arguments.report.as_deref().map(OutputFile::check).transpose()?;
-    if let Some(threads) = arguments.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global()?;
-    }
+    rainshadow_server::use_threads(arguments.threads)?;
     let mut world = scene::open_world(arguments.world.as_deref(), &arguments.set, None)?;
     check_outputs(arguments.report.iter().chain(&arguments.record).cloned(), world.files())?;
     let mut simulation = Simulation::new(&mut world)?;

@@ -13,11 +13,22 @@ use crate::Result;
 use graph::Graph;
 use source::{Kind, Source};
 
-/// The crates' folders under `engine`. Each crate may use only those before it.
-const LAYERS: [&str; 10] =
-    ["core", "asset", "animation", "world", "physics", "navigation", "sim", "net", "gpu", "render"];
+/// The crates' folders. Each crate may use only those before it.
+const LAYERS: [&str; 11] = [
+    "core",
+    "asset",
+    "animation",
+    "world",
+    "physics",
+    "navigation",
+    "sim",
+    "net",
+    "server",
+    "gpu",
+    "render",
+];
 /// What runs a world, and so is not built by a host that only draws.
-const SIMULATION: [&str; 4] = ["physics", "navigation", "sim", "net"];
+const SIMULATION: [&str; 5] = ["physics", "navigation", "sim", "net", "server"];
 /// The renderer's modules that only `frame.rs` may connect.
 pub const RENDER_FEATURES: &[&str] = &[
     "atmosphere",
@@ -70,7 +81,7 @@ impl Crate {
     }
 }
 
-/// The crates under `engine`, and `demo`.
+/// The crates under `engine`, `server` and `demo`.
 pub struct Workspace {
     crates: Vec<Crate>,
     /// Every package of `Cargo.lock`, which has the dependencies of all features and platforms.
@@ -94,7 +105,12 @@ impl Workspace {
         }
         folders.retain(|folder| root.join(folder).is_dir());
         folders.sort();
-        folders.push("demo".into());
+        folders.extend(
+            ["server", "demo"]
+                .map(Into::into)
+                .into_iter()
+                .filter(|own: &std::path::PathBuf| root.join(own).is_dir()),
+        );
         let crates = folders.iter().map(|folder| Crate::read(root, folder));
         Ok(Self { crates: crates.collect::<Result<_>>()?, packages })
     }

@@ -1,7 +1,6 @@
 //! The command line. `docs/command-line.md` is its manual.
 
 mod replay;
-mod share;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -12,9 +11,9 @@ use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use rainshadow::glam::DVec3;
 use rainshadow::{Output, TimeOfDay};
 use rainshadow_core::error::printable;
+use rainshadow_server::cli::ServerCommand;
 
 pub use replay::{Colouring, ReplayArguments, Stage};
-pub use share::{ShareArguments, USUAL_SHARE_PORT};
 pub use values::{EarthPoint, VIDEO_ENDINGS, has_extension, option_fault};
 use values::{
     assignment, corners, on_earth, pair, picture_path, seconds, simulated_seconds, size, triple,
@@ -40,6 +39,8 @@ Examples:
   rainshadow replay fall.rec                     step through what --record wrote
   rainshadow doctor                              check the graphics adapter
   rainshadow scatter --area 4000,5800,4050,5850  list the plants of an area
+  rainshadow serve world.toml                    run a world for players
+  rainshadow run --join INVITE                   walk in it with them
   rainshadow share valley                        edit a world together
   rainshadow pack world.toml -o world.pack       make one streamable file";
 
@@ -69,7 +70,7 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub run: SceneArguments,
+    pub run: RunArguments,
 }
 
 impl Cli {
@@ -124,7 +125,7 @@ fn nearest_command(word: &str) -> Option<String> {
 #[derive(Subcommand)]
 pub enum Command {
     /// Fly over a world in a window (the default)
-    Run(SceneArguments),
+    Run(RunArguments),
     /// Draw one picture to a file, or the frames and the video of a flight
     #[command(after_help = RENDER_EXAMPLES)]
     Render(RenderArguments),
@@ -185,9 +186,8 @@ pub enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
     },
-    /// Serve a world's folder, and send each saved edit to every window that has opened its address
-    #[command(after_help = share::EXAMPLES)]
-    Share(ShareArguments),
+    #[command(flatten)]
+    Server(ServerCommand),
     /// Get the WGSL to edit, or check edited files
     #[command(subcommand)]
     Shaders(ShaderCommand),
@@ -305,6 +305,15 @@ pub struct SceneArguments {
     /// Records the physics, for `rainshadow replay`
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    #[command(flatten)]
+    pub scene: SceneArguments,
+    /// Walks in a server's world, by the line that `serve` prints. With no WORLD, the server hands out its own
+    #[arg(long, value_name = "INVITE", conflicts_with_all = ["garment", "camera", "lonlat", "look_at_lonlat", "top_down", "shot", "path", "time", "weather", "seconds", "simulate"])]
+    pub join: Option<String>,
 }
 
 #[derive(Args)]

@@ -1,11 +1,13 @@
 //! From the text of an option to its value.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
 use rainshadow::WorldError;
-use rainshadow::glam::DVec3;
 use rainshadow_core::error::printable;
+use rainshadow_server::cli::values::numbers;
+pub use rainshadow_server::cli::values::{
+    assignment, has_extension, seconds, simulated_seconds, triple,
+};
 
 pub const VIDEO_ENDINGS: [&str; 4] = ["mp4", "mkv", "mov", "webm"];
 
@@ -17,12 +19,6 @@ pub fn size(text: &str) -> Result<[u32; 2], &'static str> {
         Some([width.trim().parse().ok()?, height.trim().parse().ok()?])
     });
     sides.ok_or("expected a width and a height, as in 1280x720")
-}
-
-fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
-    let numbers: Option<Vec<f64>> =
-        text.split(',').map(|number| number.trim().parse().ok()).collect();
-    numbers?.try_into().ok()
 }
 
 pub fn pair(text: &str) -> Result<[f64; 2], &'static str> {
@@ -45,27 +41,8 @@ pub fn option_fault(option: &str) -> impl Fn(WorldError) -> String {
     }
 }
 
-pub fn triple(text: &str) -> Result<DVec3, &'static str> {
-    numbers(text).map(DVec3::from_array).ok_or("expected three numbers with commas between")
-}
-
 pub fn corners(text: &str) -> Result<[f64; 4], &'static str> {
     numbers(text).ok_or("expected four numbers with commas between")
-}
-
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds =
-        text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.ok_or("expected a number of seconds, 0 or more")
-}
-
-pub fn simulated_seconds(text: &str) -> Result<Duration, &'static str> {
-    let span = seconds(text).ok().filter(|span| *span <= Duration::from_secs(86_400));
-    span.ok_or("expected a number of seconds, from 0 to 86400")
-}
-
-pub fn assignment(text: &str) -> Result<String, &'static str> {
-    if text.contains('=') { Ok(text.to_owned()) } else { Err("expected KEY=VALUE") }
 }
 
 pub fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
@@ -78,8 +55,4 @@ pub fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
 
 pub fn png_path(text: &str) -> Result<PathBuf, &'static str> {
     has_extension(text.as_ref(), "png").then(|| text.into()).ok_or("the name must end in .png")
-}
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
 }

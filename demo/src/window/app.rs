@@ -16,7 +16,7 @@ use super::inspector::{Inspector, Readings};
 use super::loading;
 use super::overlay::Overlay;
 use super::state::{Request, State};
-use crate::cli::{Quality, SceneArguments};
+use crate::cli::{Quality, RunArguments};
 use crate::graphics::Graphics;
 use crate::output::{OutputFile, unused};
 use crate::{Result, scene};
@@ -105,7 +105,10 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(event_loop: &ActiveEventLoop, arguments: &SceneArguments) -> Result<Self> {
+    pub fn new(
+        event_loop: &ActiveEventLoop,
+        RunArguments { scene: arguments, join }: &RunArguments,
+    ) -> Result<Self> {
         let attributes = Window::default_attributes().with_title("Rainshadow").with_visible(false);
         let window = Arc::new(event_loop.create_window(attributes)?);
         let (graphics, mut arguments) = (Graphics::new(event_loop, &window)?, arguments.clone());
@@ -117,7 +120,10 @@ impl App {
             graphics.device.announce_software(&outlook);
         }
         let size = arguments.size.unwrap_or(scene::USUAL_SIZE);
-        let mut state = State::new(arguments)?;
+        let mut state = match join {
+            Some(invite) => State::joined(arguments, invite)?,
+            None => State::new(arguments)?,
+        };
         let screen = Screen::new(graphics, &window, &state, size)?;
         // The size that it really gets is read at each frame.
         let _ = window.request_inner_size(LogicalSize::new(size[0], size[1]));

@@ -1,14 +1,15 @@
 //! What the mouse and the keys do.
 
 use clap::ValueEnum;
+use rainshadow::RayHit;
 use rainshadow::glam::DVec2;
-use rainshadow::{RayHit, TimeOfDay};
+use rainshadow_server::wish::Wish;
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{ModifiersState, NamedKey, PhysicalKey};
 
 use super::brush::ToolKind;
 use super::keys::{KeyPress, Shortcut};
-use super::state::{Request, State, WEATHER_TRANSITION};
+use super::state::{Request, State};
 use crate::Result;
 use crate::cli::ViewName;
 
@@ -37,8 +38,6 @@ pub const HELP: &[(&str, &str)] = &[
 const CLICK_PIXELS: f64 = 4.0;
 const HOURS_PER_PRESS: f64 = 0.25;
 const PIXELS_PER_NOTCH: f64 = 40.0;
-/// In metres, of lightning that is asked for.
-const STRIKE_DISTANCE: f64 = 1500.0;
 
 #[derive(Default)]
 pub struct Controls {
@@ -106,8 +105,10 @@ impl Controls {
                 self.paint(state, size)?;
             }
             WindowEvent::MouseInput { state: button_state, button, .. } => {
-                let (is_left, has_brush) =
-                    (*button == MouseButton::Left, state.editor.tool.kind != ToolKind::Look);
+                let (is_left, has_brush) = (
+                    *button == MouseButton::Left && !state.is_guest(),
+                    state.editor.tool.kind != ToolKind::Look,
+                );
                 if !button_state.is_pressed() {
                     let is_click = self.dragged.is_some_and(|dragged| dragged <= CLICK_PIXELS);
                     let stamp = self.aim(state, size).filter(|_| is_click && is_left);
@@ -145,7 +146,7 @@ impl Controls {
     fn press(&mut self, state: &mut State, key: Shortcut, size: [u32; 2]) -> Result<()> {
         use Shortcut::{Character, Named};
         let world = &mut *state.world;
-        let later = |hours| TimeOfDay::from_hours(world.time().hours() + hours);
+        let hours = world.time().hours();
         match key {
             Named(NamedKey::Escape) if state.shows_help => state.shows_help = false,
             Named(NamedKey::Escape) => state.wants_to_quit = true,
@@ -156,24 +157,21 @@ impl Controls {
             Named(NamedKey::F9) => state.requests.push(Request::LoseDevice),
             Character('-') => state.flight.change_speed(-1.0),
             Character('=') => state.flight.change_speed(1.0),
-            Character('[') => world.set_time(later(-HOURS_PER_PRESS)),
-            Character(']') => world.set_time(later(HOURS_PER_PRESS)),
+            Character('[') => state.wish(Wish::Time(hours - HOURS_PER_PRESS))?,
+            Character(']') => state.wish(Wish::Time(hours + HOURS_PER_PRESS))?,
             Character('v') => state.view = after(ViewName::value_variants(), &state.view),
             Character('b') => {
+                state.check_alone("use a brush")?;
                 state.editor.tool.kind = after(&ToolKind::ALL, &state.editor.tool.kind)
             }
             Character('r') => {
                 let names = Vec::from_iter(world.weathers().map(str::to_owned));
-                world.set_weather(&after(&names, &world.weather().name), WEATHER_TRANSITION)?;
+                let next = after(&names, &world.weather().name);
+                state.wish(Wish::Weather(next))?;
             }
-            Character('t') => state.run_day(!state.is_day_running)?,
-            Character('l') => {
-                let camera = state.flight.camera;
-                let ahead = camera.position + camera.forward().with_y(0.0) * STRIKE_DISTANCE;
-                world
-                    .strike_lightning(ahead.with_y(world.terrain().height_at(ahead.x, ahead.z)))?;
-            }
-            Character('f') => state.walking.is_wanted ^= true,
+            Character('t') => state.wish(Wish::RunDay(!state.is_day_running))?,
+            Character('l') => state.wish(Wish::Lightning(state.flight.camera.forward().into()))?,
+            Character('f') => state.check_alone("fly").map(|()| state.walking.is_wanted ^= true)?,
             Named(NamedKey::Space) => state.walking.wants_to_jump = true,
             Character('x') => {
                 let (origin, direction) = state.flight.camera.ray(self.cursor, size);

@@ -4,7 +4,7 @@ mod app;
 mod brush;
 mod controls;
 mod editor;
-mod fuses;
+mod guest;
 mod inspector;
 mod keys;
 mod loading;
@@ -22,16 +22,19 @@ use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
 use crate::Result;
-use crate::cli::{RenderArguments, SceneArguments, ViewName};
+use crate::cli::{RenderArguments, RunArguments, SceneArguments, ViewName};
 use app::App;
 
 /// Written when there is no display.
 const FALLBACK_PICTURE: &str = "rainshadow.png";
 
-pub fn run(arguments: &SceneArguments, started: Instant) -> Result<()> {
+pub fn run(arguments: &RunArguments, started: Instant) -> Result<()> {
     let Ok(event_loop) = EventLoop::new() else {
+        if arguments.join.is_some() {
+            return Err("there is no display, and joining a game needs a window".into());
+        }
         let render = RenderArguments {
-            scene: SceneArguments { path: None, ..arguments.clone() },
+            scene: SceneArguments { path: None, ..arguments.scene.clone() },
             output: FALLBACK_PICTURE.into(),
             view: ViewName::Lit,
             frames: None,
@@ -51,7 +54,7 @@ pub fn run(arguments: &SceneArguments, started: Instant) -> Result<()> {
 }
 
 struct Handler<'a> {
-    arguments: &'a SceneArguments,
+    arguments: &'a RunArguments,
     proxy: EventLoopProxy<()>,
     app: Option<App>,
     outcome: Result<()>,
@@ -68,7 +71,7 @@ impl ApplicationHandler for Handler<'_> {
             let mut proxy = Some(self.proxy.clone());
             let on_signal = move || match proxy.take() {
                 Some(proxy) => _ = proxy.send_event(()),
-                None => crate::output::abandon(),
+                None => crate::abandon(),
             };
             if let Err(error) = ctrlc::set_handler(on_signal) {
                 log::warn!("an interrupt will not keep unsaved edits: {error}");

@@ -30,22 +30,23 @@ struct Batch {
 }
 
 pub struct Ticker {
-    /// Absent while the thread has it.
+    /// Absent while the thread has it, and in a server's game.
     simulation: Option<Simulation>,
+    is_running: bool,
     owed: Duration,
     batches: Sender<Batch>,
     returns: Receiver<(Simulation, Ticked)>,
 }
 
 impl Ticker {
-    pub fn new(simulation: Simulation, world: &Turn<World>) -> Result<Self> {
+    pub fn new(simulation: Option<Simulation>, world: &Turn<World>) -> Result<Self> {
         Self::running(simulation, world, |simulation, lock, elapsed, viewer| {
             simulation.update_shared(lock, elapsed, &[viewer])
         })
     }
 
     fn running(
-        simulation: Simulation,
+        simulation: Option<Simulation>,
         world: &Turn<World>,
         update: impl Fn(&mut Simulation, WorldLock<'_>, Duration, DVec3) -> Ticked + Send + 'static,
     ) -> Result<Self> {
@@ -62,7 +63,7 @@ impl Ticker {
                 _ = sender.send((simulation, ticked));
             }
         })?;
-        Ok(Self { simulation: Some(simulation), owed: Duration::ZERO, batches, returns })
+        Ok(Self { simulation, is_running: false, owed: Duration::ZERO, batches, returns })
     }
 
     /// It is not to be had while ticks are running.
@@ -80,6 +81,7 @@ impl Ticker {
         self.owed = (self.owed + elapsed).min(elapsed.max(MOST_OWED));
         if let Some(simulation) = self.simulation.take() {
             let elapsed = std::mem::take(&mut self.owed);
+            self.is_running = true;
             // If the thread has gone, `collect` finds out.
             _ = self.batches.send(Batch { simulation, elapsed, viewer });
         }
@@ -96,12 +98,12 @@ impl Ticker {
     }
 
     fn wait(&mut self, world: &mut Turn<World>, patience: Duration) -> Ticked {
-        if self.simulation.is_some() {
+        if !self.is_running {
             return Ok(Vec::new());
         }
         match world.lend(|| self.returns.recv_timeout(patience)) {
             Ok((simulation, ticked)) => {
-                self.simulation = Some(simulation);
+                (self.simulation, self.is_running) = (Some(simulation), false);
                 ticked
             }
             Err(RecvTimeoutError::Timeout) => Ok(Vec::new()),
@@ -131,7 +133,7 @@ mod tests {
         // The second lock is the one that follows the first step of the solver.
         let locks = Cell::new(0);
         let ticker =
-            Ticker::running(simulation, &world, move |simulation, lock, elapsed, viewer| {
+            Ticker::running(Some(simulation), &world, move |simulation, lock, elapsed, viewer| {
                 let slow = || {
                     if locks.replace(locks.get() + 1) == 1 {
                         stall.send(()).unwrap();

@@ -1,8 +1,8 @@
 //! Walking: the keys steer a character controller, and the camera rides at its eyes.
 
-use rainshadow::World;
 use rainshadow::glam::{DQuat, DVec3};
-use rainshadow_physics::{Cast, Physics, Walker, WalkerId, WalkerInput};
+use rainshadow::{Camera, World};
+use rainshadow_physics::{Cast, Physics, Walker, WalkerId, WalkerInput, WalkerState};
 use rainshadow_sim::Simulation;
 
 use crate::Result;
@@ -40,7 +40,8 @@ impl Walking {
         seconds: f64,
     ) -> Result<()> {
         let ticks = simulation.ticks() - std::mem::replace(&mut self.ticks, simulation.ticks());
-        let (physics, jumps) = (simulation.physics_mut(), std::mem::take(&mut self.wants_to_jump));
+        let physics = simulation.physics_mut();
+        self.wants_to_jump &= self.is_wanted;
         let walker = match (self.is_wanted, self.walker) {
             (true, Some(walker)) => walker,
             (true, None) => {
@@ -54,14 +55,27 @@ impl Walking {
                     .map_or(Ok(()), |it| physics.remove_walker(world, it))?);
             }
         };
-        let (state, camera) = (physics.walker_state(walker)?, &mut flight.camera);
-        let eyes = physics.drawn_walker_position(world, walker)? + DVec3::Y * EYE_HEIGHT;
+        let (state, feet) =
+            (physics.walker_state(walker)?, physics.drawn_walker_position(world, walker)?);
+        Self::carry(&mut flight.camera, feet, state.turn * ticks as f64, seconds);
+        Ok(physics.set_walker_input(walker, self.input(flight, &state))?)
+    }
+
+    pub fn eyes_above(feet: DVec3) -> DVec3 {
+        feet + DVec3::Y * EYE_HEIGHT
+    }
+
+    /// `turn` is how far the walker's platform has turned it, in radians.
+    pub fn carry(camera: &mut Camera, feet: DVec3, turn: f64, seconds: f64) {
+        let eyes = Self::eyes_above(feet);
         let lag =
             (camera.position.y - eyes.y).clamp(-EYE_LAG, EYE_LAG) * (-EYE_RATE * seconds).exp();
         camera.position = eyes + DVec3::Y * lag;
-        camera.orientation = DQuat::from_rotation_y(state.turn * ticks as f64) * camera.orientation;
+        camera.orientation = DQuat::from_rotation_y(turn) * camera.orientation;
+    }
 
-        // On land it goes ahead however far down it looks. In water it goes where it looks.
+    /// On land it goes ahead however far down it looks. In water it goes where it looks.
+    pub fn input(&mut self, flight: &FlyCamera, state: &WalkerState) -> WalkerInput {
         let (keys, right) = (flight.steering(), flight.camera.orientation * DVec3::X);
         let (heading, speeds) = if state.is_swimming {
             (flight.heading(), SWIMMING_SPEEDS)
@@ -69,7 +83,7 @@ impl Walking {
             ((right * keys.x + right.cross(DVec3::Y) * keys.z).normalize_or_zero(), WALKING_SPEEDS)
         };
         let velocity = heading * speeds[usize::from(flight.is_sprinting())];
-        Ok(physics.set_walker_input(walker, WalkerInput::moving(velocity).jumping(jumps))?)
+        WalkerInput::moving(velocity).jumping(std::mem::take(&mut self.wants_to_jump))
     }
 }
 

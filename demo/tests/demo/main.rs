@@ -11,6 +11,7 @@ mod released;
 mod remote;
 mod replay;
 mod safety;
+mod serving;
 mod sharing;
 mod simulation;
 #[cfg(target_os = "linux")]

@@ -209,3 +209,25 @@ fn it_follows_an_asset_server_and_saves_to_it() {
     desk.xdotool("key Escape");
     assert!(desk.demo.wait().success(), "{}", desk.read("log"));
 }
+
+#[test]
+fn it_joins_a_game_with_only_the_invite_and_walks_and_asks_there() {
+    let site = crate::serving::site();
+    let server = crate::serving::GameServer::start(&site, "--no-save");
+    let mut desk = Desk::open(
+        "",
+        "--version",
+        &format!("run --join {} --size 320x180", server.invite),
+        "Rainshadow.*ms",
+    );
+    assert!(desk.title().contains("200,2,210 | player 1"), "{}", desk.title());
+    desk.xdotool("key Tab keydown s");
+    desk.wait("walking", |desk| !desk.title().contains(",210"));
+    desk.xdotool("keyup s key r key f");
+    desk.wait("the next weather", |desk| desk.title().contains("cloudy"));
+    assert!(desk.read("log").contains("cannot fly"));
+    desk.xdotool("key Escape");
+    assert!(desk.demo.wait().success(), "{}", desk.read("log"));
+    let log = || std::fs::read_to_string(site.0.path().join("log")).unwrap();
+    assert!(poll(|| log().contains("player 1 has gone").then_some(())).is_some());
+}

@@ -118,6 +118,9 @@ impl Inspector {
 
     fn show_tab(&mut self, ui: &mut Ui, state: &mut State, readings: &Readings<'_>) {
         match self.tab {
+            Tab::Model | Tab::Weather | Tab::Brush if state.is_guest() => {
+                ui.label("The world is the server's.");
+            }
             Tab::Scene => state.attempt(|state| scene::show(ui, state, &mut self.path)),
             Tab::Model => self
                 .model

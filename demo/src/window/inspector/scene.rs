@@ -2,26 +2,30 @@
 
 use clap::ValueEnum;
 use egui::{Slider, Ui};
-use rainshadow::TimeOfDay;
+use rainshadow_server::wish::Wish;
 
 use super::pick;
 use crate::Result;
 use crate::cli::{ViewName, name_of};
-use crate::window::state::{Request, State, WEATHER_TRANSITION};
+use crate::window::state::{Request, State};
 
 pub fn show(ui: &mut Ui, state: &mut State, path: &mut String) -> Result<()> {
     let mut hours = state.world.time().hours();
     let clock = crate::scene::clock(hours);
     ui.spacing_mut().slider_width = 170.0;
-    if ui.add(Slider::new(&mut hours, 0.0..=23.99).show_value(false).text(&clock[..5])).changed() {
-        state.world.set_time(TimeOfDay::from_hours(hours));
+    let slider = ui.add(Slider::new(&mut hours, 0.0..=23.99).show_value(false).text(&clock[..5]));
+    // A drag changes it in every frame, which is more often than a server takes messages.
+    if slider.drag_stopped() && state.is_guest()
+        || slider.changed() && !(slider.dragged() && state.is_guest())
+    {
+        state.wish(Wish::Time(hours))?;
     }
     if ui.checkbox(&mut state.is_day_running, "Run the day").changed() {
-        state.run_day(state.is_day_running)?;
+        state.wish(Wish::RunDay(state.is_day_running))?;
     }
     let weathers = Vec::from_iter(state.world.weathers().map(str::to_owned));
     if let Some(index) = pick(ui, "Weather", &state.world.weather().name, &weathers) {
-        state.world.set_weather(&weathers[index], WEATHER_TRANSITION)?;
+        state.wish(Wish::Weather(weathers[index].clone()))?;
     }
     let shots = Vec::from_iter(state.world.shots().iter().map(|shot| shot.name.clone()));
     if let Some(index) = shots.get(state.shot).and_then(|now| pick(ui, "Shot", now, &shots)) {
@@ -33,7 +37,7 @@ pub fn show(ui: &mut Ui, state: &mut State, path: &mut String) -> Result<()> {
     }
     for (name, mut is_on) in state.world.layers() {
         if ui.checkbox(&mut is_on, format!("Layer {name}")).changed() {
-            state.world.set_layer(&name, is_on)?;
+            state.wish(Wish::Layer(name, is_on))?;
         }
     }
     ui.separator();

@@ -5,12 +5,15 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use rainshadow::glam::DVec3;
-use rainshadow::{Camera, CameraPath, Settings, Shot, World};
+use rainshadow::{Camera, CameraPath, Event, Settings, Shot, World};
+use rainshadow_net::game::ClientEvent;
 use rainshadow_net::web::without_waiting;
-use rainshadow_sim::Simulation;
+use rainshadow_server::fuses::Fuses;
+use rainshadow_server::wish::Wish;
+use rainshadow_sim::{SimEvent, Simulation};
 
 use super::editor::Editor;
-use super::fuses::Fuses;
+use super::guest::Guest;
 use super::ticker::{Ticked, Ticker};
 use super::turns::Turn;
 use super::walking::Walking;
@@ -20,9 +23,6 @@ use crate::navigation_view::NavigationView;
 use crate::{Result, mirror, scene};
 
 const RELOAD_INTERVAL: Duration = Duration::from_millis(200);
-pub const WEATHER_TRANSITION: Duration = Duration::from_secs(12);
-/// A running day takes four minutes.
-const DAY_SPEED: f64 = 360.0;
 
 /// What the keys and the inspector ask of the window.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +39,8 @@ pub struct State {
     /// It is held, except while the window waits.
     pub world: Turn<World>,
     ticker: Ticker,
+    /// Present in a server's game, where it takes the place of the ticks.
+    guest: Option<Guest>,
     fuses: Fuses,
     navigation_view: NavigationView,
     pub flight: FlyCamera,
@@ -68,7 +70,23 @@ pub struct State {
 
 impl State {
     pub fn new(arguments: SceneArguments) -> Result<Self> {
-        let (mut world, simulation, camera) = scene::open(&arguments, Vec::new())?;
+        let (world, simulation, camera) = scene::open(&arguments, Vec::new())?;
+        Self::of(arguments, world, Some(simulation), camera)
+    }
+
+    pub fn joined(arguments: SceneArguments, invite: &str) -> Result<Self> {
+        let (world, guest, camera) = Guest::join(invite, &arguments)?;
+        let mut state = Self::of(arguments, world, None, camera)?;
+        (state.guest, state.walking.is_wanted) = (Some(guest), true);
+        Ok(state)
+    }
+
+    fn of(
+        arguments: SceneArguments,
+        mut world: World,
+        simulation: Option<Simulation>,
+        camera: Camera,
+    ) -> Result<Self> {
         let path = scene::path(&world, &arguments)?;
         path.iter().try_for_each(|path| scene::start_path(&mut world, &arguments, path))?;
         let world = Turn::new(world);
@@ -81,6 +99,7 @@ impl State {
             editor: Editor::new(&world),
             settings: world.settings().clone(),
             ticker: Ticker::new(simulation, &world)?,
+            guest: None,
             fuses: Fuses::default(),
             navigation_view: NavigationView::default(),
             walking: Walking::default(),
@@ -130,6 +149,43 @@ impl State {
             without_waiting(|| self.flight.advance(seconds, self.world.terrain()));
         }
         self.attempt(|state| state.command_simulation(seconds));
+        self.attempt(Self::follow_server);
+    }
+
+    fn follow_server(&mut self) -> Result<()> {
+        let Some(guest) = &mut self.guest else { return Ok(()) };
+        let events = guest.advance(&mut self.world, &mut self.walking, &mut self.flight)?;
+        for (message, is_error) in events.iter().filter_map(Guest::news) {
+            if is_error { self.attempt(|_| Err(message.into())) } else { self.tell(message) }
+        }
+        self.sound(events.iter().filter_map(|event| {
+            if let ClientEvent::Weather(own) = event { Some(own) } else { None }
+        }));
+        Ok(())
+    }
+
+    /// Whether it is in a server's game, whose world is not the user's to fly over or edit.
+    pub fn is_guest(&self) -> bool {
+        self.guest.is_some()
+    }
+
+    pub fn check_alone(&self, what: &str) -> Result<()> {
+        if self.is_guest() {
+            Err(format!("a player in a server's game cannot {what}").into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Does it, or asks the server to.
+    pub fn wish(&mut self, wish: Wish) -> Result<()> {
+        if let Wish::RunDay(is_running) = wish {
+            self.is_day_running = is_running;
+        }
+        match &self.guest {
+            Some(guest) => guest.ask(&wish),
+            None => Ok(wish.grant(&mut self.world, self.flight.camera.position).map(drop)?),
+        }
     }
 
     /// After a frame: has the world run for `seconds` more, on the ticks' thread.
@@ -138,15 +194,19 @@ impl State {
     }
 
     fn take_in(&mut self, ticked: Ticked) {
-        self.attempt(|_state| {
-            let _events = ticked?;
-            #[cfg(feature = "audio")]
-            _state
-                .speaker
-                .iter()
-                .for_each(|speaker| speaker.play(&_state.world.weather(), &_events));
+        self.attempt(|state| {
+            state.sound(ticked?.iter().filter_map(|event| {
+                if let SimEvent::Weather { event, .. } = event { Some(event) } else { None }
+            }));
             Ok(())
         });
+    }
+
+    fn sound<'a>(&self, _events: impl Iterator<Item = &'a Event>) {
+        #[cfg(feature = "audio")]
+        if let Some(speaker) = &self.speaker {
+            speaker.play(&self.world.weather(), _events);
+        }
     }
 
     /// Flies on along the path, round and round, until the user moves the camera.
@@ -195,6 +255,7 @@ impl State {
 
     /// Takes on a weather file at once, and opens anything else as a world on another thread.
     pub fn open(&mut self, path: &Path) -> Result<()> {
+        self.check_alone("open another file")?;
         let text = crate::cli::has_extension(path, "toml").then(|| std::fs::read_to_string(path));
         let starts_weather_key = |line: &str| {
             ["[day]", "[transition]", "inherits"].iter().any(|key| line.trim().starts_with(key))
@@ -238,11 +299,18 @@ impl State {
         self.editor.rescue(&mut self.world);
         let ticked = self.ticker.finish(&mut self.world);
         self.take_in(ticked);
-        Ok(self.ticker.simulation().map_or(Ok(()), |it| it.physics_mut().finish_recording())?)
+        let own = self.ticker.simulation().map(Simulation::physics_mut);
+        let physics = own.or(self.guest.as_mut().map(|guest| guest.client.physics_mut()));
+        let recorded = physics.map_or(Ok(()), |physics| physics.finish_recording());
+        self.guest.take().into_iter().for_each(|guest| guest.client.leave());
+        Ok(recorded?)
     }
 
     /// Lights a fuse at the first thing along a ray.
     pub fn blast(&mut self, origin: DVec3, direction: DVec3) {
+        if self.is_guest() {
+            return self.attempt(|state| state.wish(Wish::Blast(direction.into())));
+        }
         match self.world.raycast(origin, direction) {
             Some(hit) => self.fuses.light(hit.position),
             None => self.tell("there is nothing under the cursor to blast".into()),
@@ -264,16 +332,12 @@ impl State {
     }
 
     pub fn go_to_shot(&mut self, index: usize) -> Result<()> {
+        self.check_alone("go to a shot")?;
         if let Some(name) = self.world.shots().get(index).map(|shot| shot.name.clone()) {
             (self.shot, self.walking.is_wanted) = (index, false);
             self.flight = FlyCamera::new(self.world.apply_shot(&name)?, self.world.terrain());
         }
         Ok(())
-    }
-
-    pub fn run_day(&mut self, is_running: bool) -> Result<()> {
-        self.is_day_running = is_running;
-        Ok(self.world.set_time_scale(if is_running { DAY_SPEED } else { 0.0 })?)
     }
 
     pub fn save(&mut self) -> Result<()> {
@@ -289,6 +353,7 @@ impl State {
         let place = format!("{:.0},{:.0},{:.0}", position.x, position.y, position.z);
         let gait =
             if self.walking.is_wanted { "walking".into() } else { format!("{speed:.0} m/s") };
+        let gait = self.guest.as_ref().map_or(gait, Guest::status);
         let server = if mirror::is_away() { " | server away" } else { "" };
         format!("{place} | {gait} | {} | {weather}{server}", &clock[..5])
     }

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use rainshadow::{FileInfo, FileKind, OpenOptions, World};
 use rainshadow_core::fs::cache_folder;
 use rainshadow_net::web::{WebBuildCache, WebClient, is_address, without_secrets};
+use rainshadow_world::{FileInfo, FileKind, OpenOptions, World};
 use serde_json::{Value, json};
 
 use crate::Result;
@@ -53,6 +53,12 @@ pub fn open(world: &Path, options: &OpenOptions) -> Result<World> {
         None => options.open(world)?,
         Some(address) => web()?.open(address, options)?,
     })
+}
+
+/// With its overrides. With no WORLD it is the built-in one.
+pub fn open_with(world: Option<&Path>, set: &[String], options: OpenOptions) -> Result<World> {
+    let options = set.iter().fold(options, |options, assignment| options.set(assignment));
+    world.map_or_else(|| Ok(options.built_in()?), |world| open(world, &options))
 }
 
 pub fn inspect(file: &Path, kind: Option<FileKind>, options: &OpenOptions) -> Result<FileInfo> {

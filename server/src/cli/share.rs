@@ -1,6 +1,6 @@
 //! The arguments of `rainshadow share`.
 
-use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -19,15 +19,6 @@ pub struct ShareArguments {
     #[arg(value_name = "DIR")]
     pub folder: PathBuf,
     /// HOST or HOST:PORT, where port 0 is any [default: 127.0.0.1:4780, or any port if that is taken]
-    #[arg(long, value_name = "ADDRESS", value_parser = socket)]
+    #[arg(long, value_name = "ADDRESS", value_parser = |text: &str| super::values::socket(text, USUAL_SHARE_PORT))]
     pub listen: Option<SocketAddr>,
-}
-
-fn socket(text: &str) -> Result<SocketAddr, String> {
-    let found = match text.parse::<IpAddr>().is_ok() || !text.contains(':') {
-        true => (text, USUAL_SHARE_PORT).to_socket_addrs(),
-        false => text.to_socket_addrs(),
-    };
-    let first = found.ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
-    first.ok_or("expected an address of this machine, such as 127.0.0.1:4780".into())
 }

@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
-use rainshadow::World;
-use rainshadow::glam::DVec3;
 use rainshadow_navigation::NavigationStats;
 use rainshadow_physics::PhysicsStats;
 use rainshadow_sim::{AgentStats, SimEvent, Simulation, TickTimes};
+use rainshadow_world::World;
+use rainshadow_world::glam::DVec3;
 use serde_json::{Map, Value, json};
 
 use crate::{Result, console};
 
-const RATE: f64 = 60.0;
+pub const RATE: f64 = 60.0;
 /// Fewer ticks are over too soon for a progress bar.
 const TICKS_PER_REPORT: u64 = 3600;
 

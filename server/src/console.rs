@@ -5,8 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use log::Level;
-use rainshadow::OpenOptions;
 use rainshadow_core::error::printable;
+use rainshadow_world::OpenOptions;
 
 const BAR_STEPS: f32 = 1000.0;
 

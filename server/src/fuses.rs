@@ -1,9 +1,9 @@
 //! The blasts that the user has asked for. Each waits until its pieces have been made on other threads.
 //! A tick that had to wait for them would hold the world, and so the frames.
 
-use rainshadow::World;
-use rainshadow::glam::DVec3;
 use rainshadow_physics::{Blast, Physics};
+use rainshadow_world::World;
+use rainshadow_world::glam::DVec3;
 
 use crate::Result;
 
@@ -16,6 +16,10 @@ pub struct Fuses(Vec<Blast>);
 impl Fuses {
     pub fn light(&mut self, position: DVec3) {
         self.0.push(Blast::new(position, RADIUS));
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 
     /// Sets off those that are ready.

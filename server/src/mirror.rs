@@ -3,8 +3,8 @@
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rainshadow::{OpenOptions, World};
 use rainshadow_net::share::{ShareClient, ShareError, ShareEvent, ShareOptions, build_counts};
+use rainshadow_world::{OpenOptions, World};
 
 use crate::Result;
 
@@ -68,6 +68,11 @@ pub fn news() -> Option<(String, bool)> {
     let shown = events.iter().filter(|event| !is_quiet(event));
     let event = shown.max_by_key(|event| matches!(event, ShareEvent::Refused(_)))?;
     Some((event.to_string(), is_error(event)))
+}
+
+/// Where the server's files are mirrored.
+pub fn folder() -> Option<PathBuf> {
+    Some(client().as_ref()?.folder().into())
 }
 
 pub fn is_away() -> bool {
