@@ -46,6 +46,9 @@ pub fn shown(world: &Path) -> String {
 
 /// Every command opens its WORLD here.
 pub fn open(world: &Path, options: &OpenOptions) -> Result<World> {
+    if world.starts_with("rainshadow:") {
+        return Err("that is an invite, and not a world; use `rainshadow run --join INVITE`".into());
+    }
     if let Some((file, options)) = mirrored(world, options)? {
         return Ok(options.open(file)?);
     }

@@ -10,7 +10,7 @@ use rainshadow_core::error::InFile;
 use rainshadow_core::fs::{cache_folder, check_outputs};
 use rainshadow_net::game::{Invite, PlayerId, Server, ServerEvent, ServerOptions, WorldOffer};
 use rainshadow_physics::Cast;
-use rainshadow_world::glam::DVec3;
+use rainshadow_world::glam::{DVec2, DVec3, Vec3Swizzles};
 use rainshadow_world::{Error, ThingId, World, WorldSource};
 
 use crate::cli::ServeArguments;
@@ -47,6 +47,12 @@ pub fn run(arguments: &ServeArguments) -> Result<()> {
         .then(|| arguments.save.clone().unwrap_or_else(|| usual_save(arguments)));
     check_outputs(save.iter().chain(&arguments.record).cloned(), world.files())?;
 
+    if arguments
+        .spawn
+        .is_some_and(|at| at.xz().clamp(DVec2::ZERO, world.terrain().size()) != at.xz())
+    {
+        log::warn!("--spawn lies beyond the terrain");
+    }
     let mut options = ServerOptions::new().max_players(arguments.max_players as usize);
     options = arguments.listen.into_iter().fold(options, ServerOptions::listen);
     options = arguments.spawn.into_iter().fold(options, ServerOptions::spawn);

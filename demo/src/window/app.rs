@@ -130,7 +130,7 @@ impl App {
         window.set_visible(true);
         window.request_redraw();
         state.tell(
-            "W A S D (as on a US keyboard) flies, dragging looks, Tab hides the inspector, and H lists the keys".into(),
+            "W A S D (as on a US keyboard) moves, dragging looks, Tab hides the inspector, and H lists the keys".into(),
         );
         Ok(Self {
             screen: Some(screen),

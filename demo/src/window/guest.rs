@@ -98,9 +98,12 @@ impl Guest {
                 (format!("the server is away: {cause}; trying again"), true)
             }
             ClientEvent::Reconnected => ("back in the game".into(), false),
-            ClientEvent::OutOfDate(cause) => {
-                (format!("the server's world has been edited, and {cause}; join again"), true)
-            }
+            ClientEvent::OutOfDate(cause) => (
+                format!(
+                    "the server's world has been edited, so this one no longer fits ({cause}); join again"
+                ),
+                true,
+            ),
             _ => return None,
         })
     }

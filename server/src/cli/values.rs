@@ -36,10 +36,28 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 pub fn socket(text: &str, usual_port: u16) -> Result<SocketAddr, String> {
+    // The resolver would take a bare port for an address.
+    if text.parse::<u32>().is_ok() {
+        return Err(format!("expected a host before the port, as in 127.0.0.1:{text}"));
+    }
+    let text = text.strip_prefix('[').and_then(|own| own.strip_suffix(']')).unwrap_or(text);
     let found = match text.parse::<IpAddr>().is_ok() || !text.contains(':') {
         true => (text, usual_port).to_socket_addrs(),
         false => text.to_socket_addrs(),
     };
     let first = found.ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
     first.ok_or("expected an address of this machine, such as 127.0.0.1:4780".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_may_lack_its_port_but_not_its_host() {
+        for (text, whole) in [("[::1]", "[::1]:7"), ("::1", "[::1]:7"), ("[::1]:9", "[::1]:9")] {
+            assert_eq!(socket(text, 7).unwrap().to_string(), whole);
+        }
+        assert!(socket("4781", 7).unwrap_err().contains("127.0.0.1:4781"));
+    }
 }

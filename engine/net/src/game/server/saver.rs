@@ -51,8 +51,12 @@ impl Saver {
     }
 
     pub fn read(&self) -> Result<Option<SavedGame>> {
-        let fault =
-            |cause| Error::file(&self.path, format!("it is no save that can be read: {cause}"));
+        let fault = |cause| {
+            Error::file(
+                &self.path,
+                format!("it is no save that can be read: {cause}; move it away to start afresh"),
+            )
+        };
         let read = || SavedGame::from_bytes(&read_file(&self.path)?).map_err(fault);
         self.path.try_exists().in_file(&self.path)?.then(read).transpose()
     }

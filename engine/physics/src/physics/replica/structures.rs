@@ -75,7 +75,10 @@ impl Physics {
                 };
                 let mut ruin = Ruin::new(intact, pending.wait()?, &self.solver, &self.scenery);
                 if fingerprint(&ruin) != *pieces {
-                    return Err(Error::argument(ruin.thing(), "it breaks into other pieces here"));
+                    return Err(Error::argument(
+                        ruin.thing(),
+                        "it breaks into other pieces here, so this world's `fracture` differs from the server's",
+                    ));
                 }
                 self.clear_ruin(world, ruin.thing());
                 ruin.graph = ConnectionGraph::of((0..pieces.0).map(|_| (true, Vec::new())));
