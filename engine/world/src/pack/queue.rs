@@ -24,6 +24,8 @@ struct QueueState {
     waiting: Vec<QueuedRead>,
     /// Those that are under way, or whose bytes somebody still holds.
     known: HashMap<PackExtent, Weak<PendingRead>>,
+    /// Those that nobody holds are swept out when there are this many in all.
+    sweep_at: usize,
     unclaimed: VecDeque<Arc<PendingRead>>,
 }
 
@@ -89,9 +91,11 @@ impl ReadQueue {
         &self,
         entries: impl IntoIterator<Item = (&'a str, PackExtent)>,
     ) -> (Vec<Arc<PendingRead>>, Vec<QueuedRead>) {
-        let (known, mut fresh) = (&mut self.lock().known, Vec::new());
-        if known.len() == known.capacity() {
+        let (QueueState { known, sweep_at, .. }, mut fresh) = (&mut *self.lock(), Vec::new());
+        if known.len() >= *sweep_at {
             known.retain(|_, read| read.strong_count() > 0);
+            *sweep_at = 2 * known.len() + 16;
+            known.shrink_to(*sweep_at);
         }
         let promise = |(name, extent): (&str, PackExtent)| {
             known.get(&extent).and_then(Weak::upgrade).unwrap_or_else(|| {
