@@ -95,7 +95,9 @@ mod tests {
     fn it_keeps_its_margin_at_any_frame_rate_and_behind_a_slow_server() {
         for (rate, frame) in [(1.0, 1.0), (1.0, 0.41), (1.0, 31.3), (1.01, 1.0), (0.4, 1.0)] {
             let lead = settled_lead(rate, frame);
-            assert!((2.0..5.0).contains(&lead), "{lead} at {rate} and {frame}");
+            // After a long frame the newest news is of any age up to two ticks, which counts as jitter.
+            let most = if frame > 2.0 { MARGIN + JITTER_FACTOR * 1.5 } else { 5.0 };
+            assert!((2.0..most).contains(&lead), "{lead} at {rate} and {frame}");
         }
     }
 }
