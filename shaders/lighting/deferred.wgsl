@@ -9,8 +9,12 @@
 #import rainshadow::common::view::{is_temporal, linear_depth, relative_position, view, view_direction}
 #import rainshadow::gbuffer::read::{load_baked_visibility, load_depth, load_surface}
 #import rainshadow::lighting::contact_shadows::contact_shadow
+#import rainshadow::lighting::indirect::upsample_indirect
 #import rainshadow::lighting::shade::{cloud_target, occlusion, shade_occluded}
 #import rainshadow::lighting::shadows::shadows
+
+// It follows the bindings of `shade.wgsl`.
+@group(3) @binding(5) var indirect_light: texture_2d<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -52,7 +56,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         }
         // Both find the same creases, so their product would darken those twice.
         open = min(open, load_baked_visibility(pixel.xy));
-        lit = shade_occluded(load_surface(pixel.xy), position, direction, open, contact_visibility, noise);
+        let indirect = upsample_indirect(indirect_light, pixel.xy, linear_depth(depth));
+        lit = shade_occluded(load_surface(pixel.xy), position, direction, open, indirect, contact_visibility, noise);
         metres = length(position);
     } else if looks_underground(pixel.xy, direction) {
         return vec4f(0.0, 0.0, 0.0, 1.0);

@@ -9,6 +9,7 @@
 #import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, Surface}
 #import rainshadow::lighting::ambient::{ambient_radiance, sky_specular}
 #import rainshadow::lighting::brdf::{LEAF_TRANSMITS, clamped_n_dot_v, diffuse_albedo, leaf_transmission, reflect_direct, specular_albedo}
+#import rainshadow::lighting::indirect::specular_indirect
 #import rainshadow::lighting::punctual::{cluster_mask, incident_light, light_cluster, light_mask_words, local_adaptation}
 #import rainshadow::lighting::shadows::{shadow_visibility, volumetric_shadow}
 
@@ -31,21 +32,22 @@ fn shadowed_haze(direction: vec3f, position: vec3f, noise: f32) -> vec4f {
 // the share of the sky that the surface sees.
 fn shade(surface: Surface, position: vec3f, direction: vec3f, ambient_visibility: f32) -> vec4f {
     let noise = interleaved_gradient_noise(clip_to_pixel(view.clip_from_relative * vec4f(position, 1.0)), view.noise_frame);
-    return shade_occluded(surface, position, direction, ambient_visibility, 1.0, noise);
+    return shade_occluded(surface, position, direction, ambient_visibility, vec3f(1.0), 1.0, noise);
 }
 
-// The same, where what is close by leaves only the share `contact_visibility` of the sun or the moon.
-fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, ambient_visibility: f32, contact_visibility: f32, noise: f32) -> vec4f {
+// The same, where what is close by leaves only the share `contact_visibility` of the sun or the moon,
+// and the probes find `indirect` times the light of the open sky.
+fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, ambient_visibility: f32, indirect: vec3f, contact_visibility: f32, noise: f32) -> vec4f {
     let n_dot_v = clamped_n_dot_v(surface, direction);
     let altitude = view.altitude + position.y;
     let fog = fog_optical_depth(altitude);
-    var radiance = ambient_visibility * diffuse_albedo(surface, n_dot_v) * ambient_radiance(surface.normal, fog)
-        + specular_albedo(surface, n_dot_v) * sky_specular(surface, direction, fog) * mix(1.0, ambient_visibility, saturate(2.0 * surface.roughness));
+    var radiance = indirect * ambient_visibility * diffuse_albedo(surface, n_dot_v) * ambient_radiance(surface.normal, fog)
+        + specular_indirect(indirect, surface.roughness) * specular_albedo(surface, n_dot_v) * sky_specular(surface, direction, fog) * mix(1.0, ambient_visibility, saturate(2.0 * surface.roughness));
 
     let is_leaf = (surface.flags & FLAG_FOLIAGE) != 0u;
     if is_leaf {
         // Seen from below, a crown glows with the sky behind it.
-        radiance += surface.albedo * LEAF_TRANSMITS * saturate(0.2 + 0.7 * direction.y) * ambient_radiance(vec3f(0.0, 1.0, 0.0), fog);
+        radiance += min(indirect, vec3f(1.0)) * surface.albedo * LEAF_TRANSMITS * saturate(0.2 + 0.7 * direction.y) * ambient_radiance(vec3f(0.0, 1.0, 0.0), fog);
     }
 
     var visibility = 0.0;

@@ -7,11 +7,13 @@
 #import rainshadow::gbuffer::read::{gbuffer_material, load_depth, load_surface}
 #import rainshadow::lighting::ambient::sky_specular
 #import rainshadow::lighting::brdf::{clamped_n_dot_v, specular_albedo}
+#import rainshadow::lighting::indirect::{specular_indirect, upsample_indirect}
 #import rainshadow::lighting::screen_trace::trace_screen_ray
 
 const ROUGHEST: f32 = 0.28;
 
 @group(3) @binding(0) var lit: texture_2d<f32>;
+@group(3) @binding(1) var indirect_light: texture_2d<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -37,7 +39,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     if share == 0.0 {
         return own;
     }
-    let change = textureLoad(lit, vec2u(hit.xy), 0).rgb - sky_specular(surface, direction, fog_optical_depth(view.altitude + position.y));
+    let indirect = specular_indirect(upsample_indirect(indirect_light, pixel.xy, linear_depth(depth)), roughness);
+    let change = textureLoad(lit, vec2u(hit.xy), 0).rgb - indirect * sky_specular(surface, direction, fog_optical_depth(view.altitude + position.y));
     let weight = share * specular_albedo(surface, clamped_n_dot_v(surface, direction)) * haze_along(direction, position).a;
     return vec4f(clamp_to_half(own.rgb + change * weight), own.a);
 }

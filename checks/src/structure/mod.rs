@@ -35,6 +35,7 @@ pub const RENDER_FEATURES: &[&str] = &[
     "clouds",
     "debug_draw",
     "foliage",
+    "gi",
     "lighting",
     "lightning",
     "objects",

@@ -73,6 +73,16 @@ impl Recorder {
         groups: impl IntoIterator<Item = Option<&'a wgpu::BindGroup>>,
         [x, y]: [u32; 2],
     ) {
+        self.begin_compute_pass(name, pipeline, groups).dispatch_workgroups(x, y, 1);
+    }
+
+    /// Begins a compute pass with everything bound, ready for its dispatches.
+    pub fn begin_compute_pass<'a>(
+        &mut self,
+        name: &'static str,
+        pipeline: &ComputePipeline,
+        groups: impl IntoIterator<Item = Option<&'a wgpu::BindGroup>>,
+    ) -> wgpu::ComputePass<'_> {
         let timestamp_writes = next_query(&mut self.timed, name).map(|(query, query_set)| {
             wgpu::ComputePassTimestampWrites {
                 query_set,
@@ -86,7 +96,7 @@ impl Recorder {
         });
         pass.set_pipeline(&pipeline.get());
         (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
-        pass.dispatch_workgroups(x, y, 1);
+        pass
     }
 
     /// Submits the commands. `timer` is the one that its queries came from.

@@ -7,6 +7,7 @@
 mod context;
 mod depth_maps;
 mod effects;
+mod indirect;
 mod streaming;
 mod visibility;
 
@@ -82,16 +83,16 @@ impl<'a> FrameContext<'a> {
             to_ground: cdlod.clearance,
             needs_rain: is_wet || rain::falls(environment),
         });
+        let is_streamed = cells.is_settled && are_plants_settled && is_ground_settled;
+        let regions = self.plan_voxels(&cells, &key, motion, is_streamed);
         let (lists, casters) =
-            self.cull(&mut encoder.recorder, &cells, &cdlod, &steps, motion.is_cut)?;
+            self.cull(&mut encoder.recorder, &cells, &cdlod, (&steps, &regions), motion.is_cut)?;
         self.draw_depth_maps(&mut encoder.recorder, &steps, &casters, host);
+        self.draw_voxels(&mut encoder.recorder, &lists.voxels)?;
         let temporal = self.advance_history(TemporalInputs {
             key,
             motion,
-            is_streamed: cells.is_settled
-                && are_plants_settled
-                && is_ground_settled
-                && self.gpu_scene.objects.characters.is_settled(),
+            is_streamed: is_streamed && self.gpu_scene.objects.characters.is_settled(),
             is_antialiased: settings.taa && output.is_picture(),
             has_noise: has_clouds,
         });
@@ -108,9 +109,10 @@ impl<'a> FrameContext<'a> {
         }
         let clouds = self.draw_clouds(&mut encoder, &temporal, has_clouds)?;
 
-        // Light: SSAO, deferred shading, lightning, emission, SSR, water and blended objects.
+        // Light: probes, SSAO, deferred shading, lightning, emission, SSR, water and blended objects.
         if output.needs_light() {
-            self.light(&mut encoder, &lists.objects, &clouds, submersion)?;
+            let indirect = self.draw_indirect_light(&mut encoder, &temporal)?;
+            self.light(&mut encoder, &lists.objects, &indirect, &clouds, submersion)?;
         } else if matches!(output, Output::Height | Output::Depth) {
             self.draw_water(&mut encoder, &clouds, submersion)?;
         }
@@ -315,6 +317,7 @@ impl<'a> FrameContext<'a> {
         &mut self,
         encoder: &mut PassEncoder<'_>,
         objects: &VisibleObjects,
+        indirect: &TextureView,
         clouds: &TextureView,
         submersion: Option<Submersion>,
     ) -> Result<()> {
@@ -326,13 +329,18 @@ impl<'a> FrameContext<'a> {
         } else {
             gpu.blank.clone()
         };
-        lighting::draw(encoder, &targets.lit.view, ShadingInputs { shadows, occlusion, clouds })?;
+        lighting::draw(
+            encoder,
+            &targets.lit.view,
+            ShadingInputs { shadows, occlusion, clouds },
+            indirect,
+        )?;
         if let Some(lightning) = lightning.as_ref().filter(|_| environment.flash.is_some()) {
             lightning.add_light(encoder, &targets.lit.view, clouds)?;
         }
         self.draw_forward(encoder, &objects.emissive, occlusion, clouds, None);
         if settings.reflections {
-            lighting::draw_ssr(encoder, &mut self.view.targets.lit)?;
+            lighting::draw_ssr(encoder, &mut self.view.targets.lit, indirect)?;
         }
         let water = self.draw_water(encoder, clouds, submersion)?;
         self.draw_forward(encoder, &objects.blended, occlusion, clouds, water.as_ref());

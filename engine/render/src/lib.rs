@@ -39,6 +39,7 @@ mod atmosphere;
 mod clouds;
 mod debug_draw;
 mod foliage;
+mod gi;
 mod lighting;
 mod lightning;
 mod objects;

@@ -15,6 +15,7 @@ use crate::depth::CascadedShadowMaps;
 use crate::error::{Error, Result, checked};
 use crate::frame_data::{Output, TemporalState};
 use crate::gbuffer::{GBuffer, GBufferTextures};
+use crate::gi::IndirectLight;
 use crate::lighting::{LightClusters, Ssao};
 use crate::lightning::Lightning;
 use crate::memory::check_picture_fits;
@@ -72,6 +73,7 @@ pub(crate) struct ViewTargets {
     pub lit: HdrTarget,
     /// These are made when they are first drawn.
     pub ssao: Option<Ssao>,
+    pub gi: Option<IndirectLight>,
     pub clouds: Option<Clouds>,
     pub taa: Option<Taa>,
     pub bloom: Option<Bloom>,
@@ -93,6 +95,7 @@ impl ViewTargets {
                 gbuffer: GBuffer::new(gpu, size),
                 lit: HdrTarget::new(gpu, size),
                 ssao: None,
+                gi: None,
                 clouds: None,
                 taa: None,
                 bloom: None,
@@ -220,6 +223,7 @@ impl View {
         }
         targets.clouds.take_if(|_| old.cloud_pixel != settings.cloud_pixel);
         targets.ssao.take_if(|_| !settings.ao);
+        targets.gi.take_if(|_| old.gi_cascades != settings.gi_cascades);
         targets.taa.take_if(|_| !settings.taa);
         targets.bloom.take_if(|_| !settings.bloom);
         self.page_requester.take_if(|_| !settings.vt.enabled);
@@ -229,6 +233,7 @@ impl View {
     /// After a failed frame, nothing that it was to draw or read back can be counted on.
     pub(crate) fn forget_history(&mut self) {
         self.sky.invalidate();
+        self.targets.gi = None;
         (self.rain, self.water, self.targets.clouds) = (None, None, None);
     }
 

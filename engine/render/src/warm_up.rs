@@ -16,7 +16,7 @@ use crate::frame::SharedPasses;
 use crate::pass::ScreenPipelines;
 use crate::scene::GpuScene;
 use crate::view::View;
-use crate::{atmosphere, clouds, lighting, lightning, particles, post, rain, water};
+use crate::{atmosphere, clouds, gi, lighting, lightning, particles, post, rain, water};
 
 /// Of colours, of surfaces and of masks.
 const MIPPED_FORMATS: [TextureFormat; 3] =
@@ -69,12 +69,16 @@ pub(crate) fn prepare_pipelines(gpu: &Gpu, inputs: WarmUpInputs<'_>) -> Result<(
         .chain(lightning::PASSES)
         .chain(clouds::passes().filter(|_| settings.clouds))
         .chain(settings.ao.then_some(lighting::SSAO))
+        .chain(gi::PASSES.into_iter().filter(|_| settings.gi))
         .chain(settings.reflections.then_some(lighting::SSR))
         .chain(water::PASSES.into_iter().filter(|_| has_water))
         .chain(particles::PASSES.into_iter().filter(|_| effects.has_emitters()))
         .chain(post::passes(settings));
     for pass in passes {
         screen_pipelines.prepare(gpu, &pass)?;
+    }
+    if settings.gi {
+        gi::GiPipelines::get_or_create(&mut shared.gi, gpu)?;
     }
     shared.presenter.pipeline(gpu, view.output, view.format)?;
     if effects.has_emitters() {
@@ -93,7 +97,11 @@ pub(crate) fn prepare_pipelines(gpu: &Gpu, inputs: WarmUpInputs<'_>) -> Result<(
         pages.prepare_pipelines(gpu)?;
     }
     if ObjectView::of(world).bounds().is_some() {
-        gpu_scene.objects.prepare_pipelines(gpu, CharacterView::of(world).has_any())?;
+        gpu_scene.objects.prepare_pipelines(
+            gpu,
+            CharacterView::of(world).has_any(),
+            settings.gi,
+        )?;
     }
-    gpu_scene.foliage.as_mut().map_or(Ok(()), |foliage| foliage.prepare_pipelines(gpu))
+    gpu_scene.foliage.as_mut().map_or(Ok(()), |foliage| foliage.prepare_pipelines(gpu, settings.gi))
 }

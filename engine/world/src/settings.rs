@@ -13,6 +13,7 @@ pub(crate) const CACHE_MIB: RangeInclusive<f64> = 1.0..=4096.0;
 pub(crate) const PAGES_PER_FRAME: RangeInclusive<f64> = 1.0..=1024.0;
 pub(crate) const CLOUD_STEPS: RangeInclusive<f64> = 16.0..=1024.0;
 pub(crate) const CLOUD_PIXEL: RangeInclusive<f64> = 1.0..=4.0;
+pub(crate) const GI_CASCADES: RangeInclusive<f64> = 1.0..=6.0;
 pub(crate) const EXPOSURE: RangeInclusive<f64> = -20.0..=24.0;
 pub(crate) const FOLIAGE_FACTORS: RangeInclusive<f64> = 0.0..=16.0;
 pub(crate) const SHARE: RangeInclusive<f64> = 0.0..=1.0;
@@ -55,6 +56,10 @@ pub struct Settings {
     pub bloom: bool,
     /// Ambient occlusion.
     pub ao: bool,
+    /// Sky visibility and bounced light, from probes around the camera.
+    pub gi: bool,
+    /// How many grids of probes, 1 to 6. The first reaches 6 m, and each further one twice as far.
+    pub gi_cascades: u32,
     /// Screen-space reflections. Without them, smooth things mirror only the sky.
     pub reflections: bool,
     /// Clouds, with their shadows.
@@ -134,6 +139,8 @@ impl Settings {
             taa: true,
             bloom: true,
             ao: quality != Quality::Low,
+            gi: quality != Quality::Low,
+            gi_cascades: if quality == Quality::High { 6 } else { 5 },
             reflections: quality != Quality::Low,
             clouds: true,
             cloud_steps,
@@ -162,6 +169,7 @@ impl Settings {
         let Settings { anisotropy, shadows, vt, .. } = self;
         check_range("cloud_steps", self.cloud_steps.into(), CLOUD_STEPS)?;
         check_range("cloud_pixel", self.cloud_pixel.into(), CLOUD_PIXEL)?;
+        check_range("gi_cascades", self.gi_cascades.into(), GI_CASCADES)?;
         check_range("exposure", self.exposure.unwrap_or_default(), EXPOSURE)?;
         check_range("foliage_distance", self.foliage_distance, FOLIAGE_FACTORS)?;
         check_range("foliage_detail", self.foliage_detail, FOLIAGE_FACTORS)?;

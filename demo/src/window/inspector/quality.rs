@@ -22,6 +22,7 @@ pub fn show(ui: &mut Ui, state: &mut State, readings: &Readings<'_>) {
             (&mut settings.taa, "Anti-aliasing"),
             (&mut settings.bloom, "Bloom"),
             (&mut settings.ao, "Occlusion"),
+            (&mut settings.gi, "Indirect light"),
             (&mut settings.reflections, "Reflections"),
             (&mut settings.clouds, "Clouds"),
             (&mut settings.fog, "Fog"),

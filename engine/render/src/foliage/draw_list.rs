@@ -112,7 +112,7 @@ impl Foliage {
                 fade: if has_impostor { 0.14 } else { 1e-9 },
                 ..SpeciesBatch::default()
             };
-            self.add_draws(gpu, index, batch, room, shadow.is_some(), &mut list)?;
+            self.add_draws(gpu, index, batch, room, shadow, &mut list)?;
         }
         Ok(list)
     }
@@ -124,11 +124,12 @@ impl Foliage {
         index: usize,
         mut batch: SpeciesBatch,
         room: [u32; 3],
-        is_depth: bool,
+        shadow: Option<ShadowTarget>,
         list: &mut PlantDrawList,
     ) -> Result<()> {
         let (species, impostor) =
             (&self.species_set.species[index], self.species_lods[index].impostor);
+        let (is_depth, is_voxels) = (shadow.is_some(), shadow.is_some_and(|map| map.is_voxels));
         let submeshes = self.models.submeshes(gpu, &species.model.both)?.to_vec();
         batch.submeshes = submeshes.len() as u32 / 2;
         for (level, room) in room.into_iter().enumerate() {
@@ -150,8 +151,11 @@ impl Foliage {
             };
             for submesh in submeshes.chunks(submeshes.len() / 2).nth(level).unwrap_or_default() {
                 let GpuSubmesh { alpha, is_double_sided, .. } = **submesh;
-                let key =
-                    PlantPipelineKey::of_mesh(is_depth, alpha, is_double_sided, impostor.is_some());
+                let key = if is_voxels {
+                    PlantPipelineKey::of_voxels()
+                } else {
+                    PlantPipelineKey::of_mesh(is_depth, alpha, is_double_sided, impostor.is_some())
+                };
                 add(
                     key,
                     PlantGeometry::Mesh(submesh.clone()),

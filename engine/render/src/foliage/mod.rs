@@ -51,6 +51,8 @@ pub(crate) struct ShadowTarget {
     pub texel: f64,
     /// Whether it is the first cascade, which takes meshes.
     pub is_near: bool,
+    /// Whether it is no map, but the voxels of indirect light. They take meshes too.
+    pub is_voxels: bool,
     pub sway: Option<SwayZone>,
     /// Whether it takes the plants that sway, or the rest.
     pub mobility: Mobility,
@@ -151,7 +153,10 @@ impl Foliage {
     }
 
     /// Makes those of every species, near or far.
-    pub fn prepare_pipelines(&mut self, gpu: &Gpu) -> Result<()> {
+    pub fn prepare_pipelines(&mut self, gpu: &Gpu, has_voxels: bool) -> Result<()> {
+        if has_voxels {
+            self.pipelines.prepare(gpu, self.models.layout(), PlantPipelineKey::of_voxels())?;
+        }
         for (species, lod) in self.species_set.species.iter().zip(&self.species_lods) {
             let fades = lod.impostor.is_some();
             for is_depth in [false, species.look.casts_shadow] {

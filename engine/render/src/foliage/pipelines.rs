@@ -10,7 +10,7 @@ use wgpu::ShaderStages;
 use super::impostor;
 use crate::error::Result;
 use crate::mesh::VERTEX_LAYOUT;
-use crate::pass::view_layout;
+use crate::pass::{view_layout, voxeliser_layout, voxeliser_pipeline};
 use crate::{depth, gbuffer};
 
 /// Of an entry in the lists that culling makes.
@@ -27,6 +27,7 @@ pub(super) struct PlantPipelineKey {
     pub is_impostor: bool,
     pub is_leaf: bool,
     pub discards: bool,
+    pub is_voxels: bool,
 }
 
 impl PlantPipelineKey {
@@ -34,10 +35,14 @@ impl PlantPipelineKey {
         Self { is_depth, is_impostor: true, ..Self::default() }
     }
 
+    pub fn of_voxels() -> Self {
+        Self { is_voxels: true, ..Self::default() }
+    }
+
     /// `fades` says whether the species has an impostor to be dithered into.
     pub fn of_mesh(is_depth: bool, alpha: AlphaMode, is_double_sided: bool, fades: bool) -> Self {
         let discards = alpha != AlphaMode::Opaque || fades && !is_depth;
-        Self { is_depth, is_impostor: false, is_leaf: is_leaf(alpha, is_double_sided), discards }
+        Self { is_depth, is_leaf: is_leaf(alpha, is_double_sided), discards, ..Self::default() }
     }
 }
 
@@ -61,6 +66,13 @@ impl PlantPipelines {
             Entry::Occupied(entry) => return Ok(entry.into_mut()),
             Entry::Vacant(entry) => entry,
         };
+        if key.is_voxels {
+            let desc =
+                voxeliser_pipeline("gi/voxelise_plants.wgsl", &[VERTEX_LAYOUT, INSTANCE_LAYOUT]);
+            let groups =
+                [Some(&voxeliser_layout(gpu)), Some(material), None, Some(&plant_layout(gpu))];
+            return Ok(entry.insert(gpu.render_pipeline(desc, &groups)?));
+        }
         let (first, formats, test) = if key.is_depth {
             (depth::layout(gpu), &[][..], depth::caster_test())
         } else {

@@ -13,6 +13,7 @@ use crate::depth::DepthRecorder;
 use crate::error::Result;
 use crate::foliage::Foliage;
 use crate::frame_data::{ContentVersions, Environment, FrameKey, Viewpoint};
+use crate::gi::GiPipelines;
 use crate::host::{Frame, LightViews, PassPoint};
 use crate::lighting::DEFERRED;
 use crate::pass::{PassEncoder, ScreenPipelines};
@@ -30,6 +31,7 @@ pub(crate) struct SharedPasses {
     pub light_views: LightViews,
     pub presenter: Presenter,
     pub cloud_noise: Option<CloudNoise>,
+    pub gi: Option<GiPipelines>,
     pub page_maps: PageMaps,
     pub feedback: FeedbackPass,
     pub timer: Option<GpuTimer>,
@@ -45,6 +47,7 @@ impl SharedPasses {
             light_views: LightViews::default(),
             presenter: Presenter::new(gpu),
             cloud_noise: None,
+            gi: None,
             page_maps: PageMaps::default(),
             feedback: FeedbackPass::new(gpu)?,
             timer: GpuTimer::new(gpu),

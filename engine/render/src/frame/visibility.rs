@@ -8,20 +8,23 @@ use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::views::terrain::TerrainView;
 
 use super::context::{FrameContext, FrameInputs};
+use super::indirect::VoxelLists;
 use super::streaming::StreamedCells;
 use crate::depth::{DepthDraw, DepthSteps};
 use crate::error::Result;
 use crate::foliage::{PlantDrawList, ShadowTarget};
 use crate::frame_data::{DepthMapKind, Mobility, Renderables};
+use crate::gi::CellBox;
 use crate::objects::{ObjectDrawList, SelectInputs, UploadInputs, VisibleObjects};
 use crate::scene::GpuScene;
 use crate::terrain::{CdlodParams, PatchDrawList};
 
-/// What the camera sees.
+/// What the camera sees, and what is voxelised around it.
 pub(super) struct DrawLists {
     pub patches: PatchDrawList,
     pub objects: VisibleObjects,
     pub plants: PlantDrawList,
+    pub voxels: Vec<VoxelLists>,
 }
 
 /// What one draw into a depth map takes.
@@ -32,13 +35,14 @@ pub(super) struct CasterLists {
 }
 
 impl FrameContext<'_> {
-    /// Culls for the camera and for each of the draws among `steps`: on the CPU, and then on the GPU.
+    /// Culls for the camera, for each of the draws among `steps` and for each of the `regions` to
+    /// voxelise: on the CPU, and then on the GPU.
     pub(super) fn cull(
         &mut self,
         recorder: &mut Recorder,
         cells: &StreamedCells,
         cdlod: &CdlodParams,
-        steps: &DepthSteps,
+        (steps, regions): (&DepthSteps, &[CellBox]),
         is_cut: bool,
     ) -> Result<(DrawLists, Vec<CasterLists>)> {
         profiling::function_scope!();
@@ -50,7 +54,7 @@ impl FrameContext<'_> {
             foliage.as_mut().map(|foliage| foliage.select(gpu, viewpoint, projection, None));
         let mut crowd = objects.gather_crowd(CharacterView::of(world), renderables, viewpoint);
         let inputs = SelectInputs { renderables, viewpoint, crowd: &mut crowd };
-        let lists = DrawLists {
+        let mut lists = DrawLists {
             patches: terrain.mesh.select_with_horizon(
                 TerrainView::of(world).data(),
                 cdlod,
@@ -59,7 +63,12 @@ impl FrameContext<'_> {
             ),
             objects: objects.select_visible(gpu, inputs, &mut self.view.objects, is_cut)?,
             plants: plants.transpose()?.unwrap_or_default(),
+            voxels: Vec::new(),
         };
+        for region in regions {
+            let inputs = SelectInputs { renderables, viewpoint, crowd: &mut crowd };
+            lists.voxels.push(self.cull_voxelised(inputs, *region)?);
+        }
         let casters = steps.draws().map(|draw| {
             self.cull_casters(
                 SelectInputs { renderables, viewpoint, crowd: &mut crowd },
@@ -101,6 +110,7 @@ impl FrameContext<'_> {
         let target = ShadowTarget {
             texel: desc.projection.texel,
             is_near: desc.start == 0.0 && !viewpoint.is_orthographic,
+            is_voxels: false,
             sway: desc.sway,
             mobility: *mobility,
         };

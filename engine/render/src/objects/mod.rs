@@ -16,7 +16,7 @@ mod placement;
 mod selection;
 mod table;
 
-use glam::DVec3;
+use glam::{DMat4, DVec3};
 use rainshadow_gpu::{Bindable, Gpu, GrowableBuffer, Recorder, TextureDesc, colour_target};
 use rainshadow_world::Settings;
 use rainshadow_world::views::characters::CharacterView;
@@ -24,7 +24,7 @@ use wgpu::BufferUsages;
 
 use crate::depth::DepthDraw;
 use crate::error::Result;
-use crate::frame_data::{Mobility, Renderables, Roles, Viewpoint};
+use crate::frame_data::{DepthMapKind, Mobility, Renderables, Roles, Viewpoint};
 use crate::gbuffer::GBuffer;
 use crate::mesh::ModelCache;
 use crate::pass::{PassEncoder, ShadingInputs, WATER_LAYER_FORMAT, WaterLayer};
@@ -33,7 +33,7 @@ use culling::CullView;
 use draw_list::{DrawCall, ObjectDraw};
 use gpu_culling::{CulledCounts, ObjectCulling};
 use instance::{GpuInstance, InstanceSource};
-use pipelines::ObjectPipelines;
+use pipelines::{ObjectPassKind, ObjectPipelines};
 use placement::{GpuTable, PlacementInputs, ViewInstances};
 use selection::Selection;
 
@@ -143,9 +143,14 @@ impl ObjectRenderer {
         }
     }
 
-    pub fn prepare_pipelines(&mut self, gpu: &Gpu, has_characters: bool) -> Result<()> {
+    pub fn prepare_pipelines(
+        &mut self,
+        gpu: &Gpu,
+        has_characters: bool,
+        has_voxels: bool,
+    ) -> Result<()> {
         self.prepare_table(gpu)?;
-        self.pipelines.prepare_all(gpu, has_characters)
+        self.pipelines.prepare_all(gpu, has_characters, has_voxels)
     }
 
     /// The animated objects that a frame's passes choose from.
@@ -214,6 +219,23 @@ impl ObjectRenderer {
         let inputs =
             SelectInputs { renderables: Renderables { shown, ..renderables }, viewpoint, crowd };
         let [list, ..] = self.select(gpu, selection, inputs, role, None)?;
+        Ok(list)
+    }
+
+    /// Culls the still casters of shadows, for the voxels of indirect light. `tolerance` is in metres.
+    pub fn select_voxelised(
+        &mut self,
+        gpu: &Gpu,
+        inputs: SelectInputs<'_, '_>,
+        clip_from_relative: DMat4,
+        tolerance: f64,
+    ) -> Result<ObjectDrawList> {
+        let (viewpoint, kind) = (inputs.viewpoint, DepthMapKind::Shadow);
+        let view = CullView::new(viewpoint, clip_from_relative, tolerance);
+        let mut selection = Selection::new(viewpoint, view, Some(kind));
+        selection.pass = Some(ObjectPassKind::Voxels);
+        let [list, ..] =
+            self.select(gpu, selection, inputs, Roles::of(kind, Mobility::Still), None)?;
         Ok(list)
     }
 

@@ -12,7 +12,10 @@ use crate::error::Result;
 use crate::frame_data::DepthMapKind;
 use crate::gbuffer;
 use crate::mesh::{PROXY_LAYOUT, SKIN_LAYOUT, VERTEX_LAYOUT};
-use crate::pass::{HDR_FORMAT, ShadingInputs, VIEW_BINDINGS, sky_layout, terrain_material_layout};
+use crate::pass::{
+    HDR_FORMAT, ShadingInputs, VIEW_BINDINGS, sky_layout, terrain_material_layout,
+    voxeliser_layout, voxeliser_pipeline,
+};
 use crate::virtual_texture::PageTable;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,6 +29,7 @@ pub(super) enum ObjectPassKind {
         is_shadow: bool,
     },
     Forward,
+    Voxels,
 }
 
 impl ObjectPassKind {
@@ -35,7 +39,7 @@ impl ObjectPassKind {
 
     /// Where it binds the view with the instances. A depth map has its projection in group 0.
     pub fn instance_group(self) -> u32 {
-        if matches!(self, Self::Depth { .. }) { 2 } else { 0 }
+        if matches!(self, Self::Depth { .. } | Self::Voxels) { 2 } else { 0 }
     }
 }
 
@@ -69,6 +73,7 @@ impl ObjectPipelineKey {
                 Self { geometry, is_double_sided: true, is_mirrored: false, ..self }
             }
             ObjectPassKind::Forward => Self { geometry, has_alpha: false, ..self },
+            ObjectPassKind::Voxels => Self { geometry, ..Self::of_proxy(self.pass) },
         }
     }
 
@@ -123,7 +128,11 @@ impl ObjectPipelines {
     }
 
     /// Which of them a world's objects need is not known until every cell has been read.
-    pub fn prepare_all(&mut self, gpu: &Gpu, has_characters: bool) -> Result<()> {
+    pub fn prepare_all(&mut self, gpu: &Gpu, has_characters: bool, has_voxels: bool) -> Result<()> {
+        for geometry in [Geometry::Rigid, Geometry::Proxy].into_iter().filter(|_| has_voxels) {
+            let key = ObjectPipelineKey::of_proxy(ObjectPassKind::Voxels);
+            self.prepare(gpu, ObjectPipelineKey { geometry, ..key })?;
+        }
         use ObjectPassKind::{Depth, Forward, GBuffer};
         let both = [false, true];
         let surfaces = |blends_into_ground| both.map(|fades| GBuffer { blends_into_ground, fades });
@@ -210,6 +219,11 @@ impl ObjectPipelines {
                 let desc = desc.defining(&[("PROXY", is_proxy), ("DEPTH_PASS", is_skinned)]);
                 gpu.render_pipeline(desc, &[Some(&depth::layout(gpu)), material, Some(view)])
             }
+            ObjectPassKind::Voxels => gpu.render_pipeline(
+                voxeliser_pipeline("gi/voxelise_objects.wgsl", buffers)
+                    .defining(&[("PROXY", is_proxy)]),
+                &[Some(&voxeliser_layout(gpu)), material, Some(view)],
+            ),
             ObjectPassKind::Forward => {
                 // Alpha holds the sun's visibility on the surface behind.
                 let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);

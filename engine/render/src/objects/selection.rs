@@ -41,6 +41,8 @@ pub(super) struct Selection<'a> {
     pub view: CullView<'a>,
     /// `None` for the camera.
     map: Option<DepthMapKind>,
+    /// What draws the choice in place of its own pass.
+    pub pass: Option<ObjectPassKind>,
     pub may_use_gpu: bool,
     pub receivers: Option<Receivers>,
     items: [Vec<DrawItem>; 3],
@@ -80,6 +82,7 @@ impl<'a> Selection<'a> {
             viewpoint,
             view,
             map,
+            pass: None,
             may_use_gpu: true,
             receivers: None,
             items: Default::default(),
@@ -271,6 +274,9 @@ impl<'a> Selection<'a> {
             .iter_mut()
             .zip(self.items)
             .for_each(|(list, items)| list.add_items(items, listed));
+        if let Some(pass) = self.pass {
+            self.lists[OPAQUE].0.iter_mut().for_each(|draw| draw.key.pass = pass);
+        }
         self.lists
     }
 }

@@ -71,12 +71,21 @@ impl PassEncoder<'_> {
 
     /// Runs one workgroup of a compute pass.
     pub fn dispatch(&mut self, desc: &ScreenPassDesc, own: &[&dyn Bindable]) -> Result<()> {
+        self.begin_compute(desc, own)?.dispatch_workgroups(1, 1, 1);
+        Ok(())
+    }
+
+    /// Starts a compute pass with everything bound, ready for dispatches.
+    pub fn begin_compute(
+        &mut self,
+        desc: &ScreenPassDesc,
+        own: &[&dyn Bindable],
+    ) -> Result<wgpu::ComputePass<'_>> {
         let gpu = self.gpu;
         let CompiledPass { pipeline, layout } = self.pipelines.compute(gpu, desc)?;
         let groups =
             [&self.view_group, &self.gbuffer_group, &self.sky_group, &gpu.bind_cached(layout, own)];
-        self.recorder.compute_pass(desc.name, pipeline, &groups, [1, 1]);
-        Ok(())
+        Ok(self.recorder.begin_compute_pass(desc.name, pipeline, groups.map(Some)))
     }
 
     /// Records passes that bind `group` in place of the G-buffer.

@@ -7,6 +7,7 @@ mod hdr;
 mod screen;
 mod sky_inputs;
 mod view_uniform;
+mod voxeliser;
 
 pub(crate) use bindings::{
     ShadingInputs, VIEW_BINDINGS, sky_layout, terrain_material_layout, view_layout,
@@ -16,3 +17,4 @@ pub(crate) use hdr::{HDR_FORMAT, HdrTarget, PREMULTIPLIED, WATER_LAYER_FORMAT, W
 pub(crate) use screen::{ScreenPassDesc, ScreenPipelines};
 pub(crate) use sky_inputs::{CloudMaps, CloudShadow, FlashLight};
 pub(crate) use view_uniform::ViewUniform;
+pub(crate) use voxeliser::{voxeliser_layout, voxeliser_pipeline};

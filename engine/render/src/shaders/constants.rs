@@ -7,8 +7,8 @@ use rainshadow_world::views::water::SHORTEST_SWELL;
 
 use crate::frame_data::Roles;
 use crate::{
-    atmosphere, clouds, depth, foliage, gbuffer, lighting, objects, rain, terrain, virtual_texture,
-    water,
+    atmosphere, clouds, depth, foliage, gbuffer, gi, lighting, objects, rain, terrain,
+    virtual_texture, water,
 };
 
 pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
@@ -39,6 +39,10 @@ pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
     ("OBJECT_CELL_METRES", objects::CELL_METRES),
     ("TATTOO_SIDE", objects::TATTOO_SIDE),
     ("LIGHT_BINS", lighting::LIGHT_BINS as u32),
+    ("GI_MAX_CASCADES", gi::MAX_CASCADES as u32),
+    ("GI_MAX_REGIONS", gi::MAX_REGIONS as u32),
+    ("GI_CELLS", gi::CELLS as u32),
+    ("GI_CELL_NODES", gi::CELL_NODES as u32),
     ("AERIAL_SLICES", atmosphere::AERIAL_SLICES),
     ("CLOUD_PERIOD", clouds::PERIOD),
     ("CLOUD_SHAPE_SIDE", clouds::SHAPE_SIDE),

@@ -67,9 +67,10 @@ pub fn repeat_until(what: &str, mut step: impl FnMut() -> bool) {
 }
 
 /// Pages are uncompressed unless an override says otherwise, as the default depends on the adapter.
+/// Only the tests of indirect light pay for that.
 pub fn options(overrides: &[&str]) -> OpenOptions {
-    let uncompressed = OpenOptions::new().set("render.vt.compression=none");
-    overrides.iter().fold(uncompressed, |options, set| options.set(*set))
+    let plain = OpenOptions::new().set("render.vt.compression=none").set("render.gi=false");
+    overrides.iter().fold(plain, |options, set| options.set(*set))
 }
 
 /// A file among the real surveys and textures.

@@ -19,7 +19,7 @@ const EVERYTHING: &str =
 fn after_the_warm_up_no_frame_compiles_a_pipeline() {
     let has_bc = device().0.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);
     let compression = format!("render.vt.compression={}", if has_bc { "bc" } else { "none" });
-    let extras = ["render.ao=true", "render.reflections=true", &compression];
+    let extras = ["render.ao=true", "render.gi=true", "render.reflections=true", &compression];
     let mut rig = Rig::on(device(), Files::new().world(EVERYTHING, &extras), [32, 18]);
     rig.world
         .set_debug_layer("test", [DebugShape::sphere(DVec3::new(100.0, 3.0, 90.0), 2.0)])
@@ -46,7 +46,7 @@ fn after_the_warm_up_no_frame_compiles_a_pipeline() {
         });
     }
     let features = ["bake decals", "foliage", "clouds", "rain", "particles", "lightning", "water"];
-    for name in features.into_iter().chain(["emitters", "debug shapes"]) {
+    for name in features.into_iter().chain(["emitters", "probes", "debug shapes"]) {
         assert!(passes.is_empty() || passes.contains(&name), "the tour lacks {name}");
     }
     rig.view.set_output(rainshadow::Output::Normal);

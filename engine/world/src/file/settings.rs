@@ -12,6 +12,8 @@ const KEYS: &[&str] = &[
     "taa",
     "bloom",
     "ao",
+    "gi",
+    "gi_cascades",
     "reflections",
     "clouds",
     "cloud_steps",
@@ -38,10 +40,12 @@ pub(crate) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
     count(&render, "anisotropy", settings::ANISOTROPY, &mut settings.anisotropy)?;
     count(&render, "cloud_steps", settings::CLOUD_STEPS, &mut settings.cloud_steps)?;
     count(&render, "cloud_pixel", settings::CLOUD_PIXEL, &mut settings.cloud_pixel)?;
+    count(&render, "gi_cascades", settings::GI_CASCADES, &mut settings.gi_cascades)?;
     for (key, is_on) in [
         ("taa", &mut settings.taa),
         ("bloom", &mut settings.bloom),
         ("ao", &mut settings.ao),
+        ("gi", &mut settings.gi),
         ("reflections", &mut settings.reflections),
         ("clouds", &mut settings.clouds),
         ("fog", &mut settings.fog),
