@@ -49,8 +49,8 @@ fn key_visibility(hit: RayEnd, threshold: f32) -> f32 {
 
 // The radiance that the sun or the moon would give a white surface at a hit.
 fn key_light_at(hit: RayEnd, daylight: Daylight, threshold: f32) -> vec3f {
-    // Leaves face every way and let light through. This is their mean cosine.
-    const LEAF_COSINE = 0.3;
+    // Leaves face every way. This is the mean cosine on one side of them.
+    const LEAF_COSINE = 0.25;
     // A slanted wall is lit as stairs, whose treads catch as much light as it would.
     let light = daylight.key * select(dot(vec3f(-hit.step), sky.key), LEAF_COSINE, hit.link < SOLID) / PI;
     if light.r <= 0.0 {

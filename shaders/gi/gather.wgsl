@@ -2,7 +2,7 @@
 // of the open sky, so that shading keeps the detail of its normals, and 1 is right beyond the probes.
 
 #import rainshadow::atmosphere::aerial_perspective::fog_optical_depth
-#import rainshadow::common::math::fullscreen_position
+#import rainshadow::common::math::{fullscreen_position, luminance}
 #import rainshadow::common::view::{linear_depth, relative_position, view}
 #import rainshadow::gbuffer::read::{load_depth, load_surface}
 #import rainshadow::gbuffer::surface::FLAG_FOLIAGE
@@ -18,6 +18,7 @@
 
 // In cells from the camera: where a cascade starts to give way, where the last does, and where both end.
 const FADE: vec3f = vec3f(f32(CELLS) / 2.0) - vec3f(2.75, 4.5, 1.5);
+const LEAF_LIFT: f32 = 2.5;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -89,15 +90,19 @@ fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
         return vec4f(1.0, 1.0, 1.0, min(depth, 60000.0));
     }
     let surface = load_surface(pixel);
+    let is_leaf = (surface.flags & FLAG_FOLIAGE) != 0u;
     var light = vec3f(0.0);
     var unclaimed = 1.0;
     for (var cascade = finest; cascade < clipmap.count && unclaimed > 0.0; cascade++) {
         let fade = smoothstep(select(FADE.x, FADE.y, cascade + 1u == clipmap.count), FADE.z, cells / f32(1u << cascade));
-        let found = sample_cascade(cascade, position, surface.normal, (surface.flags & FLAG_FOLIAGE) != 0u);
+        let found = sample_cascade(cascade, position, surface.normal, is_leaf);
         let share = unclaimed * found.a * (1.0 - fade);
         light += share * found.rgb;
         unclaimed -= share;
     }
     let open = ambient_radiance(surface.normal, fog_optical_depth(view.altitude + position.y)) / light_unit();
-    return vec4f(light / max(open, vec3f(1e-3)) + unclaimed, depth);
+    let factor = light / max(open, vec3f(1e-3)) + unclaimed;
+    // The leaves that show are a crown's outer ones, and its probes lie within it. This keeps 0 and 1.
+    let lift = select(0.0, LEAF_LIFT, is_leaf);
+    return vec4f(factor * (1.0 + lift) / (1.0 + lift * min(luminance(factor), 1.0)), depth);
 }

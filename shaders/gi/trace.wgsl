@@ -9,10 +9,11 @@
 #import rainshadow::common::view::view
 #import rainshadow::gi::bounce::{Daylight, distant_radiance, key_light_at, node_position, probe_light_at}
 #import rainshadow::gi::lattice::{CELL_NODES, pack_face, probe_index, unit_step, unpack_face}
-#import rainshadow::gi::link::link_albedo
+#import rainshadow::gi::link::{SOLID, link_albedo}
 #import rainshadow::gi::light_unit::light_unit
 #import rainshadow::gi::march::march
 #import rainshadow::gi::volume::{DUE_PROBES, IS_NEW, NEW_PROBES, entry_cell, probes, queues}
+#import rainshadow::lighting::brdf::LEAF_TRANSMITS
 
 const THREADS: u32 = 64u;
 // The share of the way to its new light that a probe goes in its turn.
@@ -74,7 +75,8 @@ fn trace_rays(cell: vec3i, cascade: u32, thread: u32, reads_probes: bool) {
         if end.link == 0u {
             direct = vec4f(distant_radiance(direction, daylight) / light_unit(), f32(direction.y > 0.0));
         } else {
-            let albedo = link_albedo(end.link);
+            // A leaf passes light on as well as throwing it back.
+            let albedo = link_albedo(end.link) * select(vec3f(1.0), 1.0 + LEAF_TRANSMITS, end.link < SOLID);
             direct = vec4f(albedo * key_light_at(end, daylight, leaf_threshold(3u * ray + 1u)) / light_unit(), 0.0);
             if reads_probes {
                 let light = probe_light_at(end);

@@ -24,6 +24,7 @@ look_at = [50, 0, 40]
 [sky]
 sun = { elevation = 30, azimuth = 90 }
 [render]
+gi = false
 shadows.resolution = 256
 vt.compression = 'none'
 ";

@@ -140,7 +140,7 @@ fn a_second_machine_builds_nothing_that_the_first_has_built() {
     ] {
         std::fs::write(
             path(&site, "world.toml"),
-            format!("format = 1\nrender.vt.compression = 'none'\n{text}"),
+            format!("format = 1\nrender.gi = false\nrender.vt.compression = 'none'\n{text}"),
         )
         .unwrap();
         let [first, second] = machines.each_ref().map(|machine| {

@@ -75,7 +75,7 @@ fn live_frames_follow_a_roof_the_sun_and_the_camera_and_settle_to_one_picture() 
     let camera = stage.camera([2.0, 1.6, 2.0], [-3.0, 0.2, -3.0]);
     let closed = stage.radiance(&camera);
     let run = |stage: &mut Stage| {
-        (0..64).for_each(|_| _ = stage.rig.step(&camera));
+        (0..56).for_each(|_| _ = stage.rig.step(&camera));
         (stage.rig.picture(&camera), stage.radiance(&camera))
     };
 

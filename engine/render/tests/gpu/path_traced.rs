@@ -150,11 +150,6 @@ fn mean_error(name: &str, scene: &str) -> f32 {
         mean(|error| error),
         errors.len()
     );
-    if std::env::var_os("GI_DUMP").is_some() {
-        for row in errors.chunks(16) {
-            println!("{row:+.2?}");
-        }
-    }
     assert!(errors.len() > 100);
     mean(f32::abs)
 }
