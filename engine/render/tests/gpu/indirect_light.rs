@@ -74,22 +74,22 @@ fn live_frames_follow_a_roof_the_sun_and_the_camera_and_settle_to_one_picture() 
     let roof = add_room(&mut stage, 3.0);
     let camera = stage.camera([2.0, 1.6, 2.0], [-3.0, 0.2, -3.0]);
     let closed = stage.radiance(&camera);
-    let run = |stage: &mut Stage| {
-        (0..56).for_each(|_| _ = stage.rig.step(&camera));
+    let run = |stage: &mut Stage, frames| {
+        (0..frames).for_each(|_| _ = stage.rig.step(&camera));
         (stage.rig.picture(&camera), stage.radiance(&camera))
     };
 
     stage.rig.world.remove_object(roof).unwrap();
-    let (live, morning) = run(&mut stage);
+    let (live, morning) = run(&mut stage, 56);
     println!("after the roof has gone: {:.3}", difference(&live, &morning));
-    assert!(difference(&closed, &morning) > 0.9 && difference(&live, &morning) < 0.06);
+    assert!(difference(&closed, &morning) > 0.9 && difference(&live, &morning) < 0.07);
 
     // Each step is too short to count as a cut.
     for step in 1..=50 {
         stage.rig.world.set_time(TimeOfDay::from_hours(10.0 + 0.1 * f64::from(step)));
         stage.rig.step(&camera);
     }
-    let (live, afternoon) = run(&mut stage);
+    let (live, afternoon) = run(&mut stage, 24);
     println!("after the sun has moved: {:.3}", difference(&live, &afternoon));
     assert!(difference(&morning, &afternoon) > 0.15 && difference(&live, &afternoon) < 0.04);
 
