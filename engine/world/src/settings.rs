@@ -14,6 +14,10 @@ pub(crate) const PAGES_PER_FRAME: RangeInclusive<f64> = 1.0..=1024.0;
 pub(crate) const CLOUD_STEPS: RangeInclusive<f64> = 16.0..=1024.0;
 pub(crate) const CLOUD_PIXEL: RangeInclusive<f64> = 1.0..=4.0;
 pub(crate) const GI_CASCADES: RangeInclusive<f64> = 1.0..=6.0;
+pub(crate) const LAMP_SHADOWS: RangeInclusive<f64> = 0.0..=8.0;
+pub(crate) const SEA_CASCADES: RangeInclusive<f64> = 1.0..=3.0;
+pub(crate) const APERTURE: RangeInclusive<f64> = 0.5..=64.0;
+pub(crate) const FOCUS: RangeInclusive<f64> = 0.1..=1e6;
 pub(crate) const EXPOSURE: RangeInclusive<f64> = -20.0..=24.0;
 pub(crate) const FOLIAGE_FACTORS: RangeInclusive<f64> = 0.0..=16.0;
 pub(crate) const SHARE: RangeInclusive<f64> = 0.0..=1.0;
@@ -62,6 +66,10 @@ pub struct Settings {
     pub gi_cascades: u32,
     /// Screen-space reflections. Without them, smooth things mirror only the sky.
     pub reflections: bool,
+    /// Whether rough surfaces have blurred reflections too. It needs `reflections` and `taa`.
+    pub rough_reflections: bool,
+    /// Whether the near ground's stones and hollows shift with the point of view.
+    pub parallax: bool,
     /// Clouds, with their shadows.
     pub clouds: bool,
     /// The most steps along a ray through cloud, 16 to 1,024.
@@ -70,12 +78,28 @@ pub struct Settings {
     pub cloud_pixel: u32,
     /// The weather's fog and haze.
     pub fog: bool,
+    /// Shadows and lamplight in the fog and the air. It needs `fog`.
+    pub volumetric_fog: bool,
     /// Point and spot lights.
     pub lights: bool,
+    /// How many of them cast shadows at a time, up to 8.
+    pub lamp_shadows: u32,
+    /// How many bands of waves the sea and lakes have, 1 to 3. The first alone moves the surface.
+    pub sea_cascades: u32,
     /// A fixed exposure value at ISO 100, where noon wants about 15. `None` is automatic.
     pub exposure: Option<f64>,
     /// The film-like curve. Without it, light is linear and may exceed 1.
     pub tone_map: bool,
+    /// How far bright and dark parts of the picture are each exposed for themselves, 0 to 1.
+    pub local_tone_map: f64,
+    /// The weather's colour grade.
+    pub grade: bool,
+    /// The f-number of the lens, for depth of field. With `None` everything is sharp.
+    pub aperture: Option<f64>,
+    /// The metres at which that lens is focused. `None` is whatever lies in the picture's middle.
+    pub focus: Option<f64>,
+    /// The share of a frame for which the shutter is open, 0 to 1. Films use 0.5.
+    pub motion_blur: f64,
     /// Noise that hides the steps of an 8-bit target.
     pub dither: bool,
     /// How sharply lightning flashes, 0 to 1. At 0 a strike is one dim, slow swell, for people who
@@ -85,6 +109,10 @@ pub struct Settings {
     pub foliage_distance: f64,
     /// A factor on how far off plants keep their meshes, up to 16.
     pub foliage_detail: f64,
+    /// Whether far plants have depth, so that they shade and shadow as their meshes do.
+    pub impostor_depth: bool,
+    /// The share of its blades that grass has near the camera, 0 to 1.
+    pub grass_blades: f64,
     /// The shadows of the sun and the moon.
     pub shadows: ShadowSettings,
     /// The terrain's virtual texture.
@@ -142,17 +170,29 @@ impl Settings {
             gi: quality != Quality::Low,
             gi_cascades: if quality == Quality::High { 6 } else { 5 },
             reflections: quality != Quality::Low,
+            rough_reflections: quality != Quality::Low,
+            parallax: quality != Quality::Low,
             clouds: true,
             cloud_steps,
             cloud_pixel,
             fog: true,
+            volumetric_fog: quality != Quality::Low,
             lights: true,
+            lamp_shadows: if quality == Quality::Low { 2 } else { 8 },
+            sea_cascades: if quality == Quality::Low { 2 } else { 3 },
             exposure: None,
             tone_map: true,
+            local_tone_map: if quality == Quality::Low { 0.0 } else { 0.5 },
+            grade: true,
+            aperture: None,
+            focus: None,
+            motion_blur: 0.0,
             dither: true,
             flashes: 1.0,
             foliage_distance: foliage,
             foliage_detail: foliage,
+            impostor_depth: quality != Quality::Low,
+            grass_blades: 0.5 * foliage.powi(2).min(2.0),
             shadows: ShadowSettings { cascades, resolution, distance: None, far: true },
             vt: VirtualTextureSettings {
                 enabled: true,
@@ -170,6 +210,13 @@ impl Settings {
         check_range("cloud_steps", self.cloud_steps.into(), CLOUD_STEPS)?;
         check_range("cloud_pixel", self.cloud_pixel.into(), CLOUD_PIXEL)?;
         check_range("gi_cascades", self.gi_cascades.into(), GI_CASCADES)?;
+        check_range("lamp_shadows", self.lamp_shadows.into(), LAMP_SHADOWS)?;
+        check_range("sea_cascades", self.sea_cascades.into(), SEA_CASCADES)?;
+        check_range("local_tone_map", self.local_tone_map, SHARE)?;
+        check_range("motion_blur", self.motion_blur, SHARE)?;
+        check_range("grass_blades", self.grass_blades, SHARE)?;
+        self.aperture.map_or(Ok(()), |number| check_range("aperture", number, APERTURE))?;
+        self.focus.map_or(Ok(()), |metres| check_range("focus", metres, FOCUS))?;
         check_range("exposure", self.exposure.unwrap_or_default(), EXPOSURE)?;
         check_range("foliage_distance", self.foliage_distance, FOLIAGE_FACTORS)?;
         check_range("foliage_detail", self.foliage_detail, FOLIAGE_FACTORS)?;

@@ -67,10 +67,10 @@ pub fn repeat_until(what: &str, mut step: impl FnMut() -> bool) {
 }
 
 /// Pages are uncompressed unless an override says otherwise, as the default depends on the adapter.
-/// Only the tests of indirect light pay for that.
+/// Only their own tests pay for probes and froxels.
 pub fn options(overrides: &[&str]) -> OpenOptions {
-    let plain = OpenOptions::new().set("render.vt.compression=none").set("render.gi=false");
-    overrides.iter().fold(plain, |options, set| options.set(*set))
+    let plain = ["render.vt.compression=none", "render.gi=false", "render.volumetric_fog=false"];
+    plain.iter().chain(overrides).fold(OpenOptions::new(), |options, set| options.set(*set))
 }
 
 /// A file among the real surveys and textures.

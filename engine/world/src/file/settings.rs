@@ -15,17 +15,29 @@ const KEYS: &[&str] = &[
     "gi",
     "gi_cascades",
     "reflections",
+    "rough_reflections",
+    "parallax",
     "clouds",
     "cloud_steps",
     "cloud_pixel",
     "fog",
+    "volumetric_fog",
     "lights",
+    "lamp_shadows",
+    "sea_cascades",
     "exposure",
     "tone_map",
+    "local_tone_map",
+    "grade",
+    "aperture",
+    "focus",
+    "motion_blur",
     "dither",
     "flashes",
     "foliage_distance",
     "foliage_detail",
+    "impostor_depth",
+    "grass_blades",
 ];
 
 pub(crate) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
@@ -41,32 +53,48 @@ pub(crate) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
     count(&render, "cloud_steps", settings::CLOUD_STEPS, &mut settings.cloud_steps)?;
     count(&render, "cloud_pixel", settings::CLOUD_PIXEL, &mut settings.cloud_pixel)?;
     count(&render, "gi_cascades", settings::GI_CASCADES, &mut settings.gi_cascades)?;
+    count(&render, "lamp_shadows", settings::LAMP_SHADOWS, &mut settings.lamp_shadows)?;
+    count(&render, "sea_cascades", settings::SEA_CASCADES, &mut settings.sea_cascades)?;
     for (key, is_on) in [
         ("taa", &mut settings.taa),
         ("bloom", &mut settings.bloom),
         ("ao", &mut settings.ao),
         ("gi", &mut settings.gi),
         ("reflections", &mut settings.reflections),
+        ("rough_reflections", &mut settings.rough_reflections),
+        ("parallax", &mut settings.parallax),
         ("clouds", &mut settings.clouds),
         ("fog", &mut settings.fog),
+        ("volumetric_fog", &mut settings.volumetric_fog),
         ("lights", &mut settings.lights),
         ("tone_map", &mut settings.tone_map),
+        ("grade", &mut settings.grade),
         ("dither", &mut settings.dither),
+        ("impostor_depth", &mut settings.impostor_depth),
     ] {
         *is_on = render.read(key, Field::boolean)?.unwrap_or(*is_on);
     }
     for (key, range, value) in [
+        ("local_tone_map", settings::SHARE, &mut settings.local_tone_map),
+        ("motion_blur", settings::SHARE, &mut settings.motion_blur),
+        ("grass_blades", settings::SHARE, &mut settings.grass_blades),
         ("flashes", settings::SHARE, &mut settings.flashes),
         ("foliage_distance", settings::FOLIAGE_FACTORS, &mut settings.foliage_distance),
         ("foliage_detail", settings::FOLIAGE_FACTORS, &mut settings.foliage_detail),
     ] {
         *value = render.number(key, range)?.unwrap_or(*value);
     }
-    settings.exposure = match render.get("exposure") {
-        Some(field) if field.is_number() => Some(field.number(settings::EXPOSURE)?),
-        Some(field) => field.choice(&[("auto", None)])?,
-        None => None,
-    };
+    for (key, range, word, value) in [
+        ("exposure", settings::EXPOSURE, "auto", &mut settings.exposure),
+        ("aperture", settings::APERTURE, "off", &mut settings.aperture),
+        ("focus", settings::FOCUS, "auto", &mut settings.focus),
+    ] {
+        *value = match render.get(key) {
+            Some(field) if field.is_number() => Some(field.number(range)?),
+            Some(field) => field.choice(&[(word, None)])?,
+            None => None,
+        };
+    }
     if let Some(table) = render.table("shadows", &["cascades", "resolution", "distance", "far"])? {
         let shadows = &mut settings.shadows;
         count(&table, "cascades", settings::CASCADES, &mut shadows.cascades)?;
