@@ -4,19 +4,15 @@
 #import rainshadow::common::view::{linear_depth, previous_pixel, relative_position, view}
 #import rainshadow::gbuffer::surface::{Surface, baked_visibility}
 
-@group(1) @binding(0) var gbuffer_albedo: texture_2d<f32>;
-@group(1) @binding(1) var gbuffer_normal: texture_2d<f32>;
-@group(1) @binding(2) var gbuffer_material: texture_2d<f32>;
-@group(1) @binding(3) var gbuffer_page_request: texture_2d<u32>;
+// Water binds the first alone.
+@group(1) @binding(0) var gbuffer_depth: texture_depth_2d;
+@group(1) @binding(1) var gbuffer_albedo: texture_2d<f32>;
+@group(1) @binding(2) var gbuffer_normal: texture_2d<f32>;
+@group(1) @binding(3) var gbuffer_material: texture_2d<f32>;
 @group(1) @binding(4) var gbuffer_motion: texture_2d<f32>;
-@group(1) @binding(5) var gbuffer_depth: texture_depth_2d;
 
 fn load_depth(pixel: vec2f) -> f32 {
     return textureLoad(gbuffer_depth, vec2u(pixel), 0);
-}
-
-fn load_page_request(pixel: vec2f) -> u32 {
-    return textureLoad(gbuffer_page_request, vec2u(pixel), 0).x;
 }
 
 // The share of the motion that is not the camera's.

@@ -14,7 +14,7 @@
 #import rainshadow::lighting::shadows::shadows
 
 // It follows the bindings of `shade.wgsl`.
-@group(3) @binding(5) var indirect_light: texture_2d<f32>;
+@group(3) @binding(6) var indirect_light: texture_2d<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {

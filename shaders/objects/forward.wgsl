@@ -18,7 +18,7 @@
 #endif
 
 // One texel of zeros where no water has been drawn.
-@group(3) @binding(5) var water_layer: texture_2d<u32>;
+@group(3) @binding(6) var water_layer: texture_2d<u32>;
 
 #ifdef SKINNED
 @vertex

@@ -9,7 +9,7 @@
 #import rainshadow::common::math::{fullscreen_position, linear_to_srgb, luminance, srgb_to_linear}
 #import rainshadow::common::noise::hash_cell
 #import rainshadow::common::view::{linear_depth, relative_position, view}
-#import rainshadow::gbuffer::read::{load_depth, load_motion, load_page_request, load_rain, load_surface}
+#import rainshadow::gbuffer::read::{load_depth, load_motion, load_rain, load_surface}
 #import rainshadow::gbuffer::surface::FLAG_TERRAIN
 #import rainshadow::lighting::punctual::{light_mask_words, punctual_illuminance}
 #import rainshadow::post::cells::{CellGrid, cell_colour}
@@ -35,11 +35,11 @@ struct Present {
 
 @group(3) @binding(0) var<uniform> present: Present;
 @group(3) @binding(1) var lit: texture_2d<f32>;
-// The terrain's page cache: albedo, in slots of two pages or more a layer.
-@group(3) @binding(2) var cache: texture_2d_array<f32>;
+// The clouds; or for its own view the terrain's page cache: albedo, in slots of two pages or more a layer.
+@group(3) @binding(2) var layers: texture_2d_array<f32>;
 @group(3) @binding(3) var<uniform> exposure: Exposure;
 @group(3) @binding(4) var bloom: texture_2d<f32>;
-@group(3) @binding(5) var cloud_target: texture_2d_array<f32>;
+@group(3) @binding(5) var page_requests: texture_2d<u32>;
 @group(3) @binding(6) var cell_states: texture_2d<f32>;
 
 @vertex
@@ -123,7 +123,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     return data(textureLoad(lit, vec2u(pixel), 0).rgb / sky.exposure);
 #else ifdef OUTPUT_CLOUD_OPACITY
     let metres = length(relative_position(pixel, linear_depth(max(load_depth(pixel), 1e-9))));
-    return data(vec3f(1.0 - composite_clouds(cloud_target, pixel, metres).a));
+    return data(vec3f(1.0 - composite_clouds(layers, pixel, metres).a));
 #else ifdef OUTPUT_WETNESS
     return data(load_rain(pixel).xxx);
 #else ifdef OUTPUT_RAIN_EXPOSURE
@@ -154,7 +154,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     return data(vec3f(load_motion(pixel) / 64.0 + 0.5, 0.5));
 #endif
 #else ifdef OUTPUT_VT_MIP
-    return data(mip_colour(load_page_request(pixel)));
+    return data(mip_colour(textureLoad(page_requests, vec2u(pixel), 0).x));
 #else ifdef OUTPUT_CELLS
     let surface = load_surface(pixel);
     let state = cell_colour(present.cell_grid, cell_states, relative_position(pixel, linear_depth(max(load_depth(pixel), 1e-9))).xz);
@@ -163,7 +163,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pallor = select(0.3, 0.0, (surface.flags & FLAG_TERRAIN) != 0u);
     return colour(mix(state, vec3f(1.0), pallor) * relief * f32(load_depth(pixel) > 0.0), 0.0);
 #else ifdef OUTPUT_VT_CACHE
-    return colour(cache_colour(cache, pixel, view.size), 0.0);
+    return colour(cache_colour(layers, pixel, view.size), 0.0);
 #else
     // The terrain paints its levels of detail into the albedo for this view.
     let surface = load_surface(pixel);

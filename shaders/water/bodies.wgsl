@@ -64,14 +64,14 @@ struct WaterOutput {
 
 // Water has no ambient occlusion, so the rain's near maps take that binding.
 @group(3) @binding(3) var rain_occlusion_maps: texture_depth_2d_array;
-@group(3) @binding(5) var<uniform> water: Water;
-@group(3) @binding(6) var<storage> bodies: array<Body>;
+@group(3) @binding(6) var<uniform> water: Water;
+@group(3) @binding(7) var<storage> bodies: array<Body>;
 // Each body's go from the longest to the shortest.
-@group(3) @binding(7) var<storage> waves: array<Wave>;
-@group(3) @binding(8) var<storage> sections: array<Section>;
+@group(3) @binding(8) var<storage> waves: array<Wave>;
+@group(3) @binding(9) var<storage> sections: array<Section>;
 // The picture before any water.
-@group(3) @binding(9) var scene_colour: texture_2d<f32>;
-@group(3) @binding(10) var wake_map: texture_2d<f32>;
+@group(3) @binding(10) var scene_colour: texture_2d<f32>;
+@group(3) @binding(11) var wake_map: texture_2d<f32>;
 
 // The light that endless water scatters upwards, where the share `sunlit` of the key light reaches it.
 fn deep_radiance(body: Body, sunlit: f32) -> vec3f {

@@ -332,7 +332,7 @@ impl<'a> FrameContext<'a> {
         lighting::draw(
             encoder,
             &targets.lit.view,
-            ShadingInputs { shadows, occlusion, clouds },
+            ShadingInputs { shadows, occlusion, clouds, lamp_shadows: &shadows.maps.array },
             indirect,
         )?;
         if let Some(lightning) = lightning.as_ref().filter(|_| environment.flash.is_some()) {
@@ -356,7 +356,8 @@ impl<'a> FrameContext<'a> {
         water: Option<&WaterLayer>,
     ) {
         let View { targets, shadows, .. } = &*self.view;
-        let shading = ShadingInputs { shadows, occlusion, clouds };
+        let shading =
+            ShadingInputs { shadows, occlusion, clouds, lamp_shadows: &shadows.maps.array };
         let inputs =
             ForwardInputs { target: &targets.lit.view, gbuffer: &targets.gbuffer, shading, water };
         self.gpu_scene.objects.draw_forward(encoder, list, inputs);
@@ -379,6 +380,7 @@ impl<'a> FrameContext<'a> {
             submersion,
             gbuffer: &targets.gbuffer,
             shadows,
+            lamp_shadows: &shadows.maps.array,
             clouds,
             rain_occlusion: rain
                 .as_ref()
@@ -455,6 +457,7 @@ impl<'a> FrameContext<'a> {
                 .virtual_texture
                 .as_ref()
                 .map(|pages| pages.albedo_plane()),
+            page_requests: view.targets.gbuffer.page_requests(),
             exposure: &view.auto_exposure.exposure,
             bloom,
             clouds,

@@ -48,23 +48,21 @@ pub(crate) struct GBuffer {
 
 impl GBuffer {
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        let bindings = [
-            Binding::Texture,
-            Binding::Texture,
-            Binding::Texture,
-            Binding::UintTexture,
-            Binding::Texture,
-            Binding::Depth,
-        ];
+        let bindings = [&[Binding::Depth][..], &[Binding::Texture; 4]].concat();
         gpu.layout("G-buffer", wgpu::ShaderStages::FRAGMENT, &bindings)
+    }
+
+    /// For a pass that reads only depth, and needs the other textures' share of the limit.
+    pub fn depth_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        gpu.layout("scene depth", wgpu::ShaderStages::FRAGMENT, &[Binding::Depth])
     }
 
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
         let target = |format| gpu.texture_view("G-buffer", TextureDesc::target(size, format));
         let (targets, depth) = (FORMATS.map(target), target(depth::FORMAT));
-        let [albedo, normal, material, page_request, motion] = &targets;
+        let [albedo, normal, material, _, motion] = &targets;
         let layout = Self::layout(gpu);
-        let group = gpu.bind(&layout, &[albedo, normal, material, page_request, motion, &depth]);
+        let group = gpu.bind(&layout, &[&depth, albedo, normal, material, motion]);
         Self { targets, depth, rewritten: None, is_rewritten: false, layout, group }
     }
 
@@ -76,7 +74,8 @@ impl GBuffer {
                 gpu.texture_view("wet G-buffer", TextureDesc::target(size, FORMATS[index]))
             };
             let targets = [0, 1, 2].map(target);
-            let group = self.bind(gpu, targets.each_ref(), &self.depth);
+            let ([albedo, normal, material], [.., motion]) = (&targets, &self.targets);
+            let group = gpu.bind(&self.layout, &[&self.depth, albedo, normal, material, motion]);
             (targets, group)
         });
         self.is_rewritten = true;
@@ -100,21 +99,6 @@ impl GBuffer {
 
     pub fn page_requests(&self) -> &wgpu::TextureView {
         &self.targets[3]
-    }
-
-    /// A group that reads `depth` in place of the G-buffer's own, so that a pass may write that.
-    pub fn group_with(&self, gpu: &Gpu, depth: &wgpu::TextureView) -> wgpu::BindGroup {
-        self.bind(gpu, [0, 1, 2].map(|index| &self.targets[index]), depth)
-    }
-
-    fn bind(
-        &self,
-        gpu: &Gpu,
-        [albedo, normal, material]: [&wgpu::TextureView; 3],
-        depth: &wgpu::TextureView,
-    ) -> wgpu::BindGroup {
-        let [.., page_request, motion] = &self.targets;
-        gpu.bind_cached(&self.layout, &[albedo, normal, material, page_request, motion, depth])
     }
 
     /// For a later pass that adds to the G-buffer's depth.

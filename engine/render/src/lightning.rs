@@ -93,8 +93,12 @@ impl Lightning {
         lit: &TextureView,
         clouds: &TextureView,
     ) -> Result<()> {
-        let inputs =
-            ShadingInputs { shadows: &self.shadows, occlusion: &encoder.gpu.blank, clouds };
+        let inputs = ShadingInputs {
+            shadows: &self.shadows,
+            occlusion: &encoder.gpu.blank,
+            clouds,
+            lamp_shadows: &self.shadows.maps.array,
+        };
         encoder.draw(&FLASH, &[lit], &inputs.resources())
     }
 

@@ -189,6 +189,7 @@ fn bind(
             aerial,
             clouds.dome,
             clouds.shadow,
+            aerial,
         ],
     )
 }

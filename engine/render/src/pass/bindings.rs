@@ -17,8 +17,10 @@ pub(crate) fn view_layout(gpu: &Gpu) -> BindGroupLayout {
 /// Group 2 of screen passes: `atmosphere/sky.wgsl`.
 pub(crate) fn sky_layout(gpu: &Gpu) -> BindGroupLayout {
     use Binding::{Sampler, Texture, Texture3d, Uniform};
-    let bindings =
-        [Uniform, Uniform, Sampler, Sampler, Texture, Texture, Texture3d, Texture, Texture];
+    let bindings = [
+        Uniform, Uniform, Sampler, Sampler, Texture, Texture, Texture3d, Texture, Texture,
+        Texture3d,
+    ];
     gpu.layout("sky", ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE, &bindings)
 }
 
@@ -48,6 +50,8 @@ pub(crate) struct ShadingInputs<'a> {
     pub occlusion: &'a TextureView,
     /// The clouds as the camera sees them, or a blank array.
     pub clouds: &'a TextureView,
+    /// The faces of the lamps' shadow cubes.
+    pub lamp_shadows: &'a TextureView,
 }
 
 impl<'a> ShadingInputs<'a> {
@@ -57,6 +61,7 @@ impl<'a> ShadingInputs<'a> {
         Binding::ComparisonSampler,
         Binding::Texture,
         Binding::TextureArray,
+        Binding::DepthArray,
     ];
 
     /// For the forward pass, which binds the water's layer after them.
@@ -65,8 +70,8 @@ impl<'a> ShadingInputs<'a> {
         gpu.layout("forward", ShaderStages::VERTEX_FRAGMENT, &bindings)
     }
 
-    pub fn resources(self) -> [&'a dyn Bindable; 5] {
-        let Self { shadows, occlusion, clouds } = self;
-        [&shadows.uniform, &shadows.maps.array, &shadows.sampler, occlusion, clouds]
+    pub fn resources(self) -> [&'a dyn Bindable; 6] {
+        let Self { shadows, occlusion, clouds, lamp_shadows } = self;
+        [&shadows.uniform, &shadows.maps.array, &shadows.sampler, occlusion, clouds, lamp_shadows]
     }
 }

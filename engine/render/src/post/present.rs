@@ -59,7 +59,7 @@ const PRESENT: ScreenPassDesc = ScreenPassDesc::new(
         Binding::TextureArray,
         Binding::Uniform,
         Binding::Texture,
-        Binding::TextureArray,
+        Binding::UintTexture,
         Binding::Texture,
     ],
 );
@@ -75,6 +75,7 @@ pub(crate) struct PresentInputs<'a> {
     pub lit: &'a TextureView,
     /// The albedo plane of the terrain's physical cache.
     pub cache: Option<&'a TextureView>,
+    pub page_requests: &'a TextureView,
     pub exposure: &'a wgpu::Buffer,
     pub bloom: Option<&'a TextureView>,
     pub clouds: &'a TextureView,
@@ -131,7 +132,8 @@ impl Presenter {
 
     pub fn draw(&mut self, encoder: &mut PassEncoder<'_>, inputs: PresentInputs<'_>) -> Result<()> {
         let PresentInputs { settings, output, target, format, lit, exposure, clouds, .. } = inputs;
-        let (gpu, PresentInputs { cache, bloom, heights, far, cells, .. }) = (encoder.gpu, inputs);
+        let (gpu, PresentInputs { cache, page_requests, bloom, heights, far, cells, .. }) =
+            (encoder.gpu, inputs);
         let uniform = PresentUniform {
             height_range: heights.map(|height| height as f32).into(),
             far: far as f32,
@@ -145,8 +147,11 @@ impl Presenter {
         gpu.write(&self.uniform, &uniform);
         let (cache, bloom) = (cache.unwrap_or(&gpu.blank_array), bloom.unwrap_or(&gpu.blank));
         let cells = cells.map_or_else(|| gpu.blank.clone(), |map| map.upload(gpu));
-        let own = gpu
-            .bind(&self.layouts[3], &[&self.uniform, lit, cache, exposure, bloom, clouds, &cells]);
+        let layers = if output == Output::VtCache { cache } else { clouds };
+        let own = gpu.bind(
+            &self.layouts[3],
+            &[&self.uniform, lit, layers, exposure, bloom, page_requests, &cells],
+        );
         let groups = [&encoder.view_group, &encoder.gbuffer_group, &encoder.sky_group, &own];
         encoder.recorder.fullscreen_pass(
             PRESENT.name,

@@ -35,6 +35,7 @@ const BINDINGS: &[Binding] = {
         ComparisonSampler,
         DepthArray,
         TextureArray,
+        DepthArray,
         Uniform,
         Storage,
         Storage,
@@ -46,11 +47,13 @@ const BINDINGS: &[Binding] = {
 const FORMATS: &[wgpu::TextureFormat] = &[HDR_FORMAT, WATER_LAYER_FORMAT];
 const SURFACE: ScreenPassDesc = ScreenPassDesc {
     formats: FORMATS,
+    group_1: GBuffer::depth_layout,
     depth: Some(true),
     ..ScreenPassDesc::new("water", "water/surface.wgsl", BINDINGS)
 };
 const SUBMERGED: ScreenPassDesc = ScreenPassDesc {
     formats: FORMATS,
+    group_1: GBuffer::depth_layout,
     ..ScreenPassDesc::new("water", "water/submerged.wgsl", BINDINGS)
 };
 pub(crate) const PASSES: [ScreenPassDesc; 3] = [SURFACE, SUBMERGED, wake::STEP];
@@ -93,6 +96,7 @@ pub(crate) struct WaterInputs<'a> {
     pub submersion: Option<Submersion>,
     pub gbuffer: &'a GBuffer,
     pub shadows: &'a CascadedShadowMaps,
+    pub lamp_shadows: &'a TextureView,
     pub clouds: &'a TextureView,
     /// Where rain reaches the surface and makes ripples.
     pub rain_occlusion: Option<DepthMapView<'a>>,
@@ -107,6 +111,7 @@ pub(crate) struct Water {
     /// Bodies, waves and sections.
     buffers: [GrowableBuffer; 3],
     layer: Option<WaterLayer>,
+    depth_layout: wgpu::BindGroupLayout,
 }
 
 impl Water {
@@ -117,6 +122,7 @@ impl Water {
             buffers: [(); 3]
                 .map(|()| GrowableBuffer::new(gpu, "water", wgpu::BufferUsages::STORAGE)),
             layer: None,
+            depth_layout: GBuffer::depth_layout(gpu),
         }
     }
 
@@ -185,9 +191,15 @@ impl Water {
             behind,
             self.wake.map(),
         ];
-        let shading = ShadingInputs { shadows, occlusion: rain.array, clouds };
+        let shading = ShadingInputs {
+            shadows,
+            occlusion: rain.array,
+            clouds,
+            lamp_shadows: inputs.lamp_shadows,
+        };
         let resources = [&shading.resources()[..], &own].concat();
-        encoder.with_group_1(&gbuffer.group_with(gpu, depth), |encoder| {
+        let reading = |depth| gpu.bind_cached(&self.depth_layout, &[depth]);
+        encoder.with_group_1(&reading(depth), |encoder| {
             let targets = [colour_target(lit, false), colour_target(texels, true)];
             let mut pass = encoder.begin(&SURFACE, &targets, gbuffer.depth_update(), &resources)?;
             visible
@@ -198,7 +210,9 @@ impl Water {
         })?;
         if submersion.is_some() {
             encoder.copy(lit, behind);
-            encoder.draw(&SUBMERGED, &[lit, texels], &resources)?;
+            encoder.with_group_1(&reading(&gbuffer.depth), |encoder| {
+                encoder.draw(&SUBMERGED, &[lit, texels], &resources)
+            })?;
         }
         Ok(self.layer.clone())
     }
