@@ -24,6 +24,12 @@ struct View {
     noise_frame: u32,
     // From cd/m² to the values of the lit picture.
     pre_exposure: f32,
+    // How far windows are lit: 0 by day, and 1 at night.
+    darkness: f32,
+    // The metres from the ground's bumps to its cracks, or 0 for no parallax.
+    parallax_depth: f32,
+    // The roughness from which a surface mirrors only the sky.
+    roughest_reflection: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -46,6 +46,8 @@ struct Probe {
     key: u32,
     // What lies in its cell.
     contents: u32,
+    // The shares of the sky above it that solid things hide, and that leaves do.
+    cover: vec2f,
 }
 
 const HAS_SURFACE: u32 = 1u;

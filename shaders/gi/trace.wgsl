@@ -19,15 +19,16 @@ const THREADS: u32 = 64u;
 // The share of the way to its new light that a probe goes in its turn.
 const BLEND: f32 = 0.6;
 // The sums over a probe's rays: six faces of direct light, with the sky's share; six of that light after
-// a bounce; and what the surfaces would throw back of each other's light, with their number.
+// a bounce; and what the surfaces would throw back of each other's light, with their number; and its cover.
 const DIRECT: u32 = 0u;
 const BOUNCED: u32 = 6u;
 const GAIN: u32 = 12u;
+const COVER: u32 = 13u;
 // Added to a face, to tell it from that of a probe which is not traced.
 const IS_TRACED: vec4f = vec4f(0.0, 0.0, 0.0, 1.0);
 
 // It starts undefined: each thread writes its own elements before the barrier.
-var<workgroup> sums: array<array<vec4f, 13>, THREADS>;
+var<workgroup> sums: array<array<vec4f, 14>, THREADS>;
 
 // The near cascades have to find windows.
 fn ray_count(cascade: u32) -> u32 {
@@ -66,7 +67,7 @@ fn trace_rays(cell: vec3i, cascade: u32, thread: u32, reads_probes: bool) {
     let position = node_position(cascade, cell * CELL_NODES);
     let fog = fog_optical_depth(view.altitude + position.y);
     let daylight = Daylight(key_light(view.altitude + position.y) * cloud_shadow_at(position) * exp(-0.5 * fog / max(sky.key.y, 0.1)), fog);
-    var own = array<vec4f, 13>();
+    var own = array<vec4f, 14>();
     for (var ray = thread; ray < count; ray += THREADS) {
         let direction = ray_direction(cell, ray, count);
         let end = march(cascade, cell * CELL_NODES, direction, leaf_threshold(ray));
@@ -78,6 +79,7 @@ fn trace_rays(cell: vec3i, cascade: u32, thread: u32, reads_probes: bool) {
             // A leaf passes light on as well as throwing it back.
             let albedo = link_albedo(end.link) * select(vec3f(1.0), 1.0 + LEAF_TRANSMITS, end.link < SOLID);
             direct = vec4f(albedo * key_light_at(end, daylight, leaf_threshold(3u * ray + 1u)) / light_unit(), 0.0);
+            own[COVER] += vec4f(f32(end.link >= SOLID), f32(end.link < SOLID), 0.0, 0.0) * face_weight(2u, direction, count);
             if reads_probes {
                 let light = probe_light_at(end);
                 bounced = vec4f(albedo * light.rgb, 1.0);
@@ -110,11 +112,11 @@ fn trace_light(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index
     trace_rays(cell.xyz, u32(cell.w), thread, true);
     workgroupBarrier();
     var sum = vec4f(0.0);
-    if thread <= GAIN {
+    if thread <= COVER {
         sum = total(thread);
     }
     workgroupBarrier();
-    if thread <= GAIN {
+    if thread <= COVER {
         sums[0][thread] = sum;
     }
     workgroupBarrier();
@@ -135,6 +137,9 @@ fn trace_light(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index
     let light = direct + vec4f(bounced.rgb + later * bounced.a, 0.0);
 
     let index = probe_index(u32(cell.w), cell.xyz);
+    if thread == 0u {
+        probes[index].cover = sums[0][COVER].xy;
+    }
     if entry >= IS_NEW {
         probes[index].faces[thread] = pack_face(light);
     } else {

@@ -1,6 +1,6 @@
 // Deferred shading: lights the G-buffer, and fills the rest with sky.
 
-#import rainshadow::atmosphere::aerial_perspective::sky_fog
+#import rainshadow::atmosphere::aerial_perspective::{has_froxels, haze_correction, sky_fog}
 #import rainshadow::atmosphere::celestial::sky_radiance
 #import rainshadow::atmosphere::sky::{sky, sky_sampler}
 #import rainshadow::clouds::composite::composite_clouds
@@ -10,7 +10,7 @@
 #import rainshadow::gbuffer::read::{load_baked_visibility, load_depth, load_surface}
 #import rainshadow::lighting::contact_shadows::contact_shadow
 #import rainshadow::lighting::indirect::upsample_indirect
-#import rainshadow::lighting::shade::{cloud_target, occlusion, shade_occluded}
+#import rainshadow::lighting::shade::{Occlusion, cloud_target, occlusion, shade_occluded}
 #import rainshadow::lighting::shadows::shadows
 
 // It follows the bindings of `shade.wgsl`.
@@ -29,11 +29,18 @@ fn looks_underground(pixel: vec2f, direction: vec3f) -> bool {
     return distance > 0.0 && all(place > view.underworld.xy) && all(place < view.underworld.zw);
 }
 
-// The mean of the four nearest texels of ambient occlusion, less those on another surface.
-fn upsample_ssao(uv: vec2f, depth: f32) -> f32 {
-    let misfit = abs(textureGather(1, occlusion, sky_sampler, uv) / depth - 1.0);
-    let weights = 1.0 / (0.02 + misfit * misfit * 50.0);
-    return 1.0 - dot(textureGather(0, occlusion, sky_sampler, uv), weights) / (dot(weights, vec4f(1.0)) + 1.0);
+// The mean of the four nearest texels of GTAO, less those on another surface: the share that is
+// hidden, and the bend of the normal to the picture's right and up.
+fn upsample_gtao(pixel: vec2f, depth: f32) -> vec3f {
+    let last = vec2i(textureDimensions(occlusion)) - 1;
+    let first = vec2i(floor(0.5 * pixel - 0.5));
+    var sum = vec4f(0.0, 0.0, 0.0, 1.0);
+    for (var corner = 0; corner < 4; corner++) {
+        let texel = textureLoad(occlusion, clamp(first + vec2i(corner & 1, corner >> 1u), vec2i(0), last), 0);
+        let misfit = texel.y / depth - 1.0;
+        sum += vec4f(texel.xzw, 1.0) / (0.02 + misfit * misfit * 50.0);
+    }
+    return sum.xyz / sum.w;
 }
 
 @fragment
@@ -43,21 +50,20 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var lit: vec4f;
     var metres = 1e9;
     if depth > 0.0 {
+        let surface = load_surface(pixel.xy);
         let position = relative_position(pixel.xy, linear_depth(depth));
         let noise = interleaved_gradient_noise(pixel.xy, view.noise_frame);
-        var open = 1.0;
-        var contact_visibility = 1.0;
-        let occlusion_size = textureDimensions(occlusion);
-        if occlusion_size.x > 1u {
-            open = upsample_ssao(pixel.xy / vec2f(2u * occlusion_size), max(linear_depth(depth), 1e-3));
+        var around = Occlusion(load_baked_visibility(pixel.xy), surface.normal, upsample_indirect(indirect_light, pixel.xy, linear_depth(depth)), 1.0);
+        if textureDimensions(occlusion).x > 1u {
+            let found = upsample_gtao(pixel.xy, max(linear_depth(depth), 1e-3));
+            // An occlusion map finds the same creases, so their product would darken those twice.
+            around.ambient = min(around.ambient, 1.0 - found.x);
+            around.bent_normal = normalize(surface.normal + found.y * normalize(view.right) + found.z * normalize(view.up));
             if is_temporal() && view.is_orthographic == 0u && shadows.count > 0u {
-                contact_visibility = contact_shadow(position, sky.key, noise);
+                around.contact = contact_shadow(position, sky.key, noise);
             }
         }
-        // Both find the same creases, so their product would darken those twice.
-        open = min(open, load_baked_visibility(pixel.xy));
-        let indirect = upsample_indirect(indirect_light, pixel.xy, linear_depth(depth));
-        lit = shade_occluded(load_surface(pixel.xy), position, direction, open, indirect, contact_visibility, noise);
+        lit = shade_occluded(surface, position, direction, around, noise);
         metres = length(position);
     } else if looks_underground(pixel.xy, direction) {
         return vec4f(0.0, 0.0, 0.0, 1.0);
@@ -66,5 +72,13 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         lit = vec4f(sky_radiance(direction) * fog.a + fog.rgb, 1.0);
     }
     let cloud = composite_clouds(cloud_target, pixel.xy, metres);
-    return vec4f(clamp_to_half(lit.rgb * cloud.a + cloud.rgb), lit.a);
+    var light = lit.rgb * cloud.a + cloud.rgb;
+    // The sky and the clouds were drawn with the open haze. One correction serves a mixture of the two.
+    let uncorrected = select(1.0, 1.0 - cloud.a, depth > 0.0);
+    if has_froxels() && uncorrected > 0.0 {
+        let to_cloud = 1000.0 * textureSampleLevel(cloud_target, sky_sampler, pixel.xy / view.size, 1, 0.0).w;
+        let mean_metres = 1.0 / mix(1.0 / max(to_cloud, 100.0), 1.0 / metres, select(cloud.a, 0.0, depth > 0.0));
+        light += uncorrected * haze_correction(direction, min(mean_metres, metres));
+    }
+    return vec4f(clamp_to_half(light), lit.a);
 }

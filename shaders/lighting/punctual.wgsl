@@ -1,6 +1,7 @@
 // Clustered point and spot lights. Each column and row of the picture and each slice of its depth
 // has a bit for every light that touches it, so a cluster's lights are where three masks agree.
 
+#import rainshadow::atmosphere::sky::sky_light
 #import rainshadow::common::math::luminance
 #import rainshadow::common::view::{clip_to_pixel, view}
 
@@ -9,12 +10,18 @@ const LIGHT_BINS: u32 = #{LIGHT_BINS}u;
 struct PunctualLight {
     position: vec3f,
     inverse_range: f32,
-    // Pre-exposed candelas.
+    // Pre-exposed candelas. A window's are exposed.
     intensity: vec3f,
     // The cone's share is the cosine from its axis, times the scale, plus the offset.
     cone_scale: f32,
     axis: vec3f,
     cone_offset: f32,
+    // Where its shadow cube was drawn from. With no strength it has none.
+    shadow_eye: vec3f,
+    shadow_strength: f32,
+    shadow_cube: u32,
+    // Above 0 for a window, which is taken for a disc.
+    pane_radius_squared: f32,
 }
 
 struct LightMasks {
@@ -22,6 +29,8 @@ struct LightMasks {
     words: u32,
     // Whether the eye adapts to pools of light. If not, the picture holds true radiance.
     adapts: u32,
+    // For each slice: the first word that has a bit set, and in the upper half the end of those.
+    runs: array<u32, LIGHT_BINS>,
     // Columns, rows, then slices.
     masks: array<u32>,
 }
@@ -38,15 +47,24 @@ fn light_mask_words() -> u32 {
     return light_masks.words;
 }
 
-// Where a point's three masks start. There are two slices to each doubling of depth.
-fn light_cluster(position: vec3f) -> vec3u {
-    let across = clip_to_pixel(view.clip_from_relative * vec4f(position, 1.0)) / view.size * f32(LIGHT_BINS);
-    let bins = clamp(vec3f(across, 2.0 * log2(max(dot(position, view.forward), 1.0))), vec3f(0.0), vec3f(f32(LIGHT_BINS - 1u)));
-    return (vec3u(bins) + vec3u(0u, 1u, 2u) * LIGHT_BINS) * light_masks.words;
+struct LightCluster {
+    // Where its three masks start.
+    masks: vec3u,
+    // The words in which they can agree.
+    first: u32,
+    end: u32,
 }
 
-fn cluster_mask(cell: vec3u, word: u32) -> u32 {
-    return light_masks.masks[cell.x + word] & light_masks.masks[cell.y + word] & light_masks.masks[cell.z + word];
+// There are two slices to each doubling of depth.
+fn light_cluster(position: vec3f) -> LightCluster {
+    let across = clip_to_pixel(view.clip_from_relative * vec4f(position, 1.0)) / view.size * f32(LIGHT_BINS);
+    let bins = vec3u(clamp(vec3f(across, 2.0 * log2(max(dot(position, view.forward), 1.0))), vec3f(0.0), vec3f(f32(LIGHT_BINS - 1u))));
+    let run = light_masks.runs[bins.z];
+    return LightCluster((bins + vec3u(0u, 1u, 2u) * LIGHT_BINS) * light_masks.words, run & 0xFFFFu, run >> 16u);
+}
+
+fn cluster_mask(cell: LightCluster, word: u32) -> u32 {
+    return light_masks.masks[cell.masks.x + word] & light_masks.masks[cell.masks.y + word] & light_masks.masks[cell.masks.z + word];
 }
 
 // The inverse square law, eased to nothing at the light's range (Karis 2013).
@@ -58,14 +76,15 @@ fn incident_light(index: u32, position: vec3f) -> IncidentLight {
     let towards = offset * inverseSqrt(squared);
     let reach = squared * punctual.inverse_range * punctual.inverse_range;
     let share = saturate(1.0 - reach * reach) * saturate(punctual.cone_offset - dot(towards, punctual.axis) * punctual.cone_scale);
-    return IncidentLight(punctual.intensity * share * share / squared, towards);
+    let exposure = select(1.0, sky_light.adaptation, punctual.pane_radius_squared > 0.0);
+    return IncidentLight(punctual.intensity * (share * share / (exposure * (squared + punctual.pane_radius_squared))), towards);
 }
 
 // From all the lights, each on a surface that faces it.
 fn punctual_illuminance(position: vec3f) -> f32 {
     var sum = vec3f(0.0);
     let cell = light_cluster(position);
-    for (var word = 0u; word < light_mask_words(); word++) {
+    for (var word = cell.first; word < cell.end; word++) {
         for (var bits = cluster_mask(cell, word); bits != 0u; bits &= bits - 1u) {
             sum += incident_light(word * 32u + firstTrailingBit(bits), position).illuminance;
         }

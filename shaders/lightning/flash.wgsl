@@ -1,10 +1,10 @@
 // What a flash adds to the picture: a third far light with its own shadows, and a glow in cloud and fog.
 // It is relative to the exposure, so that it shows by day and does not blind by night.
 
-#import rainshadow::atmosphere::aerial_perspective::{haze_along, height_fog, sky_fog}
+#import rainshadow::atmosphere::aerial_perspective::{FLASH_COLOUR, fog_flash, has_froxels, haze_along, height_fog, sky_fog}
 #import rainshadow::atmosphere::sky::{sky, sky_light, sky_sampler}
 #import rainshadow::clouds::composite::composite_clouds
-#import rainshadow::common::math::{PI, fullscreen_position, henyey_greenstein, luminance}
+#import rainshadow::common::math::{PI, fullscreen_position, luminance}
 #import rainshadow::common::noise::interleaved_gradient_noise
 #import rainshadow::common::view::{linear_depth, relative_position, view, view_direction}
 #import rainshadow::gbuffer::read::{load_depth, load_surface}
@@ -12,7 +12,6 @@
 #import rainshadow::lighting::shade::cloud_target
 #import rainshadow::lighting::shadows::shadow_visibility
 
-const COLOUR: vec3f = vec3f(0.86, 0.9, 1.15);
 // In metres, over which the glow halves.
 const GLOW_REACH: f32 = 900.0;
 
@@ -45,9 +44,10 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         transmittance = haze_along(direction, position).a;
         light = sky.flash.light * (direct + from_clouds) * transmittance * cloud.a;
     }
-    light += (1.0 - transmittance) * 0.02 * sky.flash.glow * (0.1 + henyey_greenstein(dot(direction, normalize(sky.flash.origin)), 0.7));
     if cloud.a < 1.0 {
         light += cloud_glow(pixel.xy, direction, cloud);
     }
-    return vec4f(min(COLOUR * light / sky_light.adaptation, vec3f(5000.0)), 0.0);
+    // Froxels have taken the flash already.
+    let of_fog = (1.0 - transmittance) * fog_flash(direction) * f32(!has_froxels());
+    return vec4f(min(FLASH_COLOUR * light / sky_light.adaptation + of_fog, vec3f(5000.0)), 0.0);
 }

@@ -59,7 +59,8 @@ fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> @locat
     let cloud = composite_clouds(cloud_target, in.position.xy, length(in.relative));
     let haze = haze_along(direction, in.relative);
     // A material's emission is relative to the exposure, as in modelling programs: 1 is bright at any hour.
-    let glow = (emissive_colour(in) / sky_light.adaptation + in.emission * view.pre_exposure) * haze.a * cloud.a;
+    let is_on = select(1.0, view.darkness, material.is_lit_at_night != 0u);
+    let glow = (is_on * emissive_colour(in) / sky_light.adaptation + in.emission * view.pre_exposure) * haze.a * cloud.a;
     let presence = f32(!is_dithered_out(in, view.noise_frame));
     if material.is_blended == 0u {
         return vec4f(min(glow, vec3f(5000.0)) * f32(colour.a >= material.cutoff) * presence, 0.0);

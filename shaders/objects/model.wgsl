@@ -60,6 +60,7 @@ struct PbrMaterial {
     uv_transforms: array<UvTransform, 5>,
     // Zero if there is no occlusion map.
     occlusion_strength: f32,
+    is_lit_at_night: u32,
 }
 
 @group(1) @binding(0) var<uniform> material: PbrMaterial;

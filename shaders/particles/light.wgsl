@@ -6,7 +6,8 @@
 #import rainshadow::common::math::{PI, henyey_greenstein, luminance, spiral_direction}
 #import rainshadow::common::view::view
 #import rainshadow::lighting::ambient::ambient_radiance
-#import rainshadow::lighting::punctual::{cluster_mask, incident_light, light_cluster, light_mask_words, light_masks, local_adaptation}
+#import rainshadow::lighting::lamp_shadows::shadowed_light
+#import rainshadow::lighting::punctual::{cluster_mask, light_cluster, light_masks, local_adaptation}
 #import rainshadow::lighting::shadows::{cascade_weight, shadow_map_position, shadow_maps, shadow_sampler, shadows}
 
 // The heart of a wood fire, in kelvins.
@@ -62,9 +63,9 @@ fn lamp_radiance(position: vec3f, direction: vec3f) -> vec3f {
     var illuminance = vec3f(0.0);
     var scattered = vec3f(0.0);
     let cell = light_cluster(position);
-    for (var word = 0u; word < light_mask_words(); word++) {
+    for (var word = cell.first; word < cell.end; word++) {
         for (var bits = cluster_mask(cell, word); bits != 0u; bits &= bits - 1u) {
-            let punctual = incident_light(word * 32u + firstTrailingBit(bits), position);
+            let punctual = shadowed_light(word * 32u + firstTrailingBit(bits), position, vec3f(0.0), vec2f(3.0));
             illuminance += punctual.illuminance;
             scattered += punctual.illuminance * henyey_greenstein(dot(direction, punctual.towards), 0.25);
         }

@@ -12,8 +12,8 @@
 
 @group(3) @binding(3) var<storage> particles: array<Particle>;
 @group(3) @binding(4) var<storage> order: array<u32>;
-@group(3) @binding(5) var noise: texture_2d<f32>;
 @group(3) @binding(6) var cloud_target: texture_2d_array<f32>;
+@group(3) @binding(7) var noise: texture_2d<f32>;
 
 // In cd/m², at their hottest.
 const FLAME_LUMINANCE: f32 = 70000.0;

@@ -1,11 +1,11 @@
 // What falling rain and its splashes share: how they are scattered, and how they are lit.
 
-#import rainshadow::atmosphere::aerial_perspective::fog_optical_depth
+#import rainshadow::atmosphere::aerial_perspective::{fog_optical_depth, haze_along}
 #import rainshadow::atmosphere::sky::{cloud_shadow_at, key_light, sky, sky_light}
 #import rainshadow::common::math::{PI, henyey_greenstein}
 #import rainshadow::common::view::view
 #import rainshadow::lighting::ambient::ambient_radiance
-#import rainshadow::lighting::punctual::{cluster_mask, incident_light, light_cluster, light_mask_words}
+#import rainshadow::lighting::punctual::{cluster_mask, incident_light, light_cluster}
 
 struct Sprite {
     @builtin(position) position: vec4f,
@@ -34,11 +34,12 @@ fn drop_radiance(position: vec3f) -> vec3f {
     var radiance = ambient_radiance(vec3f(0.0, 1.0, 0.0), fog) + 0.15 * sky.flash.light / (PI * sky_light.adaptation)
         + key_light(altitude) * cloud_shadow_at(position) * exp(-0.5 * fog / max(sky.key.y, 0.1)) * (0.05 + henyey_greenstein(dot(direction, sky.key), ASYMMETRY));
     let cell = light_cluster(position);
-    for (var word = 0u; word < light_mask_words(); word++) {
+    for (var word = cell.first; word < cell.end; word++) {
         for (var bits = cluster_mask(cell, word); bits != 0u; bits &= bits - 1u) {
             let punctual = incident_light(word * 32u + firstTrailingBit(bits), position);
             radiance += punctual.illuminance * henyey_greenstein(dot(direction, punctual.towards), ASYMMETRY);
         }
     }
-    return min(radiance, vec3f(5000.0));
+    let haze = haze_along(direction, position);
+    return min(radiance * haze.a + haze.rgb, vec3f(5000.0));
 }

@@ -9,6 +9,7 @@
 #import rainshadow::gbuffer::surface::{FLAG_TERRAIN, GBufferOutput, Surface, mix_surfaces, pack_surface}
 #import rainshadow::terrain::vertex::{PatchInstance, patch_position}
 #import rainshadow::terrain_material::bindings::{CAMERA_ANCHOR, is_hole}
+#import rainshadow::terrain_material::parallax::parallax_position
 #import rainshadow::terrain_material::shape::sample_heightfield
 #import rainshadow::terrain_material::surface::{clamp_footprint, locate_terrain_page, surface_from_layers, surface_from_pages}
 #import rainshadow::virtual_texture::sample::vt_request
@@ -45,7 +46,7 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> GBufferOutpu
     // The ground's texture is filtered already, and averaging it over the jitter would only blur it.
     let position = in.relative - dx * view.jitter.x - dy * view.jitter.y;
 #ifdef PAGES
-    let lookup = locate_terrain_page(in.position.xy, position, dx, dy);
+    let lookup = locate_terrain_page(in.position.xy, parallax_position(position, dx, dy), dx, dy);
     var surface = surface_from_pages(lookup);
 #ifdef CLIFFS
     // The triangle's own slope is a cheap first test, but would give the cliff a sawtooth edge.

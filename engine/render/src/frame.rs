@@ -8,14 +8,14 @@ mod context;
 mod depth_maps;
 mod effects;
 mod indirect;
+mod lamps;
 mod streaming;
 mod visibility;
 
 use glam::Vec3Swizzles;
 use rainshadow_gpu::Recorder;
-use rainshadow_world::views::cells::{CellView, VisibleCell};
+use rainshadow_world::views::cells::CellView;
 use rainshadow_world::views::decals::DecalView;
-use rainshadow_world::views::effects::EffectView;
 use rainshadow_world::views::foliage::FoliageView;
 use rainshadow_world::views::objects::ObjectView;
 use rainshadow_world::views::terrain::TerrainView;
@@ -25,12 +25,14 @@ use wgpu::TextureView;
 use crate::atmosphere::SkyInputs;
 use crate::clouds::{self, CloudInputs, CloudNoise, Clouds};
 use crate::error::Result;
+use crate::fog::{FogInputs, VolumetricFog};
 use crate::foliage::{FoliageInputs, Trampler, trample_bounds};
 use crate::frame_data::{
     FrameMotion, GeometryVersions, Output, TemporalFrame, TemporalInputs, TemporalPhase,
 };
+use crate::gi::IndirectLight;
 use crate::host::{Frame, PassPoint};
-use crate::lighting::{self, Ssao};
+use crate::lighting::{self, Gtao};
 use crate::lightning::{self, BoltInputs};
 use crate::objects::{ForwardInputs, ObjectDrawList, VisibleObjects};
 use crate::pass::{PassEncoder, ScreenPipelines, ShadingInputs, ViewUniform, WaterLayer};
@@ -58,6 +60,10 @@ impl<'a> FrameContext<'a> {
         let is_wet = rain::lies_on_surfaces(environment) && submersion.is_none()
             || output == Output::RainExposure;
         let has_clouds = clouds::are_present(environment) && output.needs_light();
+        let has_froxels = settings.fog
+            && settings.volumetric_fog
+            && output.is_picture()
+            && !viewpoint.is_orthographic;
         let mut encoder = self.create_encoder(pipelines);
 
         // Prepare: streaming, uploads, and the pages of the virtual texture.
@@ -65,7 +71,12 @@ impl<'a> FrameContext<'a> {
         let motion = self.view.temporal.begin(&key, world.terrain());
         let cells = stream_cells(self.gpu, self.gpu_scene, self.view, world, (&key, motion))?;
         let key = self.key(cells.picture_version);
-        self.upload(&cells);
+        let camera = viewpoint.camera.position.xz();
+        self.gpu_scene.terrain.material.begin_frame(
+            self.gpu,
+            TerrainView::of(world).data(),
+            camera,
+        );
         let are_plants_settled = self.update_foliage()?;
         let are_pages_settled = self.bake_pages(&mut encoder.recorder, &cells, motion)?;
 
@@ -94,7 +105,7 @@ impl<'a> FrameContext<'a> {
             motion,
             is_streamed: is_streamed && self.gpu_scene.objects.characters.is_settled(),
             is_antialiased: settings.taa && output.is_picture(),
-            has_noise: has_clouds,
+            has_noise: has_clouds || has_froxels,
         });
 
         // Surfaces: the G-buffer, and the pages that it asks for.
@@ -109,9 +120,10 @@ impl<'a> FrameContext<'a> {
         }
         let clouds = self.draw_clouds(&mut encoder, &temporal, has_clouds)?;
 
-        // Light: probes, SSAO, deferred shading, lightning, emission, SSR, water and blended objects.
+        // Light: probes, fog, GTAO, deferred shading, lightning, emission, SSR, water and blended objects.
         if output.needs_light() {
             let indirect = self.draw_indirect_light(&mut encoder, &temporal)?;
+            self.draw_fog(&mut encoder, &temporal, has_froxels)?;
             self.light(&mut encoder, &lists.objects, &indirect, &clouds, submersion)?;
         } else if matches!(output, Output::Height | Output::Depth) {
             self.draw_water(&mut encoder, &clouds, submersion)?;
@@ -129,28 +141,6 @@ impl<'a> FrameContext<'a> {
 
         encoder.recorder.submit(self.gpu, self.shared.timer.as_ref());
         Ok(self.stats(&cells, &lists, terrain_draws, temporal.is_settled()))
-    }
-
-    /// The heights around the camera, and the punctual lights.
-    fn upload(&mut self, cells: &StreamedCells) {
-        profiling::function_scope!();
-        let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
-        let camera = viewpoint.camera.position;
-        self.gpu_scene.terrain.material.begin_frame(
-            self.gpu,
-            TerrainView::of(world).data(),
-            camera.xz(),
-        );
-        let lit_cells = cells.shown.iter().filter(|shown| VisibleCell::is_dominant(shown.dither));
-        let streamed = lit_cells.flat_map(|shown| &shown.content.lights);
-        let lights = ObjectView::of(world)
-            .drawn_lights()
-            .chain(EffectView::of(world).lights())
-            .chain(streamed.copied())
-            .filter(|_| settings.lights);
-        let adapts =
-            self.view.output == Output::Lit && settings.tone_map && settings.exposure.is_none();
-        self.view.lights.upload(self.gpu, lights, viewpoint, environment.pre_exposure(), adapts);
     }
 
     /// Returns whether no plants are still arriving.
@@ -220,9 +210,10 @@ impl<'a> FrameContext<'a> {
 
     /// Chooses the jitter, and uploads the camera.
     fn advance_history(&mut self, inputs: TemporalInputs) -> TemporalFrame {
-        let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
+        let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
         let temporal = self.view.temporal.next(inputs);
-        let uniform = ViewUniform::new(viewpoint, &temporal, environment, TerrainView::of(world));
+        let uniform = ViewUniform::new(viewpoint, &temporal, environment, TerrainView::of(world))
+            .with_settings(settings);
         self.gpu.write(&self.view.uniform, &uniform);
         self.view.clip_from_relative = uniform.clip_from_relative;
         temporal
@@ -313,6 +304,35 @@ impl<'a> FrameContext<'a> {
         clouds.draw(encoder, temporal, &targets.gbuffer.depth)
     }
 
+    /// Fills the froxels, and hands them to every pass that follows.
+    fn draw_fog(
+        &mut self,
+        encoder: &mut PassEncoder<'_>,
+        temporal: &TemporalFrame,
+        has_froxels: bool,
+    ) -> Result<()> {
+        let FrameInputs { viewpoint, environment, .. } = self.inputs;
+        let lamp_shadows = &self.view.lamp_shadow_maps().clone();
+        let View { targets, shadows, sky, .. } = self.view;
+        if !has_froxels {
+            targets.fog = None;
+            return Ok(());
+        }
+        let inputs = FogInputs {
+            temporal,
+            anchor: viewpoint.camera.position.xz() - environment.drift,
+            rainfall: environment.weather.rainfall,
+            depth: &targets.gbuffer.depth,
+            shadows,
+            lamp_shadows,
+            probes: targets.gi.as_ref().map(IndirectLight::buffers),
+        };
+        let fog = targets.fog.get_or_insert_with(|| VolumetricFog::new(self.gpu, targets.size));
+        let froxels = fog.draw(encoder, inputs)?;
+        sky.add_froxels(encoder, froxels);
+        Ok(())
+    }
+
     fn light(
         &mut self,
         encoder: &mut PassEncoder<'_>,
@@ -323,16 +343,17 @@ impl<'a> FrameContext<'a> {
     ) -> Result<()> {
         profiling::function_scope!();
         let FrameInputs { settings, environment, .. } = self.inputs;
+        let lamp_shadows = &self.view.lamp_shadow_maps().clone();
         let (gpu, View { targets, shadows, lightning, .. }) = (self.gpu, &mut *self.view);
         let occlusion = &if settings.ao {
-            targets.ssao.get_or_insert_with(|| Ssao::new(gpu, targets.size)).draw(encoder)?.clone()
+            targets.gtao.get_or_insert_with(|| Gtao::new(gpu, targets.size)).draw(encoder)?.clone()
         } else {
             gpu.blank.clone()
         };
         lighting::draw(
             encoder,
             &targets.lit.view,
-            ShadingInputs { shadows, occlusion, clouds, lamp_shadows: &shadows.maps.array },
+            ShadingInputs { shadows, occlusion, clouds, lamp_shadows },
             indirect,
         )?;
         if let Some(lightning) = lightning.as_ref().filter(|_| environment.flash.is_some()) {
@@ -355,9 +376,9 @@ impl<'a> FrameContext<'a> {
         clouds: &TextureView,
         water: Option<&WaterLayer>,
     ) {
-        let View { targets, shadows, .. } = &*self.view;
-        let shading =
-            ShadingInputs { shadows, occlusion, clouds, lamp_shadows: &shadows.maps.array };
+        let (View { targets, shadows, .. }, lamp_shadows) =
+            (&*self.view, self.view.lamp_shadow_maps());
+        let shading = ShadingInputs { shadows, occlusion, clouds, lamp_shadows };
         let inputs =
             ForwardInputs { target: &targets.lit.view, gbuffer: &targets.gbuffer, shading, water };
         self.gpu_scene.objects.draw_forward(encoder, list, inputs);
@@ -370,6 +391,7 @@ impl<'a> FrameContext<'a> {
         submersion: Option<Submersion>,
     ) -> Result<Option<WaterLayer>> {
         let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
+        let lamp_shadows = &self.view.lamp_shadow_maps().clone();
         let View { water: Some(water), targets, shadows, rain, output, .. } = self.view else {
             return Ok(None);
         };
@@ -380,7 +402,7 @@ impl<'a> FrameContext<'a> {
             submersion,
             gbuffer: &targets.gbuffer,
             shadows,
-            lamp_shadows: &shadows.maps.array,
+            lamp_shadows,
             clouds,
             rain_occlusion: rain
                 .as_ref()

@@ -38,6 +38,7 @@ mod virtual_texture;
 mod atmosphere;
 mod clouds;
 mod debug_draw;
+mod fog;
 mod foliage;
 mod gi;
 mod lighting;

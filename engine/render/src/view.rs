@@ -13,10 +13,11 @@ use crate::clouds::Clouds;
 use crate::debug_draw::DebugDraw;
 use crate::depth::CascadedShadowMaps;
 use crate::error::{Error, Result, checked};
+use crate::fog::VolumetricFog;
 use crate::frame_data::{Output, TemporalState};
 use crate::gbuffer::{GBuffer, GBufferTextures};
 use crate::gi::IndirectLight;
-use crate::lighting::{LightClusters, Ssao};
+use crate::lighting::{Gtao, LampShadows, LightClusters};
 use crate::lightning::Lightning;
 use crate::memory::check_picture_fits;
 use crate::objects::ViewObjects;
@@ -41,6 +42,7 @@ pub struct View {
     pub(crate) sky: Sky,
     pub(crate) shadows: CascadedShadowMaps,
     pub(crate) lights: LightClusters,
+    pub(crate) lamp_shadows: LampShadows,
     pub(crate) auto_exposure: AutoExposure,
     /// These are made when the world first calls for them.
     pub(crate) rain: Option<Rain>,
@@ -72,8 +74,9 @@ pub(crate) struct ViewTargets {
     pub gbuffer: GBuffer,
     pub lit: HdrTarget,
     /// These are made when they are first drawn.
-    pub ssao: Option<Ssao>,
+    pub gtao: Option<Gtao>,
     pub gi: Option<IndirectLight>,
+    pub fog: Option<VolumetricFog>,
     pub clouds: Option<Clouds>,
     pub taa: Option<Taa>,
     pub bloom: Option<Bloom>,
@@ -94,8 +97,9 @@ impl ViewTargets {
                 size,
                 gbuffer: GBuffer::new(gpu, size),
                 lit: HdrTarget::new(gpu, size),
-                ssao: None,
+                gtao: None,
                 gi: None,
+                fog: None,
                 clouds: None,
                 taa: None,
                 bloom: None,
@@ -125,6 +129,7 @@ impl View {
             sky: Sky::new(gpu, atmosphere),
             shadows: CascadedShadowMaps::new(gpu, &settings.shadows),
             lights,
+            lamp_shadows: LampShadows::new(settings),
             auto_exposure: AutoExposure::new(gpu),
             rain: None,
             lightning: None,
@@ -221,8 +226,11 @@ impl View {
             (self.shadows, self.lightning) =
                 (CascadedShadowMaps::new(gpu, &settings.shadows), None);
         }
+        if old.shadows != settings.shadows || old.lamp_shadows != settings.lamp_shadows {
+            self.lamp_shadows = LampShadows::new(settings);
+        }
         targets.clouds.take_if(|_| old.cloud_pixel != settings.cloud_pixel);
-        targets.ssao.take_if(|_| !settings.ao);
+        targets.gtao.take_if(|_| !settings.ao);
         targets.gi.take_if(|_| old.gi_cascades != settings.gi_cascades);
         targets.taa.take_if(|_| !settings.taa);
         targets.bloom.take_if(|_| !settings.bloom);
@@ -230,10 +238,16 @@ impl View {
         true
     }
 
+    /// Until a lamp has a shadow, any depth array will do for the binding.
+    pub(crate) fn lamp_shadow_maps(&self) -> &wgpu::TextureView {
+        self.lamp_shadows.array().unwrap_or(&self.shadows.maps.array)
+    }
+
     /// After a failed frame, nothing that it was to draw or read back can be counted on.
     pub(crate) fn forget_history(&mut self) {
         self.sky.invalidate();
-        self.targets.gi = None;
+        (self.targets.gi, self.targets.fog) = (None, None);
+        self.lamp_shadows = LampShadows::new(&self.settings);
         (self.rain, self.water, self.targets.clouds) = (None, None, None);
     }
 

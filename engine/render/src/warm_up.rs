@@ -16,7 +16,7 @@ use crate::frame::SharedPasses;
 use crate::pass::ScreenPipelines;
 use crate::scene::GpuScene;
 use crate::view::View;
-use crate::{atmosphere, clouds, gi, lighting, lightning, particles, post, rain, water};
+use crate::{atmosphere, clouds, fog, gi, lighting, lightning, particles, post, rain, water};
 
 /// Of colours, of surfaces and of masks.
 const MIPPED_FORMATS: [TextureFormat; 3] =
@@ -68,8 +68,9 @@ pub(crate) fn prepare_pipelines(gpu: &Gpu, inputs: WarmUpInputs<'_>) -> Result<(
         .chain(rain::PASSES)
         .chain(lightning::PASSES)
         .chain(clouds::passes().filter(|_| settings.clouds))
-        .chain(settings.ao.then_some(lighting::SSAO))
+        .chain(settings.ao.then_some(lighting::GTAO))
         .chain(gi::PASSES.into_iter().filter(|_| settings.gi))
+        .chain((settings.fog && settings.volumetric_fog).then_some(fog::FROXELS))
         .chain(settings.reflections.then_some(lighting::SSR))
         .chain(water::PASSES.into_iter().filter(|_| has_water))
         .chain(particles::PASSES.into_iter().filter(|_| effects.has_emitters()))

@@ -22,7 +22,7 @@ impl From<LightId> for ThingId {
     }
 }
 
-/// A lamp, a window or a torch. It casts no shadow.
+/// A lamp, a window or a torch.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Light(pub(crate) PunctualLight);
@@ -36,6 +36,7 @@ pub struct PunctualLight {
     pub range: f64,
     /// A spot's axis, and the whole angles in degrees within which it is full and beyond which dark.
     pub cone: Option<(DVec3, [f64; 2])>,
+    pub casts_shadows: bool,
 }
 
 /// A light that is always in memory.
@@ -59,7 +60,14 @@ impl PunctualLight {
 impl Light {
     /// A white light that shines all round and reaches 20 m. A candle is 1 cd, and a bulb 100.
     pub fn new(position: DVec3, candelas: f64) -> Self {
-        Self(PunctualLight { position, candelas, colour: Vec3::ONE, range: 20.0, cone: None })
+        Self(PunctualLight {
+            position,
+            candelas,
+            colour: Vec3::ONE,
+            range: 20.0,
+            cone: None,
+            casts_shadows: true,
+        })
     }
 
     /// Sets its sRGB colour.
@@ -78,6 +86,12 @@ impl Light {
             cone: Some((direction.normalize_or_zero(), [inner, outer])),
             ..self.0
         })
+    }
+
+    /// Says whether it may cast shadows, as it does by default. Only the few lights that matter most
+    /// to a picture do: see [`Settings::lamp_shadows`](crate::Settings::lamp_shadows).
+    pub fn shadows(self, casts_shadows: bool) -> Self {
+        Self(PunctualLight { casts_shadows, ..self.0 })
     }
 
     pub(crate) fn checked(self) -> Result<PunctualLight> {

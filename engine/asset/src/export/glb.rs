@@ -143,6 +143,9 @@ impl GlbWriter {
             "emissiveFactor": (material.emission / strength).to_array(),
             "doubleSided": material.is_double_sided,
         });
+        if material.is_lit_at_night {
+            written["name"] = format!("lit{}", PbrMaterial::NIGHT_SUFFIX).into();
+        }
         if strength > 1.0 {
             let name = "KHR_materials_emissive_strength";
             written["extensions"][name]["emissiveStrength"] = strength.into();

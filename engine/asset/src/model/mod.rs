@@ -4,6 +4,7 @@ mod asset_lod;
 mod builder;
 mod collision;
 mod mesh_lod;
+mod panes;
 mod plant;
 mod procedural;
 pub mod rig;
@@ -24,6 +25,7 @@ pub(crate) use builder::{
     MAX_TRIANGLES, MAX_VERTICES, MeshSize, ModelBuilder, Triangles, placement,
 };
 pub use collision::CollisionMesh;
+pub use panes::Pane;
 pub use plant::{PlantModel, is_leaf};
 pub use procedural::{ModelMaterial, ModelMesh};
 pub use shared_levels::{IndexLevels, shared_levels};
@@ -40,14 +42,15 @@ pub struct ModelData {
     pub bounds: [Vec3; 2],
     pub rigging: Rigging,
     collision: OnceLock<Arc<CollisionMesh>>,
+    panes: OnceLock<Vec<Pane>>,
 }
 
 // For the engine's other crates.
 #[doc(hidden)]
 impl Model {
     pub fn from_submeshes(submeshes: Vec<Submesh>, bounds: [Vec3; 2]) -> Self {
-        let (rigging, collision) = Default::default();
-        Self(ModelData { submeshes, bounds, rigging, collision }.into())
+        let (rigging, collision, panes) = Default::default();
+        Self(ModelData { submeshes, bounds, rigging, collision, panes }.into())
     }
 
     pub fn data(&self) -> &Arc<ModelData> {
@@ -57,6 +60,11 @@ impl Model {
     /// Its triangles at full detail. They are indexed when they are first asked for.
     pub fn collision_mesh(&self) -> &Arc<CollisionMesh> {
         self.0.collision.get_or_init(|| CollisionMesh::of(&self.0).into())
+    }
+
+    /// Its windows that shine at night. They are found when they are first asked for.
+    pub fn panes(&self) -> &[Pane] {
+        self.0.panes.get_or_init(|| panes::find(&self.0.submeshes, self.0.bounds))
     }
 
     pub fn has_collision_mesh(&self) -> bool {
@@ -195,6 +203,8 @@ pub struct PbrMaterial {
     pub metallic: f32,
     pub roughness: f32,
     pub emission: Vec3,
+    /// It glows only after dark, and its [panes](Pane) then light what is before them.
+    pub is_lit_at_night: bool,
     pub normal_scale: f32,
     pub alpha: AlphaMode,
     pub is_double_sided: bool,
@@ -210,6 +220,9 @@ pub struct PbrMaterial {
 }
 
 impl PbrMaterial {
+    /// Ends the name of a glTF material that is lit at night.
+    pub(crate) const NIGHT_SUFFIX: &str = "_night";
+
     /// Its maps, each with what its channels mean.
     pub fn maps(&self) -> [(&Option<TextureMap>, TexelKind); 5] {
         let colour = match self.alpha {
@@ -280,6 +293,7 @@ impl Default for PbrMaterial {
             metallic: 0.0,
             roughness: 1.0,
             emission: Vec3::ZERO,
+            is_lit_at_night: false,
             normal_scale: 1.0,
             alpha: AlphaMode::Opaque,
             is_double_sided: false,

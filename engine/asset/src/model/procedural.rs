@@ -45,6 +45,11 @@ impl ModelMaterial {
         Self(PbrMaterial { emission, ..self.0 })
     }
 
+    /// Has it glow only after dark. Each flat piece of it then lights what is before it, as a window does.
+    pub fn lit_at_night(self) -> Self {
+        Self(PbrMaterial { is_lit_at_night: true, ..self.0 })
+    }
+
     /// Has it blend with what lies behind. `opacity` multiplies the alpha of its map and its vertices.
     pub fn blended(self, opacity: f32) -> Self {
         Self(PbrMaterial {

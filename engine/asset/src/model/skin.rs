@@ -145,7 +145,7 @@ impl Model {
     /// `bounds` are around all its poses.
     pub fn skinned(submeshes: Vec<Submesh>, bounds: [Vec3; 2], skin: Skin) -> Self {
         let (collision, rigging) = (OnceLock::new(), Rigging::Skinned(skin));
-        Self(ModelData { submeshes, bounds, collision, rigging }.into())
+        Self(ModelData { submeshes, bounds, collision, rigging, panes: OnceLock::new() }.into())
     }
 
     /// Sound or broken.

@@ -4,7 +4,7 @@
 mod luts;
 
 use glam::{DVec3, Mat4, Vec3, Vec4};
-use rainshadow_gpu::{Binding, Gpu, Recorder, WorkgroupMemory, gpu_struct};
+use rainshadow_gpu::{Binding, Gpu, Recorder, TextureDesc, WorkgroupMemory, gpu_struct};
 use rainshadow_world::Settings;
 use wgpu::{AddressMode, BufferUsages, TextureView};
 
@@ -12,7 +12,9 @@ pub(crate) use luts::AtmospherePipelines;
 
 use crate::error::Result;
 use crate::frame_data::Environment;
-use crate::pass::{CloudMaps, CloudShadow, FlashLight, PassEncoder, ScreenPassDesc, sky_layout};
+use crate::pass::{
+    CloudMaps, CloudShadow, FlashLight, HDR_FORMAT, PassEncoder, ScreenPassDesc, sky_layout,
+};
 use luts::{AtmosphereUniform, SkyLuts};
 
 pub(crate) const AMBIENT: ScreenPassDesc = ScreenPassDesc {
@@ -25,6 +27,8 @@ pub(crate) const AMBIENT: ScreenPassDesc = ScreenPassDesc {
         &[Binding::Texture, Binding::Texture, Binding::WritableStorage],
     )
 };
+/// Per metre. Froxels hold a factor on the fog, so there has to be some.
+const THINNEST_FOG: f32 = 1e-6;
 const MOON_RADIUS_METRES: f64 = 1_737_400.0;
 
 pub(crate) const AERIAL_SLICES: u32 = 32;
@@ -99,6 +103,9 @@ pub(crate) struct Sky {
     uniform: wgpu::Buffer,
     light: wgpu::Buffer,
     samplers: [wgpu::Sampler; 2],
+    /// This frame's dome and cloud shadows.
+    cloud_maps: [TextureView; 2],
+    no_froxels: TextureView,
     /// Without clouds or ambient light, for the passes that make those.
     pub clear_group: wgpu::BindGroup,
     layout: wgpu::BindGroupLayout,
@@ -113,9 +120,12 @@ impl Sky {
         let usage = BufferUsages::STORAGE | BufferUsages::UNIFORM;
         let [light, unlit] =
             [(); 2].map(|()| gpu.buffer("sky light", size_of::<SkyLightUniform>() as u64, usage));
-        let clear = CloudMaps { dome: &luts.views[2], shadow: &gpu.blank };
+        let desc = TextureDesc::volume([1, 1, 2], HDR_FORMAT, wgpu::TextureUsages::empty());
+        let no_froxels = gpu.texture_view("no froxels", desc);
+        let cloud_maps = [luts.views[2].clone(), gpu.blank.clone()];
+        let clear = [&cloud_maps[0], &cloud_maps[1], &no_froxels];
         let clear_group = bind(gpu, &layout, [&uniform, &unlit], &samplers, &luts, clear);
-        Self { luts, uniform, light, samplers, clear_group, layout }
+        Self { luts, uniform, light, samplers, cloud_maps, no_froxels, clear_group, layout }
     }
 
     pub fn invalidate(&mut self) {
@@ -136,11 +146,16 @@ impl Sky {
         let Environment { celestial, weather, .. } = environment;
         let (air, fog) =
             (AtmosphereUniform::new(environment, camera.y), FogUniform::new(environment));
+        let density = match (settings.fog, settings.volumetric_fog) {
+            (false, _) => 0.0,
+            (true, false) => fog.density,
+            (true, true) => fog.density.max(THINNEST_FOG),
+        };
         let veil = 1.0 - 0.35 * weather.cirrus_cover.powi(2);
         let uniform = SkyUniform {
             air,
             stars_from_world: Mat4::from_mat3(celestial.world_from_stars.transpose().as_mat3()),
-            fog: if settings.fog { fog } else { FogUniform { density: 0.0, ..fog } },
+            fog: FogUniform { density, ..fog },
             cloud_shadow,
             flash,
             key: key.as_vec3(),
@@ -156,16 +171,24 @@ impl Sky {
 
     /// Sums the ambient light, and hands the finished sky to the passes that follow.
     pub fn finish(
-        &self,
+        &mut self,
         encoder: &mut PassEncoder<'_>,
         clouds: Option<CloudMaps<'_>>,
     ) -> Result<()> {
         let gpu = encoder.gpu;
         let maps = clouds.unwrap_or(CloudMaps { dome: &self.luts.views[2], shadow: &gpu.blank });
         encoder.dispatch(&AMBIENT, &[maps.dome, maps.shadow, &self.light])?;
-        let buffers = [&self.uniform, &self.light];
-        encoder.sky_group = bind(gpu, &self.layout, buffers, &self.samplers, &self.luts, maps);
+        self.cloud_maps = [maps.dome.clone(), maps.shadow.clone()];
+        self.add_froxels(encoder, &self.no_froxels);
         Ok(())
+    }
+
+    /// From here on, haze is corrected by what `fog/froxels.wgsl` has found.
+    pub fn add_froxels(&self, encoder: &mut PassEncoder<'_>, froxels: &TextureView) {
+        let (buffers, [dome, shadow]) = ([&self.uniform, &self.light], &self.cloud_maps);
+        let maps = [dome, shadow, froxels];
+        encoder.sky_group =
+            bind(encoder.gpu, &self.layout, buffers, &self.samplers, &self.luts, maps);
     }
 }
 
@@ -175,7 +198,7 @@ fn bind(
     [uniform, light]: [&wgpu::Buffer; 2],
     [clamping, wrapping]: &[wgpu::Sampler; 2],
     SkyLuts { views: [transmittance, _, _, sky, aerial], .. }: &SkyLuts,
-    clouds: CloudMaps<'_>,
+    [dome, cloud_shadow, froxels]: [&TextureView; 3],
 ) -> wgpu::BindGroup {
     gpu.bind_cached(
         layout,
@@ -187,9 +210,9 @@ fn bind(
             transmittance,
             sky,
             aerial,
-            clouds.dome,
-            clouds.shadow,
-            aerial,
+            dome,
+            cloud_shadow,
+            froxels,
         ],
     )
 }

@@ -1,8 +1,9 @@
-//! Depth-only rendering along parallel rays, which shadow maps, rain occlusion and wakes share.
+//! Depth-only rendering which shadow maps, rain occlusion and wakes share.
 
 mod cache;
 mod cascade;
 mod cascades;
+mod cube_face;
 mod maps;
 mod projection;
 mod receivers;
@@ -16,6 +17,7 @@ use rainshadow_gpu::{Binding, Gpu};
 pub(crate) use cache::DepthCache;
 pub(crate) use cascade::ShadowInputs;
 pub(crate) use cascades::{CascadedShadowMaps, MAX_CASCADES};
+pub(crate) use cube_face::{CUBE_FILL_PERCENT, CUBE_NEAR_CM, CubeFace};
 pub(crate) use maps::{DepthMapView, DepthMaps};
 pub(crate) use projection::DepthProjection;
 pub(crate) use receivers::Receivers;

@@ -1,9 +1,10 @@
-//! An orthographic projection that is snapped to whole texels.
+//! The projection of a depth map: orthographic and snapped to whole texels, or a face of a cube.
 
 use glam::{DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, Mat4, UVec2};
 use rainshadow_core::geometry::Bounds;
 use rainshadow_world::Camera;
 
+use super::cube_face::CubeFace;
 use super::region::TexelRegion;
 
 /// The metres by which the world may grow towards the light before a map has to be drawn again.
@@ -20,6 +21,8 @@ pub(crate) struct DepthProjection {
     depths: [f64; 2],
     /// Metres a texel.
     pub texel: f64,
+    /// If it looks out from a lamp, and not along parallel rays.
+    pub face: Option<CubeFace>,
 }
 
 impl DepthProjection {
@@ -37,7 +40,14 @@ impl DepthProjection {
         let texel = 2.0 * radius / f64::from(resolution - SPARE_TEXELS);
         let centre = ((map_from_world * centre).truncate() / texel).round() * texel;
         let depths = [depths[0] - HEADROOM - 1.0, depths[1] + 1.0 + 4.0 * texel];
-        Self { map_from_world, centre, resolution, depths, texel }
+        Self { map_from_world, centre, resolution, depths, texel, face: None }
+    }
+
+    pub fn of_face(face: CubeFace, resolution: u32) -> Self {
+        // Its texels grow with distance. This is their size a quarter of the way out.
+        let texel = face.range / f64::from(2 * resolution);
+        let (map_from_world, centre, depths) = (DQuat::IDENTITY, DVec2::ZERO, [0.0; 2]);
+        Self { map_from_world, centre, resolution, depths, texel, face: Some(face) }
     }
 
     /// Shifts it by under a texel, so that `anchor` lies within its texel as it does in `old`. Turning
@@ -71,6 +81,9 @@ impl DepthProjection {
 
     /// The texels that a box may cover.
     pub fn region_of(&self, bounds: Bounds) -> Option<TexelRegion> {
+        if let Some(face) = self.face {
+            return face.may_see(bounds).then(|| self.whole());
+        }
         let extent = DMat3::from_quat(self.map_from_world).abs() * bounds.size();
         let (centre, reach) = (self.place(bounds.centre()), extent.truncate() / 2.0 / self.texel);
         self.region_between(centre - reach, centre + reach)
@@ -96,6 +109,9 @@ impl DepthProjection {
 
     /// For positions relative to `origin`.
     pub fn clip_from_relative(&self, origin: DVec3) -> DMat4 {
+        if let Some(face) = self.face {
+            return face.clip_from_relative(origin);
+        }
         let [near, far] = self.depths;
         let half_side = self.texel * f64::from(self.resolution) / 2.0;
         let scale = DVec3::new(half_side, half_side, far - near).recip();
@@ -105,6 +121,9 @@ impl DepthProjection {
 
     /// A projection that sees only a region, to cull with.
     pub fn cropped(&self, origin: DVec3, region: TexelRegion) -> DMat4 {
+        if let Some(face) = self.face {
+            return face.seen_from_above(origin);
+        }
         let side = f64::from(self.resolution);
         let centre = ((region.min + region.max).as_dvec2() / side - 1.0) * DVec2::new(1.0, -1.0);
         let zoom = side / (region.max - region.min).as_dvec2();

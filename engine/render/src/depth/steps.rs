@@ -70,6 +70,7 @@ impl DepthDraw {
     /// What its time is reported as.
     fn name(&self) -> &'static str {
         match (self.desc.kind, self.mobility) {
+            _ if self.desc.projection.face.is_some() => "lamp shadows",
             (DepthMapKind::Shadow, Mobility::Still) => "shadows",
             (DepthMapKind::Shadow, Mobility::Moving) => "moving shadows",
             (DepthMapKind::Shelter, Mobility::Moving) => "moving shelter",

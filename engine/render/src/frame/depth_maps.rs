@@ -9,6 +9,7 @@ use rainshadow_world::views::packs::without_waiting;
 use rainshadow_world::views::water::WaterView;
 
 use super::context::{FrameContext, FrameInputs};
+use super::lamps::{LampInputs, update_lamps};
 use super::streaming::StreamedCells;
 use super::visibility::CasterLists;
 use crate::depth::{DepthRecorder, DepthStep, DepthSteps, ShadowInputs};
@@ -76,6 +77,13 @@ impl FrameContext<'_> {
             ground_height,
         };
         view.shadows.update(gpu, &sun, &mut steps);
+        let lamps = LampInputs {
+            frame: self.inputs,
+            renderables,
+            casters: sun.casters,
+            is_cut: motion.is_cut,
+        };
+        update_lamps(gpu, view, lamps, &mut steps);
         if let Some(flash) = environment.flash {
             let lightning =
                 view.lightning.get_or_insert_with(|| Lightning::new(gpu, &settings.shadows));

@@ -26,6 +26,7 @@ impl FrameContext<'_> {
         if runs.particles == 0 || water::submersion(world, viewpoint).is_some() {
             return Ok(picture);
         }
+        let lamp_shadows = &self.view.lamp_shadow_maps().clone();
         let View { targets, shadows, particles, .. } = self.view;
         let target = &targets.lit.view;
         if picture != *target {
@@ -34,7 +35,7 @@ impl FrameContext<'_> {
         let scene_id = self.gpu_scene.id;
         particles.draw(
             encoder,
-            ParticleInputs { runs, environment, shadows, clouds, target, scene_id },
+            ParticleInputs { runs, environment, shadows, lamp_shadows, clouds, target, scene_id },
         )?;
         Ok(target.clone())
     }

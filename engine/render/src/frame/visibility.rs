@@ -117,10 +117,11 @@ impl FrameContext<'_> {
         let foliage = foliage.as_mut().filter(|_| desc.kind == DepthMapKind::Shadow);
         let plants =
             foliage.map(|foliage| foliage.select(gpu, viewpoint, clip_from_relative, Some(target)));
-        Ok(CasterLists {
-            patches,
-            objects: objects.select_casters(gpu, inputs, draw)?,
-            plants: plants.transpose()?.unwrap_or_default(),
-        })
+        let mut plants = plants.transpose()?.unwrap_or_default();
+        // An impostor can only face parallel rays.
+        if desc.projection.face.is_some() {
+            plants.impostors.clear();
+        }
+        Ok(CasterLists { patches, objects: objects.select_casters(gpu, inputs, draw)?, plants })
     }
 }

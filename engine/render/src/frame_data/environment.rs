@@ -1,6 +1,7 @@
 //! The sky and the weather that a frame shows, and its pre-exposure (Lagarde and de Rousiers 2014).
 
 use glam::{DVec2, DVec3};
+use rainshadow_core::math::smoothstep;
 use rainshadow_world::views::environment::{
     CelestialState, CloudLayer, Conditions, EnvironmentView, Flash,
 };
@@ -61,6 +62,13 @@ impl Environment {
         let layers = [self.weather.stratus, self.weather.cumulus];
         let extents = layers.iter().filter(|layer| layer.cover > 0.0).map(extent);
         extents.reduce(|one, other| [one[0].min(other[0]), one[1].max(other[1])])
+    }
+
+    /// How far people have lit their lamps, from 0 to 1. Under cloud they do so sooner.
+    pub fn darkness(&self) -> f32 {
+        let cover = self.weather.stratus.cover.max(self.weather.cumulus.cover);
+        let lit_from = 2.0 + 6.0 * cover * cover;
+        1.0 - smoothstep(lit_from - 4.0, lit_from, self.celestial.sun.elevation as f32)
     }
 
     /// The direction of the light that casts shadows, and its lux above the air.

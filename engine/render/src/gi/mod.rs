@@ -74,6 +74,11 @@ impl IndirectLight {
         }
     }
 
+    /// The clipmap, the probes that each node reaches, and the probes, as `gi/lattice.wgsl` has them.
+    pub fn buffers(&self) -> [&wgpu::Buffer; 3] {
+        [&self.probes.uniform, &self.probes.reachable, &self.probes.probes]
+    }
+
     /// Updates the probes, and returns their light for `lighting/indirect.wgsl`. It needs the finished sky.
     pub fn draw(
         &self,

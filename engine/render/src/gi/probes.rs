@@ -1,6 +1,6 @@
 //! The probes' passes: connecting nodes to probes, tracing a slice of those, and gathering their light.
 
-use glam::{DVec3, IVec3, Vec3};
+use glam::{DVec3, IVec3, Vec2, Vec3};
 use rainshadow_gpu::{Bindable, Binding, Gpu, WorkgroupMemory, gpu_struct};
 use wgpu::{Buffer, BufferUsages, TextureView};
 
@@ -77,6 +77,7 @@ gpu_struct! {
         direct: [[u32; 2]; 6],
         key: u32,
         contents: u32,
+        cover: Vec2,
     }
 }
 
@@ -87,10 +88,10 @@ pub(crate) struct ProbeInputs<'a> {
 }
 
 pub(super) struct Probes {
-    uniform: Buffer,
+    pub uniform: Buffer,
     pub links: Buffer,
-    reachable: Buffer,
-    probes: Buffer,
+    pub reachable: Buffer,
+    pub probes: Buffer,
     queues: Buffer,
     /// A dispatch cannot take its arguments from a buffer that it may write.
     arguments: Buffer,

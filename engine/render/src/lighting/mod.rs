@@ -1,15 +1,19 @@
-//! Deferred shading of the G-buffer, with SSAO before it and SSR after it.
+//! Deferred shading of the G-buffer, with GTAO before it and SSR after it.
 
+mod gtao;
+mod lamp_shadows;
 mod punctual;
-mod ssao;
 mod ssr;
+mod windows;
 
 use rainshadow_gpu::Binding;
 use wgpu::TextureView;
 
-pub(crate) use punctual::{LIGHT_BINS, LightClusters};
-pub(crate) use ssao::{SSAO, Ssao};
+pub(crate) use gtao::{GTAO, Gtao};
+pub(crate) use lamp_shadows::{LampShadowInputs, LampShadows};
+pub(crate) use punctual::{LIGHT_BINS, Lamp, LightClusters};
 pub(crate) use ssr::{SSR, draw_ssr};
+pub(crate) use windows::window_lights;
 
 use crate::error::Result;
 use crate::pass::{PassEncoder, ScreenPassDesc, ShadingInputs};

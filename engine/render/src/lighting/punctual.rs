@@ -1,5 +1,6 @@
 //! Clustered culling of punctual (point and spot) lights. Each column, row and depth slice of the
-//! view has a bitmask of lights, and `lighting/punctual.wgsl` intersects the three.
+//! view has a bitmask of lights, and `lighting/punctual.wgsl` intersects the three. Lights are
+//! sorted by depth, so a slice's bits lie in a short run of words, as in z-binning (Drobot 2017).
 
 use std::ops::RangeInclusive;
 
@@ -13,9 +14,9 @@ use crate::frame_data::Viewpoint;
 
 /// Columns, rows and slices: there are this many of each.
 pub(crate) const LIGHT_BINS: usize = 32;
-const MAX_LIGHTS: usize = 1024;
+const MAX_LIGHTS: usize = 8192;
 /// What `LightMasks` holds before its masks.
-const HEADER_WORDS: usize = 2;
+const HEADER_WORDS: usize = 2 + LIGHT_BINS;
 
 gpu_struct! {
     struct GpuLight = "PunctualLight" in "lighting/punctual.wgsl" {
@@ -25,11 +26,40 @@ gpu_struct! {
         cone_scale: f32,
         axis: Vec3,
         cone_offset: f32,
+        shadow_eye: Vec3,
+        shadow_strength: f32,
+        shadow_cube: u32,
+        pane_radius_squared: f32,
+        _padding: [f32; 2],
+    }
+}
+
+/// A light, as one frame draws it.
+pub(crate) struct Lamp {
+    pub light: PunctualLight,
+    /// In m², if it is a window. Its candelas are then relative to the exposure, as its glow is.
+    pub pane_area: Option<f64>,
+    pub shadow: Option<LampShadow>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LampShadow {
+    pub cube: usize,
+    /// Where the cube was drawn from.
+    pub eye: DVec3,
+    /// From 0 to 1.
+    pub strength: f64,
+}
+
+impl From<PunctualLight> for Lamp {
+    fn from(light: PunctualLight) -> Self {
+        Self { light, pane_area: None, shadow: None }
     }
 }
 
 impl GpuLight {
-    fn new(light: &PunctualLight, camera: DVec3, exposure: f64) -> Self {
+    fn new(Lamp { light, pane_area, shadow }: &Lamp, camera: DVec3, exposure: f64) -> Self {
+        let (shadow, exposure) = (shadow.unwrap_or_default(), pane_area.map_or(exposure, |_| 1.0));
         let (axis, cone_scale, cone_offset) =
             light.cone.map_or((DVec3::ZERO, 0.0, 1.0), |(axis, angles)| {
                 let [inner, outer] = angles.map(|angle| (angle.to_radians() / 2.0).cos());
@@ -43,6 +73,11 @@ impl GpuLight {
             cone_scale: cone_scale as f32,
             axis: axis.as_vec3(),
             cone_offset: cone_offset as f32,
+            shadow_eye: (shadow.eye - camera).as_vec3(),
+            shadow_strength: shadow.strength as f32,
+            shadow_cube: shadow.cube as u32,
+            pane_radius_squared: (pane_area.unwrap_or(0.0) / std::f64::consts::PI) as f32,
+            _padding: [0.0; 2],
         }
     }
 }
@@ -67,7 +102,7 @@ impl LightClusters {
     pub fn upload(
         &self,
         gpu: &Gpu,
-        lights: impl Iterator<Item = PunctualLight>,
+        mut visible: Vec<Lamp>,
         viewpoint: &Viewpoint,
         exposure: f64,
         adapts: bool,
@@ -75,18 +110,21 @@ impl LightClusters {
         profiling::function_scope!();
         let (camera, frustum) =
             (viewpoint.camera.position, Frustum::new(viewpoint.clip_from_relative));
-        let mut visible: Vec<_> = lights
-            .filter(|light| frustum.may_see(light.position - camera, DVec3::splat(light.range)))
-            .collect();
+        visible.retain(|Lamp { light, .. }| {
+            light.candelas > 0.0
+                && frustum.may_see(light.position - camera, DVec3::splat(light.range))
+        });
         if visible.len() > MAX_LIGHTS {
-            let gap = |light: &PunctualLight| light.position.distance(camera) - light.range;
+            let gap = |Lamp { light, .. }: &Lamp| light.position.distance(camera) - light.range;
             visible.select_nth_unstable_by(MAX_LIGHTS, |a, b| gap(a).total_cmp(&gap(b)));
             visible.truncate(MAX_LIGHTS);
         }
+        let forward = viewpoint.camera.forward();
+        let depth = |lamp: &Lamp| (lamp.light.position - camera).dot(forward);
+        visible.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
         let words = visible.len().div_ceil(32);
         let mut masks = vec![0u32; HEADER_WORDS + 3 * LIGHT_BINS * words];
-        masks[..HEADER_WORDS].copy_from_slice(&[words as u32, adapts.into()]);
-        for (index, light) in visible.iter().enumerate() {
+        for (index, Lamp { light, .. }) in visible.iter().enumerate() {
             for (axis, bins) in bins_touched(light, viewpoint).into_iter().enumerate() {
                 bins.for_each(|bin| {
                     masks[HEADER_WORDS + (axis * LIGHT_BINS + bin) * words + index / 32] |=
@@ -94,6 +132,16 @@ impl LightClusters {
                 });
             }
         }
+        let (header, bins) = masks.split_at_mut(HEADER_WORDS);
+        let runs = (0..LIGHT_BINS).map(|slice| {
+            let mask = &bins[(2 * LIGHT_BINS + slice) * words..][..words];
+            let first = mask.iter().position(|word| *word != 0).unwrap_or(0);
+            let end = mask.iter().rposition(|word| *word != 0).map_or(0, |last| last + 1);
+            (first | end << 16) as u32
+        });
+        header.copy_from_slice(&Vec::from_iter(
+            [words as u32, adapts.into()].into_iter().chain(runs),
+        ));
         let list: Vec<_> =
             visible.iter().map(|light| GpuLight::new(light, camera, exposure)).collect();
         gpu.queue.write_buffer(&self.list, 0, bytemuck::cast_slice(&list));

@@ -32,7 +32,8 @@ gpu_struct! {
         is_blended: u32,
         uv_transforms: [UvTransform; 5],
         occlusion_strength: f32,
-        _padding: [f32; 3],
+        is_lit_at_night: u32,
+        _padding: [f32; 2],
     }
 }
 
@@ -115,7 +116,8 @@ impl MaterialBinder {
                 .occlusion_map
                 .as_ref()
                 .map_or(0.0, |_| material.occlusion_strength),
-            _padding: [0.0; 3],
+            is_lit_at_night: material.is_lit_at_night.into(),
+            _padding: [0.0; 2],
         };
         let uniform = gpu.buffer_with("finish", &[uniform], wgpu::BufferUsages::UNIFORM);
         gpu.bind(

@@ -216,6 +216,7 @@ impl ObjectRenderer {
         let (mut selection, role) =
             (Selection::new(viewpoint, view, Some(desc.kind)), Roles::of(desc.kind, mobility));
         selection.receivers = receivers;
+        selection.lamp = desc.projection.face.map(|face| face.eye);
         let inputs =
             SelectInputs { renderables: Renderables { shown, ..renderables }, viewpoint, crowd };
         let [list, ..] = self.select(gpu, selection, inputs, role, None)?;

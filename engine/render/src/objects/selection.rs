@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use rainshadow_asset::model::AlphaMode;
+use rainshadow_core::geometry::Bounds;
 use rainshadow_gpu::Gpu;
 use rainshadow_world::views::cells::VisibleCell;
 use rainshadow_world::views::objects::ObjectInstance;
@@ -30,6 +31,7 @@ const BLENDED: usize = 2;
 struct Candidate<'a> {
     variant: ObjectVariant,
     transform: &'a DAffine3,
+    bounds: Bounds,
     /// The error that would not show, in the model's units.
     allowed_error: f64,
     source: InstanceSource,
@@ -45,6 +47,8 @@ pub(super) struct Selection<'a> {
     pub pass: Option<ObjectPassKind>,
     pub may_use_gpu: bool,
     pub receivers: Option<Receivers>,
+    /// The lamp whose shadow map this is. What glows around it is its bulb or its shade, and casts nothing.
+    pub lamp: Option<DVec3>,
     items: [Vec<DrawItem>; 3],
     lists: [ObjectDrawList; 3],
 }
@@ -85,6 +89,7 @@ impl<'a> Selection<'a> {
             pass: None,
             may_use_gpu: true,
             receivers: None,
+            lamp: None,
             items: Default::default(),
             lists: Default::default(),
         }
@@ -108,7 +113,9 @@ impl<'a> Selection<'a> {
             }
             // A little under, so that rounding on the GPU finds no LOD left out.
             let least_error = 0.99 * self.view.tolerance(extent.bounds) / extent.largest_scale;
+            let glows = || variant.emits || batch.submeshes.iter().any(|part| part.is_emissive);
             let is_taken = self.may_use_gpu
+                && !(self.lamp.is_some() && glows())
                 && culling.add_batch(numbered, least_error as f32, |submesh, call| {
                     for (list, key) in routes(self.map, *variant, submesh) {
                         let (submesh, source, call) =
@@ -131,7 +138,14 @@ impl<'a> Selection<'a> {
                     let (transform, source) = (&object.world_from_model, InstanceSource::Table);
                     self.add(
                         &batch.submeshes,
-                        Candidate { variant: *variant, transform, allowed_error, source, instance },
+                        Candidate {
+                            variant: *variant,
+                            transform,
+                            bounds: slot.extent.bounds,
+                            allowed_error,
+                            source,
+                            instance,
+                        },
                     );
                 }
             }
@@ -162,6 +176,7 @@ impl<'a> Selection<'a> {
             let candidate = Candidate {
                 variant: ObjectVariant { fades: dither != NO_DITHER, ..ObjectVariant::of(object) },
                 transform: &object.world_from_model,
+                bounds: object.bounds(),
                 allowed_error: view.tolerance(object.bounds()) / object.largest_scale,
                 source: InstanceSource::Streamed,
                 instance: instances.len() as u32,
@@ -249,12 +264,14 @@ impl<'a> Selection<'a> {
     }
 
     fn add(&mut self, submeshes: &[Arc<GpuSubmesh>], candidate: Candidate<'_>) {
-        let Candidate { variant, transform, allowed_error, source, instance } = candidate;
+        let Candidate { variant, transform, bounds, allowed_error, source, instance } = candidate;
+        let holds_lamp = self.lamp.is_some_and(|lamp| bounds.distance_to(lamp) == 0.0);
+        let is_bulb = |part: &GpuSubmesh| holds_lamp && (variant.emits || part.is_emissive);
         let camera = self.viewpoint.camera;
         let depth_of = |point: Vec3| {
             (transform.transform_point3(point.as_dvec3()) - camera.position).dot(camera.forward())
         };
-        for submesh in submeshes {
+        for submesh in submeshes.iter().filter(|part| !is_bulb(part)) {
             let lod = submesh
                 .lods
                 .iter()

@@ -36,8 +36,9 @@ const SPRITES: ScreenPassDesc = ScreenPassDesc {
             Binding::ComparisonSampler,
             Binding::Storage,
             Binding::Storage,
-            Binding::Texture,
+            Binding::DepthArray,
             Binding::TextureArray,
+            Binding::Texture,
         ],
     )
 };
@@ -47,6 +48,7 @@ pub(crate) struct ParticleInputs<'a> {
     pub runs: &'a ParticleRuns,
     pub environment: &'a Environment,
     pub shadows: &'a CascadedShadowMaps,
+    pub lamp_shadows: &'a TextureView,
     /// The clouds as the camera sees them, or a blank array.
     pub clouds: &'a TextureView,
     pub target: &'a TextureView,
@@ -82,7 +84,8 @@ impl Particles {
         encoder: &mut PassEncoder<'_>,
         inputs: ParticleInputs<'_>,
     ) -> Result<()> {
-        let ParticleInputs { runs, environment, shadows, clouds, target, scene_id } = inputs;
+        let ParticleInputs { runs, environment, shadows, lamp_shadows, clouds, target, scene_id } =
+            inputs;
         let noise = self.bake_noise(encoder, scene_id)?;
         self.prepare(encoder.gpu)?;
         let simulation = self.simulation.get_mut().expect("it has just been prepared");
@@ -97,8 +100,9 @@ impl Particles {
                 &shadows.sampler,
                 particles,
                 order,
-                &noise,
+                lamp_shadows,
                 clouds,
+                &noise,
             ],
         )?;
         pass.draw(0..4, 0..runs.particles);

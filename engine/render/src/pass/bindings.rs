@@ -46,7 +46,7 @@ pub(crate) fn terrain_material_layout(gpu: &Gpu) -> BindGroupLayout {
 #[derive(Clone, Copy)]
 pub(crate) struct ShadingInputs<'a> {
     pub shadows: &'a CascadedShadowMaps,
-    /// The SSAO target, or a blank.
+    /// The GTAO target, or a blank.
     pub occlusion: &'a TextureView,
     /// The clouds as the camera sees them, or a blank array.
     pub clouds: &'a TextureView,

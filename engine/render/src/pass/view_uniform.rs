@@ -2,6 +2,7 @@
 
 use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use rainshadow_gpu::gpu_struct;
+use rainshadow_world::Settings;
 use rainshadow_world::views::terrain::TerrainView;
 
 use crate::depth::DepthProjection;
@@ -24,6 +25,10 @@ gpu_struct! {
         jitter: Vec2,
         noise_frame: u32,
         pre_exposure: f32,
+        darkness: f32,
+        parallax_depth: f32,
+        roughest_reflection: f32,
+        _padding: f32,
     }
 }
 
@@ -34,7 +39,7 @@ impl ViewUniform {
         Self {
             clip_from_relative,
             previous_clip_from_relative: clip_from_relative,
-            is_orthographic: 1,
+            is_orthographic: projection.face.is_none().into(),
             altitude: camera.y as f32,
             size: projection.whole().max.as_vec2(),
             pre_exposure: 1.0,
@@ -78,6 +83,23 @@ impl ViewUniform {
             jitter: temporal.jitter,
             noise_frame: temporal.noise_frame,
             pre_exposure: environment.pre_exposure() as f32,
+            darkness: environment.darkness(),
+            ..Self::default()
+        }
+    }
+
+    pub fn with_settings(self, settings: &Settings) -> Self {
+        /// The metres from the ground's bumps to its cracks.
+        const RELIEF: f32 = 0.05;
+        let is_rough = settings.rough_reflections && settings.taa;
+        Self {
+            parallax_depth: if settings.parallax && self.is_orthographic == 0 {
+                RELIEF
+            } else {
+                0.0
+            },
+            roughest_reflection: if is_rough { 0.55 } else { 0.28 },
+            ..self
         }
     }
 }

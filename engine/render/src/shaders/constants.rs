@@ -7,7 +7,7 @@ use rainshadow_world::views::water::SHORTEST_SWELL;
 
 use crate::frame_data::Roles;
 use crate::{
-    atmosphere, clouds, depth, foliage, gbuffer, gi, lighting, objects, rain, terrain,
+    atmosphere, clouds, depth, fog, foliage, gbuffer, gi, lighting, objects, rain, terrain,
     virtual_texture, water,
 };
 
@@ -35,6 +35,9 @@ pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
     ("CLIFF_STEEPNESS", terrain::CLIFF_STEEPNESS),
     ("MAX_CASCADES", depth::MAX_CASCADES as u32),
     ("CASTER_BIAS_TEXELS", depth::CASTER_BIAS_TEXELS),
+    ("CUBE_NEAR_CM", depth::CUBE_NEAR_CM),
+    ("CUBE_FILL_PERCENT", depth::CUBE_FILL_PERCENT),
+    ("FROXEL_SLICES", fog::FROXEL_SLICES),
     ("ROLE_MOVER", Roles::MOVER.0),
     ("OBJECT_CELL_METRES", objects::CELL_METRES),
     ("TATTOO_SIDE", objects::TATTOO_SIDE),

@@ -25,7 +25,7 @@ use visible::VisibleWater;
 pub(crate) use visible::{FIRST_STRETCH, RING_LIMIT, SPOKES};
 pub(crate) use wake::{WakeInputs, WakeSim};
 
-/// Those of `ShadingInputs`, with the rain occlusion in place of SSAO, and then those of
+/// Those of `ShadingInputs`, with the rain occlusion in place of GTAO, and then those of
 /// `water/bodies.wgsl`.
 const BINDINGS: &[Binding] = {
     use Binding::{ComparisonSampler, DepthArray, Storage, Texture, TextureArray, Uniform};

@@ -31,6 +31,24 @@ const EDITS: [[&str; 3]; 5] = [
     ["lighting/shade.wgsl", "radiance += visibility * ", "radiance += 0.0 * "],
 ];
 
+fn box_model(min: [f32; 3], max: [f32; 3], grey: u8) -> Model {
+    let corner = |bits: usize| Vec3::from([0, 1, 2].map(|axis| [min, max][bits >> axis & 1][axis]));
+    let faces =
+        [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    let indices = faces.map(|[a, b, c, d]| [a, b, c, a, c, d]).concat();
+    Model::from_triangles(&Vec::from_iter((0..8).map(corner)), &indices, [grey; 3]).unwrap()
+}
+
+/// A box whose corners count from the middle of the plain. `grey` is in sRGB.
+pub fn block(min: [f32; 3], max: [f32; 3], grey: u8) -> Object {
+    Object::new(box_model(min, max, grey), Transform::at(MIDDLE.x, MIDDLE.y, MIDDLE.z))
+}
+
+/// From one point to another, which count from the middle of the plain.
+pub fn view_from(from: [f64; 3], at: [f64; 3]) -> Camera {
+    Camera::look_at(MIDDLE + DVec3::from(from), MIDDLE + DVec3::from(at))
+}
+
 pub struct Stage {
     pub rig: Rig,
     /// How the scene is turned, so that its walls do not follow the lattice.
@@ -65,8 +83,7 @@ impl Stage {
         }
     }
 
-    fn add(&mut self, corners: &[Vec3], indices: &[u32], grey: u8, flags: Flags) -> ObjectId {
-        let model = Model::from_triangles(corners, indices, [grey; 3]).unwrap();
+    fn add(&mut self, model: Model, flags: Flags) -> ObjectId {
         let transform = Transform::at(MIDDLE.x, MIDDLE.y, MIDDLE.z).with_rotation(self.turn);
         let id = self.rig.world.add_object(Object::new(model, transform).flags(flags)).unwrap();
         self.objects.push(id);
@@ -75,12 +92,7 @@ impl Stage {
 
     /// `grey` is in sRGB.
     pub fn add_box(&mut self, min: [f32; 3], max: [f32; 3], grey: u8) -> ObjectId {
-        let corner =
-            |bits: usize| Vec3::from([0, 1, 2].map(|axis| [min, max][bits >> axis & 1][axis]));
-        let faces =
-            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-        let indices = faces.map(|[a, b, c, d]| [a, b, c, a, c, d]).concat();
-        self.add(&Vec::from_iter((0..8).map(corner)), &indices, grey, Flags::default())
+        self.add(box_model(min, max, grey), Flags::default())
     }
 
     /// Triangles that face every way, spread evenly through a ball. Each corner is `size` from its leaf's middle.
@@ -93,7 +105,8 @@ impl Stage {
             let middle = centre + way(0) * radius * random(0).cbrt();
             [1, 2, 3].map(|corner| middle + way(corner) * size)
         }));
-        self.add(&corners, &Vec::from_iter(0..corners.len() as u32), grey, Flags::FOLIAGE);
+        let indices = Vec::from_iter(0..corners.len() as u32);
+        self.add(Model::from_triangles(&corners, &indices, [grey; 3]).unwrap(), Flags::FOLIAGE);
     }
 
     pub fn camera(&self, from: [f32; 3], at: [f32; 3]) -> Camera {

@@ -41,5 +41,6 @@ pub(crate) fn firelight(plume: &[Emission], time: f64) -> Option<PunctualLight> 
         // There it gives 0.25 lux, as the full moon does.
         range: (2.0 * style.light.sqrt()).clamp(1.0, 300.0),
         cone: None,
+        casts_shadows: true,
     })
 }

@@ -7,7 +7,7 @@ use crate::lights::{Light, PunctualLight};
 use crate::registry::ReadContext;
 
 pub(crate) const KEYS: &[&str] =
-    &["position", "above_ground", "intensity", "colour", "range", "direction", "angle"];
+    &["position", "above_ground", "intensity", "colour", "range", "direction", "angle", "shadows"];
 
 pub(crate) fn read(table: &Table<'_>, context: &ReadContext<'_>) -> Result<PunctualLight> {
     let candelas = table.number("intensity", 0.0..=1e9)?.unwrap_or(100.0);
@@ -30,5 +30,6 @@ pub(crate) fn read(table: &Table<'_>, context: &ReadContext<'_>) -> Result<Punct
         let direction = table.read("direction", |field| field.numbers(-1e9..=1e9))?;
         light = light.spot(direction.unwrap_or([0.0, -1.0, 0.0]).into(), inner, outer);
     }
+    let light = light.shadows(table.read("shadows", Field::boolean)?.unwrap_or(true));
     light.checked().map_err(|error| table.error(error))
 }

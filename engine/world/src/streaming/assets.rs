@@ -95,7 +95,9 @@ fn write_model(to: &mut Writer, model: &Model) {
         to.put(cutoff);
         // One with no occlusion map keeps the form that it has in packs of version 2.
         let is_occluded = material.occlusion_map.is_some();
-        to.put([mode, u32::from(material.is_double_sided) | u32::from(is_occluded) << 1]);
+        let [a, b, c] =
+            [material.is_double_sided, is_occluded, material.is_lit_at_night].map(u32::from);
+        to.put([mode, a | b << 1 | c << 2]);
         for (map, content) in material.maps().into_iter().take(4 + usize::from(is_occluded)) {
             to.each(map, |to, map| {
                 let texture = content.interpret(&map.texture);
@@ -148,8 +150,9 @@ fn read_model(from: &mut Reader<'_>, morphs: MorphEntries) -> Parsed<Model> {
             },
             ..PbrMaterial::default()
         };
-        let flags: u8 = *from.pick(&[0, 1, 2, 3])?;
+        let flags: u8 = *from.pick(&[0, 1, 2, 3, 4, 5, 6, 7])?;
         material.is_double_sided = flags & 1 != 0;
+        material.is_lit_at_night = flags & 4 != 0;
         material.colour_map = from.option(map)?;
         material.metal_rough_map = from.option(map)?;
         material.normal_map = from.option(map)?;

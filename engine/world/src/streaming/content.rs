@@ -161,7 +161,7 @@ impl CellSource {
             to.put(light.position);
             to.put(light.candelas);
             to.put(light.colour);
-            to.put(light.range);
+            to.put(if light.casts_shadows { light.range } else { -light.range });
             to.each(light.cone, |to, (axis, angles)| {
                 to.put(axis);
                 to.put(angles);
@@ -454,11 +454,15 @@ fn read_decal(from: &mut Reader<'_>, needs: &[Asset]) -> Parsed<(DecalEntry, u32
 }
 
 fn read_light(from: &mut Reader<'_>) -> Parsed<PunctualLight> {
+    let (position, candelas, colour) = (from.get()?, from.get()?, from.get()?);
+    // It is negative for a light with no shadows, which packs before version 4 do not have.
+    let range: f64 = from.get()?;
     let light = PunctualLight {
-        position: from.get()?,
-        candelas: from.get()?,
-        colour: from.get()?,
-        range: from.get()?,
+        position,
+        candelas,
+        colour,
+        range: range.abs(),
+        casts_shadows: range > 0.0,
         cone: from.option(|from| Ok((from.get()?, from.get()?)))?,
     };
     Light(light).checked().map_err(|error| error.to_string())

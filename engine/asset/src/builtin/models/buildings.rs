@@ -73,6 +73,7 @@ pub(super) fn lamplight(brightness: f32) -> Surface {
         colour: Vec4::new(0.02, 0.02, 0.02, 1.0),
         roughness: 0.1,
         emission: Vec3::new(1.0, 0.4, 0.07) * brightness,
+        is_lit_at_night: true,
         ..PbrMaterial::default()
     })
 }

@@ -36,8 +36,9 @@ pub(super) fn lamp_post() -> Result<Model> {
         let path = Vec::from_iter(outline.iter().map(|(y, radius)| (Vec3::Y * *y, *radius)));
         surface.tube(&path, 6, 0.0, |_| Vec3::splat(0.025));
     };
-    turned(&mut iron, &[(-1.0, 0.1), (0.8, 0.09), (0.9, 0.05), (3.3, 0.035), (3.4, 0.11)]);
-    turned(&mut glass, &[(3.4, 0.1), (3.78, 0.18)]);
+    turned(&mut iron, &[(-1.0, 0.1), (0.8, 0.09), (0.9, 0.05), (3.3, 0.035), (3.31, 0.0)]);
+    // The glass goes down to the post, as an iron cup would throw a wide shadow.
+    turned(&mut glass, &[(3.3, 0.035), (3.4, 0.1), (3.78, 0.18)]);
     turned(&mut iron, &[(3.77, 0.0), (3.78, 0.26), (3.95, 0.05), (4.1, 0.0)]);
     assemble([iron, glass])
 }

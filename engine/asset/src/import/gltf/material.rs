@@ -105,6 +105,10 @@ impl Materials {
         let strength = source.extensions.as_ref().and_then(|all| all.emissive_strength.as_ref());
         let strength = strength.map_or(1.0, |strength| strength.emissive_strength.0);
         material.emission = Vec3::from(source.emissive_factor.0) * strength;
+        // Blender numbers a copy's name, as in `glass_night.001`.
+        let name = source.name.as_deref().unwrap_or_default();
+        let stem = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
+        material.is_lit_at_night = stem.to_lowercase().ends_with(PbrMaterial::NIGHT_SUFFIX);
         material.emission_map = self.map(document, source.get("emissiveTexture")?)?;
         material.normal_scale = source.normal_texture.as_ref().map_or(1.0, |normal| normal.scale);
         material.normal_map = self.map(document, source.get("normalTexture")?)?;

@@ -114,5 +114,6 @@ pub(crate) fn light(light: &PunctualLight, parent: Option<String>) -> Table {
         table["direction"] = numbers(axis.to_array());
         table["angle"] = numbers(angles);
     }
+    table.extend((!light.casts_shadows).then_some(("shadows", false)));
     table
 }
