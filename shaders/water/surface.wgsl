@@ -20,9 +20,11 @@
 #import rainshadow::lighting::shadows::shadow_sampler
 #import rainshadow::rain::ripples::{RIPPLE_TILE, RIPPLE_TURNS, ripple_slope, ripple_strength}
 #import rainshadow::water::bodies::{
-    Body, WaterOutput, bodies, deep_radiance, gerstner_displacement, gerstner_slopes, rain_occlusion_maps, scene_colour,
-    sections, snell_window, wake_map, water,
+    Body, WaterOutput, bodies, deep_radiance, rain_occlusion_maps, scene_colour, sections, snell_window, wake_map, water,
 }
+#import rainshadow::water::foam::{foam_at, has_whitecaps, whitecaps}
+#import rainshadow::water::shore::{bed_at, breakers, open_sizes, surf_height}
+#import rainshadow::water::waves::{wave_displacement, wave_slopes}
 
 const SPOKES: u32 = #{WATER_SPOKES}u;
 const RING_LIMIT: u32 = #{WATER_RINGS}u;
@@ -62,7 +64,9 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
         let radius = body.core * (exp(STEP * f32(instance % RING_LIMIT + index % 2u)) - 1.0);
         let angle = STEP * f32(index / 2u % SPOKES);
         out.rest = clamp(radius * vec2f(cos(angle), sin(angle)), body.bounds.xy - body.radius, body.bounds.zw + body.radius);
-        out.relative = vec3f(out.rest, body.level).xzy + gerstner_displacement(body, out.rest, STEP * (radius + body.core));
+        let spacing = STEP * (radius + body.core);
+        let bed = bed_at(body, out.rest);
+        out.relative = vec3f(out.rest, body.level + surf_height(body, bed, out.rest, spacing)).xzy + wave_displacement(open_sizes(body, bed), out.rest, spacing);
     }
     out.position = view.clip_from_relative * vec4f(out.relative, 1.0);
     return out;
@@ -139,14 +143,16 @@ fn fragment(in: Varyings) -> WaterOutput {
     let place = in.rest + water.anchor;
     let direction = view_direction(pixel);
 
-    let breeze = value_noise(place / 3.0, 4u);
-    let waves = gerstner_slopes(body, in.rest, footprint, breeze, 0.9 + 0.5 * value_noise(place / 37.0 + 0.1 * breeze.xy, 7u).x);
+    let bed = bed_at(body, in.rest);
+    let gust = 0.9 + 0.45 * value_noise(place / 37.0, 7u).x;
+    let waves = wave_slopes(body, open_sizes(body, bed), in.rest, footprint, gust, has_whitecaps(body));
+    let surf = breakers(body, bed, in.rest, footprint, clamp(4.0 * waves.squeeze, -1.0, 1.0));
     var disturbance = wake(in.relative);
     if is_river {
         let own = eddies(in, footprint);
         disturbance = Disturbance(disturbance.slope + own.slope, max(disturbance.foam, own.foam));
     }
-    var slope = waves.slope + disturbance.slope;
+    var slope = waves.slope + surf.slope + disturbance.slope;
     let rings = ripple_strength(water.rainfall, footprint);
     if rings > 0.0 {
         let sheltered = (water.rain_map_from_relative * vec4f(in.relative, 1.0)).xyz;
@@ -167,12 +173,15 @@ fn fragment(in: Varyings) -> WaterOutput {
     let below = max(dot(scene_at(seen_at) - in.relative, direction), 0.0) * steepness;
     let through = water_transmittance(body.extinction, below, steepness);
 
-    let breaking = mix(0.72, 1.0, saturate(body.wave_height / 0.3));
-    let surf = breaking * saturate(1.0 - depth / (0.12 + 2.5 * body.wave_height)) * (0.62 + 0.2 * sin(2.0 * PI * (0.25 * water.seconds + 2.5 * depth) + 2.0 * breeze.x));
-    let bubbles = 0.5 + (0.3 * value_noise(place * 2.5, 5u).x + 0.2 * value_noise(place * 9.0, 6u).x) * saturate(1.3 - 2.0 * footprint);
-    let foam = smoothstep(-0.08, 0.5, max(max(surf, disturbance.foam), 2.2 * (waves.squeeze - 0.15)) - bubbles);
+    let edge = mix(0.35, 0.85, saturate(body.surf_height / 0.4)) * saturate(1.0 - depth / (0.07 + 0.04 * body.surf_height));
+    let thickness = max(max(surf.foam, edge), max(disturbance.foam, whitecaps(body, waves)));
+    let froth = foam_at(thickness, place, footprint);
+    let foam = froth.cover;
+    // Light comes through a crest, and off the bubbles under foam, by a short way that leaves it green.
+    let crest = max(surf.crest, saturate(waves.height / (body.surf_height + 0.6) + waves.squeeze)) * (1.0 - 0.7 * abs(direction.y));
+    let glow = (0.07 * crest * crest + 0.09 * saturate(thickness)) * exp(-2.5 * body.extinction);
     let roughness = clamp(pow(2.0 * waves.lost + 0.0004 * sqrt(water.rainfall), 0.25), 0.06, 0.42);
-    let surface = Surface(mix(body.colour * (1.0 - through), vec3f(0.7), foam), mix(roughness, 0.8, foam), normal, 0.0, 0.5, WATER_FLAGS);
+    let surface = Surface(mix((body.colour + glow) * (1.0 - through), vec3f(0.7), foam), mix(roughness, 0.8, foam), normalize(normal - vec3f(froth.slope, 0.0).xzy), 0.0, 0.5, WATER_FLAGS);
 
     let reflectance = specular_albedo(surface, clamped_n_dot_v(surface, direction));
     let blurred = sky_specular(surface, direction, fog_optical_depth(view.altitude + in.relative.y));
@@ -191,7 +200,7 @@ fn fragment(in: Varyings) -> WaterOutput {
     let clear = (1.0 - reflectance) * (1.0 - foam);
     let of_bed = max(textureLoad(scene_colour, vec2u(seen_at), 0).rgb - veil, vec3f(0.0)) * through * clear;
     let dry = textureLoad(scene_colour, vec2u(pixel), 0);
-    let presence = saturate(depth / 0.04) * saturate(6.0 * (1.0 - abs(in.current.x)));
+    let presence = saturate(depth / mix(0.04, 0.012, saturate(2.0 * body.surf_height))) * saturate(6.0 * (1.0 - abs(in.current.x)));
     let colour = vec4f(clamp_to_half(mix(dry.rgb, own * cloud.a + cloud.rgb + of_bed, presence)), dry.a);
 
     let deep = deep_radiance(body, shaded.a) * clear * haze.a * cloud.a;

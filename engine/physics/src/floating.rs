@@ -6,7 +6,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rainshadow_world::World;
-use rainshadow_world::views::water::{WaterView, Wave, wave_height};
+use rainshadow_world::views::water::{WaterView, Waves};
 use rapier3d_f64::prelude::RigidBodyHandle;
 use rustc_hash::FxHashMap;
 
@@ -16,7 +16,7 @@ use crate::solver::{BodyState, Kinematics, Solver};
 /// In kg/m³.
 pub const WATER_DENSITY: f64 = 1000.0;
 /// No wave is higher than this above its water's level, in metres.
-const HIGHEST_CREST: f64 = 8.0;
+const HIGHEST_CREST: f64 = 20.0;
 /// The share of its speed that the displaced water takes each second, by the waves that it makes.
 const WAVE_DRAG: f64 = 1.5;
 /// The drag coefficient of a blunt body.
@@ -35,7 +35,7 @@ pub struct WaterPlane {
 /// The world's water at one tick, with each body's waves worked out once.
 pub struct WaterSampler<'a> {
     world: &'a World,
-    waves: FxHashMap<usize, Vec<Wave>>,
+    waves: FxHashMap<usize, Waves<'a>>,
 }
 
 impl<'a> WaterSampler<'a> {
@@ -50,12 +50,16 @@ impl<'a> WaterSampler<'a> {
             .still_at(centre.xz())
             .filter(|at| centre.y - radius < at.level + HIGHEST_CREST)?;
         let waves = self.waves.entry(still.body).or_insert_with(|| water.waves(still.body));
+        // The metre is for a river's fall across the ball. Most bodies near the sea are well above it.
+        if centre.y - radius > still.level + waves.reach() + 1.0 {
+            return None;
+        }
         let corners = [DVec2::X, DVec2::new(-0.5, 0.866), DVec2::new(-0.5, -0.866)].map(|out| {
             let place = centre.xz() + out * 0.5 * radius;
             // A river's surface slopes.
             let level =
                 water.still_at(place).filter(|at| at.body == still.body).unwrap_or(still).level;
-            place.extend(level + wave_height(waves, place)).xzy()
+            place.extend(waves.surface(level, place)).xzy()
         });
         let [a, b, c] = corners;
         let point = (a + b + c) / 3.0;

@@ -13,6 +13,7 @@ mod visibility;
 
 use glam::Vec3Swizzles;
 use rainshadow_gpu::Recorder;
+use rainshadow_world::views::WorldVersion;
 use rainshadow_world::views::cells::{CellView, VisibleCell};
 use rainshadow_world::views::decals::DecalView;
 use rainshadow_world::views::effects::EffectView;
@@ -75,7 +76,9 @@ impl<'a> FrameContext<'a> {
         if self.gpu_scene.terrain.mesh.has_changed_level() {
             self.gpu_scene.spoil_depth_maps();
         }
-        let is_ground_settled = are_pages_settled && self.gpu_scene.terrain.has_its_heights();
+        let is_ground_settled = are_pages_settled
+            && self.gpu_scene.terrain.has_its_heights()
+            && self.view.water.as_ref().is_none_or(water::Water::is_settled);
         let steps = self.plan_depth_maps(DepthInputs {
             cells: &cells,
             key: &key,
@@ -369,12 +372,15 @@ impl<'a> FrameContext<'a> {
         clouds: &TextureView,
         submersion: Option<Submersion>,
     ) -> Result<Option<WaterLayer>> {
-        let FrameInputs { world, viewpoint, environment, .. } = self.inputs;
+        let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
         let View { water: Some(water), targets, shadows, rain, output, .. } = self.view else {
             return Ok(None);
         };
         let inputs = WaterInputs {
             waters: WaterView::of(world),
+            terrain: TerrainView::of(world),
+            version: WorldVersion::of(world),
+            cascades: settings.sea_cascades,
             viewpoint,
             environment,
             submersion,

@@ -15,7 +15,7 @@ pub(crate) const CLOUD_STEPS: RangeInclusive<f64> = 16.0..=1024.0;
 pub(crate) const CLOUD_PIXEL: RangeInclusive<f64> = 1.0..=4.0;
 pub(crate) const GI_CASCADES: RangeInclusive<f64> = 1.0..=6.0;
 pub(crate) const LAMP_SHADOWS: RangeInclusive<f64> = 0.0..=8.0;
-pub(crate) const SEA_CASCADES: RangeInclusive<f64> = 1.0..=3.0;
+pub(crate) const SEA_CASCADES: RangeInclusive<f64> = 3.0..=6.0;
 pub(crate) const APERTURE: RangeInclusive<f64> = 0.5..=64.0;
 pub(crate) const FOCUS: RangeInclusive<f64> = 0.1..=1e6;
 pub(crate) const EXPOSURE: RangeInclusive<f64> = -20.0..=24.0;
@@ -84,7 +84,7 @@ pub struct Settings {
     pub lights: bool,
     /// How many of them cast shadows at a time, up to 8.
     pub lamp_shadows: u32,
-    /// How many bands of waves the sea and lakes have, 1 to 3. The first alone moves the surface.
+    /// How many bands of waves water has, 3 to 6. Three move the surface, and the rest are ripples.
     pub sea_cascades: u32,
     /// A fixed exposure value at ISO 100, where noon wants about 15. `None` is automatic.
     pub exposure: Option<f64>,
@@ -179,7 +179,7 @@ impl Settings {
             volumetric_fog: quality != Quality::Low,
             lights: true,
             lamp_shadows: if quality == Quality::Low { 2 } else { 8 },
-            sea_cascades: if quality == Quality::Low { 2 } else { 3 },
+            sea_cascades: if quality == Quality::Low { 5 } else { 6 },
             exposure: None,
             tone_map: true,
             local_tone_map: if quality == Quality::Low { 0.0 } else { 0.5 },

@@ -3,7 +3,7 @@
 use rainshadow_gpu::ShaderConstants;
 use rainshadow_world::Flags;
 use rainshadow_world::views::terrain::MAX_LAYERS;
-use rainshadow_world::views::water::SHORTEST_SWELL;
+use rainshadow_world::views::water::{CASCADES, SWELL_CASCADES, TILE_TEXELS};
 
 use crate::frame_data::Roles;
 use crate::{
@@ -58,7 +58,9 @@ pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
     ("TRAMPLE_MARGIN_CM", foliage::TRAMPLE_MARGIN_CM),
     ("IMPOSTOR_COLUMNS", foliage::IMPOSTOR_VIEWS[0]),
     ("IMPOSTOR_ROWS", foliage::IMPOSTOR_VIEWS[1]),
-    ("SHORTEST_SWELL", SHORTEST_SWELL as u32),
+    ("SEA_CASCADES", CASCADES as u32),
+    ("SWELL_CASCADES", SWELL_CASCADES as u32),
+    ("SEA_TILE_TEXELS", TILE_TEXELS as u32),
     ("WATER_SPOKES", water::SPOKES),
     ("WATER_RINGS", water::RING_LIMIT),
     ("FIRST_STRETCH", water::FIRST_STRETCH),

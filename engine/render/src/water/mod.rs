@@ -1,6 +1,9 @@
-//! Sea, lakes and rivers: a forward pass over the lit picture, with Gerstner waves, refraction,
+//! Sea, lakes and rivers: a forward pass over the lit picture, with FFT waves, surf, refraction,
 //! Beer-Lambert absorption and SSR.
 
+mod bed;
+mod cascades;
+mod rings;
 mod visible;
 mod wake;
 
@@ -9,6 +12,8 @@ use rainshadow_gpu::{
     Bindable, Binding, Gpu, GrowableBuffer, TextureDesc, colour_target, gpu_struct,
 };
 use rainshadow_world::World;
+use rainshadow_world::views::WorldVersion;
+use rainshadow_world::views::terrain::TerrainView;
 use rainshadow_world::views::water::WaterView;
 use wgpu::TextureView;
 
@@ -20,15 +25,21 @@ use crate::pass::{
     HDR_FORMAT, HdrTarget, PassEncoder, ScreenPassDesc, ShadingInputs, WATER_LAYER_FORMAT,
     WaterLayer,
 };
+use bed::BedMap;
+use cascades::Cascades;
 use visible::VisibleWater;
 
-pub(crate) use visible::{FIRST_STRETCH, RING_LIMIT, SPOKES};
+pub(crate) use rings::{RING_LIMIT, SPOKES};
+pub(crate) use visible::FIRST_STRETCH;
 pub(crate) use wake::{WakeInputs, WakeSim};
 
 /// Those of `ShadingInputs`, with the rain occlusion in place of SSAO, and then those of
 /// `water/bodies.wgsl`.
 const BINDINGS: &[Binding] = {
-    use Binding::{ComparisonSampler, DepthArray, Storage, Texture, TextureArray, Uniform};
+    use Binding::{
+        ComparisonSampler, DepthArray, Storage, Texture, TextureArray, UnfilteredTextureArray,
+        Uniform,
+    };
     &[
         Uniform,
         DepthArray,
@@ -42,6 +53,8 @@ const BINDINGS: &[Binding] = {
         Storage,
         Texture,
         Texture,
+        TextureArray,
+        UnfilteredTextureArray,
     ]
 };
 const FORMATS: &[wgpu::TextureFormat] = &[HDR_FORMAT, WATER_LAYER_FORMAT];
@@ -56,7 +69,15 @@ const SUBMERGED: ScreenPassDesc = ScreenPassDesc {
     group_1: GBuffer::depth_layout,
     ..ScreenPassDesc::new("water", "water/submerged.wgsl", BINDINGS)
 };
-pub(crate) const PASSES: [ScreenPassDesc; 3] = [SURFACE, SUBMERGED, wake::STEP];
+const MULTIPLY: wgpu::BlendComponent =
+    wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Dst, ..wgpu::BlendComponent::REPLACE };
+const WET_SAND: ScreenPassDesc = ScreenPassDesc {
+    group_1: GBuffer::depth_layout,
+    blend: Some(wgpu::BlendState { color: MULTIPLY, alpha: MULTIPLY }),
+    ..ScreenPassDesc::new("water", "water/wet_sand.wgsl", BINDINGS)
+};
+pub(crate) const PASSES: [ScreenPassDesc; 7] =
+    [WET_SAND, SURFACE, SUBMERGED, wake::STEP, cascades::ROWS, cascades::COLUMNS, cascades::STORE];
 
 gpu_struct! {
     struct WaterUniform = "Water" in "water/bodies.wgsl" {
@@ -69,6 +90,11 @@ gpu_struct! {
         rainfall: f32,
         around_camera: i32,
         overhead: f32,
+        downwind: Vec2,
+        bed_origin: Vec2,
+        bed_scale: Vec2,
+        wind_speed: f32,
+        cascade_count: u32,
         _padding: [f32; 2],
     }
 }
@@ -91,6 +117,10 @@ pub(crate) fn submersion(world: &World, viewpoint: &Viewpoint) -> Option<Submers
 
 pub(crate) struct WaterInputs<'a> {
     pub waters: WaterView<'a>,
+    pub terrain: TerrainView<'a>,
+    pub version: WorldVersion,
+    /// How many are drawn.
+    pub cascades: u32,
     pub viewpoint: &'a Viewpoint,
     pub environment: &'a Environment,
     pub submersion: Option<Submersion>,
@@ -108,8 +138,10 @@ pub(crate) struct WaterInputs<'a> {
 pub(crate) struct Water {
     pub wake: WakeSim,
     uniform: wgpu::Buffer,
-    /// Bodies, waves and sections.
-    buffers: [GrowableBuffer; 3],
+    cascades: Cascades,
+    bed: BedMap,
+    /// Bodies and sections.
+    buffers: [GrowableBuffer; 2],
     layer: Option<WaterLayer>,
     depth_layout: wgpu::BindGroupLayout,
 }
@@ -119,11 +151,18 @@ impl Water {
         Self {
             wake: WakeSim::new(gpu),
             uniform: gpu.uniform::<WaterUniform>("water"),
-            buffers: [(); 3]
+            cascades: Cascades::new(gpu),
+            bed: BedMap::new(gpu),
+            buffers: [(); 2]
                 .map(|()| GrowableBuffer::new(gpu, "water", wgpu::BufferUsages::STORAGE)),
             layer: None,
             depth_layout: GBuffer::depth_layout(gpu),
         }
+    }
+
+    /// Whether the last frame's surf had all the heights that it wanted.
+    pub fn is_settled(&self) -> bool {
+        !self.bed.is_waiting()
     }
 
     /// Draws over the lit picture, and into the G-buffer's depth. Returns `None` if no water is in view.
@@ -142,19 +181,31 @@ impl Water {
         for (index, body) in inputs.waters.bodies().iter().enumerate() {
             let holds_camera = submersion.is_some_and(|under| under.body == index);
             around_camera = visible
-                .add(body, viewpoint, environment, holds_camera)
+                .add(body, viewpoint, environment, inputs.terrain.data(), holds_camera)
                 .filter(|_| holds_camera)
                 .unwrap_or(around_camera);
         }
+        self.bed.follow(inputs.terrain, inputs.version);
         if visible.bodies.is_empty() {
             return Ok(None);
         }
+        if visible.has_swell {
+            self.bed.fill(gpu, inputs.terrain, camera.xz());
+        }
+        let [bed_origin, bed_scale] = BedMap::placement(inputs.terrain, camera.xz());
+        let wanted = &visible.cascades[..inputs.cascades as usize];
+        self.cascades.sum(encoder, wanted, environment, camera.xz())?;
         let wake = self.wake.placement(camera).unwrap_or_default();
         // Without rain, any depth array will do for the binding.
         let no_rain = DepthMapView { map_from_relative: Mat4::ZERO, array: &shadows.maps.array };
         let rain = inputs.rain_occlusion.unwrap_or(no_rain);
         let uniform = WaterUniform {
             rain_map_from_relative: rain.map_from_relative,
+            downwind: visible.downwind,
+            bed_origin,
+            bed_scale,
+            wind_speed: environment.weather.wind.length(),
+            cascade_count: inputs.cascades,
             _padding: [0.0; 2],
             wake_origin: wake.origin,
             wake_scale: wake.scale,
@@ -166,9 +217,8 @@ impl Water {
             overhead: submersion.map_or(0.0, |under| under.overhead as f32),
         };
         gpu.write(&self.uniform, &uniform);
-        let [bodies, waves, sections] = &mut self.buffers;
+        let [bodies, sections] = &mut self.buffers;
         bodies.write(gpu, &visible.bodies);
-        waves.write(gpu, &visible.waves);
         sections.write(gpu, &visible.sections);
 
         let (behind, lit) = (&lit.scratch(gpu), &lit.view);
@@ -182,14 +232,15 @@ impl Water {
             texels: target(WATER_LAYER_FORMAT),
         });
         encoder.copy(&gbuffer.depth, depth);
-        encoder.copy(lit, behind);
-        let own: [&dyn Bindable; 6] = [
+        let own: [&dyn Bindable; 8] = [
             &self.uniform,
             &bodies.buffer,
-            &waves.buffer,
+            &self.cascades.placements,
             &sections.buffer,
             behind,
             self.wake.map(),
+            &self.cascades.maps,
+            &self.bed.map,
         ];
         let shading = ShadingInputs {
             shadows,
@@ -200,12 +251,16 @@ impl Water {
         let resources = [&shading.resources()[..], &own].concat();
         let reading = |depth| gpu.bind_cached(&self.depth_layout, &[depth]);
         encoder.with_group_1(&reading(depth), |encoder| {
+            if let Some(body) = visible.highest_surf() {
+                encoder.draw_numbered(&WET_SAND, &[lit], &resources, body)?;
+            }
+            encoder.copy(lit, behind);
             let targets = [colour_target(lit, false), colour_target(texels, true)];
             let mut pass = encoder.begin(&SURFACE, &targets, gbuffer.depth_update(), &resources)?;
             visible
                 .draws
                 .into_iter()
-                .for_each(|(vertices, instances)| pass.draw(0..vertices, instances));
+                .for_each(|(vertices, instances)| pass.draw(vertices, instances));
             Ok(())
         })?;
         if submersion.is_some() {

@@ -1,22 +1,20 @@
-//! Culling the bodies of water, and packing the Gerstner waves and meshes of those in view.
+//! Culling the bodies of water, and packing the sea states and meshes of those in view.
 
-use std::f64::consts::TAU;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
-use rainshadow_core::geometry::{Area, Frustum};
+use rainshadow_core::geometry::Frustum;
 use rainshadow_gpu::gpu_struct;
-use rainshadow_world::views::water::{RiverSection, WaterBody, WaterExtent};
+use rainshadow_world::views::terrain::TerrainData;
+use rainshadow_world::views::water::{
+    CASCADES, RiverSection, SWELL_CASCADES, SeaState, WaterBody, WaterExtent,
+};
 
+use super::rings::{RING_LIMIT, Rings};
 use crate::frame_data::{Environment, Viewpoint};
 
-/// Vertices around a ring.
-pub(crate) const SPOKES: u32 = 128;
-pub(crate) const RING_LIMIT: u32 = 512;
 /// The instance of the first stretch of river, which is past every lake's rings.
 pub(crate) const FIRST_STRETCH: u32 = 1 << 24;
-/// How far from the camera the sea is drawn, in metres.
-const SEA_REACH: f64 = 3e5;
 
 gpu_struct! {
     pub(super) struct GpuBody = "Body" in "water/bodies.wgsl" {
@@ -25,18 +23,12 @@ gpu_struct! {
         level: f32,
         extinction: Vec3,
         radius: f32,
+        swell: Vec3,
+        surf_height: f32,
+        ripples: Vec3,
+        surf_count: f32,
         core: f32,
-        first_wave: u32,
-        wave_count: u32,
-        wave_height: f32,
-    }
-}
-
-gpu_struct! {
-    pub(super) struct GpuWave = "Wave" in "water/bodies.wgsl" {
-        vector: Vec2,
-        amplitude: f32,
-        phase: f32,
+        _padding: [f32; 3],
     }
 }
 
@@ -56,10 +48,13 @@ gpu_struct! {
 #[derive(Default)]
 pub(super) struct VisibleWater {
     pub bodies: Vec<GpuBody>,
-    pub waves: Vec<GpuWave>,
     pub sections: Vec<GpuSection>,
     /// Vertices and instances.
-    pub draws: Vec<(u32, Range<u32>)>,
+    pub draws: Vec<(Range<u32>, Range<u32>)>,
+    /// Which cascades any body has waves in.
+    pub cascades: [bool; CASCADES],
+    pub has_swell: bool,
+    pub downwind: Vec2,
 }
 
 impl VisibleWater {
@@ -69,79 +64,66 @@ impl VisibleWater {
         body: &WaterBody,
         viewpoint: &Viewpoint,
         environment: &Environment,
+        ground: &TerrainData,
         holds_camera: bool,
     ) -> Option<i32> {
-        let (camera, number, draws) =
-            (viewpoint.camera.position, self.bodies.len() as u32, self.draws.len());
-        let shape = match &body.extent {
+        let (number, draws) = (self.bodies.len() as u32, self.draws.len());
+        let sea_state =
+            || SeaState::new(body, environment.weather.wind.as_dvec2(), environment.clock);
+        let shape = match body.extent {
             WaterExtent::Level { level, area, radius } => {
-                self.add_rings(number, *level, *area, *radius, viewpoint)
+                let rings = Rings::new(level, area.grown(radius), viewpoint);
+                if rings.may_be_seen() {
+                    let first = number * RING_LIMIT;
+                    let arcs = rings.visible_arcs(sea_state().reach(), ground).into_iter();
+                    self.draws.extend(arcs.map(|(vertices, rings)| {
+                        (vertices, first + rings.start..first + rings.end)
+                    }));
+                }
+                let camera = viewpoint.camera.position;
+                let [min, max] = [area.min, area.max].map(|corner| {
+                    (corner - camera.xz()).clamp(DVec2::splat(-2e7), DVec2::splat(2e7))
+                });
+                GpuBody {
+                    bounds: DVec4::from((min, max)).as_vec4(),
+                    level: (level - camera.y) as f32,
+                    radius: radius as f32,
+                    core: rings.core as f32,
+                    ..GpuBody::default()
+                }
             }
-            WaterExtent::River(sections) => {
+            WaterExtent::River(ref sections) => {
                 self.add_stretches(number, sections, viewpoint, environment.clock)
             }
         };
         if self.draws.len() == draws && !holds_camera {
             return None;
         }
-        let waves = body.waves(environment.weather.wind.as_dvec2(), environment.clock);
+        let state @ SeaState { deviations, surf } = sea_state();
+        self.cascades = std::array::from_fn(|at| self.cascades[at] || deviations[at] > 0.0);
+        (self.has_swell, self.downwind) = (self.has_swell || state.has_swell(), surf.downwind);
         // The light that water sends back is the light that it absorbs least.
         let colour = body.colour.max(Vec3::splat(1e-3));
         self.bodies.push(GpuBody {
             colour: body.colour,
             extinction: (colour.max_element() / colour).powf(0.7) * 3.0 / body.clarity,
-            first_wave: self.waves.len() as u32,
-            wave_count: waves.len() as u32,
-            wave_height: waves.iter().map(|wave| wave.amplitude.powi(2)).sum::<f64>().sqrt() as f32,
+            swell: Vec3::from_slice(&deviations),
+            surf_height: if state.has_swell() { surf.height } else { 0.0 },
+            ripples: Vec3::from_slice(&deviations[SWELL_CASCADES..]),
+            surf_count: surf.count,
             ..shape
         });
-        self.waves.extend(waves.iter().map(|wave| GpuWave {
-            vector: wave.vector.as_vec2(),
-            amplitude: wave.amplitude as f32,
-            phase: ((wave.phase + wave.vector.dot(camera.xz())) % TAU) as f32,
-        }));
         Some(number as i32)
     }
 
-    fn add_rings(
-        &mut self,
-        number: u32,
-        level: f64,
-        area: Area,
-        radius: f64,
-        viewpoint: &Viewpoint,
-    ) -> GpuBody {
-        const TALLEST_WAVE: f64 = 15.0;
-        let camera = viewpoint.camera.position;
-        let [min, max] = [area.min, area.max]
-            .map(|corner| (corner - camera.xz()).clamp(DVec2::splat(-2e7), DVec2::splat(2e7)));
-        let core = 0.5
-            * if viewpoint.is_orthographic {
-                viewpoint.half_extent.x
-            } else {
-                (camera.y - level).abs()
-            }
-            .max(4.0);
-        let ring =
-            |metres: f64| (metres.clamp(0.0, SEA_REACH) / core).ln_1p() * f64::from(SPOKES) / TAU;
-        let first = ring(area.grown(radius).distance_to(camera.xz())) as u32;
-        let end = (ring((min.abs().max(max.abs()) + radius).length()) as u32 + 2).min(RING_LIMIT);
-        let (centre, half_size) = (
-            min.midpoint(max).extend(level - camera.y),
-            ((max - min) / 2.0 + radius).extend(TALLEST_WAVE),
-        );
-        if Frustum::new(viewpoint.clip_from_relative).may_see(centre.xzy(), half_size.xzy()) {
-            self.draws
-                .push((2 * SPOKES + 2, number * RING_LIMIT + first..number * RING_LIMIT + end));
-        }
-        let bounds = DVec4::from((min, max)).as_vec4();
-        GpuBody {
-            bounds,
-            level: centre.z as f32,
-            radius: radius as f32,
-            core: core as f32,
-            ..GpuBody::default()
-        }
+    /// The number of the body that has it, if that is enough to wet a beach.
+    pub fn highest_surf(&self) -> Option<u32> {
+        /// In metres.
+        const LEAST: f32 = 0.05;
+        let heights = (0..).zip(self.bodies.iter().map(|body| body.surf_height));
+        let (number, _) =
+            heights.filter(|(_, height)| *height > LEAST).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(number)
     }
 
     fn add_stretches(
@@ -164,7 +146,7 @@ impl VisibleWater {
             sections.windows(2).position(is_seen).zip(sections.windows(2).rposition(is_seen));
         if let Some((first, last)) = visible {
             let start = FIRST_STRETCH + self.sections.len() as u32;
-            self.draws.push((4, start..start + (last - first) as u32 + 1));
+            self.draws.push((0..4, start..start + (last - first) as u32 + 1));
             self.sections.extend(sections[first..last + 2].iter().map(|section| GpuSection {
                 centre: (section.centre - camera).as_vec3(),
                 half_width: section.half_width as f32,

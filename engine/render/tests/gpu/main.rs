@@ -32,3 +32,4 @@ mod terrain;
 mod timing;
 mod warm_up;
 mod water;
+mod waves;

@@ -5,7 +5,8 @@ use glam::DVec2;
 use crate::world::World;
 
 pub use crate::water::{
-    RiverSection, SHORTEST_SWELL, StillWater, WaterBody, WaterExtent, Wave, wave_height,
+    CASCADES, Cascade, RiverSection, SWELL_CASCADES, SeaBed, SeaState, StillWater, Surf,
+    TILE_MODES, TILE_TEXELS, WaterBody, WaterExtent, Waves,
 };
 
 /// The sea, lakes and rivers.
@@ -24,8 +25,8 @@ impl<'a> WaterView<'a> {
     }
 
     /// One body's waves at the latest tick, as [`World::water_at`] has them.
-    pub fn waves(self, body: usize) -> Vec<Wave> {
-        self.bodies()[body].waves(self.0.wind_on_water(), self.0.clock().as_secs_f64())
+    pub fn waves(self, body: usize) -> Waves<'a> {
+        self.0.waves(body)
     }
 
     /// The highest water whose outline holds a place, even if the ground there is above it.

@@ -1,7 +1,14 @@
 //! Sea, lakes and rivers.
 
+mod bed;
+mod cascades;
 mod river;
+mod spectrum;
+mod surf;
+mod tile;
 mod waves;
+
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use rainshadow_core::geometry::Area;
@@ -10,11 +17,15 @@ use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
 
 use crate::earthworks::Earthworks;
-use crate::terrain::RoadBed;
+use crate::terrain::{Heightfield, RoadBed};
+use waves::Tiles;
 
+pub use bed::SeaBed;
+pub use cascades::{CASCADES, Cascade, SWELL_CASCADES, TILE_MODES, TILE_TEXELS};
 pub use river::RiverSection;
 pub(crate) use river::{Waypoint, course};
-pub use waves::{SHORTEST_SWELL, Wave, height as wave_height};
+pub use surf::Surf;
+pub use waves::{SeaState, Waves};
 
 /// The water at one place and moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,17 +61,6 @@ pub enum WaterExtent {
     River(Vec<RiverSection>),
 }
 
-impl WaterBody {
-    pub fn waves(&self, wind: DVec2, clock: f64) -> Vec<Wave> {
-        let mut waves = waves::waves(wind, self.fetch.max(1e-6), clock);
-        // A river is drawn as a ribbon, which has no vertices for a swell to move.
-        if let WaterExtent::River(_) = self.extent {
-            waves.retain(|wave| wave.vector.length() * SHORTEST_SWELL > std::f64::consts::TAU);
-        }
-        waves
-    }
-}
-
 /// The water at a place, without its waves.
 #[derive(Clone, Copy)]
 pub struct StillWater {
@@ -77,6 +77,8 @@ pub struct WaterBodies {
     pub bodies: Vec<WaterBody>,
     stretches: RTree<Stretch>,
     pub(crate) beds: Earthworks,
+    /// Those of the moment that was last asked about.
+    tiles: Mutex<Option<Arc<Tiles>>>,
 }
 
 impl WaterBodies {
@@ -96,7 +98,8 @@ impl WaterBodies {
             };
             stretches.extend(areas.into_iter().enumerate().map(stretch));
         }
-        Self { bodies, stretches: RTree::bulk_load(stretches), beds: Earthworks::new(beds) }
+        let (stretches, beds) = (RTree::bulk_load(stretches), Earthworks::new(beds));
+        Self { bodies, stretches, beds, tiles: Mutex::default() }
     }
 
     /// The highest water whose bounds hold a place, whether or not the ground there is above it.
@@ -130,10 +133,28 @@ impl WaterBodies {
         near.filter_map(still).max_by(|a, b| a.level.total_cmp(&b.level))
     }
 
-    pub fn surface_at(&self, position: DVec2, wind: DVec2, clock: f64) -> Option<WaterSurface> {
+    pub(crate) fn waves<'a>(
+        &self,
+        body: usize,
+        wind: DVec2,
+        clock: f64,
+        ground: &'a Heightfield,
+    ) -> Waves<'a> {
+        let state = SeaState::new(&self.bodies[body], wind, clock);
+        let mut kept = self.tiles.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.take_if(|tiles| (tiles.wind, tiles.clock) != (wind, clock));
+        let tiles = kept.get_or_insert_with(|| Tiles::new(wind, clock).into()).clone();
+        Waves { state, tiles, bed: SeaBed::new(ground) }
+    }
+
+    /// `waves` are those of the body that `still` is in.
+    pub(crate) fn surface_at(
+        &self,
+        position: DVec2,
+        still: StillWater,
+        waves: &Waves<'_>,
+    ) -> WaterSurface {
         const STEP: f64 = 0.05;
-        let still = self.still_at(position)?;
-        let waves = self.bodies[still.body].waves(wind, clock);
         let [here, east, south] = [DVec2::ZERO, DVec2::X, DVec2::Y].map(|side| {
             let place = position + side * STEP;
             let level = self
@@ -141,10 +162,10 @@ impl WaterBodies {
                 .filter(|other| other.body == still.body)
                 .unwrap_or(still)
                 .level;
-            level + waves::height(&waves, place)
+            waves.surface(level, place)
         });
         let normal = DVec3::new(here - east, STEP, here - south).normalize();
-        Some(WaterSurface { height: here, normal, flow: still.flow })
+        WaterSurface { height: here, normal, flow: still.flow }
     }
 }
 

@@ -59,7 +59,7 @@ use crate::settings::Settings;
 use crate::sky::{CelestialState, Sky};
 use crate::streaming::{Colliders, Footprints, LayerCondition, Residents, Streamer};
 use crate::terrain::{Change, ChangeKind, Terrain, TerrainData, ZoneTree};
-use crate::water::{WaterBodies, WaterSurface};
+use crate::water::{WaterBodies, WaterSurface, Waves};
 use crate::weather::WeatherSim;
 use animation::AnimationState;
 use brush::History;
@@ -261,14 +261,17 @@ impl World {
     /// The water at a place, as it is drawn near the camera. It is `None` where the ground is dry.
     pub fn water_at(&self, x: f64, z: f64) -> Option<WaterSurface> {
         let (position, ground) = (DVec2::new(x, z), &self.terrain.data);
-        let surface =
-            self.waters.surface_at(position, self.wind_on_water(), self.clock().as_secs_f64())?;
+        let still = self.waters.still_at(position)?;
+        let surface = self.waters.surface_at(position, still, &self.waves(still.body));
         let has_ground = ground.heights.area().contains(position) && !ground.is_hole(position);
         (!has_ground || surface.height > self.terrain().height_at(x, z)).then_some(surface)
     }
 
-    pub(crate) fn wind_on_water(&self) -> DVec2 {
-        self.weather.first().conditions(&self.weather.climate, self.clock).wind.as_dvec2()
+    /// Those of one body of water, at the latest tick and in the first viewer's wind.
+    pub(crate) fn waves(&self, body: usize) -> Waves<'_> {
+        let wind = self.weather.first().conditions(&self.weather.climate, self.clock).wind;
+        let (clock, ground) = (self.clock().as_secs_f64(), &self.terrain.data.heights);
+        self.waters.waves(body, wind.as_dvec2(), clock, ground)
     }
 
     /// The least and greatest corner of a box around the terrain and every object.

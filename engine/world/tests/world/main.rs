@@ -35,6 +35,7 @@ mod vector_files;
 mod vectors;
 mod viewers;
 mod water;
+mod waves;
 mod weather;
 
 use std::path::{Path, PathBuf};
