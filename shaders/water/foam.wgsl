@@ -6,8 +6,8 @@
 #import rainshadow::water::bodies::{Body, water}
 #import rainshadow::water::waves::WaveSlopes
 
-// In m/s: force 3 on Beaufort's scale.
-const FIRST_WHITECAPS: f32 = 4.5;
+// In m/s: force 4 on Beaufort's scale.
+const FIRST_WHITECAPS: f32 = 5.5;
 
 fn has_whitecaps(body: Body) -> bool {
     return water.wind_speed > FIRST_WHITECAPS && body.swell.z > 0.02;
@@ -19,12 +19,12 @@ fn whitecaps(body: Body, waves: WaveSlopes) -> f32 {
         return 0.0;
     }
     // In standard deviations, so that they cover about what Monahan (1980) found for the wind.
-    let threshold = max(1.75, 4.9 - 0.72 * log2(water.wind_speed * water.wind_speed / 16.0)) * sqrt(waves.squeeze_variance.x + 1e-3);
+    let threshold = max(1.9, 3.3 - 0.45 * log2(water.wind_speed * water.wind_speed / 16.0)) * sqrt(waves.squeeze_variance.x + 1e-3);
     let softness = sqrt(0.35 * waves.squeeze_variance.y + 0.1 * waves.squeeze_variance.x + 1e-5);
     let now = 1.0 / (1.0 + exp(min((threshold - waves.squeeze) / softness, 20.0)));
     let past = vec4f(0.78, 0.64, 0.54, 0.46) / (1.0 + exp(min((threshold - waves.past_squeeze) / softness, vec4f(20.0))));
     let thickness = max(max(1.05 * now, past.x), max(past.y, max(past.z, past.w)));
-    return thickness * smoothstep(FIRST_WHITECAPS, 6.0, water.wind_speed) * smoothstep(0.02, 0.08, body.swell.z);
+    return thickness * smoothstep(FIRST_WHITECAPS, 7.0, water.wind_speed) * smoothstep(0.02, 0.08, body.swell.z);
 }
 
 struct Foam {

@@ -19,6 +19,10 @@ struct Bed {
     rise: vec2f,
 }
 
+fn node_height(node: vec2i, level: u32) -> f32 {
+    return textureLoad(bed_map, node & (vec2i(textureDimensions(bed_map)) - 1), level, 0).x - view.altitude;
+}
+
 // A quadratic B-spline's rise per metre, and its height.
 fn bed_spline(rest: vec2f, level: u32) -> vec3f {
     let scale = exp2(-f32(level));
@@ -27,23 +31,28 @@ fn bed_spline(rest: vec2f, level: u32) -> vec3f {
     let within = place - nearest;
     let slopes = mat3x2f(within - 0.5, -2.0 * within, within + 0.5);
     let weights = mat3x2f(0.5 * slopes[0] * slopes[0], 0.75 - within * within, 0.5 * slopes[2] * slopes[2]);
-    let last = vec2i(textureDimensions(bed_map)) - 1;
     var sum = vec3f(0.0);
     for (var z = 0; z < 3; z++) {
         for (var x = 0; x < 3; x++) {
-            let height = textureLoad(bed_map, (vec2i(nearest) + vec2i(x, z) - 1) & last, level, 0).x - view.altitude;
+            let height = node_height(vec2i(nearest) + vec2i(x, z) - 1, level);
             sum += height * vec3f(slopes[x].x * weights[z].y, weights[x].x * slopes[z].y, weights[x].x * weights[z].y);
         }
     }
     return vec3f(sum.xy * water.bed_scale * scale, sum.z);
 }
 
-fn bed_at(body: Body, rest: vec2f) -> Bed {
-    const LEVELS = 4.0;
+const LEVELS: f32 = 4.0;
+
+// Its whole part is the finest level that holds a place.
+fn bed_level(rest: vec2f) -> f32 {
     // The nodes that every level has on each side of the camera.
     const HELD = 108.0;
     let nodes = abs(rest * water.bed_scale);
-    let span = max(log2(max(nodes.x, nodes.y) / HELD) + 1.0, 0.0);
+    return max(log2(max(nodes.x, nodes.y) / HELD) + 1.0, 0.0);
+}
+
+fn bed_at(body: Body, rest: vec2f) -> Bed {
+    let span = bed_level(rest);
     if body.surf_height == 0.0 || span >= LEVELS {
         return Bed(REACH, vec2f(0.0));
     }
@@ -55,6 +64,17 @@ fn bed_at(body: Body, rest: vec2f) -> Bed {
         bed = mix(bed, select(bed_spline(rest, u32(min(span + 1.0, LEVELS - 1.0))), deep, span > LEVELS - 1.0), coarser);
     }
     return Bed((body.level - bed.z) / body.surf_height, bed.xy);
+}
+
+// Most water is so deep that the nearest node tells. That fails at a cliff, so it serves only for shading.
+fn bed_for_shading(body: Body, rest: vec2f) -> Bed {
+    let level = min(floor(bed_level(rest)), LEVELS - 1.0);
+    let scale = exp2(-level);
+    let nearest = vec2i(floor((water.bed_origin + rest * water.bed_scale) * scale + 0.5));
+    if node_height(nearest, u32(level)) + 0.4 / (water.bed_scale.x * scale) < body.level - REACH * body.surf_height {
+        return Bed(REACH, vec2f(0.0));
+    }
+    return bed_at(body, rest);
 }
 
 // What is left of each cascade that moves the surface.

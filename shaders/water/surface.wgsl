@@ -23,7 +23,7 @@
     Body, WaterOutput, bodies, deep_radiance, rain_occlusion_maps, scene_colour, sections, snell_window, wake_map, water,
 }
 #import rainshadow::water::foam::{foam_at, has_whitecaps, whitecaps}
-#import rainshadow::water::shore::{bed_at, breakers, open_sizes, surf_height}
+#import rainshadow::water::shore::{bed_at, bed_for_shading, breakers, open_sizes, surf_height}
 #import rainshadow::water::waves::{wave_displacement, wave_slopes}
 
 const SPOKES: u32 = #{WATER_SPOKES}u;
@@ -143,9 +143,10 @@ fn fragment(in: Varyings) -> WaterOutput {
     let place = in.rest + water.anchor;
     let direction = view_direction(pixel);
 
-    let bed = bed_at(body, in.rest);
-    let gust = 0.9 + 0.45 * value_noise(place / 37.0, 7u).x;
-    let waves = wave_slopes(body, open_sizes(body, bed), in.rest, footprint, gust, has_whitecaps(body));
+    let bed = bed_for_shading(body, in.rest);
+    // Gusts roughen the water in patches, and a lake's shores shelter it.
+    let gust = (0.9 + 0.45 * value_noise(place / 37.0, 7u).x) * mix(0.75, 1.0, saturate(3.0 * body.surf_height));
+    let waves = wave_slopes(open_sizes(body, bed), gust * body.ripples, in.rest, footprint, has_whitecaps(body));
     let surf = breakers(body, bed, in.rest, footprint, clamp(4.0 * waves.squeeze, -1.0, 1.0));
     var disturbance = wake(in.relative);
     if is_river {

@@ -2,7 +2,7 @@
 // spectrum. `water/waves.rs` sums the same ones.
 
 #import rainshadow::atmosphere::sky::wrapping_sampler
-#import rainshadow::water::bodies::{Body, water}
+#import rainshadow::water::bodies::water
 
 const SIDE: u32 = #{SEA_TILE_TEXELS}u;
 const SWELL_CASCADES: u32 = #{SWELL_CASCADES}u;
@@ -111,36 +111,40 @@ struct WaveSlopes {
     squeeze_variance: vec2f,
 }
 
-// `sizes` are those of the swell's cascades, and `gust` scales the ripples.
-fn wave_slopes(body: Body, sizes: vec3f, rest: vec2f, footprint: f32, gust: f32, wants_past: bool) -> WaveSlopes {
-    var sum = WaveSlopes();
-    var squeeze = 0.0;
-    for (var index = 0u; index < FIRST_DISPLACEMENT; index++) {
-        let cascade = cascades[index];
-        let is_swell = index < SWELL_CASCADES;
-        let size = select(gust * body.ripples, sizes, is_swell)[index % SWELL_CASCADES];
-        let mip = select(9.0, log2(footprint / cascade.texel) - 0.3, index < water.cascade_count);
-        let variance = size * size * cascade.number * cascade.number;
-        let lost = variance * smoothstep(-0.3, LAST_MIP + 0.6, mip);
-        let share = size * saturate(LAST_MIP + 1.0 - mip);
-        sum.lost += lost;
-        if is_swell {
-            sum.squeeze_variance += vec2f(variance, lost);
-        }
-        if share > 0.0 {
-            let stripes = stripes_at(cascade, rest);
-            let own = share * sample_stripes(stripes, index, mip);
-            sum.slope += own.xy;
-            sum.height += own.w;
-            squeeze += own.z;
-            // Ripples only fray a whitecap's edge.
-            sum.squeeze += own.z * select(0.3, 1.0, is_swell);
-            if is_swell && wants_past {
-                sum.past_squeeze += share * sample_stripes(stripes, FIRST_PAST + index, mip);
-            }
+// Adds one cascade of this `size`. `octaves` is the logarithm of the pixel's footprint.
+fn add_cascade(sum: ptr<function, WaveSlopes>, index: u32, size: f32, rest: vec2f, octaves: f32, wants_past: bool) {
+    let is_swell = index < SWELL_CASCADES;
+    let mip = select(9.0, octaves + 2.0 * f32(index), index < water.cascade_count);
+    let steepness = size * cascades[index].number;
+    let variance = steepness * steepness * vec2f(1.0, smoothstep(-0.3, LAST_MIP + 0.6, mip));
+    (*sum).lost += variance.y;
+    (*sum).squeeze_variance += variance * f32(is_swell);
+    // One that would hardly tilt the normal is not worth its samples.
+    let share = size * saturate(LAST_MIP + 1.0 - mip) * saturate(500.0 * steepness - 1.0);
+    if share > 0.0 {
+        let stripes = stripes_at(cascades[index], rest);
+        let own = share * sample_stripes(stripes, index, mip);
+        (*sum).slope += own.xy;
+        (*sum).height += own.w;
+        // Ripples only fray a whitecap's edge.
+        (*sum).squeeze += own.z * select(0.3, 1.0, is_swell);
+        if wants_past {
+            (*sum).past_squeeze += share * sample_stripes(stripes, FIRST_PAST + index, mip);
         }
     }
+}
+
+// `swell` and `ripples` are the sizes of the cascades.
+fn wave_slopes(swell: vec3f, ripples: vec3f, rest: vec2f, footprint: f32, wants_past: bool) -> WaveSlopes {
+    var sum = WaveSlopes();
+    let octaves = log2(footprint / cascades[0].texel) - 0.3;
+    add_cascade(&sum, 0u, swell.x, rest, octaves, wants_past);
+    add_cascade(&sum, 1u, swell.y, rest, octaves, wants_past);
+    add_cascade(&sum, 2u, swell.z, rest, octaves, wants_past);
+    add_cascade(&sum, 3u, ripples.x, rest, octaves, false);
+    add_cascade(&sum, 4u, ripples.y, rest, octaves, false);
+    add_cascade(&sum, 5u, ripples.z, rest, octaves, false);
     // Where the water is squeezed, the same rise has a shorter run.
-    sum.slope /= max(1.0 - squeeze, 0.5);
+    sum.slope /= max(1.0 - 1.3 * sum.squeeze, 0.5);
     return sum;
 }

@@ -10,7 +10,7 @@ use rainshadow_world::views::terrain::TerrainData;
 use crate::frame_data::Viewpoint;
 
 /// Vertices around a ring.
-pub(crate) const SPOKES: u32 = 192;
+pub(crate) const SPOKES: u32 = 144;
 pub(crate) const RING_LIMIT: u32 = 512;
 /// The spokes, and the rings, of a block. No block straddles an axis, so its corners bound it.
 const BLOCK: u32 = SPOKES / 16;

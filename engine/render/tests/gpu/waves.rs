@@ -37,13 +37,16 @@ fn whitecaps_cover_about_what_monahan_found() {
     let _files =
         rig.edit_shader("water/surface.wgsl", "WaterOutput(colour,", "WaterOutput(vec4f(foam),");
     rig.view.set_output(Output::Radiance);
-    let [calm, breeze, gale] = ["overcast", "cloudy", "windy"].map(|weather| {
+    for weather in ["mist", "thunderstorm", "windy"] {
         rig.world.set_weather(weather, Duration::ZERO).unwrap();
-        let camera = above(5000.0, 5000.0, 200.0);
+        let camera = above(5000.0, 5000.0, 300.0);
         rig.frame(&camera);
-        f64::from(rig.picture(&camera).mean().x)
-    });
-    println!("{calm} {breeze} {gale}");
+        let cover = f64::from(rig.picture(&camera).mean().x);
+        let expected = 3.84e-6 * rig.world.weather().wind.length().powf(3.41);
+        println!("{cover:.4} against {expected:.4}");
+        // His own photographs scatter by more.
+        assert!((expected / 3.0 - 1e-6..3.0 * expected).contains(&cover), "{cover} in {weather}");
+    }
 }
 
 #[test]
