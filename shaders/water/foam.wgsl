@@ -6,25 +6,34 @@
 #import rainshadow::water::bodies::{Body, water}
 #import rainshadow::water::waves::WaveSlopes
 
-// In m/s: force 4 on Beaufort's scale.
-const FIRST_WHITECAPS: f32 = 5.5;
+const FIRST_WHITECAPS: f32 = #{WHITECAP_WIND}.0;
 
 fn has_whitecaps(body: Body) -> bool {
     return water.wind_speed > FIRST_WHITECAPS && body.swell.z > 0.02;
 }
 
-// How thick their foam is, from 0 to 1. It stays where the crest broke, and thins.
-fn whitecaps(body: Body, waves: WaveSlopes) -> f32 {
+struct Whitecaps {
+    // Of their foam, from 0 to 1. It stays where the crest broke, and thins.
+    thickness: f32,
+    // The share of the pixel under those that are too small to tell apart.
+    unresolved: f32,
+}
+
+fn whitecaps(body: Body, waves: WaveSlopes) -> Whitecaps {
     if !has_whitecaps(body) {
-        return 0.0;
+        return Whitecaps();
     }
     // In standard deviations, so that they cover about what Monahan (1980) found for the wind.
-    let threshold = max(1.9, 3.3 - 0.45 * log2(water.wind_speed * water.wind_speed / 16.0)) * sqrt(waves.squeeze_variance.x + 1e-3);
-    let softness = sqrt(0.35 * waves.squeeze_variance.y + 0.1 * waves.squeeze_variance.x + 1e-5);
-    let now = 1.0 / (1.0 + exp(min((threshold - waves.squeeze) / softness, 20.0)));
+    let rarity = max(1.9, 5.1 - 0.9 * log2(water.wind_speed));
+    let variance = waves.squeeze_variance;
+    let threshold = rarity * sqrt(variance.x + 1e-3);
+    let softness = sqrt(0.35 * variance.y + 0.1 * variance.x + 1e-5);
+    let now = 1.05 / (1.0 + exp(min((threshold - waves.squeeze) / softness, 20.0)));
     let past = vec4f(0.78, 0.64, 0.54, 0.46) / (1.0 + exp(min((threshold - waves.past_squeeze) / softness, vec4f(20.0))));
-    let thickness = max(max(1.05 * now, past.x), max(past.y, max(past.z, past.w)));
-    return thickness * smoothstep(FIRST_WHITECAPS, 7.0, water.wind_speed) * smoothstep(0.02, 0.08, body.swell.z);
+    let thickness = max(max(now, past.x), max(past.y, max(past.z, past.w)));
+    let unresolved = 0.14 * exp(-0.5 * rarity * rarity) * smoothstep(0.1, 0.7, variance.y / (variance.x + 1e-3));
+    let strength = smoothstep(FIRST_WHITECAPS, 7.0, water.wind_speed) * smoothstep(0.02, 0.08, body.swell.z);
+    return Whitecaps(thickness * strength, unresolved * strength);
 }
 
 struct Foam {

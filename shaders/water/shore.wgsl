@@ -135,6 +135,8 @@ struct Breakers {
     foam: f32,
     // How much of a wave's thin, unbroken crest is here.
     crest: f32,
+    // The metres that the waves have carried the foam, which ebbs and flows.
+    surge: vec2f,
 }
 
 // `churn` is a noise from -1 to 1, which frays the white water.
@@ -157,9 +159,11 @@ fn breakers(body: Body, bed: Bed, rest: vec2f, footprint: f32, churn: f32) -> Br
     let trail = exp((1.5 * churn - 4.5) * surf.since_crest);
     let lingering = 0.36 * smoothstep(0.55, 1.3, surf.excess);
     // It has spent itself by the time that it is swash.
-    let fresh = mix(0.62, 1.1, smoothstep(-0.1, 0.6, bed.depth));
+    let fresh = mix(0.62, 1.02, smoothstep(-0.1, 0.6, bed.depth));
     let foam = mix(lingering, fresh, broken * mix(0.35, max(roller, trail), resolved));
     // A lake's wavelets hardly whiten.
     let vigour = smoothstep(0.03, 0.4, body.surf_height) * smoothstep(0.1, 0.7, surf.beach);
-    return Breakers(slope, foam * vigour, saturate(1.6 * surf.height / body.surf_height));
+    let swing = cos(2.0 * PI * (surf.since_crest - 0.25)) * body.surf_height * (1.0 - smoothstep(0.0, REACH, bed.depth));
+    let surge = swing * bed.rise / (0.04 + 4.0 * dot(bed.rise, bed.rise) + length(bed.rise));
+    return Breakers(slope, foam * vigour, saturate(1.6 * surf.height / body.surf_height), surge);
 }

@@ -90,9 +90,13 @@ fn wake(position: vec3f) -> Disturbance {
     return Disturbance((vec2f(east, south) - here.x) * water.wake_scale / (2.0 * step), here.w);
 }
 
-// Eddies are fixed to the moment at which their water set out, so they travel at its speed.
+// What is fixed to the moment at which a river's water set out travels at its speed.
+fn in_current(in: Varyings) -> vec2f {
+    return vec2f(in.current.y, in.current.z * 1.4);
+}
+
 fn eddies(in: Varyings, footprint: f32) -> Disturbance {
-    let place = vec2f(in.current.y, in.current.z * 1.4);
+    let place = in_current(in);
     let broad = value_noise(place * 0.7, 1u);
     let fine = value_noise(place * 2.6 + broad.xy, 2u) * saturate(1.5 - 2.0 * footprint);
     let finest = value_noise(place * 8.0 + fine.xy, 3u) * saturate(1.5 - 8.0 * footprint);
@@ -175,9 +179,10 @@ fn fragment(in: Varyings) -> WaterOutput {
     let through = water_transmittance(body.extinction, below, steepness);
 
     let edge = mix(0.35, 0.85, saturate(body.surf_height / 0.4)) * saturate(1.0 - depth / (0.07 + 0.04 * body.surf_height));
-    let thickness = max(max(surf.foam, edge), max(disturbance.foam, whitecaps(body, waves)));
-    let froth = foam_at(thickness, place, footprint);
-    let foam = froth.cover;
+    let caps = whitecaps(body, waves);
+    let thickness = max(max(surf.foam, edge), max(disturbance.foam, caps.thickness));
+    let froth = foam_at(thickness, select(place - surf.surge, in_current(in), is_river), footprint);
+    let foam = mix(froth.cover, 1.0, caps.unresolved);
     // Light comes through a crest, and off the bubbles under foam, by a short way that leaves it green.
     let crest = max(surf.crest, saturate(waves.height / (body.surf_height + 0.6) + waves.squeeze)) * (1.0 - 0.7 * abs(direction.y));
     let glow = (0.07 * crest * crest + 0.09 * saturate(thickness)) * exp(-2.5 * body.extinction);

@@ -80,7 +80,7 @@ fn wave_displacement(sizes: vec3f, rest: vec2f, spacing: f32) -> vec3f {
     var moved = vec3f(0.0);
     for (var index = 0u; index < SWELL_CASCADES; index++) {
         let cascade = cascades[index];
-        let mip = log2(spacing / cascade.texel);
+        let mip = log2(spacing / cascade.texel) - 0.5;
         let size = sizes[index] * saturate(LAST_MIP + 1.0 - mip);
         if size > 0.0 {
             let stripes = stripes_at(cascade, rest);

@@ -28,10 +28,10 @@ fn fragment(in: Slice) -> @location(0) vec4f {
     }
     let bed = bed_at(body, position.xz);
     let reach = RUN_UP * (0.85 + 0.15 * dot(water.downwind, bed.rise) / (length(bed.rise) + 0.02) + 0.12 * along_shore(position.xz).z);
-    // Whatever floats or stands there moves or is steep, and a band on it would look painted.
+    // Only the ground: a band would slide over whatever floats.
     let is_ground = saturate(2.0 - 3.0 * abs(above + bed.depth) * body.surf_height);
     // Rain has darkened the rest already.
     let wetness = smoothstep(0.05, 0.2, body.surf_height) * (1.0 - smoothstep(0.75 * reach, 1.15 * reach, above)) * smoothstep(-FADED, 0.0, above) * is_ground * saturate(1.0 - 0.3 * water.rainfall);
     let clear = haze_along(normalize(position), position).a;
-    return vec4f(1.0 - wetness * clear * clear * vec3f(0.42, 0.45, 0.47), 1.0);
+    return vec4f(vec3f(1.0 - 0.42 * wetness * clear * clear), 1.0);
 }

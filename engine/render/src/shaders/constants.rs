@@ -61,6 +61,7 @@ pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
     ("SEA_CASCADES", CASCADES as u32),
     ("SWELL_CASCADES", SWELL_CASCADES as u32),
     ("SEA_TILE_TEXELS", TILE_TEXELS as u32),
+    ("WHITECAP_WIND", water::WHITECAP_WIND),
     ("WATER_SPOKES", water::SPOKES),
     ("WATER_RINGS", water::RING_LIMIT),
     ("FIRST_STRETCH", water::FIRST_STRETCH),

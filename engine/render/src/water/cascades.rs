@@ -18,6 +18,8 @@ const LAYERS: u32 = (CASCADES + 2 * SWELL_CASCADES) as u32;
 /// A fourth would hold no waves.
 const MIPS: u32 = 3;
 const SIDE: u32 = TILE_TEXELS as u32;
+/// In m/s. A lighter wind raises no whitecaps, so nothing reads the past.
+pub(crate) const WHITECAP_WIND: u32 = 5;
 
 const fn step(entry: &'static str) -> ScreenPassDesc {
     use Binding::{Storage, StorageTexture, WritableStorage};
@@ -116,8 +118,10 @@ impl Cascades {
             let ([halves, fields], [fine, middle, coarse]) = (&self.sums, &self.mips);
             let own: [&dyn Bindable; 7] =
                 [&self.placements, &self.modes, halves, fields, fine, middle, coarse];
+            let has_whitecaps = environment.weather.wind.length() > WHITECAP_WIND as f32;
+            let layers = if has_whitecaps { LAYERS } else { LAYERS - SWELL_CASCADES as u32 };
             for (desc, groups) in [(&ROWS, SIDE / 2), (&COLUMNS, SIDE), (&STORE, SIDE / 16)] {
-                encoder.begin_compute(desc, &own)?.dispatch_workgroups(groups, LAYERS, 1);
+                encoder.begin_compute(desc, &own)?.dispatch_workgroups(groups, layers, 1);
             }
         }
         Ok(())

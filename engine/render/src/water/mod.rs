@@ -29,6 +29,7 @@ use bed::BedMap;
 use cascades::Cascades;
 use visible::VisibleWater;
 
+pub(crate) use cascades::WHITECAP_WIND;
 pub(crate) use rings::{RING_LIMIT, SPOKES};
 pub(crate) use visible::FIRST_STRETCH;
 pub(crate) use wake::{WakeInputs, WakeSim};
@@ -111,6 +112,10 @@ pub(crate) fn submersion(world: &World, viewpoint: &Viewpoint) -> Option<Submers
     let camera = viewpoint.camera.position;
     let still =
         WaterView::of(world).still_at(camera.xz()).filter(|_| !viewpoint.is_orthographic)?;
+    // This spares summing the waves.
+    if camera.y > still.level + WaterView::of(world).waves(still.body).reach() {
+        return None;
+    }
     let overhead = world.water_at(camera.x, camera.z)?.height - camera.y;
     (overhead > 0.0).then_some(Submersion { body: still.body, overhead })
 }
