@@ -34,6 +34,7 @@ pub const RENDER_FEATURES: &[&str] = &[
     "atmosphere",
     "clouds",
     "debug_draw",
+    "fog",
     "foliage",
     "gi",
     "lighting",
