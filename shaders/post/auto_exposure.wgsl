@@ -1,9 +1,8 @@
 // Automatic exposure. The incident light sets it, so that turning the camera changes nothing. The
 // picture corrects it only when it is far too dark or bright: indoors, on snow or under a lamp.
 
-#import rainshadow::atmosphere::sky::{sky, sky_light, sky_sampler}
-#import rainshadow::common::math::luminance
-#import rainshadow::post::exposure::Exposure
+#import rainshadow::atmosphere::sky::{sky, sky_light}
+#import rainshadow::post::exposure::{BINS, CELLS, Exposure, LOWEST_STOP, bin_of, eye_reserve}
 
 struct AutoExposure {
     // The share of the way to its goal that the exposure goes in this frame.
@@ -13,34 +12,51 @@ struct AutoExposure {
 }
 
 @group(3) @binding(0) var<uniform> metering: AutoExposure;
-@group(3) @binding(1) var picture: texture_2d<f32>;
+@group(3) @binding(1) var<storage> histograms: array<f32>;
 @group(3) @binding(2) var<storage, read_write> exposure: Exposure;
 
-const SIDE: u32 = 64u;
-// The mean of a picture that needs no correction lies between these, at noon.
-const USUAL: vec2f = vec2f(0.05, 0.55);
-var<workgroup> rows: array<f32, SIDE>;
+// The mean of a picture that needs no correction lies between these stops, at noon.
+const USUAL: vec2f = vec2f(-4.7, -0.85);
+// The most that the exposure opens by, at night and by day.
+const MOST_STOPS: vec2f = vec2f(2.0, 7.0);
+const MIDDLE_GREY: f32 = 0.18;
+var<workgroup> shares: array<f32, BINS>;
 
-@compute @workgroup_size(SIDE)
-fn measure(@builtin(local_invocation_index) row: u32) {
-    // A mean of square roots notices a lamp, which one of logarithms would not, but not a glint.
-    var sum = 0.0;
-    for (var column = 0u; column < SIDE; column++) {
-        let light = textureSampleLevel(picture, sky_sampler, (vec2f(vec2u(column, row)) + 0.5) / f32(SIDE), 0.0).rgb;
-        sum += sqrt(clamp(luminance(light) * sky_light.adaptation / sky_light.mood, 0.0, 1e4));
+// In stops.
+fn correction() -> f32 {
+    var log_mean = 0.0;
+    var root_mean = 0.0;
+    for (var bin = 0u; bin < BINS; bin++) {
+        let stops = f32(bin) + LOWEST_STOP - log2(sky_light.mood);
+        log_mean += shares[bin] * stops;
+        root_mean += shares[bin] * exp2(0.5 * stops);
     }
-    rows[row] = sum;
+    // A mean of square roots notices a lamp, but not a glint. One of logarithms notices the room around a window.
+    let lights = 2.0 * log2(root_mean);
+    let opening = 0.9 * max(USUAL.x - mix(lights, log_mean, 0.7), 0.0);
+    return min(opening, mix(MOST_STOPS.x, MOST_STOPS.y, eye_reserve(sky_light.mood))) - 0.75 * max(lights - USUAL.y, 0.0);
+}
+
+@compute @workgroup_size(BINS)
+fn measure(@builtin(local_invocation_index) bin: u32) {
+    var sum = 0.0;
+    for (var cell = 0u; cell < CELLS.x * CELLS.y; cell++) {
+        sum += histograms[cell * BINS + bin];
+    }
+    shares[bin] = sum / f32(CELLS.x * CELLS.y);
     workgroupBarrier();
-    if row != 0u {
+    if bin != 0u {
         return;
     }
-    for (var other = 1u; other < SIDE; other++) {
-        sum += rows[other];
-    }
-    let mean = max(pow(sum / f32(SIDE * SIDE), 2.0), 1e-6);
-    let correction = min(0.75 * log2(clamp(mean, USUAL.x, USUAL.y) / mean), 3.0) + metering.bias;
     let is_fixed = sky.fixed_adaptation > 0.0;
-    let goal = log2(sky_light.adaptation * sky.exposure) + select(correction, 0.0, is_fixed);
+    let metered = log2(sky_light.adaptation * sky.exposure);
+    let goal = metered + select(correction() + metering.bias, 0.0, is_fixed);
     exposure.stops = select(mix(exposure.stops, goal, metering.adaptation_rate), goal, metering.adaptation_rate >= 1.0 || is_fixed);
     exposure.gain = exp2(exposure.stops) / sky.exposure;
+
+    let opened = exposure.stops - metered;
+    let grey_bin = bin_of(MIDDLE_GREY) - opened;
+    exposure.key_bin = grey_bin - 0.5 + select(log2(sky_light.mood) + metering.bias, 0.0, is_fixed);
+    // Outdoors, white clouds stay white. From indoors, all that lies outside is a highlight.
+    exposure.highlight_bin = grey_bin + 2.3 - clamp(0.7 * opened, 0.0, 1.7);
 }

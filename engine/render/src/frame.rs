@@ -4,6 +4,7 @@
 //! the passes, and its steps follow in that order. Only this module connects one feature to another,
 //! by handing what one has made to the next in a struct of inputs.
 
+mod camera;
 mod context;
 mod depth_maps;
 mod effects;
@@ -13,7 +14,7 @@ mod visibility;
 
 use glam::Vec3Swizzles;
 use rainshadow_gpu::Recorder;
-use rainshadow_world::views::cells::{CellView, VisibleCell};
+use rainshadow_world::views::cells::VisibleCell;
 use rainshadow_world::views::decals::DecalView;
 use rainshadow_world::views::effects::EffectView;
 use rainshadow_world::views::foliage::FoliageView;
@@ -34,7 +35,7 @@ use crate::lighting::{self, Ssao};
 use crate::lightning::{self, BoltInputs};
 use crate::objects::{ForwardInputs, ObjectDrawList, VisibleObjects};
 use crate::pass::{PassEncoder, ScreenPipelines, ShadingInputs, ViewUniform, WaterLayer};
-use crate::post::{Bloom, CellMap, ExposureInputs, PresentInputs, Taa, TaaInputs};
+use crate::post::{Taa, TaaInputs};
 use crate::rain::{self, Rain};
 use crate::scene::GpuScene;
 use crate::stats::FrameStats;
@@ -117,12 +118,14 @@ impl<'a> FrameContext<'a> {
             self.draw_water(&mut encoder, &clouds, submersion)?;
         }
 
-        // Post: TAA, what is too thin and quick for it, exposure, bloom and tone mapping.
+        // Post: the lens, TAA, what is too thin and quick for it, the shutter, and tone mapping.
         let mut picture = self.view.targets.lit.view.clone();
         if output.is_picture() {
             host(&mut self.lend(PassPoint::AfterLighting, &mut encoder.recorder));
+            self.defocus(&mut encoder, &temporal)?;
             picture = self.resolve_and_overlay(&mut encoder, &temporal, submersion)?;
             picture = self.draw_particles(&mut encoder, &clouds, picture)?;
+            picture = self.blur_motion(&mut encoder, &key, &temporal, picture)?;
         }
         self.present(&mut encoder, &temporal, &picture, &clouds)?;
         self.draw_debug_shapes(&mut encoder)?;
@@ -422,50 +425,5 @@ impl<'a> FrameContext<'a> {
             rain.draw_falling(encoder, gbuffer, lit)?;
         }
         Ok(lit.clone())
-    }
-
-    /// Exposure, bloom and tone mapping; or a debug view.
-    fn present(
-        &mut self,
-        encoder: &mut PassEncoder<'_>,
-        temporal: &TemporalFrame,
-        picture: &TextureView,
-        clouds: &TextureView,
-    ) -> Result<()> {
-        profiling::function_scope!();
-        let FrameInputs { world, settings, viewpoint, environment, target, .. } = self.inputs;
-        let (view, camera) = (&mut *self.view, viewpoint.camera.position);
-        let mut bloom = None;
-        if view.output == Output::Lit {
-            view.auto_exposure
-                .measure(encoder, ExposureInputs { environment, temporal, picture })?;
-            if settings.bloom {
-                let chain =
-                    view.targets.bloom.get_or_insert_with(|| Bloom::new(self.gpu, viewpoint.size));
-                bloom = Some(chain.draw(encoder, picture)?);
-            }
-        }
-        let inputs = PresentInputs {
-            settings,
-            output: view.output,
-            target,
-            format: view.format,
-            lit: picture,
-            cache: self
-                .gpu_scene
-                .terrain
-                .virtual_texture
-                .as_ref()
-                .map(|pages| pages.albedo_plane()),
-            page_requests: view.targets.gbuffer.page_requests(),
-            exposure: &view.auto_exposure.exposure,
-            bloom,
-            clouds,
-            heights: environment.heights,
-            far: viewpoint.world_depths[1],
-            cells: (view.output == Output::Cells)
-                .then(|| CellMap::new(&CellView::lock(world), camera.xz())),
-        };
-        self.shared.presenter.draw(encoder, inputs)
     }
 }

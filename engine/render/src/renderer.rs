@@ -9,7 +9,7 @@ use rainshadow_world::{Camera, Settings, World};
 
 use crate::error::{Error, Result, checked};
 use crate::frame::{FrameContext, FrameInputs, SharedPasses};
-use crate::frame_data::{Environment, Output, Viewpoint, unique_id};
+use crate::frame_data::{Environment, Viewpoint, unique_id};
 use crate::host::{Frame, PassLayout, PassPoint};
 use crate::pass::ScreenPipelines;
 use crate::pipeline_cache::PipelineCacheFile;
@@ -116,7 +116,7 @@ impl Renderer {
         let gpu = &self.gpu;
         let targets = ViewTargets::new(gpu, size)?;
         checked(&gpu.device, || {
-            self.shared.presenter.pipeline(gpu, Output::Lit, format)?;
+            self.shared.presenter.prepare(gpu, format)?;
             Ok(View::new(gpu, self.id, targets, format, &self.shared.atmosphere, &self.settings))
         })
     }

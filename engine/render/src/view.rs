@@ -22,7 +22,7 @@ use crate::memory::check_picture_fits;
 use crate::objects::ViewObjects;
 use crate::particles::Particles;
 use crate::pass::{HdrTarget, ViewUniform, view_layout};
-use crate::post::{AutoExposure, Bloom, Taa};
+use crate::post::{AutoExposure, Bloom, DepthOfField, LocalToneMap, MotionBlur, Taa};
 use crate::rain::Rain;
 use crate::terrain::PageRequester;
 use crate::water::Water;
@@ -77,6 +77,9 @@ pub(crate) struct ViewTargets {
     pub clouds: Option<Clouds>,
     pub taa: Option<Taa>,
     pub bloom: Option<Bloom>,
+    pub local_tone_map: Option<LocalToneMap>,
+    pub depth_of_field: Option<DepthOfField>,
+    pub motion_blur: Option<MotionBlur>,
 }
 
 impl ViewTargets {
@@ -99,6 +102,9 @@ impl ViewTargets {
                 clouds: None,
                 taa: None,
                 bloom: None,
+                local_tone_map: None,
+                depth_of_field: None,
+                motion_blur: None,
             })
         })
     }
@@ -226,6 +232,8 @@ impl View {
         targets.gi.take_if(|_| old.gi_cascades != settings.gi_cascades);
         targets.taa.take_if(|_| !settings.taa);
         targets.bloom.take_if(|_| !settings.bloom);
+        targets.depth_of_field.take_if(|_| settings.aperture.is_none());
+        targets.motion_blur.take_if(|_| settings.motion_blur == 0.0);
         self.page_requester.take_if(|_| !settings.vt.enabled);
         true
     }

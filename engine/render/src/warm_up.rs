@@ -13,6 +13,7 @@ use wgpu::TextureFormat;
 
 use crate::error::Result;
 use crate::frame::SharedPasses;
+use crate::frame_data::Output;
 use crate::pass::ScreenPipelines;
 use crate::scene::GpuScene;
 use crate::view::View;
@@ -80,7 +81,9 @@ pub(crate) fn prepare_pipelines(gpu: &Gpu, inputs: WarmUpInputs<'_>) -> Result<(
     if settings.gi {
         gi::GiPipelines::get_or_create(&mut shared.gi, gpu)?;
     }
-    shared.presenter.pipeline(gpu, view.output, view.format)?;
+    if view.output != Output::Lit {
+        shared.data_views.prepare(gpu, view.output, view.format)?;
+    }
     if effects.has_emitters() {
         view.particles.prepare(gpu)?;
     }

@@ -90,9 +90,10 @@ pub struct Settings {
     pub exposure: Option<f64>,
     /// The film-like curve. Without it, light is linear and may exceed 1.
     pub tone_map: bool,
-    /// How far bright and dark parts of the picture are each exposed for themselves, 0 to 1.
+    /// How far bright and dark parts of the picture are each exposed for themselves, 0 to 1. It
+    /// needs `tone_map`.
     pub local_tone_map: f64,
-    /// The weather's colour grade.
+    /// The weather's colour grade. It needs `tone_map`.
     pub grade: bool,
     /// The f-number of the lens, for depth of field. With `None` everything is sharp.
     pub aperture: Option<f64>,

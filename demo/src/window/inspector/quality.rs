@@ -28,6 +28,7 @@ pub fn show(ui: &mut Ui, state: &mut State, readings: &Readings<'_>) {
             (&mut settings.fog, "Fog"),
             (&mut settings.lights, "Lamps"),
             (&mut settings.tone_map, "Tone map"),
+            (&mut settings.grade, "Grade"),
             (&mut settings.vt.enabled, "Virtual texture"),
         ] {
             ui.checkbox(is_on, name);
@@ -48,6 +49,8 @@ pub fn show(ui: &mut Ui, state: &mut State, readings: &Readings<'_>) {
     ui.add(slider(&mut settings.foliage_distance, 0.0..=4.0).text("Plant distance"));
     ui.add(slider(&mut settings.foliage_detail, 0.0..=4.0).text("Plant detail"));
     ui.add(slider(&mut settings.flashes, 0.0..=1.0).text("Lightning's flash"));
+    ui.add(slider(&mut settings.local_tone_map, 0.0..=1.0).text("Local tone map"));
+    ui.add(slider(&mut settings.motion_blur, 0.0..=1.0).text("Motion blur"));
 }
 
 /// One that leaves a world's own value alone, though it be out of its range.

@@ -17,7 +17,7 @@ use crate::gi::GiPipelines;
 use crate::host::{Frame, LightViews, PassPoint};
 use crate::lighting::DEFERRED;
 use crate::pass::{PassEncoder, ScreenPipelines};
-use crate::post::{PageMaps, Presenter};
+use crate::post::{DataViews, PageMaps, Presenter};
 use crate::scene::GpuScene;
 use crate::stats::FrameStats;
 use crate::view::View;
@@ -30,6 +30,7 @@ pub(crate) struct SharedPasses {
     pub depth: DepthRecorder,
     pub light_views: LightViews,
     pub presenter: Presenter,
+    pub data_views: DataViews,
     pub cloud_noise: Option<CloudNoise>,
     pub gi: Option<GiPipelines>,
     pub page_maps: PageMaps,
@@ -46,6 +47,7 @@ impl SharedPasses {
             depth: DepthRecorder::new(gpu)?,
             light_views: LightViews::default(),
             presenter: Presenter::new(gpu),
+            data_views: DataViews::new(gpu),
             cloud_noise: None,
             gi: None,
             page_maps: PageMaps::default(),

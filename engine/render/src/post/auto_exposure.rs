@@ -1,21 +1,32 @@
-//! Auto exposure with eye adaptation. It meters incident light, and the picture only corrects that.
+//! Auto exposure with eye adaptation. It meters incident light, and histograms of the picture
+//! only correct that.
 
 use rainshadow_gpu::{Binding, Gpu, gpu_struct};
 use wgpu::BufferUsages;
 
+use super::easing::easing_rate;
 use crate::error::Result;
-use crate::frame_data::{Environment, TemporalFrame, TemporalPhase, USUAL_FRAME_SECONDS};
+use crate::frame_data::{Environment, TemporalFrame};
 use crate::pass::{PassEncoder, ScreenPassDesc};
 
-pub(super) const MEASURE: ScreenPassDesc = ScreenPassDesc {
-    entry: "measure",
+const COUNT: ScreenPassDesc = ScreenPassDesc {
+    entry: "count",
     formats: &[],
     ..ScreenPassDesc::new(
         "exposure",
-        "post/auto_exposure.wgsl",
-        &[Binding::Uniform, Binding::Texture, Binding::WritableStorage],
+        "post/histogram.wgsl",
+        &[Binding::Texture, Binding::WritableStorage],
     )
 };
+const MEASURE: ScreenPassDesc = ScreenPassDesc {
+    entry: "measure",
+    file: "post/auto_exposure.wgsl",
+    bindings: &[Binding::Uniform, Binding::Storage, Binding::WritableStorage],
+    ..COUNT
+};
+pub(super) const PASSES: [ScreenPassDesc; 2] = [COUNT, MEASURE];
+/// The picture's cells across and down, and the bins of each one's histogram.
+pub(crate) const METER_GRID: [u32; 3] = [16, 9, 24];
 /// The time in which the eye goes most of the way to a new exposure.
 const ADAPTATION_SECONDS: f64 = 0.6;
 
@@ -34,13 +45,16 @@ pub(crate) struct ExposureInputs<'a> {
 
 pub(crate) struct AutoExposure {
     uniform: wgpu::Buffer,
-    /// For `post/exposure.wgsl`.
+    /// These two are for `post/exposure.wgsl`.
+    pub histograms: wgpu::Buffer,
     pub exposure: wgpu::Buffer,
 }
 
 impl AutoExposure {
     pub fn new(gpu: &Gpu) -> Self {
+        let bins = u64::from(METER_GRID.iter().product::<u32>());
         Self {
+            histograms: gpu.buffer("histograms", 4 * bins, BufferUsages::STORAGE),
             uniform: gpu.uniform::<AutoExposureUniform>("meter"),
             exposure: gpu.buffer("exposure", 16, BufferUsages::STORAGE | BufferUsages::UNIFORM),
         }
@@ -48,17 +62,15 @@ impl AutoExposure {
 
     pub fn measure(&self, encoder: &mut PassEncoder<'_>, inputs: ExposureInputs<'_>) -> Result<()> {
         let ExposureInputs { environment, temporal, picture } = inputs;
-        let elapsed = environment.clock - temporal.previous.environment.clock;
-        let seconds = if elapsed > 0.0 { elapsed } else { USUAL_FRAME_SECONDS };
-        let adaptation_rate = match temporal.phase {
-            TemporalPhase::Live => 1.0 - (-seconds / ADAPTATION_SECONDS).exp() as f32,
-            TemporalPhase::Accumulating { index, count } => 1.0 / (count - index) as f32,
-            TemporalPhase::Cut | TemporalPhase::Converged => 1.0,
-        };
+        let adaptation_rate = easing_rate(environment, temporal, ADAPTATION_SECONDS);
         encoder.gpu.write(
             &self.uniform,
             &AutoExposureUniform { adaptation_rate, bias: environment.weather.exposure },
         );
-        encoder.dispatch(&MEASURE, &[&self.uniform, picture, &self.exposure])
+        let [columns, rows, _] = METER_GRID;
+        encoder
+            .begin_compute(&COUNT, &[picture, &self.histograms])?
+            .dispatch_workgroups(columns, rows, 1);
+        encoder.dispatch(&MEASURE, &[&self.uniform, &self.histograms, &self.exposure])
     }
 }

@@ -1,164 +1,106 @@
-//! The last pass: tone mapping or a debug view, into the host's target.
+//! The lit picture's last pass: exposure, the grade and the tone curve, into the host's target.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-
-use glam::Vec2;
-use rainshadow_gpu::{Binding, Gpu, RenderPipeline, RenderPipelineDesc, gpu_struct};
+use glam::Vec3;
+use rainshadow_gpu::{Binding, Gpu, TextureDesc, gpu_struct};
 use rainshadow_world::Settings;
-use wgpu::{TextureFormat, TextureView};
+use rainshadow_world::views::environment::Grade;
+use wgpu::{TextureFormat, TextureUsages, TextureView};
 
-use super::cell_map::{CellGridUniform, CellMap};
+use super::host_target::HostTargetPass;
 use crate::error::Result;
-use crate::frame_data::Output;
-use crate::pass::{PassEncoder, ScreenPassDesc};
+use crate::pass::{HDR_FORMAT, PassEncoder, ScreenPassDesc};
 
-fn define(output: Output) -> &'static str {
-    match output {
-        Output::Lit => "OUTPUT_LIT",
-        Output::Radiance => "OUTPUT_RADIANCE",
-        Output::Albedo | Output::GroundAlbedo => "OUTPUT_ALBEDO",
-        Output::Roughness => "OUTPUT_ROUGHNESS",
-        Output::Normal => "OUTPUT_NORMAL",
-        Output::Relief => "OUTPUT_RELIEF",
-        Output::Flags => "OUTPUT_FLAGS",
-        Output::Height => "OUTPUT_HEIGHT",
-        Output::Depth => "OUTPUT_DEPTH",
-        Output::Shadow => "OUTPUT_SHADOW",
-        Output::Metallic => "OUTPUT_METALLIC",
-        Output::Motion => "OUTPUT_MOTION",
-        Output::VtMip => "OUTPUT_VT_MIP",
-        Output::VtCache => "OUTPUT_VT_CACHE",
-        Output::Lod => "OUTPUT_LOD",
-        Output::CloudOpacity => "OUTPUT_CLOUD_OPACITY",
-        Output::RainExposure => "OUTPUT_RAIN_EXPOSURE",
-        Output::Wetness => "OUTPUT_WETNESS",
-        Output::Cells => "OUTPUT_CELLS",
+const PRESENT: ScreenPassDesc = ScreenPassDesc::new(
+    "present",
+    "post/present.wgsl",
+    &[Binding::Uniform, Binding::Texture, Binding::Uniform, Binding::Texture, Binding::Texture3d],
+);
+/// The share of the light that bloom spreads.
+const BLOOM: f32 = 0.045;
+
+gpu_struct! {
+    struct GradeUniform = "Grade" in "post/grade.wgsl" {
+        shadow_tint: Vec3,
+        saturation: f32,
+        highlight_tint: Vec3,
+        contrast: f32,
+    }
+}
+
+impl GradeUniform {
+    const NEUTRAL: Self =
+        Self { shadow_tint: Vec3::ONE, saturation: 1.0, highlight_tint: Vec3::ONE, contrast: 1.0 };
+
+    fn new(Grade { tint, shadow_tint, highlight_tint, saturation, contrast }: Grade) -> Self {
+        Self {
+            shadow_tint: tint * shadow_tint,
+            saturation,
+            highlight_tint: tint * highlight_tint,
+            contrast,
+        }
     }
 }
 
 gpu_struct! {
     struct PresentUniform = "Present" in "post/present.wgsl" {
-        height_range: Vec2,
-        far: f32,
-        not_a_number: f32,
+        grade: GradeUniform,
         bloom: f32,
         dither: f32,
         has_tone_map: u32,
-        _padding: f32,
-        cell_grid: CellGridUniform,
+        has_local_tone_map: u32,
     }
 }
 
-const PRESENT: ScreenPassDesc = ScreenPassDesc::new(
-    "present",
-    "post/present.wgsl",
-    &[
-        Binding::Uniform,
-        Binding::Texture,
-        Binding::TextureArray,
-        Binding::Uniform,
-        Binding::Texture,
-        Binding::UintTexture,
-        Binding::Texture,
-    ],
-);
-/// The share of the light that bloom spreads.
-const BLOOM: f32 = 0.045;
-
 pub(crate) struct PresentInputs<'a> {
     pub settings: &'a Settings,
-    pub output: Output,
     pub target: &'a TextureView,
-    /// As the host views the target, which may differ from its texture's by being sRGB.
     pub format: TextureFormat,
     pub lit: &'a TextureView,
-    /// The albedo plane of the terrain's physical cache.
-    pub cache: Option<&'a TextureView>,
-    pub page_requests: &'a TextureView,
     pub exposure: &'a wgpu::Buffer,
     pub bloom: Option<&'a TextureView>,
-    pub clouds: &'a TextureView,
-    /// These two scale the views of height and depth.
-    pub heights: [f64; 2],
-    pub far: f64,
-    pub cells: Option<CellMap>,
+    /// The grid of local tone mapping.
+    pub local_stops: Option<&'a TextureView>,
+    pub grade: Grade,
 }
 
 pub(crate) struct Presenter {
-    /// The view's, the G-buffer's, the sky's and its own.
-    layouts: [wgpu::BindGroupLayout; 4],
-    pipelines: HashMap<(Output, TextureFormat), RenderPipeline>,
+    pass: HostTargetPass,
     uniform: wgpu::Buffer,
+    blank_grid: TextureView,
 }
 
 impl Presenter {
     pub fn new(gpu: &Gpu) -> Self {
+        let grid = TextureDesc::volume([2; 3], HDR_FORMAT, TextureUsages::empty());
         Self {
-            layouts: PRESENT.layouts(gpu),
-            pipelines: HashMap::new(),
+            pass: HostTargetPass::new(gpu, PRESENT),
             uniform: gpu.uniform::<PresentUniform>("present"),
+            blank_grid: gpu.texture_view("blank grid", grid),
         }
     }
 
-    pub fn pipeline(
-        &mut self,
-        gpu: &Gpu,
-        output: Output,
-        format: TextureFormat,
-    ) -> Result<&RenderPipeline> {
-        use TextureFormat::{
-            R16Float, R32Float, Rg11b10Ufloat, Rg16Float, Rg32Float, Rgba16Float, Rgba32Float,
-        };
-        let entry = match self.pipelines.entry((output, format)) {
-            Entry::Occupied(entry) => return Ok(entry.into_mut()),
-            Entry::Vacant(entry) => entry,
-        };
-        let is_raw = matches!(
-            format,
-            R16Float | R32Float | Rg16Float | Rg32Float | Rg11b10Ufloat | Rgba16Float | Rgba32Float
-        );
-        let defines = [
-            Some(define(output)),
-            format.is_srgb().then_some("SRGB_TARGET"),
-            is_raw.then_some("RAW_TARGET"),
-        ];
-        let desc = RenderPipelineDesc {
-            defines: defines.into_iter().flatten().collect(),
-            ..RenderPipelineDesc::new(PRESENT.file, &[format])
-        };
-        Ok(entry.insert(gpu.render_pipeline(desc, &self.layouts.each_ref().map(Some))?))
+    pub fn prepare(&mut self, gpu: &Gpu, format: TextureFormat) -> Result<()> {
+        self.pass.pipeline(gpu, (None, format)).map(drop)
     }
 
     pub fn draw(&mut self, encoder: &mut PassEncoder<'_>, inputs: PresentInputs<'_>) -> Result<()> {
-        let PresentInputs { settings, output, target, format, lit, exposure, clouds, .. } = inputs;
-        let (gpu, PresentInputs { cache, page_requests, bloom, heights, far, cells, .. }) =
-            (encoder.gpu, inputs);
+        let PresentInputs { settings, target, format, lit, exposure, bloom, local_stops, grade } =
+            inputs;
         let uniform = PresentUniform {
-            height_range: heights.map(|height| height as f32).into(),
-            far: far as f32,
-            not_a_number: f32::NAN,
+            grade: if settings.grade { GradeUniform::new(grade) } else { GradeUniform::NEUTRAL },
             bloom: bloom.map_or(0.0, |_| BLOOM),
             dither: settings.dither.into(),
             has_tone_map: settings.tone_map.into(),
-            _padding: 0.0,
-            cell_grid: cells.as_ref().map(|map| map.cell_grid).unwrap_or_default(),
+            has_local_tone_map: local_stops.is_some().into(),
         };
-        gpu.write(&self.uniform, &uniform);
-        let (cache, bloom) = (cache.unwrap_or(&gpu.blank_array), bloom.unwrap_or(&gpu.blank));
-        let cells = cells.map_or_else(|| gpu.blank.clone(), |map| map.upload(gpu));
-        let layers = if output == Output::VtCache { cache } else { clouds };
-        let own = gpu.bind(
-            &self.layouts[3],
-            &[&self.uniform, lit, layers, exposure, bloom, page_requests, &cells],
-        );
-        let groups = [&encoder.view_group, &encoder.gbuffer_group, &encoder.sky_group, &own];
-        encoder.recorder.fullscreen_pass(
-            PRESENT.name,
+        encoder.gpu.write(&self.uniform, &uniform);
+        let (bloom, grid) =
+            (bloom.unwrap_or(&encoder.gpu.blank), local_stops.unwrap_or(&self.blank_grid));
+        self.pass.draw(
+            encoder,
+            (None, format),
             target,
-            self.pipeline(gpu, output, format)?,
-            &groups,
-        );
-        Ok(())
+            &[&self.uniform, lit, exposure, bloom, grid],
+        )
     }
 }

@@ -7,7 +7,7 @@ use rainshadow_world::views::water::SHORTEST_SWELL;
 
 use crate::frame_data::Roles;
 use crate::{
-    atmosphere, clouds, depth, foliage, gbuffer, gi, lighting, objects, rain, terrain,
+    atmosphere, clouds, depth, foliage, gbuffer, gi, lighting, objects, post, rain, terrain,
     virtual_texture, water,
 };
 
@@ -43,6 +43,9 @@ pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
     ("GI_MAX_REGIONS", gi::MAX_REGIONS as u32),
     ("GI_CELLS", gi::CELLS as u32),
     ("GI_CELL_NODES", gi::CELL_NODES as u32),
+    ("METER_COLUMNS", post::METER_GRID[0]),
+    ("METER_ROWS", post::METER_GRID[1]),
+    ("METER_BINS", post::METER_GRID[2]),
     ("AERIAL_SLICES", atmosphere::AERIAL_SLICES),
     ("CLOUD_PERIOD", clouds::PERIOD),
     ("CLOUD_SHAPE_SIDE", clouds::SHAPE_SIDE),

@@ -70,7 +70,7 @@ fn built_in(file: &str) -> &'static str {
 
 #[test]
 fn every_kind_of_bad_save_is_told_and_clears_on_repair() {
-    const FILE: &str = "post/present.wgsl";
+    const FILE: &str = "post/data_views.wgsl";
     let (files, original) = (Files::new(), built_in(FILE));
     let (folder, path) = (files.path("wgsl"), files.path("wgsl").join(FILE));
     let save = |text: &[u8]| {
@@ -86,12 +86,12 @@ fn every_kind_of_bad_save_is_told_and_clears_on_repair() {
     for (text, words) in [
         (original.as_bytes()[..original.find("= position.xy").unwrap()].to_vec(), "expected"),
         (Vec::new(), "is missing"),
-        (b"// \xc2".to_vec(), "present.wgsl:1: it is not UTF-8"),
+        (b"// \xc2".to_vec(), "data_views.wgsl:1: it is not UTF-8"),
         (edited("fn fragment", "fn main"), "`@fragment fn fragment` is missing"),
-        (edited("@binding(4) var bloom", "@binding(9) var bloom"), "@group(3) @binding(4)"),
+        (edited("@binding(2) var layers", "@binding(9) var layers"), "@group(3) @binding(2)"),
         (
             edited("    far: f32,", "    far: f32, more: vec4f,"),
-            "`present`: its type or its fields",
+            "`data_view`: its type or its fields",
         ),
     ] {
         save(&text);

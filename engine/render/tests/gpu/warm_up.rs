@@ -20,6 +20,7 @@ fn after_the_warm_up_no_frame_compiles_a_pipeline() {
     let has_bc = device().0.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);
     let compression = format!("render.vt.compression={}", if has_bc { "bc" } else { "none" });
     let extras = ["render.ao=true", "render.gi=true", "render.reflections=true", &compression];
+    let extras = [&extras[..], &["render.aperture=2", "render.motion_blur=0.5"]].concat();
     let mut rig = Rig::on(device(), Files::new().world(EVERYTHING, &extras), [32, 18]);
     rig.world
         .set_debug_layer("test", [DebugShape::sphere(DVec3::new(100.0, 3.0, 90.0), 2.0)])

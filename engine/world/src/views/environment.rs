@@ -8,7 +8,7 @@ use crate::weather::LocalWeather;
 use crate::world::World;
 
 pub use crate::sky::CelestialState;
-pub use crate::weather::{CloudLayer, Conditions, Flash, Segment, bolt};
+pub use crate::weather::{CloudLayer, Conditions, Flash, Grade, Segment, bolt};
 
 /// The sky and the weather at the moment that is drawn, which may lie between two ticks.
 #[derive(Clone, Copy)]

@@ -32,6 +32,18 @@ pub struct Conditions {
     pub puddles: f32,
     pub flow: f32,
     pub snow: f32,
+    pub grade: Grade,
+}
+
+/// Factors on the picture's colours, so 1 changes nothing.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Grade {
+    pub tint: Vec3,
+    pub shadow_tint: Vec3,
+    pub highlight_tint: Vec3,
+    pub saturation: f32,
+    pub contrast: f32,
 }
 
 #[repr(C)]
@@ -126,6 +138,11 @@ properties! {
     "puddles" puddles: PropertyKind::Lying(300.0), SHARE, 0.0;
     "flow" flow: PropertyKind::Lying(30.0), SHARE, 0.0;
     "snow" snow: PropertyKind::Lying(900.0), SHARE, 0.0;
+    "tint" grade.tint: PropertyKind::Colour, [0.0, 2.0], 1.0;
+    "shadow_tint" grade.shadow_tint: PropertyKind::Colour, [0.0, 2.0], 1.0;
+    "highlight_tint" grade.highlight_tint: PropertyKind::Colour, [0.0, 2.0], 1.0;
+    "saturation" grade.saturation: PropertyKind::Number, [0.0, 2.0], 1.0;
+    "contrast" grade.contrast: PropertyKind::Number, [0.5, 2.0], 1.0;
 }
 
 impl Property {

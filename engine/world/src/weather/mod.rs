@@ -16,7 +16,7 @@ use glam::DVec2;
 
 pub use bolt::{Segment, bolt};
 pub(crate) use catalogue::{Definition, WeatherCatalogue};
-pub use conditions::{CloudLayer, Conditions};
+pub use conditions::{CloudLayer, Conditions, Grade};
 pub(crate) use conditions::{PROPERTIES, Property, PropertyKind};
 pub(crate) use curve::Curve;
 pub use curve::WeatherCurve;

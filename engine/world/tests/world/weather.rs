@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use rainshadow_world::glam::DVec3;
+use rainshadow_world::views::environment::EnvironmentView;
 use rainshadow_world::{Event, StrikeKind, ThunderKind, World};
 
 use crate::{PLAIN, assert_refused, parse, sample, seeded};
@@ -51,6 +52,9 @@ fn the_stored_files_and_state_of_version_1_open() {
     joined.restore_weather(&std::fs::read(stored("state.bin")).unwrap()).unwrap();
     assert_eq!((joined.clock(), joined.weather().name), (seconds(50), "shower".into()));
     assert!((joined.time().hours() - 21.0 - 50.0 / 60.0).abs() < 1e-9);
+    // It was saved in mid-change with no grade, which has to count as a neutral one.
+    let contrast = EnvironmentView::of(&joined).conditions().grade.contrast;
+    assert!((1.0..1.2).contains(&contrast), "{contrast}");
     assert_eq!(run(&mut joined, 1, 80), run(&mut world, 1, 80));
     assert_eq!(joined.weather().name, "fog");
 }
@@ -177,6 +181,8 @@ fn a_bad_weather_file_is_refused_by_place_and_changes_nothing() {
         ("format = 1\n[day]\nrainfall = 1", &["mine.toml:3", "[transition]"]),
         ("format = 1\n[day]\ngusts = [[9, 0], [8, 1]]", &["mine.toml:3", "later"]),
         ("format = 1\n[day]\ngusts = nan", &["mine.toml:3", "gusts"]),
+        ("format = 1\n[day]\ncontrast = 0", &["mine.toml:3", "contrast", "0.5"]),
+        ("format = 1\n[day]\nshadow_tint = [1, 1]", &["mine.toml:3", "shadow_tint"]),
         ("format = 1\n[transition]\nsnow = [[9, 1], [10, 0]]", &["mine.toml:3", "never fall"]),
         ("format = 2\nnovelty = 1", &["mine.toml:1", "up to 1"]),
     ] {

@@ -258,7 +258,7 @@ pub(super) fn barn(progress: &Progress) -> Result<Model> {
         let brace = Vec3::new(side * 0.9, 0.9, 0.0);
         wood.block(Vec3::new(x - 0.09, EAVES - 1.1, 3.8), [Vec3::X * 0.18, brace, Vec3::Z * 0.12]);
     }
-    wood.shade_inside(Vec3::Y * 2.0, 0.4);
+    wood.shade_inside(Vec3::Y * 2.0, 0.8);
     roof.slab(RIDGE, -1.0, [-6.6, 6.6], [0.0, 4.7], 0.1);
     // The south side is laid in strips, and some have lost their middles.
     let holes = [[1.5, 2.2], [1.0, 2.9], [0.8, 3.3], [1.3, 3.1], [2.0, 2.7]];
@@ -274,6 +274,6 @@ pub(super) fn barn(progress: &Progress) -> Result<Model> {
             wood.slab(RIDGE - 0.16, side, [across[0] - 0.04, across[0] + 0.04], [0.0, 4.6], 0.16);
         }
     }
-    roof.shade_inside(Vec3::Y * 2.0, 0.4);
+    roof.shade_inside(Vec3::Y * 2.0, 0.8);
     assemble([wood, roof])
 }

@@ -82,7 +82,7 @@ impl Surface {
         self.darken(|vertex| factor(vertex.position));
     }
 
-    /// Darkens what faces the middle of a room, which the sky does not reach.
+    /// Darkens what faces the middle of a room, which no sun has bleached.
     pub fn shade_inside(&mut self, middle: Vec3, factor: f32) {
         let faces_in = |vertex: &Vertex| vertex.normal.dot(middle - vertex.position) > 0.0;
         self.darken(|vertex| if faces_in(vertex) { factor } else { 1.0 });
