@@ -57,6 +57,7 @@ fn measure(@builtin(local_invocation_index) bin: u32) {
     let opened = exposure.stops - metered;
     let grey_bin = bin_of(MIDDLE_GREY) - opened;
     exposure.key_bin = grey_bin - 0.5 + select(log2(sky_light.mood) + metering.bias, 0.0, is_fixed);
-    // Outdoors, white clouds stay white. From indoors, all that lies outside is a highlight.
-    exposure.highlight_bin = grey_bin + 2.3 - clamp(0.7 * opened, 0.0, 1.7);
+    // By day, white clouds stay white. But from indoors all that lies outside is a highlight, and so by night is a fire's pool.
+    let lowered = max(0.7 * opened, 0.7 * (1.0 - eye_reserve(sky_light.mood)));
+    exposure.highlight_bin = grey_bin + 2.3 - min(lowered, 1.7);
 }

@@ -9,8 +9,8 @@
 @group(3) @binding(0) var<uniform> strength: f32;
 @group(3) @binding(1) var<storage> histograms: array<f32>;
 @group(3) @binding(2) var<uniform> exposure: Exposure;
-// The stops to add, by cell and bin.
-@group(3) @binding(3) var local_stops: texture_storage_3d<rgba16float, write>;
+// The stops to add, with a layer for each bin. A texel has the next bin's too, so one bilinear tap will do.
+@group(3) @binding(3) var local_stops: texture_storage_2d_array<rgba16float, write>;
 
 // The filter's standard deviations.
 const SPREAD_CELLS: f32 = 1.5;
@@ -39,7 +39,17 @@ fn stops_for(base: f32) -> f32 {
     const MOST_LIFT = 5.0;
     let lack = 1.2 * excess(exposure.key_bin - SHADOW_STOPS - base);
     let lift = lack * inverseSqrt(1.0 + lack * lack / (MOST_LIFT * MOST_LIFT));
-    return strength * (lift * mix(0.3, 1.0, eye_reserve(sky_light.mood)) - 1.3 * excess(base - exposure.highlight_bin));
+    return strength * (lift * mix(0.2, 1.0, eye_reserve(sky_light.mood)) - 1.3 * excess(base - exposure.highlight_bin));
+}
+
+// Midway between the wanted curve's two envelopes that are nowhere too steep.
+fn limited(bin: u32) -> f32 {
+    var envelopes = vec2f(1e3, -1e3);
+    for (var other = 0u; other < BINS; other++) {
+        let slack = STEEPEST * abs(f32(other) - f32(bin));
+        envelopes = vec2f(min(envelopes.x, wanted[other] + slack), max(envelopes.y, wanted[other] - slack));
+    }
+    return 0.5 * (envelopes.x + envelopes.y);
 }
 
 @compute @workgroup_size(BINS)
@@ -64,11 +74,5 @@ fn filter_grid(@builtin(workgroup_id) cell: vec3u, @builtin(local_invocation_ind
     wanted[bin] = stops_for(sums.x / sums.y);
     workgroupBarrier();
 
-    // Midway between the curve's two envelopes that are nowhere too steep.
-    var envelopes = vec2f(wanted[bin]);
-    for (var other = 0u; other < BINS; other++) {
-        let slack = STEEPEST * abs(f32(other) - f32(bin));
-        envelopes = vec2f(min(envelopes.x, wanted[other] + slack), max(envelopes.y, wanted[other] - slack));
-    }
-    textureStore(local_stops, vec3u(cell.xy, bin), vec4f(0.5 * (envelopes.x + envelopes.y)));
+    textureStore(local_stops, cell.xy, bin, vec4f(limited(bin), limited(bin + 1u), 0.0, 0.0));
 }

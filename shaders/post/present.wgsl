@@ -26,7 +26,7 @@ struct Present {
 @group(3) @binding(2) var<uniform> exposure: Exposure;
 @group(3) @binding(3) var bloom: texture_2d<f32>;
 // What `local_tone_map.wgsl` has made.
-@group(3) @binding(4) var local_stops: texture_3d<f32>;
+@group(3) @binding(4) var local_stops: texture_2d_array<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -65,7 +65,9 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
         let bin = bin_of(luminance(light) * sky_light.adaptation);
         var stops = 0.0;
         if present.has_local_tone_map != 0u {
-            stops = textureSampleLevel(local_stops, sky_sampler, vec3f(uv, (bin + 0.5) / f32(BINS)), 0.0).x;
+            let layer = clamp(bin, 0.0, f32(BINS - 1u));
+            let pair = textureSampleLevel(local_stops, sky_sampler, uv, u32(layer), 0.0);
+            stops = mix(pair.x, pair.y, fract(layer));
         }
         let tone = bin + stops - exposure.key_bin;
         light = scotopic_shift(light, sky.exposure, lamplight(pixel));

@@ -99,7 +99,8 @@ fn resolve(in: Slice) -> @location(0) vec4f {
         let expected_depth = select(previous.w, depth, view.is_orthographic != 0u);
         frames = select(f32(in.index), 1.0, was_covered(-old.a, expected_depth, is_mover(tracked.own_motion)));
     }
-    if speed >= 0.01 {
+    // Where the clamp leaves under an 8-bit step to choose from, as in clear sky, the nearest texel will do.
+    if speed >= 0.01 && any(low < 0.995 * high) {
         old = sample_catmull_rom(history, sky_sampler, place);
     }
     if frames == 1.0 {

@@ -18,7 +18,7 @@ pub(super) const FILTER: ScreenPassDesc = ScreenPassDesc {
             Binding::Uniform,
             Binding::Storage,
             Binding::Uniform,
-            Binding::StorageTexture(TextureViewDimension::D3, HDR_FORMAT),
+            Binding::StorageTexture(TextureViewDimension::D2Array, HDR_FORMAT),
         ],
     )
 };
@@ -34,7 +34,11 @@ impl LocalToneMap {
     }
 
     pub fn new(gpu: &Gpu) -> Self {
-        let grid = TextureDesc::volume(METER_GRID, HDR_FORMAT, TextureUsages::STORAGE_BINDING);
+        let [columns, rows, layers] = METER_GRID;
+        let grid = TextureDesc {
+            layers,
+            ..TextureDesc::new([columns, rows], HDR_FORMAT, TextureUsages::STORAGE_BINDING)
+        };
         Self {
             strength: gpu.uniform::<f32>("local tone map"),
             grid: gpu.texture_view("bilateral grid", grid),

@@ -1,19 +1,25 @@
 //! The lit picture's last pass: exposure, the grade and the tone curve, into the host's target.
 
 use glam::Vec3;
-use rainshadow_gpu::{Binding, Gpu, TextureDesc, gpu_struct};
+use rainshadow_gpu::{Binding, Gpu, gpu_struct};
 use rainshadow_world::Settings;
 use rainshadow_world::views::environment::Grade;
-use wgpu::{TextureFormat, TextureUsages, TextureView};
+use wgpu::{TextureFormat, TextureView};
 
 use super::host_target::HostTargetPass;
 use crate::error::Result;
-use crate::pass::{HDR_FORMAT, PassEncoder, ScreenPassDesc};
+use crate::pass::{PassEncoder, ScreenPassDesc};
 
 const PRESENT: ScreenPassDesc = ScreenPassDesc::new(
     "present",
     "post/present.wgsl",
-    &[Binding::Uniform, Binding::Texture, Binding::Uniform, Binding::Texture, Binding::Texture3d],
+    &[
+        Binding::Uniform,
+        Binding::Texture,
+        Binding::Uniform,
+        Binding::Texture,
+        Binding::TextureArray,
+    ],
 );
 /// The share of the light that bloom spreads.
 const BLOOM: f32 = 0.045;
@@ -66,16 +72,13 @@ pub(crate) struct PresentInputs<'a> {
 pub(crate) struct Presenter {
     pass: HostTargetPass,
     uniform: wgpu::Buffer,
-    blank_grid: TextureView,
 }
 
 impl Presenter {
     pub fn new(gpu: &Gpu) -> Self {
-        let grid = TextureDesc::volume([2; 3], HDR_FORMAT, TextureUsages::empty());
         Self {
             pass: HostTargetPass::new(gpu, PRESENT),
             uniform: gpu.uniform::<PresentUniform>("present"),
-            blank_grid: gpu.texture_view("blank grid", grid),
         }
     }
 
@@ -95,7 +98,7 @@ impl Presenter {
         };
         encoder.gpu.write(&self.uniform, &uniform);
         let (bloom, grid) =
-            (bloom.unwrap_or(&encoder.gpu.blank), local_stops.unwrap_or(&self.blank_grid));
+            (bloom.unwrap_or(&encoder.gpu.blank), local_stops.unwrap_or(&encoder.gpu.blank_array));
         self.pass.draw(
             encoder,
             (None, format),
