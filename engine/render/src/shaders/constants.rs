@@ -7,7 +7,7 @@ use rainshadow_world::views::water::{CASCADES, SWELL_CASCADES, TILE_TEXELS};
 
 use crate::frame_data::Roles;
 use crate::{
-    atmosphere, clouds, depth, fog, foliage, gbuffer, gi, lighting, objects, rain, terrain,
+    atmosphere, clouds, depth, fog, foliage, gbuffer, gi, lighting, objects, post, rain, terrain,
     virtual_texture, water,
 };
 
@@ -46,6 +46,9 @@ pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
     ("GI_MAX_REGIONS", gi::MAX_REGIONS as u32),
     ("GI_CELLS", gi::CELLS as u32),
     ("GI_CELL_NODES", gi::CELL_NODES as u32),
+    ("METER_COLUMNS", post::METER_GRID[0]),
+    ("METER_ROWS", post::METER_GRID[1]),
+    ("METER_BINS", post::METER_GRID[2]),
     ("AERIAL_SLICES", atmosphere::AERIAL_SLICES),
     ("CLOUD_PERIOD", clouds::PERIOD),
     ("CLOUD_SHAPE_SIDE", clouds::SHAPE_SIDE),
