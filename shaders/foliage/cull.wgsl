@@ -1,17 +1,24 @@
 // GPU culling: tests each plant against the frustum, chooses its LOD, and lists it for indirect
-// draws.
+// draws: as a mesh, as an impostor, or as blades of grass.
 
-#import rainshadow::foliage::plant::{BLOCK_PLANTS, IMPOSTOR, ListedPlant, Plant, batches, blocks, dither_range, foliage, load_plant}
+#import rainshadow::foliage::blade::{BLADE_ENTRY_SIZE, pack_blade}
+#import rainshadow::foliage::clump::{blade_count, first_rank, grow_blade, grow_clump}
+#import rainshadow::foliage::instance::{MESH_ENTRY_SIZE, PlantInstance, pack_instance, to_logarithms}
+#import rainshadow::foliage::plant::{BLOCK_PLANTS, FLAT_IMPOSTOR, IMPOSTOR, Plant, batches, blocks, dither_range, foliage, impostor_relief, load_plant, plant_tint}
+#import rainshadow::foliage::strips::BATCH_STRIPS
+#import rainshadow::foliage::wind::{Sway, plant_sway}
 #import rainshadow::virtual_texture::sample::{vt_locate_from_focus, vt_sample}
 
-struct IndirectArgs {
+struct DrawCall {
     indices: u32,
     instances: atomic<u32>,
-    rest: array<u32, 3>,
+    offsets: array<u32, 3>,
+    strips: atomic<u32>,
+    rest: array<u32, 2>,
 }
 
-@group(1) @binding(0) var<storage, read_write> instances_out: array<ListedPlant>;
-@group(1) @binding(1) var<storage, read_write> calls: array<IndirectArgs>;
+@group(1) @binding(0) var<storage, read_write> lists_out: array<vec4u>;
+@group(1) @binding(1) var<storage, read_write> calls: array<DrawCall>;
 @group(1) @binding(2) var trample_map: texture_2d<f32>;
 @group(1) @binding(3) var trample_sampler: sampler;
 
@@ -24,6 +31,15 @@ fn is_in_frustum(plant: Plant) -> bool {
         is_inside = is_inside && dot(batches[plant.batch].planes[side], centre) > -1.15 * length(cylinder.xz);
     }
     return is_inside;
+}
+
+fn is_grass(plant: Plant) -> bool {
+    return batches[plant.batch].blades.x > 0.0;
+}
+
+// Most far clumps have no blade at all.
+fn is_seen(plant: Plant) -> bool {
+    return is_in_frustum(plant) && (!is_grass(plant) || blade_count(plant) > first_rank(plant));
 }
 
 // Grass lies down, a bush gives way, and a tree or a stone stands.
@@ -41,18 +57,65 @@ fn push_by_movers(plant: Plant) -> vec2f {
     return normalize(way + 0.1 * strength * (plant.random - 0.499) + 1e-6) * strength * give;
 }
 
-fn append_instance(index: u32, plant: Plant, ground: vec4f) {
+// Returns where the first one's entry goes.
+fn add_strips(plant: Plant, level: u32, count: u32, entry_size: u32) -> u32 {
+    let call = batches[plant.batch].draws[level];
+    let slot = atomicAdd(&calls[call].strips, count);
+    let batches_begun = (vec2u(slot, slot + count) + BATCH_STRIPS - 1u) / BATCH_STRIPS;
+    if batches_begun.y > batches_begun.x {
+        atomicMax(&calls[call].instances, batches_begun.y);
+    }
+    return batches[plant.batch].lists[level] + slot * entry_size;
+}
+
+fn append_blades(plant: Plant, ground: vec4f, sway: Sway) {
+    let clump = grow_clump(plant, ground, sway, push_by_movers(plant));
+    let count = u32(ceil(clump.blades - first_rank(plant)));
+    let first = add_strips(plant, clump.level, count, BLADE_ENTRY_SIZE);
+    for (var number = 0u; number < count; number++) {
+        let packed = pack_blade(grow_blade(clump, number));
+        lists_out[first + number * BLADE_ENTRY_SIZE] = packed[0];
+        lists_out[first + number * BLADE_ENTRY_SIZE + 1u] = packed[1];
+    }
+}
+
+fn append_mesh(plant: Plant, level: u32, ground: vec4f, sway: Sway) {
     let batch = batches[plant.batch];
-    let push = pack2x16snorm(push_by_movers(plant));
-    for (var level = 0u; level <= IMPOSTOR; level++) {
+    // In a shadow map the sway dies away towards the plants whose shadows are kept.
+    let share = select(1.0, saturate(3.0 - 3.0 * distance(plant.foot, batch.sway_zone.xyz) / batch.sway_zone.w), batch.sway_zone.w > 0.0);
+    var packed = pack_instance(PlantInstance(
+        vec4f(plant.foot, plant.scale),
+        vec4f(plant.frame[0], f32(batch.has_crown_normals)),
+        vec4f(plant.frame[1], saturate(1.2 - plant.distance / batch.reach)),
+        sway.lean * share,
+        vec4f(push_by_movers(plant), dither_range(plant, level)),
+        ground,
+        to_logarithms(vec4f(plant_tint(plant), batch.cylinder.y + batch.cylinder.z)),
+    ));
+    let first = batch.lists[level] + MESH_ENTRY_SIZE * atomicAdd(&calls[batch.draws[level]].instances, 1u);
+    for (var part = 0u; part < MESH_ENTRY_SIZE; part++) {
+        lists_out[first + part] = packed[part];
+    }
+    for (var submesh = 1u; submesh < batch.submeshes; submesh++) {
+        atomicAdd(&calls[batch.draws[level] + submesh].instances, 1u);
+    }
+}
+
+fn append_plant(index: u32, plant: Plant, ground: vec4f) {
+    let sway = plant_sway(plant);
+    if is_grass(plant) {
+        append_blades(plant, ground, sway);
+        return;
+    }
+    for (var level = 0u; level < IMPOSTOR; level++) {
         let range = dither_range(plant, level);
         if range.y > range.x {
-            let slot = atomicAdd(&calls[batch.draws[level]].instances, 1u);
-            instances_out[batch.lists[level] + slot] = ListedPlant(index | (level << 30u), pack4x8unorm(sqrt(ground)), push);
-            for (var submesh = 1u; submesh < batch.submeshes && level != IMPOSTOR; submesh++) {
-                atomicAdd(&calls[batch.draws[level] + submesh].instances, 1u);
-            }
+            append_mesh(plant, level, ground, sway);
         }
+    }
+    if dither_range(plant, IMPOSTOR).y > 0.0 {
+        let entry = add_strips(plant, select(FLAT_IMPOSTOR, IMPOSTOR, impostor_relief(plant) > 0.0), 1u, 1u);
+        lists_out[entry] = vec4u(index, pack4x8unorm(sqrt(ground)), pack2x16snorm(sway.lean.xy), 0u);
     }
 }
 
@@ -65,8 +128,8 @@ fn cull(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) size:
     let index = id.y * size.x * BLOCK_PLANTS + id.x;
     if exists(index / BLOCK_PLANTS, index % BLOCK_PLANTS) {
         let plant = load_plant(index);
-        if is_in_frustum(plant) {
-            append_instance(index, plant, vec4f(0.0));
+        if is_seen(plant) {
+            append_plant(index, plant, vec4f(0.0));
         }
     }
 }
@@ -80,7 +143,7 @@ fn cull_and_colour(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgr
         return;
     }
     let plant = load_plant(index);
-    if !is_in_frustum(plant) {
+    if !is_seen(plant) {
         return;
     }
     var ground = vec4f(0.0);
@@ -89,5 +152,5 @@ fn cull_and_colour(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgr
         let lookup = vt_locate_from_focus(plant.foot.xz * foliage.texels_per_metre, side, side.yx);
         ground = vec4f(vt_sample(lookup, 0u).rgb, batches[plant.batch].ground_colour * (lookup.weights.x + lookup.weights.y));
     }
-    append_instance(index, plant, ground);
+    append_plant(index, plant, ground);
 }

@@ -1,12 +1,14 @@
 // Billboard impostors: far plants, each as one quad that shows the nearest view in its atlas.
 //
-//   DEPTH  for a shadow map, in which the quad shows the view from the light
+//   DEPTH   for a shadow map, in which the quad shows the view from the light
+//   RELIEF  each pixel has the depth of what it shows, as in Schaufler's (1997) nailboards
 
 #import rainshadow::common::math::quad_corner
 #import rainshadow::common::noise::interleaved_gradient_noise
-#import rainshadow::foliage::impostor_views::{VIEWS, VIEW_ANGLES, view_axes, view_extent}
-#import rainshadow::foliage::plant::{IMPOSTOR, batches, dither_range, foliage, load_plant, plant_tint, wind_lean}
-#import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, GBufferOutput, SPECULAR_USUAL, Surface, pack_surface}
+#import rainshadow::foliage::impostor_views::{VIEWS, VIEW_ANGLES, contour_slope, view_axes, view_extent}
+#import rainshadow::foliage::plant::{IMPOSTOR, batches, dither_range, impostor_relief, load_plant, plant_tint}
+#import rainshadow::foliage::strips::{StripVertex, lists, strip_corner}
+#import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, SPECULAR_USUAL, Surface, pack_surface, with_baked_visibility}
 #ifdef DEPTH
 #import rainshadow::depth::projection::clip_from_relative
 #else
@@ -15,7 +17,8 @@
 
 @group(1) @binding(0) var albedo_atlas: texture_2d<f32>;
 @group(1) @binding(1) var normal_atlas: texture_2d<f32>;
-@group(1) @binding(2) var atlas_sampler: sampler;
+@group(1) @binding(2) var relief_atlas: texture_2d<f32>;
+@group(1) @binding(3) var atlas_sampler: sampler;
 
 struct Quad {
     @builtin(position) position: vec4f,
@@ -28,13 +31,20 @@ struct Quad {
     @location(4) @interpolate(flat) up: vec3f,
     // The ground's colour, and the share that it has.
     @location(5) @interpolate(flat) ground: vec4f,
-    // In a shadow map: the depth of a level plane just above the foot.
-    @location(6) floor_depth: f32,
+    // In a shadow map: the depth of a level plane just above the foot. Else how far the contour's plane is before the quad.
+    @location(6) plane: f32,
+#ifdef RELIEF
+    // What a metre towards the eye adds to clip space's Z and W, and the metres of the atlas's depths.
+    @location(7) @interpolate(flat) relief: vec3f,
+#endif
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, @location(5) instance: vec3u) -> Quad {
-    let plant = load_plant(instance.x & 0x3FFFFFFFu);
+fn vertex(in: StripVertex) -> Quad {
+    let strip = strip_corner(in, 1u);
+    // The plant's number, the ground's colour and the wind's lean.
+    let entry = lists[strip.entry];
+    let plant = load_plant(entry.x);
     let cylinder = batches[plant.batch].cylinder * plant.scale;
     let centre = plant.foot + plant.frame[1] * cylinder.y;
 #ifdef DEPTH
@@ -55,21 +65,21 @@ fn vertex(@builtin(vertex_index) index: u32, @location(5) instance: vec3u) -> Qu
     let pixel = dot(batches[plant.batch].pixel, vec2f(plant.distance, 1.0));
     let pixels = 2.0 * sqrt(extent.x * extent.y) / pixel;
     let mip = max(log2(f32(textureDimensions(albedo_atlas).x) / (VIEWS.x * pixels)), 0.0);
-    let corner = quad_corner(index);
+    let corner = quad_corner(strip.corner);
     var offset = plant.frame * (view_axes(angles) * vec3f((corner * 2.0 - 1.0) * extent, 0.0));
-    var floor_depth = 0.0;
+    let rise = (corner.y * 2.0 - 1.0) * extent.y;
+    let contour = rise * contour_slope(cylinder, angles.y);
 #ifdef DEPTH
     // Facing a high sun, the quad would cut a tall crown in two and blacken its lower half. So it
     // slides along the light onto the plane that divides an ellipsoid into its lit and dark sides,
     // but for what would then be under the ground.
-    let rise = (corner.y * 2.0 - 1.0) * extent.y;
     let to_floor = (-0.85 * cylinder.z - rise * cos(angles.y)) / max(eye.y, 0.3);
-    floor_depth = (projection * vec4f(centre + offset + towards * to_floor, 1.0)).z;
-    let seen = cylinder.xz * vec2f(eye.y, cos(angles.y));
-    let stretch = max(cylinder.z * cylinder.z - cylinder.x * cylinder.x, 0.0);
-    offset += towards * rise * stretch * eye.y * cos(angles.y) / dot(seen, seen);
+    let plane = (projection * vec4f(centre + offset + towards * to_floor, 1.0)).z;
+    offset += towards * contour;
 #else
-    offset += wind_lean(plant, foliage.seconds.x) * corner.y * 1.6 * cylinder.z * cos(angles.y);
+    let plane = contour - forward;
+    let lean = unpack2x16snorm(entry.z);
+    offset += vec3f(lean.x, 0.0, lean.y) * corner.y * 1.6 * cylinder.z * cos(angles.y);
     // Far off, mips lose the trunk and coarse ground cuts under ridges. Reaching down closes the gap.
     offset -= plant.frame[1] * (1.0 - corner.y) * min(3.0 * pixel, 0.8 * cylinder.z) * saturate(mip - 2.0) * cos(angles.y);
     // Coming nearer must not make it larger.
@@ -85,8 +95,11 @@ fn vertex(@builtin(vertex_index) index: u32, @location(5) instance: vec3u) -> Qu
         plant_tint(plant),
         vec4f(plant.frame[0], dither_range(plant, IMPOSTOR).y),
         plant.frame[1],
-        unpack4x8unorm(instance.y) * unpack4x8unorm(instance.y),
-        floor_depth,
+        unpack4x8unorm(entry.y) * unpack4x8unorm(entry.y),
+        plane,
+#ifdef RELIEF
+        vec3f((projection * vec4f(towards, 0.0)).zw * impostor_relief(plant), length(cylinder.xz)),
+#endif
     );
 }
 
@@ -95,17 +108,43 @@ fn atlas_uv(in: Quad, noise: f32) -> vec2f {
     return (vec2f(floor(in.lookup.x + 0.42 + 0.16 * noise) % VIEWS.x, in.lookup.y) + in.uv) / VIEWS;
 }
 
+#ifdef RELIEF
+// The depth of what a texel shows, where the contour's plane is some metres before the quad.
+fn depth_in_relief(in: Quad, stored: f32, plane: f32) -> f32 {
+    let nearer = in.relief.xy * in.position.w * (plane + in.relief.z * (2.0 * saturate(stored) - 1.0));
+    return saturate((in.position.z + nearer.x) / max(1.0 + nearer.y, 0.1));
+}
+#endif
+
 #ifdef DEPTH
 @fragment
 fn fragment(in: Quad) -> @builtin(frag_depth) f32 {
-    if textureSampleLevel(albedo_atlas, atlas_sampler, atlas_uv(in, 0.5), in.lookup.z).a < in.lookup.w {
+    let uv = atlas_uv(in, 0.5);
+    let coverage = textureSampleLevel(albedo_atlas, atlas_sampler, uv, in.lookup.z).a;
+    if coverage < in.lookup.w {
         discard;
     }
-    return max(in.position.z, in.floor_depth);
+#ifdef RELIEF
+    return max(depth_in_relief(in, textureSampleLevel(relief_atlas, atlas_sampler, uv, in.lookup.z).x / coverage, 0.0), in.plane);
+#else
+    return max(in.position.z, in.plane);
+#endif
 }
 #else
+// A `GBufferOutput`. Only those in relief write their depth, as that turns off the early depth test.
+struct Fragment {
+    @location(0) albedo: vec4f,
+    @location(1) normal: vec4f,
+    @location(2) material: vec4f,
+    @location(3) page_request: u32,
+    @location(4) motion: vec2f,
+#ifdef RELIEF
+    @builtin(frag_depth) depth: f32,
+#endif
+}
+
 @fragment
-fn fragment(in: Quad) -> GBufferOutput {
+fn fragment(in: Quad) -> Fragment {
     let noise = interleaved_gradient_noise(in.position.xy, view.noise_frame);
     let uv = atlas_uv(in, noise);
     let albedo = textureSampleLevel(albedo_atlas, atlas_sampler, uv, in.lookup.z);
@@ -113,8 +152,20 @@ fn fragment(in: Quad) -> GBufferOutput {
         discard;
     }
     let stored = textureSampleLevel(normal_atlas, atlas_sampler, uv, in.lookup.z) / albedo.a;
+    let relief = textureSampleLevel(relief_atlas, atlas_sampler, uv, in.lookup.z).xy / albedo.a;
     let normal = mat3x3f(in.across.xyz, in.up, cross(in.across.xyz, in.up)) * normalize(stored.xyz * 2.0 - 0.999);
     let flags = SPECULAR_USUAL | select(0u, FLAG_FOLIAGE, stored.a > 0.5);
-    return pack_surface(Surface(saturate(mix(albedo.rgb / albedo.a * in.tint, in.ground.rgb, in.ground.a)), 0.8, normal, 0.0, 0.5, flags), 0u);
+    let surface = Surface(saturate(mix(albedo.rgb / albedo.a * in.tint, in.ground.rgb, in.ground.a)), 0.8, normal, 0.0, 0.5, flags);
+    let packed = pack_surface(with_baked_visibility(surface, saturate(relief.y)), 0u);
+    return Fragment(
+        packed.albedo,
+        packed.normal,
+        packed.material,
+        packed.page_request,
+        packed.motion,
+#ifdef RELIEF
+        depth_in_relief(in, relief.x, in.plane),
+#endif
+    );
 }
 #endif

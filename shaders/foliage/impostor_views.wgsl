@@ -16,3 +16,12 @@ fn view_axes(angles: vec2f) -> mat3x3f {
 fn view_extent(cylinder: vec3f, elevation: f32) -> vec2f {
     return 1.04 * vec2f(cylinder.x, cylinder.z * cos(elevation) + cylinder.x * abs(sin(elevation)));
 }
+
+// Of the plane that parts an ellipsoid in `cylinder` into what a view sees and what it does not: how far it
+// comes nearer for each metre up the view. Depths are stored from that plane, which keeps a tall tree
+// upright between two rows.
+fn contour_slope(cylinder: vec3f, elevation: f32) -> f32 {
+    let turn = vec2f(sin(elevation), cos(elevation));
+    let seen = cylinder.xz * turn;
+    return max(cylinder.z * cylinder.z - cylinder.x * cylinder.x, 0.0) * turn.x * turn.y / dot(seen, seen);
+}

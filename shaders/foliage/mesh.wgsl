@@ -5,7 +5,9 @@
 //   DISCARD  it is cut out, or dithered into another level
 
 #import rainshadow::common::noise::interleaved_gradient_noise
-#import rainshadow::foliage::plant::{Plant, batches, dither_range, foliage, load_plant, plant_tint, wind_lean}
+#import rainshadow::foliage::crown::{in_crown, leaf_bending}
+#import rainshadow::foliage::instance::{PlantInstance, from_logarithms, instance_frame}
+#import rainshadow::foliage::plant::foliage
 #import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, GBufferOutput, pack_motion, pack_surface}
 #import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, material, object_surface, plain_varyings}
 #ifdef DEPTH
@@ -25,12 +27,12 @@ struct PlantVaryings {
     @location(5) motion: vec2f,
     // The range of the dither, and whether the normals hold for both sides.
     @location(6) @interpolate(flat) dither_and_crown: vec3f,
+    @location(7) openness: vec4f,
 }
 
 // The plant bends as a beam does, and its leaves flutter besides.
-fn wind_displacement(plant: Plant, offset: vec3f, rise: f32, seconds: f32) -> vec3f {
-    let lean = wind_lean(plant, seconds);
-    var moved = (lean - vec3f(0.0, 0.5 * dot(lean, lean), 0.0)) * rise * max(offset.y, 0.0);
+fn wind_displacement(lean: vec2f, offset: vec3f, rise: f32, seconds: f32) -> vec3f {
+    var moved = vec3f(lean.x, -0.5 * dot(lean, lean), lean.y) * rise * max(offset.y, 0.0);
 #ifdef LEAF
     const FLUTTER = 2.0 * 3.14159265 * 1.25;
     moved += length(lean) * 0.22 * length(offset.xz) * rise * sin(FLUTTER * seconds + 2.0 * offset.yzx + 3.0 * offset.zxy);
@@ -47,42 +49,39 @@ fn trample_displacement(push: vec2f, offset: vec3f, rise: f32) -> vec3f {
     return vec3f(along.x, cos(angle) - 1.0, along.y) * max(offset.y, 0.0);
 }
 
-// The instance is a `ListedPlant`.
 @vertex
-fn vertex(in: ModelVertex, @location(5) instance: vec3u) -> PlantVaryings {
-    let plant = load_plant(instance.x & 0x3FFFFFFFu);
-    let cylinder = batches[plant.batch].cylinder;
-    let offset = plant.frame * in.position * plant.scale;
-    let rise = saturate(in.position.y / (cylinder.y + cylinder.z));
+fn vertex(in: ModelVertex, plant: PlantInstance) -> PlantVaryings {
+    let frame = instance_frame(plant);
+    let offset = frame * in.position * plant.foot_and_scale.w;
+    let tint_and_top = from_logarithms(plant.tint_and_top);
+    let rise = saturate(in.position.y / tint_and_top.w);
+    var standing = plant.foot_and_scale.xyz + offset;
+    if any(plant.push_and_dither.xy != vec2f(0.0)) {
+        standing += trample_displacement(plant.push_and_dither.xy, offset, rise);
+    }
     var out: PlantVaryings;
-    out.relative = plant.foot + offset;
-    if instance.z != 0u {
-        out.relative += trample_displacement(unpack2x16snorm(instance.z), offset, rise);
+    out.relative = standing;
+    if any(plant.lean != vec4f(0.0)) {
+        out.relative += wind_displacement(plant.lean.xy, offset, rise, foliage.seconds.x);
+#ifndef DEPTH
+        let previous = standing + wind_displacement(plant.lean.zw, offset, rise, foliage.seconds.y);
+        out.motion = clamp(previous_pixel(out.relative) - previous_pixel(previous), vec2f(-64.0), vec2f(64.0));
+#endif
     }
 #ifdef DEPTH
-    let zone = batches[plant.batch].sway_zone;
-    if zone.w > 0.0 {
-        // It dies away towards the plants whose shadows are kept.
-        let share = saturate(3.0 - 3.0 * distance(plant.foot, zone.xyz) / zone.w);
-        out.relative += wind_displacement(plant, offset, rise, foliage.seconds.x) * share;
-    }
     out.position = clip_from_relative * vec4f(out.relative, 1.0);
 #else
-    if batches[plant.batch].sway > 0.0 {
-        let previous = out.relative + wind_displacement(plant, offset, rise, foliage.seconds.y);
-        out.relative += wind_displacement(plant, offset, rise, foliage.seconds.x);
-        out.motion = clamp(previous_pixel(out.relative) - previous_pixel(previous), vec2f(-64.0), vec2f(64.0));
-    }
     out.position = view.clip_from_relative * vec4f(out.relative, 1.0);
 #endif
-    let ground = unpack4x8unorm(instance.y) * unpack4x8unorm(instance.y);
     // Its roots are in shade and its tips in the light, until it is about to melt into the ground.
-    let contrast = saturate(1.2 - plant.distance / batches[plant.batch].reach);
-    out.ground = vec4f(ground.rgb * (1.0 + contrast * (0.95 * sqrt(rise) - 0.55)) * mix(vec3f(1.0), plant_tint(plant), contrast), ground.a);
-    out.normal = plant.frame * in.normal;
+    let contrast = plant.up.w;
+    out.ground = vec4f(plant.ground.rgb * (1.0 + contrast * (0.95 * sqrt(rise) - 0.55)) * mix(vec3f(1.0), tint_and_top.rgb, contrast), plant.ground.a);
+    out.normal = frame * in.normal;
     out.uvs = in.uvs;
-    out.colour = in.colour * vec4f(plant_tint(plant), 1.0);
-    out.dither_and_crown = vec3f(dither_range(plant, instance.x >> 30u), f32(batches[plant.batch].has_crown_normals));
+    out.colour = in.colour * vec4f(tint_and_top.rgb, 1.0);
+    out.dither_and_crown = vec3f(plant.push_and_dither.zw, plant.across.w);
+    // A plant's model keeps it in place of a tangent.
+    out.openness = vec4f(frame * in.tangent.xyz, in.tangent.w);
     return out;
 }
 
@@ -113,7 +112,10 @@ fn fragment(in: PlantVaryings, @builtin(front_facing) is_front: bool) -> GBuffer
     }
 #endif
 #ifdef LEAF
+    surface = in_crown(surface, in.openness, leaf_bending(in.dither_and_crown.z > 0.0));
     surface.flags |= FLAG_FOLIAGE;
+#else
+    surface = in_crown(surface, in.openness, 0.0);
 #endif
     var out = pack_surface(surface, 0u);
     out.motion = pack_motion(in.motion, false);

@@ -5,9 +5,13 @@
 const BLOCK_PLANTS: u32 = #{BLOCK_PLANTS}u;
 const FULL: u32 = 0u;
 const SIMPLE: u32 = 1u;
+// With depth, and beyond that without.
 const IMPOSTOR: u32 = 2u;
+const FLAT_IMPOSTOR: u32 = 3u;
 
 struct Foliage {
+    // The metres that the wind has carried its waves, now and a frame ago.
+    drift: vec4f,
     // In m/s.
     wind: vec2f,
     // The camera's place and the clock, now and a frame ago. They wrap at a period that the sway divides.
@@ -36,17 +40,20 @@ struct SpeciesBatch {
     cylinder: vec3f,
     reach: f32,
     // For each level: where its list starts, and the first of its draw calls.
-    lists: vec3u,
-    submeshes: u32,
-    draws: vec3u,
-    has_crown_normals: u32,
+    lists: vec4u,
+    draws: vec4u,
+    // For grass: the blades of a near clump, the distance up to which it has them all, the power by
+    // which they then thin, and their width.
+    blades: vec4f,
     // The distances at which a plant of unit scale goes on to the next level.
-    lod_distances: vec2f,
+    lod_distances: vec3f,
+    submeshes: u32,
     // A pixel's side is x × distance + y.
     pixel: vec2f,
     ground_colour: f32,
     // The share of a LOD distance over which two levels are dithered together.
     fade: f32,
+    has_crown_normals: u32,
 }
 
 // Plants that lie near each other in one cell.
@@ -71,6 +78,7 @@ struct Plant {
     frame: mat3x3f,
     random: vec2f,
     distance: f32,
+    lod_distances: vec3f,
     // How far it has gone over to the simple mesh, and to the impostor.
     lod_blend: vec2f,
     batch: u32,
@@ -91,20 +99,15 @@ fn load_plant(index: u32) -> Plant {
 
     // Each plant has distances of its own, so that no line shows where they all change.
     let distance = select(length(foot), foliage.fixed_distance, foliage.fixed_distance > 0.0);
-    let lod_distances = batches[block.batch].lod_distances * scale * (0.85 + 0.3 * random.y);
-    let lod_blend = saturate((distance / max(lod_distances, vec2f(1e-6)) - 1.0) / batches[block.batch].fade + 0.5);
+    let lod_distances = max(batches[block.batch].lod_distances * scale * (0.85 + 0.3 * random.y), vec3f(1e-6));
+    let lod_blend = saturate((distance / lod_distances.xy - 1.0) / batches[block.batch].fade + 0.5);
     let left = saturate(4.0 - 4.0 * distance / (batches[block.batch].reach * (0.55 + 0.45 * random.x)));
-    return Plant(foot, scale * left, mat3x3f(cross(up, ahead), up, ahead), random, distance, lod_blend, block.batch);
+    return Plant(foot, scale * left, mat3x3f(cross(up, ahead), up, ahead), random, distance, lod_distances, lod_blend, block.batch);
 }
 
-// An entry in the lists that culling makes.
-struct ListedPlant {
-    // Its number, and its level in the top two bits.
-    index_and_level: u32,
-    // The colour of the ground at its foot.
-    ground: u32,
-    // How far a mover has pushed it over, east and south.
-    push: u32,
+// The share of its depth that an impostor has. It flattens before it goes on to the last level.
+fn impostor_relief(plant: Plant) -> f32 {
+    return saturate(3.0 - 3.0 * plant.distance / plant.lod_distances.z);
 }
 
 // A level shows where a pixel's noise lies between these two.
@@ -116,18 +119,4 @@ fn dither_range(plant: Plant, level: u32) -> vec2f {
 // No two are quite the same colour.
 fn plant_tint(plant: Plant) -> vec3f {
     return batches[plant.batch].tint * (0.8 + 0.4 * plant.random.y) * (1.0 + (plant.random.x - 0.5) * vec3f(0.3, 0.0, -0.1));
-}
-
-// How far the wind moves a plant's top, as a share of its height. Gusts roll across the land.
-fn wind_lean(plant: Plant, seconds: f32) -> vec3f {
-    const TURN = 2.0 * PI / #{SWAY_PERIOD}.0;
-    let batch = batches[plant.batch];
-    let height = 2.0 * batch.cylinder.z * plant.scale;
-    let place = plant.foot.xz + foliage.anchor;
-    let gust = sin(TURN * (dot(place, vec2f(13.0, 9.0)) - 45.0 * seconds)) * sin(TURN * (dot(place, vec2f(-3.0, 5.0)) - 16.0 * seconds));
-    let swing = sin(TURN * select(140.0, 400.0, batch.cylinder.z < 1.5) * seconds + 40.0 * plant.random.x);
-    let push = foliage.wind * (1.0 + foliage.gusts * gust + 0.25 * swing) + foliage.wind.yx * vec2f(-0.15, 0.15) * swing;
-    // Tall things are stiff.
-    let lean = push * batch.sway * 0.045 / (1.0 + 0.5 * height);
-    return vec3f(lean.x, 0.0, lean.y) * inverseSqrt(1.0 + 2.0 * dot(lean, lean));
 }

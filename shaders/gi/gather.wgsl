@@ -4,7 +4,7 @@
 #import rainshadow::atmosphere::aerial_perspective::fog_optical_depth
 #import rainshadow::common::math::{fullscreen_position, luminance}
 #import rainshadow::common::view::{linear_depth, relative_position, view}
-#import rainshadow::gbuffer::read::{load_depth, load_surface}
+#import rainshadow::gbuffer::read::{load_baked_visibility, load_depth, load_surface}
 #import rainshadow::gbuffer::surface::FLAG_FOLIAGE
 #import rainshadow::gi::lattice::{CELLS, CELL_NODES, Clipmap, NODES, Probe, cell_of, cube_corner, link_index, node_index, probe_index, unit_step, unpack_face}
 #import rainshadow::gi::link::{SOLID, link_crossing, link_normal}
@@ -103,6 +103,7 @@ fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
     let open = ambient_radiance(surface.normal, fog_optical_depth(view.altitude + position.y)) / light_unit();
     let factor = light / max(open, vec3f(1e-3)) + unclaimed;
     // The leaves that show are a crown's outer ones, and its probes lie within it. This keeps 0 and 1.
-    let lift = select(0.0, LEAF_LIFT, is_leaf);
+    // What the crown's own occlusion takes is not taken twice.
+    let lift = select(0.0, (1.0 + LEAF_LIFT) / max(load_baked_visibility(pixel), 0.1) - 1.0, is_leaf);
     return vec4f(factor * (1.0 + lift) / (1.0 + lift * min(luminance(factor), 1.0)), depth);
 }

@@ -1,7 +1,7 @@
 // Voxelises plants' meshes, as they stand with no wind. All of a plant counts as leaves, which shade
 // but part no two places, so that no probe is shut in a trunk.
 
-#import rainshadow::foliage::plant::{load_plant, plant_tint}
+#import rainshadow::foliage::instance::{PlantInstance, from_logarithms, instance_frame}
 #import rainshadow::gi::link::LEAF
 #import rainshadow::gi::voxelise_model::mark_model
 #import rainshadow::gi::voxeliser::region
@@ -14,12 +14,10 @@ struct Varyings {
     @location(2) colour: vec4f,
 }
 
-// The instance is a `ListedPlant`.
 @vertex
-fn vertex(in: ModelVertex, @location(5) instance: vec3u) -> Varyings {
-    let plant = load_plant(instance.x & 0x3FFFFFFFu);
-    let relative = plant.foot + plant.frame * in.position * plant.scale;
-    return Varyings(region.clip_from_relative * vec4f(relative, 1.0), relative, in.uvs, in.colour * vec4f(plant_tint(plant), 1.0));
+fn vertex(in: ModelVertex, plant: PlantInstance) -> Varyings {
+    let relative = plant.foot_and_scale.xyz + instance_frame(plant) * in.position * plant.foot_and_scale.w;
+    return Varyings(region.clip_from_relative * vec4f(relative, 1.0), relative, in.uvs, in.colour * vec4f(from_logarithms(plant.tint_and_top).rgb, 1.0));
 }
 
 @fragment

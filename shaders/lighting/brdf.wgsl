@@ -68,8 +68,15 @@ fn clamped_n_dot_v(surface: Surface, direction: vec3f) -> f32 {
 // Light is yellowed by its passage.
 const LEAF_TRANSMITS: vec3f = vec3f(0.8, 0.85, 0.35);
 
-// The radiance that comes through a leaf for each unit of illuminance.
+// The radiance that comes through a leaf for each unit of illuminance: most where the light is behind it,
+// and more again in a lobe around the light (Barré-Brisebois and Bouchard 2011).
 fn leaf_transmission(surface: Surface, direction: vec3f, to_light: vec3f) -> vec3f {
     let against = saturate(dot(direction, to_light));
-    return surface.albedo * LEAF_TRANSMITS * (0.3 * saturate(0.4 - dot(surface.normal, to_light)) + 0.3 * against * against * against) / PI;
+    let lobe = against * against * (0.35 + 0.65 * against * against);
+    return surface.albedo * LEAF_TRANSMITS * (0.3 + 0.35 * saturate(0.3 - dot(surface.normal, to_light)) + 0.9 * lobe) / PI;
+}
+
+// The metres that light gets into foliage by passing from leaf to leaf. A crown is known by its occlusion.
+fn leaf_scattering_depth(surface: Surface) -> f32 {
+    return 0.4 + 2.0 * saturate(3.0 - 6.0 * surface.relief);
 }

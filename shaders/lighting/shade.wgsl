@@ -8,7 +8,7 @@
 #import rainshadow::common::view::{clip_to_pixel, view}
 #import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, Surface}
 #import rainshadow::lighting::ambient::{ambient_radiance, sky_specular}
-#import rainshadow::lighting::brdf::{LEAF_TRANSMITS, clamped_n_dot_v, diffuse_albedo, leaf_transmission, reflect_direct, specular_albedo}
+#import rainshadow::lighting::brdf::{LEAF_TRANSMITS, clamped_n_dot_v, diffuse_albedo, leaf_scattering_depth, leaf_transmission, reflect_direct, specular_albedo}
 #import rainshadow::lighting::indirect::specular_indirect
 #import rainshadow::lighting::punctual::{cluster_mask, incident_light, light_cluster, light_mask_words, local_adaptation}
 #import rainshadow::lighting::shadows::{shadow_visibility, volumetric_shadow}
@@ -47,7 +47,7 @@ fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, ambient_v
     let is_leaf = (surface.flags & FLAG_FOLIAGE) != 0u;
     if is_leaf {
         // Seen from below, a crown glows with the sky behind it.
-        radiance += min(indirect, vec3f(1.0)) * surface.albedo * LEAF_TRANSMITS * saturate(0.2 + 0.7 * direction.y) * ambient_radiance(vec3f(0.0, 1.0, 0.0), fog);
+        radiance += min(indirect, vec3f(1.0)) * sqrt(ambient_visibility) * surface.albedo * LEAF_TRANSMITS * saturate(0.2 + 0.7 * direction.y) * ambient_radiance(vec3f(0.0, 1.0, 0.0), fog);
     }
 
     var visibility = 0.0;
@@ -55,16 +55,18 @@ fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, ambient_v
         let key = key_light(altitude);
         visibility = contact_visibility * cloud_shadow_at(position) * f32(key.r > 0.0);
         if visibility > 0.0 {
-            var reflected = reflect_direct(surface, -direction, n_dot_v, sky.key);
+            let light = exp(-0.5 * fog / max(sky.key.y, 0.1)) * key;
             var lifted = position;
+            var scattered = vec3f(0.0);
             if is_leaf {
-                // Light gets some way into a crown.
-                const LEAF_DEPTH = 0.35;
-                reflected += leaf_transmission(surface, direction, sky.key);
-                lifted += sky.key * LEAF_DEPTH;
+                // A leaf is not shaded by its own card, and scattered light gets round what is close by.
+                lifted += sky.key * 0.25;
+                let deep = position + sky.key * leaf_scattering_depth(surface) * (0.6 + 0.8 * noise);
+                scattered = leaf_transmission(surface, direction, sky.key) * shadow_visibility(deep, surface.normal, noise) * ambient_visibility * inverseSqrt(contact_visibility);
             }
-            visibility *= shadow_visibility(lifted, surface.normal, noise);
-            radiance += visibility * exp(-0.5 * fog / max(sky.key.y, 0.1)) * key * reflected;
+            let unshadowed = shadow_visibility(lifted, surface.normal, noise);
+            radiance += visibility * light * (unshadowed * reflect_direct(surface, -direction, n_dot_v, sky.key) + scattered);
+            visibility *= unshadowed;
         }
     }
 

@@ -18,6 +18,7 @@ struct Rain {
     // To texture coordinates and depth.
     near_from_relative: mat4x4f,
     far_from_relative: mat4x4f,
+    canopy_from_relative: mat4x4f,
     particle_layers: array<ParticleLayer, #{PARTICLE_LAYERS}>,
     // Along the near map's rays, from its greatest depth value to its least.
     through_near: vec3f,
@@ -40,6 +41,10 @@ struct Rain {
 const STILL_OBJECTS: i32 = 0;
 const TERRAIN: i32 = 1;
 const ALL_OBJECTS: i32 = 2;
+// It has a wider projection of its own.
+const CANOPY: i32 = 3;
+// The share of rain that a closed crown keeps off.
+const INTERCEPTION: f32 = 0.65;
 
 // As a uniform, it crashes Mesa 22.3's software driver.
 @group(3) @binding(0) var<storage> rain: Rain;
@@ -70,6 +75,17 @@ fn pcf_four_taps(maps: texture_depth_2d_array, layer: i32, place: vec3f, spread:
     return open;
 }
 
+// The share of rain that gets through the crowns over a point.
+fn throughfall(position: vec3f) -> f32 {
+    // The fade goes with the camera, and not with the map's steps.
+    let share = saturate(4.0 - 4.0 * length(position) / #{CANOPY_METRES}.0);
+    if share == 0.0 {
+        return 1.0;
+    }
+    let place = (rain.canopy_from_relative * vec4f(position, 1.0)).xyz;
+    return 1.0 - INTERCEPTION * share * map_share(place) * (1.0 - pcf_four_taps(near_maps, CANOPY, place, 0.6));
+}
+
 // 1 where rain reaches a point, and 0 under shelter. `face` is the normal of its surface, or zero
 // if that is not in the maps. A mover shelters what moves with it, but does not stay long enough
 // for the ground to dry or for snow to miss it.
@@ -97,7 +113,7 @@ fn rain_exposure(position: vec3f, face: vec3f, is_moving: bool) -> f32 {
         exposure += (1.0 - near_share) * open;
     }
     // A wall's lee side is dry, however coarse the map.
-    return exposure * select(1.0, smoothstep(-0.12, 0.06, dot(face, up)), is_mapped);
+    return exposure * throughfall(position) * select(1.0, smoothstep(-0.12, 0.06, dot(face, up)), is_mapped);
 }
 
 // The metres that a drop has left to fall; negative once it has landed.

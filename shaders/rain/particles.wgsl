@@ -4,7 +4,7 @@
 #import rainshadow::common::math::{PI, quad_corner}
 #import rainshadow::common::noise::hash_cell
 #import rainshadow::common::view::{pixel_metres, view}
-#import rainshadow::rain::occlusion::{distance_to_impact, rain}
+#import rainshadow::rain::occlusion::{distance_to_impact, rain, throughfall}
 #import rainshadow::rain::sprite::{Sprite, drop_radiance, is_in_view, no_sprite}
 
 // A small box puts many close to the eye, and a large one fills the distance.
@@ -20,6 +20,9 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     let head = (fract(random.xyz + (layer.offset + sway * layer.flutter) / side) - 0.5) * side;
     let fade = saturate(4.0 - 8.0 * length(head) / side) * saturate(length(head) - 0.5);
     if fade == 0.0 || !is_in_view(head) {
+        return no_sprite();
+    }
+    if fract(61.0 * random.w) > throughfall(head) {
         return no_sprite();
     }
     let trail = -layer.velocity * SHUTTER_SECONDS;

@@ -3,7 +3,7 @@
 #import rainshadow::common::math::quad_corner
 #import rainshadow::common::noise::hash_cell
 #import rainshadow::common::view::{pixel_metres, view}
-#import rainshadow::rain::occlusion::{distance_to_impact, rain}
+#import rainshadow::rain::occlusion::{distance_to_impact, rain, throughfall}
 #import rainshadow::rain::sprite::{Sprite, drop_radiance, is_in_view, no_sprite}
 
 const CELLS: i32 = #{SPLASH_CELLS};
@@ -21,7 +21,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     let level = (vec2f(cell) + random.xy) * CELL_SIDE - rain.anchor.xz;
     let start = vec3f(level.x, rain.level, level.y);
     let foot = start + normalize(rain.through_near) * (distance_to_impact(start) - 0.01);
-    if !is_in_view(foot) {
+    if !is_in_view(foot) || fract(61.0 * random.w) > throughfall(foot) {
         return no_sprite();
     }
     let place = quad_corner(index) * 2.0 - 1.0;

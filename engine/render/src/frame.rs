@@ -167,14 +167,13 @@ impl<'a> FrameContext<'a> {
             transform: object.drawn(added.blend()),
             bounds: object.model_bounds(),
         });
-        let previous_clock =
-            self.view.temporal.last().map_or(environment.clock, |then| then.environment.clock);
+        let previous = self.view.temporal.last().map_or(*environment, |then| then.environment);
         let inputs = FoliageInputs {
             foliage: FoliageView::of(world),
             heights: &TerrainView::of(world).data().heights,
             viewpoint,
             environment,
-            previous_clock,
+            previous: &previous,
             tramplers: tramplers.collect(),
             caster_log,
         };

@@ -129,7 +129,9 @@ impl GpuScene {
             self.foliage = create_foliage(gpu, world, new, is_compressed)?;
         }
         self.foliage.iter_mut().for_each(|foliage| foliage.tune(new));
-        let plants = |settings: &Settings| (settings.foliage_distance, settings.foliage_detail);
+        let plants = |settings: &Settings| {
+            (settings.foliage_distance, settings.foliage_detail, settings.impostor_depth)
+        };
         if has_new_sampling || plants(&old) != plants(new) {
             self.spoil_depth_maps();
         }

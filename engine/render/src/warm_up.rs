@@ -18,9 +18,13 @@ use crate::scene::GpuScene;
 use crate::view::View;
 use crate::{atmosphere, clouds, gi, lighting, lightning, particles, post, rain, water};
 
-/// Of colours, of surfaces and of masks.
-const MIPPED_FORMATS: [TextureFormat; 3] =
-    [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm, TextureFormat::R8Unorm];
+/// Of colours, of surfaces, of impostors' relief and of masks.
+const MIPPED_FORMATS: [TextureFormat; 4] = [
+    TextureFormat::Rgba8UnormSrgb,
+    TextureFormat::Rgba8Unorm,
+    TextureFormat::Rg8Unorm,
+    TextureFormat::R8Unorm,
+];
 
 /// Pipelines being compiled on other threads, from [`Renderer::warm_up`](crate::Renderer::warm_up).
 /// They carry on if it is dropped.

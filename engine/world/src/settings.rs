@@ -111,7 +111,7 @@ pub struct Settings {
     pub foliage_detail: f64,
     /// Whether far plants have depth, so that they shade and shadow as their meshes do.
     pub impostor_depth: bool,
-    /// The share of its blades that grass has near the camera, 0 to 1.
+    /// The share of its blades that grass has, 0 to 1. Fewer blades are wider.
     pub grass_blades: f64,
     /// The shadows of the sun and the moon.
     pub shadows: ShadowSettings,

@@ -3,6 +3,7 @@
 mod asset_lod;
 mod builder;
 mod collision;
+mod crown;
 mod mesh_lod;
 mod plant;
 mod procedural;

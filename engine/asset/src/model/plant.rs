@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::{Vec3, Vec3Swizzles};
 
+use super::crown::Crown;
 use crate::model::{AlphaMode, Model, Submesh};
 
 /// A submesh in at least this many separate pieces is leaves or blades.
@@ -13,7 +14,9 @@ const SIMPLE_ERROR: f32 = 0.009;
 
 #[derive(Clone)]
 pub struct PlantModel {
-    /// The full submeshes, and then a simple one for each.
+    /// The full submeshes, and then a simple one for each. In place of a tangent, each vertex has the
+    /// openness of the crown there: over all directions d, the means of T·d and of T, where T is the share of
+    /// light that gets in.
     pub both: Model,
     /// What it was made from, for rays and for a plant that is taken out of the ground.
     pub source: Model,
@@ -47,6 +50,10 @@ impl PlantModel {
             submeshes.iter_mut().filter(|submesh| submesh.material.alpha == AlphaMode::Blend)
         {
             submesh.material.alpha = AlphaMode::Mask(0.5 * submesh.material.colour.w);
+        }
+        let crown = Crown::new(&submeshes[..submeshes.len() / 2], bounds);
+        for vertex in submeshes.iter_mut().flat_map(|submesh| &mut submesh.vertices) {
+            vertex.tangent = crown.openness(vertex.position).into();
         }
         let heights = [bounds[0].y, bounds[1].y.max(bounds[0].y + 1e-3)];
         let (both, source) = (Model::from_submeshes(submeshes, bounds), model.clone());

@@ -5,6 +5,7 @@
 mod blocks;
 mod characters;
 mod compression;
+mod crowns;
 mod cut_outs;
 mod damage;
 mod gltf;

@@ -73,7 +73,7 @@ impl DepthDraw {
             (DepthMapKind::Shadow, Mobility::Still) => "shadows",
             (DepthMapKind::Shadow, Mobility::Moving) => "moving shadows",
             (DepthMapKind::Shelter, Mobility::Moving) => "moving shelter",
-            (DepthMapKind::Shelter | DepthMapKind::Ground, _) => "shelter",
+            (DepthMapKind::Shelter | DepthMapKind::Ground | DepthMapKind::Canopy, _) => "shelter",
             (DepthMapKind::Hull, _) => "wakes",
         }
     }

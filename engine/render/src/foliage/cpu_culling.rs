@@ -6,6 +6,7 @@ use rainshadow_world::views::foliage::FoliageCell;
 
 use super::cells::{BLOCK_PLANTS, PlantBlock};
 use super::gpu_culling::GpuPlantBlock;
+use super::grass::BladeDensity;
 
 /// How one pass sees one species.
 pub(super) struct BlockCuller<'a> {
@@ -17,8 +18,9 @@ pub(super) struct BlockCuller<'a> {
     /// How far a plant may stand out from its foot.
     pub size: f64,
     /// The least and the greatest distances at which a plant may make each change of LOD.
-    pub earliest: [f64; 2],
-    pub latest: [f64; 2],
+    pub earliest: [f64; 3],
+    pub latest: [f64; 3],
+    pub blades: Option<BladeDensity>,
 }
 
 /// What may be seen of the plants in a box.
@@ -26,7 +28,7 @@ pub(super) struct BlockCuller<'a> {
 struct BoxVisibility {
     nearest: f64,
     /// The levels that they may be drawn at.
-    levels: [bool; 3],
+    levels: [bool; 4],
 }
 
 impl BlockCuller<'_> {
@@ -39,37 +41,40 @@ impl BlockCuller<'_> {
         let farthest = self.fixed.unwrap_or_else(|| min.abs().max(max.abs()).length());
         let starts = self.earliest.map(|distance| farthest >= distance);
         let lasts = self.latest.map(|distance| distance > 0.0 && nearest <= distance);
-        let levels = [lasts[0], starts[0] && lasts[1], starts[1]];
+        let levels =
+            [lasts[0], starts[0] && lasts[1], starts[1] && lasts[2], starts[1] && starts[2]];
         (nearest < self.reach).then_some(BoxVisibility { nearest, levels })
     }
 
     /// Whether every part of a box would be judged as the whole was.
     fn is_uniform(&self, bounds: [DVec3; 2], whole: BoxVisibility) -> bool {
         let [min, max] = bounds.map(|corner| corner - self.camera);
-        whole.levels.into_iter().filter(|is_possible| *is_possible).count() == 1
+        self.blades.is_none()
+            && whole.levels.into_iter().filter(|is_possible| *is_possible).count() == 1
             && min.abs().max(max.abs()).length() < self.reach
             && self.frustum.contains(min.midpoint(max), (max - min) / 2.0)
     }
 
-    /// Adds the blocks that may be seen, and returns the most plants that each level may draw.
+    /// Adds the blocks that may be seen, and returns the most plants or blades that each level may draw.
     pub fn list<'a>(
         &self,
         cells: impl Iterator<Item = (&'a FoliageCell, [DVec3; 2], &'a [PlantBlock])>,
         batch: u32,
         listed: &mut Vec<GpuPlantBlock>,
-    ) -> [u32; 3] {
+    ) -> [u32; 4] {
         let mut cells =
             Vec::from_iter(cells.filter_map(|cell| Some((self.classify(cell.1)?, cell))));
         // Near plants then tend to be drawn first, and hide the rest.
         cells.sort_unstable_by_key(|(whole, (cell, ..))| (whole.nearest.to_bits(), cell.place));
-        let mut room = [0; 3];
+        let mut room = [0; 4];
         for (whole, (cell, bounds, blocks)) in cells {
             let (corner, side) = ((cell.area().min - self.camera.xz()).as_vec2(), cell.side as f32);
             let shared = self.is_uniform(bounds, whole).then_some(whole);
             for &PlantBlock { slot, count, bounds } in blocks {
                 let Some(own) = shared.or_else(|| self.classify(bounds)) else { continue };
+                let each = self.blades.map_or(1, |blades| blades.room(own.nearest));
                 for (room, is_possible) in room.iter_mut().zip(own.levels) {
-                    *room += count * u32::from(is_possible);
+                    *room += count * each * u32::from(is_possible);
                 }
                 listed.push(GpuPlantBlock {
                     corner,

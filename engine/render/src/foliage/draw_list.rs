@@ -1,30 +1,34 @@
 //! The indirect draw calls of plants in one pass, whose instance counts the GPU's culling fills in.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DMat4, DVec2, Vec2, Vec4};
+use glam::{DMat4, DVec3, Vec2, Vec4};
 use rainshadow_core::geometry::Frustum;
 use rainshadow_gpu::Gpu;
 
 use super::cpu_culling::BlockCuller;
-use super::gpu_culling::{GpuCulling, IndirectArgs, SpeciesBatch};
+use super::gpu_culling::{DrawCall, GpuCulling, SpeciesBatch};
+use super::grass::BLADE_VERTICES;
 use super::lod::{ImpostorSize, fixed_distance};
-use super::pipelines::{INSTANCE_BYTES, PlantPipelineKey};
-use super::{Foliage, ShadowTarget, bounding_cylinder, impostor_key, largest_size};
+use super::pipelines::{
+    BLADE_UNITS, IMPOSTOR_UNITS, LIST_UNIT_BYTES, MESH_UNITS, PlantPipelineKey,
+};
+use super::strips::batch_indices;
+use super::{Foliage, ShadowTarget, bounding_cylinder, has_crown, impostor_key, largest_size};
 use crate::depth::SwayZone;
 use crate::error::Result;
 use crate::frame_data::{Mobility, Viewpoint};
 use crate::mesh::GpuSubmesh;
 
-/// The entries that the smallest limit on a storage buffer allows in a frame's lists.
-const MAX_INSTANCES: u32 = (96 << 20) / INSTANCE_BYTES as u32;
+/// What the smallest limit on a storage buffer allows in a frame's lists.
+const MAX_LIST_UNITS: u64 = (112 << 20) / LIST_UNIT_BYTES;
 /// A plant's own LOD distances lie within this factor of its species'.
 const LOD_DISTANCE_SPREAD: f64 = 1.3;
 
 enum PlantGeometry {
     Mesh(Arc<GpuSubmesh>),
     Impostor(wgpu::BindGroup),
+    Blades,
 }
 
 pub(crate) struct PlantDraw {
@@ -37,6 +41,7 @@ pub(crate) struct PlantDraw {
 /// The draw calls of one pass.
 #[derive(Default)]
 pub(crate) struct PlantDrawList {
+    /// And grass.
     pub meshes: Vec<PlantDraw>,
     pub impostors: Vec<PlantDraw>,
     pub considered: u64,
@@ -65,6 +70,9 @@ impl Foliage {
             if shadow.is_some_and(|shadow| !look.casts_shadow || size < 1.5 * shadow.texel) {
                 continue;
             }
+            if shadow.is_some_and(|shadow| shadow.is_canopy) && !has_crown(species) {
+                continue;
+            }
             let is_moving = shadow.is_some_and(|shadow| shadow.mobility == Mobility::Moving);
             let zone = shadow.and_then(|shadow| shadow.sway).filter(|_| look.sway > 0.0);
             if is_moving && zone.is_none() {
@@ -73,6 +81,8 @@ impl Foliage {
             let farthest =
                 zone.filter(|_| is_moving).map(|zone| zone.centre.distance(camera) + zone.radius);
             let lod_distances = self.species_lods[index].lod_distances(species, viewpoint, shadow);
+            let blades =
+                self.species_lods[index].blades(species, viewpoint).filter(|_| shadow.is_none());
             let culler = BlockCuller {
                 frustum: &frustum,
                 camera,
@@ -81,12 +91,22 @@ impl Foliage {
                 size,
                 earliest: lod_distances.map(|distance| distance * least / LOD_DISTANCE_SPREAD),
                 latest: lod_distances.map(|distance| distance * largest * LOD_DISTANCE_SPREAD),
+                blades,
             };
             let (first_block, batch) = (self.culling.blocks.len(), self.culling.batches.len());
             let room = culler.list(self.cells.of(index), batch as u32, &mut self.culling.blocks);
             let listed = self.culling.blocks[first_block..].iter();
             list.considered += listed.map(|block| u64::from(block.count)).sum::<u64>();
-            if room == [0; 3] || self.culling.listed + room.iter().sum::<u32>() > MAX_INSTANCES {
+            let units = if blades.is_some() {
+                [BLADE_UNITS; 4]
+            } else {
+                [MESH_UNITS, MESH_UNITS, IMPOSTOR_UNITS, IMPOSTOR_UNITS]
+            };
+            let room: [u64; 4] =
+                std::array::from_fn(|level| u64::from(room[level]) * u64::from(units[level]));
+            if room == [0; 4]
+                || u64::from(self.culling.listed) + room.iter().sum::<u64>() > MAX_LIST_UNITS
+            {
                 self.culling.blocks.truncate(first_block);
                 continue;
             }
@@ -102,7 +122,8 @@ impl Foliage {
                 cylinder: bounding_cylinder(species),
                 reach: reach as f32,
                 has_crown_normals: species.model.has_crown_normals.into(),
-                lod_distances: DVec2::from(lod_distances).as_vec2(),
+                lod_distances: DVec3::from(lod_distances).as_vec3(),
+                blades: blades.map_or(Vec4::ZERO, |blades| blades.for_gpu()),
                 pixel: shadow
                     .map_or(if fixed.is_some() { Vec2::Y } else { Vec2::X } * pixel, |shadow| {
                         Vec2::Y * shadow.texel as f32
@@ -117,57 +138,69 @@ impl Foliage {
         Ok(list)
     }
 
-    /// `room` is the most plants that each level may list.
+    /// `room` is the most units that each level may list.
     fn add_draws(
         &mut self,
         gpu: &Gpu,
         index: usize,
         mut batch: SpeciesBatch,
-        room: [u32; 3],
+        room: [u64; 4],
         shadow: Option<ShadowTarget>,
         list: &mut PlantDrawList,
     ) -> Result<()> {
         let (species, impostor) =
             (&self.species_set.species[index], self.species_lods[index].impostor);
         let (is_depth, is_voxels) = (shadow.is_some(), shadow.is_some_and(|map| map.is_voxels));
+        let is_grass = batch.blades.x > 0.0;
         let submeshes = self.models.submeshes(gpu, &species.model.both)?.to_vec();
         batch.submeshes = submeshes.len() as u32 / 2;
-        for (level, room) in room.into_iter().enumerate() {
-            (batch.lists[level], batch.draws[level]) =
-                (self.culling.listed, self.culling.calls.len() as u32);
-            self.culling.listed += room;
-            let mut add = |key,
-                           geometry,
-                           range: Range<u32>,
-                           draws: &mut Vec<PlantDraw>|
-             -> Result<()> {
-                let call = self.culling.calls.len() as u32;
-                self.culling.calls.push([range.len() as u32, 0, range.start, 0, 0]);
-                if room > 0 {
+        for (level, room) in room.into_iter().enumerate().filter(|(_, room)| *room > 0) {
+            let first = self.culling.listed;
+            (batch.lists[level], batch.draws[level]) = (first, self.culling.calls.len() as u32);
+            self.culling.listed += room as u32;
+            let mut add =
+                |key, geometry, strip_vertices, draws: &mut Vec<PlantDraw>| -> Result<()> {
+                    let indices = match &geometry {
+                        PlantGeometry::Mesh(submesh) => {
+                            submesh.bound_indices(&submesh.lods[0].indices)
+                        }
+                        _ => batch_indices(strip_vertices),
+                    };
                     let pipeline = self.pipelines.prepare(gpu, self.models.layout(), key)?.get();
-                    draws.push(PlantDraw { pipeline, geometry, call, list: batch.lists[level] });
-                }
-                Ok(())
-            };
-            for submesh in submeshes.chunks(submeshes.len() / 2).nth(level).unwrap_or_default() {
-                let GpuSubmesh { alpha, is_double_sided, .. } = **submesh;
-                let key = if is_voxels {
-                    PlantPipelineKey::of_voxels()
-                } else {
-                    PlantPipelineKey::of_mesh(is_depth, alpha, is_double_sided, impostor.is_some())
+                    let call = self.culling.calls.len() as u32;
+                    draws.push(PlantDraw { pipeline, geometry, call, list: first });
+                    self.culling.calls.push(DrawCall {
+                        indices: indices.len() as u32,
+                        first_index: indices.start,
+                        list: first,
+                        strip_vertices,
+                        ..DrawCall::default()
+                    });
+                    Ok(())
                 };
-                add(
-                    key,
-                    PlantGeometry::Mesh(submesh.clone()),
-                    submesh.bound_indices(&submesh.lods[0].indices),
-                    &mut list.meshes,
-                )?;
-            }
-            if let (Some(ImpostorSize { side, .. }), 2) = (impostor, level) {
-                let geometry = PlantGeometry::Impostor(
-                    self.impostors[&impostor_key(species, side)].group.clone(),
-                );
-                add(PlantPipelineKey::of_impostor(is_depth), geometry, 0..4, &mut list.impostors)?;
+            if is_grass {
+                let (key, vertices) = (PlantPipelineKey::of_grass(), BLADE_VERTICES[level]);
+                add(key, PlantGeometry::Blades, vertices, &mut list.meshes)?;
+            } else if let (Some(ImpostorSize { side, .. }), 2..) = (impostor, level) {
+                let group = self.impostors[&impostor_key(species, side)].group.clone();
+                let key = PlantPipelineKey::of_impostor(is_depth, level == 2);
+                add(key, PlantGeometry::Impostor(group), 4, &mut list.impostors)?;
+            } else {
+                for submesh in submeshes.chunks(submeshes.len() / 2).nth(level).unwrap_or_default()
+                {
+                    let GpuSubmesh { alpha, is_double_sided, .. } = **submesh;
+                    let key = if is_voxels {
+                        PlantPipelineKey::of_voxels()
+                    } else {
+                        PlantPipelineKey::of_mesh(
+                            is_depth,
+                            alpha,
+                            is_double_sided,
+                            impostor.is_some(),
+                        )
+                    };
+                    add(key, PlantGeometry::Mesh(submesh.clone()), 0, &mut list.meshes)?;
+                }
             }
         }
         self.culling.batches.push(batch);
@@ -180,26 +213,23 @@ impl Foliage {
         pass: &mut wgpu::RenderPass<'_>,
         draws: impl Iterator<Item = &'a PlantDraw>,
     ) {
-        let GpuCulling { group, lists, call_buffer, .. } = &self.culling;
+        let GpuCulling { group, lists, call_buffer, strip_indices, .. } = &self.culling;
         for PlantDraw { pipeline, geometry, call, list } in draws {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(3, group.as_ref(), &[]);
-            let (listed, call) = (
-                lists.buffer.slice(u64::from(*list) * INSTANCE_BYTES..),
-                u64::from(*call) * size_of::<IndirectArgs>() as u64,
-            );
-            match geometry {
-                PlantGeometry::Mesh(submesh) => {
-                    submesh.bind(pass);
-                    pass.set_vertex_buffer(1, listed);
-                    pass.draw_indexed_indirect(&call_buffer.buffer, call);
-                }
-                PlantGeometry::Impostor(group) => {
-                    pass.set_bind_group(1, group, &[]);
-                    pass.set_vertex_buffer(0, listed);
-                    pass.draw_indirect(&call_buffer.buffer, call);
-                }
+            let call = u64::from(*call) * size_of::<DrawCall>() as u64;
+            if let PlantGeometry::Impostor(group) = geometry {
+                pass.set_bind_group(1, group, &[]);
             }
+            if let PlantGeometry::Mesh(submesh) = geometry {
+                submesh.bind(pass);
+                pass.set_vertex_buffer(1, lists.buffer.slice(u64::from(*list) * LIST_UNIT_BYTES..));
+            } else {
+                let strips = call + std::mem::offset_of!(DrawCall, strips) as u64;
+                pass.set_index_buffer(strip_indices.slice(..), wgpu::IndexFormat::Uint32);
+                pass.set_vertex_buffer(0, call_buffer.buffer.slice(strips..));
+            }
+            pass.draw_indexed_indirect(&call_buffer.buffer, call);
         }
     }
 }

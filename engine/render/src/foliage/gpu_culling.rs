@@ -1,10 +1,13 @@
 //! The work that a frame hands to the GPU's culling, and the lists and draw calls that come of it.
 
-use glam::{UVec3, Vec2, Vec3, Vec4};
-use rainshadow_gpu::{Binding, ComputePipeline, Gpu, GrowableBuffer, Recorder, gpu_struct};
+use glam::{UVec4, Vec2, Vec3, Vec4};
+use rainshadow_gpu::{
+    Bindable, Binding, ComputePipeline, Gpu, GrowableBuffer, Recorder, gpu_struct,
+};
 use wgpu::BufferUsages;
 
-use super::pipelines::{INSTANCE_BYTES, plant_layout};
+use super::pipelines::{LIST_UNIT_BYTES, PLANT_BINDINGS, plant_layout};
+use super::strips;
 use crate::error::Result;
 use crate::virtual_texture::PageTable;
 
@@ -13,6 +16,7 @@ const ROW: u32 = 256;
 
 gpu_struct! {
     pub(super) struct FoliageUniform = "Foliage" in "foliage/plant.wgsl" {
+        pub drift: Vec4,
         pub wind: Vec2,
         pub anchor: Vec2,
         pub seconds: Vec2,
@@ -23,6 +27,7 @@ gpu_struct! {
         pub blocks: u32,
         pub is_trampled: u32,
         pub trample_corner: Vec2,
+        pub _padding: [f32; 2],
     }
 }
 
@@ -34,15 +39,16 @@ gpu_struct! {
         pub sway: f32,
         pub cylinder: Vec3,
         pub reach: f32,
-        pub lists: UVec3,
+        pub lists: UVec4,
+        pub draws: UVec4,
+        pub blades: Vec4,
+        pub lod_distances: Vec3,
         pub submeshes: u32,
-        pub draws: UVec3,
-        pub has_crown_normals: u32,
-        pub lod_distances: Vec2,
         pub pixel: Vec2,
         pub ground_colour: f32,
         pub fade: f32,
-        pub _padding: [f32; 2],
+        pub has_crown_normals: u32,
+        pub _padding: [f32; 3],
     }
 }
 
@@ -56,26 +62,39 @@ gpu_struct! {
     }
 }
 
-/// An indirect draw's arguments, indexed or not. Culling counts the instances.
-pub(super) type IndirectArgs = [u32; 5];
+/// An indexed indirect draw. Culling counts its instances and its strips.
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub(super) struct DrawCall {
+    pub indices: u32,
+    pub instances: u32,
+    pub first_index: u32,
+    pub offsets: [u32; 2],
+    /// These three are for `foliage/strips.wgsl`.
+    pub strips: u32,
+    pub list: u32,
+    pub strip_vertices: u32,
+}
 
 pub(super) struct GpuCulling {
     pub values: FoliageUniform,
     pub batches: Vec<SpeciesBatch>,
     pub blocks: Vec<GpuPlantBlock>,
-    pub calls: Vec<IndirectArgs>,
-    /// The room that the lists may need, in entries.
+    pub calls: Vec<DrawCall>,
+    /// The room that the lists may need, in their units.
     pub listed: u32,
     pipeline: ComputePipeline,
     inputs: wgpu::BindGroupLayout,
     outputs: wgpu::BindGroupLayout,
+    for_draws: wgpu::BindGroupLayout,
     uniform: wgpu::Buffer,
     sampler: wgpu::Sampler,
     batch_buffer: GrowableBuffer,
     block_buffer: GrowableBuffer,
     pub call_buffer: GrowableBuffer,
     pub lists: GrowableBuffer,
-    /// For `foliage/plant.wgsl`, once the frame has been culled.
+    pub strip_indices: wgpu::Buffer,
+    /// For `foliage/plant.wgsl` and `foliage/strips.wgsl`, once the frame has been culled.
     pub group: Option<wgpu::BindGroup>,
 }
 
@@ -88,7 +107,8 @@ impl GpuCulling {
             Binding::Sampler,
         ];
         let outputs = gpu.layout("plant lists", wgpu::ShaderStages::COMPUTE, &bindings);
-        let (pages, inputs) = (has_pages.then(|| PageTable::layout(gpu)), plant_layout(gpu));
+        let inputs = gpu.layout("plants", wgpu::ShaderStages::COMPUTE, &PLANT_BINDINGS[..4]);
+        let pages = has_pages.then(|| PageTable::layout(gpu));
         let entry = if has_pages { "cull_and_colour" } else { "cull" };
         let buffer = |usage| GrowableBuffer::new(gpu, "foliage", BufferUsages::STORAGE | usage);
         Ok(Self {
@@ -104,11 +124,13 @@ impl GpuCulling {
             )?,
             inputs,
             outputs,
+            for_draws: plant_layout(gpu),
+            strip_indices: strips::index_buffer(gpu),
             uniform: gpu.uniform::<FoliageUniform>("foliage"),
             sampler: gpu.sampler([wgpu::AddressMode::ClampToEdge; 2], 1),
             batch_buffer: buffer(BufferUsages::empty()),
             block_buffer: buffer(BufferUsages::empty()),
-            call_buffer: buffer(BufferUsages::INDIRECT),
+            call_buffer: buffer(BufferUsages::INDIRECT | BufferUsages::VERTEX),
             lists: buffer(BufferUsages::VERTEX),
             group: None,
         })
@@ -137,16 +159,17 @@ impl GpuCulling {
         self.batch_buffer.write(gpu, &self.batches);
         self.block_buffer.write(gpu, &self.blocks);
         self.call_buffer.write(gpu, &self.calls);
-        self.lists.reserve(gpu, u64::from(self.listed) * INSTANCE_BYTES);
-        let group = gpu.bind_cached(
-            &self.inputs,
-            &[&self.uniform, &self.batch_buffer.buffer, &self.block_buffer.buffer, plants],
-        );
+        self.lists.reserve(gpu, u64::from(self.listed) * LIST_UNIT_BYTES);
+        let (batches, lists) = (&self.batch_buffer.buffer, &self.lists.buffer);
+        let buffers: [&dyn Bindable; 5] =
+            [&self.uniform, batches, &self.block_buffer.buffer, plants, lists];
+        let inputs = gpu.bind_cached(&self.inputs, &buffers[..4]);
+        self.group = Some(gpu.bind_cached(&self.for_draws, &buffers));
         let outputs = gpu.bind_cached(
             &self.outputs,
             &[&self.lists.buffer, &self.call_buffer.buffer, trample_map, &self.sampler],
         );
-        let groups = [None, Some(&outputs), pages, Some(self.group.insert(group))];
+        let groups = [None, Some(&outputs), pages, Some(&inputs)];
         recorder.sparse_compute_pass(
             "foliage",
             &self.pipeline,

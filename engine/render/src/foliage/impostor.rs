@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec4;
+use rainshadow_asset::model::is_leaf;
 use rainshadow_gpu::{
     Binding, BlockCompressor, Gpu, MipGenerator, Recorder, RenderPipeline, RenderPipelineDesc,
     TextureDesc, colour_target, depth_target, layer_view, texture_bytes,
@@ -15,7 +16,9 @@ use crate::mesh::{GpuSubmesh, VERTEX_LAYOUT};
 
 /// Columns and rows.
 pub(crate) const IMPOSTOR_VIEWS: [u32; 2] = [8, 4];
-const FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm];
+/// Of the albedo, the normal and the relief.
+const FORMATS: [TextureFormat; 3] =
+    [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm, TextureFormat::Rg8Unorm];
 /// The side of a view in the last mip. Any smaller, and views would run into each other.
 const SMALLEST_VIEW: u32 = 4;
 
@@ -35,7 +38,7 @@ pub(super) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
     gpu.layout(
         "impostor",
         ShaderStages::VERTEX_FRAGMENT,
-        &[Binding::Texture, Binding::Texture, Binding::Sampler],
+        &[Binding::Texture, Binding::Texture, Binding::Texture, Binding::Sampler],
     )
 }
 
@@ -86,14 +89,16 @@ impl ImpostorBaker {
         pass.set_bind_group(0, &gpu.bind(&self.bounds, &[&uniform]), &[]);
         for submesh in submeshes {
             submesh.bind(&mut pass);
-            for view in 0..IMPOSTOR_VIEWS[0] * IMPOSTOR_VIEWS[1] {
+            let views = IMPOSTOR_VIEWS[0] * IMPOSTOR_VIEWS[1];
+            let first = views * u32::from(is_leaf(submesh.alpha, submesh.is_double_sided));
+            for view in 0..views {
                 let [x, y] = [view % IMPOSTOR_VIEWS[0], view / IMPOSTOR_VIEWS[0]]
                     .map(|place| (place * side) as f32);
                 pass.set_viewport(x, y, side as f32, side as f32, 0.0, 1.0);
                 pass.draw_indexed(
                     submesh.bound_indices(&submesh.lods[0].indices),
                     0,
-                    view..view + 1,
+                    first + view..first + view + 1,
                 );
             }
         }
@@ -102,14 +107,17 @@ impl ImpostorBaker {
         for (atlas, desc) in atlases.iter_mut().zip(descs) {
             mips.fill(gpu, atlas.texture())?;
             if let Some(compressor) = &mut self.compressor {
-                let plain =
-                    std::mem::replace(atlas, gpu.texture_view("impostor", desc.compressed()));
+                let mut compressed = desc.compressed();
+                if desc.format == TextureFormat::Rg8Unorm {
+                    compressed.format = TextureFormat::Bc5RgUnorm;
+                }
+                let plain = std::mem::replace(atlas, gpu.texture_view("impostor", compressed));
                 compressor.compress(gpu, plain.texture(), atlas.texture(), 0)?;
             }
         }
         let sampler = gpu.sampler([wgpu::AddressMode::ClampToEdge; 2], 1);
         Ok(Impostor {
-            group: gpu.bind(&layout(gpu), &[&atlases[0], &atlases[1], &sampler]),
+            group: gpu.bind(&layout(gpu), &[&atlases[0], &atlases[1], &atlases[2], &sampler]),
             bytes: atlases.iter().map(texture_bytes).sum::<u64>() * 4 / 3,
         })
     }

@@ -7,6 +7,7 @@ use rainshadow_world::views::foliage::{FoliageCell, Species, SpeciesSet};
 use rainshadow_world::views::terrain::Heightfield;
 
 use super::ShadowTarget;
+use super::grass::BladeDensity;
 use crate::frame_data::Viewpoint;
 
 /// An orthographic view has the plants that a perspective one would, where its pixels are as large.
@@ -14,6 +15,8 @@ use crate::frame_data::Viewpoint;
 const USUAL_PIXEL: f64 = 1.6e-3;
 /// The simple mesh starts at this share of the impostor's distance.
 const SIMPLE_SHARE: f64 = 0.4;
+/// An impostor has depth up to this multiple of that distance.
+const RELIEF_REACH: f64 = 2.5;
 
 #[derive(Clone, Copy)]
 pub(super) struct ImpostorSize {
@@ -29,6 +32,9 @@ pub(super) struct SpeciesLod {
     detail: f64,
     cell_side: u32,
     pub impostor: Option<ImpostorSize>,
+    pub has_relief: bool,
+    /// For grass, the share of its blades that it has.
+    blades: Option<f64>,
 }
 
 impl SpeciesLod {
@@ -46,11 +52,13 @@ impl SpeciesLod {
         {
             cell_side /= 2;
         }
-        let is_seen_from_afar = species.look.distance > 100.0;
+        let is_seen_from_afar = species.look.distance > 100.0 && !species.look.is_grass;
         Self {
             reach,
             detail: settings.foliage_detail,
             cell_side,
+            has_relief: settings.impostor_depth,
+            blades: species.look.is_grass.then_some(settings.grass_blades),
             impostor: is_seen_from_afar.then_some(if size < 7.0 {
                 ImpostorSize { side: 64, pixels: 44.0 }
             } else {
@@ -59,26 +67,48 @@ impl SpeciesLod {
         }
     }
 
-    /// The distances at which a plant of unit scale goes on to its simple mesh and to its impostor.
+    /// As the camera sees them, if it is grass.
+    pub fn blades(&self, species: &Species, viewpoint: &Viewpoint) -> Option<BladeDensity> {
+        self.blades
+            .map(|share| BladeDensity::new(species, share, viewpoint, pixel_radians(viewpoint)))
+    }
+
+    /// The distances at which a plant of unit scale goes on to its simple mesh, its impostor and its flat
+    /// impostor; or grass to its simpler blades.
     pub fn lod_distances(
         &self,
         species: &Species,
         viewpoint: &Viewpoint,
         shadow: Option<ShadowTarget>,
-    ) -> [f64; 2] {
+    ) -> [f64; 3] {
         const NEVER: f64 = 1e12;
-        let pixel = if viewpoint.is_orthographic { USUAL_PIXEL } else { viewpoint.pixel_size() };
-        match (self.impostor, shadow) {
-            (Some(_), Some(ShadowTarget { is_near: false, .. })) => [0.0; 2],
-            (_, Some(_)) => [0.0, NEVER],
-            (Some(ImpostorSize { pixels, .. }), None) => [SIMPLE_SHARE, 1.0].map(|share| {
-                share * self.detail * f64::from(species.model.size()) / (pixels * pixel)
-            }),
-            (None, None) => {
-                [0.25 * self.detail * species.look.distance / f64::from(species.scale[1]), NEVER]
+        let impostor = self.impostor.map(|ImpostorSize { pixels, .. }| {
+            self.detail * f64::from(species.model.size()) / (pixels * pixel_radians(viewpoint))
+        });
+        // A shadow flattens with the impostor that it falls on.
+        let relief = if self.has_relief { RELIEF_REACH } else { 0.0 };
+        match (impostor, shadow, self.blades(species, viewpoint)) {
+            (Some(_), Some(ShadowTarget { is_canopy: true, .. }), _) => [0.0; 3],
+            (Some(start), Some(ShadowTarget { is_near: false, .. }), _) => {
+                [0.0, 0.0, relief * start]
             }
+            (_, Some(_), _) => [0.0, NEVER, NEVER],
+            (Some(start), None, _) => [SIMPLE_SHARE, 1.0, relief].map(|share| share * start),
+            (None, None, Some(blades)) => {
+                let [first, second] = blades.level_distances(species);
+                [first, second, NEVER]
+            }
+            (None, None, None) => [
+                0.25 * self.detail * species.look.distance / f64::from(species.scale[1]),
+                NEVER,
+                NEVER,
+            ],
         }
     }
+}
+
+fn pixel_radians(viewpoint: &Viewpoint) -> f64 {
+    if viewpoint.is_orthographic { USUAL_PIXEL } else { viewpoint.pixel_size() }
 }
 
 pub(super) fn fixed_distance(viewpoint: &Viewpoint) -> Option<f64> {

@@ -1,17 +1,20 @@
 //! GPU-driven foliage. The CPU keeps the cells around the camera and culls them by the block. A
-//! compute pass culls each plant, picks its LOD (full mesh, simple mesh or impostor), and fills
-//! indirect draws.
+//! compute pass culls each plant, picks its LOD (full mesh, simple mesh or impostor) or grows its
+//! blades, and fills indirect draws.
 
 mod cells;
 mod cpu_culling;
 mod draw_list;
 mod gpu_culling;
+mod grass;
 mod impostor;
 mod lod;
 mod pipelines;
+mod strips;
 mod trample;
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault};
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
@@ -20,6 +23,7 @@ use rainshadow_gpu::{Gpu, MipGenerator, Recorder};
 use rainshadow_world::Settings;
 use rainshadow_world::views::foliage::{FoliageView, Species, SpeciesSet};
 use rainshadow_world::views::terrain::Heightfield;
+use rustc_hash::FxHasher;
 
 use crate::depth::SwayZone;
 use crate::error::Result;
@@ -37,12 +41,15 @@ use trample::TrampleMap;
 pub(crate) use cells::BLOCK_PLANTS;
 pub(crate) use draw_list::PlantDrawList;
 pub(crate) use impostor::IMPOSTOR_VIEWS;
+pub(crate) use strips::BATCH_STRIPS;
 pub(crate) use trample::{TRAMPLE_MARGIN_CM, TRAMPLE_METRES, Trampler, trample_bounds};
 
 /// The metres and the seconds after which the sway repeats.
 pub(crate) const SWAY_PERIOD: u32 = 512;
 /// The metres within which plants sway in the shadow map too, at the usual detail.
 const SHADOW_SWAY_RADIUS: f64 = 24.0;
+/// The share of the wind's speed at which its waves run through grass.
+const WAVE_SPEED: f64 = 0.7;
 
 /// A shadow map that plants are drawn into.
 #[derive(Clone, Copy)]
@@ -53,6 +60,8 @@ pub(crate) struct ShadowTarget {
     pub is_near: bool,
     /// Whether it is no map, but the voxels of indirect light. They take meshes too.
     pub is_voxels: bool,
+    /// Whether it is for shelter from rain, and takes only crowns.
+    pub is_canopy: bool,
     pub sway: Option<SwayZone>,
     /// Whether it takes the plants that sway, or the rest.
     pub mobility: Mobility,
@@ -63,8 +72,8 @@ pub(crate) struct FoliageInputs<'a> {
     pub heights: &'a Heightfield,
     pub viewpoint: &'a Viewpoint,
     pub environment: &'a Environment,
-    /// The last frame's clock, for the motion vectors of the sway.
-    pub previous_clock: f64,
+    /// The last frame's, for the motion vectors of the sway.
+    pub previous: &'a Environment,
     /// The movers within [`trample_bounds`].
     pub tramplers: Vec<Trampler>,
     /// For the places where an edit has changed the plants.
@@ -107,6 +116,11 @@ fn bounding_cylinder(species: &Species) -> Vec3 {
 /// How far a plant of the species may stand out from its foot, in metres.
 fn largest_size(species: &Species) -> f64 {
     f64::from(species.model.size().max(species.model.heights[1]) * species.scale[1])
+}
+
+/// Whether one could stand under it.
+fn has_crown(species: &Species) -> bool {
+    species.model.has_leaves() && species.model.heights[1] * species.scale[1] > 2.0
 }
 
 fn impostor_key(species: &Species, side: u32) -> (usize, u32) {
@@ -159,7 +173,14 @@ impl Foliage {
         }
         for (species, lod) in self.species_set.species.iter().zip(&self.species_lods) {
             let fades = lod.impostor.is_some();
-            for is_depth in [false, species.look.casts_shadow] {
+            let passes = [
+                (!species.look.is_grass).then_some(false),
+                species.look.casts_shadow.then_some(true),
+            ];
+            if species.look.is_grass {
+                self.pipelines.prepare(gpu, self.models.layout(), PlantPipelineKey::of_grass())?;
+            }
+            for is_depth in passes.into_iter().flatten() {
                 let meshes = species.model.both.data().submeshes.iter().map(|submesh| {
                     let material = &submesh.material;
                     PlantPipelineKey::of_mesh(
@@ -169,7 +190,9 @@ impl Foliage {
                         fades,
                     )
                 });
-                for key in meshes.chain(fades.then(|| PlantPipelineKey::of_impostor(is_depth))) {
+                let impostors = [false, lod.has_relief]
+                    .map(|has_relief| PlantPipelineKey::of_impostor(is_depth, has_relief));
+                for key in meshes.chain(impostors.into_iter().filter(|_| fades)) {
                     self.pipelines.prepare(gpu, self.models.layout(), key)?;
                 }
             }
@@ -190,7 +213,7 @@ impl Foliage {
             heights,
             viewpoint,
             environment,
-            previous_clock,
+            previous,
             tramplers,
             caster_log,
         } = inputs;
@@ -205,7 +228,8 @@ impl Foliage {
         for (species, area) in self.cells.take_regrown() {
             let (species, ground) = (&self.species_set.species[species], heights.bounds(area));
             let feet = Bounds::over(area, [ground.low.into(), ground.high.into()]);
-            let roles = Roles::of(DepthMapKind::Shadow, Mobility::Still);
+            let roles = Roles::of(DepthMapKind::Shadow, Mobility::Still)
+                | Roles::of(DepthMapKind::Canopy, Mobility::Still);
             if species.look.casts_shadow {
                 caster_log.add(CasterBox { bounds: feet.grown(largest_size(species)), roles });
             }
@@ -213,17 +237,20 @@ impl Foliage {
         self.bake_impostors(gpu, mips)?;
         let (camera, period) = (viewpoint.camera.position, f64::from(SWAY_PERIOD));
         let trample_corner = self.trample_map.update(tramplers, heights, camera, environment.clock);
+        let drift =
+            |at: &Environment| (at.drift * WAVE_SPEED).rem_euclid(DVec2::splat(period)).as_vec2();
         self.culling.begin_frame(FoliageUniform {
+            drift: (drift(environment), drift(previous)).into(),
             wind: environment.weather.wind,
             anchor: camera.xz().rem_euclid(DVec2::splat(period)).as_vec2(),
-            seconds: (DVec2::new(environment.clock, previous_clock) % period).as_vec2(),
+            seconds: (DVec2::new(environment.clock, previous.clock) % period).as_vec2(),
             altitude: camera.y as f32,
             gusts: environment.weather.gusts,
             texels_per_metre: self.texels_per_metre,
             fixed_distance: fixed_distance(viewpoint).unwrap_or(0.0) as f32,
             is_trampled: trample_corner.is_some().into(),
             trample_corner: trample_corner.unwrap_or_default(),
-            blocks: 0,
+            ..FoliageUniform::default()
         });
         Ok(is_complete)
     }
@@ -264,6 +291,13 @@ impl Foliage {
     pub fn shadow_version(&self) -> u64 {
         let versions = self.species_set.species.iter().zip(&self.cells.versions);
         versions.filter(|(species, _)| species.look.casts_shadow).map(|(_, version)| version).sum()
+    }
+
+    /// The same for a map of the crowns. Plants thin out with their distance, so a camera at rest gets
+    /// a map that was drawn from just where it is.
+    pub fn canopy_version(&self, camera_at_rest: Option<DVec3>) -> u64 {
+        let place = camera_at_rest.map(|camera| camera.to_array().map(f64::to_bits));
+        BuildHasherDefault::<FxHasher>::default().hash_one((self.shadow_version(), place))
     }
 
     /// The metres from a camera within which shadows sway, if any plant there casts one.

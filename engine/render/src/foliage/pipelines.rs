@@ -8,31 +8,46 @@ use rainshadow_gpu::{Binding, Gpu, RenderPipeline, RenderPipelineDesc};
 use wgpu::ShaderStages;
 
 use super::impostor;
+use super::strips::STRIP_LAYOUT;
 use crate::error::Result;
 use crate::mesh::VERTEX_LAYOUT;
 use crate::pass::{view_layout, voxeliser_layout, voxeliser_pipeline};
 use crate::{depth, gbuffer};
 
-/// Of an entry in the lists that culling makes.
-pub(super) const INSTANCE_BYTES: u64 = 12;
+/// The lists that culling makes are counted in these.
+pub(super) const LIST_UNIT_BYTES: u64 = 16;
+/// The units of an entry there.
+pub(super) const MESH_UNITS: u32 = 4;
+pub(super) const BLADE_UNITS: u32 = 2;
+pub(super) const IMPOSTOR_UNITS: u32 = 1;
+/// For `foliage/instance.wgsl`.
 const INSTANCE_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-    array_stride: INSTANCE_BYTES,
+    array_stride: MESH_UNITS as u64 * LIST_UNIT_BYTES,
     step_mode: wgpu::VertexStepMode::Instance,
-    attributes: &wgpu::vertex_attr_array![5 => Uint32x3],
+    attributes: &wgpu::vertex_attr_array![5 => Float32x4, 6 => Snorm16x4, 7 => Snorm16x4, 8 => Snorm16x4, 9 => Snorm16x4, 10 => Unorm16x4, 11 => Snorm16x4],
 };
+/// Those of `foliage/plant.wgsl`, and then the lists.
+pub(super) const PLANT_BINDINGS: [Binding; 5] =
+    [Binding::Uniform, Binding::Storage, Binding::Storage, Binding::Storage, Binding::Storage];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct PlantPipelineKey {
     pub is_depth: bool,
     pub is_impostor: bool,
+    pub has_relief: bool,
+    pub is_grass: bool,
     pub is_leaf: bool,
     pub discards: bool,
     pub is_voxels: bool,
 }
 
 impl PlantPipelineKey {
-    pub fn of_impostor(is_depth: bool) -> Self {
-        Self { is_depth, is_impostor: true, ..Self::default() }
+    pub fn of_impostor(is_depth: bool, has_relief: bool) -> Self {
+        Self { is_depth, is_impostor: true, has_relief, ..Self::default() }
+    }
+
+    pub fn of_grass() -> Self {
+        Self { is_grass: true, ..Self::default() }
     }
 
     pub fn of_voxels() -> Self {
@@ -46,10 +61,8 @@ impl PlantPipelineKey {
     }
 }
 
-/// For `foliage/plant.wgsl`.
 pub(super) fn plant_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-    let bindings = [Binding::Uniform, Binding::Storage, Binding::Storage, Binding::Storage];
-    gpu.layout("foliage", ShaderStages::VERTEX | ShaderStages::COMPUTE, &bindings)
+    gpu.layout("foliage", ShaderStages::VERTEX, &PLANT_BINDINGS)
 }
 
 #[derive(Default)]
@@ -78,15 +91,14 @@ impl PlantPipelines {
         } else {
             (view_layout(gpu), &gbuffer::FORMATS[..], depth::test(true))
         };
-        let (desc, second) = if key.is_impostor {
-            (
-                RenderPipelineDesc {
-                    buffers: vec![INSTANCE_LAYOUT],
-                    ..RenderPipelineDesc::new("foliage/impostor.wgsl", formats)
-                }
-                .strip(),
-                impostor::layout(gpu),
-            )
+        let strips = |file| RenderPipelineDesc {
+            buffers: vec![STRIP_LAYOUT],
+            ..RenderPipelineDesc::new(file, formats)
+        };
+        let (desc, second) = if key.is_grass {
+            (strips("foliage/grass.wgsl"), None)
+        } else if key.is_impostor {
+            (strips("foliage/impostor.wgsl"), Some(impostor::layout(gpu)))
         } else {
             let mut desc = RenderPipelineDesc {
                 buffers: vec![VERTEX_LAYOUT, INSTANCE_LAYOUT],
@@ -94,13 +106,18 @@ impl PlantPipelines {
             };
             desc.primitive.cull_mode = (!key.is_leaf).then_some(wgpu::Face::Back);
             desc.fragment = desc.fragment.filter(|_| key.discards || !key.is_depth);
-            (desc, material.clone())
+            (desc, Some(material.clone()))
         };
-        let defines = [("DEPTH", key.is_depth), ("LEAF", key.is_leaf), ("DISCARD", key.discards)];
+        let defines = [
+            ("DEPTH", key.is_depth),
+            ("LEAF", key.is_leaf),
+            ("DISCARD", key.discards),
+            ("RELIEF", key.has_relief),
+        ];
         let desc = RenderPipelineDesc { depth: Some(test), ..desc }.defining(&defines);
         Ok(entry.insert(gpu.render_pipeline(
             desc,
-            &[Some(&first), Some(&second), None, Some(&plant_layout(gpu))],
+            &[Some(&first), second.as_ref(), None, Some(&plant_layout(gpu))],
         )?))
     }
 }

@@ -87,7 +87,10 @@ impl FrameContext<'_> {
             );
         }
         if needs_rain {
-            let inputs = RainInputs { environment, camera, ground_height, bounds, casters };
+            let canopy_version = foliage
+                .map_or(0, |foliage| foliage.canopy_version(motion.is_at_rest.then_some(camera)));
+            let inputs =
+                RainInputs { environment, camera, ground_height, bounds, casters, canopy_version };
             view.rain.get_or_insert_with(|| Rain::new(gpu)).prepare(gpu, inputs, &mut steps);
         }
         let waters = WaterView::of(world);

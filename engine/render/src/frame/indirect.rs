@@ -73,6 +73,7 @@ impl FrameContext<'_> {
             texel: region.spacing(),
             is_near: true,
             is_voxels: true,
+            is_canopy: false,
             sway: None,
             mobility: Mobility::Still,
         };

@@ -111,10 +111,12 @@ impl FrameContext<'_> {
             texel: desc.projection.texel,
             is_near: desc.start == 0.0 && !viewpoint.is_orthographic,
             is_voxels: false,
+            is_canopy: desc.kind == DepthMapKind::Canopy,
             sway: desc.sway,
             mobility: *mobility,
         };
-        let foliage = foliage.as_mut().filter(|_| desc.kind == DepthMapKind::Shadow);
+        let foliage =
+            foliage.as_mut().filter(|_| desc.kind == DepthMapKind::Shadow || target.is_canopy);
         let plants =
             foliage.map(|foliage| foliage.select(gpu, viewpoint, clip_from_relative, Some(target)));
         Ok(CasterLists {

@@ -17,6 +17,8 @@ pub(crate) enum DepthMapKind {
     Ground,
     /// What crosses the water.
     Hull,
+    /// The crowns of plants, which keep some rain off.
+    Canopy,
 }
 
 /// Still things are kept in a depth map, and moving ones are drawn over them in every frame.
@@ -36,7 +38,7 @@ impl Roles {
     pub const PICTURE: Self = Self(1);
     /// It is awake, or flagged as moving. It bends plants, and TAA watches for what it uncovers.
     pub const MOVER: Self = Self(2);
-    pub const ALL_STILL: Self = Self(0b0101_0101 << 2);
+    pub const ALL_STILL: Self = Self(0b01_0101_0101 << 2);
     pub const ALL_MOVING: Self = Self(Self::ALL_STILL.0 << 1);
 
     pub const fn of(kind: DepthMapKind, mobility: Mobility) -> Self {

@@ -153,7 +153,7 @@ impl<'a> Selection<'a> {
             Some(DepthMapKind::Shadow) => object.casts_shadow,
             Some(DepthMapKind::Shelter) => object.blocks_rain,
             Some(DepthMapKind::Hull) => true,
-            Some(DepthMapKind::Ground) => false,
+            Some(DepthMapKind::Ground | DepthMapKind::Canopy) => false,
         };
         let seen = renderables.streamed(|bounds| view.is_visible(bounds));
         for renderable @ Renderable { object, model, dither } in
@@ -189,7 +189,7 @@ impl<'a> Selection<'a> {
                 Some(_) if !VisibleCell::is_dominant(*dither) => continue,
                 Some(DepthMapKind::Shadow) => proxy.casters(),
                 Some(DepthMapKind::Shelter) => proxy.roofs(),
-                Some(DepthMapKind::Hull | DepthMapKind::Ground) => continue,
+                Some(DepthMapKind::Hull | DepthMapKind::Ground | DepthMapKind::Canopy) => continue,
             };
             let surface =
                 ObjectPassKind::GBuffer { blends_into_ground: false, fades: *dither != NO_DITHER };

@@ -8,6 +8,7 @@ use glam::{DVec3, Mat4, Vec2, Vec3};
 use rainshadow_gpu::{Bindable, Binding, Gpu, TextureDesc, colour_target, gpu_struct, layer_view};
 use wgpu::{BufferUsages, TextureFormat, TextureView};
 
+pub(crate) use occlusion::CANOPY_METRES;
 pub(crate) use particles::{MAX_LAYER_PARTICLES, PARTICLE_LAYERS};
 
 use crate::depth::{DepthMapView, DepthSteps};
@@ -52,6 +53,7 @@ gpu_struct! {
     struct RainUniform = "Rain" in "rain/occlusion.wgsl" {
         near_from_relative: Mat4,
         far_from_relative: Mat4,
+        canopy_from_relative: Mat4,
         particle_layers: [ParticleLayer; PARTICLE_LAYERS],
         through_near: Vec3,
         rainfall: f32,
@@ -88,6 +90,8 @@ pub(crate) struct RainInputs<'a> {
     /// Around the world.
     pub bounds: [DVec3; 2],
     pub casters: Casters<'a>,
+    /// Changes whenever the crowns of plants may have.
+    pub canopy_version: u64,
 }
 
 /// One view's rain.
@@ -128,10 +132,11 @@ impl Rain {
         profiling::function_scope!();
         /// From higher than this many metres, the ground's shelter matters more than the air's.
         const HIGHEST_CENTRE: f64 = 12.0;
-        let RainInputs { environment, camera, ground_height, bounds, casters } = inputs;
+        let RainInputs { environment, camera, ground_height, bounds, casters, canopy_version } =
+            inputs;
         let centre = camera.with_y(camera.y.min(ground_height + HIGHEST_CENTRE));
-        let inputs = OcclusionInputs { environment, centre, bounds, casters };
-        let [near, far] = self.occlusion.update(gpu, inputs, steps);
+        let inputs = OcclusionInputs { environment, centre, bounds, casters, canopy_version };
+        let [near, far, canopy] = self.occlusion.update(gpu, inputs, steps);
         let (weather, particle_layers) =
             (&environment.weather, particles::particle_layers(environment, camera));
         (self.counts, self.has_splashes) =
@@ -140,6 +145,7 @@ impl Rain {
         let uniform = RainUniform {
             near_from_relative: self.near_from_relative,
             far_from_relative: far.map_from_relative(camera),
+            canopy_from_relative: canopy.map_from_relative(camera),
             particle_layers: particle_layers.map(|(layer, _)| layer),
             through_near: near.through().as_vec3(),
             rainfall: weather.rainfall,

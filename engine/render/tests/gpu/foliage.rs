@@ -3,7 +3,7 @@
 use rainshadow::glam::{DVec2, DVec3, Vec3};
 use rainshadow::{Camera, Flags, Output, World};
 
-use crate::rig::{Files, GREY, Rig, above, device, looking, luminance};
+use crate::rig::{Files, GREY, Picture, Rig, above, device, looking, luminance};
 
 fn planted(size: u32, species: &str, overrides: &[&str]) -> World {
     Files::new().world(&format!("size = {size}{GREY}[[foliage]]\n{species}"), overrides)
@@ -74,6 +74,68 @@ fn an_impostor_resembles_its_mesh_where_they_change_over_in_any_light() {
             assert!(overlap > 0.68 && (0.89..1.22).contains(&brightness));
         }
     }
+}
+
+#[test]
+fn an_impostor_with_depth_has_the_shape_and_the_shadows_of_its_mesh() {
+    let (mut rig, foot) =
+        lone("oak", &["sky.sun={ elevation = 30, azimuth = 100 }", "render.taa=false"]);
+    let camera =
+        Camera::look_at(foot + DVec3::new(20.0, 5.0, 95.0), foot + DVec3::Y * 7.0).with_fov(15.0);
+    let [mesh, deep, flat] = [(1.8, true), (0.9, true), (0.9, false)].map(|choice| {
+        let mut settings = rig.renderer.settings().clone();
+        (settings.foliage_detail, settings.impostor_depth) = choice;
+        rig.renderer.set_settings(settings).unwrap();
+        [Output::Height, Output::Depth, Output::Shadow].map(|output| rig.still(&camera, output))
+    });
+    // The means over blocks that the crown fills in both.
+    let error = |impostor: &[Picture; 3], output: usize| {
+        let [covers, values] = [0, output].map(|output| {
+            [&mesh, impostor].map(|pictures| {
+                let picture = pictures[output].clone();
+                picture
+                    .map(
+                        |pixel| {
+                            if output == 0 { Vec3::splat((pixel.x > 3.0).into()) } else { pixel }
+                        },
+                    )
+                    .shrunk(4)
+                    .pixels
+            })
+        });
+        let full = (0..covers[0].len()).filter(|at| covers.iter().all(|cover| cover[*at].x == 1.0));
+        let errors = Vec::from_iter(full.map(|at| (values[0][at].x - values[1][at].x).abs()));
+        errors.iter().sum::<f32>() / errors.len() as f32
+    };
+    let [depths, shadows] =
+        [1, 2].map(|output| [&deep, &flat].map(|impostor| error(impostor, output)));
+    println!("errors with depth and without: {depths:.2?} m, and {shadows:.2?} of the sun");
+    assert!(depths[0] < 0.75 * depths[1] && shadows[0] < 0.85 * shadows[1]);
+}
+
+#[test]
+fn a_crown_keeps_off_some_of_the_rain_until_it_is_felled() {
+    let (mut rig, foot) = lone("spruce", &["sky.weather='drizzle'", "render.taa=false"]);
+    let camera = Camera::look_at(foot + DVec3::new(0.0, 1.5, 6.0), foot);
+    let driest = |rig: &mut Rig| {
+        let [heights, exposure] =
+            [Output::Height, Output::RainExposure].map(|output| rig.still(&camera, output));
+        let is_ground = |(_, direction): (DVec3, DVec3), height: Vec3| {
+            let place = camera.position - direction * 1.5 / direction.y;
+            direction.y < 0.0
+                && !is_plant(height)
+                && [place.x, place.z].iter().all(|at| (0.1..9.9).contains(at))
+        };
+        let ground = heights
+            .rays()
+            .zip(exposure.pixels)
+            .filter(|((ray, height), _)| is_ground(*ray, *height));
+        ground.fold([1.0f32, 0.0], |[low, high], (_, open)| [low.min(open.x), high.max(open.x)])
+    };
+    let [under, beside] = driest(&mut rig);
+    assert!((under - 0.35).abs() < 0.02 && beside > 0.99, "{under} and {beside}");
+    rig.world.erase_plants(None, DVec2::splat(5.0), 30.0, 1.0).unwrap();
+    assert!(driest(&mut rig)[0] > 0.99);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod effects;
 mod embedding;
 mod faults;
 mod foliage;
+mod grass;
 mod ground;
 mod host_texture;
 mod imagery;

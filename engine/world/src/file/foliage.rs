@@ -198,6 +198,7 @@ fn read_species(
         casts_shadow: table
             .read("casts_shadow", Field::boolean)?
             .unwrap_or(size > 1.0 && !is_grass),
+        is_grass,
     };
     Ok(Species {
         name: name.into(),

@@ -13,7 +13,7 @@ pub struct Species {
     pub name: Arc<str>,
     pub model: PlantModel,
     /// Plants a square metre, where every rule allows.
-    pub(crate) density: f64,
+    pub density: f64,
     /// The least distance between two.
     pub(crate) spacing: f64,
     pub scale: [f32; 2],
@@ -61,6 +61,8 @@ pub struct Appearance {
     /// The distance beyond which there would be too many to hold.
     pub farthest: f64,
     pub casts_shadow: bool,
+    /// Whether the camera sees procedural blades in place of its model.
+    pub is_grass: bool,
 }
 
 /// The nearest plant of another species must stand between two distances.

@@ -288,7 +288,7 @@ pub(super) fn tree(habit: Habit, progress: &Progress) -> Result<Model> {
             steps,
             [crook + 0.08, habit.lift],
         );
-        wood.tube(&limb, sides, 0.0, |_| Vec3::splat(0.6));
+        wood.tube(&limb, sides, 0.0, |_| Vec3::splat(0.8));
         if habit.twigs == 0 {
             let count = (length * habit.cards as f32).ceil() as u32 + 2;
             for card in 0..count {
@@ -322,7 +322,7 @@ pub(super) fn tree(habit: Habit, progress: &Progress) -> Result<Model> {
                 2,
                 [0.3, 0.2 - 0.3 * weep],
             );
-            wood.tube(&twig, 3, 0.0, |_| Vec3::splat(0.4));
+            wood.tube(&twig, 3, 0.0, |_| Vec3::splat(0.6));
             for card in 0..habit.cards {
                 let (root, heading, _) = along(&twig, 0.9 - 0.8 * card as f32 / habit.cards as f32);
                 let pointing =
@@ -343,7 +343,7 @@ pub(super) fn tree(habit: Habit, progress: &Progress) -> Result<Model> {
         cards.extend([Vec3::X, Vec3::Z].map(|spread| (leader, [Vec3::Y, spread * 0.5])));
     }
 
-    // The crown is shaded as one mass: its normals point outwards, and its heart is dark.
+    // The crown is shaded as one mass: its normals point outwards, and its heart has the darker leaves.
     let tips = || cards.iter().map(|(root, [pointing, _])| *root + *pointing * card_size);
     let [min, max] =
         [tips().fold(Vec3::INFINITY, Vec3::min), tips().fold(Vec3::NEG_INFINITY, Vec3::max)];
@@ -367,7 +367,7 @@ pub(super) fn tree(habit: Habit, progress: &Progress) -> Result<Model> {
             let out = outwards(position);
             (
                 (out.normalize_or(Vec3::Y) + 0.55 * Vec3::Y + 0.45 * own).normalize(),
-                hue * (0.35 + 0.7 * out.length()).min(1.0),
+                hue * (0.7 + 0.35 * out.length()).min(1.0),
             )
         });
     }
