@@ -10,6 +10,7 @@ mod faults;
 mod film;
 mod fog;
 mod foliage;
+mod grass;
 mod ground;
 mod host_texture;
 mod imagery;
