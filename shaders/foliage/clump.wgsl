@@ -68,7 +68,7 @@ fn grow_clump(plant: Plant, ground: vec4f, sway: Sway, push: vec2f) -> Clump {
         plant,
         level,
         blade_count(plant),
-        blades.w * widening * sqrt(plant.scale),
+        blades.w * mix(1.0, widening, 0.7) * sqrt(plant.scale),
         plant.scale * (1.0 + 0.25 * lushness),
         detail,
         contrast,

@@ -4,8 +4,8 @@
 
 #import rainshadow::gbuffer::surface::{FLAG_OCCLUDED, Surface, baked_visibility, with_baked_visibility}
 
-// What the leaves pass on to each other, however deep.
-const LEAST_VISIBILITY: f32 = 0.12;
+// What the leaves pass on to each other, however deep. Wood keeps more, as the probes shade it too.
+const LEAST_VISIBILITY: vec2f = vec2f(0.15, 0.55);
 
 // `bending` is the most that a normal gives way to the crown's: 0 for wood.
 fn in_crown(surface: Surface, openness: vec4f, bending: f32) -> Surface {
@@ -14,7 +14,7 @@ fn in_crown(surface: Surface, openness: vec4f, bending: f32) -> Surface {
     let share = bending * saturate(5.0 * length(outwards));
     var bent = surface;
     bent.normal = normalize(mix(surface.normal, normalize(outwards + vec3f(0.0, 0.1, 0.0)), share) + vec3f(0.0, 1e-4, 0.0));
-    let visibility = mix(LEAST_VISIBILITY, 1.0, saturate(openness.w + 2.0 * dot(openness.xyz, bent.normal)));
+    let visibility = mix(select(LEAST_VISIBILITY.y, LEAST_VISIBILITY.x, bending > 0.0), 1.0, saturate(openness.w + 2.0 * dot(openness.xyz, bent.normal)));
     return with_baked_visibility(bent, min(visibility, baked_visibility(surface.relief, surface.flags >= FLAG_OCCLUDED)));
 }
 

@@ -38,7 +38,7 @@ fn vertex(in: StripVertex) -> Varyings {
     let normal = upward(blade.ground_normal) + contrast * (0.55 * seen + 0.8 * curve * edge * side);
 
     // Its root is in the others' shade. Far off, the tips hide the roots.
-    let light = mix(vec3f(0.5, 0.52, 0.5), vec3f(1.6, 1.55, 1.4), along * mix(1.1, 1.5 - 0.5 * along, curve));
+    let light = mix(vec3f(0.42, 0.45, 0.42), vec3f(1.45, 1.42, 1.3), along * mix(1.1, 1.5 - 0.5 * along, curve));
     return Varyings(
         view.clip_from_relative * vec4f(position, 1.0),
         vec4f(blade.albedo * mix(vec3f(1.0), light, contrast), contrast),

@@ -77,7 +77,8 @@ fn vertex(in: StripVertex) -> Quad {
     let plane = (projection * vec4f(centre + offset + towards * to_floor, 1.0)).z;
     offset += towards * contour;
 #else
-    let plane = contour - forward;
+    // Filtering sinks the outer leaves among the inner ones.
+    let plane = contour + 0.06 * cylinder.x - forward;
     let lean = unpack2x16snorm(entry.z);
     offset += vec3f(lean.x, 0.0, lean.y) * corner.y * 1.6 * cylinder.z * cos(angles.y);
     // Far off, mips lose the trunk and coarse ground cuts under ridges. Reaching down closes the gap.

@@ -3,13 +3,14 @@
 //   DEPTH    for a shadow map, in which only the plants near the camera move
 //   LEAF     the submesh is leaves or blades
 //   DISCARD  it is cut out, or dithered into another level
+//   MAPS     its material has more maps than that of its colour
 
 #import rainshadow::common::noise::interleaved_gradient_noise
 #import rainshadow::foliage::crown::{in_crown, leaf_bending}
 #import rainshadow::foliage::instance::{PlantInstance, from_logarithms, instance_frame}
 #import rainshadow::foliage::plant::foliage
-#import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, GBufferOutput, pack_motion, pack_surface}
-#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, material, object_surface, plain_varyings}
+#import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, GBufferOutput, SPECULAR_USUAL, Surface, pack_motion, pack_surface}
+#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, material, normalize_or, object_surface, plain_varyings}
 #ifdef DEPTH
 #import rainshadow::depth::projection::clip_from_relative
 #else
@@ -100,16 +101,24 @@ fn fragment(in: PlantVaryings) {
 @fragment
 fn fragment(in: PlantVaryings, @builtin(front_facing) is_front: bool) -> GBufferOutput {
     let colour = base_colour(as_object(in));
-    // It takes derivatives, which some drivers leave undefined once a neighbour has discarded.
-    var surface = object_surface(as_object(in), mix(colour.rgb, in.ground.rgb, in.ground.a), is_front || in.dither_and_crown.z > 0.0);
+    let albedo = saturate(mix(colour.rgb, in.ground.rgb, in.ground.a));
+    let is_outside = is_front || in.dither_and_crown.z > 0.0;
+    // Some drivers leave derivatives undefined once a neighbour has discarded.
+    let face = normalize_or(cross(dpdy(in.relative), dpdx(in.relative)), vec3f(0.0, 1.0, 0.0));
+#ifdef MAPS
+    var surface = object_surface(as_object(in), albedo, is_outside);
+#endif
 #ifdef DISCARD
     let noise = interleaved_gradient_noise(in.position.xy, view.noise_frame);
     // A card seen edge-on would smear its leaves into a streak, so it thins away.
-    let face = cross(dpdx(in.relative), dpdy(in.relative));
-    let frontal = abs(dot(face, view_direction(in.position.xy))) * inverseSqrt(max(dot(face, face), 1e-30));
+    let frontal = abs(dot(face, view_direction(in.position.xy)));
     if colour.a * saturate(0.3 + 3.0 * frontal) < material.cutoff || noise < in.dither_and_crown.x || noise >= in.dither_and_crown.y {
         discard;
     }
+#endif
+#ifndef MAPS
+    let normal = normalize_or(in.normal * select(-1.0, 1.0, is_outside), face);
+    var surface = Surface(albedo, saturate(material.roughness), normal, saturate(material.metallic), 0.5, SPECULAR_USUAL);
 #endif
 #ifdef LEAF
     surface = in_crown(surface, in.openness, leaf_bending(in.dither_and_crown.z > 0.0));

@@ -73,7 +73,9 @@ const LEAF_TRANSMITS: vec3f = vec3f(0.8, 0.85, 0.35);
 fn leaf_transmission(surface: Surface, direction: vec3f, to_light: vec3f) -> vec3f {
     let against = saturate(dot(direction, to_light));
     let lobe = against * against * (0.35 + 0.65 * against * against);
-    return surface.albedo * LEAF_TRANSMITS * (0.3 + 0.35 * saturate(0.3 - dot(surface.normal, to_light)) + 0.9 * lobe) / PI;
+    // What is dark is thick, as needles are.
+    let thinness = saturate(9.0 * surface.albedo.g - 0.1);
+    return surface.albedo * LEAF_TRANSMITS * thinness * (0.18 + 0.35 * saturate(0.3 - dot(surface.normal, to_light)) + 0.55 * lobe) / PI;
 }
 
 // The metres that light gets into foliage by passing from leaf to leaf. A crown is known by its occlusion.

@@ -69,7 +69,10 @@ fn a_ball_of_leaves_follows_beer_and_lambert() {
             ];
             println!("{solid} solid, at {radius}: {found:?} for {expected:?}");
             assert!(
-                found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 0.03)
+                found
+                    .iter()
+                    .zip(expected)
+                    .all(|(found, expected)| (found - expected).abs() < 0.012)
             );
         }
     }

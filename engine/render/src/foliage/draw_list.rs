@@ -186,18 +186,13 @@ impl Foliage {
                 let key = PlantPipelineKey::of_impostor(is_depth, level == 2);
                 add(key, PlantGeometry::Impostor(group), 4, &mut list.impostors)?;
             } else {
-                for submesh in submeshes.chunks(submeshes.len() / 2).nth(level).unwrap_or_default()
-                {
-                    let GpuSubmesh { alpha, is_double_sided, .. } = **submesh;
+                let all = submeshes.iter().zip(&species.model.both.data().submeshes);
+                let count = submeshes.len() / 2;
+                for (submesh, source) in all.skip(level * count).take(count) {
                     let key = if is_voxels {
                         PlantPipelineKey::of_voxels()
                     } else {
-                        PlantPipelineKey::of_mesh(
-                            is_depth,
-                            alpha,
-                            is_double_sided,
-                            impostor.is_some(),
-                        )
+                        PlantPipelineKey::of_mesh(is_depth, &source.material, impostor.is_some())
                     };
                     add(key, PlantGeometry::Mesh(submesh.clone()), 0, &mut list.meshes)?;
                 }

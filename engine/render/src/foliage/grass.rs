@@ -12,7 +12,7 @@ const CLUMP_BLADES: f64 = 96.0;
 const DENSEST: f64 = 2400.0;
 /// A blade's metres at the root, where `render.grass_blades` is a half.
 const WIDTH: f64 = 0.011;
-/// A blade widens so as to keep this many pixels.
+/// A blade starts to widen when it is down to this many pixels.
 const LEAST_PIXELS: f64 = 1.8;
 /// From there on their number falls with this power of the distance. It is over 1 because blades
 /// that are seen at a grazing angle hide each other.

@@ -181,15 +181,9 @@ impl Foliage {
                 self.pipelines.prepare(gpu, self.models.layout(), PlantPipelineKey::of_grass())?;
             }
             for is_depth in passes.into_iter().flatten() {
-                let meshes = species.model.both.data().submeshes.iter().map(|submesh| {
-                    let material = &submesh.material;
-                    PlantPipelineKey::of_mesh(
-                        is_depth,
-                        material.alpha,
-                        material.is_double_sided,
-                        fades,
-                    )
-                });
+                let submeshes = species.model.both.data().submeshes.iter();
+                let meshes = submeshes
+                    .map(|submesh| PlantPipelineKey::of_mesh(is_depth, &submesh.material, fades));
                 let impostors = [false, lod.has_relief]
                     .map(|has_relief| PlantPipelineKey::of_impostor(is_depth, has_relief));
                 for key in meshes.chain(impostors.into_iter().filter(|_| fades)) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use rainshadow_asset::model::{AlphaMode, is_leaf};
+use rainshadow_asset::model::{AlphaMode, PbrMaterial, is_leaf};
 use rainshadow_gpu::{Binding, Gpu, RenderPipeline, RenderPipelineDesc};
 use wgpu::ShaderStages;
 
@@ -38,6 +38,8 @@ pub(super) struct PlantPipelineKey {
     pub is_grass: bool,
     pub is_leaf: bool,
     pub discards: bool,
+    /// Besides its colour's.
+    pub has_maps: bool,
     pub is_voxels: bool,
 }
 
@@ -55,9 +57,15 @@ impl PlantPipelineKey {
     }
 
     /// `fades` says whether the species has an impostor to be dithered into.
-    pub fn of_mesh(is_depth: bool, alpha: AlphaMode, is_double_sided: bool, fades: bool) -> Self {
-        let discards = alpha != AlphaMode::Opaque || fades && !is_depth;
-        Self { is_depth, is_leaf: is_leaf(alpha, is_double_sided), discards, ..Self::default() }
+    pub fn of_mesh(is_depth: bool, material: &PbrMaterial, fades: bool) -> Self {
+        let other_maps = [&material.metal_rough_map, &material.normal_map, &material.occlusion_map];
+        Self {
+            is_depth,
+            is_leaf: is_leaf(material.alpha, material.is_double_sided),
+            discards: material.alpha != AlphaMode::Opaque || fades && !is_depth,
+            has_maps: !is_depth && other_maps.iter().any(|map| map.is_some()),
+            ..Self::default()
+        }
     }
 }
 
@@ -112,6 +120,7 @@ impl PlantPipelines {
             ("DEPTH", key.is_depth),
             ("LEAF", key.is_leaf),
             ("DISCARD", key.discards),
+            ("MAPS", key.has_maps),
             ("RELIEF", key.has_relief),
         ];
         let desc = RenderPipelineDesc { depth: Some(test), ..desc }.defining(&defines);

@@ -82,7 +82,7 @@ fn an_impostor_with_depth_has_the_shape_and_the_shadows_of_its_mesh() {
         lone("oak", &["sky.sun={ elevation = 30, azimuth = 100 }", "render.taa=false"]);
     let camera =
         Camera::look_at(foot + DVec3::new(20.0, 5.0, 95.0), foot + DVec3::Y * 7.0).with_fov(15.0);
-    let [mesh, deep, flat] = [(1.8, true), (0.9, true), (0.9, false)].map(|choice| {
+    let [mesh, deep, flat] = [(1.8, true), (0.6, true), (0.6, false)].map(|choice| {
         let mut settings = rig.renderer.settings().clone();
         (settings.foliage_detail, settings.impostor_depth) = choice;
         rig.renderer.set_settings(settings).unwrap();
@@ -118,18 +118,12 @@ fn a_crown_keeps_off_some_of_the_rain_until_it_is_felled() {
     let (mut rig, foot) = lone("spruce", &["sky.weather='drizzle'", "render.taa=false"]);
     let camera = Camera::look_at(foot + DVec3::new(0.0, 1.5, 6.0), foot);
     let driest = |rig: &mut Rig| {
-        let [heights, exposure] =
-            [Output::Height, Output::RainExposure].map(|output| rig.still(&camera, output));
-        let is_ground = |(_, direction): (DVec3, DVec3), height: Vec3| {
-            let place = camera.position - direction * 1.5 / direction.y;
-            direction.y < 0.0
-                && !is_plant(height)
-                && [place.x, place.z].iter().all(|at| (0.1..9.9).contains(at))
-        };
-        let ground = heights
-            .rays()
-            .zip(exposure.pixels)
-            .filter(|((ray, height), _)| is_ground(*ray, *height));
+        let [flags, exposure] =
+            [Output::Flags, Output::RainExposure].map(|output| rig.still(&camera, output));
+        let is_ground =
+            |flags: Vec3| Flags::from_byte((flags.x * 255.0).round() as u8) == Flags::TERRAIN;
+        let ground =
+            flags.pixels.into_iter().zip(exposure.pixels).filter(|(flags, _)| is_ground(*flags));
         ground.fold([1.0f32, 0.0], |[low, high], (_, open)| [low.min(open.x), high.max(open.x)])
     };
     let [under, beside] = driest(&mut rig);
@@ -154,7 +148,7 @@ fn a_compressed_impostor_looks_the_same_in_less_memory() {
 #[test]
 fn a_high_sun_lights_the_front_of_a_far_tree_down_to_its_skirts() {
     let (mut rig, foot) =
-        lone("spruce", &["sky.sun={ elevation = 60, azimuth = 180 }", "render.foliage_detail=0.5"]);
+        lone("spruce", &["sky.sun={ elevation = 60, azimuth = 180 }", "render.foliage_detail=0.2"]);
     let camera =
         Camera::look_at(foot + DVec3::new(0.0, 9.0, 300.0), foot + DVec3::Y * 9.0).with_fov(5.0);
     let [height, shadow] =
