@@ -157,7 +157,8 @@ fn fragment(in: Quad) -> Fragment {
     let normal = mat3x3f(in.across.xyz, in.up, cross(in.across.xyz, in.up)) * normalize(stored.xyz * 2.0 - 0.999);
     let flags = SPECULAR_USUAL | select(0u, FLAG_FOLIAGE, stored.a > 0.5);
     let surface = Surface(saturate(mix(albedo.rgb / albedo.a * in.tint, in.ground.rgb, in.ground.a)), 0.8, normal, 0.0, 0.5, flags);
-    let packed = pack_surface(with_baked_visibility(surface, saturate(relief.y)), 0u);
+    // Where filtering closes the gaps between outer leaves, it blends in the dark ones behind.
+    let packed = pack_surface(with_baked_visibility(surface, pow(clamp(relief.y, 1e-3, 1.0), 0.7)), 0u);
     return Fragment(
         packed.albedo,
         packed.normal,

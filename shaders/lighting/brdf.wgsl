@@ -75,7 +75,7 @@ fn leaf_transmission(surface: Surface, direction: vec3f, to_light: vec3f) -> vec
     let lobe = against * against * (0.35 + 0.65 * against * against);
     // What is dark is thick, as needles are.
     let thinness = saturate(9.0 * surface.albedo.g - 0.1);
-    return surface.albedo * LEAF_TRANSMITS * thinness * (0.18 + 0.35 * saturate(0.3 - dot(surface.normal, to_light)) + 0.55 * lobe) / PI;
+    return surface.albedo * LEAF_TRANSMITS * thinness * (0.4 * max(0.7 - dot(surface.normal, to_light), 0.0) + 0.55 * lobe) / PI;
 }
 
 // The metres that light gets into foliage by passing from leaf to leaf. A crown is known by its occlusion.

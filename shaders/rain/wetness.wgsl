@@ -147,7 +147,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> WetSurface {
     // A pixel that spans metres of ground holds wet faces of every tilt, and is no mirror.
     surface.roughness = max(surface.roughness, min(dry.material.x, 0.5 * smoothstep(0.5, 2.5, point.footprint)));
     if rain.snow > 0.0 {
-        surface = add_snow(surface, select(0.8, ground_level(surface, point), has_patterns), exposure);
+        // It drifts in where shelter is partial, as under a tree.
+        surface = add_snow(surface, select(0.8, ground_level(surface, point), has_patterns), sqrt(exposure));
     }
     return WetSurface(
         vec4f(surface.albedo, wetness),

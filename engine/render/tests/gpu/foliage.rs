@@ -80,8 +80,12 @@ fn an_impostor_resembles_its_mesh_where_they_change_over_in_any_light() {
 fn an_impostor_with_depth_has_the_shape_and_the_shadows_of_its_mesh() {
     let (mut rig, foot) =
         lone("oak", &["sky.sun={ elevation = 30, azimuth = 100 }", "render.taa=false"]);
+    // From just where one of its views was baked.
+    let plant =
+        Vec::from_iter(rig.world.plants(DVec2::ZERO, DVec2::splat(10.0)).unwrap()).remove(0);
+    let (middle, (sine, cosine)) = (foot + DVec3::Y * 7.0, plant.yaw.to_radians().sin_cos());
     let camera =
-        Camera::look_at(foot + DVec3::new(20.0, 5.0, 95.0), foot + DVec3::Y * 7.0).with_fov(15.0);
+        Camera::look_at(middle + 97.0 * DVec3::new(-sine, 0.0, cosine), middle).with_fov(15.0);
     let [mesh, deep, flat] = [(1.8, true), (0.6, true), (0.6, false)].map(|choice| {
         let mut settings = rig.renderer.settings().clone();
         (settings.foliage_detail, settings.impostor_depth) = choice;
@@ -110,7 +114,7 @@ fn an_impostor_with_depth_has_the_shape_and_the_shadows_of_its_mesh() {
     let [depths, shadows] =
         [1, 2].map(|output| [&deep, &flat].map(|impostor| error(impostor, output)));
     println!("errors with depth and without: {depths:.2?} m, and {shadows:.2?} of the sun");
-    assert!(depths[0] < 0.75 * depths[1] && shadows[0] < 0.85 * shadows[1]);
+    assert!(depths[0] < 0.5 * depths[1] && shadows[0] < 0.85 * shadows[1]);
 }
 
 #[test]
