@@ -77,7 +77,8 @@ fn vertex(in: StripVertex) -> Quad {
     let plane = (projection * vec4f(centre + offset + towards * to_floor, 1.0)).z;
     offset += towards * contour;
 #else
-    let plane = contour - forward;
+    // Filtering sinks the outer leaves among the inner ones.
+    let plane = contour + 0.06 * cylinder.x - forward;
     let lean = unpack2x16snorm(entry.z);
     offset += vec3f(lean.x, 0.0, lean.y) * corner.y * 1.6 * cylinder.z * cos(angles.y);
     // Far off, mips lose the trunk and coarse ground cuts under ridges. Reaching down closes the gap.
@@ -156,7 +157,8 @@ fn fragment(in: Quad) -> Fragment {
     let normal = mat3x3f(in.across.xyz, in.up, cross(in.across.xyz, in.up)) * normalize(stored.xyz * 2.0 - 0.999);
     let flags = SPECULAR_USUAL | select(0u, FLAG_FOLIAGE, stored.a > 0.5);
     let surface = Surface(saturate(mix(albedo.rgb / albedo.a * in.tint, in.ground.rgb, in.ground.a)), 0.8, normal, 0.0, 0.5, flags);
-    let packed = pack_surface(with_baked_visibility(surface, saturate(relief.y)), 0u);
+    // Where filtering closes the gaps between outer leaves, it blends in the dark ones behind.
+    let packed = pack_surface(with_baked_visibility(surface, pow(clamp(relief.y, 1e-3, 1.0), 0.7)), 0u);
     return Fragment(
         packed.albedo,
         packed.normal,
