@@ -72,7 +72,7 @@ fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, around: O
     let is_leaf = (surface.flags & FLAG_FOLIAGE) != 0u;
     if is_leaf {
         // Seen from below, a crown glows with the sky behind it.
-        radiance += min(indirect, vec3f(1.0)) * sqrt(ambient_visibility) * surface.albedo * LEAF_TRANSMITS * saturate(0.2 + 0.7 * direction.y) * ambient_radiance(vec3f(0.0, 1.0, 0.0), fog);
+        radiance += min(indirect, vec3f(1.0)) * sqrt(around.ambient) * surface.albedo * LEAF_TRANSMITS * saturate(0.2 + 0.7 * direction.y) * ambient_radiance(vec3f(0.0, 1.0, 0.0), fog);
     }
 
     var visibility = 0.0;
@@ -87,7 +87,7 @@ fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, around: O
                 // A leaf is not shaded by its own card, and scattered light gets round what is close by.
                 lifted += sky.key * 0.25;
                 let deep = position + sky.key * leaf_scattering_depth(surface) * (0.6 + 0.8 * noise);
-                scattered = leaf_transmission(surface, direction, sky.key) * shadow_visibility(deep, surface.normal, noise) * ambient_visibility * inverseSqrt(contact_visibility);
+                scattered = leaf_transmission(surface, direction, sky.key) * shadow_visibility(deep, surface.normal, noise) * around.ambient * inverseSqrt(around.contact);
             }
             let unshadowed = shadow_visibility(lifted, surface.normal, noise);
             radiance += visibility * light * (unshadowed * reflect_direct(surface, -direction, n_dot_v, sky.key) + scattered);
