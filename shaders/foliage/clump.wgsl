@@ -73,8 +73,8 @@ fn grow_clump(plant: Plant, ground: vec4f, sway: Sway, push: vec2f) -> Clump {
         detail,
         contrast,
         albedo,
-        (lie + 6.0 * push * length(push)).xyxy + 2.2 * sway.lean,
-        0.5 * wind,
+        (lie + 6.0 * push * length(push)).xyxy + 1.5 * sway.lean,
+        0.3 * wind,
         vec2f(-plant.foot.z, plant.foot.x) / max(length(plant.foot), 1e-3) * (widening - 0.6),
     );
 }

@@ -56,15 +56,18 @@ fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, ambient_v
         visibility = contact_visibility * cloud_shadow_at(position) * f32(key.r > 0.0);
         if visibility > 0.0 {
             let light = exp(-0.5 * fog / max(sky.key.y, 0.1)) * key;
-            var lifted = position;
+            // A leaf is not shaded by its own card.
+            let unshadowed = shadow_visibility(position + sky.key * select(0.0, 0.25, is_leaf), surface.normal, noise);
             var scattered = vec3f(0.0);
             if is_leaf {
-                // A leaf is not shaded by its own card, and scattered light gets round what is close by.
-                lifted += sky.key * 0.25;
-                let deep = position + sky.key * leaf_scattering_depth(surface) * (0.6 + 0.8 * noise);
-                scattered = leaf_transmission(surface, direction, sky.key) * shadow_visibility(deep, surface.normal, noise) * ambient_visibility * inverseSqrt(contact_visibility);
+                // Scattered light gets into a crown, and round what is close by.
+                var reached = unshadowed;
+                let depth = leaf_scattering_depth(surface);
+                if depth > 0.5 {
+                    reached = shadow_visibility(position + sky.key * depth * (0.6 + 0.8 * noise), surface.normal, noise);
+                }
+                scattered = leaf_transmission(surface, direction, sky.key) * reached * ambient_visibility * inverseSqrt(contact_visibility);
             }
-            let unshadowed = shadow_visibility(lifted, surface.normal, noise);
             radiance += visibility * light * (unshadowed * reflect_direct(surface, -direction, n_dot_v, sky.key) + scattered);
             visibility *= unshadowed;
         }
