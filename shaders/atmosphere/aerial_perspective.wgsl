@@ -67,7 +67,7 @@ fn open_haze(direction: vec3f, metres: f32) -> vec4f {
 }
 
 fn has_froxels() -> bool {
-    return f32(textureDimensions(froxels).z) == FROXEL_SLICES;
+    return view.has_froxels != 0u;
 }
 
 // The factors on the light of the open haze, and on the optical depth of its fog.

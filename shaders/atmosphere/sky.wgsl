@@ -75,7 +75,7 @@ struct SkyLight {
 // The upper half of the sky as the terrain sees it, clouds included.
 @group(2) @binding(7) var dome: texture_2d<f32>;
 @group(2) @binding(8) var cloud_shadow_map: texture_2d<f32>;
-// What `fog/froxels.wgsl` wrote. Before that, or without it, it has too few slices.
+// What `fog/froxels.wgsl` wrote. Until that has run, it is a blank.
 @group(2) @binding(9) var froxels: texture_3d<f32>;
 
 // The share of light from space that reaches an altitude along a ray whose Y is `rise`.

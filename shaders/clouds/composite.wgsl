@@ -9,8 +9,7 @@ fn composite_clouds(picture: texture_2d_array<f32>, pixel: vec2f, metres: f32) -
     const NONE = vec4f(0.0, 0.0, 0.0, 1.0);
     // Farther than any cloud.
     const SKY = 1e6;
-    // A picture of one layer stands for none.
-    if textureNumLayers(picture) == 1u {
+    if view.has_clouds == 0u {
         return NONE;
     }
     let uv = pixel / view.size;
@@ -25,7 +24,8 @@ fn composite_clouds(picture: texture_2d_array<f32>, pixel: vec2f, metres: f32) -
             return NONE;
         }
     }
-    let cloud = sample_catmull_rom(picture, sky_sampler, uv * vec2f(textureDimensions(picture)));
+    let size = vec2f(textureDimensions(picture));
+    let cloud = sample_catmull_rom(picture, sky_sampler, uv * size, size);
     if share < 1.0 {
         // It is the optical depth that grows evenly, so thick cloud closes in quickly.
         let transmittance = clamp(cloud.a, 0.02, 0.99);

@@ -1,7 +1,7 @@
 // The clouds as the camera sees them, at a reduced size, with temporal reprojection. Each frame
 // marches one texel in four, and carries the others over from the last frame.
 
-#import rainshadow::atmosphere::aerial_perspective::haze_along
+#import rainshadow::atmosphere::aerial_perspective::open_haze
 #import rainshadow::atmosphere::sky::sky_sampler
 #import rainshadow::clouds::density::clouds
 #import rainshadow::clouds::march::{CLOUD_REACH, MarchResult, Ray, cloud_ray, combine_layers, march_volumes, mean_distance, neighbour_shadow, sample_cirrus}
@@ -52,7 +52,7 @@ fn march_limit(texel: vec2f, ray: Ray) -> f32 {
 fn apply_haze(result: MarchResult, direction: vec3f) -> MarchResult {
     var hazy = result;
     if result.transmittance < 1.0 {
-        let haze = haze_along(direction, direction * 1000.0 * mean_distance(result));
+        let haze = open_haze(direction, 1000.0 * mean_distance(result));
         // Under a low sun, the air before a cloud lies partly in the shadow of others.
         let sunlit = mix(1.0, neighbour_shadow(max(clouds.camera.y, clouds.cumulus.base)), 0.65 * sqrt(haze.a));
         hazy.light = result.light * haze.a + haze.rgb * sunlit * (1.0 - result.transmittance);
@@ -116,7 +116,7 @@ fn reconstruct(@builtin(position) position: vec4f) -> Texel {
                 high = max(high, other);
             }
             let slack = high - low + 0.15 * vec4f(high.rgb, 1.0);
-            let old = sample_catmull_rom(history, sky_sampler, place) * vec4f(vec3f(view.history_exposure_ratio), 1.0);
+            let old = sample_catmull_rom(history, sky_sampler, place, vec2f(textureDimensions(history))) * vec4f(vec3f(view.history_exposure_ratio), 1.0);
             let share = MARCHED_SHARE * f32(all(vec2f(among_marched) * 2.0 + clouds.interleave == texel));
             let light = mix(clamp(old, low - slack, high + slack), own, share);
             return Texel(vec4f(clamp_to_half(light.rgb), saturate(light.a)), vec4f(mix(old_distances, distances, share).xy, limit, mix(old_distances.w, distances.w, share)));

@@ -30,6 +30,11 @@ struct View {
     parallax_depth: f32,
     // The roughness from which a surface mirrors only the sky.
     roughest_reflection: f32,
+    // Which passes feed lighting in this frame. The others' textures are blanks.
+    has_gtao: u32,
+    has_probes: u32,
+    has_froxels: u32,
+    has_clouds: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
@@ -37,6 +42,11 @@ struct View {
 // Whether a filter may take a few of its taps at random, and leave the rest to later frames.
 fn is_temporal() -> bool {
     return view.noise_frame != 0u;
+}
+
+// The last texel of a target of half the picture's size.
+fn last_half_texel() -> vec2i {
+    return (vec2i(view.size) - 1) / 2;
 }
 
 // Metres along the view axis. The depth buffer is reversed, and 0 is the sky.

@@ -6,7 +6,7 @@
 #import rainshadow::clouds::composite::composite_clouds
 #import rainshadow::common::math::{clamp_to_half, fullscreen_position}
 #import rainshadow::common::noise::interleaved_gradient_noise
-#import rainshadow::common::view::{is_temporal, linear_depth, relative_position, view, view_direction}
+#import rainshadow::common::view::{is_temporal, last_half_texel, linear_depth, relative_position, view, view_direction}
 #import rainshadow::gbuffer::read::{load_baked_visibility, load_depth, load_surface}
 #import rainshadow::lighting::contact_shadows::contact_shadow
 #import rainshadow::lighting::indirect::upsample_indirect
@@ -32,7 +32,7 @@ fn looks_underground(pixel: vec2f, direction: vec3f) -> bool {
 // The mean of the four nearest texels of GTAO, less those on another surface: the share that is
 // hidden, and the bend of the normal to the picture's right and up.
 fn upsample_gtao(pixel: vec2f, depth: f32) -> vec3f {
-    let last = vec2i(textureDimensions(occlusion)) - 1;
+    let last = last_half_texel();
     let first = vec2i(floor(0.5 * pixel - 0.5));
     var sum = vec4f(0.0, 0.0, 0.0, 1.0);
     for (var corner = 0; corner < 4; corner++) {
@@ -54,7 +54,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let position = relative_position(pixel.xy, linear_depth(depth));
         let noise = interleaved_gradient_noise(pixel.xy, view.noise_frame);
         var around = Occlusion(load_baked_visibility(pixel.xy), surface.normal, upsample_indirect(indirect_light, pixel.xy, linear_depth(depth)), 1.0);
-        if textureDimensions(occlusion).x > 1u {
+        if view.has_gtao != 0u {
             let found = upsample_gtao(pixel.xy, max(linear_depth(depth), 1e-3));
             // An occlusion map finds the same creases, so their product would darken those twice.
             around.ambient = min(around.ambient, 1.0 - found.x);

@@ -1,11 +1,10 @@
 // The probes' factor on the open sky's light, by bilateral upsampling of what `gi/gather.wgsl` wrote.
 
 #import rainshadow::common::math::luminance
+#import rainshadow::common::view::{last_half_texel, view}
 
-// `gathered` has one texel where there are no probes.
 fn upsample_indirect(gathered: texture_2d<f32>, pixel: vec2f, depth: f32) -> vec3f {
-    let last = vec2i(textureDimensions(gathered)) - 1;
-    if all(last == vec2i(0)) {
+    if view.has_probes == 0u {
         return vec3f(1.0);
     }
     // A texel stands for the first of its four pixels.
@@ -13,7 +12,7 @@ fn upsample_indirect(gathered: texture_2d<f32>, pixel: vec2f, depth: f32) -> vec
     var sum = vec4f(0.0);
     for (var corner = 0; corner < 4; corner++) {
         let side = vec2i(corner & 1, corner >> 1u);
-        let texel = textureLoad(gathered, min(vec2i(place) + side, last), 0);
+        let texel = textureLoad(gathered, min(vec2i(place) + side, last_half_texel()), 0);
         let bilinear = 1.01 - abs(vec2f(side) - fract(place));
         let misfit = min(abs(texel.a / min(depth, 60000.0) - 1.0), 100.0);
         sum += vec4f(texel.rgb, 1.0) * bilinear.x * bilinear.y / (1e-4 + misfit * misfit);

@@ -66,8 +66,12 @@ fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, around: O
     let altitude = view.altitude + position.y;
     let fog = fog_optical_depth(altitude);
     let indirect = around.indirect;
-    var radiance = indirect * multi_bounce(around.ambient, surface.albedo) * diffuse_albedo(surface, n_dot_v) * ambient_radiance(around.bent_normal, fog)
-        + specular_indirect(indirect, surface.roughness) * specular_albedo(surface, n_dot_v) * sky_specular(surface, direction, fog) * specular_visibility(surface, direction, around);
+    var open = vec4f(1.0);
+    if around.ambient < 0.995 {
+        open = vec4f(multi_bounce(around.ambient, surface.albedo), specular_visibility(surface, direction, around));
+    }
+    var radiance = indirect * open.rgb * diffuse_albedo(surface, n_dot_v) * ambient_radiance(around.bent_normal, fog)
+        + specular_indirect(indirect, surface.roughness) * specular_albedo(surface, n_dot_v) * sky_specular(surface, direction, fog) * open.a;
 
     let is_leaf = (surface.flags & FLAG_FOLIAGE) != 0u;
     if is_leaf {

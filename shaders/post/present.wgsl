@@ -70,7 +70,10 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
             stops = mix(pair.x, pair.y, fract(layer));
         }
         let tone = bin + stops - exposure.key_bin;
-        light = scotopic_shift(light, sky.exposure, lamplight(pixel));
+        // In daylight, not even a dark room is dim enough for the rods.
+        if sky_light.mood < 0.75 {
+            light = scotopic_shift(light, sky.exposure, lamplight(pixel));
+        }
         light *= exposure.gain * exp2(stops + contrast_stops(present.grade, tone));
         light = tone_map(apply_grade(present.grade, light, tone));
     } else {

@@ -99,9 +99,14 @@ fn resolve(in: Slice) -> @location(0) vec4f {
         let expected_depth = select(previous.w, depth, view.is_orthographic != 0u);
         frames = select(f32(in.index), 1.0, was_covered(-old.a, expected_depth, is_mover(tracked.own_motion)));
     }
-    // Where the clamp leaves under an 8-bit step to choose from, as in clear sky, the nearest texel will do.
-    if speed >= 0.01 && any(low < 0.995 * high) {
-        old = sample_catmull_rom(history, sky_sampler, place);
+    if speed >= 0.01 && any(low < 0.85 * high) {
+        old = sample_catmull_rom(history, sky_sampler, place, view.size);
+    } else if speed >= 0.01 && any(low < 0.995 * high) {
+        // Away from edges, this frame's curvature undoes the blur of one bilinear tap (Jimenez 2017). Where the
+        // clamp leaves under an 8-bit step to choose from, as in clear sky, even the nearest texel will do.
+        let blur = 0.5 * fract(motion) * (1.0 - fract(motion));
+        let curvature = blur.x * (left + right - 2.0 * own * own) + blur.y * (above + below - 2.0 * own * own);
+        old = textureSampleLevel(history, sky_sampler, place / view.size, 0, 0.0) - vec4f(curvature, 0.0);
     }
     if frames == 1.0 {
         // One jittered sample would stand out as noise beside its neighbours' many.

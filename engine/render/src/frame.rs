@@ -36,7 +36,9 @@ use crate::host::{Frame, PassPoint};
 use crate::lighting::{self, Gtao};
 use crate::lightning::{self, BoltInputs};
 use crate::objects::{ForwardInputs, ObjectDrawList, VisibleObjects};
-use crate::pass::{PassEncoder, ScreenPipelines, ShadingInputs, ViewUniform, WaterLayer};
+use crate::pass::{
+    LightPasses, PassEncoder, ScreenPipelines, ShadingInputs, ViewUniform, WaterLayer,
+};
 use crate::post::{Taa, TaaInputs};
 use crate::rain::{self, Rain};
 use crate::scene::GpuScene;
@@ -103,13 +105,16 @@ impl<'a> FrameContext<'a> {
             self.cull(&mut encoder.recorder, &cells, &cdlod, (&steps, &regions), motion.is_cut)?;
         self.draw_depth_maps(&mut encoder.recorder, &steps, &casters, host);
         self.draw_voxels(&mut encoder.recorder, &lists.voxels)?;
-        let temporal = self.advance_history(TemporalInputs {
+        let has_probes = self.view.targets.gi.is_some();
+        let inputs = TemporalInputs {
             key,
             motion,
             is_streamed: is_streamed && self.gpu_scene.objects.characters.is_settled(),
             is_antialiased: settings.taa && output.is_picture(),
             has_noise: has_clouds || has_froxels,
-        });
+        };
+        let temporal =
+            self.advance_history(LightPasses { has_probes, has_froxels, has_clouds }, inputs);
 
         // Surfaces: the G-buffer, and the pages that it asks for.
         let terrain_draws = self.draw_gbuffer(&mut encoder.recorder, &lists);
@@ -213,11 +218,11 @@ impl<'a> FrameContext<'a> {
     }
 
     /// Chooses the jitter, and uploads the camera.
-    fn advance_history(&mut self, inputs: TemporalInputs) -> TemporalFrame {
+    fn advance_history(&mut self, passes: LightPasses, inputs: TemporalInputs) -> TemporalFrame {
         let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
         let temporal = self.view.temporal.next(inputs);
         let uniform = ViewUniform::new(viewpoint, &temporal, environment, TerrainView::of(world))
-            .with_settings(settings);
+            .with_settings(settings, passes);
         self.gpu.write(&self.view.uniform, &uniform);
         self.view.clip_from_relative = uniform.clip_from_relative;
         temporal

@@ -7,7 +7,7 @@ use rainshadow_core::geometry::Frustum;
 use rainshadow_gpu::Gpu;
 
 use super::cpu_culling::BlockCuller;
-use super::gpu_culling::{DrawCall, GpuCulling, SpeciesBatch};
+use super::gpu_culling::{GpuCulling, PlantDrawCall, SpeciesBatch};
 use super::grass::BLADE_VERTICES;
 use super::lod::{ImpostorSize, fixed_distance};
 use super::pipelines::{
@@ -169,12 +169,12 @@ impl Foliage {
                     let pipeline = self.pipelines.prepare(gpu, self.models.layout(), key)?.get();
                     let call = self.culling.calls.len() as u32;
                     draws.push(PlantDraw { pipeline, geometry, call, list: first });
-                    self.culling.calls.push(DrawCall {
+                    self.culling.calls.push(PlantDrawCall {
                         indices: indices.len() as u32,
                         first_index: indices.start,
                         list: first,
                         strip_vertices,
-                        ..DrawCall::default()
+                        ..PlantDrawCall::default()
                     });
                     Ok(())
                 };
@@ -212,7 +212,7 @@ impl Foliage {
         for PlantDraw { pipeline, geometry, call, list } in draws {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(3, group.as_ref(), &[]);
-            let call = u64::from(*call) * size_of::<DrawCall>() as u64;
+            let call = u64::from(*call) * size_of::<PlantDrawCall>() as u64;
             if let PlantGeometry::Impostor(group) = geometry {
                 pass.set_bind_group(1, group, &[]);
             }
@@ -220,7 +220,7 @@ impl Foliage {
                 submesh.bind(pass);
                 pass.set_vertex_buffer(1, lists.buffer.slice(u64::from(*list) * LIST_UNIT_BYTES..));
             } else {
-                let strips = call + std::mem::offset_of!(DrawCall, strips) as u64;
+                let strips = call + std::mem::offset_of!(PlantDrawCall, strips) as u64;
                 pass.set_index_buffer(strip_indices.slice(..), wgpu::IndexFormat::Uint32);
                 pass.set_vertex_buffer(0, call_buffer.buffer.slice(strips..));
             }

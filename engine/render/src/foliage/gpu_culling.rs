@@ -65,7 +65,7 @@ gpu_struct! {
 /// An indexed indirect draw. Culling counts its instances and its strips.
 #[repr(C)]
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-pub(super) struct DrawCall {
+pub(super) struct PlantDrawCall {
     pub indices: u32,
     pub instances: u32,
     pub first_index: u32,
@@ -80,7 +80,7 @@ pub(super) struct GpuCulling {
     pub values: FoliageUniform,
     pub batches: Vec<SpeciesBatch>,
     pub blocks: Vec<GpuPlantBlock>,
-    pub calls: Vec<DrawCall>,
+    pub calls: Vec<PlantDrawCall>,
     /// The room that the lists may need, in their units.
     pub listed: u32,
     pipeline: ComputePipeline,

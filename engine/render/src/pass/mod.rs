@@ -16,5 +16,5 @@ pub(crate) use encoder::PassEncoder;
 pub(crate) use hdr::{HDR_FORMAT, HdrTarget, PREMULTIPLIED, WATER_LAYER_FORMAT, WaterLayer};
 pub(crate) use screen::{ScreenPassDesc, ScreenPipelines};
 pub(crate) use sky_inputs::{CloudMaps, CloudShadow, FlashLight};
-pub(crate) use view_uniform::ViewUniform;
+pub(crate) use view_uniform::{LightPasses, ViewUniform};
 pub(crate) use voxeliser::{voxeliser_layout, voxeliser_pipeline};

@@ -28,8 +28,20 @@ gpu_struct! {
         darkness: f32,
         parallax_depth: f32,
         roughest_reflection: f32,
-        _padding: f32,
+        has_gtao: u32,
+        has_probes: u32,
+        has_froxels: u32,
+        has_clouds: u32,
+        _padding: u32,
     }
+}
+
+/// Which of the passes that feed lighting are drawn in a frame.
+#[derive(Clone, Copy)]
+pub(crate) struct LightPasses {
+    pub has_probes: bool,
+    pub has_froxels: bool,
+    pub has_clouds: bool,
 }
 
 impl ViewUniform {
@@ -88,7 +100,7 @@ impl ViewUniform {
         }
     }
 
-    pub fn with_settings(self, settings: &Settings) -> Self {
+    pub fn with_settings(self, settings: &Settings, passes: LightPasses) -> Self {
         /// The metres from the ground's bumps to its cracks.
         const RELIEF: f32 = 0.05;
         let is_rough = settings.rough_reflections && settings.taa;
@@ -99,6 +111,10 @@ impl ViewUniform {
                 0.0
             },
             roughest_reflection: if is_rough { 0.55 } else { 0.28 },
+            has_gtao: settings.ao.into(),
+            has_probes: passes.has_probes.into(),
+            has_froxels: passes.has_froxels.into(),
+            has_clouds: (passes.has_clouds && self.is_orthographic == 0).into(),
             ..self
         }
     }
