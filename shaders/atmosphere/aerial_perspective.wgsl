@@ -70,15 +70,24 @@ fn has_froxels() -> bool {
     return view.has_froxels != 0u;
 }
 
-// The factors on the light of the open haze, and on the optical depth of its fog.
-fn froxel_factors(direction: vec3f, metres: f32) -> vec4f {
+// `slice` is whole at a texel's start, and `part` is 0 or 1. Without froxels every value is 1.
+fn sample_froxels(direction: vec3f, slice: f32, part: f32) -> vec4f {
     if !has_froxels() {
         return vec4f(1.0);
     }
     let uv = clip_to_pixel(view.clip_from_relative * vec4f(direction, 0.0)) / view.size;
-    // A texel holds the factors at its slice's far end. Half a slice short of the surface, a lamp just
-    // behind that adds little.
-    return textureSampleLevel(froxels, sky_sampler, vec3f(uv, (metres_to_slice(metres) - 1.0) / FROXEL_SLICES), 0.0);
+    return textureSampleLevel(froxels, sky_sampler, vec3f(uv, 0.5 * (part + clamp(slice, 0.5, FROXEL_SLICES - 0.5) / FROXEL_SLICES)), 0.0);
+}
+
+// The factors on the light of the open haze, and on the optical depth of its fog. A texel holds those at
+// its slice's far end. They are read half a slice short, so that a lamp just behind a surface adds little.
+fn froxel_factors(direction: vec3f, metres: f32) -> vec4f {
+    return sample_froxels(direction, metres_to_slice(metres) - 1.0, 0.0);
+}
+
+// The share of the sky's light at a point in the air, for what is not in the G-buffer.
+fn sky_share(position: vec3f) -> f32 {
+    return sample_froxels(position, metres_to_slice(length(position)), 1.0).x;
 }
 
 // An orthographic picture is a map, and how far off its camera stands means nothing.

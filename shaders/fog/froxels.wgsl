@@ -27,6 +27,7 @@ struct FogFrame {
 @group(3) @binding(9) var history: texture_3d<f32>;
 @group(3) @binding(10) var surroundings: texture_storage_3d<rgba16float, write>;
 // The factors on the open haze's light and on its fog's optical depth, from the camera to the slice's end.
+// Then the slices come again, with the share of the sky's light in each.
 @group(3) @binding(11) var factors: texture_storage_3d<rgba16float, write>;
 
 const IN_THE_OPEN: vec3f = vec3f(1.0, 0.0, 0.0);
@@ -120,6 +121,8 @@ fn integrate(@builtin(global_invocation_id) id: vec3u) {
             means = vec4f(mix(guess, means.xyz, saturate(means.w)), 0.85 * means.w);
         }
         textureStore(surroundings, vec3u(id.xy, slice), means);
+
+        textureStore(factors, vec3u(id.xy, slice + u32(FROXEL_SLICES)), vec4f(max(1.0 - means.y - 0.8 * means.z, 0.0)));
 
         let outdoors = 1.0 - smoothstep(0.7, 0.95, means.y);
         let skylit = 1.0 - 0.85 * saturate(means.y + means.z);

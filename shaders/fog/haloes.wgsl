@@ -5,6 +5,7 @@
 #import rainshadow::common::math::{henyey_greenstein, luminance}
 #import rainshadow::lighting::lamp_shadows::shadowed_light
 #import rainshadow::lighting::punctual::{cluster_mask, light_cluster, lights, local_adaptation}
+#import rainshadow::lighting::shadows::shadow_sampler
 
 // They find the cone, the shadow and the phase.
 const SAMPLES: f32 = 2.0;
@@ -28,7 +29,7 @@ fn lamp_scattering(direction: vec3f, start: f32, end: f32, width: f32) -> vec3f 
             let angles = atan((vec2f(start, end) - nearest) / miss);
             for (var sample = 0.5; sample < SAMPLES; sample += 1.0) {
                 let position = direction * (nearest + miss * tan(mix(angles.x, angles.y, sample / SAMPLES)));
-                let incident = shadowed_light(index, position, vec3f(0.0), vec2f(2.0));
+                let incident = shadowed_light(shadow_sampler, index, position, vec3f(0.0), vec2f(2.0));
                 let intensity = incident.illuminance * dot(lamp - position, lamp - position);
                 // The eye stops down as it does for the ground 4 m from the lamp.
                 let adapted = local_adaptation(luminance(intensity) * sky_light.adaptation / 16.0);

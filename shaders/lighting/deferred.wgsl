@@ -53,7 +53,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let surface = load_surface(pixel.xy);
         let position = relative_position(pixel.xy, linear_depth(depth));
         let noise = interleaved_gradient_noise(pixel.xy, view.noise_frame);
-        var around = Occlusion(load_baked_visibility(pixel.xy), surface.normal, upsample_indirect(indirect_light, pixel.xy, linear_depth(depth)), 1.0);
+        let baked = load_baked_visibility(pixel.xy);
+        var around = Occlusion(baked, surface.normal, baked, upsample_indirect(indirect_light, pixel.xy, linear_depth(depth)), 1.0);
         if view.has_gtao != 0u {
             let found = upsample_gtao(pixel.xy, max(linear_depth(depth), 1e-3));
             // An occlusion map finds the same creases, so their product would darken those twice.

@@ -1,7 +1,6 @@
 // Sampling the lamps' cube shadow maps. `depth/cube_face.rs` draws the same faces.
 
 #import rainshadow::lighting::punctual::{IncidentLight, incident_light, lights}
-#import rainshadow::lighting::shadows::shadow_sampler
 
 // Six layers for each cube: +X, -X, +Y, -Y, +Z and -Z.
 @group(3) @binding(5) var lamp_shadow_maps: texture_depth_2d_array;
@@ -13,7 +12,7 @@ const FILL: f32 = #{CUBE_FILL_PERCENT}.0 / 100.0;
 
 // The share of a lamp that a point sees. `normal` is its surface's, or zero in the air. The filter
 // takes a tap on either side of the point, `spread` texels off.
-fn lamp_visibility(index: u32, position: vec3f, normal: vec3f, spread: vec2f) -> f32 {
+fn lamp_visibility(shadow_sampler: sampler_comparison, index: u32, position: vec3f, normal: vec3f, spread: vec2f) -> f32 {
     const LIFT_TEXELS = 1.5;
     let side = f32(textureDimensions(lamp_shadow_maps).x);
     let unlifted = position - lights[index].shadow_eye;
@@ -30,10 +29,10 @@ fn lamp_visibility(index: u32, position: vec3f, normal: vec3f, spread: vec2f) ->
     return mix(1.0, 0.5 * lit, lights[index].shadow_strength);
 }
 
-fn shadowed_light(index: u32, position: vec3f, normal: vec3f, spread: vec2f) -> IncidentLight {
+fn shadowed_light(shadow_sampler: sampler_comparison, index: u32, position: vec3f, normal: vec3f, spread: vec2f) -> IncidentLight {
     var incident = incident_light(index, position);
     if lights[index].shadow_strength > 0.0 && any(incident.illuminance > vec3f(0.0)) {
-        incident.illuminance *= lamp_visibility(index, position, normal, spread);
+        incident.illuminance *= lamp_visibility(shadow_sampler, index, position, normal, spread);
     }
     return incident;
 }

@@ -12,7 +12,7 @@
 #import rainshadow::lighting::indirect::specular_indirect
 #import rainshadow::lighting::lamp_shadows::shadowed_light
 #import rainshadow::lighting::punctual::{cluster_mask, light_cluster, light_mask_words, local_adaptation}
-#import rainshadow::lighting::shadows::{shadow_visibility, volumetric_shadow}
+#import rainshadow::lighting::shadows::{shadow_sampler, shadow_visibility, volumetric_shadow}
 
 // At half size: how much of the sky is hidden, the view depth, and the bend of the normal.
 @group(3) @binding(3) var occlusion: texture_2d<f32>;
@@ -35,6 +35,8 @@ struct Occlusion {
     // The share of the ambient light that creases leave, and the mean way from which it comes.
     ambient: f32,
     bent_normal: vec3f,
+    // An occlusion map's part in that. It has its bounces in it already.
+    baked: f32,
     // The probes' factor on the light of the open sky.
     indirect: vec3f,
     // The share of the sun or the moon that small things close by leave.
@@ -58,7 +60,7 @@ fn specular_visibility(surface: Surface, direction: vec3f, around: Occlusion) ->
 // the share of the sky that the surface sees.
 fn shade(surface: Surface, position: vec3f, direction: vec3f, ambient_visibility: f32) -> vec4f {
     let noise = interleaved_gradient_noise(clip_to_pixel(view.clip_from_relative * vec4f(position, 1.0)), view.noise_frame);
-    return shade_occluded(surface, position, direction, Occlusion(ambient_visibility, surface.normal, vec3f(1.0), 1.0), noise);
+    return shade_occluded(surface, position, direction, Occlusion(ambient_visibility, surface.normal, ambient_visibility, vec3f(1.0), 1.0), noise);
 }
 
 fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, around: Occlusion, noise: f32) -> vec4f {
@@ -66,11 +68,14 @@ fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, around: O
     let altitude = view.altitude + position.y;
     let fog = fog_optical_depth(altitude);
     let indirect = around.indirect;
+    let ambient = ambient_radiance(surface.normal, fog);
     var open = vec4f(1.0);
     if around.ambient < 0.995 {
-        open = vec4f(multi_bounce(around.ambient, surface.albedo), specular_visibility(surface, direction, around));
+        // The probes' colour holds for the true normal, so the bent one sets only the brightness.
+        let bend = luminance(ambient_radiance(around.bent_normal, fog)) / max(luminance(ambient), 1e-20);
+        open = vec4f(min(bend, 1.5) * min(multi_bounce(around.ambient, surface.albedo), vec3f(around.baked)), specular_visibility(surface, direction, around));
     }
-    var radiance = indirect * open.rgb * diffuse_albedo(surface, n_dot_v) * ambient_radiance(around.bent_normal, fog)
+    var radiance = indirect * open.rgb * diffuse_albedo(surface, n_dot_v) * ambient
         + specular_indirect(indirect, surface.roughness) * specular_albedo(surface, n_dot_v) * sky_specular(surface, direction, fog) * open.a;
 
     let is_leaf = (surface.flags & FLAG_FOLIAGE) != 0u;
@@ -109,7 +114,7 @@ fn shade_occluded(surface: Surface, position: vec3f, direction: vec3f, around: O
         let cell = light_cluster(position);
         for (var word = cell.first; word < cell.end; word++) {
             for (var bits = cluster_mask(cell, word); bits != 0u; bits &= bits - 1u) {
-                let punctual = shadowed_light(word * 32u + firstTrailingBit(bits), position, surface.normal, spread);
+                let punctual = shadowed_light(shadow_sampler, word * 32u + firstTrailingBit(bits), position, surface.normal, spread);
                 illuminance += punctual.illuminance;
                 reflected += punctual.illuminance * reflect_direct(surface, -direction, n_dot_v, punctual.towards);
             }

@@ -9,11 +9,15 @@
 #import rainshadow::common::view::{linear_depth, relative_position, view, view_direction}
 #import rainshadow::gbuffer::read::{load_depth, load_surface}
 #import rainshadow::lighting::brdf::{clamped_n_dot_v, diffuse_albedo, reflect_direct}
+#import rainshadow::lighting::indirect::upsample_indirect
 #import rainshadow::lighting::shade::cloud_target
 #import rainshadow::lighting::shadows::shadow_visibility
 
 // In metres, over which the glow halves.
 const GLOW_REACH: f32 = 900.0;
+
+// It follows the bindings of `lighting/shade.wgsl`.
+@group(3) @binding(6) var indirect_light: texture_2d<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
@@ -40,7 +44,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let surface = load_surface(pixel.xy);
         let n_dot_v = clamped_n_dot_v(surface, direction);
         let direct = shadow_visibility(position, surface.normal, interleaved_gradient_noise(pixel.xy, view.noise_frame)) * reflect_direct(surface, -direction, n_dot_v, sky.flash.towards);
-        let from_clouds = 0.12 * (0.5 + 0.5 * surface.normal.y) * diffuse_albedo(surface, n_dot_v) / PI;
+        let open = min(luminance(upsample_indirect(indirect_light, pixel.xy, linear_depth(depth))), 1.0);
+        let from_clouds = 0.12 * open * (0.5 + 0.5 * surface.normal.y) * diffuse_albedo(surface, n_dot_v) / PI;
         transmittance = haze_along(direction, position).a;
         light = sky.flash.light * (direct + from_clouds) * transmittance * cloud.a;
     }

@@ -1,13 +1,14 @@
 // The forward pass, for what the G-buffer cannot hold: blended surfaces, and emitted light.
 
-#import rainshadow::atmosphere::aerial_perspective::haze_along
+#import rainshadow::atmosphere::aerial_perspective::{haze_along, sky_share}
 #import rainshadow::atmosphere::sky::sky_light
 #import rainshadow::clouds::composite::composite_clouds
 #import rainshadow::common::math::clamp_to_half
+#import rainshadow::common::noise::interleaved_gradient_noise
 #import rainshadow::common::view::{linear_depth, relative_position, view, view_direction}
 #import rainshadow::common::water_layer::{seen_submerged, unpack_water_layer, water_transmittance}
 #import rainshadow::gbuffer::surface::{FLAG_OCCLUDED, baked_visibility}
-#import rainshadow::lighting::shade::{cloud_target, shade}
+#import rainshadow::lighting::shade::{Occlusion, cloud_target, shade_occluded}
 #import rainshadow::objects::instance::ObjectInstance
 #import rainshadow::objects::model::{
     ModelVertex, ObjectVaryings, base_colour, emissive_colour, is_dithered_out, material,
@@ -17,8 +18,8 @@
 #import rainshadow::characters::skinning::{SkinVertex, transform_skinned_vertex}
 #endif
 
-// One texel of zeros where no water has been drawn.
-@group(3) @binding(6) var water_layer: texture_2d<u32>;
+// One texel of zeros where no water has been drawn. It takes the binding of GTAO, which is for the G-buffer alone.
+@group(3) @binding(3) var water_layer: texture_2d<u32>;
 
 #ifdef SKINNED
 @vertex
@@ -66,7 +67,9 @@ fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> @locat
         return vec4f(min(glow, vec3f(5000.0)) * f32(colour.a >= material.cutoff) * presence, 0.0);
     }
     let surface = object_surface(in, colour.rgb, is_front);
-    let lit = shade(surface, in.relative, direction, baked_visibility(surface.relief, surface.flags >= FLAG_OCCLUDED)).rgb;
+    let baked = baked_visibility(surface.relief, surface.flags >= FLAG_OCCLUDED);
+    let around = Occlusion(baked, surface.normal, baked, vec3f(sky_share(in.relative)), 1.0);
+    let lit = shade_occluded(surface, in.relative, direction, around, interleaved_gradient_noise(in.position.xy, view.noise_frame)).rgb;
     let seen = through_water(in, direction, clamp_to_half(lit * cloud.a + cloud.rgb + glow), haze.rgb * cloud.a + cloud.rgb);
     return vec4f(clamp_to_half(seen.rgb), 1.0) * seen.a * saturate(colour.a) * presence;
 }

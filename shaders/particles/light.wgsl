@@ -1,7 +1,7 @@
 // The light of particles: what smoke and dust take from the sun, the sky and lamps, and the glow of
 // flames and sparks as black bodies.
 
-#import rainshadow::atmosphere::aerial_perspective::fog_optical_depth
+#import rainshadow::atmosphere::aerial_perspective::{fog_optical_depth, sky_share}
 #import rainshadow::atmosphere::sky::{cloud_shadow_at, key_light, sky, sky_light}
 #import rainshadow::common::math::{PI, henyey_greenstein, luminance, spiral_direction}
 #import rainshadow::common::view::view
@@ -55,7 +55,7 @@ fn key_radiance(position: vec3f, radius: f32) -> vec3f {
 
 // The same from the sky, on the side that `normal` faces, and from lightning.
 fn sky_radiance(position: vec3f, normal: vec3f) -> vec3f {
-    return ambient_radiance(normal, fog_optical_depth(view.altitude + position.y)) + 0.3 * sky.flash.light / (PI * sky_light.adaptation);
+    return sky_share(position) * (ambient_radiance(normal, fog_optical_depth(view.altitude + position.y)) + 0.3 * sky.flash.light / (PI * sky_light.adaptation));
 }
 
 // The same from lamps, seen along `direction`.
@@ -65,7 +65,7 @@ fn lamp_radiance(position: vec3f, direction: vec3f) -> vec3f {
     let cell = light_cluster(position);
     for (var word = cell.first; word < cell.end; word++) {
         for (var bits = cluster_mask(cell, word); bits != 0u; bits &= bits - 1u) {
-            let punctual = shadowed_light(word * 32u + firstTrailingBit(bits), position, vec3f(0.0), vec2f(3.0));
+            let punctual = shadowed_light(shadow_sampler, word * 32u + firstTrailingBit(bits), position, vec3f(0.0), vec2f(3.0));
             illuminance += punctual.illuminance;
             scattered += punctual.illuminance * henyey_greenstein(dot(direction, punctual.towards), 0.25);
         }

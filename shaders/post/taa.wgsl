@@ -39,13 +39,16 @@ fn load_compressed(pixel: vec2f) -> vec3f {
     return sqrt(clamp_to_half(load_colour(pixel)));
 }
 
+fn track(pixel: vec2f) -> Tracked {
+    return Tracked(pixel, load_depth(pixel), load_own_motion(pixel));
+}
+
 // Dilation: a pixel follows the nearest surface around it, so that an edge, which is partly in the
 // pixels beside it, moves as one. A mover keeps its own pixels, or grass before it would hold them back.
-fn track(pixel: vec2f) -> Tracked {
-    let own = Tracked(pixel, load_depth(pixel), load_own_motion(pixel));
+fn dilate(own: Tracked) -> Tracked {
     var nearest = own;
     for (var corner = 0u; corner < 4u; corner++) {
-        let other = within_picture(pixel + vec2f(vec2u(corner & 1u, corner >> 1u)) * 2.0 - 1.0);
+        let other = within_picture(own.pixel + vec2f(vec2u(corner & 1u, corner >> 1u)) * 2.0 - 1.0);
         let depth = load_depth(other);
         nearest.pixel = select(nearest.pixel, other, depth > nearest.depth);
         nearest.depth = max(nearest.depth, depth);
@@ -59,14 +62,14 @@ fn track(pixel: vec2f) -> Tracked {
 
 // Disocclusion: whether the history at a place is of a mover that has since left. Depth alone would
 // not do, as it flickers wherever leaves or blades are smaller than a pixel.
-fn was_covered(old_depth: f32, expected_depth: f32, is_moving: bool) -> bool {
+fn was_covered(old_depth: f32, expected_depth: f32, is_moving: bool, looks_alike: bool) -> bool {
     const HALF_PRECISION = 0.001;
     if is_moving {
         // Its own approach is not in the expected depth.
         return old_depth < 0.85 * expected_depth;
     }
-    // A mover that has only fallen asleep is still where it was.
-    return view.is_orthographic != 0u || abs(old_depth - expected_depth) > pixel_metres(expected_depth) + HALF_PRECISION * expected_depth;
+    // A mover that has only fallen asleep is still where it was. A blade may be at that depth by chance, but looks different.
+    return !looks_alike || view.is_orthographic != 0u || abs(old_depth - expected_depth) > pixel_metres(expected_depth) + HALF_PRECISION * expected_depth;
 }
 
 fn history_alpha(tracked: Tracked, frames: f32) -> f32 {
@@ -77,14 +80,6 @@ fn history_alpha(tracked: Tracked, frames: f32) -> f32 {
 fn resolve(in: Slice) -> @location(0) vec4f {
     let pixel = in.position.xy;
     let own = load_compressed(pixel);
-    let tracked = track(pixel);
-    let depth = linear_depth(max(tracked.depth, 1e-9));
-    let previous = view.previous_clip_from_relative * vec4f(relative_position(tracked.pixel, depth), 1.0);
-    let motion = tracked.pixel + view.jitter - clip_to_pixel(previous) + tracked.own_motion;
-    let place = pixel - motion;
-    if in.index == 1u || any(place != clamp(place, vec2f(0.0), view.size)) {
-        return vec4f(own * own, history_alpha(tracked, 1.0));
-    }
     // The neighbourhood clamp: history that is unlike the pixel's neighbours is of something else.
     let left = load_colour(pixel - vec2f(1.0, 0.0));
     let right = load_colour(pixel + vec2f(1.0, 0.0));
@@ -92,14 +87,29 @@ fn resolve(in: Slice) -> @location(0) vec4f {
     let below = load_colour(pixel + vec2f(0.0, 1.0));
     let low = min(own, sqrt(clamp_to_half(min(min(left, right), min(above, below)))));
     let high = max(own, sqrt(clamp_to_half(max(max(left, right), max(above, below)))));
+    let is_edge = any(low < 0.85 * high);
+    // Away from edges, the clamp leaves no room for a wrong motion to show.
+    var tracked = track(pixel);
+    if is_edge {
+        tracked = dilate(tracked);
+    }
+    let depth = linear_depth(max(tracked.depth, 1e-9));
+    let previous = view.previous_clip_from_relative * vec4f(relative_position(tracked.pixel, depth), 1.0);
+    let motion = tracked.pixel + view.jitter - clip_to_pixel(previous) + tracked.own_motion;
+    let place = pixel - motion;
+    if in.index == 1u || any(place != clamp(place, vec2f(0.0), view.size)) {
+        return vec4f(own * own, history_alpha(tracked, 1.0));
+    }
     let speed = length(motion);
     var old = textureLoad(history, vec2u(within_picture(place)), 0, 0);
     var frames = min(old.a + 1.0, f32(in.index));
     if old.a < 0.0 {
         let expected_depth = select(previous.w, depth, view.is_orthographic != 0u);
-        frames = select(f32(in.index), 1.0, was_covered(-old.a, expected_depth, is_mover(tracked.own_motion)));
+        let root = sqrt(clamp_to_half(old.rgb * view.history_exposure_ratio));
+        let looks_alike = all(abs(clamp(root, low, high) - root) < 0.1 * high);
+        frames = select(f32(in.index), 1.0, was_covered(-old.a, expected_depth, is_mover(tracked.own_motion), looks_alike));
     }
-    if speed >= 0.01 && any(low < 0.85 * high) {
+    if speed >= 0.01 && is_edge {
         old = sample_catmull_rom(history, sky_sampler, place, view.size);
     } else if speed >= 0.01 && any(low < 0.995 * high) {
         // Away from edges, this frame's curvature undoes the blur of one bilinear tap (Jimenez 2017). Where the
@@ -129,5 +139,5 @@ fn accumulate(in: Slice) -> @location(0) vec4f {
 @fragment
 fn resolve_still(in: Slice) -> @location(0) vec4f {
     let root = textureLoad(picture, vec2u(in.position.xy), 0).rgb;
-    return vec4f(root * root, history_alpha(track(in.position.xy), f32(in.index)));
+    return vec4f(root * root, history_alpha(dilate(track(in.position.xy)), f32(in.index)));
 }

@@ -2,10 +2,12 @@
 
 #import rainshadow::atmosphere::aerial_perspective::{fog_optical_depth, haze_along}
 #import rainshadow::atmosphere::sky::{cloud_shadow_at, key_light, sky, sky_light}
-#import rainshadow::common::math::{PI, henyey_greenstein}
+#import rainshadow::common::math::{PI, henyey_greenstein, luminance}
 #import rainshadow::common::view::view
 #import rainshadow::lighting::ambient::ambient_radiance
-#import rainshadow::lighting::punctual::{cluster_mask, incident_light, light_cluster}
+#import rainshadow::lighting::lamp_shadows::shadowed_light
+#import rainshadow::lighting::punctual::{cluster_mask, light_cluster, local_adaptation}
+#import rainshadow::rain::occlusion::occlusion_sampler
 
 struct Sprite {
     @builtin(position) position: vec4f,
@@ -33,13 +35,17 @@ fn drop_radiance(position: vec3f) -> vec3f {
     let fog = fog_optical_depth(altitude);
     var radiance = ambient_radiance(vec3f(0.0, 1.0, 0.0), fog) + 0.15 * sky.flash.light / (PI * sky_light.adaptation)
         + key_light(altitude) * cloud_shadow_at(position) * exp(-0.5 * fog / max(sky.key.y, 0.1)) * (0.05 + henyey_greenstein(dot(direction, sky.key), ASYMMETRY));
+    var illuminance = vec3f(0.0);
+    var of_lamps = vec3f(0.0);
     let cell = light_cluster(position);
     for (var word = cell.first; word < cell.end; word++) {
         for (var bits = cluster_mask(cell, word); bits != 0u; bits &= bits - 1u) {
-            let punctual = incident_light(word * 32u + firstTrailingBit(bits), position);
-            radiance += punctual.illuminance * henyey_greenstein(dot(direction, punctual.towards), ASYMMETRY);
+            let punctual = shadowed_light(occlusion_sampler, word * 32u + firstTrailingBit(bits), position, vec3f(0.0), vec2f(0.5));
+            illuminance += punctual.illuminance;
+            of_lamps += punctual.illuminance * henyey_greenstein(dot(direction, punctual.towards), ASYMMETRY);
         }
     }
+    radiance += of_lamps * local_adaptation(luminance(illuminance) * sky_light.adaptation);
     let haze = haze_along(direction, position);
     return min(radiance * haze.a + haze.rgb, vec3f(5000.0));
 }

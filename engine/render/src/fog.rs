@@ -70,6 +70,7 @@ pub(crate) struct VolumetricFog {
     uniform: Buffer,
     /// What shades and shelters each froxel, averaged over frames: the latest, and a spare.
     surroundings: [TextureView; 2],
+    /// Its second half holds the share of the sky in each froxel, as no binding is left for that.
     factors: TextureView,
     /// Zeros, which are a clipmap of no cascades.
     no_probes: Buffer,
@@ -82,7 +83,9 @@ impl VolumetricFog {
         let tile = (width.max(height) / 104).clamp(8, 32);
         let size = [width.div_ceil(tile), height.div_ceil(tile), FROXEL_SLICES];
         let desc = TextureDesc::volume(size, HDR_FORMAT, TextureUsages::STORAGE_BINDING);
-        let [latest, spare, factors] = [(); 3].map(|()| gpu.texture_view("froxels", desc));
+        let [latest, spare] = [(); 2].map(|()| gpu.texture_view("froxels", desc));
+        let factors =
+            gpu.texture_view("froxels", TextureDesc { layers: 2 * FROXEL_SLICES, ..desc });
         Self {
             uniform: gpu.uniform::<FogFrame>("fog"),
             surroundings: [latest, spare],

@@ -366,14 +366,14 @@ impl<'a> FrameContext<'a> {
             indirect,
         )?;
         if let Some(lightning) = lightning.as_ref().filter(|_| environment.flash.is_some()) {
-            lightning.add_light(encoder, &targets.lit.view, clouds)?;
+            lightning.add_light(encoder, &targets.lit.view, clouds, indirect)?;
         }
-        self.draw_forward(encoder, &objects.emissive, occlusion, clouds, None);
+        self.draw_forward(encoder, &objects.emissive, clouds, None);
         if settings.reflections {
             lighting::draw_ssr(encoder, &mut self.view.targets.lit, indirect)?;
         }
         let water = self.draw_water(encoder, clouds, submersion)?;
-        self.draw_forward(encoder, &objects.blended, occlusion, clouds, water.as_ref());
+        self.draw_forward(encoder, &objects.blended, clouds, water.as_ref());
         Ok(())
     }
 
@@ -381,13 +381,12 @@ impl<'a> FrameContext<'a> {
         &self,
         encoder: &mut PassEncoder<'_>,
         list: &ObjectDrawList,
-        occlusion: &TextureView,
         clouds: &TextureView,
         water: Option<&WaterLayer>,
     ) {
         let (View { targets, shadows, .. }, lamp_shadows) =
             (&*self.view, self.view.lamp_shadow_maps());
-        let shading = ShadingInputs { shadows, occlusion, clouds, lamp_shadows };
+        let shading = ShadingInputs { shadows, occlusion: &self.gpu.blank, clouds, lamp_shadows };
         let inputs =
             ForwardInputs { target: &targets.lit.view, gbuffer: &targets.gbuffer, shading, water };
         self.gpu_scene.objects.draw_forward(encoder, list, inputs);
@@ -434,6 +433,7 @@ impl<'a> FrameContext<'a> {
     ) -> Result<TextureView> {
         profiling::function_scope!();
         let FrameInputs { settings, viewpoint, environment, .. } = self.inputs;
+        let lamp_shadows = &self.view.lamp_shadow_maps().clone();
         let View { targets, rain, lightning, .. } = self.view;
         let (gbuffer, lit) = (&targets.gbuffer, &targets.lit.view);
         let is_falling =
@@ -453,7 +453,7 @@ impl<'a> FrameContext<'a> {
             lightning.draw_bolt(encoder, BoltInputs { gbuffer, target: lit, flash, camera })?;
         }
         if let Some(rain) = rain {
-            rain.draw_falling(encoder, gbuffer, lit)?;
+            rain.draw_falling(encoder, gbuffer, lamp_shadows, lit)?;
         }
         Ok(lit.clone())
     }

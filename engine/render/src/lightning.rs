@@ -13,7 +13,7 @@ use crate::pass::{FlashLight, PREMULTIPLIED, PassEncoder, ScreenPassDesc, Shadin
 
 const FLASH: ScreenPassDesc = ScreenPassDesc {
     blend: Some(PREMULTIPLIED),
-    ..ScreenPassDesc::new("lightning", "lightning/flash.wgsl", ShadingInputs::BINDINGS)
+    ..ScreenPassDesc::new("lightning", "lightning/flash.wgsl", ShadingInputs::WITH_PROBES)
 };
 const BOLT: ScreenPassDesc = ScreenPassDesc {
     file: "lightning/bolt.wgsl",
@@ -92,6 +92,7 @@ impl Lightning {
         encoder: &mut PassEncoder<'_>,
         lit: &TextureView,
         clouds: &TextureView,
+        indirect: &TextureView,
     ) -> Result<()> {
         let inputs = ShadingInputs {
             shadows: &self.shadows,
@@ -99,7 +100,7 @@ impl Lightning {
             clouds,
             lamp_shadows: &self.shadows.maps.array,
         };
-        encoder.draw(&FLASH, &[lit], &inputs.resources())
+        encoder.draw(&FLASH, &[lit], &[&inputs.resources()[..], &[indirect]].concat())
     }
 
     pub fn draw_bolt(

@@ -6,7 +6,6 @@ mod punctual;
 mod ssr;
 mod windows;
 
-use rainshadow_gpu::Binding;
 use wgpu::TextureView;
 
 pub(crate) use gtao::{GTAO, Gtao};
@@ -18,15 +17,8 @@ pub(crate) use windows::window_lights;
 use crate::error::Result;
 use crate::pass::{PassEncoder, ScreenPassDesc, ShadingInputs};
 
-/// Those of all shading, and then the probes' light.
-const BINDINGS: [Binding; ShadingInputs::BINDINGS.len() + 1] = {
-    let mut all = [Binding::Texture; _];
-    all.split_at_mut(ShadingInputs::BINDINGS.len()).0.copy_from_slice(ShadingInputs::BINDINGS);
-    all
-};
-
 pub(crate) const DEFERRED: ScreenPassDesc =
-    ScreenPassDesc::new("lighting", "lighting/deferred.wgsl", &BINDINGS);
+    ScreenPassDesc::new("lighting", "lighting/deferred.wgsl", ShadingInputs::WITH_PROBES);
 
 /// Lights every surface, and fills the rest of `lit` with sky.
 pub(crate) fn draw(

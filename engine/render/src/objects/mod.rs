@@ -17,7 +17,7 @@ mod selection;
 mod table;
 
 use glam::{DMat4, DVec3};
-use rainshadow_gpu::{Bindable, Gpu, GrowableBuffer, Recorder, TextureDesc, colour_target};
+use rainshadow_gpu::{Gpu, GrowableBuffer, Recorder, TextureDesc, colour_target};
 use rainshadow_world::Settings;
 use rainshadow_world::views::characters::CharacterView;
 use wgpu::BufferUsages;
@@ -309,8 +309,8 @@ impl ObjectRenderer {
         if list.0.is_empty() {
             return;
         }
-        let water: &dyn Bindable = inputs.water.map_or(&self.no_water, |water| &water.texels);
-        let resources = [&inputs.shading.resources()[..], &[water]].concat();
+        let occlusion = inputs.water.map_or(&self.no_water, |water| &water.texels);
+        let resources = ShadingInputs { occlusion, ..inputs.shading }.resources();
         let shading = encoder.gpu.bind_cached(&self.pipelines.shading, &resources);
         // Water hides nothing here: the shader looks through it.
         let view = inputs.water.map_or(&inputs.gbuffer.depth, |water| &water.depth);

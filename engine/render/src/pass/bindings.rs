@@ -64,9 +64,17 @@ impl<'a> ShadingInputs<'a> {
         Binding::DepthArray,
     ];
 
-    /// For the forward pass, which binds the water's layer after them.
+    /// Those, and then the probes' light.
+    pub const WITH_PROBES: &'static [Binding] = &{
+        let mut all = [Binding::Texture; 7];
+        all.split_at_mut(6).0.copy_from_slice(ShadingInputs::BINDINGS);
+        all
+    };
+
+    /// For the forward pass, which has the water's layer in place of GTAO.
     pub fn layout(gpu: &Gpu) -> BindGroupLayout {
-        let bindings = [Self::BINDINGS, &[Binding::UintTexture]].concat();
+        let mut bindings = Self::BINDINGS.to_vec();
+        bindings[3] = Binding::UintTexture;
         gpu.layout("forward", ShaderStages::VERTEX_FRAGMENT, &bindings)
     }
 

@@ -26,12 +26,14 @@ pub(crate) const RIPPLE_FRAMES: u32 = 16;
 pub(crate) const SPLASH_CELLS: u32 = 80;
 const PATTERN_TEXELS: u32 = 128;
 
+/// Those of `rain/occlusion.wgsl`, and then for what falls the lamps' shadows.
 const BINDINGS: &[Binding] = &[
     Binding::Storage,
     Binding::DepthArray,
     Binding::DepthArray,
     Binding::ComparisonSampler,
     Binding::TextureArray,
+    Binding::DepthArray,
 ];
 const PATTERNS: ScreenPassDesc = ScreenPassDesc {
     formats: &[TextureFormat::Rgba8Unorm],
@@ -39,7 +41,7 @@ const PATTERNS: ScreenPassDesc = ScreenPassDesc {
 };
 const SURFACES: ScreenPassDesc = ScreenPassDesc {
     formats: gbuffer::FORMATS.split_at(3).0,
-    ..ScreenPassDesc::new("rain", "rain/wetness.wgsl", BINDINGS)
+    ..ScreenPassDesc::new("rain", "rain/wetness.wgsl", BINDINGS.split_at(5).0)
 };
 const FALLING: ScreenPassDesc = ScreenPassDesc {
     blend: Some(wgpu::BlendState::ALPHA_BLENDING),
@@ -198,16 +200,17 @@ impl Rain {
         &self,
         encoder: &mut PassEncoder<'_>,
         gbuffer: &GBuffer,
+        lamp_shadows: &TextureView,
         picture: &TextureView,
     ) -> Result<()> {
+        let resources = [&self.resources()[..], &[lamp_shadows]].concat();
         let targets = [colour_target(picture, false)];
         if self.has_splashes {
             encoder
-                .begin(&SPLASHES, &targets, gbuffer.depth_test(), &self.resources())?
+                .begin(&SPLASHES, &targets, gbuffer.depth_test(), &resources)?
                 .draw(0..4, 0..SPLASH_CELLS.pow(2));
         }
-        let mut pass =
-            encoder.begin(&FALLING, &targets, gbuffer.depth_test(), &self.resources())?;
+        let mut pass = encoder.begin(&FALLING, &targets, gbuffer.depth_test(), &resources)?;
         for (layer, count) in (0..).zip(self.counts) {
             pass.draw(0..4, layer * MAX_LAYER_PARTICLES..layer * MAX_LAYER_PARTICLES + count);
         }

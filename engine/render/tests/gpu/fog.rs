@@ -4,8 +4,9 @@ use std::f64::consts::PI;
 use std::time::Duration;
 
 use rainshadow::glam::{DVec3, Vec3};
-use rainshadow::{Camera, Light, Output};
+use rainshadow::{Camera, Light, Object, Output, Transform};
 
+use crate::objects::plain;
 use crate::path_traced::{MIDDLE, block, view_from};
 use crate::rig::{Files, GREY, Rig, device, luminance};
 
@@ -13,6 +14,7 @@ use crate::rig::{Files, GREY, Rig, device, luminance};
 const EXTINCTION: f64 = 0.01;
 /// In cd/m².
 const GLOW: f32 = 20_000.0;
+const FIRST_STROKE: Duration = Duration::from_millis(125);
 
 /// A plain in fog that is as good as even.
 fn foggy(overrides: &[&str]) -> Rig {
@@ -69,7 +71,7 @@ fn even_fog_follows_beers_law_and_in_the_open_is_that_of_the_closed_form() {
 }
 
 #[test]
-fn a_hall_holds_no_fog() {
+fn a_hall_holds_no_fog_and_neither_sky_nor_lightning_lights_what_is_in_it() {
     let mut rig = foggy(&["sky.time='12:00'", "render.gi=true", "render.gi_cascades=3"]);
     let [outdoors, dimmed] = veil_and_transmittance(&mut rig, 15.0);
     for [min, max] in [
@@ -84,6 +86,18 @@ fn a_hall_holds_no_fog() {
     let [veil, through] = veil_and_transmittance(&mut rig, 15.0);
     println!("a hall has {:.4} of the fog's light, and lets {through:.3} through", veil / outdoors);
     assert!(dimmed < 0.87 && through > 0.99 && veil < 0.02 * outdoors);
+
+    let pane = Transform::at(MIDDLE.x, 0.7, MIDDLE.z - 4.0);
+    rig.world
+        .add_object(Object::new(plain([1.0, 1.0, 1.0, 0.5], r#", "alphaMode": "BLEND""#), pane))
+        .unwrap();
+    let camera = view_from([0.0, 1.7, 0.0], [0.0, 0.7, -4.0]);
+    assert!(ahead(&mut rig, &camera) < 0.05 * outdoors);
+    let dark = luminance(rig.picture(&camera).mean());
+    rig.world.strike_lightning(MIDDLE + DVec3::NEG_Z * 1500.0).unwrap();
+    rig.world.advance(FIRST_STROKE, &[]).unwrap();
+    let flashed = luminance(rig.still(&camera, Output::Radiance).mean());
+    assert!(flashed < dark + 0.1 * outdoors, "{flashed} from {dark}, and {outdoors} outdoors");
 }
 
 #[test]
@@ -137,10 +151,7 @@ fn a_lamp_has_the_halo_of_single_scattering_and_lightning_lights_the_fog() {
 
     rig.world.remove_light(id).unwrap();
     rig.world.strike_lightning(MIDDLE + DVec3::NEG_Z * 1500.0).unwrap();
-    let brightest = (0..12).map(|_| {
-        rig.world.advance(Duration::from_millis(25), &[camera.position]).unwrap();
-        rig.frame(&camera);
-        luminance(rig.picture(&camera).towards(lamp + DVec3::X * 6.0))
-    });
-    assert!(brightest.fold(0.0, f32::max) > 1.25 * luminance(dark.towards(lamp + DVec3::X * 6.0)));
+    rig.world.advance(FIRST_STROKE, &[]).unwrap();
+    let gain = luminance(rig.still(&camera, Output::Radiance).mean()) / luminance(dark.mean());
+    assert!(gain > 1.25, "{gain}");
 }

@@ -180,3 +180,22 @@ fn windows_glow_only_after_dark_and_light_the_street_from_a_pack_too() {
     let noon = rig.still(&above(1022.0, 1000.0, 10.0), Output::Radiance);
     assert!(noon.at(1020.0, 1000.0).y > 5.0 * noon.at(1024.0, 1000.0).y);
 }
+
+#[test]
+fn a_lamp_in_a_box_lights_no_rain() {
+    let mut rig =
+        plain_with(&[&NIGHT[..], &["sky.weather='heavy-rain'", "render.clouds=false"]].concat());
+    rig.world.add_object(block([-0.5, 1.0, -0.5], [0.5, 2.0, 0.5], 128)).unwrap();
+    let (lamp, camera) =
+        (Light::new(MIDDLE + DVec3::Y * 1.5, 100.0), view_from([0.0, 1.5, 4.0], [0.0, 3.5, 0.0]));
+    let id = rig.world.add_light(lamp).unwrap();
+    let mut lit_drops = |light: Light| {
+        rig.world.set_light(id, light).unwrap();
+        // Only sky lies behind the upper half.
+        rig.still(&camera, Output::Radiance).pixels[..256 * 72]
+            .iter()
+            .filter(|pixel| pixel.y > 0.01)
+            .count()
+    };
+    assert!(lit_drops(lamp) == 0 && lit_drops(lamp.shadows(false)) > 50);
+}

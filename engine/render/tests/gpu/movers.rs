@@ -128,7 +128,14 @@ fn grass_lies_down_behind_a_mover_and_stands_up_again() {
     let trodden = rig.picture(&camera);
     let (trail, beside) = (share(&trodden, 20.0), share(&trodden, 17.5));
     rig.world.advance(Duration::from_secs(3), &[]).unwrap();
-    let later = share(&rig.still(&camera, Output::Height), 20.0);
+    let recovered = rig.still(&camera, Output::Height);
+    // The wind has moved on, so it is held against grass that nothing has touched, at the same moment.
+    let mut untouched = planted(GRASS, &["render.taa=false"]);
+    untouched
+        .world
+        .advance(Duration::from_secs(1) / 60 * 20 + Duration::from_secs(3), &[])
+        .unwrap();
+    let later = share(&recovered, 20.0) / share(&untouched.still(&camera, Output::Height), 20.0);
     println!("{trail} in the trail, {beside} beside it, and {later} later");
     assert!(trail < 0.6 && (beside - 1.0).abs() < 0.15 && (later - 1.0).abs() < 0.15);
 }
