@@ -9,7 +9,7 @@ use rainshadow::{OpenOptions, Renderer, World, wgpu};
 
 const SIZE: [u32; 2] = [320, 180];
 
-/// Each shot with its limits, which are just over the difference between Mesa 22.3 and 26.
+/// Each shot with its limits, which allow for the difference between Mesa 22.3 and 26.
 const SHOTS: [(&str, Difference); 6] = [
     ("road", Difference { mean: 0.009, peak: 0.05 }),
     ("forest", Difference { mean: 0.01, peak: 0.075 }),

@@ -292,7 +292,9 @@ fn a_species_too_dense_for_its_distance_is_drawn_less_far() {
 #[test]
 fn memory_and_work_follow_the_view_and_not_the_world() {
     let [small, large] = [400, 40_000].map(|size| {
-        let mut rig = Rig::new(planted(size, "model = 'builtin:grass'\ndensity = 2", &[]));
+        // With nothing to average, each still takes one frame.
+        let plain = ["render.taa=false", "render.clouds=false"];
+        let mut rig = Rig::new(planted(size, "model = 'builtin:grass'\ndensity = 2", &plain));
         let stats = rig.settle(&looking([200.0, 2.0, 200.0], [0.0; 3]));
         for step in 0..12 {
             let x = 200.0 + f64::from(step * (size - 400) / 20);
