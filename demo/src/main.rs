@@ -61,6 +61,10 @@ fn main() -> ExitCode {
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Path(arguments) => path::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
+        Command::Schema => {
+            let schema = rainshadow_edit::json_schema(&console::open_options());
+            std::io::Write::write_all(&mut std::io::stdout(), schema.as_bytes()).map_err(Into::into)
+        }
         Command::Doctor { only } => doctor::run(&only),
         Command::Inspect { file, kind, json, clip, at } => {
             inspect::run(&file, kind, json, clip.map(|clip| (clip, at.unwrap_or_default())))

@@ -51,12 +51,6 @@ pub fn save(world: &mut World, save: impl FnOnce(&mut World) -> Result<String>) 
     Ok(message.replace(&folder, "") + later)
 }
 
-/// The cache may be deleted, so a user's work that would lie in the mirror goes to the current folder.
-pub fn out_of_cache(path: PathBuf) -> PathBuf {
-    let is_inside = client().as_ref().is_some_and(|client| path.starts_with(client.folder()));
-    path.file_name().filter(|_| is_inside).map_or(path.clone(), PathBuf::from)
-}
-
 /// What most needs showing of all that has happened since the last call, and whether it is an error.
 pub fn news() -> Option<(String, bool)> {
     let events = client().as_ref()?.events();

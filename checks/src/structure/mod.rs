@@ -14,11 +14,12 @@ use graph::Graph;
 use source::{Kind, Source};
 
 /// The crates' folders. Each crate may use only those before it.
-const LAYERS: [&str; 11] = [
+const LAYERS: [&str; 12] = [
     "core",
     "asset",
     "animation",
     "world",
+    "edit",
     "physics",
     "navigation",
     "sim",
@@ -27,8 +28,8 @@ const LAYERS: [&str; 11] = [
     "gpu",
     "render",
 ];
-/// What runs a world, and so is not built by a host that only draws.
-const SIMULATION: [&str; 5] = ["physics", "navigation", "sim", "net", "server"];
+/// What runs or edits a world, and so is not built by a host that only draws.
+const SIMULATION: [&str; 6] = ["edit", "physics", "navigation", "sim", "net", "server"];
 /// The renderer's modules that only `frame.rs` may connect.
 pub const RENDER_FEATURES: &[&str] = &[
     "atmosphere",

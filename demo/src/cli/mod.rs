@@ -139,6 +139,8 @@ pub enum Command {
     /// Step through recordings of the physics in a window, or draw a picture of one moment
     #[command(after_help = replay::EXAMPLES)]
     Replay(ReplayArguments),
+    /// Print the JSON Schema of world files, for a text editor to complete and check them by
+    Schema,
     /// Check and time the graphics adapter, and print a report to paste into a bug
     Doctor {
         /// Runs just these checks, with commas between

@@ -10,9 +10,8 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::brush::ToolKind;
 use super::controls::Controls;
-use super::inspector::{Inspector, Readings};
+use super::inspector::{Inspector, Readings, memory};
 use super::loading;
 use super::overlay::Overlay;
 use super::state::{Request, State};
@@ -130,7 +129,7 @@ impl App {
         window.set_visible(true);
         window.request_redraw();
         state.tell(
-            "W A S D (as on a US keyboard) moves, dragging looks, Tab hides the inspector, and H lists the keys".into(),
+            "W A S D (as on a US keyboard) moves, dragging looks, a click selects, Tab hides the panels, and H lists the keys".into(),
         );
         Ok(Self {
             screen: Some(screen),
@@ -148,14 +147,17 @@ impl App {
     /// An error ends the program.
     pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
         let (window, screen) = (&self.window, self.screen.as_mut());
-        let is_taken = screen.is_some_and(|screen| screen.overlay.handle(window, event));
+        let is_taken = screen.is_some_and(|screen| {
+            screen.overlay.handle(window, event, self.state.search.is_some())
+        });
         let size = window.inner_size().into();
+        (self.state.cursor.size, self.state.cursor.scale) = (size, window.scale_factor());
         match event {
             WindowEvent::RedrawRequested => {
                 return self.frame(event_loop, size).or_else(|error| self.recover(error));
             }
             WindowEvent::Resized(_) | WindowEvent::Occluded(false) => window.request_redraw(),
-            event => self.state.attempt(|state| self.controls.handle(state, event, size, is_taken)),
+            event => self.state.attempt(|state| self.controls.handle(state, event, is_taken)),
         }
         Ok(())
     }
@@ -243,10 +245,10 @@ impl App {
             interval,
             shader_error: renderer.shader_error(),
             page_maps: overlay.page_maps(),
-            clip_from_relative: view.clip_from_relative(),
-            aim: (state.editor.tool.kind != ToolKind::Look)
-                .then(|| self.controls.aim(state, size))
-                .flatten(),
+            blocks: match state.shows_inspector && inspector.shows_memory() {
+                true => memory::Block::all(renderer, &state.world, &graphics.device.device),
+                false => Vec::new(),
+            },
         };
         inspector.record(&readings);
         overlay.draw(window, &graphics.device, &target, |context| {
@@ -258,7 +260,7 @@ impl App {
 
         if self.last_title.is_none_or(|last| last.elapsed() > TITLE_INTERVAL) {
             let shader = readings.shader_error.map(|_| " | shader error").unwrap_or_default();
-            let file = state.file_fault.as_ref().map(|_| " | file error").unwrap_or_default();
+            let file = state.editor.fault().map(|_| " | file error").unwrap_or_default();
             let (milliseconds, status) = (interval.as_millis(), state.status());
             window.set_title(&format!("Rainshadow | {milliseconds} ms | {status}{shader}{file}"));
             self.last_title = Some(Instant::now());

@@ -1,75 +1,88 @@
 //! What the mouse and the keys do.
 
 use clap::ValueEnum;
-use rainshadow::RayHit;
 use rainshadow::glam::DVec2;
 use rainshadow_server::wish::Wish;
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{ModifiersState, NamedKey, PhysicalKey};
 
-use super::brush::ToolKind;
 use super::keys::{KeyPress, Shortcut};
-use super::state::{Request, State};
+use super::state::{Request, Search, State};
+use super::tools::Tool;
+use super::tools::gizmo::GizmoKind;
 use crate::Result;
 use crate::cli::ViewName;
 
-pub const HELP: &[(&str, &str)] = &[
-    ("W A S D, Q E", "fly; down and up, by their places on a US keyboard"),
-    ("F, Space", "walk, or fly again; jump"),
-    ("Ctrl and a letter", "its shortcut, if your layout has it on one of those"),
-    ("Drag, arrows", "look; with a brush, drag the right button"),
-    ("Wheel, - =, Shift", "change speed; sprint"),
-    ("1 to 9, N", "go to a shot; to the next"),
-    ("[ ], T", "earlier and later; run the day"),
-    ("R, L", "the next weather; lightning"),
-    ("X", "set off a blast under the cursor"),
-    ("V", "the next view"),
-    ("B, click", "the next brush; use it, or stamp a decal"),
-    ("Z, Y, Ctrl+S", "undo, redo, save"),
-    ("P or F12", "write a screenshot"),
-    ("C", "copy the camera as options"),
-    ("F9", "drop the device, and recover"),
-    ("Drop a file", "open a world, heightmap or weather"),
-    ("Tab, H or F1", "the inspector; this help"),
-    ("Esc", "quit"),
+pub const HELP: [(&str, &[(&str, &str)]); 2] = [
+    (
+        "looking",
+        &[
+            ("W A S D, Q E", "fly; down and up, as on a US keyboard"),
+            ("Drag, arrows", "look; with a brush, drag the right button"),
+            ("Wheel, - =, Shift", "change speed; sprint"),
+            ("F, Space", "walk, or fly again; jump"),
+            ("1 to 9, N", "go to a shot; to the next"),
+            ("[ ], T", "earlier and later; run the day"),
+            ("R, L", "the next weather; lightning"),
+            ("X", "set off a blast under the cursor"),
+            ("F5", "stop and put all back, or play"),
+            ("V", "the next view"),
+            ("P or F12", "write a screenshot"),
+            ("C", "copy the camera as options"),
+            ("F9", "drop the device, and recover"),
+            ("Tab, H or F1", "the panels; this help"),
+            ("Esc", "put down the tool or the selection; quit"),
+        ],
+    ),
+    (
+        "editing",
+        &[
+            ("Click, Shift+click", "select; select more. Shift+drag is a box"),
+            ("Alt+click", "select one thing of a group"),
+            ("G", "the next gizmo: move, turn, scale"),
+            ("End, full stop", "put it on the ground; go to it"),
+            ("Ctrl+D, Delete", "duplicate; delete"),
+            ("Ctrl+G", "group; with Shift, ungroup"),
+            ("Ctrl+F, Ctrl+P", "search the outline; the palette"),
+            ("B", "the next brush"),
+            ("J, Enter", "draw a road, river, lake, route or area; end it"),
+            ("M", "measure"),
+            ("K, Shift+K", "keep the view as a shot; as a key of a path"),
+            ("Z, Y, Ctrl+S", "undo, redo, save"),
+            ("Drop a file", "place a model; open anything else"),
+            ("Ctrl and a letter", "its shortcut, if that lies on a key that flies"),
+        ],
+    ),
 ];
 
-/// A press that moves no further than this many pixels is a click.
+/// A press that moves no further than this many logical pixels is a click.
 const CLICK_PIXELS: f64 = 4.0;
 const HOURS_PER_PRESS: f64 = 0.25;
 const PIXELS_PER_NOTCH: f64 = 40.0;
 
 #[derive(Default)]
 pub struct Controls {
-    cursor: DVec2,
-    /// Pixels moved since a button went down to look around.
+    /// Logical pixels moved since a button went down to look around.
     dragged: Option<f64>,
-    is_painting: bool,
     modifiers: ModifiersState,
 }
 
 impl Controls {
-    /// The ground under the cursor.
-    pub fn aim(&self, state: &State, size: [u32; 2]) -> Option<RayHit> {
-        let (origin, direction) = state.flight.camera.ray(self.cursor, size);
-        rainshadow_net::web::without_waiting(|| state.world.terrain().raycast(origin, direction))
-    }
-
     /// A press that the inspector has taken starts nothing, but every release counts.
-    pub fn handle(
-        &mut self,
-        state: &mut State,
-        event: &WindowEvent,
-        size: [u32; 2],
-        is_taken: bool,
-    ) -> Result<()> {
+    pub fn handle(&mut self, state: &mut State, event: &WindowEvent, is_taken: bool) -> Result<()> {
         match event {
             WindowEvent::CloseRequested => state.wants_to_quit = true,
-            WindowEvent::DroppedFile(path) => state.open(path)?,
-            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::DroppedFile(path) => state.take_dropped(path)?,
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.modifiers = modifiers.state();
+                (state.cursor.has_shift, state.cursor.has_alt) =
+                    (self.modifiers.shift_key(), self.modifiers.alt_key());
+            }
             WindowEvent::Focused(false) => {
                 state.flight.held.clear();
-                self.release(state);
+                self.dragged = None;
+                let (tools, mut bench) = state.bench();
+                tools.let_go(&mut bench);
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
                 let (physical, is_pressed) = (event.physical_key, event.state.is_pressed());
@@ -84,8 +97,8 @@ impl Controls {
                 let (logical, is_repeat) = (&event.logical_key, event.repeat);
                 match (KeyPress { logical, physical, is_repeat, has_control }).shortcut() {
                     _ if is_taken || !is_pressed => {}
-                    Some(Shortcut::Character('s')) if has_control => state.save()?,
-                    Some(shortcut) => self.press(state, shortcut, size)?,
+                    Some(shortcut) if self.edit(state, shortcut, has_control)? => {}
+                    Some(shortcut) => Self::press(state, shortcut)?,
                     None => {}
                 }
             }
@@ -96,31 +109,35 @@ impl Controls {
                 })
             }
             WindowEvent::CursorMoved { position, .. } => {
-                let moved = DVec2::new(position.x, position.y) - self.cursor;
-                self.cursor += moved;
-                self.dragged = self.dragged.map(|dragged| dragged + moved.length());
+                let moved = DVec2::new(position.x, position.y) - state.cursor.pixel;
+                state.cursor.pixel += moved;
+                self.dragged =
+                    self.dragged.map(|dragged| dragged + moved.length() / state.cursor.scale);
                 if self.dragged > Some(CLICK_PIXELS) {
-                    state.flight.drag(moved);
+                    state.flight.drag(moved / state.cursor.scale);
                 }
-                self.paint(state, size)?;
+                // A gizmo needs only the latest place, which each frame gives it.
+                let (tools, mut bench) = state.bench();
+                if !matches!(tools.tool, Tool::Select) {
+                    tools.drag(&mut bench)?;
+                }
             }
             WindowEvent::MouseInput { state: button_state, button, .. } => {
-                let (is_left, has_brush) = (
-                    *button == MouseButton::Left && !state.is_guest(),
-                    state.editor.tool.kind != ToolKind::Look,
-                );
-                if !button_state.is_pressed() {
-                    let is_click = self.dragged.is_some_and(|dragged| dragged <= CLICK_PIXELS);
-                    let stamp = self.aim(state, size).filter(|_| is_click && is_left);
-                    let stamp = stamp.map(|hit| state.editor.tool.stamp(hit));
-                    let outcome =
-                        stamp.map_or(Ok(()), |dab| state.editor.dab(&mut state.world, dab));
-                    self.release(state);
-                    outcome?;
-                } else if !is_taken {
-                    self.is_painting = is_left && has_brush;
-                    self.dragged = (!self.is_painting).then_some(0.0);
-                    self.paint(state, size)?;
+                let (is_left, shows_markers) =
+                    (*button == MouseButton::Left && !state.is_guest(), state.shows_markers());
+                let (tools, mut bench) = state.bench();
+                if button_state.is_pressed() {
+                    self.dragged =
+                        (!(is_taken || is_left && tools.press(&mut bench)?)).then_some(0.0);
+                } else if self.dragged.take().is_some_and(|dragged| dragged <= CLICK_PIXELS)
+                    && is_left
+                {
+                    tools.click(&mut bench, shows_markers)?;
+                } else if is_left {
+                    if matches!(tools.tool, Tool::Select) {
+                        tools.drag(&mut bench)?;
+                    }
+                    tools.release(&mut bench)?;
                 }
             }
             _ => {}
@@ -128,22 +145,65 @@ impl Controls {
         Ok(())
     }
 
-    fn paint(&mut self, state: &mut State, size: [u32; 2]) -> Result<()> {
-        let Some(hit) = self.is_painting.then(|| self.aim(state, size)).flatten() else {
-            return Ok(());
-        };
-        let mut dabs = state.editor.tool.drag(hit.position).into_iter();
-        dabs.try_for_each(|dab| state.editor.dab(&mut state.world, dab))
-            .inspect_err(|_| self.release(state))
+    /// Returns whether it is one of the editor's keys.
+    fn edit(&self, state: &mut State, key: Shortcut, has_control: bool) -> Result<bool> {
+        use Shortcut::{Character, Named};
+        let has_shift = self.modifiers.shift_key();
+        match key {
+            Character('s') if has_control => state.save()?,
+            Character('r') if has_control => state.recover()?,
+            Character(letter @ ('f' | 'p')) if has_control => {
+                state.check_alone("edit its world")?;
+                state.search = Some(if letter == 'f' { Search::Outline } else { Search::Palette });
+                state.shows_inspector = true;
+            }
+            Character('d') if has_control => {
+                state.edit(|tools, bench| tools.selection.duplicate(bench, tools.snapping))?
+            }
+            Character('g') if has_control => state.edit(|tools, bench| {
+                let (editor, entries) = (&mut bench.editor, tools.selection.entries());
+                Ok(if has_shift {
+                    editor.ungroup(bench.world, entries)
+                } else {
+                    editor.group(bench.world, entries).map(drop)
+                }?)
+            })?,
+            Character('g') => {
+                if matches!(state.tools.tool, Tool::Select) {
+                    state.tools.selection.gizmo_kind =
+                        after(&GizmoKind::ALL, &state.tools.selection.gizmo_kind);
+                }
+                state.choose(Tool::Select)?
+            }
+            Character('b') => state.edit(|tools, bench| {
+                tools.next_brush(bench);
+                Ok(())
+            })?,
+            Character('j') => state.edit(|tools, bench| {
+                tools.next_line(bench);
+                Ok(())
+            })?,
+            Character('m') => state.choose(Tool::Measure(Vec::new()))?,
+            Character('k') if has_shift => state.keep_key()?,
+            Character('k') => state.keep_shot("")?,
+            Character('.') => state.go_to_selection(),
+            Character(letter @ ('z' | 'y')) => state.undo(has_shift || letter == 'y')?,
+            Named(NamedKey::Enter) => state.edit(|tools, bench| tools.confirm(bench))?,
+            Named(NamedKey::Delete | NamedKey::Backspace) => {
+                state.edit(|tools, bench| tools.delete(bench))?
+            }
+            Named(NamedKey::End) => state.edit(|tools, bench| tools.selection.land(bench))?,
+            Named(NamedKey::F5) => state.set_playing(!state.is_playing)?,
+            Named(NamedKey::Escape) if !state.shows_help => {
+                let (tools, mut bench) = state.bench();
+                return Ok(tools.cancel(&mut bench));
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
     }
 
-    fn release(&mut self, state: &mut State) {
-        (self.dragged, self.is_painting) = (None, false);
-        state.editor.tool.lift();
-        state.world.end_stroke();
-    }
-
-    fn press(&mut self, state: &mut State, key: Shortcut, size: [u32; 2]) -> Result<()> {
+    fn press(state: &mut State, key: Shortcut) -> Result<()> {
         use Shortcut::{Character, Named};
         let world = &mut *state.world;
         let hours = world.time().hours();
@@ -160,10 +220,6 @@ impl Controls {
             Character('[') => state.wish(Wish::Time(hours - HOURS_PER_PRESS))?,
             Character(']') => state.wish(Wish::Time(hours + HOURS_PER_PRESS))?,
             Character('v') => state.view = after(ViewName::value_variants(), &state.view),
-            Character('b') => {
-                state.check_alone("use a brush")?;
-                state.editor.tool.kind = after(&ToolKind::ALL, &state.editor.tool.kind)
-            }
             Character('r') => {
                 let names = Vec::from_iter(world.weathers().map(str::to_owned));
                 let next = after(&names, &world.weather().name);
@@ -171,14 +227,16 @@ impl Controls {
             }
             Character('t') => state.wish(Wish::RunDay(!state.is_day_running))?,
             Character('l') => state.wish(Wish::Lightning(state.flight.camera.forward().into()))?,
-            Character('f') => state.check_alone("fly").map(|()| state.walking.is_wanted ^= true)?,
+            Character('f') => {
+                state.check_alone("fly")?;
+                state.walking.is_wanted ^= true;
+                state.is_playing |= state.walking.is_wanted;
+            }
             Named(NamedKey::Space) => state.walking.wants_to_jump = true,
             Character('x') => {
-                let (origin, direction) = state.flight.camera.ray(self.cursor, size);
+                let (origin, direction) = state.pointer().ray();
                 state.blast(origin, direction);
             }
-            Character('z') if !self.modifiers.shift_key() => state.editor.undo(world),
-            Character('z') | Character('y') => state.editor.redo(world)?,
             Character('n') => {
                 let count = world.shots().len().max(1);
                 state.go_to_shot((state.shot + 1) % count)?;

@@ -40,7 +40,7 @@ impl KeyPress<'_> {
             Some('+') if !us_character(self.physical).is_some_and(|us| us.is_ascii_digit()) => {
                 Some('=')
             }
-            Some(typed) if typed.is_ascii_alphanumeric() || "-=[]".contains(typed) => {
+            Some(typed) if typed.is_ascii_alphanumeric() || "-=[].".contains(typed) => {
                 Some(typed.to_ascii_lowercase())
             }
             _ => us_character(self.physical)
@@ -53,10 +53,15 @@ impl KeyPress<'_> {
 fn us_character(key: PhysicalKey) -> Option<char> {
     use KeyCode::*;
     let digits = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
-    let letters =
-        [KeyB, KeyC, KeyF, KeyH, KeyL, KeyN, KeyP, KeyR, KeyS, KeyT, KeyV, KeyX, KeyY, KeyZ];
-    let keys = digits.into_iter().chain(letters).chain([Minus, Equal, BracketLeft, BracketRight]);
-    keys.zip("123456789bcfhlnprstvxyz-=[]".chars()).find(|(code, _)| key == *code).map(|(_, us)| us)
+    let letters = [
+        KeyB, KeyC, KeyD, KeyF, KeyG, KeyH, KeyJ, KeyK, KeyL, KeyM, KeyN, KeyP, KeyR, KeyS, KeyT,
+        KeyV, KeyX, KeyY, KeyZ,
+    ];
+    let keys =
+        digits.into_iter().chain(letters).chain([Minus, Equal, BracketLeft, BracketRight, Period]);
+    keys.zip("123456789bcdfghjklmnprstvxyz-=[].".chars())
+        .find(|(code, _)| key == *code)
+        .map(|(_, us)| us)
 }
 
 #[cfg(test)]

@@ -1,9 +1,7 @@
 //! `rainshadow run`: the window.
 
 mod app;
-mod brush;
 mod controls;
-mod editor;
 mod guest;
 mod inspector;
 mod keys;
@@ -11,6 +9,7 @@ mod loading;
 mod overlay;
 mod state;
 mod ticker;
+mod tools;
 mod turns;
 mod walking;
 

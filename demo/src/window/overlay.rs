@@ -52,13 +52,17 @@ impl Overlay {
         Self { context, cursor: egui::Pos2::ZERO, input, painter, page_maps }
     }
 
-    /// Returns whether the event was meant for the inspector.
-    pub fn handle(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        let is_typing = self.context.text_edit_focused();
+    /// Returns whether the event was meant for the inspector. With `expects_text`, a field is about to get the keys.
+    pub fn handle(&mut self, window: &Window, event: &WindowEvent, expects_text: bool) -> bool {
+        let is_typing = expects_text || self.context.text_edit_focused();
         match event {
             // egui would move its focus with it, and then take the keys that fly.
             WindowEvent::KeyboardInput { event, .. } if event.physical_key == KeyCode::Tab => false,
             WindowEvent::KeyboardInput { .. } if !is_typing => false,
+            WindowEvent::KeyboardInput { .. } => {
+                let _ = self.input.on_window_event(window, event);
+                true
+            }
             WindowEvent::CursorMoved { position, .. } => {
                 let scale = egui_winit::pixels_per_point(&self.context, window);
                 self.cursor = egui::pos2(position.x as f32, position.y as f32) / scale;

@@ -30,7 +30,7 @@ struct Batch {
 }
 
 pub struct Ticker {
-    /// Absent while the thread has it, and in a server's game.
+    /// Absent while the thread has it, in a server's game, and while the world is stopped.
     simulation: Option<Simulation>,
     is_running: bool,
     owed: Duration,
@@ -69,6 +69,15 @@ impl Ticker {
     /// It is not to be had while ticks are running.
     pub fn simulation(&mut self) -> Option<&mut Simulation> {
         self.simulation.as_mut()
+    }
+
+    pub fn has_simulation(&self) -> bool {
+        self.is_running || self.simulation.is_some()
+    }
+
+    /// Once [`Self::finish`] has ended its ticks.
+    pub fn take(&mut self) -> Option<Simulation> {
+        self.simulation.take()
     }
 
     /// For another world, once [`Self::finish`] has ended the ticks of the last.

@@ -4,6 +4,7 @@ mod adapter;
 mod characters;
 mod command_line;
 mod destruction;
+mod editor;
 mod places;
 mod process;
 mod released;

@@ -16,8 +16,8 @@ shots = [{ name = 'start', camera = [200, 20, 300], look_at = [200, 0, 260] }]
 render = { clouds = false, shadows.resolution = 256, vt.compression = 'none' }
 ";
 
-struct Desk {
-    demo: Process,
+pub struct Desk {
+    pub demo: Process,
     _server: Process,
     display: String,
     window: String,
@@ -31,9 +31,9 @@ impl Desk {
     }
 
     /// Runs one command to its end, and then another until its window has a `title`.
-    fn open(world: &str, first: &str, second: &str, title: &str) -> Self {
+    pub fn open(world: &str, first: &str, second: &str, title: &str) -> Self {
         let mut server = Command::new("Xvfb");
-        server.args("-displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset".split(' '));
+        server.args("-displayfd 1 -screen 0 1280x720x24 -nolisten tcp -noreset".split(' '));
         let folder = TempDir::new().unwrap();
         let path = |name| folder.path().join(name);
         let server = Process::start(server.stdout(File::create(path("display")).unwrap()));
@@ -42,19 +42,37 @@ impl Desk {
         let display = format!(":{}", poll(number).expect("Xvfb never started").trim());
         std::fs::write(path("world.toml"), world).unwrap();
         assert!(run(rainshadow(first).current_dir(&folder)).status.success());
-        let log = File::create(path("log")).unwrap();
-        let mut demo = rainshadow(second);
-        demo.current_dir(&folder).stdout(log.try_clone().unwrap()).stderr(log);
-        let demo = Process::start(demo.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY"));
+        let demo = Self::start(second, &folder, &display);
         let mut desk = Self { demo, _server: server, display, window: String::new(), folder };
-        let find = |desk: &Self| desk.xdotool(&format!("search --onlyvisible --name {title}"));
-        desk.wait("the window", |desk| !find(desk).is_empty());
-        desk.window = find(&desk);
-        desk.xdotool("windowfocus --sync WINDOW");
+        desk.find_window(title);
         desk
     }
 
-    fn xdotool(&self, arguments: &str) -> String {
+    fn start(command: &str, folder: &TempDir, display: &str) -> Process {
+        let (log, mut demo) =
+            (File::create(folder.path().join("log")).unwrap(), rainshadow(command));
+        demo.current_dir(folder).stdout(log.try_clone().unwrap()).stderr(log);
+        Process::start(demo.env("DISPLAY", display).env_remove("WAYLAND_DISPLAY"))
+    }
+
+    fn find_window(&mut self, title: &str) {
+        let find = |desk: &Self| desk.xdotool(&format!("search --onlyvisible --name {title}"));
+        self.wait("the window", |desk| !find(desk).is_empty());
+        self.window = find(self);
+        self.xdotool("windowfocus --sync WINDOW");
+    }
+
+    /// Kills the program, if it is still there, and starts another.
+    pub fn start_again(&mut self, command: &str) {
+        _ = self.demo.0.kill();
+        self.demo.wait();
+        let is_gone = || self.xdotool("search --name Rainshadow").is_empty().then_some(());
+        poll(is_gone).expect("its window stayed");
+        self.demo = Self::start(command, &self.folder, &self.display);
+        self.find_window("Rainshadow.*ms");
+    }
+
+    pub fn xdotool(&self, arguments: &str) -> String {
         let mut command = Command::new("xdotool");
         command
             .args(arguments.replace("WINDOW", &self.window).split(' '))
@@ -62,19 +80,19 @@ impl Desk {
         String::from_utf8(run(&mut command).stdout).unwrap().trim().into()
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
-    fn read(&self, name: &str) -> String {
+    pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    fn title(&self) -> String {
+    pub fn title(&self) -> String {
         self.xdotool("getwindowname WINDOW")
     }
 
-    fn wait(&mut self, what: &str, is_met: impl Fn(&Self) -> bool) {
+    pub fn wait(&mut self, what: &str, is_met: impl Fn(&Self) -> bool) {
         let outcome = poll(|| match is_met(self) {
             true => Some(true),
             false => self.demo.0.try_wait().unwrap().map(|_| false),
@@ -82,7 +100,7 @@ impl Desk {
         assert!(outcome == Some(true), "no sign of {what}:\n{}", self.read("log"));
     }
 
-    fn screenshot(&mut self) -> RgbImage {
+    pub fn screenshot(&mut self) -> RgbImage {
         self.xdotool("key p");
         self.wait("a screenshot", |desk| desk.path("screenshot.png").exists());
         let picture = image::open(self.path("screenshot.png")).unwrap().into_rgb8();
@@ -106,7 +124,7 @@ fn an_interrupt_keeps_unsaved_strokes() {
     desk.xdotool("key Tab");
     desk.screenshot();
     desk.screenshot();
-    desk.xdotool("mousemove --window WINDOW 300 120 click 1");
+    desk.xdotool("key b mousemove --window WINDOW 300 120 click 1");
     desk.screenshot();
     run(Command::new("sh").args(["-c", &format!("kill -INT {}", desk.demo.0.id())]));
     assert!(desk.demo.wait().success(), "{}", desk.read("log"));
@@ -176,7 +194,11 @@ fn the_debugger_scrubs_by_tick_and_by_stage_and_plays_to_the_end() {
         desk.wait(words, |desk| desk.title().contains(words));
     };
     shows(&mut desk, "key Right Right shift+Right Left 3", "tick 12 | contacts");
-    shows(&mut desk, "mousemove --window WINDOW 403 470 click 1", "tick 61 |");
+    // The timeline takes no click until it has been laid out, which the title does not tell.
+    desk.wait("a click on the timeline", |desk| {
+        desk.xdotool("mousemove --window WINDOW 403 470 click 1");
+        desk.title().contains("tick 61 |")
+    });
     for size in ["1 1", "500 3", "2 400", "640 480"] {
         desk.xdotool(&format!("windowsize --sync WINDOW {size}"));
     }
@@ -199,7 +221,7 @@ fn it_follows_an_asset_server_and_saves_to_it() {
     assert!((0..200).any(|_| is_red(desk.ground())), "the ground turns red");
 
     let strokes = || std::fs::read_to_string(&world).unwrap().matches("[[strokes]]").count();
-    desk.xdotool("mousemove --window WINDOW 300 120 click 1");
+    desk.xdotool("key b mousemove --window WINDOW 300 120 click 1");
     desk.screenshot();
     desk.xdotool("key ctrl+s");
     desk.wait("the upload", |desk| desk.read("log").contains("shared world.toml"));

@@ -102,6 +102,13 @@ impl BufferPool {
         PoolUsage { used: self.blocks.iter().map(Block::used).sum(), held }
     }
 
+    /// Each block, with the ranges that are taken in it.
+    pub fn blocks(&self) -> impl Iterator<Item = (&wgpu::Buffer, Vec<Range<u64>>)> {
+        let taken =
+            |block: &Block| block.allocations.iter().map(|(_, range)| range.clone()).collect();
+        self.blocks.iter().map(move |block| (&block.buffer, taken(block)))
+    }
+
     /// Frees what has been dropped, and compacts a little. Call it before a frame records its draws.
     pub fn compact(&mut self, gpu: &Gpu) {
         for Block { free, allocations, .. } in &mut self.blocks {

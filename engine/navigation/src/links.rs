@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rainshadow_core::error::{Error, Result, check_range};
+use rainshadow_core::fields::Key;
+use rainshadow_core::fields::Shape;
 use rainshadow_core::geometry::{Area, COORDINATES};
 use rainshadow_core::id::AddedIds;
+use rainshadow_core::keys;
 use rainshadow_world::registry::{Field, ReadContext, Section, Table};
 use rainshadow_world::{ThingId, World};
 use rustc_hash::FxHashMap;
@@ -16,7 +19,15 @@ use crate::settings::NavigationSettings;
 const MAX_LINKS: usize = 65_536;
 /// In metres.
 const LONGEST: f64 = 200.0;
-const KEYS: &[&str] = &["name", "kind", "from", "to", "above_ground", "both_ways", "open"];
+const KEYS: &[Key] = keys! {
+    "name": Shape::Text => like "'link'", "By which a program opens and shuts it";
+    "kind": Shape::Choice(&Shape::words(&KINDS)) => needs "'door'", "How it is crossed";
+    "from": Shape::Point => needs "[0, 0, 0]", "One end";
+    "to": Shape::Point => needs "[2, 0, 0]", "The other, up to 200 m away";
+    "above_ground": Shape::Boolean => or "false", "Both heights count from the ground";
+    "both_ways": Shape::Boolean => like "true", "Left out, all but a jump go both ways";
+    "open": Shape::Boolean => or "true", "Whether agents may take it";
+};
 const KINDS: [(&str, LinkKind); 3] =
     [("door", LinkKind::Door), ("ladder", LinkKind::Ladder), ("jump", LinkKind::Jump)];
 
@@ -90,6 +101,8 @@ pub(crate) struct FiledLinks(BTreeMap<LinkId, Link>);
 
 impl Section for FiledLinks {
     const KEY: &'static str = "links";
+    const SHAPE: Shape = Shape::List(&Shape::Table(&[KEYS]));
+    const HELP: &'static str = "Doors, ladders and jumps for agents";
 
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
         let (items, mut all) = (field.list()?, BTreeMap::new());

@@ -2,12 +2,24 @@
 
 use glam::{DVec2, IVec2};
 use rainshadow_core::error::Result;
+use rainshadow_core::fields::Key;
+use rainshadow_core::fields::Shape;
 use rainshadow_core::geometry::Area;
+use rainshadow_core::keys;
 use rainshadow_world::World;
 use rainshadow_world::registry::{Field, ReadContext, Section};
 
-const KEYS: &[&str] =
-    &["radius", "height", "climb", "slope", "wade", "road_cost", "cell", "tile", "budget_mib"];
+const KEYS: &[Key] = keys! {
+    "radius": Shape::Number(0.05, 10.0) => or "0.6", "How far agents keep from walls and ledges";
+    "height": Shape::Number(0.1, 50.0) => or "2", "The least headroom";
+    "climb": Shape::Number(0.0, 10.0) => or "0.9", "The highest step";
+    "slope": Shape::Number(1.0, 85.0) => or "45", "The steepest ground, in degrees";
+    "wade": Shape::Number(0.0, 1e4) => or "0.6", "The deepest water";
+    "road_cost": Shape::Number(0.2, 1.0) => or "0.7", "What a metre of road costs, where any other costs 1";
+    "cell": Shape::Either(&[Shape::Numbers(2, 0.02, 2.0), Shape::Number(0.02, 2.0)]) => or "[0.3, 0.2]", "A voxel's width and height";
+    "tile": Shape::Integer(32.0, 1024.0) => or "128", "A tile's side, in cells";
+    "budget_mib": Shape::Number(1.0, 65_536.0) => or "64", "For tiles, geometry and the coarse graph";
+};
 /// Keeps 0.6 / 0.3 from being rounded up to 3.
 const ROUNDING: f64 = 1e-6;
 
@@ -49,6 +61,8 @@ impl Default for NavigationSettings {
 
 impl Section for NavigationSettings {
     const KEY: &'static str = "navigation";
+    const SHAPE: Shape = Shape::Table(&[KEYS]);
+    const HELP: &'static str = "The size of agents, and the mesh that they walk on";
 
     fn read(field: &Field<'_>, _: &mut ReadContext<'_>) -> Result<Self> {
         let (table, usual) = (field.table(KEYS)?, Self::default());

@@ -46,6 +46,7 @@ mod hull;
 mod hull_tree;
 mod impacts;
 mod joints;
+mod keys;
 mod mass;
 mod physics;
 mod plane;

@@ -1,6 +1,8 @@
 //! The world file's `[physics]` table.
 
+use crate::keys::SETTINGS;
 use rainshadow_core::error::Result;
+use rainshadow_core::fields::Shape;
 use rainshadow_world::registry::{Field, ReadContext, Section};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,16 +36,11 @@ impl Default for PhysicsSettings {
 
 impl Section for PhysicsSettings {
     const KEY: &'static str = "physics";
+    const SHAPE: Shape = Shape::Table(&[SETTINGS]);
+    const HELP: &'static str = "Gravity, and the budgets of destruction";
 
     fn read(field: &Field<'_>, _: &mut ReadContext<'_>) -> Result<Self> {
-        let table = field.table(&[
-            "gravity",
-            "breaks_per_step",
-            "break_patience",
-            "merge_error",
-            "impacts",
-            "busy_bodies",
-        ])?;
+        let table = field.table(SETTINGS)?;
         let count =
             |key, least: f64| table.read(key, |field| Ok(field.integer(least..=1e6)? as u32));
         let usual = Self::default();

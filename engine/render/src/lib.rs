@@ -25,6 +25,7 @@ mod error;
 mod frame_data;
 mod memory;
 mod pipeline_cache;
+mod pools;
 mod stats;
 
 // What features share.
@@ -69,6 +70,7 @@ pub use gbuffer::GBufferTextures;
 pub use host::{
     Frame, PageWriter, PassLayout, PassPoint, Region, VirtualTexture, VirtualTextureDescriptor,
 };
+pub use pools::MemoryBlock;
 pub use post::PageMap;
 pub use rainshadow_world::{
     AnimationStep, Animator, BodyPart, Brush, Camera, CameraPath, Cell, CellEvent, CellId,

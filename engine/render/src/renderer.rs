@@ -13,6 +13,7 @@ use crate::frame_data::{Environment, Viewpoint, unique_id};
 use crate::host::{Frame, PassLayout, PassPoint};
 use crate::pass::ScreenPipelines;
 use crate::pipeline_cache::PipelineCacheFile;
+use crate::pools::MemoryBlock;
 use crate::post::PageMap;
 use crate::scene::{GpuScene, uses_block_compression};
 use crate::shaders::SHADER_CONSTANTS;
@@ -330,6 +331,18 @@ impl Renderer {
         let Some(page_requester) = &view.page_requester else { return Ok(false) };
         let (gpu, maps) = (&self.gpu, &mut self.shared.page_maps);
         checked(&gpu.device, || maps.draw(gpu, map, &page_requester.table, target).map(|()| true))
+    }
+
+    /// The blocks of its pools of meshes and plants, with the owner of each range. It looks at every
+    /// allocation, so it is for a tool, and not for every frame of a game.
+    pub fn memory_blocks(&self, world: &World) -> Vec<MemoryBlock> {
+        let Some(scene) = &self.gpu_scene else { return Vec::new() };
+        let names = rainshadow_world::views::editing::EditableWorld::model_names(world);
+        let name = |model: &rainshadow_world::Model| {
+            names.get(&std::sync::Arc::as_ptr(model.data()).addr()).cloned()
+        };
+        let plants = scene.foliage.iter().flat_map(|foliage| foliage.blocks());
+        scene.objects.models.blocks("meshes", name).into_iter().chain(plants).collect()
     }
 
     /// Empties the page cache. Nothing is lost, as every page can be baked again.

@@ -31,6 +31,7 @@ mod encounters;
 mod event;
 #[doc(hidden)]
 pub mod internals;
+mod keys;
 mod routes;
 mod simulation;
 mod timestep;

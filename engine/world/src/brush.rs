@@ -2,8 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use rainshadow_core::geometry::Area;
+
+pub(crate) const NOISE_SIZES: RangeInclusive<f64> = 0.01..=1e6;
 
 /// What a [`Dab`] does, and what its strength means.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,13 +23,22 @@ pub enum Brush {
     Flatten(f64),
     /// Stamps `builtin:NAME`, or an image by its path from the world file. Strength plays no part.
     Decal(String),
+    /// Cuts the ground away. A negative strength mends it.
+    Hole,
+    /// Takes the ground 0 to 1 of the way to an even slope, which runs from this height at the centre
+    /// to this point. The radius is half its width.
+    Ramp(f64, DVec3),
+    /// Adds bumps of up to this size, and of about so many metres' height.
+    Noise(f64),
+    /// Lets water cut gullies and loose ground slump, by 0 to 1 of a step.
+    Erode,
 }
 
 impl Brush {
     pub(crate) fn strengths(&self) -> RangeInclusive<f64> {
         match self {
-            Self::Plants(_) => -1.0..=1.0,
-            Self::Raise => -10_000.0..=10_000.0,
+            Self::Plants(_) | Self::Hole => -1.0..=1.0,
+            Self::Raise | Self::Noise(_) => -10_000.0..=10_000.0,
             _ => 0.0..=1.0,
         }
     }
@@ -61,7 +72,8 @@ impl Dab {
     }
 
     pub(crate) fn area(&self) -> Area {
-        Area::around(self.centre, DVec2::splat(self.radius))
+        let end = if let Brush::Ramp(_, to) = self.brush { to.xz() } else { self.centre };
+        Area::between(self.centre, end).grown(self.radius)
     }
 
     pub(crate) fn changes_ground(&self) -> bool {

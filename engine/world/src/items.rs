@@ -4,9 +4,11 @@
 use glam::DVec3;
 use rainshadow_core::codec::{Reader, Writer};
 use rainshadow_core::error::Error;
+use rainshadow_core::fields::Key;
 use rainshadow_core::fields::Table;
 use serde_json::Value;
 
+use crate::keys::things;
 use crate::registry::{CellData, Column, Decoder, ReadContext, ThingList};
 use crate::streaming::Cell;
 
@@ -58,7 +60,8 @@ pub trait ItemKind: Sized + Send + Sync + 'static {
 }
 
 impl ThingList for Item {
-    const KEYS: &'static [&'static str] = &["kind", "position", "above_ground", "size", "data"];
+    const KEYS: &'static [&'static str] = &Key::names::<5>(things::ITEM);
+    const DESCRIPTIONS: &'static [Key] = things::ITEM;
 
     fn read(table: &Table<'_>, context: &mut ReadContext<'_>) -> Result<Self, Error> {
         let data = table.read("data", |field| {

@@ -21,6 +21,7 @@ pub mod effects;
 mod file;
 mod foliage;
 mod items;
+mod keys;
 mod lights;
 mod lonlat;
 mod objects;

@@ -1,95 +1,66 @@
-//! Choosing a brush, and showing where it will fall.
+//! Choosing a brush.
 
-use egui::{Color32, Slider, Stroke, Ui, pos2};
-use rainshadow::glam::{DVec2, DVec3};
+use egui::{Slider, Ui};
 
-use super::{Readings, pick};
+use super::pick;
 use crate::Result;
-use crate::window::brush::ToolKind;
 use crate::window::state::State;
+use crate::window::tools::Tool;
+use crate::window::tools::brush::BrushKind;
 
 const DECALS: [&str; 5] =
     ["builtin:scorch", "builtin:flowers", "builtin:stone", "builtin:gravel", "builtin:sand"];
 const ALL_SPECIES: &str = "every species";
 
 pub fn show(ui: &mut Ui, state: &mut State) -> Result<()> {
-    let (tool, world) = (&mut state.editor.tool, &state.world);
-    ui.horizontal_wrapped(|ui| {
-        for kind in ToolKind::ALL {
-            ui.selectable_value(&mut tool.kind, kind, format!("{kind:?}"));
-        }
+    let (is_in_use, brush, world) =
+        (matches!(state.tools.tool, Tool::Brush), &mut state.tools.brush, &state.world);
+    let row = ui.horizontal_wrapped(|ui| {
+        let button = |kind: &BrushKind| {
+            ui.selectable_label(is_in_use && brush.kind == *kind, format!("{kind:?}")).clicked()
+        };
+        Vec::from_iter(BrushKind::ALL.into_iter().filter(button)).pop()
     });
-    ui.add(Slider::new(&mut tool.radius, 0.25..=1000.0).logarithmic(true).text("Radius, m"));
-    ui.add(Slider::new(&mut tool.strength, 0.01..=1.0).text("Strength"));
-    match tool.kind {
-        ToolKind::Look | ToolKind::Decal => {
-            if let Some(index) = pick(ui, "Decal", &tool.decal, &DECALS) {
-                tool.decal = DECALS[index].into();
+    brush.kind = row.inner.unwrap_or(brush.kind);
+    ui.add(Slider::new(&mut brush.radius, 0.25..=1000.0).logarithmic(true).text("Radius, m"));
+    ui.add_enabled(
+        brush.kind.builds_up(),
+        Slider::new(&mut brush.strength, 0.01..=1.0).text("Strength"),
+    );
+    match brush.kind {
+        BrushKind::Decal => {
+            if let Some(index) = pick(ui, "Decal", &brush.decal, &DECALS) {
+                brush.decal = DECALS[index].into();
             }
-            ui.text_edit_singleline(&mut tool.decal)
+            ui.text_edit_singleline(&mut brush.decal)
                 .on_hover_text("Or an image, by its path from the world file");
         }
-        ToolKind::Layer => {
+        BrushKind::Layer => {
             let layers = Vec::from_iter(world.terrain().layers());
-            if let Some(index) = pick(ui, "Layer", &tool.layer, &layers) {
-                tool.layer = layers[index].into();
+            if let Some(index) = pick(ui, "Layer", &brush.layer, &layers) {
+                brush.layer = layers[index].into();
             }
         }
-        ToolKind::Plant | ToolKind::Erase => {
+        BrushKind::Plant | BrushKind::Erase => {
             let names = Vec::from_iter([ALL_SPECIES].into_iter().chain(world.species()));
             if let Some(index) =
-                pick(ui, "Species", tool.species.as_deref().unwrap_or(ALL_SPECIES), &names)
+                pick(ui, "Species", brush.species.as_deref().unwrap_or(ALL_SPECIES), &names)
             {
-                tool.species = (index > 0).then(|| names[index].into());
+                brush.species = (index > 0).then(|| names[index].into());
             }
+        }
+        BrushKind::Flatten => {
+            _ = ui.weak("It levels the ground to the height at which the stroke starts.")
+        }
+        BrushKind::Ramp => _ = ui.weak("Drag from one end to the other. Its inner half is even."),
+        BrushKind::Noise => _ = ui.weak("The bumps are half as wide as the radius."),
+        BrushKind::Erode => {
+            _ = ui.weak("Hold it on a slope: water cuts gullies, and steep ground slumps.")
+        }
+        BrushKind::Hole => {
+            _ = ui.weak("It cuts the ground away, as for a cave. Mend brings it back.")
         }
         _ => {}
     }
-    ui.separator();
-    let row = ui.horizontal(|ui| {
-        let save = egui::Button::new("Save");
-        [
-            ui.button("Undo"),
-            ui.button("Redo"),
-            ui.add_enabled(state.editor.has_unsaved_strokes, save),
-        ]
-    });
-    ui.label(match &state.editor.file {
-        Some(path) => format!("Strokes are saved in {}", path.display()),
-        None => "A pack cannot be saved to: open its world file.".into(),
-    });
-    match row.inner.map(|button| button.clicked()) {
-        [true, ..] => state.editor.undo(&mut state.world),
-        [_, true, _] => state.editor.redo(&mut state.world)?,
-        [.., true] => state.save()?,
-        _ => {}
-    }
-    Ok(())
-}
-
-/// The brush's rim, draped over the ground.
-pub fn draw_outline(context: &egui::Context, state: &State, readings: &Readings<'_>) {
-    const STEPS: u32 = 64;
-    let tool = &state.editor.tool;
-    let Some(aim) = readings.aim.filter(|_| !context.is_pointer_over_egui()) else {
-        return;
-    };
-    let screen = context.content_rect();
-    let rim = |step: u32| {
-        let out = DVec2::from_angle(std::f64::consts::TAU * f64::from(step) / f64::from(STEPS))
-            * tool.radius;
-        let (x, z) = (aim.position.x + out.x, aim.position.z + out.y);
-        let relative =
-            DVec3::new(x, state.world.terrain().height_at(x, z), z) - state.flight.camera.position;
-        let clip = readings.clip_from_relative * relative.as_vec3().extend(1.0);
-        let place = pos2(
-            (1.0 + clip.x / clip.w) * screen.width(),
-            (1.0 - clip.y / clip.w) * screen.height(),
-        );
-        (clip.w > 0.01).then_some(place / 2.0)
-    };
-    let painter = context.layer_painter(egui::LayerId::background());
-    for (from, to) in (0..STEPS).filter_map(|step| rim(step).zip(rim(step + 1))) {
-        painter.line_segment([from, to], Stroke::new(1.5, Color32::WHITE));
-    }
+    row.inner.map_or(Ok(()), |_| state.choose(Tool::Brush))
 }

@@ -7,7 +7,6 @@ use rainshadow::{TimeOfDay, WeatherCurve};
 
 use super::pick;
 use crate::Result;
-use crate::window::editor::Editor;
 use crate::window::state::State;
 
 /// In points: how near to a key the pointer has to be.
@@ -98,6 +97,7 @@ impl CurveEditor {
         ui.checkbox(&mut self.follows_key, "Go to a key's time as it is edited");
         ui.weak("Click to add a key, drag to move it, and right-click to remove it.");
         if curve != *original {
+            state.editor.begin_gesture();
             state.editor.set_curve(&mut state.world, &weather, &curve)?;
             match curve.keys[self.selected].0 {
                 _ if !self.follows_key || curve.keys.len() == 1 => {}
@@ -107,11 +107,10 @@ impl CurveEditor {
                 hour => state.world.set_time(TimeOfDay::from_hours(hour)),
             }
         }
-        let label = format!("Save to {}", Editor::weather_file(&state.world, &weather).display());
-        let is_unsaved = state.editor.unsaved_weathers.contains(&weather);
-        if ui.add_enabled(is_unsaved, egui::Button::new(label).wrap()).clicked() {
-            state.save()?;
-        }
+        ui.weak(format!(
+            "It is saved in {}",
+            state.editor.weather_file(&state.world, &weather).display()
+        ));
         Ok(())
     }
 

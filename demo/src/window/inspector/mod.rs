@@ -1,25 +1,38 @@
 //! The inspector's panel, and the messages over the picture.
 
+mod bars;
 mod brushes;
 mod curves;
+mod fields;
+pub mod memory;
 mod model;
+mod outline;
+mod palette;
 mod profile;
 mod quality;
+mod questions;
 mod residency;
 mod scene;
+mod selection;
+mod shots;
+mod viewport;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::{Align2, Color32, RichText, Ui};
-use rainshadow::glam::Mat4;
-use rainshadow::{FrameStats, Measurements, RayHit, WorldSource};
+use rainshadow::{FrameStats, Measurements, WorldSource};
 
 use super::controls::HELP;
-use super::state::State;
+use super::state::{Search, State};
+use super::tools::Tool;
 use crate::device::Device;
 
 const WIDTH: f32 = 290.0;
+const SELECTION_WIDTH: f32 = 330.0;
+/// A window that is smaller than this many logical pixels shrinks the panels, down to a limit.
+const FULL_SIZE: [f32; 2] = [1000.0, 500.0];
+const LEAST_ZOOM: f32 = 0.64;
 const NOTICE_TIME: Duration = Duration::from_secs(8);
 
 /// What the frame that was just drawn has to show.
@@ -32,9 +45,8 @@ pub struct Readings<'a> {
     pub shader_error: Option<String>,
     /// The cache and the table.
     pub page_maps: [egui::TextureId; 2],
-    pub clip_from_relative: Mat4,
-    /// The ground under the cursor, if a brush is chosen.
-    pub aim: Option<RayHit>,
+    /// Empty unless they are shown.
+    pub blocks: Vec<memory::Block>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,6 +54,9 @@ enum Tab {
     #[default]
     Scene,
     Model,
+    Outline,
+    Palette,
+    Shots,
     Quality,
     Weather,
     Brush,
@@ -56,6 +71,13 @@ pub struct Inspector {
     tab: Tab,
     profile: profile::Profile,
     curves: curves::CurveEditor,
+    outline: outline::Outline,
+    palette: palette::Palette,
+    shots: shots::ShotsPanel,
+    memory: memory::MemoryView,
+    /// How many worlds had been opened, and whether the brush was in use, at the last frame.
+    worlds: u32,
+    had_brush: bool,
     /// For the model that is being previewed, if one is.
     model: Option<(PathBuf, model::ModelPanel)>,
     /// Typed in place of dropping a file, which Wayland windows are not told of.
@@ -67,70 +89,142 @@ impl Inspector {
         self.tab == Tab::Pages
     }
 
+    pub fn shows_memory(&self) -> bool {
+        self.tab == Tab::Memory
+    }
+
     pub fn record(&mut self, readings: &Readings<'_>) {
         self.profile.record(readings);
     }
 
     pub fn show(&mut self, context: &egui::Context, state: &mut State, readings: &Readings<'_>) {
-        brushes::draw_outline(context, state, readings);
-        self.follow_model(state);
-        if state.shows_inspector {
-            let height = context.content_rect().height() - 110.0;
-            let panel = egui::Window::new("Inspector").default_pos([8.0, 8.0]).resizable(false);
-            panel.default_width(WIDTH).show(context, |ui| {
-                ui.set_width(WIDTH);
-                ui.horizontal_wrapped(|ui| {
-                    use Tab::{Brush, Cells, Frame, Memory, Model, Pages, Quality, Scene, Weather};
-                    let usual = [Scene, Quality, Weather, Brush, Frame, Memory, Pages, Cells];
-                    for tab in self.model.is_some().then_some(Model).into_iter().chain(usual) {
-                        ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
-                    }
-                });
-                ui.separator();
-                let area = egui::ScrollArea::vertical()
-                    .max_height(height)
-                    .min_scrolled_height(height.max(0.0));
-                area.show(ui, |ui| self.show_tab(ui, state, readings));
-            });
+        let size =
+            context.content_rect().size() * context.zoom_factor() / egui::Vec2::from(FULL_SIZE);
+        context.set_zoom_factor(((size.min_elem() * 25.0).round() / 25.0).clamp(LEAST_ZOOM, 1.0));
+        self.follow(state);
+        if !state.is_guest() {
+            viewport::show(context, state);
         }
+        if state.shows_inspector {
+            bars::show(context, state);
+            self.show_panels(context, state, readings);
+        }
+        // All that one press on a slider or a curve does is one step.
+        if !context.input(|input| input.pointer.any_down()) && !state.tools.is_held() {
+            state.editor.end_gesture(&mut state.world);
+        }
+        questions::show(context, state);
         egui::Window::new("Keys")
             .open(&mut state.shows_help)
-            .anchor(Align2::RIGHT_TOP, [-8.0, 8.0])
+            .anchor(Align2::CENTER_CENTER, [0.0, 0.0])
+            .order(egui::Order::Foreground)
             .resizable(false)
             .show(context, |ui| {
                 ui.spacing_mut().interact_size.y = 0.0;
-                table(ui, "keys", HELP.iter().map(|(keys, effect)| (*keys, (*effect).into())))
+                ui.horizontal_top(|ui| {
+                    for (name, keys) in HELP {
+                        table(
+                            ui,
+                            name,
+                            keys.iter().map(|(keys, effect)| (*keys, (*effect).into())),
+                        );
+                    }
+                })
             });
         show_messages(context, state, readings);
     }
 
-    fn follow_model(&mut self, state: &mut State) {
+    fn show_panels(&mut self, context: &egui::Context, state: &mut State, readings: &Readings<'_>) {
+        let (top, screen) = (bars::HEIGHT + 6.0, context.content_rect());
+        let height = (screen.height() - 2.0 * top - 50.0).max(1.0);
+        let panel = |name| {
+            egui::Window::new(name).resizable(false).max_height(height).default_height(height)
+        };
+        panel("Inspector").default_pos([6.0, top]).default_width(WIDTH).show(context, |ui| {
+            ui.set_width(WIDTH);
+            ui.horizontal_wrapped(|ui| {
+                use Tab::*;
+                let usual = [
+                    Scene, Outline, Palette, Brush, Shots, Weather, Quality, Frame, Memory, Pages,
+                    Cells,
+                ];
+                for tab in self.model.is_some().then_some(Model).into_iter().chain(usual) {
+                    ui.selectable_value(&mut self.tab, tab, format!("{tab:?}"));
+                }
+            });
+            ui.separator();
+            let search = state.search.take();
+            match self.tab {
+                Tab::Model
+                | Tab::Weather
+                | Tab::Brush
+                | Tab::Outline
+                | Tab::Palette
+                | Tab::Shots
+                    if state.is_guest() =>
+                {
+                    ui.label("The world is the server's.");
+                }
+                // These two scroll by themselves, as they lay out only the rows that show.
+                Tab::Outline => {
+                    state.attempt(|state| self.outline.show(ui, state, search.is_some()))
+                }
+                Tab::Palette => {
+                    state.attempt(|state| self.palette.show(ui, state, search.is_some()))
+                }
+                _ => {
+                    _ = egui::ScrollArea::vertical()
+                        .show(ui, |ui| self.show_tab(ui, state, readings))
+                }
+            }
+        });
+        if !state.tools.selection.entries().is_empty() {
+            panel("Selection")
+                .anchor(Align2::RIGHT_TOP, [-6.0, top])
+                .default_width(SELECTION_WIDTH)
+                .show(context, |ui| {
+                    ui.set_width(SELECTION_WIDTH);
+                    ui.spacing_mut().item_spacing.x = 4.0;
+                    state.attempt(|state| selection::show(ui, state, &mut self.palette));
+                });
+        }
+    }
+
+    /// Turns to the tab that goes with what the user has just done.
+    fn follow(&mut self, state: &mut State) {
+        if std::mem::replace(&mut self.worlds, state.worlds) != state.worlds {
+            (self.outline, self.palette, self.model) = Default::default();
+        }
+        let has_brush = matches!(state.tools.tool, Tool::Brush);
+        self.tab = match (state.search, std::mem::replace(&mut self.had_brush, has_brush)) {
+            (Some(Search::Outline), _) => Tab::Outline,
+            (Some(Search::Palette), _) => Tab::Palette,
+            (None, false) if has_brush => Tab::Brush,
+            (None, _) => self.tab,
+        };
         let path =
             if let WorldSource::Model(path) = state.world.source() { Some(path) } else { None };
         if path != self.model.as_ref().map(|(path, _)| path) {
             self.model = path.map(|path| (path.clone(), Default::default()));
             self.tab = if path.is_some() { Tab::Model } else { Tab::Scene };
         }
-        self.model
-            .iter_mut()
-            .for_each(|(_, panel)| state.attempt(|state| panel.follow_files(&mut state.world)));
+        self.model.iter_mut().for_each(|(_, panel)| state.attempt(|state| panel.follow(state)));
     }
 
     fn show_tab(&mut self, ui: &mut Ui, state: &mut State, readings: &Readings<'_>) {
         match self.tab {
-            Tab::Model | Tab::Weather | Tab::Brush if state.is_guest() => {
-                ui.label("The world is the server's.");
-            }
+            Tab::Outline | Tab::Palette => {}
+            Tab::Shots => state.attempt(|state| self.shots.show(ui, state)),
             Tab::Scene => state.attempt(|state| scene::show(ui, state, &mut self.path)),
             Tab::Model => self
                 .model
                 .iter_mut()
-                .for_each(|(_, panel)| state.attempt(|state| panel.show(ui, &mut state.world))),
+                .for_each(|(_, panel)| state.attempt(|state| panel.show(ui, state))),
             Tab::Quality => quality::show(ui, state, readings),
             Tab::Weather => state.attempt(|state| self.curves.show(ui, state)),
             Tab::Brush => state.attempt(|state| brushes::show(ui, state)),
             Tab::Frame => self.profile.show(ui, readings),
-            Tab::Memory => residency::show_memory(ui, readings),
+            Tab::Memory => self.memory.show(ui, readings),
             Tab::Pages => residency::show_pages(ui, readings),
             Tab::Cells => residency::show_cells(ui, state),
         }
@@ -139,12 +233,17 @@ impl Inspector {
 
 /// Faults stay until they are mended, and notices for a few seconds.
 fn show_messages(context: &egui::Context, state: &State, readings: &Readings<'_>) {
-    let faults = readings.shader_error.iter().chain(&state.file_fault).map(|text| (text, true));
+    let faults = readings
+        .shader_error
+        .as_deref()
+        .into_iter()
+        .chain(state.editor.fault())
+        .map(|text| (text, true));
     let notice = state.notice.iter().filter(|(.., time)| time.elapsed() < NOTICE_TIME);
     let messages =
-        Vec::from_iter(faults.chain(notice.map(|(text, is_error, _)| (text, *is_error))));
-    let area =
-        egui::Area::new(egui::Id::unique("messages")).anchor(Align2::RIGHT_BOTTOM, [-8.0, -8.0]);
+        Vec::from_iter(faults.chain(notice.map(|(text, is_error, _)| (text.as_str(), *is_error))));
+    let area = egui::Area::new(egui::Id::unique("messages"))
+        .anchor(Align2::CENTER_BOTTOM, [0.0, -bars::HEIGHT - 6.0]);
     area.order(egui::Order::Foreground).interactable(false).show(context, |ui| {
         ui.set_max_width((context.content_rect().width() - 32.0).max(1.0));
         for (text, is_error) in messages {

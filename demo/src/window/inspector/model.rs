@@ -9,6 +9,10 @@ use rainshadow::{
 
 use super::pick;
 use crate::Result;
+use crate::output::{OutputFile, unused};
+use crate::window::state::State;
+use crate::window::tools::Tool;
+use crate::window::tools::garment::GarmentBrush;
 
 const FADE: Duration = Duration::from_millis(250);
 const IMAGES: [&str; 4] = ["sun", "knot", "band", "spiral"];
@@ -30,6 +34,8 @@ pub struct ModelPanel {
     tattoos: Vec<Tattoo>,
     image_path: String,
     map: usize,
+    /// The garment that is painted.
+    garment: usize,
     /// As the files have them.
     garments: Vec<Garment>,
 }
@@ -44,7 +50,59 @@ fn label(name: &str, index: usize) -> String {
 
 impl ModelPanel {
     /// Call it in every frame, whichever tab shows.
-    pub fn follow_files(&mut self, world: &mut World) -> Result<()> {
+    pub fn follow(&mut self, state: &mut State) -> Result<()> {
+        self.follow_files(&mut state.world)?;
+        let (Tool::Garment(brush), Some(garment)) =
+            (&mut state.tools.tool, self.garments.get(self.garment))
+        else {
+            return Ok(());
+        };
+        brush.show(&mut state.world, garment)
+    }
+
+    fn show_painting(&mut self, ui: &mut Ui, state: &mut State, map: GarmentMap) -> Result<()> {
+        let names = Vec::from_iter(self.garments.iter().map(|garment| garment.recipe().mesh()));
+        if let Some(picked) = names
+            .get(self.garment)
+            .filter(|_| names.len() > 1)
+            .and_then(|now| pick(ui, "Garment", now, &names))
+        {
+            self.garment = picked;
+        }
+        let Some(recipe) = self.garments.get(self.garment).map(Garment::recipe) else {
+            return Ok(());
+        };
+        if !recipe.path().is_file() {
+            if ui.button("Copy its recipe here, to paint it").clicked() {
+                let (path, mut arguments) =
+                    (unused("garment.toml".into()), state.arguments.clone());
+                OutputFile::check(&path)?.write(recipe.text().as_bytes())?;
+                arguments
+                    .garment
+                    .get_mut(self.garment)
+                    .into_iter()
+                    .for_each(|own| own.clone_from(&path));
+                state.reopen(path, arguments);
+            }
+            return Ok(());
+        }
+        let mut paints = matches!(state.tools.tool, Tool::Garment(_));
+        if ui.checkbox(&mut paints, "Paint this map, on the cloth at rest").changed() {
+            state.choose(if paints {
+                Tool::Garment(GarmentBrush::new(subject(&state.world)?, map))
+            } else {
+                Tool::Select
+            })?;
+        }
+        if let Tool::Garment(brush) = &mut state.tools.tool {
+            brush.map = map;
+            ui.add(Slider::new(&mut brush.value, 0.0..=1.0).text("Value"));
+            ui.add(Slider::new(&mut brush.radius, 0.01..=1.0).logarithmic(true).text("Radius, m"));
+        }
+        Ok(())
+    }
+
+    fn follow_files(&mut self, world: &mut World) -> Result<()> {
         if self.edition.replace(world.edition()) == Some(world.edition()) {
             return Ok(());
         }
@@ -89,7 +147,8 @@ impl ModelPanel {
         Ok(world.set_object_garments(subject(world)?, &garments)?)
     }
 
-    pub fn show(&mut self, ui: &mut Ui, world: &mut World) -> Result<()> {
+    pub fn show(&mut self, ui: &mut Ui, state: &mut State) -> Result<()> {
+        let world = &mut *state.world;
         let id = subject(world)?;
         let Some(animator) = world.object_animator(id)? else {
             ui.label("This model has no skin, morph or clip.");
@@ -122,12 +181,12 @@ impl ModelPanel {
 
         ui.separator();
         for garment in &self.garments {
-            let state = if garment.is_ready() {
+            let progress = if garment.is_ready() {
                 format!("particles: {:?}", garment.particles())
             } else {
                 "being built".into()
             };
-            ui.label(format!("{}, {state}", garment.recipe().mesh()));
+            ui.label(format!("{}, {progress}", garment.recipe().mesh()));
         }
         if self.garments.is_empty() {
             ui.label("Give --garment RECIPE to dress it.");
@@ -136,11 +195,17 @@ impl ModelPanel {
             self.map = map;
             self.dress(world)?;
         }
-        if self.map > 0 {
-            ui.label("Red is zero, blue to yellow rises, and white has no limit.");
+        match MAPS[self.map].1 {
+            Some(map) => {
+                ui.label("Red is zero, blue to yellow rises, and white has no limit.");
+                self.show_painting(ui, state, map)?;
+            }
+            None if matches!(state.tools.tool, Tool::Garment(_)) => state.choose(Tool::Select)?,
+            None => {}
         }
 
         ui.separator();
+        let world = &mut *state.world;
         let mut tattoos = world.object_tattoos(id)?;
         if self.edit_tattoos(ui, &mut tattoos)? {
             world.set_object_tattoos(id, &tattoos)?;

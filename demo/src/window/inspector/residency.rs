@@ -1,10 +1,10 @@
-//! What is in memory: pools, pages and cells.
+//! What is in memory: pages and cells.
 
 use egui::{Color32, Rect, RichText, Sense, Stroke, Ui, Vec2, vec2};
 use rainshadow::CellState;
 use rainshadow::glam::{DVec2, Vec3Swizzles};
 
-use super::{Readings, mebibytes, table};
+use super::{Readings, table};
 use crate::window::overlay::PAGE_MAP_SIZE;
 use crate::window::state::State;
 
@@ -20,28 +20,6 @@ const CELL_COLOURS: [(CellState, Color32); 7] = [
 ];
 /// The most cells across the map.
 const MAP_CELLS: f64 = 96.0;
-
-pub fn show_memory(ui: &mut Ui, Readings { device, stats, .. }: &Readings<'_>) {
-    let mut pools = device.memory();
-    if pools.is_empty() {
-        let pages = stats.pages.map_or(0, |pages| pages.cache_bytes + pages.table_bytes);
-        let known = [
-            ("pages", pages),
-            ("foliage", stats.foliage_bytes),
-            ("meshes", stats.mesh_pool_bytes),
-            ("clouds", stats.cloud_bytes),
-        ];
-        pools = known.map(|(name, bytes)| (name.to_owned(), bytes)).into();
-    }
-    let total: u64 = pools.iter().map(|(_, bytes)| bytes).sum();
-    let (bytes, budget) =
-        (mebibytes(stats.streaming.bytes), mebibytes(stats.streaming.bytes_budget));
-    ui.label(format!("{} on the GPU; cells take {bytes} of {budget}", mebibytes(total)));
-    for (name, bytes) in pools.iter().filter(|(_, bytes)| *bytes > total / 1000) {
-        let bar = egui::ProgressBar::new(*bytes as f32 / total as f32).corner_radius(0.0);
-        ui.add(bar.text(format!("{name}: {}", mebibytes(*bytes))));
-    }
-}
 
 pub fn show_pages(ui: &mut Ui, readings: &Readings<'_>) {
     let Some(pages) = readings.stats.pages else {

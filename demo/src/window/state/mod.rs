@@ -1,5 +1,8 @@
 //! All that outlasts the device: the world, the camera and the user's choices.
 
+mod editing;
+
+use rainshadow_edit::Editor;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -12,17 +15,16 @@ use rainshadow_server::fuses::Fuses;
 use rainshadow_server::wish::Wish;
 use rainshadow_sim::{SimEvent, Simulation};
 
-use super::editor::Editor;
 use super::guest::Guest;
 use super::ticker::{Ticked, Ticker};
+use super::tools::pointer::Pointer;
+use super::tools::{Tools, shots};
 use super::turns::Turn;
 use super::walking::Walking;
 use crate::cli::{SceneArguments, ViewName};
 use crate::flight::{FLYING_KEYS, FlyCamera};
 use crate::navigation_view::NavigationView;
 use crate::{Result, mirror, scene};
-
-const RELOAD_INTERVAL: Duration = Duration::from_millis(200);
 
 /// What the keys and the inspector ask of the window.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +34,14 @@ pub enum Request {
     LoseDevice,
 }
 
-type Opened = std::result::Result<(World, Simulation, Camera), String>;
+/// The search field that the next keys go to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Search {
+    Outline,
+    Palette,
+}
+
+type Opened = std::result::Result<(World, Simulation, Camera, Editor), String>;
 
 pub struct State {
     pub arguments: SceneArguments,
@@ -48,6 +57,17 @@ pub struct State {
     /// The path that is being flown, how far it has come, and the camera that it last gave.
     playback: Option<(CameraPath, Duration, Camera)>,
     pub editor: Editor,
+    pub tools: Tools,
+    /// Its camera is not kept up to date.
+    pub cursor: Pointer,
+    pub search: Option<Search>,
+    pub wants_markers: bool,
+    pub is_playing: bool,
+    /// Whether a simulation that has been stopped has left its marks on the world.
+    is_spent: bool,
+    wants_to_save: bool,
+    /// How many others have been opened.
+    pub worlds: u32,
     pub view: ViewName,
     /// The renderer is handed them when they change.
     pub settings: Settings,
@@ -56,13 +76,10 @@ pub struct State {
     pub shows_help: bool,
     pub wants_to_quit: bool,
     pub requests: Vec<Request>,
-    /// What is wrong with the latest save of the world's files.
-    pub file_fault: Option<String>,
     /// The latest message, whether it is an error, and its time.
     pub notice: Option<(String, bool, Instant)>,
     /// The number of the latest shot.
     pub shot: usize,
-    last_reload: Instant,
     opening: Option<(PathBuf, JoinHandle<Opened>)>,
     #[cfg(feature = "audio")]
     speaker: Option<crate::audio::Speaker>,
@@ -89,14 +106,26 @@ impl State {
     ) -> Result<Self> {
         let path = scene::path(&world, &arguments)?;
         path.iter().try_for_each(|path| scene::start_path(&mut world, &arguments, path))?;
-        let world = Turn::new(world);
+        let (editor, world) = (editing::editor_of(&mut world)?, Turn::new(world));
+        editor
+            .recoveries()
+            .iter()
+            .for_each(|own| log::warn!("{} holds edits that were never saved", own.copy.display()));
         let is_chosen = |shot: &Shot| Some(&shot.name) == arguments.shot.as_ref();
         Ok(Self {
             shot: world.shots().iter().position(is_chosen).unwrap_or(0),
             arguments,
             playback: path.map(|path| (path, Duration::ZERO, camera)),
             flight: FlyCamera::new(camera, world.terrain()),
-            editor: Editor::new(&world),
+            editor,
+            tools: Tools::new(&world),
+            cursor: Pointer::new(camera),
+            search: None,
+            wants_markers: true,
+            is_playing: true,
+            is_spent: false,
+            wants_to_save: false,
+            worlds: 0,
             settings: world.settings().clone(),
             ticker: Ticker::new(simulation, &world)?,
             guest: None,
@@ -110,9 +139,7 @@ impl State {
             shows_help: false,
             wants_to_quit: false,
             requests: Vec::new(),
-            file_fault: None,
             notice: None,
-            last_reload: Instant::now(),
             opening: None,
             #[cfg(feature = "audio")]
             speaker: crate::audio::Speaker::open(),
@@ -138,7 +165,8 @@ impl State {
         let ticked = self.ticker.collect(&mut self.world);
         self.take_in(ticked);
         self.attempt(Self::finish_opening);
-        self.reload();
+        self.follow_edits();
+        self.attempt(|state| state.keep_running(seconds));
         if let Some((message, is_error)) = mirror::news() {
             self.notice = Some((message, is_error, Instant::now()));
         }
@@ -150,6 +178,11 @@ impl State {
         }
         self.attempt(|state| state.command_simulation(seconds));
         self.attempt(Self::follow_server);
+        self.attempt(|state| {
+            let (tools, mut bench) = state.bench();
+            tools.drag(&mut bench)
+        });
+        self.tools.selection.follow(&self.editor, &self.world);
     }
 
     fn follow_server(&mut self) -> Result<()> {
@@ -190,7 +223,9 @@ impl State {
 
     /// After a frame: has the world run for `seconds` more, on the ticks' thread.
     pub fn start_ticks(&mut self, seconds: f64) {
-        self.ticker.start(Duration::from_secs_f64(seconds), self.flight.camera.position);
+        if self.is_playing {
+            self.ticker.start(Duration::from_secs_f64(seconds), self.flight.camera.position);
+        }
     }
 
     fn take_in(&mut self, ticked: Ticked) {
@@ -231,26 +266,16 @@ impl State {
         Ok(())
     }
 
-    fn reload(&mut self) {
-        if self.last_reload.elapsed() < RELOAD_INTERVAL {
-            return;
-        }
-        self.last_reload = Instant::now();
-        let settings = self.world.settings().clone();
-        match self.world.reload() {
-            Ok(false) => {}
-            Ok(true) => {
-                log::info!("reloaded the world");
-                self.file_fault = None;
-                if *self.world.settings() != settings {
-                    self.settings = self.world.settings().clone();
-                }
-            }
-            Err(error) => {
-                log::error!("{error}; the last good world stays");
-                self.file_fault = Some(error.to_string());
-            }
-        }
+    /// How far along its path the camera is, while it flies one.
+    pub fn played(&self) -> Option<Duration> {
+        self.playback.as_ref().map(|(_, elapsed, _)| *elapsed)
+    }
+
+    /// Goes to a moment of a path, and perhaps flies on from there.
+    pub fn scrub(&mut self, path: CameraPath, elapsed: Duration, flies_on: bool) {
+        self.flight.camera = without_waiting(|| self.world.follow_path(&path, elapsed));
+        (self.playback, self.walking.is_wanted) =
+            (flies_on.then_some((path, elapsed, self.flight.camera)), false);
     }
 
     /// Takes on a weather file at once, and opens anything else as a world on another thread.
@@ -272,33 +297,50 @@ impl State {
             quality: self.arguments.quality,
             ..Default::default()
         };
-        let open = move || scene::open(&arguments, Vec::new()).map_err(|error| error.to_string());
-        self.opening = Some((path.into(), std::thread::spawn(open)));
-        self.tell(format!("opening {}", crate::address::shown(path)));
+        self.reopen(path.into(), arguments);
         Ok(())
+    }
+
+    /// `path` is what the user is told is being opened.
+    pub fn reopen(&mut self, path: PathBuf, arguments: SceneArguments) {
+        // If it is this world again, its unsaved edits are then there to be offered.
+        self.editor.unsaved_copies();
+        let open = move || -> Result<_> {
+            let (mut world, simulation, camera) = scene::open(&arguments, Vec::new())?;
+            editing::editor_of(&mut world).map(|editor| (world, simulation, camera, editor))
+        };
+        self.tell(format!("opening {}", crate::address::shown(&path)));
+        self.opening =
+            Some((path, std::thread::spawn(move || open().map_err(|error| error.to_string()))));
     }
 
     fn finish_opening(&mut self) -> Result<()> {
         let Some((path, thread)) = self.opening.take_if(|(_, thread)| thread.is_finished()) else {
             return Ok(());
         };
-        let (world, simulation, camera) =
+        let (world, simulation, camera, editor) =
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         let closed = self.close_world();
-        (self.flight, self.editor) = (FlyCamera::new(camera, world.terrain()), Editor::new(&world));
+        (self.flight, self.tools) = (FlyCamera::new(camera, world.terrain()), Tools::new(&world));
+        (self.editor, self.is_playing, self.worlds) = (editor, true, self.worlds + 1);
         (self.settings, *self.world) = (world.settings().clone(), world);
         self.ticker.replace(simulation);
         (self.fuses, self.walking) = Default::default();
-        (self.file_fault, self.shot, self.is_day_running) = Default::default();
+        (self.is_spent, self.shot, self.is_day_running) = Default::default();
         self.tell(format!("opened {}", crate::address::shown(&path)));
         closed
     }
 
     /// Ends its ticks and its recording, and keeps its unsaved edits.
     pub fn close_world(&mut self) -> Result<()> {
-        self.editor.rescue(&mut self.world);
         let ticked = self.ticker.finish(&mut self.world);
         self.take_in(ticked);
+        if self.wants_to_save {
+            self.attempt(Self::save_now);
+        }
+        for copy in self.editor.unsaved_copies() {
+            log::warn!("the unsaved edits are kept in {}", copy.display());
+        }
         let own = self.ticker.simulation().map(Simulation::physics_mut);
         let physics = own.or(self.guest.as_mut().map(|guest| guest.client.physics_mut()));
         let recorded = physics.map_or(Ok(()), |physics| physics.finish_recording());
@@ -311,6 +353,7 @@ impl State {
         if self.is_guest() {
             return self.attempt(|state| state.wish(Wish::Blast(direction.into())));
         }
+        self.is_playing = true;
         match self.world.raycast(origin, direction) {
             Some(hit) => self.fuses.light(hit.position),
             None => self.tell("there is nothing under the cursor to blast".into()),
@@ -340,10 +383,31 @@ impl State {
         Ok(())
     }
 
-    pub fn save(&mut self) -> Result<()> {
-        let message = mirror::save(&mut self.world, |world| self.editor.save(world))?;
-        self.tell(message);
+    pub fn keep_shot(&mut self, name: &str) -> Result<()> {
+        let entry = self.edit(|_, bench| shots::keep_shot(bench, name))?;
+        let name = self.editor.label(entry).map(|label| label.name.clone()).unwrap_or_default();
+        self.tell(format!("this view is now the shot `{name}`"));
         Ok(())
+    }
+
+    pub fn keep_key(&mut self) -> Result<()> {
+        let count = self.edit(|tools, bench| shots::keep_key(bench, &tools.path))?;
+        self.tell(format!("this view is key {count} of the path `{}`", self.tools.path));
+        Ok(())
+    }
+
+    pub fn recover(&mut self) -> Result<()> {
+        let files = self.editor.recoveries().len();
+        self.edit(|_, bench| Ok(bench.editor.recover(bench.world)?))?;
+        self.tell(
+            if files > 0 { "recovered the unsaved edits" } else { "there is nothing to recover" }
+                .into(),
+        );
+        Ok(())
+    }
+
+    pub fn shows_markers(&self) -> bool {
+        self.wants_markers && self.shows_inspector && !self.walking.is_wanted
     }
 
     pub fn status(&self) -> String {
@@ -355,7 +419,16 @@ impl State {
             if self.walking.is_wanted { "walking".into() } else { format!("{speed:.0} m/s") };
         let gait = self.guest.as_ref().map_or(gait, Guest::status);
         let server = if mirror::is_away() { " | server away" } else { "" };
-        format!("{place} | {gait} | {} | {weather}{server}", &clock[..5])
+        let flags = [
+            (!self.is_playing, " | stopped"),
+            (self.editor.is_behind(), " | updating"),
+            (self.editor.has_unsaved(), " | unsaved"),
+        ];
+        let flags =
+            String::from_iter(flags.into_iter().filter(|(is_so, _)| *is_so).map(|(_, word)| word));
+        let tool =
+            if self.is_guest() { String::new() } else { format!(" | {}", self.tools.hint().0) };
+        format!("{place} | {gait} | {} | {weather}{server}{tool}{flags}", &clock[..5])
     }
 }
 

@@ -147,7 +147,7 @@ impl Garment {
 
     /// The mesh in colours that show one map: red at zero, then from blue to yellow at the map's
     /// greatest value, and white where it sets no limit.
-    fn painted(&self, map: GarmentMap) -> Model {
+    pub fn painted(&self, map: GarmentMap) -> Model {
         let (maps, mesh) = (self.maps(), self.0.mesh.data());
         let value = |at: &Vertex| *maps.at(at.position, colour_of(at)).of(map);
         let free = if map == GarmentMap::Bending { f32::INFINITY } else { maps.free };

@@ -17,7 +17,7 @@ mod stones;
 mod surfaces;
 
 pub use meshes::mesh;
-pub use models::model;
+pub use models::{model, model_names};
 pub use mountains::{MOUNTAIN_MASKS, Mountains, mountains};
 
 use rainshadow_core::error::{Error, Result, unknown};
@@ -63,6 +63,10 @@ const MATERIALS: &[(&str, MaterialGenerator)] = &[
     ("snowy-needles", leaves::snowy_needles),
     ("frond", leaves::frond),
 ];
+
+pub fn material_names() -> impl Iterator<Item = &'static str> {
+    MATERIALS.iter().map(|(name, _)| *name)
+}
 
 pub fn material(name: &str, progress: &Progress) -> Result<Material> {
     let Some((_, recipe)) = MATERIALS.iter().find(|(known, _)| *known == name) else {

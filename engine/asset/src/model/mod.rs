@@ -54,6 +54,10 @@ impl Model {
         Self(ModelData { submeshes, bounds, rigging, collision, panes }.into())
     }
 
+    pub fn from_data(data: Arc<ModelData>) -> Self {
+        Self(data)
+    }
+
     pub fn data(&self) -> &Arc<ModelData> {
         &self.0
     }

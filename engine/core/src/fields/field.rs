@@ -78,12 +78,14 @@ impl<'a> Field<'a> {
         Some(Self { node, file: self.file, key })
     }
 
-    /// A table that has none but the `known` keys.
-    pub fn table(&self, known: &[&str]) -> Result<Table<'a>> {
+    /// A table that has none but the `known` keys, which are names or [`Key`](super::Key)s.
+    pub fn table(&self, known: &[impl AsRef<str>]) -> Result<Table<'a>> {
         let Value::Table(entries) = &self.node.value else { return Err(self.mismatch("a table")) };
-        match entries.iter().find(|(key, _)| !known.contains(&key.as_str())) {
+        let names = || known.iter().map(AsRef::as_ref);
+        match entries.iter().find(|(key, _)| names().all(|name| name != key)) {
             Some((key, node)) => {
-                Err(Self { node, ..self.clone() }.error(unknown("key", key, known)))
+                let cause = unknown("key", key, &Vec::from_iter(names()));
+                Err(Self { node, ..self.clone() }.error(cause))
             }
             None => Ok(Table(self.clone())),
         }
@@ -283,12 +285,12 @@ impl<'a> Table<'a> {
     }
 
     /// A table that has none but the `known` keys, if the key is there.
-    pub fn table(&self, key: &str, known: &[&str]) -> Result<Option<Self>> {
+    pub fn table(&self, key: &str, known: &[impl AsRef<str>]) -> Result<Option<Self>> {
         self.read(key, |field| field.table(known))
     }
 
     /// The tables of a `[[key]]` list; none if it is absent.
-    pub fn tables(&self, key: &str, known: &[&str]) -> Result<Vec<Self>> {
+    pub fn tables(&self, key: &str, known: &[impl AsRef<str>]) -> Result<Vec<Self>> {
         self.read(key, Field::list)?
             .unwrap_or_default()
             .iter()

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use rainshadow_core::codec::{Parsed, Reader, Writer};
 use rainshadow_core::error::{Error, Result, unknown};
 use rainshadow_core::fields::BUILT_IN;
+use rainshadow_core::fields::Named;
+use rainshadow_core::fields::Shape;
 use rainshadow_world::World;
 use rainshadow_world::registry::{BuildKey, CellData, Component, Field, ReadContext};
 
@@ -13,6 +15,7 @@ use super::source::{Breakable, TOUGHNESSES};
 use super::store;
 use crate::body::{DENSITIES, Matter};
 use crate::fracture::{FractureRecipe, MAX_PIECES};
+use crate::keys::FRACTURE;
 
 const BUILT_IN_RECIPES: [(&str, &str); 2] = [
     ("planks", include_str!("../../recipes/planks.toml")),
@@ -71,11 +74,15 @@ impl FiledFracture {
 }
 
 impl Component for FiledFracture {
+    const SHAPE: Shape = Shape::Either(&[Shape::Table(&[FRACTURE]), Shape::Name(Named::File)]);
+    const HELP: &'static str = "It breaks into pieces";
+    const SAMPLE: &'static str = "{ pieces = 40 }";
+
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
         if field.text().is_ok() {
             return Self::of(SharedRecipe::named(field, context)?, field, context);
         }
-        let table = field.table(&["pieces", "seed", "recipe", "density", "toughness"])?;
+        let table = field.table(FRACTURE)?;
         let recipe = match (table.get("recipe"), table.get("pieces").or(table.get("seed"))) {
             (Some(recipe), None) => SharedRecipe::named(&recipe, context)?,
             (Some(_), Some(extra)) => return Err(extra.error("a `recipe` has its own")),

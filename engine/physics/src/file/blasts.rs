@@ -3,21 +3,23 @@
 use std::time::Duration;
 
 use rainshadow_core::error::Result;
+use rainshadow_core::fields::Shape;
 use rainshadow_world::registry::{Field, ReadContext, Section};
 
 use crate::blast::{Blast, RADII, STRENGTHS};
-
-const KEYS: &[&str] = &["name", "at", "position", "lonlat", "above_ground", "radius", "strength"];
+use crate::keys::BLAST;
 
 /// In the order of their times.
 pub struct FiledBlasts(pub Vec<(Duration, Blast)>);
 
 impl Section for FiledBlasts {
     const KEY: &'static str = "blasts";
+    const SHAPE: Shape = Shape::List(&Shape::Table(&[BLAST]));
+    const HELP: &'static str = "Explosions at set times";
 
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
         let read = |item: &Field<'_>| {
-            let table = item.table(KEYS)?;
+            let table = item.table(BLAST)?;
             table.get("lonlat").map_or_else(|| table.require("position"), Ok)?;
             let blast =
                 Blast::new(context.position(&table)?, table.require("radius")?.number(RADII)?);

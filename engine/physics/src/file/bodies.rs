@@ -3,23 +3,24 @@
 use glam::DVec3;
 use rainshadow_core::codec::{Parsed, Reader, Writer};
 use rainshadow_core::error::Result;
+use rainshadow_core::fields::Shape;
 use rainshadow_world::registry::{CellData, Component, Field, ReadContext, Table};
 
 use crate::body::{
     Body, DENSITIES, FRICTIONS, Matter, RESTITUTIONS, SHAPES, VELOCITIES, check_size,
 };
-
-const KEYS: &[&str] =
-    &["density", "shape", "friction", "restitution", "velocity", "spin", "kinematic"];
+use crate::keys::BODY;
 
 #[derive(Clone, Copy)]
 pub struct FiledBody(pub Body);
 
 impl Component for FiledBody {
     const IS_RESIDENT: bool = true;
+    const SHAPE: Shape = Shape::Table(&[BODY]);
+    const HELP: &'static str = "It falls, collides and floats";
 
     fn read(field: &Field<'_>, _: &mut ReadContext<'_>) -> Result<Self> {
-        let (table, usual) = (field.table(KEYS)?, Body::dynamic());
+        let (table, usual) = (field.table(BODY)?, Body::dynamic());
         let vector = |key, range| {
             Ok(table.read(key, |field| field.numbers(range))?.map_or(DVec3::ZERO, DVec3::from))
         };

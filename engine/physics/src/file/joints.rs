@@ -2,26 +2,13 @@
 
 use glam::DVec3;
 use rainshadow_core::error::{Error, Result};
+use rainshadow_core::fields::Shape;
 use rainshadow_core::geometry::COORDINATES;
 use rainshadow_world::ThingId;
 use rainshadow_world::registry::{Field, ReadContext, Section};
 
 use crate::joints::Joint;
-
-const KEYS: &[&str] = &[
-    "name",
-    "kind",
-    "body",
-    "to",
-    "position",
-    "lonlat",
-    "above_ground",
-    "axis",
-    "end",
-    "limits",
-    "motor",
-];
-const KINDS: [&str; 5] = ["fixed", "ball", "hinge", "slider", "rope"];
+use crate::keys::{JOINT, JOINT_KINDS, MOTOR};
 
 #[derive(Clone)]
 pub struct FiledJoint {
@@ -49,6 +36,8 @@ pub struct FiledJoints(pub Vec<FiledJoint>);
 
 impl Section for FiledJoints {
     const KEY: &'static str = "joints";
+    const SHAPE: Shape = Shape::List(&Shape::Table(&[JOINT]));
+    const HELP: &'static str = "Hinges, ropes and other joints between objects";
 
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
         field.list()?.iter().map(|item| read(item, context)).collect::<Result<_>>().map(Self)
@@ -56,11 +45,11 @@ impl Section for FiledJoints {
 }
 
 fn read(item: &Field<'_>, context: &ReadContext<'_>) -> Result<FiledJoint> {
-    let table = item.table(KEYS)?;
+    let table = item.table(JOINT)?;
     table.get("lonlat").map_or_else(|| table.require("position"), Ok)?;
     let (position, kind) = (
         context.position(&table)?,
-        table.require("kind")?.choice(&KINDS.map(|kind| (kind, kind)))?,
+        table.require("kind")?.choice(&JOINT_KINDS.map(|kind| (kind, kind)))?,
     );
     for (key, kinds) in [("axis", &["hinge", "slider"][..]), ("end", &["rope"])] {
         if let Some(stray) = table.get(key).filter(|_| !kinds.contains(&kind)) {
@@ -79,7 +68,7 @@ fn read(item: &Field<'_>, context: &ReadContext<'_>) -> Result<FiledJoint> {
     if let Some([least, most]) = table.read("limits", |field| field.interval(-travel..=travel))? {
         joint = joint.limits(least * unit, most * unit);
     }
-    if let Some(motor) = table.table("motor", &["speed", "force"])? {
+    if let Some(motor) = table.table("motor", MOTOR)? {
         joint = joint.motor(
             motor.require("speed")?.number(-1e5..=1e5)? * unit,
             motor.number("force", 0.0..=1e12)?.unwrap_or(1e12),

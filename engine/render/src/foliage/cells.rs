@@ -9,6 +9,8 @@ use rainshadow_world::Plant;
 use rainshadow_world::views::foliage::{FoliageCell, FoliageView, PlacementQueue};
 use wgpu::BufferUsages;
 
+use crate::pools::MemoryBlock;
+
 pub(crate) const BLOCK_PLANTS: usize = 64;
 const BLOCK_BYTES: u64 = BLOCK_PLANTS as u64 * 16;
 /// The pool grows to this many blocks, which is 64 MiB, and then the farthest cells go without.
@@ -300,6 +302,19 @@ impl PlantCells {
                 "more than {most} plants are within reach, so the farthest are not drawn: lower a species' `distance`"
             );
         }
+    }
+
+    /// The pool, with each run of blocks that one species has.
+    pub fn block(&self, name: impl Fn(usize) -> String) -> MemoryBlock {
+        let slots = self.stored.iter().flat_map(|(cell, stored)| {
+            stored.blocks.iter().map(|block| (u64::from(block.slot), cell.species))
+        });
+        let slots = Vec::from_iter(BTreeMap::from_iter(slots));
+        let runs = slots.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1).map(|run| {
+            let (first, species) = run[0];
+            (first * BLOCK_BYTES..(first + run.len() as u64) * BLOCK_BYTES, name(species))
+        });
+        MemoryBlock { pool: "plants", bytes: self.pool.size(), ranges: runs.collect() }
     }
 
     /// The cells of a species that have plants, each with the bounds of its blocks.

@@ -20,6 +20,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use rainshadow_core::geometry::Bounds;
 use rainshadow_gpu::{Gpu, MipGenerator, Recorder};
+use rainshadow_world::Model;
 use rainshadow_world::Settings;
 use rainshadow_world::views::foliage::{FoliageView, Species, SpeciesSet};
 use rainshadow_world::views::terrain::Heightfield;
@@ -31,6 +32,7 @@ use crate::frame_data::{
     CasterBox, CasterLog, DepthMapKind, Environment, Mobility, Roles, Viewpoint,
 };
 use crate::mesh::ModelCache;
+use crate::pools::MemoryBlock;
 use cells::PlantCells;
 use gpu_culling::{FoliageUniform, GpuCulling};
 use impostor::{Impostor, ImpostorBaker};
@@ -308,6 +310,20 @@ impl Foliage {
             .flat_map(|(.., blocks)| blocks)
             .any(|block| is_near(block.bounds))
             .then_some(self.sway_radius)
+    }
+
+    pub fn blocks(&self) -> Vec<MemoryBlock> {
+        let species = &self.species_set.species;
+        let name = |model: &Model| {
+            let is_its = |own: &Model| Arc::ptr_eq(own.data(), model.data());
+            species
+                .iter()
+                .find(|species| is_its(&species.model.both))
+                .map(|species| species.name.to_string())
+        };
+        let mut blocks = self.models.blocks("meshes of plants", name);
+        blocks.push(self.cells.block(|index| species[index].name.to_string()));
+        blocks
     }
 
     pub fn usage(&self) -> FoliageUsage {

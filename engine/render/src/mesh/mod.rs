@@ -7,6 +7,7 @@ mod textures;
 mod upload;
 
 use std::collections::{HashSet, VecDeque};
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Instant;
 
@@ -19,6 +20,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::frame_data::unique_id;
+use crate::pools::MemoryBlock;
 use material::{MaterialBinder, MaterialTextures};
 use upload::{PreparedMesh, PreparedModel, UploadChunks, UploadOp};
 
@@ -68,6 +70,47 @@ impl ModelCache {
         self.uploaded.retain(|_, (model, _)| model.strong_count() > 0);
         self.proxies.retain(|_, (proxy, _)| proxy.strong_count() > 0);
         self.pool.compact(gpu);
+    }
+
+    /// `name` says what a model is called, if that is known.
+    pub fn blocks(
+        &self,
+        pool: &'static str,
+        name: impl Fn(&Model) -> Option<String>,
+    ) -> Vec<MemoryBlock> {
+        let models = self.uploaded.values().filter_map(|(model, submeshes)| {
+            let model = Model::from_data(model.upgrade()?);
+            let unnamed = || format!("a model of {} triangles", model.triangles());
+            Some((name(&model).unwrap_or_else(unnamed), &submeshes[..]))
+        });
+        let proxies = self.proxies.values();
+        let proxies = proxies.map(|(_, mesh)| ("a proxy".to_owned(), std::slice::from_ref(mesh)));
+        let buffers = Vec::from_iter(self.pool.blocks().map(|(buffer, _)| buffer));
+        let mut owners = FxHashMap::default();
+        for (owner, submeshes) in models.chain(proxies) {
+            let parts = submeshes.iter().flat_map(|mesh| {
+                [&mesh.vertices, &mesh.indices].into_iter().chain(&mesh.influences)
+            });
+            for place in parts.map(|part| part.location()) {
+                owners.insert(
+                    (buffers.iter().position(|own| **own == place.buffer), place.range.start),
+                    owner.clone(),
+                );
+            }
+        }
+        let block = |(index, (buffer, mut taken)): (usize, (&wgpu::Buffer, Vec<Range<u64>>))| {
+            taken.sort_by_key(|range| range.start);
+            let owned = |range: Range<u64>| {
+                let owner = owners.remove(&(Some(index), range.start));
+                (range, owner.unwrap_or_else(|| "a model that is coming or going".into()))
+            };
+            MemoryBlock {
+                pool,
+                bytes: buffer.size(),
+                ranges: taken.into_iter().map(owned).collect(),
+            }
+        };
+        self.pool.blocks().enumerate().map(block).collect()
     }
 
     /// Uploads the model at once if it is not there.

@@ -1,6 +1,8 @@
 //! AI level of detail: how much an agent does, by its distance from the nearest viewer. The `[crowd]` table.
 
+use crate::keys::CROWD;
 use rainshadow_core::error::Result;
+use rainshadow_core::fields::Shape;
 use rainshadow_world::World;
 use rainshadow_world::registry::{Field, ReadContext, Section};
 
@@ -52,9 +54,11 @@ impl Default for CrowdSettings {
 
 impl Section for CrowdSettings {
     const KEY: &'static str = "crowd";
+    const SHAPE: Shape = Shape::Table(&[CROWD]);
+    const HELP: &'static str = "The levels of detail of agents";
 
     fn read(field: &Field<'_>, _: &mut ReadContext<'_>) -> Result<Self> {
-        let (table, usual) = (field.table(&["detail", "encounters"])?, Self::default());
+        let (table, usual) = (field.table(CROWD)?, Self::default());
         let detail = table.read("detail", |field| {
             let distances =
                 Some(field.numbers(0.0..=1e7)?).filter(|all: &[f64; 3]| all.is_sorted());

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use rainshadow_core::error::Result;
+use rainshadow_core::fields::Shape;
 use rainshadow_core::geometry::COORDINATES;
 use rainshadow_core::id::{Label, ListIds};
 use rainshadow_world::Motion;
@@ -10,13 +11,10 @@ use rainshadow_world::registry::{Field, ReadContext, Section, Table};
 use super::group::{AgentGroup, HEALTHS, MAX_AGENTS, SCALES, SPEEDS, SPREADS};
 use super::look::Look;
 use crate::agent_id::GroupId;
+use crate::keys::{AGENTS, TRAITS};
 
 const MAX_GROUPS: usize = 65_536;
 const MAX_MODELS: usize = 64;
-const PLACE_KEYS: [&str; 5] = ["name", "position", "lonlat", "above_ground", "goal_lonlat"];
-/// Those that an encounter's group has too.
-pub(crate) const GROUP_KEYS: [&str; 8] =
-    ["count", "spread", "goal", "speed", "model", "gait", "scale", "health"];
 
 pub(crate) struct FiledGroups(pub(super) Vec<(GroupId, AgentGroup)>);
 
@@ -28,9 +26,11 @@ impl FiledGroups {
 
 impl Section for FiledGroups {
     const KEY: &'static str = "agents";
+    const SHAPE: Shape = Shape::List(&Shape::Table(&[AGENTS, TRAITS]));
+    const HELP: &'static str = "Groups of people and animals";
 
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
-        let (items, keys) = (field.list()?, [&PLACE_KEYS[..], &GROUP_KEYS].concat());
+        let (items, keys) = (field.list()?, [AGENTS, TRAITS].concat());
         if let Some(extra) = items.get(MAX_GROUPS) {
             return Err(extra.error(format!("a world has at most {MAX_GROUPS} groups of agents")));
         }

@@ -38,7 +38,7 @@ pub use commands::Order;
 pub(crate) use detail::CrowdSettings;
 pub use detail::Detail;
 pub(crate) use figures::Services;
-pub(crate) use file::{FiledGroups, GROUP_KEYS, read_traits};
+pub(crate) use file::{FiledGroups, read_traits};
 pub(crate) use formation::Formation;
 pub use group::AgentGroup;
 pub use look::Look;

@@ -2,22 +2,20 @@
 
 use glam::DVec3;
 use rainshadow_core::error::Result;
+use rainshadow_core::fields::Key;
+use rainshadow_core::fields::Shape;
 use rainshadow_core::geometry::COORDINATES;
 use rainshadow_world::TimeOfDay;
 use rainshadow_world::registry::{Field, ReadContext, Section, Table};
 
-use crate::agents::{AgentGroup, GROUP_KEYS, read_traits};
+use crate::agents::{AgentGroup, read_traits};
+use crate::keys::{ENCOUNTER, ENCOUNTERED, MARKER, TRAITS};
 
 const MAX_MARKERS: usize = 262_144;
 const MAX_ENCOUNTERS: usize = 4096;
 const MAX_COUNT: f64 = 256.0;
 /// In metres.
 const RADII: std::ops::RangeInclusive<f64> = 0.0..=50.0;
-const MARKER_KEYS: &[&str] = &["name", "position", "lonlat", "above_ground", "tags", "radius"];
-const KEYS: &[&str] = &[
-    "name", "tags", "radius", "time", "weather", "layers", "distance", "cooldown", "chance",
-    "group",
-];
 
 /// A place where something may happen.
 #[derive(Clone, PartialEq)]
@@ -54,7 +52,7 @@ pub(super) struct Encounter {
 pub(crate) struct FiledMarkers(pub(super) Vec<Marker>);
 pub(crate) struct FiledEncounters(pub(super) Vec<Encounter>);
 
-fn tables<'a>(field: &Field<'a>, keys: &[&str], most: usize, what: &str) -> Result<Vec<Table<'a>>> {
+fn tables<'a>(field: &Field<'a>, keys: &[Key], most: usize, what: &str) -> Result<Vec<Table<'a>>> {
     let items = field.list()?;
     match items.get(most) {
         Some(extra) => Err(extra.error(format!("a world has at most {most} {what}"))),
@@ -76,6 +74,8 @@ fn tags(table: &Table<'_>) -> Result<Vec<String>> {
 
 impl Section for FiledMarkers {
     const KEY: &'static str = "markers";
+    const SHAPE: Shape = Shape::List(&Shape::Table(&[MARKER]));
+    const HELP: &'static str = "Places where encounters may begin";
 
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
         let marker = |table: &Table<'_>| {
@@ -83,7 +83,7 @@ impl Section for FiledMarkers {
             let radius = table.number("radius", RADII)?.unwrap_or(5.0);
             Ok(Marker { position: context.position(table)?, tags: tags(table)?, radius })
         };
-        tables(field, MARKER_KEYS, MAX_MARKERS, Self::KEY)?
+        tables(field, MARKER, MAX_MARKERS, Self::KEY)?
             .iter()
             .map(marker)
             .collect::<Result<_>>()
@@ -93,10 +93,12 @@ impl Section for FiledMarkers {
 
 impl Section for FiledEncounters {
     const KEY: &'static str = "encounters";
+    const SHAPE: Shape = Shape::List(&Shape::Table(&[ENCOUNTER]));
+    const HELP: &'static str = "Groups that appear at markers";
 
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
         let mut all = Vec::<Encounter>::new();
-        for table in tables(field, KEYS, MAX_ENCOUNTERS, Self::KEY)? {
+        for table in tables(field, ENCOUNTER, MAX_ENCOUNTERS, Self::KEY)? {
             let own = read(&table, context)?;
             if all.iter().any(|other| other.name == own.name) {
                 return Err(table
@@ -110,8 +112,10 @@ impl Section for FiledEncounters {
 }
 
 fn read(table: &Table<'_>, context: &mut ReadContext<'_>) -> Result<Encounter> {
-    let (name, group) =
-        (table.require("name")?.text()?, table.require("group")?.table(&GROUP_KEYS)?);
+    let (name, group) = (
+        table.require("name")?.text()?,
+        table.require("group")?.table(&[ENCOUNTERED, TRAITS].concat())?,
+    );
     let count = group.read("count", |field| {
         if field.is_number() {
             return Ok([field.integer(1.0..=MAX_COUNT)? as u32; 2]);

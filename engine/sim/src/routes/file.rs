@@ -1,10 +1,12 @@
 //! An object's `route` key.
 
+use crate::keys::ROUTE;
 use std::ops::RangeInclusive;
 
 use glam::{DQuat, DVec2, DVec3};
 use rainshadow_core::codec::{Parsed, Reader, Writer};
 use rainshadow_core::error::Result;
+use rainshadow_core::fields::Shape;
 use rainshadow_core::geometry::COORDINATES;
 use rainshadow_world::Transform;
 use rainshadow_world::registry::{CellData, Component, Field, ReadContext, Table};
@@ -26,9 +28,12 @@ pub(crate) struct FiledRoute {
 
 impl Component for FiledRoute {
     const IS_RESIDENT: bool = true;
+    const SHAPE: Shape = Shape::Table(&[ROUTE]);
+    const HELP: &'static str = "A line that it follows";
+    const SAMPLE: &'static str = "{ points = [[0, 0], [10, 0]] }";
 
     fn read(field: &Field<'_>, _: &mut ReadContext<'_>) -> Result<Self> {
-        let table = field.table(&["points", "speed", "loop"])?;
+        let table = field.table(ROUTE)?;
         let list = table.require("points")?;
         let points = list.list()?;
         if points.len() > MAX_POINTS {

@@ -4,26 +4,13 @@ use std::collections::BTreeMap;
 
 use glam::DQuat;
 use rainshadow_core::error::{Result, unknown};
+use rainshadow_core::fields::Shape;
 use rainshadow_world::registry::{Field, ReadContext, Section, Table};
 
 use super::{Activators, MAX_TRIGGERS, Trigger};
 use crate::event::TriggerId;
+use crate::keys::TRIGGER;
 
-const KEYS: &[&str] = &[
-    "name",
-    "position",
-    "lonlat",
-    "above_ground",
-    "size",
-    "rotation",
-    "radius",
-    "by",
-    "load",
-    "release",
-    "layers_on",
-    "layers_off",
-    "while_inside",
-];
 const ACTIVATORS: [(&str, Activators); 3] =
     [("viewers", Activators::Viewers), ("objects", Activators::Objects), ("all", Activators::All)];
 
@@ -31,13 +18,15 @@ pub(crate) struct FiledTriggers(pub(super) BTreeMap<TriggerId, Trigger>);
 
 impl Section for FiledTriggers {
     const KEY: &'static str = "triggers";
+    const SHAPE: Shape = Shape::List(&Shape::Table(&[TRIGGER]));
+    const HELP: &'static str = "Volumes that load cells and switch layers";
 
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
         let items = field.list()?;
         if let Some(extra) = items.get(MAX_TRIGGERS) {
             return Err(extra.error(format!("a world has at most {MAX_TRIGGERS} triggers")));
         }
-        let tables: Vec<_> = items.iter().map(|item| item.table(KEYS)).collect::<Result<_>>()?;
+        let tables: Vec<_> = items.iter().map(|item| item.table(TRIGGER)).collect::<Result<_>>()?;
         let names = tables.iter().map(|table| table.require("name")?.text());
         let (names, mut all): (Vec<_>, _) = (names.collect::<Result<_>>()?, BTreeMap::new());
         for (table, name) in tables.iter().zip(&names) {

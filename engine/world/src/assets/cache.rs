@@ -27,6 +27,15 @@ use crate::pack::Pack;
 #[derive(Clone, Default)]
 pub(crate) struct DecodedAssets(HashMap<(TypeId, String), CacheEntry>);
 
+impl DecodedAssets {
+    /// Those of one type, each with its name.
+    pub fn all<T: Any>(&self) -> impl Iterator<Item = (&str, &T)> {
+        self.0
+            .iter()
+            .filter_map(|((_, name), (value, _))| Some((name.as_str(), value.downcast_ref()?)))
+    }
+}
+
 type CacheEntry = (Arc<dyn Any + Send + Sync>, Arc<[Access]>);
 
 pub(crate) struct AssetCache {
@@ -49,7 +58,7 @@ impl AssetCache {
         progress: Progress,
         mut earlier: DecodedAssets,
     ) -> Self {
-        earlier.0.retain(|_, (_, files)| files.iter().all(Access::is_current));
+        earlier.0.retain(|_, (_, files)| files.iter().all(|file| source.is_current(file)));
         let (decoded, opaque) = Default::default();
         Self { source, seed, progress, grid: None, earlier, decoded, opaque, mountains: None }
     }

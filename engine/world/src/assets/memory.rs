@@ -1,6 +1,7 @@
 //! Content that the host hands over in memory, in place of files.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rainshadow_asset::import::{Heightmap, HeightmapInfo, MAX_HEIGHTMAP_SIDE};
@@ -15,6 +16,15 @@ pub(crate) struct MemoryAssets {
     pub models: BTreeMap<String, Model>,
 
     pub heightmaps: BTreeMap<String, ([u32; 2], Arc<[f32]>)>,
+    /// What an editor has made of files on disk, by their paths.
+    pub edited: BTreeMap<PathBuf, EditedText>,
+}
+
+#[derive(Clone)]
+pub(crate) struct EditedText {
+    pub text: Arc<str>,
+    /// Stands in for its file's version.
+    pub hash: u64,
 }
 
 impl MemoryAssets {

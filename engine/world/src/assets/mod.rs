@@ -14,7 +14,7 @@ mod versions;
 pub(crate) use cache::{AssetCache, DecodedAssets};
 pub(crate) use lazy_objects::{LazyObjects, WholeObject};
 pub(crate) use masks::read_ends;
-pub(crate) use memory::MemoryAssets;
+pub(crate) use memory::{EditedText, MemoryAssets};
 pub(crate) use rasters::{NamedRasters, read_band, read_crs, read_nodata};
 pub(crate) use source::{FileSource, packed_name};
 pub(crate) use versions::FileVersions;

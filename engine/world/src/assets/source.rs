@@ -25,12 +25,6 @@ pub(crate) struct Access {
     version: Option<u64>,
 }
 
-impl Access {
-    pub fn is_current(&self) -> bool {
-        version(&self.path) == self.version
-    }
-}
-
 pub(crate) struct FileSource {
     folder: PathBuf,
     /// Present if the world may name only the files of one folder.
@@ -101,7 +95,24 @@ impl FileSource {
         // What is fenced off is not followed, and not copied by a save.
         let own = self.pack.is_none().then(|| self.on_disk(name).ok()).flatten();
         let path = own.unwrap_or_else(|| self.folder.clone());
-        Access { name: None, version: if self.is_remote() { None } else { version(&path) }, path }
+        Access {
+            name: None,
+            version: if self.is_remote() { None } else { self.version(&path) },
+            path,
+        }
+    }
+
+    fn version(&self, path: &Path) -> Option<u64> {
+        self.memory.edited.get(path).map(|edited| edited.hash).or_else(|| version(path))
+    }
+
+    pub fn is_current(&self, access: &Access) -> bool {
+        self.version(&access.path) == access.version
+    }
+
+    /// Whether a file is read with no need of the disk.
+    pub fn is_in_memory(&self, name: &str) -> bool {
+        self.memory.files.contains_key(name) || self.memory.edited.contains_key(&self.path(name))
     }
 
     /// Says that the world depends on a file or folder that is read some other way.
@@ -125,7 +136,10 @@ impl FileSource {
         let access = self.access(name);
         let bytes = match &self.pack {
             Some(pack) => pack.read(&packed_name(name)),
-            None => self.on_disk(name).and_then(|path| read_file(&path)),
+            None => self.on_disk(name).and_then(|path| match self.memory.edited.get(&path) {
+                Some(edited) => Ok(edited.text.as_bytes().into()),
+                None => read_file(&path),
+            }),
         };
         self.note_again([Access { name: bytes.is_ok().then(|| name.into()), ..access }].into());
         bytes

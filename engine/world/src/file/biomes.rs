@@ -14,9 +14,11 @@ use rainshadow_core::math::smoothstep;
 use rayon::prelude::*;
 
 use super::foliage::{self, SpeciesEntry};
+use super::lakes;
 use super::vectors::VectorCache;
 use super::{coverage, terrain, weather};
 use crate::assets::{AssetCache, FileSource};
+use crate::keys::{BIOME_FILE, plants::BIOME};
 use crate::outline::Outline;
 use crate::terrain::{MAX_LAYERS, PlacedMask, TerrainData, fbm_noise, narrow_seed, wander};
 use crate::weather::{Climate, Region};
@@ -24,24 +26,6 @@ use crate::weather::{Climate, Region};
 /// The newest format of biome file that this release reads.
 const FORMAT: u32 = 1;
 const MAX_BIOMES: usize = 64;
-const KEYS: &[&str] = &[
-    "name",
-    "biome",
-    "area",
-    "centre",
-    "lonlat",
-    "source",
-    "radius",
-    "blend",
-    "mask",
-    "slope",
-    "slope_blend",
-    "altitude",
-    "altitude_blend",
-    "patches",
-    "layers",
-    "weather",
-];
 /// Along each side of the map of where a biome lies, unless its own mask is finer.
 const MAP_TEXELS: u32 = 512;
 const WEATHER_TRANSITION: Duration = Duration::from_secs(20);
@@ -54,7 +38,7 @@ pub(crate) struct Biome<'a> {
 }
 
 pub(crate) fn open<'a>(root: &Table<'a>, source: &FileSource) -> Result<Vec<Biome<'a>>> {
-    let tables = root.tables("biomes", KEYS)?;
+    let tables = root.tables("biomes", BIOME)?;
     if let Some(extra) = tables.get(MAX_BIOMES) {
         return Err(extra.error(format!("a world has at most {MAX_BIOMES} biomes")));
     }
@@ -92,7 +76,7 @@ pub(crate) fn place<'a>(
     for (index, Biome { placement, document, path }) in biomes.iter().enumerate() {
         let root = Field::root(document, path);
         super::check_format(&root, FORMAT)?;
-        let root = root.table(&["format", "weather", "layers", "foliage"])?;
+        let root = root.table(BIOME_FILE)?;
         root.require("format")?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let name =
@@ -194,10 +178,12 @@ fn map(
     let [slope, altitude] = terrain::read_ranges(table)?;
     let mask = table.read("mask", |field| assets.mask(field))?;
     let blend = table.number("blend", 0.01..=1e5)?.unwrap_or(30.0);
-    let mask = match vectors.of(table, &[], ground)? {
-        Some(selection) => {
-            let outline =
-                Outline::new(selection.polygons(table)?.into_iter().map(|(rings, _)| rings));
+    let outline = match vectors.of(table, &["points"], ground)? {
+        Some(all) => Some(Outline::new(all.polygons(table)?.into_iter().map(|(rings, _)| rings))),
+        None => table.read("points", lakes::read_ring)?.map(|ring| Outline::new([&[ring][..]])),
+    };
+    let mask = match outline {
+        Some(outline) => {
             let within = coverage::mask(&outline, blend, ground.heights.size());
             Some(mask.map(|own| product(&own, &within, |share| share)).unwrap_or(within))
         }

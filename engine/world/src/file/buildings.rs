@@ -12,13 +12,14 @@ use rayon::prelude::*;
 
 use super::derived::{Derived, Structure};
 use super::vectors::{Properties, VectorCache};
+use crate::keys::{
+    self,
+    things::{BUILDING, TAG},
+};
 use crate::outline::area_of;
 use crate::registry::Registry;
 use crate::terrain::{RoadBed, TerrainData};
 
-const KEYS: &[&str] = &["source", "height", "colour", "roof_colour", "pad"];
-/// Those that each building's object takes over.
-const OBJECT_KEYS: &[&str] = &["name", "layers", "group"];
 const MAX_BUILDINGS: usize = 1_000_000;
 /// In metres. A larger polygon is a district, and the source lacks a filter.
 const LONGEST_SIDE: f64 = 3000.0;
@@ -56,7 +57,7 @@ pub(crate) fn read<'a>(
 ) -> Result<Buildings<'a>> {
     let mut found = Buildings::default();
     if !registry.claims(None, "buildings") {
-        found.tables = root.tables("buildings", &[KEYS, OBJECT_KEYS].concat())?;
+        found.tables = root.tables("buildings", &[BUILDING, TAG].concat())?;
     }
     for (index, table) in found.tables.iter().enumerate() {
         table.require("source")?;
@@ -109,7 +110,7 @@ impl Building {
                 .collect(),
             height: properties.number(table, "height", 0.1..=1000.0)?.unwrap_or(USUAL_HEIGHT),
             colours: [colour("colour", &WALLS)?, colour("roof_colour", &ROOFS)?],
-            entries: properties.entries(&table.0, |key| OBJECT_KEYS.contains(&key))?,
+            entries: properties.entries(&table.0, |key| keys::has(TAG, key))?,
         })
     }
 

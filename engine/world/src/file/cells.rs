@@ -5,24 +5,23 @@ use std::collections::BTreeMap;
 use glam::Vec3Swizzles;
 use rainshadow_animation::Animator;
 use rainshadow_core::error::{Result, range_fault};
-use rainshadow_core::fields::Table;
+use rainshadow_core::fields::{Key, Shape, Table};
 use rainshadow_core::geometry::COORDINATES;
 use rainshadow_core::id::{Label, ListIds, ThingId};
 
 use super::derived::Derived;
 use super::families::Families;
-use super::materials::MATERIAL_KEYS;
 use super::misplaced::Misplaced;
 use super::objects::ObjectKeys;
 use super::tags::{Tags, name_of};
-use super::{KEYS, OpenOptions, changes, decals, lights, objects};
+use super::{OpenOptions, changes, decals, lights, objects};
 use crate::assets::WholeObject;
+use crate::keys::{self, ROOT, ground, things};
 use crate::registry::{Columns, KeyReader, ReadContext, Record, Registry};
 use crate::streaming::{CellBuilder, CellEntry, CellStore, DataLayer, Residence, Tag};
 
 /// The built-in lists whose entries go into cells. The registry has the others.
 const LISTS: [&str; 3] = ["objects", "decals", "lights"];
-const TAG_KEYS: &[&str] = &["name", "layers", "group"];
 
 /// Whether the entries of a top-level key go into cells.
 pub(crate) fn is_list(key: &str, registry: &Registry) -> bool {
@@ -30,20 +29,41 @@ pub(crate) fn is_list(key: &str, registry: &Registry) -> bool {
 }
 
 /// Each such list, with the keys that its things have before any component is added.
+pub(super) fn described_lists(
+    registry: &Registry,
+) -> impl Iterator<Item = (&'static str, Vec<Key>)> {
+    let decals = [ground::DECAL, ground::MATERIAL].concat();
+    let keys = [things::FIRST_OBJECT.to_vec(), decals, things::LIGHT.to_vec()];
+    let registered = registry.entries.iter().filter_map(|entry| {
+        let (KeyReader::List { keys, .. }, Shape::Table([described])) =
+            (entry.reader, entry.described.shape)
+        else {
+            return None;
+        };
+        let describe = |name: &&'static str| {
+            let own = described.iter().find(|key| key.name == *name);
+            own.copied().unwrap_or(Key::new(name, Shape::Any, ""))
+        };
+        Some((entry.key, keys.iter().map(describe).collect()))
+    });
+    let all = LISTS.into_iter().zip(keys).chain(registered);
+    all.map(|(list, keys)| (list, [things::TAG, &keys].concat()))
+}
+
+/// The same, by their names.
 pub(super) fn lists(
     registry: &Registry,
 ) -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {
-    let keys =
-        [objects::KEYS.to_vec(), [decals::KEYS, MATERIAL_KEYS].concat(), lights::KEYS.to_vec()];
-    let registered = registry.entries.iter().filter_map(|entry| match entry.reader {
-        KeyReader::List { keys, .. } => Some((entry.key, keys.to_vec())),
-        _ => None,
-    });
-    LISTS
-        .into_iter()
-        .zip(keys)
-        .chain(registered)
-        .map(|(list, keys)| (list, [TAG_KEYS, &keys].concat()))
+    described_lists(registry).map(|(list, keys)| (list, keys::names(&keys)))
+}
+
+/// The keys that a list's things gained after the first release, which give way to a host's own.
+pub(super) fn later_keys(list: &str) -> &'static [Key] {
+    match list {
+        "objects" => things::LATER_OBJECT,
+        "lights" => things::LATER_LIGHT,
+        _ => &[],
+    }
 }
 
 fn label_of<'a>(thing: &Table<'a>) -> Label<'a> {
@@ -68,12 +88,8 @@ fn tables_of<'a>(
     );
     let added = components.map(|entry| entry.key).chain(registry.ignored_in(Some(list)));
     let added = Vec::from_iter(added.filter(|key| !keys.contains(key)));
-    let later = match list {
-        "objects" => objects::LATER_KEYS,
-        "lights" => &["parent"],
-        _ => &[],
-    };
-    let tables = derived.tables(root, list, &[&keys[..], &added, later].concat())?;
+    let later = keys::names(later_keys(list));
+    let tables = derived.tables(root, list, &[&keys[..], &added, &later].concat())?;
     let is_used = |key: &&str| tables.iter().any(|table| table.get(key).is_some());
     let own = Some(list).filter(|list| !tables.is_empty() && registry.is_list(list));
     for key in added.iter().copied().filter(is_used).chain(own) {
@@ -176,7 +192,7 @@ pub(crate) fn read(
 
     let Sorter { context, builder, mut tags, misplaced, .. } = sorter;
     for (key, field) in registry.ignored_in(None).filter_map(|key| Some((key, root.get(key)?))) {
-        if !KEYS.contains(&key) {
+        if !keys::has(ROOT, key) {
             used.insert(key.to_owned(), None);
             field.one_or_more().iter().for_each(|thing| tags.allow_for(thing));
         }
@@ -184,7 +200,7 @@ pub(crate) fn read(
     tags.check_hides(root)?;
     misplaced.finish();
     let mut store = builder.finish(&context.terrain.data.heights, &options.progress);
-    store.keys = used;
+    (store.keys, store.listed_objects) = (used, object_ids.into());
     Ok(store)
 }
 

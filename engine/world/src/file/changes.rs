@@ -7,19 +7,16 @@ use rainshadow_core::error::Result;
 use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::id::ThingId;
 
-use super::objects::LATER_KEYS;
+use crate::keys::things::{CHANGE, LATER_OBJECT};
 use crate::registry::Registry;
-
-pub(super) const TOP_KEYS: [&str; 2] = ["changes", "felled"];
-/// With the later keys of objects, all of which a change may have.
-const KEYS: &[&str] = &["object", "removed", "model", "position", "rotation", "scale", "flags"];
 
 /// An object's name, or `#` and the 16 digits of its id.
 pub(crate) fn reference(field: &Field<'_>) -> Result<ThingId> {
     field.text().map(referred_to)
 }
 
-pub(crate) fn referred_to(text: &str) -> ThingId {
+/// The object that a name, or `#` and an id, stands for.
+pub fn referred_to(text: &str) -> ThingId {
     text.strip_prefix('#').and_then(parse_id).unwrap_or_else(|| ThingId::named("objects", text))
 }
 
@@ -37,7 +34,7 @@ pub(super) fn read<'a>(
     if registry.claims(None, "changes") {
         return Ok(changes);
     }
-    for table in root.tables("changes", &[KEYS, LATER_KEYS].concat())? {
+    for table in root.tables("changes", &[CHANGE, LATER_OBJECT].concat())? {
         let field = table.require("object")?;
         if changes.insert(reference(&field)?, table).is_some() {
             return Err(field.error(format!("an earlier change is also to `{}`", field.text()?)));

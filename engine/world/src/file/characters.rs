@@ -10,11 +10,10 @@ use rainshadow_core::error::Result;
 use rainshadow_core::fields::{BUILT_IN, Field};
 
 use crate::characters::{Character, MAX_GARMENTS, set_usual_feet};
+use crate::keys::things::{ANIMATION, TATTOO};
 use crate::registry::ReadContext;
 
 pub(super) const KEYS: [&str; 5] = ["animation", "morphs", "tattoos", "garments", "cloth"];
-const ANIMATION_KEYS: &[&str] = &["clip", "start", "speed", "from", "feet"];
-const TATTOO_KEYS: &[&str] = &["image", "part", "position", "size", "rotation", "tint", "opacity"];
 
 /// An object that is nothing but cloth.
 pub(super) fn read_cloth(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Character> {
@@ -38,7 +37,7 @@ pub(super) fn read<'a>(
     let table = animation
         .as_ref()
         .filter(|_| short.is_none())
-        .map(|field| field.table(ANIMATION_KEYS))
+        .map(|field| field.table(ANIMATION))
         .transpose()?;
     let key = |key| table.as_ref().and_then(|table| table.get(key));
     let model = match key("from").or_else(|| get("animation.from")) {
@@ -90,7 +89,7 @@ fn name_or_index(field: &Field<'_>) -> Result<NameOrIndex> {
 }
 
 fn tattoo(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Tattoo> {
-    let table = field.table(TATTOO_KEYS)?;
+    let table = field.table(TATTOO)?;
     let image = table.require("image")?;
     let image = match image.text()?.strip_prefix(BUILT_IN) {
         Some(name) => Tattoo::built_in_image(name).map_err(|error| image.cause(error))?,

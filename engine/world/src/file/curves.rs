@@ -8,7 +8,7 @@ use toml_edit::{Array, DocumentMut, Item, Value};
 
 use super::rewrite::rewrite;
 use super::weather_file::parse;
-use crate::weather::{Curve, WeatherCurve};
+use crate::weather::{Curve, WeatherCatalogue, WeatherCurve};
 
 /// Holds a curve to the rules of a file, and returns it as a file would give it.
 pub(crate) fn check(curve: &WeatherCurve) -> Result<Vec<(usize, Curve)>> {
@@ -30,12 +30,7 @@ pub(crate) fn save(
 ) -> Result<()> {
     let template = || match own {
         Some(own) => text_of(&read_file(own)?, own).map(Some),
-        None => Ok(Some(
-            match rainshadow_assets::WEATHERS.iter().find(|(built_in, _)| *built_in == name) {
-                Some((_, text)) => (*text).to_owned(),
-                None => format!("format = 1\ninherits = {}\n", Value::from(name)),
-            },
-        )),
+        None => Ok(Some(template_of(name))),
     };
     rewrite(path, "weather file", template, |mut document| {
         parse(document.to_string().as_bytes(), path)?;
@@ -45,7 +40,29 @@ pub(crate) fn save(
     })
 }
 
-fn put(document: &mut DocumentMut, curve: &WeatherCurve) {
+/// The curves of `weather`, with those of a file's `text` in place of its own.
+pub(crate) fn read(
+    catalogue: &WeatherCatalogue,
+    weather: &str,
+    text: &str,
+    path: &Path,
+) -> Result<Vec<WeatherCurve>> {
+    let index = catalogue.find(weather).map_err(|cause| Error::argument("weather", cause))?;
+    let mut catalogue = catalogue.clone();
+    catalogue.amend(index, parse(text.as_bytes(), path)?.curves)?;
+    Ok(catalogue.curves(index))
+}
+
+/// The text of a new file for a weather that has none.
+pub fn template_of(weather: &str) -> String {
+    match rainshadow_assets::WEATHERS.iter().find(|(built_in, _)| *built_in == weather) {
+        Some((_, text)) => (*text).to_owned(),
+        None => format!("format = 1\ninherits = {}\n", Value::from(weather)),
+    }
+}
+
+/// Replaces a curve's key, and keeps the comments within it.
+pub fn put(document: &mut DocumentMut, curve: &WeatherCurve) {
     // By way of its shortest digits, so that 0.1 is not written 0.10000000149.
     let number = |value: f32| Value::from(value.to_string().parse::<f64>().unwrap_or(f64::NAN));
     let value = |[red, green, blue]: [f32; 3]| match curve.is_colour && [green, blue] != [red; 2] {

@@ -4,14 +4,13 @@ use rainshadow_core::error::Result;
 use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::geometry::COORDINATES;
 
-use super::materials::{self, MATERIAL_KEYS};
+use super::materials;
 use crate::assets::AssetCache;
 use crate::decals::{DECAL_SIZES, Decal, DecalEntry, Scatter};
+use crate::keys::ground::{MATERIAL, SCATTER};
 use crate::lonlat;
 use crate::registry::ReadContext;
 use crate::terrain::TerrainData;
-
-pub(crate) const KEYS: &[&str] = &["mesh", "position", "size", "rotation", "opacity", "order"];
 
 /// The scatter rules, which lie in no cell.
 pub(crate) fn read_scatters(
@@ -19,18 +18,11 @@ pub(crate) fn read_scatters(
     assets: &mut AssetCache,
     ground: &TerrainData,
 ) -> Result<Vec<DecalEntry>> {
-    let keys = [
-        "name", "opacity", "order", "mesh", "density", "size", "slope", "altitude", "mask", "seed",
-    ];
     let entry = |(index, table): (usize, &Table<'_>)| {
         let entry = scatter(index, table, assets)?.into_entry(ground.heights.size());
         entry.map_err(|error| table.error(error))
     };
-    root.tables("scatter", &[&keys, MATERIAL_KEYS].concat())?
-        .iter()
-        .enumerate()
-        .map(entry)
-        .collect()
+    root.tables("scatter", &[SCATTER, MATERIAL].concat())?.iter().enumerate().map(entry).collect()
 }
 
 pub(super) fn order(table: &Table<'_>) -> Result<i32> {

@@ -4,17 +4,15 @@ use std::collections::HashSet;
 
 use glam::{DVec3, Vec3Swizzles};
 use rainshadow_core::error::Result;
+use rainshadow_core::fields::Shape;
 use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::id::{Label, ListIds, ThingId};
 use toml_edit::{Array, value};
 
 use super::changes::{reference, referred_to};
 use crate::effects::{Emitter, EmitterKind, FileEmitter, MAX_EMITTERS};
+use crate::keys::things::EMITTER;
 use crate::registry::{ReadContext, Registry, Section};
-
-/// Besides those of the numbers that override a preset.
-const KEYS: [&str; 8] =
-    ["name", "kind", "position", "lonlat", "above_ground", "parent", "direction", "colour"];
 
 pub(super) fn register(registry: Registry) -> Registry {
     registry.section::<Emitters>()
@@ -24,10 +22,10 @@ pub(crate) struct Emitters(pub Vec<FileEmitter>);
 
 impl Section for Emitters {
     const KEY: &'static str = "emitters";
+    const SHAPE: Shape = Shape::List(&Shape::Table(&[EMITTER]));
+    const HELP: &'static str = "Fire, smoke, sparks and dust";
 
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
-        let mut blank = Emitter::new(EmitterKind::Fire, DVec3::ZERO);
-        let keys = [&KEYS[..], &blank.overrides.entries().map(|(key, ..)| key)].concat();
         let items = field.list()?;
         if let Some(extra) = items.get(MAX_EMITTERS) {
             return Err(
@@ -36,7 +34,7 @@ impl Section for Emitters {
         }
         let (mut names, mut unnamed) = (HashSet::new(), ListIds::new(Self::KEY, []));
         let read_one = |item: &Field<'_>| {
-            let table = item.table(&keys)?;
+            let table = item.table(EMITTER)?;
             let emitter = read(&table, context)?;
             let id = match table.read("name", Field::text)? {
                 Some(name) if !names.insert(name.to_owned()) => {

@@ -9,32 +9,9 @@ use rainshadow_core::fields::{Field, Table};
 use super::terrain::read_patches;
 use crate::assets::AssetCache;
 use crate::foliage::{Affinity, Appearance, MAX_SPECIES, Species, SpeciesSet, dependents_first};
+use crate::keys::plants::{NEAR, SPECIES};
 use crate::terrain::{PlacedMask, TerrainData};
 
-const KEYS: &[&str] = &[
-    "name",
-    "model",
-    "density",
-    "spacing",
-    "scale",
-    "tilt",
-    "follows_slope",
-    "slope",
-    "altitude",
-    "layers",
-    "mask",
-    "mask_area",
-    "patches",
-    "wild",
-    "near",
-    "shore",
-    "clearance",
-    "tint",
-    "sway",
-    "ground_colour",
-    "distance",
-    "casts_shadow",
-];
 /// The most candidates that the rules of affinity may call for around one point.
 const MAX_CANDIDATES: f64 = 250_000.0;
 /// The most candidates of one species around a camera.
@@ -54,7 +31,7 @@ pub(crate) fn entries<'a>(
     mask: Option<&PlacedMask>,
 ) -> Result<Vec<SpeciesEntry<'a>>> {
     let entry = |table| SpeciesEntry { table, prefix: prefix.to_owned(), mask: mask.cloned() };
-    Ok(parent.tables("foliage", KEYS)?.into_iter().map(entry).collect())
+    Ok(parent.tables("foliage", SPECIES)?.into_iter().map(entry).collect())
 }
 
 pub(crate) fn read(
@@ -178,7 +155,7 @@ fn read_species(
         .flat_map(Field::one_or_more)
         .map(|layer| find("layer", &layer, prefix, &layer_names))
         .collect::<Result<_>>()?;
-    let near = table.tables("near", &["species", "min", "max"])?;
+    let near = table.tables("near", NEAR)?;
 
     let scale = span("scale", 0.001..=1000.0, [0.8, 1.2])?;
     let size = f64::from(model.size() * scale[1]);

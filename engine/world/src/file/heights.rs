@@ -10,6 +10,7 @@ use rainshadow_core::error::{Result, range_fault};
 use rainshadow_core::fields::{Field, Table};
 
 use crate::assets::{AssetCache, read_band, read_crs, read_nodata};
+use crate::keys::ground::RAW;
 use crate::pack::StoredHeights;
 use crate::terrain::tiles::HeightScale;
 use crate::terrain::{HEIGHTS, Heightfield, TERRAIN_SIDES};
@@ -223,7 +224,7 @@ fn guess_heights(
 }
 
 fn raw_layout(terrain: &Table<'_>) -> Result<RawLayout> {
-    let Some(table) = terrain.table("raw", &["size", "type", "byte_order"])? else {
+    let Some(table) = terrain.table("raw", RAW)? else {
         return Ok(RawLayout::default());
     };
     let samples = [

@@ -61,6 +61,9 @@ impl Input {
 
     pub fn open(path: &Path, options: &OpenOptions) -> Result<Self> {
         let folder = path.parent().unwrap_or(Path::new(""));
+        if let Some(text) = options.memory.edited.get(path) {
+            return Ok(Self::from_text(path, &*text.text, folder, options));
+        }
         if stage::is_model(path) {
             return Ok(Self {
                 is_bare: true,
@@ -132,7 +135,7 @@ impl Input {
             (None, Some(_)) => self.source.read_text(name),
             (None, None) => {
                 self.source.note(name);
-                if !self.source.memory.files.contains_key(name) {
+                if !self.source.is_in_memory(name) {
                     check_size(&self.source.on_disk(name)?)?;
                 }
                 self.source.read_text(name)

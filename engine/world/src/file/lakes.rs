@@ -4,13 +4,15 @@
 
 use glam::{DVec2, UVec2};
 use rainshadow_core::error::{Error, Result};
-use rainshadow_core::geometry::Area;
+use rainshadow_core::fields::Field;
+use rainshadow_core::geometry::{Area, COORDINATES};
 
 use crate::outline::{Outline, clip_line};
 use crate::terrain::TerrainData;
 
 /// In the box around one lake.
 const MAX_SAMPLES: u64 = 1 << 26;
+const MAX_CORNERS: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shore {
@@ -26,6 +28,23 @@ struct LakeGrid {
     first: UVec2,
     count: UVec2,
     samples: Vec<Shore>,
+}
+
+/// The `points` of an outline, as a ring that ends where it begins.
+pub(super) fn read_ring(field: &Field<'_>) -> Result<Vec<DVec2>> {
+    let items = field.list()?;
+    if items.len() > MAX_CORNERS {
+        return Err(field.error(format!("an outline has at most {MAX_CORNERS} points")));
+    }
+    let corners = items.iter().map(|item| item.numbers(COORDINATES).map(DVec2::from));
+    let mut ring = corners.collect::<Result<Vec<_>>>()?;
+    ring.extend(ring.first().copied());
+    ring.dedup();
+    let encloses =
+        ring.windows(2).any(|ends| (ends[0] - ring[0]).perp_dot(ends[1] - ring[0]) != 0.0);
+    encloses
+        .then_some(ring)
+        .ok_or_else(|| field.error("an outline has three points or more, not all in a line"))
 }
 
 /// The height that a tenth of its shore is below. `None` if no shore is on the terrain.

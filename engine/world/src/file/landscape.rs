@@ -10,6 +10,7 @@ use rainshadow_core::fields::{Field, Table};
 
 use super::land_cover;
 use crate::assets::AssetCache;
+use crate::keys::ground::LANDSCAPE;
 use crate::terrain::HEIGHTS;
 
 const PATH: &str = "built-in landscape";
@@ -57,11 +58,8 @@ impl Landscape {
     ) -> Result<Option<Self>> {
         let (field, cover) = (terrain.get("landscape"), terrain.get("land_cover"));
         let is_table = |field: &&Field<'_>| field.text().is_err();
-        let table = field
-            .as_ref()
-            .filter(is_table)
-            .map(|field| field.table(&["climate", "tree_line", "snow_line"]))
-            .transpose()?;
+        let table =
+            field.as_ref().filter(is_table).map(|field| field.table(LANDSCAPE)).transpose()?;
         let [temperate, tropical, arid] = rainshadow_assets::LANDSCAPES;
         let usual = if site.latitude.is_some_and(|latitude| latitude.abs() < TROPICS) {
             tropical

@@ -6,9 +6,6 @@ use rainshadow_core::fields::{Field, Table};
 use crate::lights::{Light, PunctualLight};
 use crate::registry::ReadContext;
 
-pub(crate) const KEYS: &[&str] =
-    &["position", "above_ground", "intensity", "colour", "range", "direction", "angle", "shadows"];
-
 pub(crate) fn read(table: &Table<'_>, context: &ReadContext<'_>) -> Result<PunctualLight> {
     let candelas = table.number("intensity", 0.0..=1e9)?.unwrap_or(100.0);
     let mut light = Light::new(context.position(table)?, candelas);

@@ -7,11 +7,9 @@ use rainshadow_core::fields::{BUILT_IN, Field, Table};
 
 use super::folder::{Role, role};
 use crate::assets::AssetCache;
+use crate::keys::ground::CHANNEL;
 
-pub(crate) const MATERIAL_KEYS: &[&str] =
-    &["material", "albedo", "normal", "normal_convention", "roughness", "height"];
-
-/// Reads [`MATERIAL_KEYS`] and `opacity`. Maps named beside `material` replace its own.
+/// Reads the keys of a material and `opacity`. Maps named beside `material` replace its own.
 pub(crate) fn read(table: &Table<'_>, assets: &mut AssetCache) -> Result<Material> {
     let conventions = [("opengl", false), ("directx", true)];
     let is_directx =
@@ -60,7 +58,7 @@ fn scalar(field: &Field<'_>, assets: &mut AssetCache) -> Result<Channel> {
     if let Ok(name) = field.file_name() {
         return Ok(Channel::red(assets.texture(field, &name, None)?));
     }
-    let table = field.table(&["file", "channel", "invert"])?;
+    let table = field.table(CHANNEL)?;
     let index = table
         .read("channel", |field| field.choice(&[("r", 0), ("g", 1), ("b", 2), ("a", 3)]))?
         .unwrap_or(0);
@@ -116,4 +114,9 @@ fn from_folder(
         height: find(&[(Role::Height, 0), (Role::AlbedoAndHeight, 3)])?,
         opacity: find(&[(Role::Opacity, 0)])?,
     })
+}
+
+/// Whether a file in a folder of maps is named as its albedo.
+pub fn is_albedo(name: &str) -> bool {
+    matches!(role(name), Some(Role::Albedo | Role::AlbedoAndHeight))
 }

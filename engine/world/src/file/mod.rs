@@ -8,9 +8,10 @@ pub(crate) mod cells;
 pub(crate) mod changes;
 mod characters;
 mod coverage;
-mod curves;
+pub(crate) mod curves;
 pub(crate) mod decals;
 pub(crate) mod derived;
+pub(crate) mod description;
 pub(crate) mod emitters;
 mod families;
 mod folder;
@@ -24,12 +25,12 @@ mod land_cover;
 mod landscape;
 mod lengths;
 mod lights;
-mod materials;
+pub(crate) mod materials;
 mod misplaced;
 pub(crate) mod objects;
 mod options;
 pub(crate) mod paths;
-mod rewrite;
+pub(crate) mod rewrite;
 pub(crate) mod settings;
 mod shots;
 pub(crate) mod sky;
@@ -49,6 +50,7 @@ pub(crate) mod write;
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::fields::{Field, Table};
 
+use crate::keys::{self, LATER_ROOT, ROOT};
 use crate::registry::{KeyReader, Registry};
 
 pub(crate) use curves::{check as check_curve, save as save_curves};
@@ -59,29 +61,6 @@ pub use world_source::WorldSource;
 
 /// The newest format that this release reads.
 const FORMAT: u32 = 1;
-
-/// The built-in top-level keys. The registry has the others.
-const KEYS: &[&str] = &[
-    "format",
-    "seed",
-    "terrain",
-    "decals",
-    "splines",
-    "scatter",
-    "objects",
-    "sky",
-    "render",
-    "lights",
-    "weather",
-    "foliage",
-    "biomes",
-    "strokes",
-    "water",
-    "rivers",
-    "streaming",
-    "layers",
-    "include",
-];
 
 /// The version comes before all else: a newer file's keys are not mistakes.
 fn check_format(root: &Field<'_>, newest: u32) -> Result<()> {
@@ -102,11 +81,10 @@ pub(crate) fn root<'a>(document: &Field<'a>, registry: &Registry) -> Result<Tabl
         .entries
         .iter()
         .filter(|entry| !matches!(entry.reader, KeyReader::Component { .. }));
-    let keys = KEYS
+    let keys = ROOT
         .iter()
-        .copied()
-        .chain(changes::TOP_KEYS)
-        .chain(["buildings", "paths"])
+        .chain(LATER_ROOT)
+        .map(|key| key.name)
         .chain(registered.map(|entry| entry.key))
         .chain(registry.ignored_in(None));
     let root = document.table(&Vec::from_iter(keys))?;
@@ -123,7 +101,7 @@ fn check_registry(registry: &Registry) -> Result<()> {
             _ => false,
         };
         let is_claimed = registry.entries[..index].iter().any(|other| other.key == entry.key);
-        if is_built_in || is_claimed || KEYS.contains(&entry.key) {
+        if is_built_in || is_claimed || keys::has(ROOT, entry.key) {
             return Err(Error::argument(
                 "registry",
                 format!("the key `{}` is already taken", entry.key),

@@ -9,34 +9,10 @@ use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::id::ThingId;
 
 use super::characters;
+use crate::keys::{self, things::LATER_OBJECT};
 use crate::objects::{EMISSIONS, Flags, Object, ObjectInstance, TINTS, Transform};
 use crate::registry::{ReadContext, Registry, pose};
 
-pub(super) const KEYS: &[&str] = &[
-    "model",
-    "position",
-    "above_ground",
-    "rotation",
-    "scale",
-    "flags",
-    "casts_shadow",
-    "blocks_rain",
-    "clears_plants",
-    "ground_blend",
-];
-/// Those that came after the first release, which a host may have registered for itself.
-pub(super) const LATER_KEYS: &[&str] = &[
-    "tint",
-    "emission",
-    "visible",
-    "parent",
-    "joint",
-    "animation",
-    "morphs",
-    "tattoos",
-    "garments",
-    "cloth",
-];
 pub(crate) const FLAGS: [(&str, Flags); 5] = [
     ("moving", Flags::MOVING),
     ("dry", Flags::DRY),
@@ -59,7 +35,8 @@ impl<'t, 'a> ObjectKeys<'t, 'a> {
     }
 
     pub fn get(self, key: &str) -> Option<Field<'a>> {
-        let is_hosts = || LATER_KEYS.contains(&key) && self.registry.claims(Some("objects"), key);
+        let is_hosts =
+            || keys::has(LATER_OBJECT, key) && self.registry.claims(Some("objects"), key);
         let changed = self.change.and_then(|change| change.get(key));
         changed.or_else(|| self.own.get(key).filter(|_| !is_hosts()))
     }

@@ -11,25 +11,11 @@ use crate::camera::{FIELDS_OF_VIEW, Projection};
 use crate::camera_path::{
     CameraKey, CameraPath, Chase, LONGEST_PATH, OVER_TREES, clearance_at, keys_along,
 };
+use crate::keys::scene::{CHASE, PATH, PATH_KEY};
 use crate::lonlat;
 use crate::registry::ReadContext;
 use crate::terrain::TerrainData;
 
-const KEYS: &[&str] = &["name", "keys", "source", "clearance", "ease", "fov", "time", "weather"];
-/// Those of a path that follows a `source`.
-const CHASE_KEYS: &[&str] = &["height", "speed", "seconds"];
-const KEY_KEYS: &[&str] = &[
-    "at",
-    "shot",
-    "camera",
-    "lonlat",
-    "look_at",
-    "look_at_lonlat",
-    "above_ground",
-    "fov",
-    "time",
-    "weather",
-];
 /// Between keys that do not say when they are, in seconds.
 const USUAL_SPAN: f64 = 5.0;
 /// How far ahead a key looks if nothing says at what, in metres.
@@ -45,7 +31,7 @@ pub(crate) fn read(
 ) -> Result<Paths> {
     let mut paths = Vec::<CameraPath>::new();
     for item in field.list()? {
-        let table = item.table(&[KEYS, CHASE_KEYS].concat())?;
+        let table = item.table(&[PATH, CHASE].concat())?;
         let name = table.require("name")?.text()?;
         if paths.iter().any(|path| path.name == name) {
             return Err(table
@@ -67,7 +53,7 @@ pub(crate) fn read(
                 path
             }
             (None, Some(keys)) => {
-                if let Some(stray) = CHASE_KEYS.iter().find_map(|key| table.get(key)) {
+                if let Some(stray) = CHASE.iter().find_map(|key| table.get(key.name)) {
                     return Err(
                         stray.error("it is for a path with a `source`; each of `keys` has an `at`")
                     );
@@ -132,7 +118,7 @@ fn read_keys(
     let (ground, shots) = (&context.terrain.data, shots.map_or(&[][..], |Shots(all)| all));
     let (mut keys, mut aimless) = (Vec::<CameraKey>::new(), Vec::new());
     for item in field.list()? {
-        let table = item.table(KEY_KEYS)?;
+        let table = item.table(PATH_KEY)?;
         let shot = table.read("shot", |field| {
             let (name, names) =
                 (field.text()?, Vec::from_iter(shots.iter().map(|shot| &*shot.name)));

@@ -25,18 +25,23 @@ pub(crate) fn rewrite(
     if !document.contains_key("format") {
         return Err(is_not());
     }
-    let mut text = edit(document)?;
-    if bytes.windows(2).any(|pair| pair == b"\r\n") {
+    let encoded = encode_like(&bytes, edit(document)?);
+    replace_file(path, |file| file.write_all(&encoded).in_file(path))
+}
+
+/// Text in the encoding and with the endings of lines that `original` has.
+pub fn encode_like(original: &[u8], mut text: String) -> Vec<u8> {
+    let has = |ending: &[u8]| original.windows(ending.len()).any(|bytes| bytes == ending);
+    if has(b"\r\n") || has(b"\r\0\n") {
         text = text.replace('\n', "\r\n");
     }
     let wide = |order: fn(u16) -> [u8; 2]| {
         [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(order).collect()
     };
-    let encoded: Vec<u8> = match bytes[..] {
+    match original {
         [0xFF, 0xFE, ..] => wide(u16::to_le_bytes),
         [0xFE, 0xFF, ..] => wide(u16::to_be_bytes),
         [0xEF, 0xBB, 0xBF, ..] => format!("\u{feff}{text}").into(),
         _ => text.into(),
-    };
-    replace_file(path, |file| file.write_all(&encoded).in_file(path))
+    }
 }

@@ -3,46 +3,12 @@
 use rainshadow_core::error::Result;
 use rainshadow_core::fields::{Field, Table};
 
+use crate::keys::scene::{RENDER, SHADOWS, VIRTUAL_TEXTURE};
 use crate::settings::{self, Compression, Quality, Settings};
-
-const KEYS: &[&str] = &[
-    "anisotropy",
-    "shadows",
-    "vt",
-    "taa",
-    "bloom",
-    "ao",
-    "gi",
-    "gi_cascades",
-    "reflections",
-    "rough_reflections",
-    "parallax",
-    "clouds",
-    "cloud_steps",
-    "cloud_pixel",
-    "fog",
-    "volumetric_fog",
-    "lights",
-    "lamp_shadows",
-    "sea_cascades",
-    "exposure",
-    "tone_map",
-    "local_tone_map",
-    "grade",
-    "aperture",
-    "focus",
-    "motion_blur",
-    "dither",
-    "flashes",
-    "foliage_distance",
-    "foliage_detail",
-    "impostor_depth",
-    "grass_blades",
-];
 
 pub(crate) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
     let mut settings = Settings::preset(quality);
-    let Some(render) = root.table("render", KEYS)? else { return Ok(settings) };
+    let Some(render) = root.table("render", RENDER)? else { return Ok(settings) };
     let count = |table: &Table<'_>, key, range, value: &mut u32| -> Result<()> {
         *value =
             table.read(key, |field| field.integer(range))?.map_or(*value, |count| count as u32);
@@ -95,15 +61,14 @@ pub(crate) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
             None => None,
         };
     }
-    if let Some(table) = render.table("shadows", &["cascades", "resolution", "distance", "far"])? {
+    if let Some(table) = render.table("shadows", SHADOWS)? {
         let shadows = &mut settings.shadows;
         count(&table, "cascades", settings::CASCADES, &mut shadows.cascades)?;
         count(&table, "resolution", settings::SHADOW_RESOLUTION, &mut shadows.resolution)?;
         shadows.far = table.read("far", Field::boolean)?.unwrap_or(shadows.far);
         shadows.distance = table.number("distance", settings::SHADOW_DISTANCE)?;
     }
-    let keys = ["enabled", "texels_per_metre", "cache_mib", "compression", "pages_per_frame"];
-    if let Some(table) = render.table("vt", &keys)? {
+    if let Some(table) = render.table("vt", VIRTUAL_TEXTURE)? {
         let vt = &mut settings.vt;
         let compressions =
             [("auto", Compression::Auto), ("bc", Compression::Bc), ("none", Compression::None)];

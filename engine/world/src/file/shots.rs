@@ -5,9 +5,11 @@ use std::time::Duration;
 use glam::DVec3;
 use rainshadow_core::error::Result;
 use rainshadow_core::fields::Field;
+use rainshadow_core::fields::Shape;
 
 use super::misplaced::check_view;
 use crate::camera::{Camera, FIELDS_OF_VIEW, Shot};
+use crate::keys::scene::SHOT;
 use crate::registry::{ReadContext, Section};
 use crate::weather::LONGEST_STEP;
 
@@ -18,24 +20,14 @@ pub(crate) struct Shots(pub Vec<Shot>);
 
 impl Section for Shots {
     const KEY: &'static str = "shots";
+    const SHAPE: Shape = Shape::List(&Shape::Table(&[SHOT]));
+    const HELP: &'static str = "Views, each with its time and weather";
 
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self> {
         let (terrain, catalogue) = (context.terrain(), context.weathers);
-        let keys = [
-            "name",
-            "camera",
-            "lonlat",
-            "look_at",
-            "look_at_lonlat",
-            "above_ground",
-            "fov",
-            "time",
-            "weather",
-            "seconds",
-        ];
         let mut shots = Vec::<Shot>::new();
         for shot in field.list()? {
-            let table = shot.table(&keys)?;
+            let table = shot.table(SHOT)?;
             let name = table.require("name")?.text()?.to_owned();
             if shots.iter().any(|shot| shot.name == name) {
                 return Err(table

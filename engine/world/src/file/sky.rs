@@ -4,11 +4,9 @@ use rainshadow_core::clock::{Clock, Date, TIME_SCALES, TimeOfDay};
 use rainshadow_core::error::Result;
 use rainshadow_core::fields::{Field, Table};
 
+use crate::keys::scene::{SKY, SUN};
 use crate::sky::{Sky, Sun};
 use crate::weather::WeatherCatalogue;
-
-const KEYS: &[&str] =
-    &["latitude", "longitude", "date", "utc_offset", "time", "time_scale", "weather", "sun"];
 
 pub(crate) fn read(root: &Table<'_>) -> Result<Sky> {
     let mut sky = Sky {
@@ -19,12 +17,12 @@ pub(crate) fn read(root: &Table<'_>) -> Result<Sky> {
         fixed_sun: None,
         true_north: 0.0,
     };
-    let Some(table) = root.table("sky", KEYS)? else { return Ok(sky) };
+    let Some(table) = root.table("sky", SKY)? else { return Ok(sky) };
     sky.latitude = table.number("latitude", -90.0..=90.0)?.unwrap_or(sky.latitude);
     sky.longitude = table.number("longitude", -180.0..=180.0)?.unwrap_or(sky.longitude);
     sky.utc_offset = table.number("utc_offset", -14.0..=14.0)?.unwrap_or(time_zone(sky.longitude));
     sky.date = table.read("date", Field::parse)?.unwrap_or(sky.date);
-    if let Some(sun) = table.table("sun", &["elevation", "azimuth"])? {
+    if let Some(sun) = table.table("sun", SUN)? {
         sky.fixed_sun = Some(Sun {
             elevation: sun.number("elevation", -90.0..=90.0)?.unwrap_or(45.0),
             azimuth: sun.number("azimuth", -360.0..=360.0)?.unwrap_or(180.0).rem_euclid(360.0),

@@ -8,17 +8,14 @@ use rainshadow_core::fields::{Field, Table};
 use super::bridges::{self, Bridges};
 use super::decals::order;
 use super::lengths::LengthLimit;
-use super::materials::{self, MATERIAL_KEYS};
+use super::materials;
 use super::vectors::{Properties, Selection, VectorCache};
 use crate::assets::AssetCache;
 use crate::decals::{DECAL_SIZES, DecalEntry, Spline};
+use crate::keys::ground::{MATERIAL, SPLINE};
 use crate::terrain::TerrainData;
 use crate::water::WaterBodies;
 
-const KEYS: &[&str] = &[
-    "name", "opacity", "order", "points", "lonlat", "source", "follows", "offset", "width",
-    "repeat", "softness", "level", "shoulder", "bridge",
-];
 /// Those that give a spline its course.
 const COURSE_KEYS: [&str; 3] = ["points", "lonlat", "source"];
 
@@ -34,7 +31,7 @@ pub(crate) fn read<'a>(
     vectors: &VectorCache,
     (ground, waters): (&TerrainData, &WaterBodies),
 ) -> Result<(Vec<DecalEntry>, Vec<Bridges<'a>>)> {
-    let tables = root.tables("splines", &[KEYS, MATERIAL_KEYS].concat())?;
+    let tables = root.tables("splines", &[SPLINE, MATERIAL].concat())?;
     let selections = tables.iter().map(|table| vectors.of(table, &["points", "lonlat"], ground));
     let selections: Vec<_> = selections.collect::<Result<_>>()?;
     let leaders = leaders(&tables)?;

@@ -5,26 +5,12 @@ use std::time::Duration;
 use rainshadow_core::error::Result;
 use rainshadow_core::fields::{Field, Table};
 
+use crate::keys::scene::{DATA_LAYER, STREAMING};
 use crate::streaming::{CellShape, DataLayer, Grid, MAX_DATA_LAYERS, StreamingRules};
-
-pub(super) const LAYER_KEYS: &[&str] = &["name", "on", "distance", "hides"];
-
-const RULE_KEYS: &[&str] = &[
-    "budget_mib",
-    "max_objects",
-    "cell_size",
-    "cell_shape",
-    "radius",
-    "look_ahead",
-    "margin",
-    "delay",
-    "proxy_pixels",
-    "frame_ms",
-];
 
 pub(crate) fn read_rules(root: &Table<'_>) -> Result<StreamingRules> {
     let usual = StreamingRules::default();
-    let Some(table) = root.table("streaming", RULE_KEYS)? else { return Ok(usual) };
+    let Some(table) = root.table("streaming", STREAMING)? else { return Ok(usual) };
     let shapes = [("square", CellShape::Square), ("hexagon", CellShape::Hexagon)];
     Ok(StreamingRules {
         grid: Grid {
@@ -52,7 +38,7 @@ pub(crate) fn read_rules(root: &Table<'_>) -> Result<StreamingRules> {
 
 pub(crate) fn read_layers(root: &Table<'_>) -> Result<Vec<DataLayer>> {
     let mut layers = Vec::<DataLayer>::new();
-    for table in root.tables("layers", LAYER_KEYS)? {
+    for table in root.tables("layers", DATA_LAYER)? {
         let name = table.require("name")?;
         if layers.len() == MAX_DATA_LAYERS {
             return Err(name.error(format!("a world has at most {MAX_DATA_LAYERS} data layers")));

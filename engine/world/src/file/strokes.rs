@@ -14,11 +14,12 @@ use super::WorldSource;
 use super::input::bare_heightmap;
 use super::rewrite::rewrite;
 use crate::assets::AssetCache;
-use crate::brush::{Brush, Dab, DabChanges, survivors};
+use crate::brush::{Brush, Dab, DabChanges, NOISE_SIZES, survivors};
+use crate::keys::{
+    self,
+    ground::{BRUSH, BRUSHES, STROKE},
+};
 use crate::terrain::HEIGHTS;
-
-const KEYS: &[&str] = &["brush", "centre", "radius", "strength"];
-const BRUSH_KEYS: &[&str] = &["species", "layer", "height", "material", "rotation"];
 
 /// Hands each dab to `add`, with the material that it names.
 pub(crate) fn read(
@@ -48,11 +49,11 @@ fn read_dabs<'a>(root: &Table<'a>) -> Result<Vec<(Table<'a>, Dab)>> {
         };
         Ok((table, dab))
     };
-    root.tables("strokes", &[KEYS, BRUSH_KEYS].concat())?.into_iter().map(read).collect()
+    root.tables("strokes", &[STROKE, BRUSH].concat())?.into_iter().map(read).collect()
 }
 
 fn read_brush(table: &Table<'_>) -> Result<Brush> {
-    let names = ["plants", "layer", "raise", "smooth", "flatten", "decal"].map(|name| (name, name));
+    let names = BRUSHES.map(|name| (name, name));
     let text = |key| Ok::<_, Error>(table.require(key)?.text()?.to_owned());
     let (brush, own): (_, &[&str]) = match table.read("brush", |field| field.choice(&names))? {
         Some("layer") => (Brush::Layer(text("layer")?), &["layer"]),
@@ -60,13 +61,21 @@ fn read_brush(table: &Table<'_>) -> Result<Brush> {
         Some("smooth") => (Brush::Smooth, &[]),
         Some("flatten") => (Brush::Flatten(table.require("height")?.number(HEIGHTS)?), &["height"]),
         Some("decal") => (Brush::Decal(text("material")?), &["material", "rotation"]),
+        Some("hole") => (Brush::Hole, &[]),
+        Some("ramp") => {
+            let height = table.require("height")?.number(HEIGHTS)?;
+            let to = table.require("to")?.numbers(COORDINATES)?.into();
+            (Brush::Ramp(height, to), &["height", "to"])
+        }
+        Some("noise") => (Brush::Noise(table.require("size")?.number(NOISE_SIZES)?), &["size"]),
+        Some("erode") => (Brush::Erode, &[]),
         _ => (Brush::Plants(table.read("species", Field::text)?.map(Into::into)), &["species"]),
     };
-    table.0.table(&[KEYS, own].concat())?;
+    table.0.table(&[&keys::names(STROKE), own].concat())?;
     Ok(brush)
 }
 
-fn to_table(dab: &Dab) -> toml_edit::Table {
+pub(crate) fn to_table(dab: &Dab) -> toml_edit::Table {
     let mut table = toml_edit::Table::new();
     match &dab.brush {
         Brush::Plants(species) => table.extend(species.as_ref().map(|name| ("species", name))),
@@ -76,6 +85,17 @@ fn to_table(dab: &Dab) -> toml_edit::Table {
         Brush::Flatten(height) => {
             table["brush"] = value("flatten");
             table["height"] = value(*height);
+        }
+        Brush::Hole => table["brush"] = value("hole"),
+        Brush::Erode => table["brush"] = value("erode"),
+        Brush::Ramp(height, to) => {
+            table["brush"] = value("ramp");
+            table["height"] = value(*height);
+            table["to"] = value(toml_edit::Array::from_iter(to.to_array()));
+        }
+        Brush::Noise(size) => {
+            table["brush"] = value("noise");
+            table["size"] = value(*size);
         }
         Brush::Decal(name) => {
             table.extend([("brush", "decal"), ("material", name)]);

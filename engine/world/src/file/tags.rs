@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rainshadow_core::error::{Result, unknown};
 use rainshadow_core::fields::{Field, Table};
 
-use super::streaming::LAYER_KEYS;
+use crate::keys::scene::DATA_LAYER;
 use crate::streaming::{DataLayer, Tag};
 
 /// Any value may stand for a name, but only text can be referred to.
@@ -41,7 +41,7 @@ impl<'a> Tags<'a> {
 
     /// Fails if a layer hides a name that nothing has.
     pub fn check_hides(&self, root: &Table<'_>) -> Result<()> {
-        for table in root.tables("layers", LAYER_KEYS)? {
+        for table in root.tables("layers", DATA_LAYER)? {
             for field in table.get("hides").iter().flat_map(Field::one_or_more) {
                 let name = field.text()?;
                 if !self.hiders[name].1 {

@@ -9,46 +9,11 @@ use rainshadow_core::fields::{Field, Table, document};
 use super::heights::{self, ParsedHeights};
 use super::imagery::{self, NamedImagery};
 use super::landscape::{Landscape, Site};
-use super::materials::{self, MATERIAL_KEYS};
+use super::materials;
 use crate::assets::AssetCache;
+use crate::keys::ground::{LAYER, MATERIAL, PATCHES, TERRAIN};
 use crate::pack::StoredHeights;
 use crate::terrain::{BlendRange, MAX_LAYERS, Patches, Terrain, TerrainLayer, narrow_seed};
-
-const KEYS: &[&str] = &[
-    "heightmap",
-    "size",
-    "height_range",
-    "height_unit",
-    "raw",
-    "encoding",
-    "band",
-    "crs",
-    "nodata",
-    "exaggeration",
-    "budget_mib",
-    "relief",
-    "horizon",
-    "landscape",
-    "land_cover",
-    "layers",
-    "splat",
-    "holes",
-    "imagery",
-];
-const LAYER_KEYS: &[&str] = &[
-    "name",
-    "repeat",
-    "tint",
-    "anti_tiling",
-    "variation",
-    "slope",
-    "slope_blend",
-    "altitude",
-    "altitude_blend",
-    "patches",
-    "mask",
-    "weight",
-];
 
 pub(crate) struct ParsedTerrain<'a> {
     pub terrain: Terrain,
@@ -61,7 +26,7 @@ pub(crate) struct ParsedTerrain<'a> {
 }
 
 pub(crate) fn read<'a>(root: &Table<'a>, assets: &mut AssetCache) -> Result<ParsedTerrain<'a>> {
-    let Some(table) = root.table("terrain", KEYS)? else {
+    let Some(table) = root.table("terrain", TERRAIN)? else {
         let terrain = Terrain::new(heights::flat(None), built_in_layers(assets)?, None);
         return Ok(ParsedTerrain {
             terrain,
@@ -113,7 +78,7 @@ pub(crate) fn read<'a>(root: &Table<'a>, assets: &mut AssetCache) -> Result<Pars
 }
 
 pub(crate) fn layer_tables<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Table<'a>>> {
-    let tables = table.tables(key, &[LAYER_KEYS, MATERIAL_KEYS].concat())?;
+    let tables = table.tables(key, &[LAYER, MATERIAL].concat())?;
     match tables.get(MAX_LAYERS) {
         Some(extra) => {
             Err(extra
@@ -140,7 +105,7 @@ fn built_in_layers(assets: &mut AssetCache) -> Result<Vec<TerrainLayer>> {
     let path = Path::new("built-in layers");
     let document = document::parse(rainshadow_assets::DEFAULT_LAYERS, path)?;
     let root = Field::root(&document, path).table(&["format", "terrain"])?;
-    read_layers(&layer_tables(&root.require("terrain")?.table(KEYS)?, "layers")?, assets)
+    read_layers(&layer_tables(&root.require("terrain")?.table(TERRAIN)?, "layers")?, assets)
 }
 
 pub(crate) fn read_layers(
@@ -181,7 +146,7 @@ pub(crate) fn read_ranges(table: &Table<'_>) -> Result<[Option<BlendRange>; 2]> 
 }
 
 pub(crate) fn read_patches(table: &Table<'_>) -> Result<Option<Patches>> {
-    let Some(patches) = table.table("patches", &["size", "cover"])? else { return Ok(None) };
+    let Some(patches) = table.table("patches", PATCHES)? else { return Ok(None) };
     Ok(Some(Patches {
         size: patches.number("size", 0.1..=1e6)?.unwrap_or(50.0) as f32,
         cover: patches.number("cover", 0.0..=1.0)?.unwrap_or(0.5) as f32,

@@ -9,12 +9,12 @@ use rainshadow_core::geometry::Area;
 use super::lakes;
 use super::lengths::LengthLimit;
 use super::splines::held_straight;
-use super::vectors::{Properties, Selection, VectorCache};
+use super::vectors::{Properties, VectorCache};
 use super::weather::zone;
+use crate::keys::ground::{LAKE, RIVER, WATER};
 use crate::terrain::{HEIGHTS, RoadBed, TerrainData};
 use crate::water::{WaterBodies, WaterBody, WaterExtent, Waypoint, basin, course};
 
-const SHARED_KEYS: &[&str] = &["name", "source", "lonlat", "colour", "clarity", "waves"];
 const MAX_BODIES: usize = 4096;
 /// A `source` gives many, and a lake by its outline is several. The renderer can number 32,768.
 const MAX_PIECES: usize = 28_000;
@@ -32,19 +32,25 @@ pub(crate) fn read(
     ground: &mut TerrainData,
 ) -> Result<WaterBodies> {
     let (mut bodies, mut beds) = (Vec::new(), Vec::new());
-    let lakes = root
-        .tables("water", &[SHARED_KEYS, &["level", "area", "centre", "radius", "dig"]].concat())?;
-    let rivers = root.tables(
-        "rivers",
-        &[SHARED_KEYS, &["points", "width", "flow", "depth", "carve"]].concat(),
-    )?;
+    let lakes = root.tables("water", &[WATER, LAKE].concat())?;
+    let rivers = root.tables("rivers", &[WATER, RIVER].concat())?;
     if let Some(extra) = lakes.iter().chain(&rivers).nth(MAX_BODIES) {
         return Err(extra.error(format!("a world has at most {MAX_BODIES} lakes and rivers")));
     }
     for table in &lakes {
-        match vectors.of(table, &["area", "centre", "lonlat", "radius"], ground)? {
-            Some(selection) => read_outlines(table, &selection, ground, &mut bodies)?,
-            None => bodies.push(read_lake(table, ground, &mut beds)?),
+        let (bounds, points) = (["area", "centre", "lonlat", "radius"], table.get("points"));
+        if let Some(other) =
+            bounds.iter().find_map(|key| table.get(key)).filter(|_| points.is_some())
+        {
+            return Err(other.error("give either this or `points`, not both"));
+        }
+        match (vectors.of(table, &[&bounds[..], &["points"]].concat(), ground)?, points) {
+            (Some(all), _) => read_outlines(table, all.polygons(table)?, ground, &mut bodies)?,
+            (None, Some(points)) => {
+                let shore = [lakes::read_ring(&points)?];
+                read_outlines(table, vec![(&shore, Properties::default())], ground, &mut bodies)?
+            }
+            (None, None) => bodies.push(read_lake(table, ground, &mut beds)?),
         }
     }
     let (still, ground) = (WaterBodies::new(bodies.clone(), beds.clone()), &*ground);
@@ -94,12 +100,12 @@ fn lake(table: &Table<'_>, extent: WaterExtent, reach: DVec2) -> Result<WaterBod
 
 fn read_outlines(
     table: &Table<'_>,
-    selection: &Selection,
+    outlines: Vec<(&[Vec<DVec2>], Properties<'_>)>,
     ground: &mut TerrainData,
     bodies: &mut Vec<WaterBody>,
 ) -> Result<()> {
     let mut lost = 0;
-    for (rings, properties) in selection.polygons(table)? {
+    for (rings, properties) in outlines {
         // A file's levels are those of the survey.
         let is_surveyed = table.get("level").is_some_and(|field| !field.is_number());
         let stretch = if is_surveyed { ground.exaggeration } else { 1.0 };

@@ -9,6 +9,7 @@ use rainshadow_core::geometry::{Area, COORDINATES};
 
 use super::weather_file;
 use crate::assets::FileSource;
+use crate::keys::scene::{REGION, SCHEDULE, WEATHER_PLAN};
 use crate::lonlat;
 use crate::terrain::TerrainData;
 use crate::weather::{LONGEST_STEP, Region, Schedule, WeatherCatalogue, WeatherPlan};
@@ -17,7 +18,7 @@ pub(crate) fn read(
     root: &Table<'_>,
     source: &FileSource,
 ) -> Result<(WeatherCatalogue, WeatherPlan)> {
-    let Some(table) = root.table("weather", &["folder", "regions", "schedule"])? else {
+    let Some(table) = root.table("weather", WEATHER_PLAN)? else {
         return Ok((weather_file::built_in().clone(), WeatherPlan::default()));
     };
     let mut own = Vec::new();
@@ -35,15 +36,13 @@ pub(crate) fn read(
     }
     let catalogue = weather_file::built_in().with(own)?;
 
-    let keys =
-        ["name", "weather", "area", "centre", "radius", "priority", "strength", "transition"];
     let mut regions = Vec::new();
-    for region in table.tables("regions", &keys)? {
+    for region in table.tables("regions", REGION)? {
         let priority = region.number("priority", -1e6..=1e6)?.unwrap_or(0.0);
         regions.push((priority, read_region(&region, &catalogue)?));
     }
     regions.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let schedule = table.table("schedule", &["weathers", "period", "transition"])?;
+    let schedule = table.table("schedule", SCHEDULE)?;
     let plan = WeatherPlan {
         regions: regions.into_iter().map(|(_, region)| region).collect(),
         schedule: schedule.map(|table| read_schedule(&table, &catalogue)).transpose()?,

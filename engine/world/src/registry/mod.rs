@@ -17,7 +17,7 @@ use std::any::{Any, TypeId};
 use glam::DVec3;
 use rainshadow_core::error::Result;
 
-pub use rainshadow_core::fields::{Field, Table};
+pub use rainshadow_core::fields::{Field, Key, Named, Shape, Table};
 
 #[doc(hidden)]
 pub use crate::pack::{BuildKey, BuiltResults};
@@ -29,6 +29,12 @@ pub(crate) use records::{Column, Columns, Decoder, Record, write_records};
 pub trait Section: Sized + Send + Sync + 'static {
     /// The key, such as `navigation`.
     const KEY: &'static str;
+
+    /// What its value may be, for editors and the JSON Schema.
+    const SHAPE: Shape = Shape::Any;
+
+    /// What it means, in a sentence or so.
+    const HELP: &'static str = "";
 
     /// It is called only if the world has the key.
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self>;
@@ -64,6 +70,15 @@ pub trait Component: CellData {
     /// value is then found through [`World::resident_data`](crate::World::resident_data).
     const IS_RESIDENT: bool = false;
 
+    /// What its value may be, for editors and the JSON Schema.
+    const SHAPE: Shape = Shape::Any;
+
+    /// What it means, in a sentence or so.
+    const HELP: &'static str = "";
+
+    /// A value to start from, as TOML.
+    const SAMPLE: &'static str = "{}";
+
     /// It is called for each thing that has the key.
     fn read(field: &Field<'_>, context: &mut ReadContext<'_>) -> Result<Self>;
 
@@ -82,6 +97,9 @@ pub trait Component: CellData {
 pub trait ThingList: CellData {
     /// The keys that a thing may have besides `name`, `layers` and `group`, which all have.
     const KEYS: &'static [&'static str];
+
+    /// What those keys may be, for editors and the JSON Schema. [`Key::names`] makes `KEYS` of them.
+    const DESCRIPTIONS: &'static [Key] = &[];
 
     /// It is called for each table of the list.
     fn read(table: &Table<'_>, context: &mut ReadContext<'_>) -> Result<Self>;
@@ -111,6 +129,8 @@ pub struct Registry {
 #[derive(Clone)]
 pub(crate) struct Registration {
     pub key: &'static str,
+    /// A list's has the described keys of its things.
+    pub described: Key,
     owner: TypeId,
     /// Of its bytes, if it is stored in cells.
     pub version: Option<u32>,
@@ -150,31 +170,40 @@ impl Registry {
     /// Adds a top-level key.
     pub fn section<T: Section>(self) -> Self {
         let reader = KeyReader::Section(|field, context| Ok(Box::new(T::read(field, context)?)));
-        self.with(Registration { key: T::KEY, owner: TypeId::of::<T>(), version: None, reader })
+        let (described, owner) = (Key::new(T::KEY, T::SHAPE, T::HELP), TypeId::of::<T>());
+        self.with(Registration { key: T::KEY, described, owner, version: None, reader })
     }
 
     /// Adds a key to the things of some lists.
     pub fn component<T: Component>(self) -> Self {
-        self.cell_data::<T>(KeyReader::Component {
-            lists: T::LISTS,
-            is_resident: T::IS_RESIDENT,
-            read: |thing, field, context| Ok(Record::of(&T::read_on(thing, field, context)?)),
-        })
+        let described = Key::new(T::KEY, T::SHAPE, T::HELP).like(T::SAMPLE);
+        self.cell_data::<T>(
+            described,
+            KeyReader::Component {
+                lists: T::LISTS,
+                is_resident: T::IS_RESIDENT,
+                read: |thing, field, context| Ok(Record::of(&T::read_on(thing, field, context)?)),
+            },
+        )
     }
 
     /// Adds a list of things.
     pub fn list<T: ThingList>(self) -> Self {
-        self.cell_data::<T>(KeyReader::List {
-            keys: T::KEYS,
-            read: |table, context| {
-                let thing = T::read(table, context)?;
-                Ok(PlacedRecord {
-                    record: Record::of(&thing),
-                    position: thing.position(),
-                    size: thing.size(),
-                })
+        let described = Key::new(T::KEY, Shape::Table(const { &[T::DESCRIPTIONS] }), "");
+        self.cell_data::<T>(
+            described,
+            KeyReader::List {
+                keys: T::KEYS,
+                read: |table, context| {
+                    let thing = T::read(table, context)?;
+                    Ok(PlacedRecord {
+                        record: Record::of(&thing),
+                        position: thing.position(),
+                        size: thing.size(),
+                    })
+                },
             },
-        })
+        )
     }
 
     /// Lets a world have a key whose crate this program lacks. `key` is a top-level one such as
@@ -185,9 +214,10 @@ impl Registry {
         self
     }
 
-    fn cell_data<T: CellData>(self, reader: KeyReader) -> Self {
+    fn cell_data<T: CellData>(self, described: Key, reader: KeyReader) -> Self {
         let (owner, version) = (TypeId::of::<T>(), Some(T::VERSION));
-        self.with(Registration { key: T::KEY, owner, version, reader }).decoding(Decoder::of::<T>())
+        self.with(Registration { key: T::KEY, described, owner, version, reader })
+            .decoding(Decoder::of::<T>())
     }
 
     fn with(mut self, entry: Registration) -> Self {

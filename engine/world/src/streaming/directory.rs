@@ -44,6 +44,15 @@ pub(crate) struct FoundObject {
 }
 
 impl Streamer {
+    /// Each level of detail of a model that is loaded, with the whole model. A pack gives none.
+    pub(crate) fn loaded_models(&self) -> Vec<[rainshadow_asset::model::Model; 2]> {
+        let pair = |unit: &UnitId| match (self.asset(*unit)?, self.store.whole_asset(*unit)?) {
+            (Asset::Model(level), Asset::Model(whole)) => Some([level.clone(), whole.clone()]),
+            _ => None,
+        };
+        self.slots.keys().filter_map(pair).collect()
+    }
+
     /// The loaded cell that holds an object.
     pub(crate) fn cell_holding(&self, id: ThingId) -> Option<UnitId> {
         self.slots.keys().copied().find(|unit| {

@@ -9,6 +9,7 @@ use rainshadow_asset::model::{Model, MorphSource};
 use rainshadow_core::codec::{Parsed, Reader, STRAY_INDEX, Writer, decompress};
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::geometry::Area;
+use rainshadow_core::id::ThingId;
 use rustc_hash::FxHashMap;
 
 use super::CellContent;
@@ -60,6 +61,8 @@ pub(crate) struct CellStore {
     /// The registered and the ignored keys that the world uses, each with the version of its data in
     /// the cells. An ignored one has none. It is known only where the cells were built.
     pub keys: BTreeMap<String, Option<u32>>,
+    /// The objects in the order of their tables, for an editor. It too is known only there.
+    pub listed_objects: Arc<[ThingId]>,
     pub(super) wardrobe: Wardrobe,
     pub morph_owner: u64,
 }
@@ -74,8 +77,15 @@ fn morph_entry(id: UnitId, level: u32) -> String {
 
 impl CellStore {
     pub(super) fn new(index: CellIndex, backing: Backing) -> Self {
-        let (keys, wardrobe) = Default::default();
-        Self { index, backing, keys, wardrobe, morph_owner: MorphSource::new_owner() }
+        let (keys, listed_objects, wardrobe) = Default::default();
+        Self {
+            index,
+            backing,
+            keys,
+            listed_objects,
+            wardrobe,
+            morph_owner: MorphSource::new_owner(),
+        }
     }
 
     /// Whether a pack has cells, and they hold what `registry` would have built.

@@ -41,6 +41,15 @@ impl TakenObjects {
         self.absent.push(id);
     }
 
+    /// Leaves an object in its cell from the next [`Self::restart`]. Returns its box there.
+    pub fn forget(&mut self, id: ThingId) -> Option<Bounds> {
+        self.absent.retain(|other| *other != id);
+        self.is_stale = true;
+        self.by_cell.values_mut().find_map(|taken| {
+            Some(taken.remove(taken.iter().position(|(other, _)| *other == id)?).1)
+        })
+    }
+
     /// How many the cells lack.
     pub fn count(&self) -> usize {
         self.by_cell.values().map(Vec::len).sum()

@@ -9,6 +9,7 @@ pub enum ChangeKind {
     Decal {
         size: f64,
     },
+    /// The heights, or the holes.
     Heights,
     Masks,
 }

@@ -112,6 +112,11 @@ impl TerrainData {
         }
     }
 
+    /// The least size of a mask that is painted.
+    pub(super) fn paint_size(&self) -> UVec2 {
+        (self.heights.size() * PAINT_DENSITY).min(DVec2::splat(PAINT_SIDE)).ceil().as_uvec2()
+    }
+
     /// Returns the area in which any mask changed.
     pub(crate) fn paint(
         &mut self,
@@ -127,8 +132,7 @@ impl TerrainData {
         };
         let before =
             self.layers.iter().flat_map(TerrainLayer::masks).flatten().next().map(|mask| mask.size);
-        let least = (self.heights.size() * PAINT_DENSITY).min(DVec2::splat(PAINT_SIDE)).ceil();
-        let size = self.resize_masks(least.as_uvec2().to_array());
+        let size = self.resize_masks(self.paint_size().into());
         let texel = self.heights.size() / UVec2::from(size).as_dvec2();
         let brush = Area::around(centre, DVec2::splat(radius));
         snapshot.into_iter().for_each(|snapshot| snapshot.keep_masks(self, size, brush));

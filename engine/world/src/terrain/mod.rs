@@ -2,8 +2,10 @@
 
 mod changes;
 mod cover;
+mod erosion;
 mod exclusion;
 mod heightfield;
+mod holes;
 mod layers;
 mod lease;
 mod leaves;
@@ -27,6 +29,7 @@ use rainshadow_asset::mask::Mask;
 pub use changes::{Change, ChangeKind};
 pub use cover::narrow_seed;
 pub(crate) use cover::{GroundSample, fbm_noise, wander};
+pub(crate) use erosion::ErosionStep;
 pub(crate) use exclusion::{ExclusionZone, ZoneEdit, ZoneTree};
 pub use heightfield::Heightfield;
 pub(crate) use heightfield::{HEIGHTS, TERRAIN_SIDES};

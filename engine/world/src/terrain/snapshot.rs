@@ -16,6 +16,7 @@ pub(crate) struct UndoSnapshot {
     heights: FxHashMap<[u32; 2], f32>,
     /// For each layer, its mask and its paint.
     tiles: FxHashMap<UVec2, Vec<[Vec<u8>; 2]>>,
+    holes: FxHashMap<usize, u8>,
 }
 
 fn texels(tile: UVec2, size: [u32; 2]) -> impl Iterator<Item = usize> {
@@ -28,6 +29,10 @@ impl UndoSnapshot {
         for (index, _) in ground.heights.samples_in(area) {
             self.heights.entry(index).or_insert_with(|| ground.natural_sample(index));
         }
+    }
+
+    pub fn keep_hole(&mut self, texel: usize, value: u8) {
+        self.holes.entry(texel).or_insert(value);
     }
 
     /// The masks must have their size for painting.
@@ -54,6 +59,9 @@ impl UndoSnapshot {
     /// Call [`TerrainData::level`] afterwards.
     pub fn restore(self, ground: &mut TerrainData) {
         self.heights.into_iter().for_each(|(index, height)| ground.set_natural(index, height));
+        if let Some(mask) = &mut ground.holes {
+            self.holes.into_iter().for_each(|(texel, value)| mask.values[texel] = value);
+        }
         for (tile, layers) in self.tiles {
             for (layer, kept) in ground.layers.iter_mut().zip(layers) {
                 for (mask, values) in [&mut layer.mask, &mut layer.paint].into_iter().zip(kept) {

@@ -13,6 +13,7 @@
 //! | [`environment`] | The clock, the sun and moon, and the weather | Sky, cloud and rain passes |
 //! | [`region`] | The heights, objects and triangles in a box | Physics and navigation |
 //! | [`snapshot`] | What never moves of that, on any thread | The builders of navigation tiles |
+//! | [`editing`] | The seam by which a world follows text that is not saved yet | The editor |
 //! | [`packs`] | The seam for the bytes of a pack from an address | The network crate, and all that must not wait for it |
 //!
 //! They serve the engine, and may change with any release. A program should use [`World`] itself.
@@ -20,6 +21,7 @@
 pub mod cells;
 pub mod characters;
 pub mod decals;
+pub mod editing;
 pub mod effects;
 pub mod environment;
 pub mod foliage;

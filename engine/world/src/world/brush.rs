@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use glam::DVec2;
+use glam::{DVec2, Vec2, Vec3Swizzles};
 use rainshadow_asset::material::Material;
 use rainshadow_asset::texture::Texture;
 use rainshadow_core::error::{Error, Result, check_range};
@@ -14,11 +14,11 @@ use rainshadow_core::geometry::Area;
 use rainshadow_core::math::smoothstep;
 
 use super::{World, check_brush};
-use crate::brush::{Brush, Dab, DabChanges, without};
+use crate::brush::{Brush, Dab, DabChanges, NOISE_SIZES, without};
 use crate::decals::{Decal, DecalKey};
 use crate::file::{self, WorldSource};
 use crate::foliage::Stroke;
-use crate::terrain::{TerrainData, UndoSnapshot};
+use crate::terrain::{ErosionStep, HEIGHTS, TerrainData, UndoSnapshot, fbm_noise};
 
 const UNDO_DEPTH: usize = 256;
 /// Stamped decals cover those of the world file.
@@ -38,6 +38,8 @@ pub(super) struct History {
     undoable: VecDeque<(usize, UndoSnapshot)>,
     redoable: Vec<Vec<Dab>>,
     is_mid_stroke: bool,
+    /// An editor has a history of its own.
+    is_an_editors: bool,
 }
 
 impl History {
@@ -52,6 +54,17 @@ impl History {
         let DabChanges { undone, added } = DabChanges::between(&filed, &self.dabs);
         let undone = undone.iter().filter(|dab| !(has_new_ground && dab.changes_ground()));
         [without(&newer.dabs, undone), [&self.homeless, added].concat()]
+    }
+
+    /// How many dabs [`World::undo`] would take back.
+    pub fn latest_stroke(&self) -> Option<usize> {
+        self.undoable.back().map(|(start, _)| self.dabs.len() - start)
+    }
+
+    /// For an editor, whose text holds every dab: the next file's replace them all.
+    pub fn defer_to_files(&mut self) {
+        self.filed().clone_from(&self.dabs);
+        self.is_an_editors = true;
     }
 
     /// Whether the newer file's dabs are those that were last read or saved.
@@ -94,10 +107,10 @@ impl World {
             dabs.iter().filter(|dab| is_chosen(&dab.brush)).map(Dab::area).reduce(Area::union)
         };
         let shapes =
-            |brush: &Brush| matches!(brush, Brush::Raise | Brush::Smooth | Brush::Flatten(_));
+            |brush: &Brush| !matches!(brush, Brush::Plants(_) | Brush::Decal(_) | Brush::Layer(_));
         if let Some(area) = area_of(shapes) {
             self.level(area);
-            self.heights_changed(area);
+            self.heights_changed(self.terrain.data.reach_of_paint(area));
         }
         if let Some(area) = area_of(|brush| matches!(brush, Brush::Layer(_))) {
             self.masks_changed(self.terrain.data.reach_of_paint(area));
@@ -155,7 +168,7 @@ impl World {
         }
         // An editor that saves an older copy of the file takes the strokes since then with it.
         let dropped = without(&earlier, &dabs);
-        if !dropped.is_empty() {
+        if !dropped.is_empty() && !history.is_an_editors {
             log::warn!("{} strokes have gone from the file; redo brings them back", dropped.len());
             history.redoable.push(dropped);
         }
@@ -215,17 +228,41 @@ impl World {
                 let key = self.insert_decal(decal.into_entry()?);
                 self.history.decals.push(key);
             }
-            Brush::Raise | Brush::Smooth | Brush::Flatten(_) => {
-                if let Brush::Flatten(height) = brush {
-                    check_range("height", *height, crate::terrain::HEIGHTS)?;
-                }
-                snapshot
-                    .into_iter()
-                    .for_each(|kept| kept.keep_heights(&self.terrain.data, dab.area()));
-                self.reshape(centre, radius, |ground, at, height| sculpt(dab, ground, at, height))?;
+            Brush::Hole => {
+                let is_new =
+                    self.terrain.edit().cut_hole((centre, radius), strength < 0.0, snapshot);
+                // A renderer makes its pipelines and its texture of holes with the terrain.
+                self.terrain_edition += u64::from(is_new);
+                self.heights_changed(self.terrain.data.reach_of_paint(dab.area()));
             }
+            _ => self.sculpt(dab, snapshot)?,
         }
         Ok(())
+    }
+
+    fn sculpt(&mut self, dab: &Dab, snapshot: Option<&mut UndoSnapshot>) -> Result<()> {
+        match dab.brush {
+            Brush::Flatten(height) => check_range("height", height, HEIGHTS)?,
+            Brush::Ramp(height, to) => {
+                [height, to.y]
+                    .into_iter()
+                    .try_for_each(|end| check_range("height", end, HEIGHTS))?;
+                check_brush(to.xz(), dab.radius)?
+            }
+            Brush::Noise(size) => check_range("size", size, NOISE_SIZES)?,
+            _ => {}
+        }
+        let (area, ground) = (dab.area(), &self.terrain.data);
+        let (middle, slant) = (area.min.midpoint(area.max), matches!(dab.brush, Brush::Ramp(..)));
+        let (centre, reach) =
+            if slant { (middle, middle.distance(area.max)) } else { (dab.centre, dab.radius) };
+        snapshot
+            .into_iter()
+            .for_each(|kept| kept.keep_heights(ground, Area::around(centre, DVec2::splat(reach))));
+        let erosion = (dab.brush == Brush::Erode).then(|| ErosionStep::over(area, ground));
+        self.reshape(centre, reach, |ground, at, height| {
+            sculpted(dab, erosion.as_ref(), ground, at, height)
+        })
     }
 
     /// Takes away the latest dab of plants or of a decal.
@@ -257,8 +294,14 @@ impl World {
 }
 
 /// The height that a dab leaves at a place. It fades all the way from the centre to the rim.
-fn sculpt(dab: &Dab, ground: &TerrainData, position: DVec2, height: f64) -> f64 {
-    let fade = smoothstep(1.0, 0.0, (position.distance(dab.centre) / dab.radius) as f32);
+fn sculpted(
+    dab: &Dab,
+    erosion: Option<&ErosionStep>,
+    ground: &TerrainData,
+    position: DVec2,
+    height: f64,
+) -> f64 {
+    let mut fade = smoothstep(1.0, 0.0, (position.distance(dab.centre) / dab.radius) as f32);
     let change = match dab.brush {
         Brush::Flatten(level) => level - height,
         Brush::Smooth => {
@@ -268,7 +311,20 @@ fn sculpt(dab: &Dab, ground: &TerrainData, position: DVec2, height: f64) -> f64 
                 around.iter().map(|way| ground.natural_height(position + way * reach)).sum();
             sum / around.len() as f64 - height
         }
-        _ => 1.0,
+        Brush::Ramp(start, to) => {
+            let way = to.xz() - dab.centre;
+            let along = ((position - dab.centre).dot(way) / way.length_squared().max(1e-12))
+                .clamp(0.0, 1.0);
+            // Its inner half is even, to be walked or driven on.
+            fade = smoothstep(
+                1.0,
+                0.5,
+                (position.distance(dab.centre + way * along) / dab.radius) as f32,
+            );
+            start + (to.y - start) * along - height
+        }
+        Brush::Noise(size) => fbm_noise(position, size as f32, 3, Vec2::splat(0.4), 0).x.into(),
+        _ => erosion.map_or(1.0, |step| step.change_at(position)),
     };
     height + change * dab.strength * f64::from(fade)
 }

@@ -7,6 +7,7 @@ mod cloth;
 mod curves;
 mod debris;
 mod decals;
+mod editing;
 mod effects;
 mod export;
 mod felling;
@@ -67,6 +68,7 @@ use cloth::Outfits;
 use reload::Provenance;
 use time::FrameBlend;
 
+pub use editing::{EditableWorld, Reading, Rereader};
 pub use export::{Export, Exported};
 pub use inspect::{FileInfo, FileKind};
 pub use overlaps::Overlap;

@@ -27,9 +27,9 @@ use crate::weather::{Climate, WeatherSim};
 /// How to open a world again.
 #[derive(Clone)]
 pub(super) struct OpenRequest {
-    options: OpenOptions,
-    path: PathBuf,
-    decoded: DecodedAssets,
+    pub options: OpenOptions,
+    pub path: PathBuf,
+    pub decoded: DecodedAssets,
 }
 
 /// For each section of a world, a hash of its keys and of the versions of the files that they name.
@@ -108,10 +108,12 @@ impl OpenOptions {
         }
         let mut versions = input.source.versions();
         versions.extend(version.unwrap_or_default());
-        let request = request.map(|request| OpenRequest { decoded, ..request.clone() });
+        let origin = OpenRequest { options: self.clone(), path: input.path.clone(), decoded };
+        let request = request.map(|own| OpenRequest { path: own.path.clone(), ..origin.clone() });
         let text = matches!(source, WorldSource::Text(_)).then(|| input.text.clone());
         world.provenance = Provenance::new(source, request, versions, hashes).of(&world);
         (world.provenance.text, world.provenance.overrides) = (text, self.overrides.clone());
+        world.provenance.origin = Some(origin);
         Ok(world)
     }
 }

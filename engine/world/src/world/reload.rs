@@ -27,10 +27,12 @@ pub(super) struct Provenance {
     source: WorldSource,
     /// Absent if it was not opened from a file.
     pub(super) request: Option<OpenRequest>,
+    /// The same wherever it came from, for an editor that gives it a file.
+    pub(super) origin: Option<OpenRequest>,
     /// Its main file's, if that cannot be read again.
     pub(super) text: Option<String>,
     pub(super) overrides: Vec<String>,
-    versions: FileVersions,
+    pub(super) versions: FileVersions,
     pub(super) hashes: SectionHashes,
     /// Which of the splines and scatter rules came from the files.
     rules: Vec<DecalKey>,
@@ -50,6 +52,13 @@ impl Provenance {
         hashes: SectionHashes,
     ) -> Self {
         Self { source, request, versions, hashes, ..Self::default() }
+    }
+
+    /// Keeps what a world that starts afresh cannot learn from its files.
+    pub(super) fn take_over(&mut self, older: &mut Self) {
+        swap(&mut self.source, &mut older.source);
+        swap(&mut self.weathers, &mut older.weathers);
+        swap(&mut self.curves, &mut older.curves);
     }
 
     pub(super) fn named_files(&self) -> impl Iterator<Item = &Path> {
@@ -112,14 +121,27 @@ impl World {
             let request = request.clone();
             provenance.reading = Some(std::thread::spawn(move || request.open()));
         }
-        let changed = provenance
+        self.reload_weathers()
+    }
+
+    pub(super) fn reload_weathers(&mut self) -> Result<bool> {
+        let changed = self
+            .provenance
             .weathers
             .iter_mut()
             .find_map(|(path, at)| at.refresh().then(|| path.clone()));
         changed.map_or(Ok(false), |path| self.load_weather(path).map(|_| true))
     }
 
-    fn adopt(&mut self, mut newer: World) {
+    pub(super) fn reload_own_weathers(&mut self) {
+        for path in Vec::from_iter(self.provenance.weathers.keys().cloned()) {
+            if let Err(error) = self.load_weather(path) {
+                log::warn!("{error}");
+            }
+        }
+    }
+
+    pub(super) fn adopt(&mut self, mut newer: World) {
         let (before, after) = (self.provenance.hashes, newer.provenance.hashes);
         let has_new_ground =
             before.ground != after.ground || !self.history.keeps_ground(&newer.history);
@@ -148,9 +170,15 @@ impl World {
         swap(&mut self.sections, &mut newer.sections);
         swap(&mut self.built, &mut newer.built);
         swap(&mut self.settings, &mut newer.settings);
-        let Provenance { request, versions, hashes, units, .. } = provenance;
-        self.provenance =
-            Provenance { request, versions, hashes, units, ..std::mem::take(&mut self.provenance) };
+        let Provenance { request, origin, versions, hashes, units, .. } = provenance;
+        self.provenance = Provenance {
+            request,
+            origin,
+            versions,
+            hashes,
+            units,
+            ..std::mem::take(&mut self.provenance)
+        };
         spawn_io(move || drop(newer));
     }
 
@@ -175,11 +203,7 @@ impl World {
         swap(&mut self.weather, &mut newer.weather);
         swap(&mut self.sky, &mut newer.sky);
         self.clock = newer.clock;
-        for path in Vec::from_iter(self.provenance.weathers.keys().cloned()) {
-            if let Err(error) = self.load_weather(path) {
-                log::warn!("{error}");
-            }
-        }
+        self.reload_own_weathers();
         self.reapply_curves();
         if keeps_state {
             match self.weather.take_over(&newer.weather, clock) {

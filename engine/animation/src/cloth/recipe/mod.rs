@@ -69,7 +69,8 @@ impl GarmentRecipe {
         &self.mesh
     }
 
-    pub(super) fn path(&self) -> &Path {
+    /// The file that it was read from, or the name that it was parsed under.
+    pub fn path(&self) -> &Path {
         &self.path
     }
 

@@ -55,6 +55,10 @@ const MODELS: &[(&str, ModelGenerator)] = &[
     ("washing", |_| assemble([characters::washing()])),
 ];
 
+pub fn model_names() -> impl Iterator<Item = &'static str> {
+    MODELS.iter().map(|(name, _)| *name)
+}
+
 pub fn model(name: &str, progress: &Progress) -> Result<Model> {
     let Some((_, recipe)) = MODELS.iter().find(|(known, _)| *known == name) else {
         let names: Vec<_> = MODELS.iter().map(|(name, _)| *name).collect();

@@ -131,6 +131,15 @@ impl TerrainMaterial {
 
     pub fn heights_changed(&mut self, gpu: &Gpu, ground: &TerrainData, area: Area) {
         self.heights.changed(gpu, &ground.heights, area);
+        let Some(mask) = &ground.holes else { return };
+        let size = glam::UVec2::from(mask.size);
+        let texel = |at: glam::DVec2| {
+            (at / ground.heights.size() * size.as_dvec2()).as_uvec2().min(size - 1)
+        };
+        let (first, last) = (texel(area.min), texel(area.max));
+        let to = rainshadow_gpu::copy_target(&self.holes, [first.x, first.y, 0]);
+        let values = &mask.values[(first.y * size.x + first.x) as usize..];
+        gpu.write_rows(to, (last - first + 1).into(), values, size.x);
     }
 
     /// Painting may also have added masks, or made them finer.

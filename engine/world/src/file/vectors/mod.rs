@@ -18,13 +18,12 @@ use rainshadow_core::fields::{Field, Table};
 use rainshadow_core::geometry::Area;
 
 use crate::assets::FileSource;
+use crate::keys::VECTOR_SOURCE;
 use crate::outline::area_of;
 use crate::terrain::TerrainData;
 use filter::Filter;
 
 pub(crate) use properties::Properties;
-
-const KEYS: &[&str] = &["file", "layer", "crs", "swap_axes", "where", "unless"];
 
 type NameAndLayer = (String, Option<String>);
 
@@ -94,7 +93,7 @@ impl VectorCache {
 
     /// `field` is a file's name, or a table that has one.
     pub fn select(&self, field: &Field<'_>, ground: &TerrainData) -> Result<Selection> {
-        let table = if field.text().is_ok() { None } else { Some(field.table(KEYS)?) };
+        let table = if field.text().is_ok() { None } else { Some(field.table(VECTOR_SOURCE)?) };
         let key = |key| table.as_ref().and_then(|table| table.get(key));
         let name =
             table.as_ref().map_or(Ok(field.clone()), |table| table.require("file"))?.file_name()?;

@@ -1,5 +1,6 @@
 //! Values that come from a feature's properties, as in `width = { property = "lanes", factor = 3.5 }`.
 
+use crate::keys::PROPERTY;
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
@@ -11,7 +12,6 @@ use serde_json::Value;
 
 use super::Selection;
 
-const KEYS: &[&str] = &["property", "factor", "values", "default"];
 /// The keys of things whose values are text, even if it looks like a number.
 const TEXT_KEYS: [&str; 7] = ["name", "model", "kind", "group", "layers", "material", "mesh"];
 
@@ -133,7 +133,7 @@ impl<'s> Properties<'s> {
         if field.peek("property").is_none() {
             return Ok(Some(node(Toml::Table(self.resolve_all(field, &|_| Some(Wanted::Any))?))));
         }
-        let table = field.table(KEYS)?;
+        let table = field.table(PROPERTY)?;
         let (name, factor) =
             (table.require("property")?.text()?, table.number("factor", -1e9..=1e9)?);
         let scaled = |value| as_number(value).map(|number| number * factor.unwrap_or(1.0));
