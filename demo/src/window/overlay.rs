@@ -23,6 +23,14 @@ impl Overlay {
     pub fn new(window: &Window, device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
         let (context, scale) = (egui::Context::default(), Some(window.scale_factor() as f32));
         context.set_theme(egui::Theme::Dark);
+        context.global_style_mut(|style| {
+            style.visuals.weak_text_color = Some(egui::Color32::from_gray(150))
+        });
+        // Only the monospaced font has arrows and other signs.
+        let mut fonts = egui::FontDefinitions::default();
+        let signs = fonts.families[&egui::FontFamily::Monospace].clone();
+        fonts.families.entry(egui::FontFamily::Proportional).or_default().extend(signs);
+        context.set_fonts(fonts);
         let input = egui_winit::State::new(
             context.clone(),
             egui::ViewportId::ROOT,

@@ -19,7 +19,9 @@ impl Desk {
     }
 
     fn takes(&mut self, search: &str) {
-        self.does(&format!("key ctrl+p type {search}\n"), &format!("placing {search}"));
+        self.xdotool(&format!("key ctrl+p type {search}"));
+        self.xdotool("key Return");
+        self.wait(search, |desk| desk.title().contains(&format!("placing {search}")));
     }
 }
 
@@ -45,8 +47,7 @@ fn a_new_world_gets_a_house_a_lamp_a_road_a_lake_and_a_shot_and_survives_a_kill(
     desk.takes("cottage");
     desk.does(&format!("key Tab {}", clicks(&[house])), "1 selected | unsaved");
     desk.xdotool(&format!("{} mousedown 1 {} mouseup 1", at(house), at(moved)));
-    desk.xdotool("key ctrl+p type lamp\n");
-    desk.wait("the lamp", |desk| desk.title().contains("placing lamp |"));
+    desk.takes("lamp");
     desk.does(&format!("key Tab {} key Escape", clicks(&[lamp])), "select | unsaved");
     desk.does(&format!("key j {}", clicks(&road)), "road of 3 | unsaved");
     desk.does(&format!("key Return key j j j {}", clicks(&lake)), "lake of 4 | unsaved");

@@ -97,7 +97,12 @@ impl Desk {
             true => Some(true),
             false => self.demo.0.try_wait().unwrap().map(|_| false),
         });
-        assert!(outcome == Some(true), "no sign of {what}:\n{}", self.read("log"));
+        assert!(
+            outcome == Some(true),
+            "no sign of {what} in {:?}:\n{}",
+            self.title(),
+            self.read("log")
+        );
     }
 
     pub fn screenshot(&mut self) -> RgbImage {

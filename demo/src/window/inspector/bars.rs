@@ -108,7 +108,7 @@ fn show_commands(ui: &mut Ui, state: &mut State) -> Result<()> {
     }
     ui.separator();
     let (name, help) = match state.is_playing {
-        true => ("⏹ Stop", "Puts everything back where the files have it (F5)"),
+        true => ("■ Stop", "Puts everything back where the files have it (F5)"),
         false => ("▶ Play", "Runs physics, routes and agents (F5)"),
     };
     if ui.add(Button::new(name).selected(state.is_playing)).on_hover_text(help).clicked() {

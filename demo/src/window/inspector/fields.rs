@@ -103,7 +103,7 @@ impl Fields<'_> {
             (Shape::Text, Value::Text(text)) => typed(ui, text, room),
             (Shape::Name(named), Value::Text(text)) => {
                 typed(ui, text, room - 24.0);
-                ui.menu_button("⏷", |ui| {
+                ui.menu_button("▾", |ui| {
                     let names = (self.choices)(named);
                     egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
                         names.is_empty().then(|| ui.weak("There are none to pick from"));

@@ -71,7 +71,7 @@ pub struct Inspector {
     tab: Tab,
     profile: profile::Profile,
     curves: curves::CurveEditor,
-    outline: outline::Outline,
+    outline: outline::OutlinePanel,
     palette: palette::Palette,
     shots: shots::ShotsPanel,
     memory: memory::MemoryView,

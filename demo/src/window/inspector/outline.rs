@@ -24,7 +24,7 @@ enum Row {
 }
 
 #[derive(Default)]
-pub struct Outline {
+pub struct OutlinePanel {
     query: String,
     open: BTreeSet<usize>,
     /// The editor's revision and the query that the rows were made for.
@@ -69,7 +69,7 @@ pub fn search_field(ui: &mut Ui, query: &mut String, hint: &str, takes_focus: bo
     had_focus && ui.input(|input| input.key_pressed(egui::Key::Enter))
 }
 
-impl Outline {
+impl OutlinePanel {
     fn refresh(&mut self, editor: &Editor) {
         let now = (editor.outline_revision(), self.query.to_lowercase());
         if self.made_for.replace(now.clone()).as_ref() == Some(&now) {
@@ -146,7 +146,7 @@ impl Outline {
                 );
                 let text = RichText::new(format!(
                     "{} {} ({count})",
-                    if is_open { "⏷" } else { "⏵" },
+                    if is_open { "▾" } else { "▸" },
                     kind.name()
                 ))
                 .color(colour_of(kind.name()));

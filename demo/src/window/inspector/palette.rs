@@ -106,7 +106,7 @@ impl Palette {
                 "Search (Ctrl+P); Enter takes the first",
                 takes_focus,
             );
-            if ui.button("⟳").on_hover_text("Look in the world's folder again").clicked() {
+            if ui.button("↻").on_hover_text("Look in the world's folder again").clicked() {
                 (self.cards, self.thumbnails) = Default::default();
             }
             is_entered
@@ -186,7 +186,12 @@ impl Palette {
         };
         match card {
             Card::Thing(template) => {
-                sign(template.sign, super::viewport::colour_of(&template.kind))
+                painter.circle_filled(
+                    picture.center(),
+                    0.36 * side,
+                    super::viewport::colour_of(&template.kind),
+                );
+                sign(&template.label[..1].to_uppercase(), Color32::from_gray(30))
             }
             Card::Item(item) => match self.texture(ui.ctx(), item) {
                 Some(Ok(texture)) => {

@@ -23,13 +23,13 @@ const SHADE: Color32 = Color32::from_black_alpha(170);
 const MOST_OUTLINES: usize = 256;
 
 /// Draws things of the world. Lines have a dark edge, so that they show on snow and in shade.
-struct Canvas<'a> {
+struct WorldPainter<'a> {
     painter: Painter,
     pointer: Pointer,
     world: &'a World,
 }
 
-impl Canvas<'_> {
+impl WorldPainter<'_> {
     fn at(&self, pixel: DVec2) -> Pos2 {
         Pos2::from(pixel.as_vec2().to_array()) / self.painter.pixels_per_point()
     }
@@ -95,8 +95,11 @@ impl Canvas<'_> {
 pub fn show(context: &egui::Context, state: &State) {
     let State { editor, tools: Tools { tool, selection, brush, snapping, .. }, .. } = state;
     let (world, pointer) = (&*state.world, state.pointer());
-    let canvas =
-        Canvas { painter: context.layer_painter(egui::LayerId::background()), pointer, world };
+    let canvas = WorldPainter {
+        painter: context.layer_painter(egui::LayerId::background()),
+        pointer,
+        world,
+    };
     let aim = || pointer.over_surface(world).filter(|_| !context.is_pointer_over_egui());
     if matches!(tool, Tool::Select | Tool::Draw(_) | Tool::Place(_)) {
         selection
@@ -176,7 +179,7 @@ pub fn colour_of(kind: &str) -> Color32 {
     }
 }
 
-fn show_markers(canvas: &Canvas<'_>, editor: &Editor, selection: &Selection) {
+fn show_markers(canvas: &WorldPainter<'_>, editor: &Editor, selection: &Selection) {
     let all = markers(editor, canvas.world, &canvas.pointer);
     for (entry, at) in all.iter().rev().filter(|(entry, _)| !selection.entries().contains(entry)) {
         canvas.dot(*at, 3.5, colour_of(editor.kind(*entry).name()));
@@ -192,7 +195,7 @@ fn show_markers(canvas: &Canvas<'_>, editor: &Editor, selection: &Selection) {
 }
 
 /// An object's box, a line's course, and the ground that a radius or an area covers.
-fn outline(canvas: &Canvas<'_>, editor: &Editor, entry: Entry) {
+fn outline(canvas: &WorldPainter<'_>, editor: &Editor, entry: Entry) {
     let (Some(pose), Ok(table)) = (editor.pose(canvas.world, entry), editor.table(entry)) else {
         return;
     };
@@ -240,7 +243,7 @@ fn outline(canvas: &Canvas<'_>, editor: &Editor, entry: Entry) {
     }
 }
 
-fn show_handles(canvas: &Canvas<'_>, editor: &Editor, selection: &Selection) {
+fn show_handles(canvas: &WorldPainter<'_>, editor: &Editor, selection: &Selection) {
     selection
         .gizmo()
         .into_iter()
@@ -264,7 +267,7 @@ fn show_handles(canvas: &Canvas<'_>, editor: &Editor, selection: &Selection) {
     }
 }
 
-fn show_gizmo(canvas: &Canvas<'_>, gizmo: Gizmo, lit: Option<Handle>) {
+fn show_gizmo(canvas: &WorldPainter<'_>, gizmo: Gizmo, lit: Option<Handle>) {
     let (Some(middle), painter) = (canvas.project(gizmo.pivot), &canvas.painter) else { return };
     let edge = Stroke::new(1.0, SHADE);
     for (axis, colour) in AXES.into_iter().enumerate() {
@@ -306,7 +309,7 @@ fn show_gizmo(canvas: &Canvas<'_>, gizmo: Gizmo, lit: Option<Handle>) {
     }
 }
 
-fn show_measure(canvas: &Canvas<'_>, points: &[DVec3]) {
+fn show_measure(canvas: &WorldPainter<'_>, points: &[DVec3]) {
     canvas.line(points, 2.0, LIT);
     points.iter().for_each(|point| canvas.dot(*point, 4.0, Color32::WHITE));
     for ends in points.windows(2) {

@@ -9,26 +9,25 @@ use rainshadow_edit::{Entry, Kind, Shape, Value};
 use super::{Snapping, Workbench};
 use crate::Result;
 
-/// The palette's things that have no model: a label, a sign, a kind, a table, and the metres above what is clicked.
-const THINGS: [(&str, &str, &str, &str, f64); 11] = [
-    ("lamp", "💡", "lights", "{ intensity = 300, colour = '#ffd9a0', range = 25 }", 3.0),
-    ("spotlight", "🔦", "lights", "{ intensity = 2000, range = 30, direction = [0, -1, 0] }", 5.0),
-    ("fire", "🔥", "emitters", "{ kind = 'fire' }", 0.0),
-    ("smoke", "☁", "emitters", "{ kind = 'smoke' }", 0.0),
-    ("loose rock", "⬇", "objects", "{ model = 'builtin:rock', body = {} }", 2.0),
-    ("people", "🚶", "agents", "{ count = 5, spread = 5 }", 0.0),
-    ("marker", "🚩", "markers", "{}", 0.0),
-    ("trigger", "⭕", "triggers", "{ name = 'trigger', radius = 5 }", 0.0),
-    ("blast", "💥", "blasts", "{ at = 2, radius = 3 }", 0.5),
-    ("item", "📦", "items", "{ kind = 'item' }", 0.0),
-    ("fog bank", "🌁", "weather.regions", "{ weather = 'fog', radius = 100 }", 0.0),
+/// The palette's things that have no model: a label, a kind, a table, and the metres above what is clicked.
+const THINGS: [(&str, &str, &str, f64); 11] = [
+    ("lamp", "lights", "{ intensity = 300, colour = '#ffd9a0', range = 25 }", 3.0),
+    ("spotlight", "lights", "{ intensity = 2000, range = 30, direction = [0, -1, 0] }", 5.0),
+    ("fire", "emitters", "{ kind = 'fire' }", 0.0),
+    ("smoke", "emitters", "{ kind = 'smoke' }", 0.0),
+    ("loose rock", "objects", "{ model = 'builtin:rock', body = {} }", 2.0),
+    ("people", "agents", "{ count = 5, spread = 5 }", 0.0),
+    ("marker", "markers", "{}", 0.0),
+    ("trigger", "triggers", "{ name = 'trigger', radius = 5 }", 0.0),
+    ("blast", "blasts", "{ at = 2, radius = 3 }", 0.5),
+    ("item", "items", "{ kind = 'item' }", 0.0),
+    ("fog bank", "weather.regions", "{ weather = 'fog', radius = 100 }", 0.0),
 ];
 
 /// A table that lacks only its place.
 #[derive(Clone, PartialEq)]
 pub struct Template {
     pub label: String,
-    pub sign: &'static str,
     pub kind: String,
     table: Value,
     lift: f64,
@@ -36,14 +35,14 @@ pub struct Template {
 
 impl Template {
     pub fn things() -> impl Iterator<Item = Self> {
-        THINGS.into_iter().map(|(label, sign, kind, table, lift)| {
+        THINGS.into_iter().map(|(label, kind, table, lift)| {
             let table = Value::parse(table).expect("the tables of things are TOML");
-            Self { label: label.into(), sign, kind: kind.into(), table, lift }
+            Self { label: label.into(), kind: kind.into(), table, lift }
         })
     }
 
     fn of(name: &str, kind: &str, table: Value) -> Self {
-        Self { label: short_name(name).into(), sign: "", kind: kind.into(), table, lift: 0.0 }
+        Self { label: short_name(name).into(), kind: kind.into(), table, lift: 0.0 }
     }
 
     pub fn model(name: &str) -> Self {

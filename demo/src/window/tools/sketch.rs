@@ -68,7 +68,7 @@ impl Sketch {
         let (kind, keys) = match self.line {
             Line::Road => ("splines", "{ material = 'builtin:track', width = 4, level = true }"),
             Line::River => ("rivers", "{ width = 10, carve = true }"),
-            Line::Lake => ("water", "{ dig = 3 }"),
+            Line::Lake => ("water", "{ dig = 3, clarity = 2.5 }"),
             Line::Area => (
                 "biomes",
                 "{ biome = 'builtin:broadleaf-forest', blend = 8, layers = false, weather = false }",

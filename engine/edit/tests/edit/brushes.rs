@@ -84,7 +84,7 @@ fn erosion_cuts_where_water_gathers() {
         site.world.dab(Dab::new(Brush::Erode, DVec2::new(64.0, 69.0), 40.0)).unwrap()
     });
     let [bed, side] = [0, 1].map(|index| before[index] - heights(&site.world)[index]);
-    assert!(side > 0.0 && bed > 1.2 * side, "the bed sank by {bed}, and the side by {side}");
+    assert!(side > 0.0 && bed > 2.0 * side, "the bed sank by {bed}, and the side by {side}");
 }
 
 #[test]

@@ -89,8 +89,11 @@ fn edit(site: &mut Site, random: &mut Random) {
     let before = editor.revision();
     let outcome = match below(12) {
         0 => editor.add(world, "lights", Value::table([("position", at.into())])).map(drop),
+        1 if below(2) == 0 => editor
+            .add(world, "weather.regions", value("{ weather = 'fog', area = [0, 0, 9, 9] }"))
+            .map(drop),
         1 => editor
-            .add(world, ["terrain.layers", "weather.regions"][below(2)], value("{}"))
+            .add(world, "terrain.layers", value("{}"))
             .and_then(|added| editor.remove(world, &[added])),
         2 => editor.set(world, one, key.name, value(key.sample)),
         3 => editor.unset(world, one, key.name),

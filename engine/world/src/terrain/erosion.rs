@@ -1,4 +1,5 @@
-//! One step of local erosion: stream-power incision along D8 flow, and thermal slumping.
+//! One step of local erosion: stream-power incision along D8 flow, solved implicitly (Braun and Willett 2013),
+//! and thermal slumping.
 
 use glam::{DVec2, IVec2};
 use rainshadow_core::geometry::Area;
@@ -7,10 +8,8 @@ use super::TerrainData;
 
 /// The most cells along a side. A wider brush cuts wider gullies.
 const MAX_SIDE: f64 = 96.0;
-/// The share of its drop by which a cell is lowered that drains a whole side's worth of others.
-const INCISION: f64 = 0.6;
-/// The share of what is cut that settles in the next cell down.
-const DEPOSITION: f64 = 0.3;
+/// The share of its drop by which a cell is lowered that drains only itself. It grows with the root of the area.
+const INCISION: f64 = 0.015;
 /// The tangent of the angle of repose, 38°.
 const TALUS: f64 = 0.78;
 
@@ -44,13 +43,19 @@ impl ErosionStep {
         let mut downwards = Vec::from_iter(0..heights.len());
         downwards.sort_by(|a, b| heights[*b].total_cmp(&heights[*a]));
         let (mut drained, mut changes) = (vec![1.0; heights.len()], vec![0.0; heights.len()]);
-        for index in downwards {
-            let Some((next, drop, run)) = steepest(index) else { continue };
-            drained[next] += drained[index];
-            let cut = drop * (INCISION * (drained[index] / f64::from(side)).sqrt()).min(0.7);
+        let flows = Vec::from_iter(
+            downwards.into_iter().filter_map(|index| Some((index, steepest(index)?))),
+        );
+        flows.iter().for_each(|(index, (next, ..))| drained[*next] += drained[*index]);
+        // From the lowest up, so that a cell sinks towards where its outlet has sunk to, and never past it.
+        for (index, (next, drop, _)) in flows.iter().rev() {
+            let power = INCISION * f64::sqrt(drained[*index]);
+            changes[*index] = (changes[*next] - drop) * power / (1.0 + power);
+        }
+        for (index, (next, drop, run)) in flows {
             let slump = (drop - TALUS * run).max(0.0) / 4.0;
-            changes[index] -= cut + slump;
-            changes[next] += DEPOSITION * cut + slump;
+            changes[index] -= slump;
+            changes[next] += slump;
         }
         Self { area, side, changes }
     }
