@@ -12,6 +12,7 @@ use super::tools::Tool;
 use super::tools::gizmo::GizmoKind;
 use crate::Result;
 use crate::cli::ViewName;
+use crate::flight::FLYING_KEYS;
 
 pub const HELP: [(&str, &[(&str, &str)]); 2] = [
     (
@@ -55,6 +56,7 @@ pub const HELP: [(&str, &[(&str, &str)]); 2] = [
     ),
 ];
 
+const UNSAVED: &str = "There are unsaved edits. Ctrl+S saves them, and Esc again quits.";
 /// A press that moves no further than this many logical pixels is a click.
 const CLICK_PIXELS: f64 = 4.0;
 const HOURS_PER_PRESS: f64 = 0.25;
@@ -98,6 +100,8 @@ impl Controls {
                 match (KeyPress { logical, physical, is_repeat, has_control }).shortcut() {
                     _ if is_taken || !is_pressed => {}
                     Some(shortcut) if self.edit(state, shortcut, has_control)? => {}
+                    // Ctrl+X must not set off a blast.
+                    Some(_) if has_control && FLYING_KEYS.iter().all(|key| physical != *key) => {}
                     Some(shortcut) => Self::press(state, shortcut)?,
                     None => {}
                 }
@@ -126,7 +130,9 @@ impl Controls {
                 let (is_left, shows_markers) =
                     (*button == MouseButton::Left && !state.is_guest(), state.shows_markers());
                 let (tools, mut bench) = state.bench();
-                if button_state.is_pressed() {
+                if tools.is_held() && !is_left {
+                    // The other buttons wait until the tool is let go.
+                } else if button_state.is_pressed() {
                     self.dragged =
                         (!(is_taken || is_left && tools.press(&mut bench)?)).then_some(0.0);
                 } else if self.dragged.take().is_some_and(|dragged| dragged <= CLICK_PIXELS)
@@ -205,10 +211,12 @@ impl Controls {
 
     fn press(state: &mut State, key: Shortcut) -> Result<()> {
         use Shortcut::{Character, Named};
+        let warns = state.editor.has_unsaved() && !state.is_telling(UNSAVED);
         let world = &mut *state.world;
         let hours = world.time().hours();
         match key {
             Named(NamedKey::Escape) if state.shows_help => state.shows_help = false,
+            Named(NamedKey::Escape) if warns => state.tell(UNSAVED.into()),
             Named(NamedKey::Escape) => state.wants_to_quit = true,
             Named(NamedKey::Tab) => state.shows_inspector ^= true,
             Character('h') | Named(NamedKey::F1) => state.shows_help ^= true,

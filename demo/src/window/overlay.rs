@@ -24,7 +24,8 @@ impl Overlay {
         let (context, scale) = (egui::Context::default(), Some(window.scale_factor() as f32));
         context.set_theme(egui::Theme::Dark);
         context.global_style_mut(|style| {
-            style.visuals.weak_text_color = Some(egui::Color32::from_gray(150))
+            style.visuals.weak_text_color = Some(egui::Color32::from_gray(150));
+            style.spacing.scroll = egui::style::ScrollStyle::solid();
         });
         // Only the monospaced font has arrows and other signs.
         let mut fonts = egui::FontDefinitions::default();
@@ -63,10 +64,13 @@ impl Overlay {
     /// Returns whether the event was meant for the inspector. With `expects_text`, a field is about to get the keys.
     pub fn handle(&mut self, window: &Window, event: &WindowEvent, expects_text: bool) -> bool {
         let is_typing = expects_text || self.context.text_edit_focused();
+        let has_popup = egui::Popup::is_any_open(&self.context);
         match event {
-            // egui would move its focus with it, and then take the keys that fly.
-            WindowEvent::KeyboardInput { event, .. } if event.physical_key == KeyCode::Tab => false,
-            WindowEvent::KeyboardInput { .. } if !is_typing => false,
+            WindowEvent::KeyboardInput { event, .. }
+                if !(is_typing || has_popup && event.physical_key == KeyCode::Escape) =>
+            {
+                false
+            }
             WindowEvent::KeyboardInput { .. } => {
                 let _ = self.input.on_window_event(window, event);
                 true
@@ -80,8 +84,10 @@ impl Overlay {
             WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. } => {
                 let _ = self.input.on_window_event(window, event);
                 let layer = self.context.layer_id_at(self.cursor);
+                // A click that ends typing must not also take away the field that it was typed in.
                 layer.is_some_and(|layer| layer.order != egui::Order::Background)
-                    || egui::Popup::is_any_open(&self.context)
+                    || has_popup
+                    || self.context.text_edit_focused()
             }
             event => self.input.on_window_event(window, event).consumed,
         }

@@ -182,7 +182,7 @@ fn it_flies_resizes_edits_and_gets_over_faults() {
     desk.wait("the save", |desk| desk.read("world.toml").contains("brush = \"raise\""));
     assert!(desk.read("world.toml").starts_with(WORLD));
 
-    desk.xdotool("click 1 key Escape");
+    desk.xdotool("click 1 key Escape Escape Escape");
     assert!(desk.demo.wait().success(), "{}", desk.read("log"));
     let strokes = |name| desk.read(name).matches("[[strokes]]").count();
     assert_eq!([strokes("world.toml"), strokes("world.unsaved.toml")], [1, 2]);
@@ -233,7 +233,7 @@ fn it_follows_an_asset_server_and_saves_to_it() {
     assert_eq!(strokes(), 1);
     drop(server);
     desk.wait("the loss", |desk| desk.title().contains("server away"));
-    desk.xdotool("key Escape");
+    desk.xdotool("key Escape Escape");
     assert!(desk.demo.wait().success(), "{}", desk.read("log"));
 }
 

@@ -33,12 +33,22 @@ struct Copies {
     moved: BTreeMap<PathBuf, PathBuf>,
 }
 
-/// The path itself if it is free, or else with a number.
+/// The path, and then the same with each number from 2.
+fn numbered(path: PathBuf) -> impl Iterator<Item = PathBuf> {
+    std::iter::once(path.clone()).chain((2..).map(move |number| {
+        let [stem, ending] = [path.file_stem(), path.extension()].map(Option::unwrap_or_default);
+        path.with_file_name(format!("{}-{number}.{}", stem.display(), ending.display()))
+    }))
+}
+
 pub(crate) fn unused(path: PathBuf) -> PathBuf {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    let others = (2..).map(|number| path.with_file_name(format!("{stem}-{number}.{extension}")));
-    [path.clone()].into_iter().chain(others).find(|path| !path.exists()).expect("numbers never end")
+    numbered(path).find(|path| !path.exists()).expect("numbers never end")
+}
+
+/// The copy itself if it is there, or else the last that was moved out of its way.
+pub(crate) fn latest(copy: PathBuf) -> PathBuf {
+    let moved = numbered(copy.clone()).skip(1).take_while(|path| path.exists());
+    moved.last().filter(|_| !copy.exists()).unwrap_or(copy)
 }
 
 impl Keeper {

@@ -315,7 +315,7 @@ fn colour(ui: &mut Ui, text: &mut String) {
             text.get(7..).unwrap_or_default()
         );
     }
-    typed(ui, text, 70.0);
+    typed(ui, text, 90.0);
 }
 
 /// The text changes only once it has been typed to its end, so that the world never reads half a name.

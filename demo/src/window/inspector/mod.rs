@@ -24,16 +24,15 @@ use egui::{Align2, Color32, RichText, Ui};
 use rainshadow::{FrameStats, Measurements, WorldSource};
 
 use super::controls::HELP;
-use super::state::{Search, State};
+use super::state::{NOTICE_TIME, Search, State};
 use super::tools::Tool;
 use crate::device::Device;
 
 const WIDTH: f32 = 290.0;
 const SELECTION_WIDTH: f32 = 330.0;
 /// A window that is smaller than this many logical pixels shrinks the panels, down to a limit.
-const FULL_SIZE: [f32; 2] = [1000.0, 500.0];
-const LEAST_ZOOM: f32 = 0.64;
-const NOTICE_TIME: Duration = Duration::from_secs(8);
+const FULL_SIZE: [f32; 2] = [1160.0, 500.0];
+const LEAST_ZOOM: f32 = 0.55;
 
 /// What the frame that was just drawn has to show.
 pub struct Readings<'a> {
@@ -100,8 +99,16 @@ impl Inspector {
     pub fn show(&mut self, context: &egui::Context, state: &mut State, readings: &Readings<'_>) {
         let size =
             context.content_rect().size() * context.zoom_factor() / egui::Vec2::from(FULL_SIZE);
-        context.set_zoom_factor(((size.min_elem() * 25.0).round() / 25.0).clamp(LEAST_ZOOM, 1.0));
+        context.set_zoom_factor(
+            ((size.min_elem() * 20.0 + 0.01).floor() / 20.0).clamp(LEAST_ZOOM, 1.0),
+        );
         self.follow(state);
+        // Only a field that is being typed in gets this key. Leaving the field enters its text.
+        let saves =
+            context.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::S));
+        if saves {
+            context.memory_mut(egui::Memory::stop_text_input);
+        }
         if !state.is_guest() {
             viewport::show(context, state);
         }
@@ -112,6 +119,9 @@ impl Inspector {
         // All that one press on a slider or a curve does is one step.
         if !context.input(|input| input.pointer.any_down()) && !state.tools.is_held() {
             state.editor.end_gesture(&mut state.world);
+        }
+        if saves {
+            state.attempt(State::save);
         }
         questions::show(context, state);
         egui::Window::new("Keys")
@@ -137,10 +147,10 @@ impl Inspector {
     fn show_panels(&mut self, context: &egui::Context, state: &mut State, readings: &Readings<'_>) {
         let (top, screen) = (bars::HEIGHT + 6.0, context.content_rect());
         let height = (screen.height() - 2.0 * top - 50.0).max(1.0);
-        let panel = |name| {
-            egui::Window::new(name).resizable(false).max_height(height).default_height(height)
+        let panel = |name, width| {
+            egui::Window::new(name).fixed_size([width, height]).constrain_to(screen.with_min_y(top))
         };
-        panel("Inspector").default_pos([6.0, top]).default_width(WIDTH).show(context, |ui| {
+        panel("Inspector", WIDTH).default_pos([6.0, top]).show(context, |ui| {
             ui.set_width(WIDTH);
             ui.horizontal_wrapped(|ui| {
                 use Tab::*;
@@ -179,19 +189,20 @@ impl Inspector {
             }
         });
         if !state.tools.selection.entries().is_empty() {
-            panel("Selection")
-                .anchor(Align2::RIGHT_TOP, [-6.0, top])
-                .default_width(SELECTION_WIDTH)
-                .show(context, |ui| {
+            panel("Selection", SELECTION_WIDTH).anchor(Align2::RIGHT_TOP, [-6.0, 0.0]).show(
+                context,
+                |ui| {
                     ui.set_width(SELECTION_WIDTH);
                     ui.spacing_mut().item_spacing.x = 4.0;
                     state.attempt(|state| selection::show(ui, state, &mut self.palette));
-                });
+                },
+            );
         }
     }
 
     /// Turns to the tab that goes with what the user has just done.
     fn follow(&mut self, state: &mut State) {
+        let map = self.model.as_ref().map_or(0, |(_, panel)| panel.map);
         if std::mem::replace(&mut self.worlds, state.worlds) != state.worlds {
             (self.outline, self.palette, self.model) = Default::default();
         }
@@ -205,7 +216,7 @@ impl Inspector {
         let path =
             if let WorldSource::Model(path) = state.world.source() { Some(path) } else { None };
         if path != self.model.as_ref().map(|(path, _)| path) {
-            self.model = path.map(|path| (path.clone(), Default::default()));
+            self.model = path.map(|path| (path.clone(), model::ModelPanel::showing(map)));
             self.tab = if path.is_some() { Tab::Model } else { Tab::Scene };
         }
         self.model.iter_mut().for_each(|(_, panel)| state.attempt(|state| panel.follow(state)));

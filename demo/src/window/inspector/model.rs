@@ -33,7 +33,7 @@ pub struct ModelPanel {
     morphs: Vec<(usize, f32)>,
     tattoos: Vec<Tattoo>,
     image_path: String,
-    map: usize,
+    pub map: usize,
     /// The garment that is painted.
     garment: usize,
     /// As the files have them.
@@ -49,6 +49,10 @@ fn label(name: &str, index: usize) -> String {
 }
 
 impl ModelPanel {
+    pub fn showing(map: usize) -> Self {
+        Self { map, ..Self::default() }
+    }
+
     /// Call it in every frame, whichever tab shows.
     pub fn follow(&mut self, state: &mut State) -> Result<()> {
         self.follow_files(&mut state.world)?;

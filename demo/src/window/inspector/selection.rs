@@ -32,6 +32,7 @@ pub fn show(ui: &mut Ui, state: &mut State, palette: &mut Palette) -> Result<()>
         return acted;
     }
     egui::ScrollArea::vertical()
+        .id_salt(first)
         .auto_shrink([false, true])
         .show(ui, |ui| show_keys(ui, state, &entries, palette))
         .inner
@@ -107,7 +108,8 @@ fn show_keys(
     palette: &mut Palette,
 ) -> Result<()> {
     let (first, editor) = (entries[0], &state.editor);
-    let mut table = editor.table(first)?;
+    let before = editor.table(first)?;
+    let mut table = before.clone();
     let is_own = |shape, name| {
         matches!(shape, Shape::Point | Shape::Place | Shape::LonLat | Shape::List(Shape::Place))
             || name == "name"
@@ -145,7 +147,29 @@ fn show_keys(
     // The inspector ends it once the button is let go.
     editor.begin_gesture();
     Ok(entries.iter().try_for_each(|entry| match table.get(key) {
-        Some(value) => editor.set(world, *entry, key, value.clone()),
+        Some(value) => {
+            let own = editor.table(*entry)?.remove(key);
+            editor.set(world, *entry, key, changed_alike(own, before.get(key), value))
+        }
         None => editor.unset(world, *entry, key),
     })?)
+}
+
+/// `own`, with only what differs between `before` and `after`. So each of several routes keeps its points.
+fn changed_alike(own: Option<Value>, before: Option<&Value>, after: &Value) -> Value {
+    let (Some(mut own @ Value::Table(_)), Some(before @ Value::Table(_)), Value::Table(_)) =
+        (own, before, after)
+    else {
+        return after.clone();
+    };
+    for (key, _) in before.entries().iter().chain(after.entries()) {
+        match after.get(key) {
+            same if same == before.get(key) => {}
+            Some(value) => {
+                own.set(key, changed_alike(own.get(key).cloned(), before.get(key), value))
+            }
+            None => _ = own.remove(key),
+        }
+    }
+    own
 }

@@ -200,9 +200,13 @@ fn outline(canvas: &WorldPainter<'_>, editor: &Editor, entry: Entry) {
         return;
     };
     if let Some([min, max]) = editor.model_bounds(canvas.world, entry) {
+        // In play it may have left the place that the file gives it, where its gizmo stays.
+        let object = editor.thing(entry).and_then(|thing| canvas.world.object_id(thing).ok());
+        let live = object.and_then(|object| canvas.world.object_pose(object).ok()).unwrap_or(pose);
+        canvas.line(&[pose.position, live.position], 0.5, SELECTED);
         let corner = |bits: u32| {
             let is_max = rainshadow::glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
-            pose.position + pose.rotation * (pose.scale * DVec3::select(is_max, max, min))
+            live.position + live.rotation * (live.scale * DVec3::select(is_max, max, min))
         };
         let edges = (0..8).flat_map(|bits| {
             [1, 2, 4]

@@ -26,6 +26,8 @@ use crate::flight::{FLYING_KEYS, FlyCamera};
 use crate::navigation_view::NavigationView;
 use crate::{Result, mirror, scene};
 
+pub const NOTICE_TIME: Duration = Duration::from_secs(8);
+
 /// What the keys and the inspector ask of the window.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Request {
@@ -147,6 +149,12 @@ impl State {
     }
 
     /// In the window and on the terminal.
+    pub fn is_telling(&self, message: &str) -> bool {
+        self.notice
+            .as_ref()
+            .is_some_and(|(own, _, since)| own == message && since.elapsed() < NOTICE_TIME)
+    }
+
     pub fn tell(&mut self, message: String) {
         log::info!("{message}");
         self.notice = Some((message, false, Instant::now()));

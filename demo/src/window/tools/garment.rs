@@ -8,6 +8,8 @@ use crate::Result;
 
 /// Of the radius: how far apart the dabs of a drag are.
 const SPACING: f64 = 0.4;
+/// For one move of the pointer.
+const MOST_DABS: f64 = 32.0;
 
 pub struct GarmentBrush {
     pub map: GarmentMap,
@@ -57,16 +59,23 @@ impl GarmentBrush {
         if self.latest.is_some_and(|latest| latest.distance(hit.position) < SPACING * self.radius) {
             return Ok(());
         }
-        self.latest = Some(hit.position);
-        let pose = world.object_pose(*object)?;
-        let centre = pose.rotation.inverse() * (hit.position - pose.position) / pose.scale;
+        let (from, pose) = (
+            self.latest.replace(hit.position).unwrap_or(hit.position),
+            world.object_pose(*object)?,
+        );
+        let dabs =
+            (from.distance(hit.position) / (SPACING * self.radius)).clamp(1.0, MOST_DABS) as u32;
         editor.begin_gesture();
-        Ok(editor.paint_garment(
-            world,
-            garment.recipe().path(),
-            (self.map, self.value),
-            centre,
-            self.radius / pose.scale.x.abs(),
-        )?)
+        for dab in 1..=dabs {
+            let place = from.lerp(hit.position, f64::from(dab) / f64::from(dabs));
+            let centre = pose.rotation.inverse() * (place - pose.position) / pose.scale;
+            let (path, radius) = (garment.recipe().path(), self.radius / pose.scale.x.abs());
+            editor.paint_garment(world, path, (self.map, self.value), centre, radius)?;
+        }
+        Ok(())
+    }
+
+    pub fn lift(&mut self) {
+        self.latest = None;
     }
 }

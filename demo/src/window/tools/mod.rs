@@ -139,6 +139,9 @@ impl Tools {
         if std::mem::take(&mut self.is_held) {
             bench.editor.end_gesture(bench.world);
         }
+        if let Tool::Garment(brush) = &mut self.tool {
+            brush.lift();
+        }
         self.brush.lift();
         self.selection.let_go();
     }
@@ -183,9 +186,9 @@ impl Tools {
         if self.is_held {
             bench.editor.cancel_gesture(bench.world);
             self.let_go(bench);
-        } else if !matches!(self.tool, Tool::Select | Tool::Brush) {
+        } else if !matches!(self.tool, Tool::Select) {
             self.choose(Tool::Select, bench);
-        } else if matches!(self.tool, Tool::Select) && !self.selection.entries().is_empty() {
+        } else if !self.selection.entries().is_empty() {
             self.selection.replace([]);
         } else {
             return false;

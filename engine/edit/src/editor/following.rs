@@ -133,7 +133,8 @@ impl Editor {
 
     /// Why the world is not as the text has it, with the file and the line.
     pub fn fault(&self) -> Option<&str> {
-        self.follower.fault.as_deref()
+        let damage = self.texts.files.iter().find_map(|file| file.damage.as_deref());
+        damage.or(self.follower.fault.as_deref())
     }
 
     /// Has a later [`Self::update`] replace the world by one that is just as the text has it, as if nothing had

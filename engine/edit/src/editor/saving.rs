@@ -10,7 +10,7 @@ use rainshadow_world::views::editing::EditableWorld;
 use super::{Editor, MAIN, Update};
 use crate::kinds::Role;
 use crate::text::Patch;
-use crate::unsaved::Drafts;
+use crate::unsaved::{Drafts, latest};
 
 /// Which version stays of a table that has been changed both here and on disk. All other changes of both stay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub struct Recovery {
     pub file: PathBuf,
     /// The copy of it that holds them.
     pub copy: PathBuf,
-    /// Whether the file has been written since. Recovering then takes those later changes away.
+    /// Whether the file has been written or edited since. Recovering then takes those later changes away.
     pub is_outdated: bool,
     role: Role,
 }
@@ -100,6 +100,9 @@ impl Editor {
         for file in usize::from(self.fixed.is_some())..self.texts.files.len() {
             if let Some(text) = self.texts.files[file].newer_text(is_thorough)? {
                 self.merge(world, file, text, None);
+                if let Some(damage) = &self.texts.files[file].damage {
+                    return Err(Error::argument("it is not read until it is mended", damage));
+                }
             }
         }
         Ok(())
@@ -114,6 +117,15 @@ impl Editor {
         resolution: Option<Resolution>,
     ) {
         let patches = self.texts.becoming(file, &text, true);
+        // An open bracket swallows the tables after it, which would then seem to have been deleted.
+        let mut chunks = patches.iter().filter_map(|(_, chunk)| chunk.as_ref());
+        let is_suspect = text.trim().is_empty() || chunks.any(|chunk| chunk.value().is_none());
+        let own = &mut self.texts.files[file];
+        own.damage = is_suspect.then(|| damage(&own.path, &text)).flatten();
+        if own.damage.is_some() {
+            own.conflict = None;
+            return;
+        }
         let clashes = |editor: &Self, (id, theirs): &Patch| {
             editor.texts.is_unsaved(*id)
                 && theirs.as_ref().map(|own| &own.text)
@@ -155,7 +167,11 @@ impl Editor {
     }
 
     pub(super) fn keep_unsaved(&mut self) {
-        let files = self.texts.unsaved_files().into_iter().map(|file| &self.texts.files[file]);
+        let unsaved = self.texts.unsaved_files();
+        let files = unsaved.iter().map(|file| &self.texts.files[*file]);
+        for recovery in &mut self.recoveries {
+            recovery.is_outdated |= files.clone().any(|file| file.path == recovery.file);
+        }
         let files =
             files.map(|file| (self.copy_of(&file.path, file.role), file.order.clone())).collect();
         self.keeper.keep(Drafts(self.texts.now.clone(), files));
@@ -183,7 +199,7 @@ impl Editor {
         all.extend(recipes.into_iter().map(|path| (path.into(), Role::Garment)));
         let written = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
         let recovery = |(file, role): (PathBuf, Role)| {
-            let copy = self.copy_of(&file, role);
+            let copy = latest(self.copy_of(&file, role));
             let is_outdated = written(&file) > Some(written(&copy)?);
             Some(Recovery { file, copy, is_outdated, role })
         };
@@ -191,7 +207,7 @@ impl Editor {
     }
 
     /// What earlier runs left unsaved, and has been neither recovered nor discarded. If neither is done, new
-    /// edits move such a copy to a name with a number.
+    /// edits move such a copy to a name with a number, and it is offered once no newer one is left.
     pub fn recoveries(&self) -> &[Recovery] {
         &self.recoveries
     }
@@ -228,4 +244,14 @@ impl Editor {
             .iter()
             .try_for_each(|own| self.keeper.with_earlier(&own.copy, remove))
     }
+}
+
+/// Why a file's text cannot be merged. One that is empty has most likely been caught while it is written.
+fn damage(path: &Path, text: &str) -> Option<String> {
+    if text.trim().is_empty() {
+        return Some(Error::file(path, "it is empty").to_string());
+    }
+    let error = toml_edit::Document::parse(text).err()?;
+    let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
+    Some(format!("{}:{line}: {}", path.display(), error.message()))
 }

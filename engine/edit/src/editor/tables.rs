@@ -11,7 +11,7 @@ use crate::kinds::Kind;
 use crate::value::Value;
 
 /// The keys by which a table names one that it cannot do without.
-const OWNER_KEYS: [&str; 3] = ["parent", "follows", "body"];
+const OWNER_KEYS: [&str; 4] = ["parent", "follows", "body", "to"];
 
 /// The kind of table that those keys name, in a table of this kind.
 fn owner_kind(kind: &Kind) -> &'static str {
@@ -122,7 +122,7 @@ impl Editor {
         let kinds =
             (0..).zip(self.kinds()).filter(|(_, kind)| owner_kind(kind) == self.kind(entry).name());
         let all = kinds.flat_map(|(number, _)| self.texts.of_kind(number));
-        all.filter(|(_, row)| row.owner == label.name).map(|(entry, _)| entry).collect()
+        all.filter(|(_, row)| row.owners.contains(&label.name)).map(|(entry, _)| entry).collect()
     }
 
     fn with_dependents(&self, entries: &[Entry]) -> BTreeSet<Entry> {
@@ -174,8 +174,7 @@ impl Editor {
             let mut copies = Vec::new();
             for entry in all {
                 let (mut table, kind) = (editor.table(entry)?, editor.kind(entry));
-                let owners =
-                    OWNER_KEYS.into_iter().chain(["to"]).map(|key| (key, owner_kind(kind)));
+                let owners = OWNER_KEYS.into_iter().map(|key| (key, owner_kind(kind)));
                 for (key, space) in owners.chain([("name", kind.name()), ("group", "")]) {
                     let new =
                         table.text_of(key).and_then(|old| names.get(&(space.into(), old.into())));

@@ -26,8 +26,8 @@ pub(crate) struct Row {
     pub kind: u16,
     pub index: u32,
     pub label: Label,
-    /// The object or the spline that it cannot do without.
-    pub owner: Box<str>,
+    /// The objects or the spline that it cannot do without.
+    pub owners: [Box<str>; 2],
     pub has_source: bool,
     /// Objects have none, as rays find them.
     pub marker: Option<Box<Spot>>,
@@ -107,13 +107,15 @@ impl Row {
         };
         let detail = first(&["model", "cloth", "biome", "material", "kind", "object", "brush"]);
         let label = Label { name: first(&["name"]), detail, group: first(&["group"]) };
-        let (owner, has_source) =
-            (first(&["parent", "follows", "body"]), table.get("source").is_some());
+        let (owners, has_source) = (
+            [first(&["parent", "follows", "body"]), first(&["to"])],
+            table.get("source").is_some(),
+        );
         let has_marker =
             !matches!(kind.name(), "objects" | "strokes") && table.get("parent").is_none();
         let marker =
             has_marker.then(|| anchor(kind.keys(), &mut table, is_outline(kind))).flatten();
-        Self { kind: kind_number, index, label, owner, has_source, marker: marker.map(Box::new) }
+        Self { kind: kind_number, index, label, owners, has_source, marker: marker.map(Box::new) }
     }
 }
 

@@ -1,8 +1,15 @@
 //! Matching the chunks of two versions of a file.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::value::Value;
+
+/// Where more pairs than this have changed, as after reformatting, chunks are compared only in order.
+const MOST_COMPARED: usize = 2500;
 
 /// For each new chunk, the old one that it is or that it replaces. Matches keep their order.
 pub(super) fn align(old: &[&str], new: &[&str]) -> Vec<Option<usize>> {
@@ -18,29 +25,75 @@ pub(super) fn align(old: &[&str], new: &[&str]) -> Vec<Option<usize>> {
     let mut places = FxHashMap::<&str, VecDeque<usize>>::default();
     (start..old.len() - end)
         .for_each(|index| places.entry(old[index]).or_default().push_back(index));
-    let mut next = start;
-    for index in start..new.len() - end {
-        let Some(places) = places.get_mut(new[index]) else { continue };
-        matches[index] = std::iter::from_fn(|| places.pop_front()).find(|place| *place >= next);
-        next = matches[index].map_or(next, |place| place + 1);
+    let same = (start..new.len() - end)
+        .filter_map(|index| Some([places.get_mut(new[index])?.pop_front()?, index]));
+    let anchors = longest_rising(&Vec::from_iter(same));
+    anchors.iter().for_each(|[place, index]| matches[*index] = Some(*place));
+    let mut after = [start; 2];
+    for [place, index] in anchors.into_iter().chain([[old.len() - end, new.len() - end]]) {
+        pair_changed([old, new], [after[0]..place, after[1]..index], &mut matches);
+        after = [place + 1, index + 1];
     }
-    pair_changed(old, new, &mut matches);
     matches
 }
 
-/// Between two matches, a chunk that has the next old one's header is taken to be that one, changed.
-fn pair_changed(old: &[&str], new: &[&str], matches: &mut [Option<usize>]) {
-    let mut is_taken = vec![false; old.len()];
-    matches.iter().flatten().for_each(|place| is_taken[*place] = true);
-    let mut next = 0;
-    for (found, text) in matches.iter_mut().zip(new) {
-        if found.is_none()
-            && is_taken.get(next) == Some(&false)
-            && header(old[next]) == header(text)
-        {
-            *found = Some(next);
+/// The most pairs whose first numbers rise, by patience sorting. So a table that has moved takes no others with it.
+fn longest_rising(pairs: &[[usize; 2]]) -> Vec<[usize; 2]> {
+    let (mut ends, mut before) = (Vec::<usize>::new(), Vec::new());
+    for (number, pair) in pairs.iter().enumerate() {
+        let length = ends.partition_point(|end| pairs[*end][0] < pair[0]);
+        before.push(length.checked_sub(1).map(|last| ends[last]));
+        match ends.get_mut(length) {
+            Some(end) => *end = number,
+            None => ends.push(number),
         }
-        next = found.map_or(next, |place| place + 1);
+    }
+    let backwards = std::iter::successors(ends.last().copied(), |number| before[*number]);
+    Vec::from_iter(backwards).into_iter().rev().map(|number| pairs[number]).collect()
+}
+
+/// Of the chunks between two matches, the two that are most alike are one chunk, changed; and so on to either side.
+fn pair_changed(
+    [old, new]: [&[&str]; 2],
+    [places, indices]: [Range<usize>; 2],
+    matches: &mut [Option<usize>],
+) {
+    if places.len() * indices.len() > MOST_COMPARED {
+        let alike =
+            places.zip(indices).filter(|(place, index)| likeness(old[*place], new[*index]) > 0);
+        return alike.for_each(|(place, index)| matches[index] = Some(place));
+    }
+    let all = places.clone().flat_map(|place| indices.clone().map(move |index| (place, index)));
+    let best =
+        all.map(|(place, index)| (likeness(old[place], new[index]), Reverse((place, index)))).max();
+    if let Some((1.., Reverse((place, index)))) = best {
+        matches[index] = Some(place);
+        pair_changed([old, new], [places.start..place, indices.start..index], matches);
+        pair_changed([old, new], [place + 1..places.end, index + 1..indices.end], matches);
+    }
+}
+
+/// It is 0 for chunks that cannot be the same. Those with different names can be only if nothing else differs.
+fn likeness(old: &str, new: &str) -> usize {
+    if header(old) != header(new) {
+        return 0;
+    }
+    let is_name = |line: &&str| line.split('=').next().is_some_and(|key| key.trim() == "name");
+    let name = |chunk: &str| {
+        chunk
+            .lines()
+            .find(is_name)
+            .map(|line| Value::parse(line.split_once('=').map_or("", |(_, own)| own.trim())).ok())
+    };
+    let [old_lines, new_lines] = [old, new].map(|chunk| {
+        FxHashSet::from_iter(
+            chunk.lines().map(str::trim).filter(|line| !line.is_empty() && !is_name(line)),
+        )
+    });
+    match name(old).zip(name(new)) {
+        Some((old, new)) if old == new => usize::MAX,
+        Some(_) if old_lines != new_lines => 0,
+        _ => 1 + old_lines.intersection(&new_lines).count(),
     }
 }
 

@@ -23,6 +23,8 @@ pub(crate) struct SourceFile {
     pub is_touched: bool,
     /// Its text on disk, if that changes a table which has unsaved edits.
     pub conflict: Option<String>,
+    /// Why what is on disk now is no TOML. It is not taken in until it is mended.
+    pub damage: Option<String>,
     /// One line break as it writes it, after any byte order mark.
     style: Vec<u8>,
     /// A hash of its text and its bytes, if writing that text would not give them back.
@@ -53,6 +55,7 @@ impl SourceFile {
             is_attached: true,
             is_touched: false,
             conflict,
+            damage: None,
             style,
             irregular,
             on_disk,

@@ -190,3 +190,35 @@ fn a_world_with_no_file_gets_one_and_a_pack_is_only_brushed() {
     assert!(editor.save(&mut world).is_err());
     assert_eq!(editor.unsaved_copies(), [site.path("world.pack.unsaved.toml")]);
 }
+
+#[test]
+fn a_table_that_is_put_before_an_edited_one_is_not_mistaken_for_it() {
+    let mut site = Site::new(LAMPS);
+    site.set("lights", "a", "range", "7");
+    site.change_on_disk("range = 5", "range = 9");
+    site.change_on_disk("[[lights]]", "[[lights]]\nname = 'c'\nrange = 1\n\n[[lights]]");
+    assert!(site.editor.save(&mut site.world).is_err());
+    site.editor.resolve(&mut site.world, Resolution::Mine);
+    site.save();
+    site.start_again();
+    assert_eq!(["a", "b", "c"].map(|lamp| site.range(lamp)), [7.0, 5.0, 1.0]);
+}
+
+#[test]
+fn a_file_that_is_broken_on_disk_and_mended_leaves_the_history_sound() {
+    let mut site = Site::new(LAMPS);
+    site.set("lights", "b", "range", "7");
+    site.save();
+    let whole = site.read("world.toml");
+    for broken in [whole.replacen("range = 5", "range = [5", 1), String::new()] {
+        std::fs::write(site.path("world.toml"), &broken).unwrap();
+        let error = site.editor.save(&mut site.world).unwrap_err().to_string();
+        assert!(error.contains("world.toml") && site.editor.fault().is_some(), "{error}");
+        assert_eq!(site.read("world.toml"), broken);
+    }
+    std::fs::write(site.path("world.toml"), whole).unwrap();
+    site.save();
+    assert!(site.editor.undo(&mut site.world));
+    site.save();
+    assert_eq!(site.read("world.toml"), LAMPS);
+}
