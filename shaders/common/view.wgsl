@@ -35,6 +35,8 @@ struct View {
     has_probes: u32,
     has_froxels: u32,
     has_clouds: u32,
+    // The share by which a pixel of the finished picture is narrower than one that is drawn.
+    upscaling: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -24,6 +24,8 @@ struct StrokeVaryings {
     @location(2) @interpolate(flat) second_probe: vec3f,
     @location(3) @interpolate(flat) width: f32,
     @location(4) @interpolate(flat) colour: vec3f,
+    // In the view's pixels, of which an upscaled target has more.
+    @location(5) pixel: vec2f,
 }
 
 @vertex
@@ -39,7 +41,7 @@ fn vertex(@builtin(vertex_index) index: u32, stroke: Stroke) -> StrokeVaryings {
     let colour = stroke.colour.rgb;
 #endif
     let position = vec4f((pixel / view.size - 0.5) * vec2f(2.0, -2.0), 0.0, 1.0);
-    return StrokeVaryings(position, stroke.ends, stroke.first_probe, stroke.second_probe, stroke.width, colour);
+    return StrokeVaryings(position, stroke.ends, stroke.first_probe, stroke.second_probe, stroke.width, colour, pixel);
 }
 
 // The farthest surface around decides, so that a line that lies on a surface shows whole, whatever
@@ -61,7 +63,7 @@ fn is_hidden(probe: vec3f) -> bool {
 @fragment
 fn fragment(in: StrokeVaryings) -> @location(0) vec4f {
     let span = in.ends.zw - in.ends.xy;
-    let offset = in.position.xy - in.ends.xy;
+    let offset = in.pixel - in.ends.xy;
     let along = saturate(dot(offset, span) / max(dot(span, span), 1e-6));
     let gap = distance(offset, span * along);
     let coverage = saturate(0.5 * max(in.width, 1.0) + 0.5 - gap);

@@ -56,7 +56,9 @@ fn lamplight(pixel: vec2f) -> f32 {
 @fragment
 fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = position.xy;
-    let uv = pixel / view.size;
+    // An upscaled picture is larger than the view's other targets.
+    let size = vec2f(textureDimensions(lit));
+    let uv = pixel / size;
     var light = textureLoad(lit, vec2u(pixel), 0).rgb;
     if present.bloom > 0.0 {
         light = mix(light, textureSampleLevel(bloom, sky_sampler, uv, 0.0).rgb, present.bloom);
@@ -72,7 +74,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
         let tone = bin + stops - exposure.key_bin;
         // In daylight, not even a dark room is dim enough for the rods.
         if sky_light.mood < 0.75 {
-            light = scotopic_shift(light, sky.exposure, lamplight(pixel));
+            light = scotopic_shift(light, sky.exposure, lamplight(pixel * (view.size / size)));
         }
         light *= exposure.gain * exp2(stops + contrast_stops(present.grade, tone));
         light = tone_map(apply_grade(present.grade, light, tone));

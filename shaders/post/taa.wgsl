@@ -141,3 +141,101 @@ fn resolve_still(in: Slice) -> @location(0) vec4f {
     let root = textureLoad(picture, vec2u(in.position.xy), 0).rgb;
     return vec4f(root * root, history_alpha(dilate(track(in.position.xy)), f32(in.index)));
 }
+
+// Upscaling. The history's pixels are smaller than the picture's, so a frame has a sample near only some of
+// them. Its alpha then counts weight in place of frames.
+
+// The picture's pixel whose jittered sample is nearest to a pixel of the history.
+struct Nearest {
+    pixel: vec2f,
+    root: vec3f,
+    weight: f32,
+}
+
+fn history_size() -> vec2f {
+    return vec2f(textureDimensions(history));
+}
+
+fn nearest_sample(position: vec2f) -> Nearest {
+    let scale = view.size / history_size();
+    let place = position * scale - view.jitter;
+    let pixel = within_picture(floor(place) + 0.5);
+    let offset = (pixel - place) / scale;
+    // A Gaussian that fits the Blackman-Harris window (Karis 2014).
+    let weight = max(exp(-2.29 * dot(offset, offset)), 0.01);
+    // The farther the sample, the more its neighbours have a say.
+    let colour = textureSampleLevel(picture, sky_sampler, mix(place, pixel, weight) / view.size, 0.0).rgb;
+    return Nearest(pixel, sqrt(clamp_to_half(colour)), weight);
+}
+
+@fragment
+fn upscale(in: Slice) -> @location(0) vec4f {
+    let nearest = nearest_sample(in.position.xy);
+    var low = nearest.root * nearest.root;
+    var high = low;
+    for (var side = 0u; side < 4u; side++) {
+        let step = f32(side & 1u) * 2.0 - 1.0;
+        let colour = load_colour(nearest.pixel + select(vec2f(step, 0.0), vec2f(0.0, step), side > 1u));
+        low = min(low, colour);
+        high = max(high, colour);
+    }
+    low = sqrt(clamp_to_half(low));
+    high = sqrt(clamp_to_half(high));
+    let is_edge = any(low < 0.85 * high);
+    var tracked = track(nearest.pixel);
+    if is_edge {
+        tracked = dilate(tracked);
+    }
+    let depth = linear_depth(max(tracked.depth, 1e-9));
+    let previous = view.previous_clip_from_relative * vec4f(relative_position(tracked.pixel, depth), 1.0);
+    let size = history_size();
+    let motion = (tracked.pixel + view.jitter - clip_to_pixel(previous) + tracked.own_motion) * size / view.size;
+    let place = in.position.xy - motion;
+    let fresh = vec4f(nearest.root * nearest.root, history_alpha(tracked, nearest.weight));
+    if in.index == 1u || any(place != clamp(place, vec2f(0.0), size)) {
+        return fresh;
+    }
+    var old = textureLoad(history, vec2u(min(place, size - 0.5)), 0, 0);
+    let most = 0.5 * f32(in.index);
+    var weight = min(old.a + nearest.weight, most);
+    if old.a < 0.0 {
+        let root = sqrt(clamp_to_half(old.rgb * view.history_exposure_ratio));
+        let looks_alike = all(abs(clamp(root, low, high) - root) < 0.1 * high);
+        if was_covered(-old.a, select(previous.w, depth, view.is_orthographic != 0u), is_mover(tracked.own_motion), looks_alike) {
+            return fresh;
+        }
+        weight = most;
+    }
+    let speed = length(motion);
+    if speed >= 0.01 && any(low < 0.95 * high) {
+        old = sample_catmull_rom(history, sky_sampler, place, size);
+    } else if speed >= 0.01 {
+        old = textureSampleLevel(history, sky_sampler, place / size, 0, 0.0);
+    }
+    let share = min(nearest.weight * (1.0 / weight + 0.2 * saturate(speed)), 1.0);
+    let root = mix(clamp(sqrt(clamp_to_half(old.rgb * view.history_exposure_ratio)), low, high), nearest.root, share);
+    return vec4f(root * root, history_alpha(tracked, weight));
+}
+
+// An upscaled still is the weighted mean of its samples, whose sums the blender takes.
+fn weighted_sample(position: vec2f) -> vec4f {
+    let nearest = nearest_sample(position);
+    return vec4f(nearest.root, 1.0) * nearest.weight * nearest.weight;
+}
+
+@fragment
+fn first_sample(in: Slice) -> @location(0) vec4f {
+    return weighted_sample(in.position.xy);
+}
+
+@fragment
+fn next_sample(in: Slice) -> @location(0) vec4f {
+    return weighted_sample(in.position.xy);
+}
+
+@fragment
+fn upscale_still(in: Slice) -> @location(0) vec4f {
+    let sums = textureLoad(history, vec2u(in.position.xy), 0, 0);
+    let root = sums.rgb / sums.a;
+    return vec4f(root * root, history_alpha(dilate(track(nearest_sample(in.position.xy).pixel)), 4.0));
+}

@@ -44,9 +44,12 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> GBufferOutpu
 #endif
 
     // The ground's texture is filtered already, and averaging it over the jitter would only blur it.
-    let position = in.relative - dx * view.jitter.x - dy * view.jitter.y;
+    // Upscaling is the exception: it gathers a finer mip's texels from the jitter.
+    let jitter = select(view.jitter, vec2f(0.0), view.upscaling > 0.0);
+    let position = in.relative - dx * jitter.x - dy * jitter.y;
 #ifdef PAGES
-    let lookup = locate_terrain_page(in.position.xy, parallax_position(position, dx, dy), dx, dy);
+    let finer = 1.0 - view.upscaling;
+    let lookup = locate_terrain_page(in.position.xy, parallax_position(position, dx, dy), dx * finer, dy * finer);
     var surface = surface_from_pages(lookup);
 #ifdef CLIFFS
     // The triangle's own slope is a cheap first test, but would give the cliff a sawtooth edge.

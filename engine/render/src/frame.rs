@@ -39,7 +39,7 @@ use crate::objects::{ForwardInputs, ObjectDrawList, VisibleObjects};
 use crate::pass::{
     LightPasses, PassEncoder, ScreenPipelines, ShadingInputs, ViewUniform, WaterLayer,
 };
-use crate::post::{Taa, TaaInputs};
+use crate::post::{Taa, TaaInputs, Upscaler};
 use crate::rain::{self, Rain};
 use crate::scene::GpuScene;
 use crate::stats::FrameStats;
@@ -221,8 +221,10 @@ impl<'a> FrameContext<'a> {
     fn advance_history(&mut self, passes: LightPasses, inputs: TemporalInputs) -> TemporalFrame {
         let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
         let temporal = self.view.temporal.next(inputs);
-        let uniform = ViewUniform::new(viewpoint, &temporal, environment, TerrainView::of(world))
-            .with_settings(settings, passes);
+        let mut uniform =
+            ViewUniform::new(viewpoint, &temporal, environment, TerrainView::of(world))
+                .with_settings(settings, passes);
+        uniform.upscaling = 1.0 - self.view.targets.size[1] as f32 / self.view.size[1] as f32;
         self.gpu.write(&self.view.uniform, &uniform);
         self.view.clip_from_relative = uniform.clip_from_relative;
         temporal
@@ -434,15 +436,23 @@ impl<'a> FrameContext<'a> {
         profiling::function_scope!();
         let FrameInputs { settings, viewpoint, environment, .. } = self.inputs;
         let lamp_shadows = &self.view.lamp_shadow_maps().clone();
-        let View { targets, rain, lightning, .. } = self.view;
+        let View { size, targets, rain, lightning, .. } = self.view;
         let (gbuffer, lit) = (&targets.gbuffer, &targets.lit.view);
         let is_falling =
             rain::falls(environment) && !viewpoint.is_orthographic && submersion.is_none();
         let rain = rain.as_ref().filter(|_| is_falling);
         if settings.taa {
-            let taa = targets.taa.get_or_insert_with(|| Taa::new(self.gpu, targets.size));
             let is_flashing = environment.flash.or(temporal.previous.environment.flash).is_some();
-            let resolved = taa.draw(encoder, TaaInputs { temporal, lit, is_flashing })?;
+            let (inputs, drawn) = (TaaInputs { temporal, lit, is_flashing }, targets.size);
+            let resolved = if drawn == *size {
+                targets
+                    .taa
+                    .get_or_insert_with(|| Taa::new(self.gpu, drawn))
+                    .draw(encoder, inputs)?
+            } else {
+                let upscaler = || Upscaler::new(self.gpu, drawn, *size);
+                targets.upscaler.get_or_insert_with(upscaler).draw(encoder, inputs)?
+            };
             if rain.is_none() && environment.flash.is_none() {
                 return Ok(resolved.clone());
             }

@@ -9,7 +9,7 @@ use rainshadow_world::{Camera, Settings, World};
 
 use crate::error::{Error, Result, checked};
 use crate::frame::{FrameContext, FrameInputs, SharedPasses};
-use crate::frame_data::{Environment, Viewpoint, unique_id};
+use crate::frame_data::{Environment, Output, Viewpoint, unique_id};
 use crate::host::{Frame, PassLayout, PassPoint};
 use crate::pass::ScreenPipelines;
 use crate::pipeline_cache::PipelineCacheFile;
@@ -126,11 +126,31 @@ impl Renderer {
     pub fn resize_view(&self, view: &mut View, size: [u32; 2]) -> Result<()> {
         self.check_view(view)?;
         if size != view.size() {
-            view.targets = ViewTargets::new(&self.gpu, size)?;
-            view.temporal = Default::default();
-            self.gpu.bind_group_cache().clear();
+            self.replace_targets(view, size)?;
+            view.size = size;
         }
         Ok(())
+    }
+
+    fn replace_targets(&self, view: &mut View, size: [u32; 2]) -> Result<()> {
+        (view.targets, view.temporal) = (ViewTargets::new(&self.gpu, size)?, Default::default());
+        self.gpu.bind_group_cache().clear();
+        Ok(())
+    }
+
+    /// Views of data are never upscaled, as their values must not be mixed.
+    fn follow_scale(&self, view: &mut View) -> Result<()> {
+        let upscales = self.settings.taa && view.output == Output::Lit;
+        if let Some(allowed) =
+            self.settings.frame_time.filter(|_| upscales && view.temporal.is_live())
+        {
+            self.collect_times(wgpu::PollType::Poll)?;
+            let time = view.pass_times.latest().iter().map(|(_, time)| *time).sum();
+            view.governor.record(time, allowed);
+        }
+        let size =
+            if upscales { view.governor.drawn_size(view.size, &self.settings) } else { view.size };
+        if size == view.targets.size { Ok(()) } else { self.replace_targets(view, size) }
     }
 
     /// Makes a target for `view` that can be sampled, copied from and read back.
@@ -198,6 +218,7 @@ impl Renderer {
         camera.validate()?;
         self.check_view(view)?;
         view.check_target(target)?;
+        self.follow_scale(view)?;
         let gpu = &self.gpu;
         gpu.poll(wgpu::PollType::Poll)?;
         let built_before = gpu.shaders().built_in_place();
@@ -215,7 +236,7 @@ impl Renderer {
         self.recent_views.push_front(Arc::downgrade(&view.identity));
         let views = BTreeSet::from_iter(self.recent_views.iter().map(Weak::as_ptr)).len();
         gpu.bind_group_cache().next_frame(views);
-        let viewpoint = Viewpoint::new(camera, view.size(), world.bounds());
+        let viewpoint = Viewpoint::new(camera, view.drawn_size(), world.bounds());
 
         // A frame that fails may leave pages mapped but not baked, so its scene is not kept.
         let (kept, settings) = (self.gpu_scene.take(), &self.settings);
@@ -263,6 +284,8 @@ impl Renderer {
         target: &wgpu::TextureView,
     ) -> Result<FrameStats> {
         for _ in 0..MAX_SETTLING_FRAMES {
+            // A still must not depend on the machine's speed.
+            view.governor = Default::default();
             view.temporal.hurry();
             let stats = self.render(world, view, camera, target)?;
             self.gpu.wait()?;
@@ -284,8 +307,7 @@ impl Renderer {
         self.measure_after(wgpu::PollType::Poll, view)
     }
 
-    fn measure_after(&self, poll: wgpu::PollType, view: &mut View) -> Result<Measurements> {
-        self.check_view(view)?;
+    fn collect_times(&self, poll: wgpu::PollType) -> Result<()> {
         self.gpu.poll(poll.clone())?;
         if let Some(timer) = &self.shared.timer {
             if checked(&self.gpu.device, || Ok(timer.flush(&self.gpu)))? {
@@ -293,6 +315,12 @@ impl Renderer {
             }
             timer.collect(&self.gpu);
         }
+        Ok(())
+    }
+
+    fn measure_after(&self, poll: wgpu::PollType, view: &mut View) -> Result<Measurements> {
+        self.check_view(view)?;
+        self.collect_times(poll)?;
         let pages = self
             .gpu_scene
             .as_ref()

@@ -14,7 +14,7 @@ use crate::debug_draw::DebugDraw;
 use crate::depth::CascadedShadowMaps;
 use crate::error::{Error, Result, checked};
 use crate::fog::VolumetricFog;
-use crate::frame_data::{Output, TemporalState};
+use crate::frame_data::{Output, ScaleGovernor, TemporalState};
 use crate::gbuffer::{GBuffer, GBufferTextures};
 use crate::gi::IndirectLight;
 use crate::lighting::{Gtao, LampShadows, LightClusters};
@@ -23,7 +23,7 @@ use crate::memory::check_picture_fits;
 use crate::objects::ViewObjects;
 use crate::particles::Particles;
 use crate::pass::{HdrTarget, ViewUniform, view_layout};
-use crate::post::{AutoExposure, Bloom, DepthOfField, LocalToneMap, MotionBlur, Taa};
+use crate::post::{AutoExposure, Bloom, DepthOfField, LocalToneMap, MotionBlur, Taa, Upscaler};
 use crate::rain::Rain;
 use crate::terrain::PageRequester;
 use crate::water::Water;
@@ -35,7 +35,10 @@ pub struct View {
     pub(crate) renderer: u64,
     pub(crate) format: wgpu::TextureFormat,
     pub(crate) output: Output,
+    /// Of the host's target.
+    pub(crate) size: [u32; 2],
     pub(crate) targets: ViewTargets,
+    pub(crate) governor: ScaleGovernor,
     pub(crate) uniform: wgpu::Buffer,
     /// For `common/view.wgsl` and `lighting/punctual.wgsl`.
     pub(crate) group: wgpu::BindGroup,
@@ -68,7 +71,7 @@ pub struct View {
     pub(crate) clip_from_relative: Mat4,
 }
 
-/// All that has the picture's size.
+/// All that has the size at which the picture is drawn.
 pub(crate) struct ViewTargets {
     pub size: [u32; 2],
     pub gbuffer: GBuffer,
@@ -79,6 +82,7 @@ pub(crate) struct ViewTargets {
     pub fog: Option<VolumetricFog>,
     pub clouds: Option<Clouds>,
     pub taa: Option<Taa>,
+    pub upscaler: Option<Upscaler>,
     pub bloom: Option<Bloom>,
     pub local_tone_map: Option<LocalToneMap>,
     pub depth_of_field: Option<DepthOfField>,
@@ -105,6 +109,7 @@ impl ViewTargets {
                 fog: None,
                 clouds: None,
                 taa: None,
+                upscaler: None,
                 bloom: None,
                 local_tone_map: None,
                 depth_of_field: None,
@@ -129,7 +134,9 @@ impl View {
             renderer,
             format,
             output: Output::default(),
+            size: targets.size,
             targets,
+            governor: ScaleGovernor::default(),
             group: gpu.bind(&view_layout(gpu), &[&uniform, &lights.list, &lights.masks]),
             uniform,
             sky: Sky::new(gpu, atmosphere),
@@ -164,6 +171,12 @@ impl View {
 
     /// Width and height in pixels.
     pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// The size at which its last frame was drawn, which its G-buffer and the host's passes have. It is less than
+    /// its own if [`Settings::scale`] or [`Settings::frame_time`] has it upscaled.
+    pub fn drawn_size(&self) -> [u32; 2] {
         self.targets.size
     }
 

@@ -17,6 +17,8 @@ pub(crate) const GI_CASCADES: RangeInclusive<f64> = 1.0..=6.0;
 pub(crate) const LAMP_SHADOWS: RangeInclusive<f64> = 0.0..=8.0;
 pub(crate) const SEA_CASCADES: RangeInclusive<f64> = 3.0..=6.0;
 pub(crate) const APERTURE: RangeInclusive<f64> = 0.5..=64.0;
+pub(crate) const SCALE: RangeInclusive<f64> = 0.25..=1.0;
+pub(crate) const FRAME_TIME: RangeInclusive<f64> = 1.0..=10_000.0;
 pub(crate) const FOCUS: RangeInclusive<f64> = 0.1..=1e6;
 pub(crate) const EXPOSURE: RangeInclusive<f64> = -20.0..=24.0;
 pub(crate) const FOLIAGE_FACTORS: RangeInclusive<f64> = 0.0..=16.0;
@@ -114,6 +116,12 @@ pub struct Settings {
     pub impostor_depth: bool,
     /// The share of its blades that grass has, 0 to 1. Fewer blades are wider.
     pub grass_blades: f64,
+    /// The share of the view's width and height at which the lit picture is drawn, from 0.25 to 1. Anti-aliasing
+    /// makes up the rest from earlier frames, so this does nothing without `taa`.
+    pub scale: f64,
+    /// The milliseconds that the GPU should take for a frame. The scale drops to hold it, to half of `scale` at
+    /// least. It needs a device that can time its passes.
+    pub frame_time: Option<f64>,
     /// The shadows of the sun and the moon.
     pub shadows: ShadowSettings,
     /// The terrain's virtual texture.
@@ -194,6 +202,8 @@ impl Settings {
             foliage_detail: foliage,
             impostor_depth: quality != Quality::Low,
             grass_blades: 0.5 * foliage.powi(2).min(2.0),
+            scale: 1.0,
+            frame_time: None,
             shadows: ShadowSettings { cascades, resolution, distance: None, far: true },
             vt: VirtualTextureSettings {
                 enabled: true,
@@ -216,6 +226,8 @@ impl Settings {
         check_range("local_tone_map", self.local_tone_map, SHARE)?;
         check_range("motion_blur", self.motion_blur, SHARE)?;
         check_range("grass_blades", self.grass_blades, SHARE)?;
+        check_range("scale", self.scale, SCALE)?;
+        self.frame_time.map_or(Ok(()), |time| check_range("frame_time", time, FRAME_TIME))?;
         self.aperture.map_or(Ok(()), |number| check_range("aperture", number, APERTURE))?;
         self.focus.map_or(Ok(()), |metres| check_range("focus", metres, FOCUS))?;
         check_range("exposure", self.exposure.unwrap_or_default(), EXPOSURE)?;

@@ -46,6 +46,7 @@ pub fn show(ui: &mut Ui, state: &mut State, readings: &Readings<'_>) {
         let is_wide = *range.end() > 16;
         ui.add(slider(value, range).logarithmic(is_wide).text(name));
     }
+    ui.add(slider(&mut settings.scale, 0.25..=1.0).step_by(0.01).text("Scale"));
     ui.add(slider(&mut settings.foliage_distance, 0.0..=4.0).text("Plant distance"));
     ui.add(slider(&mut settings.foliage_detail, 0.0..=4.0).text("Plant detail"));
     ui.add(slider(&mut settings.flashes, 0.0..=1.0).text("Lightning's flash"));

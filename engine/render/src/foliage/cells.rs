@@ -13,6 +13,7 @@ use crate::pools::MemoryBlock;
 
 pub(crate) const BLOCK_PLANTS: usize = 64;
 const BLOCK_BYTES: u64 = BLOCK_PLANTS as u64 * 16;
+const FIRST_BLOCKS: u32 = 256;
 /// The pool grows to this many blocks, which is 64 MiB, and then the farthest cells go without.
 const MAX_BLOCKS: u32 = 1 << 16;
 /// Cells that are being placed at once.
@@ -104,7 +105,6 @@ fn bounds_of(points: impl Iterator<Item = DVec3>) -> [DVec3; 2] {
 
 impl PlantCells {
     pub fn new(gpu: &Gpu, foliage: FoliageView<'_>) -> Self {
-        const FIRST_BLOCKS: u32 = 256;
         Self {
             stored: BTreeMap::new(),
             placement_queue: PlacementQueue::default(),
@@ -140,7 +140,35 @@ impl PlantCells {
         if is_recent && eye.zip(self.scanned_from).is_some_and(is_near) {
             return !has_arrivals && self.pending == 0;
         }
-        self.scan(foliage, eye, wanted) && !has_arrivals
+        let is_complete = self.scan(foliage, eye, wanted);
+        if self.pending == 0 {
+            self.shrink(gpu);
+        }
+        is_complete && !has_arrivals
+    }
+
+    /// Once over half of the pool is free, moves what is left to the start of a smaller one.
+    fn shrink(&mut self, gpu: &Gpu) {
+        let blocks = (self.pool.size() / BLOCK_BYTES) as u32;
+        let used = blocks - self.free.len() as u32;
+        let wanted = (grown_capacity(u64::from(used + used / 4)) as u32).max(FIRST_BLOCKS);
+        if 2 * used >= blocks || wanted >= blocks {
+            return;
+        }
+        let old = std::mem::replace(&mut self.pool, pool(gpu, wanted));
+        let mut kept =
+            Vec::from_iter(self.stored.values_mut().flat_map(|stored| &mut stored.blocks));
+        kept.sort_by_key(|block| block.slot);
+        let (mut encoder, mut next) = (gpu.device.create_command_encoder(&Default::default()), 0);
+        for run in kept.chunk_by_mut(|a, b| a.slot + 1 == b.slot) {
+            let [from, to, bytes] =
+                [run[0].slot, next, run.len() as u32].map(|blocks| u64::from(blocks) * BLOCK_BYTES);
+            encoder.copy_buffer_to_buffer(&old, from, &self.pool, to, bytes);
+            run.iter_mut().zip(next..).for_each(|(block, slot)| block.slot = slot);
+            next += run.len() as u32;
+        }
+        gpu.queue.submit([encoder.finish()]);
+        self.free = (next..wanted).rev().collect();
     }
 
     /// Returns whether anything came.

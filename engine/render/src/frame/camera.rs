@@ -75,11 +75,13 @@ impl FrameContext<'_> {
             let chain = targets.bloom.get_or_insert_with(|| Bloom::new(self.gpu, targets.size));
             bloom = Some(chain.draw(encoder, picture)?);
         }
+        let lit =
+            targets.upscaler.as_mut().map_or(Ok(picture), |own| own.finish(encoder, picture))?;
         let inputs = PresentInputs {
             settings,
             target,
             format: *format,
-            lit: picture,
+            lit,
             exposure: &auto_exposure.exposure,
             bloom,
             local_stops,

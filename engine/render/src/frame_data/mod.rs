@@ -5,6 +5,7 @@ mod casters;
 mod environment;
 mod output;
 mod renderables;
+mod resolution;
 mod rest;
 mod temporal;
 mod versions;
@@ -16,6 +17,7 @@ pub(crate) use casters::{
 pub(crate) use environment::{Environment, SOLAR_LUX, STARLIGHT_LUX};
 pub use output::Output;
 pub(crate) use renderables::{NO_DITHER, Renderable, Renderables};
+pub(crate) use resolution::ScaleGovernor;
 pub(crate) use temporal::{
     FrameKey, FrameMotion, TemporalFrame, TemporalInputs, TemporalPhase, TemporalState,
     USUAL_FRAME_SECONDS,

@@ -132,6 +132,10 @@ impl TemporalState {
         FrameMotion { is_cut: false, is_at_rest }
     }
 
+    pub fn is_live(&self) -> bool {
+        self.last.is_some_and(|(_, temporal)| temporal.phase == TemporalPhase::Live)
+    }
+
     /// Says that the host will change nothing until the picture is final.
     pub fn hurry(&mut self) {
         self.rest.hurry();

@@ -30,6 +30,8 @@ pub(crate) struct ScreenPassDesc {
     pub formats: &'static [TextureFormat],
     /// If there is one, it applies to colour alone, and the target is not cleared.
     pub blend: Option<BlendState>,
+    /// Otherwise a pass that blends leaves its target's alpha alone.
+    pub blends_alpha: bool,
     /// If it is tested against the scene's depth: whether it writes that too.
     pub depth: Option<bool>,
     pub workgroup_memory: WorkgroupMemory,
@@ -45,6 +47,7 @@ impl ScreenPassDesc {
             bindings,
             formats: &[HDR_FORMAT],
             blend: None,
+            blends_alpha: false,
             depth: None,
             workgroup_memory: WorkgroupMemory::Zeroed,
         }
@@ -64,8 +67,11 @@ impl ScreenPassDesc {
     }
 
     fn pipeline_desc(&self) -> RenderPipelineDesc {
-        let write_mask =
-            if self.blend.is_some() { wgpu::ColorWrites::COLOR } else { wgpu::ColorWrites::ALL };
+        let write_mask = if self.blend.is_some() && !self.blends_alpha {
+            wgpu::ColorWrites::COLOR
+        } else {
+            wgpu::ColorWrites::ALL
+        };
         let target = |format: &TextureFormat| {
             Some(wgpu::ColorTargetState { format: *format, blend: self.blend, write_mask })
         };

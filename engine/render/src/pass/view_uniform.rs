@@ -32,7 +32,7 @@ gpu_struct! {
         has_probes: u32,
         has_froxels: u32,
         has_clouds: u32,
-        _padding: u32,
+        pub upscaling: f32,
     }
 }
 

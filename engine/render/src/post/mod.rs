@@ -14,6 +14,7 @@ mod page_maps;
 mod present;
 mod taa;
 mod tile_max;
+mod upscale;
 
 use rainshadow_world::Settings;
 
@@ -28,15 +29,17 @@ pub use page_maps::PageMap;
 pub(crate) use page_maps::PageMaps;
 pub(crate) use present::{PresentInputs, Presenter};
 pub(crate) use taa::{Taa, TaaInputs};
+pub(crate) use upscale::Upscaler;
 
 use crate::pass::ScreenPassDesc;
 
 /// Those that the settings call for, but for presenting.
 pub(crate) fn passes(settings: &Settings) -> impl Iterator<Item = ScreenPassDesc> {
     let (has_lens, has_shutter) = (settings.aperture.is_some(), settings.motion_blur > 0.0);
-    let all: [(bool, &[ScreenPassDesc]); 7] = [
+    let all: [(bool, &[ScreenPassDesc]); 8] = [
         (has_lens, &depth_of_field::PASSES),
         (settings.taa, &taa::PASSES),
+        (settings.taa && (settings.scale < 1.0 || settings.frame_time.is_some()), &upscale::PASSES),
         (has_shutter, &motion_blur::PASSES),
         (has_lens || has_shutter, &tile_max::PASSES),
         (true, &auto_exposure::PASSES),

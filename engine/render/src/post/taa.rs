@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::frame_data::{TemporalFrame, TemporalPhase};
 use crate::pass::{HDR_FORMAT, PassEncoder, ScreenPassDesc};
 
-const RESOLVE: ScreenPassDesc = ScreenPassDesc {
+pub(super) const RESOLVE: ScreenPassDesc = ScreenPassDesc {
     entry: "resolve",
     ..ScreenPassDesc::new("taa", "post/taa.wgsl", &[Binding::Texture, Binding::TextureArray])
 };
@@ -22,11 +22,23 @@ pub(super) const PASSES: [ScreenPassDesc; 3] = [RESOLVE, ACCUMULATE, RESOLVE_STI
 /// A live picture is roughly the mean of this many frames.
 const HISTORY_FRAMES: u32 = 10;
 
+#[derive(Clone, Copy)]
 pub(crate) struct TaaInputs<'a> {
     pub temporal: &'a TemporalFrame,
     pub lit: &'a TextureView,
     /// Lightning would linger in a long history.
     pub is_flashing: bool,
+}
+
+impl TaaInputs<'_> {
+    /// The most that a live picture is the mean of.
+    pub(super) fn frames(&self) -> u32 {
+        match self.temporal.phase {
+            TemporalPhase::Cut => 1,
+            _ if self.is_flashing => 2,
+            _ => HISTORY_FRAMES,
+        }
+    }
 }
 
 /// The history, and a spare. Each is viewed as a texture and as an array.
@@ -46,17 +58,10 @@ impl Taa {
         encoder: &mut PassEncoder<'_>,
         inputs: TaaInputs<'_>,
     ) -> Result<&TextureView> {
-        let TaaInputs { temporal, lit, is_flashing } = inputs;
+        let (TaaInputs { temporal, lit, .. }, frames) = (inputs, inputs.frames());
         let ([[history, history_array], [spare, _]], none) = (&self.0, &encoder.gpu.blank_array);
         match temporal.phase {
             TemporalPhase::Cut | TemporalPhase::Live => {
-                let frames = if temporal.phase == TemporalPhase::Cut {
-                    1
-                } else if is_flashing {
-                    2
-                } else {
-                    HISTORY_FRAMES
-                };
                 encoder.draw_numbered(&RESOLVE, &[spare], &[lit, history_array], frames)?;
                 self.0.swap(0, 1);
             }

@@ -44,6 +44,7 @@ pub(crate) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
         ("local_tone_map", settings::SHARE, &mut settings.local_tone_map),
         ("motion_blur", settings::SHARE, &mut settings.motion_blur),
         ("grass_blades", settings::SHARE, &mut settings.grass_blades),
+        ("scale", settings::SCALE, &mut settings.scale),
         ("flashes", settings::SHARE, &mut settings.flashes),
         ("foliage_distance", settings::FOLIAGE_FACTORS, &mut settings.foliage_distance),
         ("foliage_detail", settings::FOLIAGE_FACTORS, &mut settings.foliage_detail),
@@ -53,6 +54,7 @@ pub(crate) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
     for (key, range, word, value) in [
         ("exposure", settings::EXPOSURE, "auto", &mut settings.exposure),
         ("aperture", settings::APERTURE, "off", &mut settings.aperture),
+        ("frame_time", settings::FRAME_TIME, "off", &mut settings.frame_time),
         ("focus", settings::FOCUS, "auto", &mut settings.focus),
     ] {
         *value = match render.get(key) {

@@ -147,6 +147,8 @@ pub(crate) const RENDER: &[Key] = keys! {
     "foliage_detail": Shape::number(settings::FOLIAGE_FACTORS) => like "1", "A factor on how far off they keep their meshes";
     "impostor_depth": Boolean => like "true", "Whether the nearer impostors have depth";
     "grass_blades": SHARE => like "0.5", "The share of its blades that grass has";
+    "scale": Shape::number(settings::SCALE) => or "1", "The share of the picture's width and height that is drawn";
+    "frame_time": Either(&[Choice(&["off"]), Shape::number(settings::FRAME_TIME)]) => or "'off'", "The GPU's milliseconds for a frame, which a lower scale holds";
     "shadows": Table(&[SHADOWS]) => like "{}", "The sun's shadow maps";
     "vt": Table(&[VIRTUAL_TEXTURE]) => like "{}", "The terrain's virtual texture";
 };
