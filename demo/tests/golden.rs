@@ -133,3 +133,18 @@ fn a_blot_too_small_to_move_the_mean_still_fails_a_golden() {
         assert!(difference.peak > limits.peak, "{shot}: {difference:?}");
     }
 }
+
+#[test]
+fn an_upscaled_picture_is_near_its_golden_with_rain_laid_over_it_or_without() {
+    let mut world = world();
+    let mut renderer = renderer(&world);
+    let mut settings = renderer.settings().clone();
+    settings.scale = 0.67;
+    renderer.set_settings(settings).unwrap();
+    for shot in ["road", "village-rain"] {
+        let (difference, _) =
+            Difference::between(&golden(shot), &draw(&mut renderer, &mut world, shot));
+        println!("{shot} at 0.67: {difference:.4?}");
+        assert!((0.005..0.06).contains(&difference.mean), "{shot}: {difference:?}");
+    }
+}

@@ -129,7 +129,7 @@ impl App {
         window.set_visible(true);
         window.request_redraw();
         state.tell(
-            "W A S D (as on a US keyboard) moves, dragging looks, a click selects, Tab hides the panels, and H lists the keys".into(),
+            "W A S D (as on a US keyboard) moves, and dragging looks. Try F to walk, R for the next weather, N for the next shot and X for a blast. A click selects, Tab hides the panels, and H lists the keys".into(),
         );
         Ok(Self {
             screen: Some(screen),

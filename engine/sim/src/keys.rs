@@ -36,6 +36,8 @@ pub const AGENTS: &[Key] = keys! {
     "goal_lonlat": LonLat => like "[0, 0]", "In place of a goal";
     "count": Integer(0.0, 1e6) => or "1", "How many there are";
     "goal": Point => like "[0, 0, 0]", "Where they go. With none they wander";
+    "errands": List(&Place) => like "[[0, 0]]", "Places that each goes to in turn, by lot";
+    "shelters": List(&Place) => like "[[0, 0]]", "Each hurries to the nearest of these while it rains";
 };
 
 /// What an encounter's group has in place of [`AGENTS`].

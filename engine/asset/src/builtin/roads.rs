@@ -128,3 +128,42 @@ pub(super) fn scorch() -> Canvas {
         Texel { opacity, ..Texel::new(colour, 0.012 * ash, 0.95) }
     })
 }
+
+/// 8 m of cobbles, which give out into trodden earth at the sides.
+pub(super) fn cobbles() -> Canvas {
+    let canvas = Canvas::new(1024, 8.0, |place| {
+        let (across, ragged) = ((place.x - 0.5).abs() * 8.0, fractal(place, [7, 7], 5, 0.7, 71));
+        let (ground, cell) = (earth(place, [0x4c4230, 0x746850], 72), worley(place, [44, 50], 73));
+        let is_laid = across + 1.6 * ragged + 0.7 * cell.traits[0] < 3.1;
+        let dome =
+            smoothstep(0.6 + 0.08 * cell.traits[1], 0.3, cell.offset.length()) * f32::from(is_laid);
+        let silt = smoothstep(0.05, 0.45, fractal(place, [4, 3], 4, 0.6, 74));
+        let stone = rgb(0x68645c).lerp(rgb(0x9a9080), cell.traits[2])
+            * (1.0 + 0.3 * fractal(place, [90, 90], 2, 0.6, 75));
+        let joint = ground.colour * if is_laid { 0.7 + 0.3 * silt } else { 1.0 };
+        Texel {
+            colour: joint.lerp(stone, smoothstep(0.1 + 0.7 * silt, 0.4 + 0.7 * silt, dome)),
+            height: 0.5 * ground.height + 0.028 * dome * (1.0 - 0.6 * silt) + 0.03 * ragged,
+            roughness: 0.92 - 0.25 * dome,
+            opacity: smoothstep(3.9, 3.2, across + 0.8 * ragged.max(-0.1)),
+        }
+    });
+    canvas.shade_hollows(0.03, 0.015)
+}
+
+/// 8 m of ploughed earth.
+pub(super) fn furrows() -> Canvas {
+    let canvas = Canvas::new(512, 8.0, |place| {
+        let ground = earth(place, [0x3c3022, 0x625038], 76);
+        let ridge =
+            (12.0 * std::f32::consts::TAU * (place.x + 0.012 * fractal(place, [3, 4], 3, 0.6, 77)))
+                .cos();
+        Texel {
+            colour: ground.colour * (0.9 + 0.2 * ridge),
+            height: ground.height + 0.06 * ridge,
+            opacity: smoothstep(0.5, 0.46, (place.x - 0.5).abs()),
+            ..ground
+        }
+    });
+    canvas.shade_hollows(0.1, 0.06)
+}

@@ -138,3 +138,30 @@ pub(super) fn planks() -> Canvas {
         )
     })
 }
+
+/// 2 m of clay tiles, with lichen.
+pub(super) fn tiles() -> Canvas {
+    courses([9.0, 8.0], 51, |lot, within, grain| {
+        let roll = (0.5 * TAU * within.x).sin();
+        let clay = rgb(0x74402c)
+            .lerp(rgb(0xa06c48), lot)
+            .lerp(rgb(0x6a6844), smoothstep(0.15, 0.5, grain));
+        let shade = (0.45 + 0.55 * roll.sqrt()) * (0.45 + 0.55 * smoothstep(0.0, 0.25, within.y));
+        Texel::new(clay * shade, 0.02 * within.y + 0.025 * roll, 0.8)
+    })
+}
+
+/// 2 m of straw, whose stalks run up the picture.
+pub(super) fn thatch() -> Canvas {
+    Canvas::new(512, 2.0, |place| {
+        let (stalks, patches) =
+            (fractal(place, [110, 7], 3, 0.8, 52), fractal(place, [5, 3], 4, 0.6, 53));
+        let course = (5.0 * place.y + 0.5 * stalks + 0.4 * patches).rem_euclid(1.0);
+        let straw = rgb(0x665638).lerp(rgb(0xa08c5c), 0.5 + patches);
+        Texel::new(
+            straw * (1.0 + 0.7 * stalks) * (0.8 + 0.25 * course),
+            0.008 * stalks + 0.015 * course,
+            0.95,
+        )
+    })
+}

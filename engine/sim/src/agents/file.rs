@@ -15,6 +15,7 @@ use crate::keys::{AGENTS, TRAITS};
 
 const MAX_GROUPS: usize = 65_536;
 const MAX_MODELS: usize = 64;
+const MAX_PLACES: usize = 256;
 
 pub(crate) struct FiledGroups(pub(super) Vec<(GroupId, AgentGroup)>);
 
@@ -80,7 +81,25 @@ fn read(table: &Table<'_>, context: &mut ReadContext<'_>) -> Result<AgentGroup> 
         }
         (None, None) => None,
     };
-    read_traits(AgentGroup { goal, ..group }, table, context)
+    let places = |field: &Field<'_>| {
+        let items = field.list()?;
+        match items.get(MAX_PLACES) {
+            _ if goal.is_some() => Err(field.error("give either it or a `goal`")),
+            Some(extra) => {
+                Err(extra.error(format!("a group has at most {MAX_PLACES} of these places")))
+            }
+            None => items
+                .iter()
+                .map(|item| {
+                    item.numbers(COORDINATES)
+                        .map(|[x, z]| DVec3::new(x, terrain.height_at(x, z), z))
+                })
+                .collect(),
+        }
+    };
+    let errands = table.read("errands", places)?.unwrap_or_default();
+    let shelters = table.read("shelters", places)?.unwrap_or_default();
+    read_traits(AgentGroup { goal, errands, shelters, ..group }, table, context)
 }
 
 /// All of [`GROUP_KEYS`] but `count` and `goal`.

@@ -37,12 +37,15 @@ pub struct AgentGroup {
     pub(crate) health: f64,
     /// With none, the built-in person.
     pub(crate) looks: Vec<Look>,
+    /// Only the files give these. A host has behaviours.
+    pub(crate) errands: Vec<DVec3>,
+    pub(crate) shelters: Vec<DVec3>,
 }
 
 impl AgentGroup {
     /// So many of the built-in person, who walk at 1.4 m/s. They start as near to `position` as they fit.
     pub fn new(position: DVec3, count: u32) -> Self {
-        let (name, goal, looks) = Default::default();
+        let (name, goal, looks, errands, shelters) = Default::default();
         Self {
             name,
             position,
@@ -53,6 +56,8 @@ impl AgentGroup {
             scale: 1.0,
             health: 100.0,
             looks,
+            errands,
+            shelters,
         }
     }
 

@@ -18,6 +18,7 @@ mod pipeline;
 mod placing;
 mod record;
 mod roster;
+mod routine;
 mod saving;
 mod spawning;
 mod standing;

@@ -43,7 +43,16 @@ fn read_spec(from: &mut Reader<'_>) -> Parsed<AgentGroup> {
     let (name, position, count, goal) =
         (from.text()?, point(from)?, from.get()?, from.option(point)?);
     let ([spread, speed, scale, health], looks) = (from.get()?, from.each(Look::read)?);
-    let spec = AgentGroup { name, position, count, spread, goal, speed, scale, health, looks };
+    let spec = AgentGroup {
+        name,
+        spread,
+        goal,
+        speed,
+        scale,
+        health,
+        looks,
+        ..AgentGroup::new(position, count)
+    };
     spec.check().map(|()| spec).map_err(|error| error.to_string())
 }
 

@@ -61,6 +61,7 @@ impl Agents {
         let (Services { world, navigation, physics }, groups) = (services, &self.roster.groups);
         let (tiles, seconds, ticks) =
             (navigation.tiles(), step.unwrap_or_default().as_secs_f64(), self.ticks);
+        let is_raining = world.weather().rainfall >= super::routine::RAIN;
         let around = Snapshot { tiles, crowd: &self.crowd, busy_links, seconds };
         let (settings, overlap_max) = (tiles.settings(), &mut self.overlap_max);
         let mut writer =
@@ -70,7 +71,9 @@ impl Agents {
                 agent.advance(index, &around);
                 if agent.thinks_at(ticks) {
                     let elapsed = seconds as f32 * agent.detail.ticks_per_thought() as f32;
-                    agent.think(&around, groups[agent.record.slot as usize].radius, elapsed);
+                    let group = &groups[agent.record.slot as usize];
+                    agent.follow_routine(&group.spec, is_raining, elapsed);
+                    agent.think(&around, group.radius, elapsed);
                 }
             }
         };

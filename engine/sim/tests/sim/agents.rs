@@ -302,3 +302,43 @@ fn the_tables_of_the_manual_open() {
     assert_eq!(tables.len(), 5);
     tables.iter().for_each(|table| _ = parse(table.split("```").next().unwrap()).unwrap());
 }
+
+#[test]
+fn one_with_errands_visits_them_all_but_waits_out_the_rain_in_the_nearest_shelter() {
+    let mut stage = Stage::new(
+        "agents = [{ name = 'maid', position = [100, 0, 100], model = 'block', speed = 4, \
+         errands = [[92, 100], [108, 100]], shelters = [[100, 140], [100, 110]] }]",
+    );
+    let is_at = |stage: &Stage, place: [f64; 2]| {
+        stage.agent("maid").position.xz().distance(place.into()) < 2.0
+    };
+    let reaches = |stage: &mut Stage, place| {
+        (0..400).any(|_| {
+            stage.run(1.0);
+            is_at(stage, place)
+        })
+    };
+    assert!(reaches(&mut stage, [92.0, 100.0]) && reaches(&mut stage, [108.0, 100.0]));
+    stage.world.set_weather("heavy-rain", Duration::ZERO).unwrap();
+    stage.run(8.0);
+    for _ in 0..10 {
+        assert!(is_at(&stage, [100.0, 110.0]));
+        stage.run(6.0);
+    }
+    stage.world.set_weather("clear", Duration::ZERO).unwrap();
+    assert!(reaches(&mut stage, [92.0, 100.0]));
+}
+
+#[test]
+fn each_built_in_house_with_a_room_can_be_walked_into() {
+    for model in ["thatched-house", "townhouse", "inn"] {
+        let mut stage = Stage::new(&format!(
+            "objects = [{{ model = 'builtin:{model}', position = [100, 0.1, 100], rotation = 25 }}]
+            navigation = {{ radius = 0.3, height = 1.8 }}
+            agents = [{{ name = 'guest', position = [100, 0, 112], goal = [100, 0.2, 100.5], model = 'block' }}]"
+        ));
+        stage.run(20.0);
+        let guest = stage.agent("guest");
+        assert!(guest.has_arrived && guest.position.y < 0.5, "{model}: {guest:?}");
+    }
+}

@@ -1,5 +1,6 @@
 //! The `[[foliage]]` tables.
 
+use rainshadow_asset::mask::Mask;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -147,6 +148,9 @@ fn read_species(
         }
         (None, Some(area)) => return Err(area.error("there is no `mask` to stretch over it")),
         (None, None) => {}
+    }
+    if let Some(area) = table.read("area", Field::area)? {
+        masks.push(PlacedMask { mask: Arc::new(Mask::filled([1; 2], u8::MAX)), area });
     }
     let layer_names = Vec::from_iter(ground.layers.iter().map(|layer| layer.name.as_str()));
     let layers = table

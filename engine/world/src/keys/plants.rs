@@ -19,6 +19,7 @@ pub(crate) const SPECIES: &[Key] = keys! {
     "altitude": ALTITUDES => like "[0, 1000]", "The least and greatest height at which it grows";
     "layers": OneOrMore(&Name(Named::GroundLayer)) => like "[]", "Its chance is the share of these that shows";
     "mask": RASTER => like "''", "A grey image that weights its chance";
+    "area": Area => like "[0, 0, 100, 100]", "It grows only here, as in a field";
     "mask_area": Area => like "[0, 0, 100, 100]", "What the mask covers";
     "patches": Table(&[PATCHES]) => like "{}", "Keeps it to blotches";
     "wild": Boolean => or "true", "If not, it grows only where it is painted";

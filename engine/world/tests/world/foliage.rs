@@ -294,3 +294,14 @@ fn the_built_in_world_has_over_ten_million_plants_in_its_valley_alone() {
         .unwrap();
     assert!(counts.values().sum::<u64>() > 10_000_000, "{counts:?}");
 }
+
+#[test]
+fn a_species_with_an_area_fills_it_and_grows_nowhere_else() {
+    let text = "format = 1\nterrain = { size = 200, layers = [{}] }\n\
+        foliage = [{ name = 'crop', model = 'builtin:wheat', density = 2, area = [50, 60, 80, 100] }]";
+    let world = rainshadow_world::OpenOptions::new().parse(text, "").unwrap();
+    let count = |min, max| world.count_plants(min, max).unwrap()["crop"];
+    let inside = count(DVec2::new(50.0, 60.0), DVec2::new(80.0, 100.0));
+    assert!(inside.abs_diff(2400) < 120, "{inside}");
+    assert_eq!(count(DVec2::ZERO, DVec2::splat(200.0)), inside);
+}

@@ -11,7 +11,7 @@ use crate::model::{Model, PbrMaterial, WrapMode};
 use crate::texture::{Texture, to_byte};
 
 /// Walls go this many metres underground, for a slope.
-const FOOTING: f32 = 1.5;
+pub(super) const FOOTING: f32 = 1.5;
 /// A roof's rise for each metre across.
 const PITCH: f32 = 0.7;
 
@@ -79,7 +79,7 @@ pub(super) fn lamplight(brightness: f32) -> Surface {
 }
 
 /// 2 m of light through folds of cloth, uneven so that no two windows are alike.
-fn curtains() -> Texture {
+pub(super) fn curtains() -> Texture {
     const SIDE: u32 = 64;
     let texel = |index: u32| {
         let [x, y] = [index % SIDE, index / SIDE].map(|place| TAU * place as f32 / SIDE as f32);

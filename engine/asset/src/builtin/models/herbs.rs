@@ -1,11 +1,10 @@
-//! Small plants, cacti and rocks.
+//! Small plants and cacti.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 use rainshadow_core::error::Result;
 use rainshadow_core::math::Random;
-use rainshadow_core::progress::Progress;
 
 use super::super::canvas::rgb;
 use super::kit::{Surface, any_direction, assemble, level, vertex};
@@ -155,33 +154,25 @@ pub(super) fn cactus() -> Result<Model> {
     assemble([flesh])
 }
 
-/// A boulder: a ball from which planes have broken pieces.
-pub(super) fn rock(progress: &Progress) -> Result<Model> {
-    const COLUMNS: usize = 25;
-    const ROWS: usize = 13;
-    let (mut stone, mut random) = (Surface::of("stone", progress)?, Random::new(4));
-    let breaks: Vec<_> =
-        (0..22).map(|_| any_direction(&mut random) / random.between(0.5, 0.8)).collect();
-    let corner = |index: usize| {
-        let uv = Vec2::new(
-            (index % COLUMNS) as f32 / (COLUMNS - 1) as f32,
-            (index / COLUMNS) as f32 / (ROWS - 1) as f32,
+/// A stand of ripe wheat.
+pub(super) fn wheat() -> Result<Model> {
+    let (mut blades, mut random) = (Surface::blades(), Random::new(8));
+    for _ in 0..16 {
+        let (root, height) = (within(&mut random, 0.3), random.between(0.7, 0.95));
+        let tip = blade(
+            &mut blades,
+            &mut random,
+            root,
+            [height, 0.022, 0.18],
+            [0x7c7434, 0xb8a058].map(rgb),
         );
-        let ray =
-            level(-TAU * uv.x.fract()) * (PI * uv.y).sin().max(0.0) - Vec3::Y * (PI * uv.y).cos();
-        // A high power picks the nearest plane, and leaves the edges worn.
-        let weights = || breaks.iter().map(|plane| (plane.dot(ray).max(0.0).powi(14), *plane));
-        let reach = weights().map(|(weight, _)| weight).sum::<f32>().powf(-1.0 / 14.0).min(1.0);
-        let normal =
-            weights().map(|(weight, plane)| weight * plane).sum::<Vec3>().normalize_or(ray);
-        let squash = Vec3::new(1.15, 0.75, 0.9);
-        vertex(
-            ray * reach * squash + Vec3::Y * 0.12,
-            (normal / squash).normalize(),
-            uv * Vec2::new(3.0, 1.5),
-            Vec3::splat(0.55 + 0.45 * uv.y),
-        )
-    };
-    stone.sheet(COLUMNS, (0..COLUMNS * ROWS).map(corner));
-    assemble([stone])
+        blade(
+            &mut blades,
+            &mut random,
+            tip - Vec3::Y * 0.04,
+            [0.17, 0.028, 0.6],
+            [rgb(0xc8ac64); 2],
+        );
+    }
+    assemble([blades])
 }

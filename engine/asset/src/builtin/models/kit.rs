@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Affine2, DMat4, Vec2, Vec3};
+use glam::{Affine2, DMat4, Quat, Vec2, Vec3};
 use rainshadow_core::error::Result;
 use rainshadow_core::math::Random;
 use rainshadow_core::progress::Progress;
@@ -75,6 +75,44 @@ impl Surface {
     /// For thin things whose colours are their vertices'.
     pub fn blades() -> Self {
         Self::new(PbrMaterial { roughness: 0.8, is_double_sided: true, ..PbrMaterial::default() })
+    }
+
+    /// Multiplies the colour of the whole.
+    pub fn tinted(mut self, tint: [f32; 3]) -> Self {
+        self.material.colour *= Vec3::from(tint).extend(1.0);
+        self
+    }
+
+    /// Colours the vertices of what `build` adds.
+    pub fn painted(&mut self, colour: Vec3, build: impl FnOnce(&mut Self)) {
+        let first = self.triangles.vertices.len();
+        build(self);
+        let colour = vertex(Vec3::ZERO, Vec3::Y, Vec2::ZERO, colour).colour;
+        self.triangles.vertices[first..].iter_mut().for_each(|vertex| vertex.colour = colour);
+    }
+
+    /// Turns and moves what `build` adds.
+    pub fn placed(&mut self, turn: Quat, place: Vec3, build: impl FnOnce(&mut Self)) {
+        let first = self.triangles.vertices.len();
+        build(self);
+        for vertex in &mut self.triangles.vertices[first..] {
+            (vertex.position, vertex.normal) =
+                (turn * vertex.position + place, turn * vertex.normal);
+        }
+    }
+
+    /// A square timber between two points.
+    pub fn beam(&mut self, from: Vec3, to: Vec3, width: f32) {
+        let along = (to - from).normalize();
+        let side = along.cross(Vec3::Y).try_normalize().unwrap_or(Vec3::X) * width;
+        let other = side.cross(along);
+        self.block(from - (side + other) / 2.0, [side, to - from, other]);
+    }
+
+    /// What a lathe makes of heights, each with its radius.
+    pub fn turned(&mut self, foot: Vec3, outline: &[(f32, f32)], sides: usize) {
+        let path = Vec::from_iter(outline.iter().map(|(y, radius)| (foot + Vec3::Y * *y, *radius)));
+        self.tube(&path, sides, 0.0, |_| Vec3::ONE);
     }
 
     /// Scales the colour of every vertex so far.
@@ -192,7 +230,8 @@ impl Surface {
 
 pub(super) fn assemble(surfaces: impl IntoIterator<Item = Surface>) -> Result<Model> {
     let mut builder = ModelBuilder::default();
-    let mut surfaces = surfaces.into_iter().enumerate();
+    let mut surfaces =
+        surfaces.into_iter().filter(|own| !own.triangles.corners.is_empty()).enumerate();
     let added = surfaces.try_for_each(|(key, surface)| {
         builder.add(Some(key), &surface.material, &surface.triangles, DMat4::IDENTITY)
     });

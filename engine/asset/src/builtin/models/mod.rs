@@ -2,8 +2,12 @@
 
 mod buildings;
 mod herbs;
+mod houses;
 pub(super) mod kit;
+mod props;
 mod roadside;
+mod rocks;
+mod structures;
 mod trees;
 
 use rainshadow_core::error::{Error, Result, unknown};
@@ -19,6 +23,17 @@ type ModelGenerator = fn(&Progress) -> Result<Model>;
 const MODELS: &[(&str, ModelGenerator)] = &[
     ("oak", |progress| tree(trees::OAK, progress)),
     ("beech", |progress| tree(trees::BEECH, progress)),
+    ("oak-young", |progress| tree(trees::OAK.young(), progress)),
+    ("oak-old", |progress| tree(trees::OAK.old(), progress)),
+    ("beech-young", |progress| tree(trees::BEECH.young(), progress)),
+    ("beech-old", |progress| tree(trees::BEECH.old(), progress)),
+    ("birch-young", |progress| tree(trees::BIRCH.young(), progress)),
+    ("spruce-young", |progress| tree(trees::SPRUCE.young(), progress)),
+    ("spruce-old", |progress| tree(trees::SPRUCE.old(), progress)),
+    ("pine-young", |progress| tree(trees::PINE.young(), progress)),
+    ("pine-old", |progress| tree(trees::PINE.old(), progress)),
+    ("apple", |progress| tree(trees::APPLE, progress)),
+    ("bramble", |progress| tree(trees::BRAMBLE, progress)),
     ("poplar", |progress| tree(trees::POPLAR, progress)),
     ("birch", |progress| tree(trees::BIRCH, progress)),
     ("willow", |progress| tree(trees::WILLOW, progress)),
@@ -37,7 +52,30 @@ const MODELS: &[(&str, ModelGenerator)] = &[
     ("flowers", |_| herbs::flowers()),
     ("reeds", |_| herbs::reeds()),
     ("cactus", |_| herbs::cactus()),
-    ("rock", herbs::rock),
+    ("wheat", |_| herbs::wheat()),
+    ("rock", rocks::rock),
+    ("outcrop", rocks::outcrop),
+    ("scree", rocks::scree),
+    ("log", rocks::log),
+    ("stump", rocks::stump),
+    ("thatched-house", |progress| houses::house(houses::THATCHED, progress)),
+    ("townhouse", |progress| houses::house(houses::TOWNHOUSE, progress)),
+    ("inn", |progress| houses::house(houses::INN, progress)),
+    ("red-stall", |progress| props::stall(0x8c2c20, progress)),
+    ("blue-stall", |progress| props::stall(0x304c72, progress)),
+    ("barrels", props::barrels),
+    ("cart", props::cart),
+    ("well", props::well),
+    ("haystack", props::haystack),
+    ("woodpile", props::woodpile),
+    ("flagpole", props::flagpole),
+    ("clothesline", props::clothesline),
+    ("hedge", props::hedge),
+    ("wall", structures::wall),
+    ("ruin", structures::ruin),
+    ("bridge", structures::bridge),
+    ("jetty", structures::jetty),
+    ("boat", structures::boat),
     ("cottage", buildings::cottage),
     ("farmhouse", buildings::farmhouse),
     ("chapel", buildings::chapel),

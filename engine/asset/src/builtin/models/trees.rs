@@ -48,8 +48,8 @@ pub(super) const OAK: Habit = Habit {
     angles: [0.2, 0.5, 1.2],
     lift: 0.06,
     twigs: 5,
-    cards: 6,
-    card_size: 1.75,
+    cards: 9,
+    card_size: 1.4,
     weep: 0.1,
     bark: "bark",
     leaves: Some("broad-leaves"),
@@ -65,7 +65,7 @@ pub(super) const BEECH: Habit = Habit {
     angles: [0.6, 0.75, 1.2],
     lift: -0.3,
     twigs: 4,
-    card_size: 1.9,
+    card_size: 1.5,
     ..OAK
 };
 pub(super) const POPLAR: Habit = Habit {
@@ -108,6 +108,7 @@ pub(super) const WILLOW: Habit = Habit {
     angles: [0.55, 0.8, 1.2],
     lift: -0.7,
     twigs: 4,
+    cards: 6,
     card_size: 2.1,
     weep: 2.2,
     leaves: Some("narrow-leaves"),
@@ -123,6 +124,7 @@ pub(super) const KAPOK: Habit = Habit {
     lengths: [8.5, 7.5, 4.0],
     angles: [0.35, 0.35, 0.7],
     lift: -0.05,
+    cards: 6,
     card_size: 2.6,
     leaves: Some("glossy-leaves"),
     ..OAK
@@ -203,6 +205,66 @@ pub(super) const SAGEBRUSH: Habit = Habit {
     leaves: Some("narrow-leaves"),
     ..BUSH
 };
+
+pub(super) const APPLE: Habit = Habit {
+    seed: 13,
+    trunk_height: 2.6,
+    trunk_radius: 0.15,
+    crook: 0.24,
+    bare: 0.4,
+    limbs: 9,
+    lengths: [2.3, 2.2, 1.6],
+    twigs: 4,
+    cards: 7,
+    card_size: 0.8,
+    ..OAK
+};
+pub(super) const BRAMBLE: Habit = Habit {
+    seed: 14,
+    trunk_height: 0.2,
+    limbs: 11,
+    lengths: [1.5, 1.4, 1.1],
+    angles: [0.5, 0.8, 1.2],
+    lift: -1.0,
+    card_size: 0.45,
+    leaves: Some("glossy-leaves"),
+    ..BUSH
+};
+
+impl Habit {
+    /// Slim and sparse, with limbs that reach up and start low.
+    pub(super) fn young(self) -> Self {
+        Self {
+            seed: self.seed + 100,
+            trunk_height: 0.42 * self.trunk_height,
+            trunk_radius: 0.25 * self.trunk_radius,
+            bare: 0.6 * self.bare,
+            limbs: 3 * self.limbs / 5,
+            lengths: self.lengths.map(|length| 0.42 * length),
+            angles: self.angles.map(|angle| angle + 0.15),
+            twigs: self.twigs.min(3),
+            cards: self.cards.min(6),
+            card_size: 0.65 * self.card_size,
+            ..self
+        }
+    }
+
+    /// Stout and crooked, with fewer limbs, which have grown long and heavy.
+    pub(super) fn old(self) -> Self {
+        Self {
+            seed: self.seed + 200,
+            trunk_height: 1.25 * self.trunk_height,
+            trunk_radius: 1.7 * self.trunk_radius,
+            crook: 1.6 * self.crook,
+            bare: self.bare.max(0.3),
+            limbs: 4 * self.limbs / 5,
+            lengths: self.lengths.map(|length| 1.3 * length),
+            angles: self.angles.map(|angle| angle - 0.12),
+            twigs: 3 * self.twigs / 2,
+            ..self
+        }
+    }
+}
 
 type Path = Vec<(Vec3, f32)>;
 
