@@ -207,6 +207,7 @@ fn a_table_that_is_put_before_an_edited_one_is_not_mistaken_for_it() {
 #[test]
 fn a_file_that_is_broken_on_disk_and_mended_leaves_the_history_sound() {
     let mut site = Site::new(LAMPS);
+    let original = site.read("world.toml");
     site.set("lights", "b", "range", "7");
     site.save();
     let whole = site.read("world.toml");
@@ -220,5 +221,5 @@ fn a_file_that_is_broken_on_disk_and_mended_leaves_the_history_sound() {
     site.save();
     assert!(site.editor.undo(&mut site.world));
     site.save();
-    assert_eq!(site.read("world.toml"), LAMPS);
+    assert_eq!(site.read("world.toml"), original);
 }

@@ -334,7 +334,7 @@ fn each_built_in_house_with_a_room_can_be_walked_into() {
     for model in ["thatched-house", "townhouse", "inn"] {
         let mut stage = Stage::new(&format!(
             "objects = [{{ model = 'builtin:{model}', position = [100, 0.1, 100], rotation = 25 }}]
-            navigation = {{ radius = 0.3, height = 1.8 }}
+            navigation = {{ radius = 0.3, height = 1.8, cell = [0.15, 0.1] }}
             agents = [{{ name = 'guest', position = [100, 0, 112], goal = [100, 0.2, 100.5], model = 'block' }}]"
         ));
         stage.run(20.0);

@@ -53,7 +53,7 @@ pub(super) const INN: Plan = Plan {
     shutters: [1.0, 0.35, 0.25],
 };
 
-struct House {
+struct FramedHouse {
     stone: Surface,
     plaster: Surface,
     frame: Surface,
@@ -86,7 +86,7 @@ impl Wall {
     }
 }
 
-impl House {
+impl FramedHouse {
     /// Plaster between two heights of a bay, no two panels of which have weathered alike.
     fn infill(&mut self, wall: Wall, [left, right]: [f32; 2], [low, high]: [f32; 2]) {
         let age = self.random.between(0.8, 1.0);
@@ -271,7 +271,7 @@ pub(super) fn house(plan: Plan, progress: &Progress) -> Result<Model> {
     let ((roof, pitch, thickness), of) = (plan.roof, |name| Surface::of(name, progress));
     let mut glass = lamplight(1.4);
     glass.material.emission_map = map(Some(curtains()), WrapMode::Repeat);
-    let mut house = House {
+    let mut house = FramedHouse {
         stone: of("masonry")?,
         plaster: of("plaster")?.tinted(plan.limewash),
         frame: of("planks")?.tinted([0.5, 0.42, 0.36]),
@@ -314,6 +314,6 @@ pub(super) fn house(plan: Plan, progress: &Progress) -> Result<Model> {
     // Rain splashes the foot of a wall, and soot darkens the top of a chimney.
     house.plaster.shade(|place| (0.62 + 0.2 * place.y).min(1.0));
     house.stone.shade(|place| if place.y > eaves + 1.0 { 0.6 } else { 1.0 });
-    let House { stone, plaster, frame, boards, shutters, roof, glass, .. } = house;
+    let FramedHouse { stone, plaster, frame, boards, shutters, roof, glass, .. } = house;
     assemble([stone, plaster, frame, boards, shutters, roof, glass])
 }
