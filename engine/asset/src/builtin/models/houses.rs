@@ -269,14 +269,15 @@ impl FramedHouse {
 
 pub(super) fn house(plan: Plan, progress: &Progress) -> Result<Model> {
     let ((roof, pitch, thickness), of) = (plan.roof, |name| Surface::of(name, progress));
+    let planks = of("planks")?;
     let mut glass = lamplight(1.4);
     glass.material.emission_map = map(Some(curtains()), WrapMode::Repeat);
     let mut house = FramedHouse {
         stone: of("masonry")?,
         plaster: of("plaster")?.tinted(plan.limewash),
-        frame: of("planks")?.tinted([0.5, 0.42, 0.36]),
-        boards: of("planks")?.tinted([1.7, 1.45, 1.1]),
-        shutters: of("planks")?.tinted(plan.shutters.map(|part| 1.6 * part)),
+        frame: planks.alike().tinted([0.5, 0.42, 0.36]),
+        boards: planks.alike().tinted([1.7, 1.45, 1.1]),
+        shutters: planks.alike().tinted(plan.shutters.map(|part| 1.6 * part)),
         roof: of(roof)?,
         glass,
         random: Random::new(plan.storeys[0][0].len() as u64),

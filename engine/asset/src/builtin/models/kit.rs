@@ -77,6 +77,11 @@ impl Surface {
         Self::new(PbrMaterial { roughness: 0.8, is_double_sided: true, ..PbrMaterial::default() })
     }
 
+    /// An empty one that shares its textures, so that a model holds them once.
+    pub fn alike(&self) -> Self {
+        Self::new(self.material.clone())
+    }
+
     /// Multiplies the colour of the whole.
     pub fn tinted(mut self, tint: [f32; 3]) -> Self {
         self.material.colour *= Vec3::from(tint).extend(1.0);

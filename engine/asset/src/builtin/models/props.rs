@@ -13,8 +13,8 @@ use crate::model::{Model, PbrMaterial};
 
 /// Pale boards, and dark wood that also stands for iron.
 pub(super) fn timbers(progress: &Progress) -> Result<[Surface; 2]> {
-    let planks = |tint| Surface::of("planks", progress).map(|own| own.tinted(tint));
-    Ok([planks([1.5, 1.35, 1.1])?, planks([0.5, 0.45, 0.4])?])
+    let planks = Surface::of("planks", progress)?;
+    Ok([[1.5, 1.35, 1.1], [0.5, 0.45, 0.4]].map(|tint| planks.alike().tinted(tint)))
 }
 
 pub(super) fn barrel_at([staves, hoops]: [&mut Surface; 2], foot: Vec3) {
