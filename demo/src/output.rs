@@ -16,14 +16,6 @@ pub fn create_folder_of(path: &Path) -> Result<()> {
         .map_err(|error| format!("{}: cannot make the folder: {error}", folder.display()).into())
 }
 
-/// `path`, or if that is taken the first of `NAME-2`, `NAME-3` and so on that is not.
-pub fn unused(path: PathBuf) -> PathBuf {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    let others = (2..).map(|number| path.with_file_name(format!("{stem}-{number}.{extension}")));
-    [path.clone()].into_iter().chain(others).find(|path| !path.exists()).expect("numbers never end")
-}
-
 /// Fails if one of `outputs` or `--record` is a file of the world or of `--shaders`, or is another output.
 pub fn protect_inputs(
     world: &World,

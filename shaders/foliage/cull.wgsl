@@ -1,6 +1,12 @@
 // GPU culling: tests each plant against the frustum, chooses its LOD, and lists it for indirect
-// draws: as a mesh, as an impostor, or as blades of grass.
+// draws: as a mesh, as an impostor, or as blades of grass. The camera's impostors are left to a late
+// pass, which also tests them against the depth of all that has been drawn by then.
+//
+//   PAGES  take the ground's colour from the virtual texture
 
+#import rainshadow::common::view::{clip_to_pixel, view}
+#import rainshadow::depth::occlusion::is_occluded
+#import rainshadow::foliage::billboard::{billboard_for_camera, contour_plane}
 #import rainshadow::foliage::blade::{BLADE_ENTRY_SIZE, pack_blade}
 #import rainshadow::foliage::clump::{blade_count, first_rank, grow_blade, grow_clump}
 #import rainshadow::foliage::instance::{MESH_ENTRY_SIZE, PlantInstance, pack_instance, to_logarithms}
@@ -101,7 +107,74 @@ fn append_mesh(plant: Plant, level: u32, ground: vec4f, sway: Sway) {
     }
 }
 
-fn append_plant(index: u32, plant: Plant, ground: vec4f) {
+fn append_impostor(index: u32, plant: Plant, ground: vec4f, sway: Sway) {
+    let entry = add_strips(plant, select(FLAT_IMPOSTOR, IMPOSTOR, impostor_relief(plant) > 0.0), 1u, 1u);
+    lists_out[entry] = vec4u(index, pack4x8unorm(sqrt(ground)), pack2x16snorm(sway.lean.xy), 0u);
+}
+
+fn is_impostor(plant: Plant) -> bool {
+    return !is_grass(plant) && dither_range(plant, IMPOSTOR).y > 0.0;
+}
+
+fn is_impostor_hidden(plant: Plant, sway: Sway) -> bool {
+    let quad = billboard_for_camera(plant, sway.lean.xy);
+    let bulge = impostor_relief(plant) * (max(contour_plane(quad, 1.0), contour_plane(quad, -1.0)) + length(quad.cylinder.xz));
+    let nearer = view.clip_from_relative * vec4f(quad.towards * bulge, 0.0);
+    var low = vec2f(1e9);
+    var high = vec2f(-1e9);
+    var depth = 0.0;
+    for (var corner = 0u; corner < 4u; corner++) {
+        let side = 2.0 * vec2f(vec2u(corner & 1u, corner >> 1u)) - 1.0;
+        let clip = view.clip_from_relative * vec4f(quad.centre + quad.right * side.x + quad.up * side.y, 1.0);
+        if clip.w + nearer.w < 0.01 {
+            return false;
+        }
+        low = min(low, clip_to_pixel(clip));
+        high = max(high, clip_to_pixel(clip));
+        depth = max(depth, (clip.z + nearer.z) / (clip.w + nearer.w));
+    }
+    return is_occluded(low, high, depth);
+}
+
+// With the share that it has in the plant's colour.
+fn ground_colour(plant: Plant) -> vec4f {
+#ifdef PAGES
+    const PATCH_METRES = 0.3;
+    if batches[plant.batch].ground_colour > 0.0 {
+        let side = vec2f(PATCH_METRES * foliage.texels_per_metre, 0.0);
+        let lookup = vt_locate_from_focus(plant.foot.xz * foliage.texels_per_metre, side, side.yx);
+        return vec4f(vt_sample(lookup, 0u).rgb, batches[plant.batch].ground_colour * (lookup.weights.x + lookup.weights.y));
+    }
+#endif
+    return vec4f(0.0);
+}
+
+// The plant that a thread takes, counted through this frame's blocks.
+fn plant_index(id: vec3u, workgroups: vec3u) -> u32 {
+    return id.y * workgroups.x * BLOCK_PLANTS + id.x;
+}
+
+fn is_due(index: u32, is_late: bool) -> bool {
+    const IMPOSTOR_LEVELS = 3u << IMPOSTOR;
+    if index / BLOCK_PLANTS >= foliage.blocks {
+        return false;
+    }
+    let block = blocks[index / BLOCK_PLANTS];
+    let late_levels = batches[block.batch].has_late_impostors * IMPOSTOR_LEVELS;
+    return index % BLOCK_PLANTS < block.count && (block.levels & select(~late_levels, late_levels, is_late)) != 0u;
+}
+
+@compute @workgroup_size(BLOCK_PLANTS)
+fn cull(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+    let index = plant_index(id, workgroups);
+    if !is_due(index, false) {
+        return;
+    }
+    let plant = load_plant(index);
+    if !is_seen(plant) {
+        return;
+    }
+    let ground = ground_colour(plant);
     let sway = plant_sway(plant);
     if is_grass(plant) {
         append_blades(plant, ground, sway);
@@ -113,44 +186,22 @@ fn append_plant(index: u32, plant: Plant, ground: vec4f) {
             append_mesh(plant, level, ground, sway);
         }
     }
-    if dither_range(plant, IMPOSTOR).y > 0.0 {
-        let entry = add_strips(plant, select(FLAT_IMPOSTOR, IMPOSTOR, impostor_relief(plant) > 0.0), 1u, 1u);
-        lists_out[entry] = vec4u(index, pack4x8unorm(sqrt(ground)), pack2x16snorm(sway.lean.xy), 0u);
+    if is_impostor(plant) && batches[plant.batch].has_late_impostors == 0u {
+        append_impostor(index, plant, ground, sway);
     }
 }
 
-fn exists(block: u32, lane: u32) -> bool {
-    return block < foliage.blocks && lane < blocks[block].count;
-}
-
 @compute @workgroup_size(BLOCK_PLANTS)
-fn cull(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) size: vec3u) {
-    let index = id.y * size.x * BLOCK_PLANTS + id.x;
-    if exists(index / BLOCK_PLANTS, index % BLOCK_PLANTS) {
-        let plant = load_plant(index);
-        if is_seen(plant) {
-            append_plant(index, plant, vec4f(0.0));
-        }
-    }
-}
-
-// For when there is a virtual texture to take the ground's colour from.
-@compute @workgroup_size(BLOCK_PLANTS)
-fn cull_and_colour(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) size: vec3u) {
-    const PATCH_METRES = 0.3;
-    let index = id.y * size.x * BLOCK_PLANTS + id.x;
-    if !exists(index / BLOCK_PLANTS, index % BLOCK_PLANTS) {
+fn cull_late(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+    let index = plant_index(id, workgroups);
+    if !is_due(index, true) {
         return;
     }
     let plant = load_plant(index);
-    if !is_seen(plant) {
-        return;
+    if is_in_frustum(plant) && is_impostor(plant) {
+        let sway = plant_sway(plant);
+        if !is_impostor_hidden(plant, sway) {
+            append_impostor(index, plant, ground_colour(plant), sway);
+        }
     }
-    var ground = vec4f(0.0);
-    if batches[plant.batch].ground_colour > 0.0 {
-        let side = vec2f(PATCH_METRES * foliage.texels_per_metre, 0.0);
-        let lookup = vt_locate_from_focus(plant.foot.xz * foliage.texels_per_metre, side, side.yx);
-        ground = vec4f(vt_sample(lookup, 0u).rgb, batches[plant.batch].ground_colour * (lookup.weights.x + lookup.weights.y));
-    }
-    append_plant(index, plant, ground);
 }

@@ -5,8 +5,9 @@
 
 #import rainshadow::common::math::quad_corner
 #import rainshadow::common::noise::interleaved_gradient_noise
-#import rainshadow::foliage::impostor_views::{VIEWS, VIEW_ANGLES, contour_slope, view_axes, view_extent}
-#import rainshadow::foliage::plant::{IMPOSTOR, batches, dither_range, impostor_relief, load_plant, plant_tint}
+#import rainshadow::foliage::billboard::{billboard_facing, billboard_for_camera, contour_plane}
+#import rainshadow::foliage::impostor_views::{VIEWS, VIEW_ANGLES}
+#import rainshadow::foliage::plant::{IMPOSTOR, dither_range, impostor_relief, load_plant, plant_tint}
 #import rainshadow::foliage::strips::{StripVertex, lists, strip_corner}
 #import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, SPECULAR_USUAL, Surface, pack_surface, with_baked_visibility}
 #ifdef DEPTH
@@ -45,61 +46,41 @@ fn vertex(in: StripVertex) -> Quad {
     // The plant's number, the ground's colour and the wind's lean.
     let entry = lists[strip.entry];
     let plant = load_plant(entry.x);
-    let cylinder = batches[plant.batch].cylinder * plant.scale;
-    let centre = plant.foot + plant.frame[1] * cylinder.y;
+    let corner = quad_corner(strip.corner);
+    let side = 2.0 * corner - 1.0;
 #ifdef DEPTH
     let projection = clip_from_relative;
-    let towards = normalize(transpose(projection)[2].xyz);
-    // The shadow starts a little behind the trunk, and the quad that it falls on stands at the
-    // crown's face. So a tree is lit from the front, half lit from the side and dark from behind.
-    let forward = -0.1 * cylinder.x;
-#else
-    let projection = view.clip_from_relative;
-    let towards = select(-normalize(centre), -view.forward, view.is_orthographic != 0u);
-    let forward = 0.35 * cylinder.x;
-#endif
-    let eye = towards * plant.frame;
-    let angles = vec2f(atan2(eye.x, eye.z + 1e-6), asin(clamp(eye.y, -1.0, 1.0)));
-    let row = clamp(floor(angles.y / VIEW_ANGLES.y + 0.35 + 0.3 * plant.random.x), 0.0, VIEWS.y - 1.0);
-    let extent = view_extent(cylinder, row * VIEW_ANGLES.y);
-    let pixel = dot(batches[plant.batch].pixel, vec2f(plant.distance, 1.0));
-    let pixels = 2.0 * sqrt(extent.x * extent.y) / pixel;
-    let mip = max(log2(f32(textureDimensions(albedo_atlas).x) / (VIEWS.x * pixels)), 0.0);
-    let corner = quad_corner(strip.corner);
-    var offset = plant.frame * (view_axes(angles) * vec3f((corner * 2.0 - 1.0) * extent, 0.0));
-    let rise = (corner.y * 2.0 - 1.0) * extent.y;
-    let contour = rise * contour_slope(cylinder, angles.y);
-#ifdef DEPTH
+    let quad = billboard_facing(plant, normalize(transpose(projection)[2].xyz));
+    var position = quad.centre + quad.right * side.x + quad.up * side.y;
+    let to_floor = (-0.85 * quad.cylinder.z - side.y * quad.half_height * cos(quad.angles.y)) / max(sin(quad.angles.y), 0.3);
+    let plane = (projection * vec4f(position + quad.towards * to_floor, 1.0)).z;
     // Facing a high sun, the quad would cut a tall crown in two and blacken its lower half. So it
     // slides along the light onto the plane that divides an ellipsoid into its lit and dark sides,
     // but for what would then be under the ground.
-    let to_floor = (-0.85 * cylinder.z - rise * cos(angles.y)) / max(eye.y, 0.3);
-    let plane = (projection * vec4f(centre + offset + towards * to_floor, 1.0)).z;
-    offset += towards * contour;
+    position += quad.towards * side.y * quad.contour;
+    // The shadow starts a little behind the trunk, and the quad that it falls on stands at the
+    // crown's face. So a tree is lit from the front, half lit from the side and dark from behind.
+    position -= quad.towards * 0.1 * quad.cylinder.x;
 #else
-    // Filtering sinks the outer leaves among the inner ones.
-    let plane = contour + 0.06 * cylinder.x - forward;
-    let lean = unpack2x16snorm(entry.z);
-    offset += vec3f(lean.x, 0.0, lean.y) * corner.y * 1.6 * cylinder.z * cos(angles.y);
-    // Far off, mips lose the trunk and coarse ground cuts under ridges. Reaching down closes the gap.
-    offset -= plant.frame[1] * (1.0 - corner.y) * min(3.0 * pixel, 0.8 * cylinder.z) * saturate(mip - 2.0) * cos(angles.y);
-    // Coming nearer must not make it larger.
-    offset *= select(1.0 - forward / max(length(centre), 2.0 * forward), 1.0, view.is_orthographic != 0u);
+    let projection = view.clip_from_relative;
+    let quad = billboard_for_camera(plant, unpack2x16snorm(entry.z));
+    let position = quad.centre + quad.right * side.x + quad.up * side.y;
+    let plane = contour_plane(quad, side.y);
 #endif
 
     // A fixed threshold would thin a sparse crown to nothing as its mips blur.
-    let solid = mix(0.5, 0.2 + 0.35 * plant.random.y, saturate(mip / 3.0));
+    let solid = mix(0.5, 0.2 + 0.35 * plant.random.y, saturate(quad.mip / 3.0));
     return Quad(
-        projection * vec4f(centre + offset + towards * forward, 1.0),
+        projection * vec4f(position, 1.0),
         vec2f(corner.x, 1.0 - corner.y),
-        vec4f(angles.x / VIEW_ANGLES.x + VIEWS.x, row, mip, solid),
+        vec4f(quad.angles.x / VIEW_ANGLES.x + VIEWS.x, quad.row, quad.mip, solid),
         plant_tint(plant),
         vec4f(plant.frame[0], dither_range(plant, IMPOSTOR).y),
         plant.frame[1],
         unpack4x8unorm(entry.y) * unpack4x8unorm(entry.y),
         plane,
 #ifdef RELIEF
-        vec3f((projection * vec4f(towards, 0.0)).zw * impostor_relief(plant), length(cylinder.xz)),
+        vec3f((projection * vec4f(quad.towards, 0.0)).zw * impostor_relief(plant), length(quad.cylinder.xz)),
 #endif
     );
 }

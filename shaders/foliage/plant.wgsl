@@ -54,6 +54,10 @@ struct SpeciesBatch {
     // The share of a LOD distance over which two levels are dithered together.
     fade: f32,
     has_crown_normals: u32,
+    // The texels along a side of one view in its impostor's atlas.
+    impostor_side: f32,
+    // Whether its impostors wait for the depth pyramid, as the camera's do.
+    has_late_impostors: u32,
 }
 
 // Plants that lie near each other in one cell.
@@ -63,6 +67,8 @@ struct PlantBlock {
     batch: u32,
     first: u32,
     count: u32,
+    // A bit for each level that they may be drawn at.
+    levels: u32,
 }
 
 @group(3) @binding(0) var<uniform> foliage: Foliage;

@@ -8,6 +8,7 @@
 #import rainshadow::common::noise::interleaved_gradient_noise
 #import rainshadow::common::view::{is_temporal, last_half_texel, linear_depth, relative_position, view, view_direction}
 #import rainshadow::gbuffer::read::{load_baked_visibility, load_depth, load_surface}
+#import rainshadow::gbuffer::surface::FLAG_FOLIAGE
 #import rainshadow::lighting::contact_shadows::contact_shadow
 #import rainshadow::lighting::indirect::upsample_indirect
 #import rainshadow::lighting::shade::{Occlusion, cloud_target, occlusion, shade_occluded}
@@ -60,7 +61,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
             // An occlusion map finds the same creases, so their product would darken those twice.
             around.ambient = min(around.ambient, 1.0 - found.x);
             around.bent_normal = normalize(surface.normal + found.y * normalize(view.right) + found.z * normalize(view.up));
-            if is_temporal() && view.is_orthographic == 0u && shadows.count > 0u {
+            let may_be_lit = dot(surface.normal, sky.key) > 0.0 || (surface.flags & FLAG_FOLIAGE) != 0u;
+            if may_be_lit && is_temporal() && view.is_orthographic == 0u && shadows.count > 0u {
                 around.contact = contact_shadow(position, sky.key, noise);
             }
         }

@@ -61,6 +61,8 @@ struct PbrMaterial {
     // Zero if there is no occlusion map.
     occlusion_strength: f32,
     is_lit_at_night: u32,
+    has_colour_map: u32,
+    has_rough_metal_map: u32,
 }
 
 @group(1) @binding(0) var<uniform> material: PbrMaterial;
@@ -146,6 +148,9 @@ fn map_uv(index: u32, in: ObjectVaryings) -> vec2f {
 }
 
 fn base_colour(in: ObjectVaryings) -> vec4f {
+    if material.has_colour_map == 0u {
+        return material.colour * in.colour;
+    }
     return textureSample(colour_map, colour_sampler, map_uv(0u, in)) * material.colour * in.colour;
 }
 
@@ -180,7 +185,10 @@ fn shading_normal(in: ObjectVaryings, is_front: bool) -> vec3f {
 }
 
 fn object_surface(in: ObjectVaryings, albedo: vec3f, is_front: bool) -> Surface {
-    let rough_metal = textureSample(rough_metal_map, rough_metal_sampler, map_uv(1u, in)).xy;
+    var rough_metal = vec2f(1.0);
+    if material.has_rough_metal_map != 0u {
+        rough_metal = textureSample(rough_metal_map, rough_metal_sampler, map_uv(1u, in)).xy;
+    }
     let factors = saturate(rough_metal * vec2f(material.roughness, material.metallic));
     let surface = Surface(saturate(albedo), factors.x, shading_normal(in, is_front), factors.y, 0.5, SPECULAR_USUAL | in.flags);
     if material.occlusion_strength == 0.0 {

@@ -218,19 +218,10 @@ fn upscale(in: Slice) -> @location(0) vec4f {
 }
 
 // An upscaled still is the weighted mean of its samples, whose sums the blender takes.
-fn weighted_sample(position: vec2f) -> vec4f {
-    let nearest = nearest_sample(position);
+@fragment
+fn weighted_sample(in: Slice) -> @location(0) vec4f {
+    let nearest = nearest_sample(in.position.xy);
     return vec4f(nearest.root, 1.0) * nearest.weight * nearest.weight;
-}
-
-@fragment
-fn first_sample(in: Slice) -> @location(0) vec4f {
-    return weighted_sample(in.position.xy);
-}
-
-@fragment
-fn next_sample(in: Slice) -> @location(0) vec4f {
-    return weighted_sample(in.position.xy);
 }
 
 @fragment

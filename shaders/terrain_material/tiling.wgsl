@@ -40,27 +40,44 @@ fn weighted_sum(a: LayerSample, weight_a: f32, b: LayerSample, weight_b: f32) ->
     );
 }
 
-fn sample_anisotropic(slice: i32, uv: vec2f, dx: vec2f, dy: vec2f) -> LayerSample {
+// How one projection reads a layer's textures. Turning a hexagon changes only the way that the taps run.
+struct LayerTaps {
+    slice: i32,
+    lod: f32,
+    count: f32,
+    stride: vec2f,
+}
+
+fn layer_taps(slice: i32, dx: vec2f, dy: vec2f) -> LayerTaps {
     let size = vec2f(textureDimensions(layer_colours));
     let sides = vec2f(length(dx * size), length(dy * size));
     let width = max(filter_width(dx * size, dy * size, ground.anisotropy), 1.0);
     let count = anisotropic_taps(max(sides.x, sides.y), width, ground.anisotropy);
-    let stride = select(dy, dx, sides.x > sides.y) / count;
-    var colour = vec4f(0.0);
-    var surface = vec4f(0.0);
-    for (var tap = 0.5; tap < count; tap += 1.0) {
-        let place = uv + stride * (tap - count / 2.0);
-        colour += textureSampleLevel(layer_colours, tiling_sampler, place, slice, log2(width)) / count;
-        surface += textureSampleLevel(layer_surfaces, tiling_sampler, place, slice, log2(width)) / count;
+    return LayerTaps(slice, log2(width), count, select(dy, dx, sides.x > sides.y) / count);
+}
+
+fn sample_anisotropic(taps: LayerTaps, uv: vec2f, turn: vec2f) -> LayerSample {
+    let stride = rotate(taps.stride, turn);
+    var place = uv - stride * 0.5 * (taps.count - 1.0);
+    var colour = textureSampleLevel(layer_colours, tiling_sampler, place, taps.slice, taps.lod).rgb;
+    var surface = textureSampleLevel(layer_surfaces, tiling_sampler, place, taps.slice, taps.lod);
+    // Level ground needs no more in a page.
+    if taps.count > 1.0 {
+        for (var tap = 1.0; tap < taps.count; tap += 1.0) {
+            place += stride;
+            colour += textureSampleLevel(layer_colours, tiling_sampler, place, taps.slice, taps.lod).rgb;
+            surface += textureSampleLevel(layer_surfaces, tiling_sampler, place, taps.slice, taps.lod);
+        }
+        colour /= taps.count;
+        surface /= taps.count;
     }
-    return LayerSample(colour.rgb, surface.z, vec3f(normal_map_slope(surface.xy), 0.0), surface.w);
+    return LayerSample(colour, surface.z, vec3f(unrotate(normal_map_slope(surface.xy), turn), 0.0), surface.w);
 }
 
 // Hex-tiling (Mikkelsen 2022): each vertex of a triangular lattice shows the texture shifted and
 // turned at random, and a point blends its triangle's three. This lattice steps by (1/2, 0) and
 // (1/4, 1/2) of a tile, so that the `whole` tiles before `uv` are whole steps too.
-fn sample_hex_tiled(index: u32, whole: vec2i, uv: vec2f, dx: vec2f, dy: vec2f, max_turn: f32) -> LayerSample {
-    const SHARPNESS = 7.0;
+fn sample_hex_tiled(index: u32, whole: vec2i, uv: vec2f, taps: LayerTaps, max_turn: f32) -> LayerSample {
     const RELIEF_FALLOFF = 0.6;
     // A corner fades to nothing at this weight, which spares most points one or two of the three.
     const NEGLIGIBLE = 0.02;
@@ -69,7 +86,9 @@ fn sample_hex_tiled(index: u32, whole: vec2i, uv: vec2f, dx: vec2f, dy: vec2f, m
     let f = fract(lattice);
     let is_upper = f.x + f.y > 1.0;
     let barycentric = select(vec3f(1.0 - f.x - f.y, f), vec3f(f.x + f.y - 1.0, 1.0 - f.yx), is_upper);
-    let sharpened = pow(max(barycentric, vec3f(1e-4)), vec3f(SHARPNESS));
+    // To the seventh power.
+    let cubed = barycentric * barycentric * barycentric;
+    let sharpened = cubed * cubed * barycentric;
     var weights = sharpened / dot(sharpened, vec3f(1.0)) - NEGLIGIBLE;
 
     var sum = no_sample();
@@ -80,8 +99,7 @@ fn sample_hex_tiled(index: u32, whole: vec2i, uv: vec2f, dx: vec2f, dy: vec2f, m
             let random = hash_cell(first + step, ground.seed + index);
             let turn = vec2f(cos(random.z * max_turn), sin(random.z * max_turn));
             let from_corner = mat2x2f(0.5, 0.0, 0.25, 0.5) * (f - vec2f(step));
-            var tap = sample_anisotropic(ground.layers[index].slice, random.xy + rotate(from_corner, turn), rotate(dx, turn), rotate(dy, turn));
-            tap.bump_slope = vec3f(unrotate(tap.bump_slope.xy, turn), 0.0);
+            let tap = sample_anisotropic(taps, random.xy + rotate(from_corner, turn), turn);
             let weight = weights.x * mix(1.0, tap.relief, RELIEF_FALLOFF);
             sum = weighted_sum(sum, 1.0, tap, weight);
             total += weight;
@@ -122,15 +140,14 @@ fn sample_triplanar(index: u32, at: TerrainPoint, doublings: u32) -> LayerSample
             let right = select(vec3i(1, 0, 0), vec3i(0, 0, 1), projection == 1);
             let down = select(vec3i(0, -1, 0), vec3i(0, 0, 1), projection == 0);
             let axes = mat2x3f(vec3f(right), vec3f(down));
-            let dx = at.dx * axes * blur;
-            let dy = at.dy * axes * blur;
+            let taps = layer_taps(slice, at.dx * axes * blur, at.dy * axes * blur);
             var tap: LayerSample;
             if ground.layers[index].anti_tiling != 0u {
                 // On a cliff the tiles are not turned, so that beds of rock stay level.
                 let max_turn = select(0.0, 2.0 * PI, projection == 0);
-                tap = sample_hex_tiled(index, vec2i(dot(whole, right), dot(whole, down)), place * axes, dx, dy, max_turn);
+                tap = sample_hex_tiled(index, vec2i(dot(whole, right), dot(whole, down)), place * axes, taps, max_turn);
             } else {
-                tap = sample_anisotropic(slice, place * axes, dx, dy);
+                tap = sample_anisotropic(taps, place * axes, vec2f(1.0, 0.0));
             }
             tap.bump_slope = axes * tap.bump_slope.xy;
             sum = weighted_sum(sum, 1.0, tap, weights.x);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rainshadow::{Renderer, Settings, View, WarmUp};
+use rainshadow_core::fs::unused;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
@@ -17,7 +18,7 @@ use super::overlay::Overlay;
 use super::state::{Request, State};
 use crate::cli::{Quality, RunArguments};
 use crate::graphics::Graphics;
-use crate::output::{OutputFile, unused};
+use crate::output::OutputFile;
 use crate::{Result, scene};
 
 /// The usual size on an adapter that runs on the CPU.

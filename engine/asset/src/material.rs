@@ -1,8 +1,6 @@
 //! What a ground layer or a decal looks like.
 
-use std::sync::{Arc, Weak};
-
-use crate::texture::{Pixels, Texture, linear_to_srgb, srgb_to_linear};
+use crate::texture::{Texture, WeakTexture, linear_to_srgb, srgb_to_linear};
 
 /// The maps of a surface. Each is optional: a decal leaves alone whatever it has no map for.
 #[derive(Clone, Debug, Default)]
@@ -107,11 +105,11 @@ pub struct MaterialFactors {
 pub struct MapsKey([Option<(usize, usize)>; 5]);
 
 /// Tells when a material's textures are gone, and until then keeps their addresses from reuse.
-pub struct MapsWatch(Vec<Weak<Pixels>>);
+pub struct MapsWatch(Vec<WeakTexture>);
 
 impl MapsWatch {
     pub fn is_alive(&self) -> bool {
-        self.0.iter().all(|pixels| pixels.strong_count() > 0)
+        self.0.iter().all(WeakTexture::is_alive)
     }
 }
 
@@ -154,7 +152,7 @@ impl MaterialMaps {
     }
 
     pub fn watch(&self) -> MapsWatch {
-        MapsWatch(self.images().iter().flatten().map(|(t, _)| Arc::downgrade(&t.0)).collect())
+        MapsWatch(self.images().iter().flatten().map(|(t, _)| t.downgrade()).collect())
     }
 
     /// The size that loses nothing of any map.

@@ -1,6 +1,6 @@
 //! Images in memory.
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock, Weak};
 
 use rainshadow_core::error::{Error, Result};
 use rayon::prelude::*;
@@ -17,6 +17,20 @@ pub(crate) struct Pixels {
     pub rgba: Vec<[u8; 4]>,
     /// Present if the file said that its values are linear: the same in sRGB, once it is needed.
     as_colour: Option<OnceLock<Texture>>,
+}
+
+/// Keeps a texture's address from reuse, but not its pixels in memory.
+#[derive(Clone)]
+pub struct WeakTexture(Weak<Pixels>);
+
+impl WeakTexture {
+    pub fn upgrade(&self) -> Option<Texture> {
+        self.0.upgrade().map(Texture)
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
+    }
 }
 
 impl Texture {
@@ -58,6 +72,10 @@ impl Texture {
     /// The same for clones of one texture, and for no other while it lives.
     pub fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
+    }
+
+    pub fn downgrade(&self) -> WeakTexture {
+        WeakTexture(Arc::downgrade(&self.0))
     }
 
     pub fn new(size: [u32; 2], rgba: Vec<[u8; 4]>) -> Self {

@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use rainshadow_core::error::{InFile, Result};
-use rainshadow_core::fs::replace_file;
+use rainshadow_core::fs::{numbered, replace_file, unused};
 
 use crate::text::Slab;
 
@@ -31,18 +31,6 @@ struct Copies {
     written: BTreeMap<PathBuf, PathBuf>,
     /// An earlier run's, by where they were, which have been moved out of the way.
     moved: BTreeMap<PathBuf, PathBuf>,
-}
-
-/// The path, and then the same with each number from 2.
-fn numbered(path: PathBuf) -> impl Iterator<Item = PathBuf> {
-    std::iter::once(path.clone()).chain((2..).map(move |number| {
-        let [stem, ending] = [path.file_stem(), path.extension()].map(Option::unwrap_or_default);
-        path.with_file_name(format!("{}-{number}.{}", stem.display(), ending.display()))
-    }))
-}
-
-pub(crate) fn unused(path: PathBuf) -> PathBuf {
-    numbered(path).find(|path| !path.exists()).expect("numbers never end")
 }
 
 /// The copy itself if it is there, or else the last that was moved out of its way.

@@ -155,7 +155,39 @@ impl Gpu {
         groups: &[Option<&wgpu::BindGroupLayout>],
         memory: WorkgroupMemory,
     ) -> Result<ComputePipeline> {
+        self.compute_variant(
+            ShaderVariant { file, defines: Vec::new() },
+            entry_point,
+            groups,
+            memory,
+        )
+    }
+
+    /// The same, with names for its `#ifdef`s to find.
+    pub fn compute_pipeline_defining(
+        &self,
+        file: &'static str,
+        entry_point: &'static str,
+        defines: Vec<&'static str>,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+    ) -> Result<ComputePipeline> {
+        self.compute_variant(
+            ShaderVariant { file, defines },
+            entry_point,
+            groups,
+            WorkgroupMemory::Zeroed,
+        )
+    }
+
+    fn compute_variant(
+        &self,
+        variant: ShaderVariant,
+        entry_point: &'static str,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+        memory: WorkgroupMemory,
+    ) -> Result<ComputePipeline> {
         let (layout, cache) = (self.pipeline_layout(groups), self.pipeline_cache.clone());
+        let file = variant.file;
         let build = move |device: &wgpu::Device, module: &wgpu::ShaderModule| {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(file),
@@ -169,7 +201,6 @@ impl Gpu {
                 cache: cache.get(),
             })
         };
-        let variant = ShaderVariant { file, defines: Vec::new() };
         self.add_pipeline(Pipeline::unbuilt(variant, Box::new(build)))
     }
 }

@@ -25,12 +25,18 @@ static METAL_TIMERS: AtomicU32 = AtomicU32::new(0);
 
 /// Where the times of one stream of frames arrive.
 #[derive(Clone, Default)]
-pub struct PassTimes(Arc<Mutex<Vec<(&'static str, Duration)>>>);
+pub struct PassTimes(Arc<Mutex<Vec<(&'static str, Duration)>>>, Arc<AtomicBool>);
 
 impl PassTimes {
     /// Those of the latest frame that has been read back, with passes of one name summed.
     pub fn latest(&self) -> Vec<(&'static str, Duration)> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Their sum, if they have arrived since the last call.
+    pub fn take_new_total(&self) -> Option<Duration> {
+        let is_new = self.1.swap(false, Ordering::AcqRel);
+        is_new.then(|| self.latest().iter().map(|(_, time)| *time).sum())
     }
 }
 
@@ -66,6 +72,7 @@ impl TimedFrame {
             }
         }
         *self.times.0.lock().unwrap_or_else(PoisonError::into_inner) = times;
+        self.times.1.store(true, Ordering::Release);
     }
 }
 

@@ -27,7 +27,7 @@ use crate::atmosphere::SkyInputs;
 use crate::clouds::{self, CloudInputs, CloudNoise, Clouds};
 use crate::error::Result;
 use crate::fog::{FogInputs, VolumetricFog};
-use crate::foliage::{FoliageInputs, Trampler, trample_bounds};
+use crate::foliage::{FoliageInputs, OcclusionInputs, Trampler, trample_bounds};
 use crate::frame_data::{
     FrameMotion, GeometryVersions, Output, TemporalFrame, TemporalInputs, TemporalPhase,
 };
@@ -134,7 +134,7 @@ impl<'a> FrameContext<'a> {
             self.draw_fog(&mut encoder, &temporal, has_froxels)?;
             self.light(&mut encoder, &lists.objects, &indirect, &clouds, submersion)?;
         } else if matches!(output, Output::Height | Output::Depth) {
-            self.draw_water(&mut encoder, &clouds, submersion)?;
+            self.draw_water(&mut encoder, &clouds, submersion, false)?;
         }
 
         // Post: the lens, TAA, what is too thin and quick for it, the shutter, and tone mapping.
@@ -234,7 +234,7 @@ impl<'a> FrameContext<'a> {
     fn draw_gbuffer(&mut self, recorder: &mut Recorder, lists: &DrawLists) -> u32 {
         profiling::function_scope!();
         let (GpuScene { terrain, objects, foliage, .. }, view) =
-            (&*self.gpu_scene, &mut *self.view);
+            (&mut *self.gpu_scene, &mut *self.view);
         let page_table = view.page_requester.as_ref().map(|requester| &requester.table.group);
         let pipelines = match view.output {
             Output::Lod => [&terrain.pipelines.lod; 4],
@@ -244,7 +244,7 @@ impl<'a> FrameContext<'a> {
         pass.set_bind_group(2, page_table, &[]);
         pass.set_bind_group(3, &terrain.material.group, &[]);
         let is_bare = view.output == Output::GroundAlbedo;
-        let foliage = foliage.as_ref().filter(|_| !is_bare);
+        let foliage = foliage.as_mut().filter(|_| !is_bare);
         // Objects go first, as they hide more of the costly ground than it hides of them.
         if !is_bare {
             objects.draw(&mut pass, &lists.objects.opaque);
@@ -253,8 +253,17 @@ impl<'a> FrameContext<'a> {
         foliage.iter().for_each(|foliage| foliage.draw(&mut pass, lists.plants.meshes.iter()));
         pass.set_bind_group(3, &terrain.material.group, &[]);
         let draws = terrain.mesh.draw(&mut pass, &lists.patches, pipelines);
-        // Hills hide most of the far forest.
-        foliage.iter().for_each(|foliage| foliage.draw(&mut pass, lists.plants.impostors.iter()));
+        drop(pass);
+        // These hide much of the far forest, so its impostors are culled only now.
+        if let Some(foliage) = foliage.filter(|_| !lists.plants.impostors.is_empty()) {
+            let gbuffer = &view.targets.gbuffer;
+            let inputs =
+                OcclusionInputs { view: &view.uniform, depth: &gbuffer.depth, pages: page_table };
+            foliage.cull_impostors(self.gpu, recorder, inputs);
+            let mut pass = gbuffer.resume(recorder, "gbuffer");
+            pass.set_bind_group(0, &view.group, &[]);
+            foliage.draw(&mut pass, lists.plants.impostors.iter());
+        }
         draws
     }
 
@@ -374,7 +383,7 @@ impl<'a> FrameContext<'a> {
         if settings.reflections {
             lighting::draw_ssr(encoder, &mut self.view.targets.lit, indirect)?;
         }
-        let water = self.draw_water(encoder, clouds, submersion)?;
+        let water = self.draw_water(encoder, clouds, submersion, !objects.blended.is_empty())?;
         self.draw_forward(encoder, &objects.blended, clouds, water.as_ref());
         Ok(())
     }
@@ -399,6 +408,7 @@ impl<'a> FrameContext<'a> {
         encoder: &mut PassEncoder<'_>,
         clouds: &TextureView,
         submersion: Option<Submersion>,
+        wants_layer: bool,
     ) -> Result<Option<WaterLayer>> {
         let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
         let lamp_shadows = &self.view.lamp_shadow_maps().clone();
@@ -413,6 +423,7 @@ impl<'a> FrameContext<'a> {
             viewpoint,
             environment,
             submersion,
+            wants_layer,
             gbuffer: &targets.gbuffer,
             shadows,
             lamp_shadows,

@@ -145,8 +145,9 @@ impl Renderer {
             self.settings.frame_time.filter(|_| upscales && view.temporal.is_live())
         {
             self.collect_times(wgpu::PollType::Poll)?;
-            let time = view.pass_times.latest().iter().map(|(_, time)| *time).sum();
-            view.governor.record(time, allowed);
+            if let Some(time) = view.pass_times.take_new_total() {
+                view.governor.record(time, allowed);
+            }
         }
         let size =
             if upscales { view.governor.drawn_size(view.size, &self.settings) } else { view.size };

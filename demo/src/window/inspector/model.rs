@@ -6,10 +6,11 @@ use egui::{Slider, Ui};
 use rainshadow::{
     Animator, BodyPart, Garment, GarmentMap, Motion, ObjectId, Tattoo, Texture, ThingId, World,
 };
+use rainshadow_core::fs::unused;
 
 use super::pick;
 use crate::Result;
-use crate::output::{OutputFile, unused};
+use crate::output::OutputFile;
 use crate::window::state::State;
 use crate::window::tools::Tool;
 use crate::window::tools::garment::GarmentBrush;

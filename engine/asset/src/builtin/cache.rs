@@ -8,28 +8,32 @@ use rainshadow_core::built::BuildKey;
 use rainshadow_core::error::InFile;
 use rainshadow_core::fs::{cache_folder, replace_file};
 
-/// Changes with the generators' code, so that no edit to them can leave stale data in use.
-static FINGERPRINT: LazyLock<u32> = LazyLock::new(|| {
-    let sources = [
-        include_str!("canvas.rs"),
-        include_str!("erosion.rs"),
-        include_str!("grid.rs"),
-        include_str!("leaves.rs"),
-        include_str!("mountains.rs"),
-        include_str!("noise.rs"),
-        include_str!("plants.rs"),
-        include_str!("rivers.rs"),
-        include_str!("roads.rs"),
-        include_str!("stones.rs"),
-        include_str!("surfaces.rs"),
-    ];
-    crc32fast::hash(sources.concat().as_bytes())
-});
+/// A checksum of some generators' code, so that no edit to them can leave stale data in use.
+macro_rules! fingerprint {
+    ($($file:literal)*) => {
+        LazyLock::new(|| crc32fast::hash(concat!($(include_str!($file)),*).as_bytes()))
+    };
+}
+
+/// Of materials and the mountains.
+pub(super) static PAINTERS: LazyLock<u32> = fingerprint!(
+    "canvas.rs" "erosion.rs" "grid.rs" "leaves.rs" "mountains.rs" "noise.rs" "plants.rs" "rivers.rs"
+    "roads.rs" "stones.rs" "surfaces.rs"
+);
+/// Of the characters' shells.
+pub(super) static SCULPTORS: LazyLock<u32> = fingerprint!(
+    "characters/sculpt/field.rs" "characters/sculpt/mod.rs" "characters/sculpt/shell.rs"
+    "characters/sculpt/surface_nets.rs" "characters/deer/body.rs" "characters/deer/mod.rs"
+    "characters/person/accessories.rs" "characters/person/body.rs" "characters/person/clothes.rs"
+    "characters/person/hair.rs" "characters/person/head.rs" "characters/person/mod.rs"
+    "characters/person/outfits.rs" "characters/person/skeleton.rs"
+);
 
 /// A cached file is the data, the fingerprint, and a checksum of both. What another machine
 /// generated has to pass `is_sound`.
 pub(super) fn cached(
     name: &str,
+    fingerprint: u32,
     is_sound: impl Fn(&[u8]) -> bool,
     generate: impl FnOnce() -> Vec<u8>,
 ) -> Vec<u8> {
@@ -37,11 +41,11 @@ pub(super) fn cached(
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     let path = cache_folder().join(format!("{name}.generated"));
-    let key = BuildKey::of([b"generated", name.as_bytes(), &FINGERPRINT.to_le_bytes()]);
+    let key = BuildKey::of([b"generated", name.as_bytes(), &fingerprint.to_le_bytes()]);
     let trailer = |data: &[u8]| {
-        let mut checksum = crc32fast::Hasher::new_with_initial(*FINGERPRINT);
+        let mut checksum = crc32fast::Hasher::new_with_initial(fingerprint);
         checksum.update(data);
-        [FINGERPRINT.to_le_bytes(), checksum.finalize().to_le_bytes()].concat()
+        [fingerprint.to_le_bytes(), checksum.finalize().to_le_bytes()].concat()
     };
     if let Ok(mut bytes) = std::fs::read(&path) {
         let stored = bytes.split_off(bytes.len().saturating_sub(8));

@@ -20,13 +20,16 @@ pub use meshes::mesh;
 pub use models::{model, model_names};
 pub use mountains::{MOUNTAIN_MASKS, Mountains, mountains};
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use rainshadow_core::error::{Error, Result, unknown};
 use rainshadow_core::progress::Progress;
 
 use crate::material::{Channel, Material, MaterialMaps};
 use crate::mesh::Mesh;
 use crate::model::Model;
-use crate::texture::Texture;
+use crate::texture::{Texture, WeakTexture};
 use canvas::Canvas;
 
 /// Paints a material. The comment on each says how many metres it is meant to span.
@@ -77,19 +80,7 @@ pub fn material(name: &str, progress: &Progress) -> Result<Material> {
         let names: Vec<_> = MATERIALS.iter().map(|(name, _)| *name).collect();
         return Err(Error::argument("material", unknown("built-in material", name, &names)));
     };
-    // Two square textures.
-    let is_sound = |bytes: &[u8]| bytes.len() == 8 * (bytes.len() / 8).isqrt().max(1).pow(2);
-    let bytes = cache::cached(name, is_sound, || {
-        let task = format!("Painting {name}");
-        progress.report(&task, 0.0);
-        let bytes = recipe().into_bytes();
-        progress.report(&task, 1.0);
-        bytes
-    });
-    let texels = bytes.as_chunks::<4>().0;
-    let (colour, surface) = texels.split_at(texels.len() / 2);
-    let [colour, surface] =
-        [colour, surface].map(|half| Texture::new([half.len().isqrt() as u32; 2], half.to_vec()));
+    let [colour, surface] = shared_textures(name, || paint(name, *recipe, progress));
     let channel = |index| Some(Channel { texture: surface.clone(), index });
     let (roughness, height) = (channel(2), channel(3));
     Ok(Material(MaterialMaps {
@@ -99,6 +90,39 @@ pub fn material(name: &str, progress: &Progress) -> Result<Material> {
         height,
         opacity: None,
     }))
+}
+
+/// Models of one material share its textures, in memory and on the GPU, for as long as any holds them.
+fn shared_textures(name: &str, make: impl FnOnce() -> [Texture; 2]) -> [Texture; 2] {
+    static IN_USE: Mutex<BTreeMap<String, [WeakTexture; 2]>> = Mutex::new(BTreeMap::new());
+    let in_use = || IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+    let held = in_use().get(name).map(|pair| pair.each_ref().map(WeakTexture::upgrade));
+    let pair = match held.unwrap_or_default() {
+        [Some(colour), Some(surface)] => [colour, surface],
+        // Leaves hold only the first.
+        [colour, surface] => {
+            let [new_colour, new_surface] = make();
+            [colour.unwrap_or(new_colour), surface.unwrap_or(new_surface)]
+        }
+    };
+    in_use().insert(name.into(), pair.each_ref().map(Texture::downgrade));
+    pair
+}
+
+/// The colour, and the normal with the roughness and the height.
+fn paint(name: &str, recipe: MaterialGenerator, progress: &Progress) -> [Texture; 2] {
+    // Two square textures.
+    let is_sound = |bytes: &[u8]| bytes.len() == 8 * (bytes.len() / 8).isqrt().max(1).pow(2);
+    let bytes = cache::cached(name, *cache::PAINTERS, is_sound, || {
+        let task = format!("Painting {name}");
+        progress.report(&task, 0.0);
+        let bytes = recipe().into_bytes();
+        progress.report(&task, 1.0);
+        bytes
+    });
+    let texels = bytes.as_chunks::<4>().0;
+    let (colour, surface) = texels.split_at(texels.len() / 2);
+    [colour, surface].map(|half| Texture::new([half.len().isqrt() as u32; 2], half.to_vec()))
 }
 
 impl Material {

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 use rainshadow_core::math::{Random, smoothstep};
 use rainshadow_core::progress::Progress;
 
-use super::cache::cached;
+use super::cache::{PAINTERS, cached};
 use super::erosion::{rain, slide};
 use super::grid::Grid;
 use super::noise::{fractal, warp};
@@ -58,7 +58,7 @@ pub fn mountains(seed: u64, progress: &Progress) -> Mountains {
         bytes.len() == 4 * SAMPLES * SAMPLES + MOUNTAIN_MASKS.len() * MASK_SIDE * MASK_SIDE
             && heights.copied().map(f32::from_le_bytes).all(|height| height.abs() < SIDE_METRES)
     };
-    Mountains(cached(&format!("mountains-{seed}"), is_sound, || {
+    Mountains(cached(&format!("mountains-{seed}"), *PAINTERS, is_sound, || {
         let mut random = Random::new(seed);
         progress.report(TASK, 0.0);
         let ranges = raise_ranges(&mut random, progress);

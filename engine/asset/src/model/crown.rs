@@ -4,6 +4,7 @@
 use std::f32::consts::PI;
 
 use glam::{IVec3, Vec2, Vec3, Vec4};
+use rayon::prelude::*;
 
 use super::plant::is_leaf;
 use crate::model::{AlphaMode, PbrMaterial, Submesh, Vertex, WrapMode};
@@ -84,20 +85,21 @@ impl Crown {
     }
 
     fn trace(&self, depths: &[f32]) -> Vec<Vec4> {
-        let rays = Vec::from_iter((0..RAYS).map(spiral_direction));
+        // A ray takes the same steps from every node.
+        let rays = Vec::from_iter((0..RAYS).map(spiral_direction).map(|ray| {
+            let step = |step: i32| (ray * (step as f32 + 0.5) + 0.5).floor().as_ivec3();
+            (ray, Vec::from_iter((0..2 * self.size.max_element()).map(step)))
+        }));
         let openness = |node: IVec3| {
-            let light = rays.iter().map(|ray| {
-                let steps = (0u8..).map_while(|step| {
-                    let place = node.as_vec3() + *ray * (f32::from(step) + 0.5) + 1.5;
-                    self.index(place.as_ivec3() - 1)
-                });
-                ray.extend(1.0) * (-steps.map(|node| depths[node]).sum::<f32>()).exp()
+            let light = rays.iter().map(|(ray, steps)| {
+                let passed = steps.iter().map_while(|step| self.index(node + *step));
+                ray.extend(1.0) * (-passed.map(|node| depths[node]).sum::<f32>()).exp()
             });
             light.sum::<Vec4>() / RAYS as f32
         };
         let IVec3 { x, y, .. } = self.size;
         let node = |index: i32| IVec3::new(index % x, index / x % y, index / (x * y));
-        (0..depths.len() as i32).map(node).map(openness).collect()
+        (0..depths.len() as i32).into_par_iter().map(node).map(openness).collect()
     }
 }
 

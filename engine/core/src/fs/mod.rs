@@ -20,6 +20,19 @@ pub fn cache_folder() -> PathBuf {
         .unwrap_or_else(|| dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("rainshadow"))
 }
 
+/// The path, and then `NAME-2`, `NAME-3` and so on.
+pub fn numbered(path: PathBuf) -> impl Iterator<Item = PathBuf> {
+    std::iter::once(path.clone()).chain((2..).map(move |number| {
+        let [stem, ending] = [path.file_stem(), path.extension()].map(Option::unwrap_or_default);
+        path.with_file_name(format!("{}-{number}.{}", stem.display(), ending.display()))
+    }))
+}
+
+/// The first of those that is not taken.
+pub fn unused(path: PathBuf) -> PathBuf {
+    numbered(path).find(|path| !path.exists()).expect("numbers never end")
+}
+
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     let mut file = std::fs::File::open(path).in_file(path)?;
     let metadata = file.metadata().in_file(path)?;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 use rainshadow_core::error::{Error, InFile, Result, check_range};
+use rainshadow_core::fs::unused;
 use rainshadow_core::fs::{is_same, read_file, text_of};
 use rainshadow_world::views::editing::{put_curve, read_curves, stroke_table, weather_template};
 use rainshadow_world::{Dab, GarmentMap, WeatherCurve, World};
@@ -11,7 +12,6 @@ use rainshadow_world::{Dab, GarmentMap, WeatherCurve, World};
 use super::{Editor, MAIN};
 use crate::entry::Entry;
 use crate::kinds::Role;
-use crate::unsaved::unused;
 use crate::value::Value;
 
 /// A recipe's step takes more, but is then slow to write again for each.

@@ -13,13 +13,14 @@ use std::path::{Path, PathBuf};
 
 use rainshadow_core::error::{Error, Result};
 use rainshadow_core::fields::{BUILT_IN, Named};
+use rainshadow_core::fs::unused;
 use rainshadow_world::views::editing::{self, EditableWorld};
 use rainshadow_world::{World, WorldSource};
 
 use crate::entry::{Entry, Label};
 use crate::kinds::{Kind, Role, kinds_of};
 use crate::text::Texts;
-use crate::unsaved::{Keeper, unused};
+use crate::unsaved::Keeper;
 use crate::value::Value;
 use following::Follower;
 use history::History;

@@ -257,8 +257,9 @@ impl CascadeState {
     ) -> bool {
         let (camera, texel) = (inputs.viewpoint.camera.position, self.drawn.desc.projection.texel);
         self.receivers(inputs).is_some_and(|receivers| {
+            // The filter and the lift of receivers would hide anything smaller.
             boxes.any(|at| {
-                at.size().length() > texel / 2.0
+                at.size().length() > 1.5 * texel
                     && receivers.may_be_shadowed(at.centre() - camera, at.size() / 2.0)
             })
         })

@@ -6,6 +6,7 @@ mod cascades;
 mod cube_face;
 mod maps;
 mod projection;
+mod pyramid;
 mod receivers;
 mod region;
 mod schedule;
@@ -20,6 +21,7 @@ pub(crate) use cascades::{CascadedShadowMaps, MAX_CASCADES};
 pub(crate) use cube_face::{CUBE_FILL_PERCENT, CUBE_NEAR_CM, CubeFace};
 pub(crate) use maps::{DepthMapView, DepthMaps};
 pub(crate) use projection::DepthProjection;
+pub(crate) use pyramid::{DepthPyramid, PYRAMID_CELL, PYRAMID_LEVELS};
 pub(crate) use receivers::Receivers;
 pub(crate) use steps::{DepthDraw, DepthMapDesc, DepthRecorder, DepthStep, DepthSteps, SwayZone};
 

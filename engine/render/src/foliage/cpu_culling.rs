@@ -82,6 +82,11 @@ impl BlockCuller<'_> {
                     batch,
                     first: slot * BLOCK_PLANTS as u32,
                     count,
+                    levels: own
+                        .levels
+                        .iter()
+                        .rfold(0, |bits, is_possible| bits << 1 | u32::from(*is_possible)),
+                    _padding: 0,
                 });
             }
         }

@@ -34,6 +34,7 @@ enum PlantGeometry {
 pub(crate) struct PlantDraw {
     pipeline: wgpu::RenderPipeline,
     geometry: PlantGeometry,
+    level: usize,
     call: u32,
     list: u32,
 }
@@ -110,8 +111,12 @@ impl Foliage {
                 self.culling.blocks.truncate(first_block);
                 continue;
             }
-            let (has_impostor, pixel) =
-                (self.species_lods[index].impostor.is_some(), viewpoint.pixel_size() as f32);
+            let (impostor, pixel) =
+                (self.species_lods[index].impostor, viewpoint.pixel_size() as f32);
+            let has_late_impostors = impostor.is_some() && shadow.is_none();
+            if has_late_impostors {
+                self.culling.late_blocks = self.culling.blocks.len() as u32;
+            }
             let batch = SpeciesBatch {
                 planes: frustum.planes(),
                 sway_zone: zone.map_or(Vec4::ZERO, |SwayZone { centre, radius }| {
@@ -130,11 +135,16 @@ impl Foliage {
                     }),
                 ground_colour: if shadow.is_some() { 0.0 } else { look.ground_colour },
                 // Small plants change one by one, unseen, and so keep the early depth test.
-                fade: if has_impostor { 0.14 } else { 1e-9 },
+                impostor_side: impostor.map_or(0.0, |size| size.side as f32),
+                has_late_impostors: has_late_impostors.into(),
+                fade: if impostor.is_some() { 0.14 } else { 1e-9 },
                 ..SpeciesBatch::default()
             };
             self.add_draws(gpu, index, batch, room, shadow, &mut list)?;
         }
+        // Finer levels are nearer, and hide more.
+        list.meshes.sort_by_key(|draw| draw.level);
+        list.impostors.sort_by_key(|draw| draw.level);
         Ok(list)
     }
 
@@ -168,7 +178,7 @@ impl Foliage {
                     };
                     let pipeline = self.pipelines.prepare(gpu, self.models.layout(), key)?.get();
                     let call = self.culling.calls.len() as u32;
-                    draws.push(PlantDraw { pipeline, geometry, call, list: first });
+                    draws.push(PlantDraw { pipeline, geometry, level, call, list: first });
                     self.culling.calls.push(PlantDrawCall {
                         indices: indices.len() as u32,
                         first_index: indices.start,
@@ -209,7 +219,7 @@ impl Foliage {
         draws: impl Iterator<Item = &'a PlantDraw>,
     ) {
         let GpuCulling { group, lists, call_buffer, strip_indices, .. } = &self.culling;
-        for PlantDraw { pipeline, geometry, call, list } in draws {
+        for PlantDraw { pipeline, geometry, call, list, .. } in draws {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(3, group.as_ref(), &[]);
             let call = u64::from(*call) * size_of::<PlantDrawCall>() as u64;

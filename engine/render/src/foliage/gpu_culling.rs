@@ -8,6 +8,7 @@ use wgpu::BufferUsages;
 
 use super::pipelines::{LIST_UNIT_BYTES, PLANT_BINDINGS, plant_layout};
 use super::strips;
+use crate::depth::DepthPyramid;
 use crate::error::Result;
 use crate::virtual_texture::PageTable;
 
@@ -48,7 +49,9 @@ gpu_struct! {
         pub ground_colour: f32,
         pub fade: f32,
         pub has_crown_normals: u32,
-        pub _padding: [f32; 3],
+        pub impostor_side: f32,
+        pub has_late_impostors: u32,
+        pub _padding: f32,
     }
 }
 
@@ -59,6 +62,8 @@ gpu_struct! {
         pub batch: u32,
         pub first: u32,
         pub count: u32,
+        pub levels: u32,
+        pub _padding: u32,
     }
 }
 
@@ -83,7 +88,12 @@ pub(super) struct GpuCulling {
     pub calls: Vec<PlantDrawCall>,
     /// The room that the lists may need, in their units.
     pub listed: u32,
+    /// How many of the first blocks the late pass looks at.
+    pub late_blocks: u32,
     pipeline: ComputePipeline,
+    late_pipeline: ComputePipeline,
+    /// The groups of outputs and inputs, once the frame has been culled.
+    bound: Option<[wgpu::BindGroup; 2]>,
     inputs: wgpu::BindGroupLayout,
     outputs: wgpu::BindGroupLayout,
     for_draws: wgpu::BindGroupLayout,
@@ -109,7 +119,12 @@ impl GpuCulling {
         let outputs = gpu.layout("plant lists", wgpu::ShaderStages::COMPUTE, &bindings);
         let inputs = gpu.layout("plants", wgpu::ShaderStages::COMPUTE, &PLANT_BINDINGS[..4]);
         let pages = has_pages.then(|| PageTable::layout(gpu));
-        let entry = if has_pages { "cull_and_colour" } else { "cull" };
+        let pipeline = |entry, first| {
+            let groups = [first, Some(&outputs), pages.as_ref(), Some(&inputs)];
+            let defines = Vec::from_iter(has_pages.then_some("PAGES"));
+            gpu.compute_pipeline_defining("foliage/cull.wgsl", entry, defines, &groups)
+        };
+        let occlusion = DepthPyramid::occlusion_layout(gpu);
         let buffer = |usage| GrowableBuffer::new(gpu, "foliage", BufferUsages::STORAGE | usage);
         Ok(Self {
             values: FoliageUniform::default(),
@@ -117,11 +132,10 @@ impl GpuCulling {
             blocks: Vec::new(),
             calls: Vec::new(),
             listed: 0,
-            pipeline: gpu.compute_pipeline(
-                "foliage/cull.wgsl",
-                entry,
-                &[None, Some(&outputs), pages.as_ref(), Some(&inputs)],
-            )?,
+            late_blocks: 0,
+            pipeline: pipeline("cull", None)?,
+            late_pipeline: pipeline("cull_late", Some(&occlusion))?,
+            bound: None,
             inputs,
             outputs,
             for_draws: plant_layout(gpu),
@@ -140,7 +154,8 @@ impl GpuCulling {
         self.batches.clear();
         self.blocks.clear();
         self.calls.clear();
-        (self.values, self.listed, self.group) = (values, 0, None);
+        (self.values, self.listed, self.late_blocks) = (values, 0, 0);
+        (self.group, self.bound) = (None, None);
     }
 
     pub fn record(
@@ -170,11 +185,23 @@ impl GpuCulling {
             &[&self.lists.buffer, &self.call_buffer.buffer, trample_map, &self.sampler],
         );
         let groups = [None, Some(&outputs), pages, Some(&inputs)];
-        recorder.sparse_compute_pass(
-            "foliage",
-            &self.pipeline,
-            groups,
-            [blocks.min(ROW), blocks.div_ceil(ROW)],
-        );
+        recorder.sparse_compute_pass("foliage", &self.pipeline, groups, workgroups(blocks));
+        self.bound = Some([outputs, inputs]);
     }
+
+    pub fn record_late(
+        &self,
+        recorder: &mut Recorder,
+        occlusion: &wgpu::BindGroup,
+        pages: Option<&wgpu::BindGroup>,
+    ) {
+        let Some([outputs, inputs]) = &self.bound else { return };
+        let groups = [Some(occlusion), Some(outputs), pages, Some(inputs)];
+        let workgroups = workgroups(self.late_blocks);
+        recorder.sparse_compute_pass("foliage", &self.late_pipeline, groups, workgroups);
+    }
+}
+
+fn workgroups(blocks: u32) -> [u32; 2] {
+    [blocks.min(ROW), blocks.div_ceil(ROW)]
 }

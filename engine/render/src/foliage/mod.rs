@@ -1,6 +1,6 @@
 //! GPU-driven foliage. The CPU keeps the cells around the camera and culls them by the block. A
 //! compute pass culls each plant, picks its LOD (full mesh, simple mesh or impostor) or grows its
-//! blades, and fills indirect draws.
+//! blades, and fills indirect draws. A second pass culls the camera's impostors against a depth pyramid.
 
 mod cells;
 mod cpu_culling;
@@ -26,7 +26,7 @@ use rainshadow_world::views::foliage::{FoliageView, Species, SpeciesSet};
 use rainshadow_world::views::terrain::Heightfield;
 use rustc_hash::FxHasher;
 
-use crate::depth::SwayZone;
+use crate::depth::{DepthPyramid, SwayZone};
 use crate::error::Result;
 use crate::frame_data::{
     CasterBox, CasterLog, DepthMapKind, Environment, Mobility, Roles, Viewpoint,
@@ -82,6 +82,14 @@ pub(crate) struct FoliageInputs<'a> {
     pub caster_log: &'a mut CasterLog,
 }
 
+pub(crate) struct OcclusionInputs<'a> {
+    /// The camera's uniform.
+    pub view: &'a wgpu::Buffer,
+    pub depth: &'a wgpu::TextureView,
+    /// The view's page table.
+    pub pages: Option<&'a wgpu::BindGroup>,
+}
+
 #[derive(Default)]
 pub(crate) struct FoliageUsage {
     /// On the GPU.
@@ -94,6 +102,7 @@ pub(crate) struct Foliage {
     species_lods: Vec<SpeciesLod>,
     cells: PlantCells,
     culling: GpuCulling,
+    pyramid: DepthPyramid,
     trample_map: TrampleMap,
     models: ModelCache,
     pipelines: PlantPipelines,
@@ -148,6 +157,7 @@ impl Foliage {
             species_set,
             cells: PlantCells::new(gpu, foliage),
             culling: GpuCulling::new(gpu, settings.vt.enabled)?,
+            pyramid: DepthPyramid::new(gpu)?,
             baker: ImpostorBaker::new(gpu, models.layout(), is_compressed)?,
             models,
             pipelines: PlantPipelines::default(),
@@ -338,5 +348,17 @@ impl Foliage {
     pub fn cull(&mut self, gpu: &Gpu, recorder: &mut Recorder, pages: Option<&wgpu::BindGroup>) {
         self.trample_map.record(gpu, recorder);
         self.culling.record(gpu, recorder, &self.cells.pool, &self.trample_map.view, pages);
+    }
+
+    /// Lists the camera's impostors, but for those that `depth` hides so far.
+    pub fn cull_impostors(
+        &mut self,
+        gpu: &Gpu,
+        recorder: &mut Recorder,
+        inputs: OcclusionInputs<'_>,
+    ) {
+        let OcclusionInputs { view, depth, pages } = inputs;
+        let occlusion = self.pyramid.build(gpu, recorder, view, depth);
+        self.culling.record_late(recorder, &occlusion, pages);
     }
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 use rainshadow_asset::mips::TexelKind;
 use rainshadow_asset::model::{AlphaMode, PbrMaterial, TextureMap, WrapMode};
+use rainshadow_asset::texture::WeakTexture;
 use rainshadow_gpu::{Binding, Gpu, TextureDesc, gpu_struct};
 
 use super::textures::is_cut_out;
@@ -33,12 +34,14 @@ gpu_struct! {
         uv_transforms: [UvTransform; 5],
         occlusion_strength: f32,
         is_lit_at_night: u32,
-        _padding: [f32; 2],
+        has_colour_map: u32,
+        has_rough_metal_map: u32,
     }
 }
 
-/// By the texture's address.
-pub(super) type MaterialTextures = HashMap<(usize, TexelKind), wgpu::TextureView>;
+/// A texture's address, and what it is used as.
+pub(super) type TextureKey = (usize, TexelKind);
+pub(super) type MaterialTextures = HashMap<TextureKey, (WeakTexture, wgpu::TextureView)>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Filter {
@@ -90,7 +93,7 @@ impl MaterialBinder {
         let maps = material.maps();
         let [a, b, c, d, e] = maps.map(|(map, content)| match map {
             Some(map) => {
-                let view = views[&(map.texture.address(), content)].clone();
+                let view = views[&(map.texture.address(), content)].1.clone();
                 let filter = match map.is_blocky {
                     true => Filter::Blocky,
                     false if is_cut_out(&view) => Filter::Trilinear,
@@ -117,7 +120,8 @@ impl MaterialBinder {
                 .as_ref()
                 .map_or(0.0, |_| material.occlusion_strength),
             is_lit_at_night: material.is_lit_at_night.into(),
-            _padding: [0.0; 2],
+            has_colour_map: material.colour_map.is_some().into(),
+            has_rough_metal_map: material.metal_rough_map.is_some().into(),
         };
         let uniform = gpu.buffer_with("finish", &[uniform], wgpu::BufferUsages::UNIFORM);
         gpu.bind(

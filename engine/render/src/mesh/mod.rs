@@ -22,7 +22,7 @@ use crate::error::Result;
 use crate::frame_data::unique_id;
 use crate::pools::MemoryBlock;
 use material::{MaterialBinder, MaterialTextures};
-use upload::{PreparedMesh, PreparedModel, UploadChunks, UploadOp};
+use upload::{PreparedMesh, PreparedModel, UploadChunks, UploadOp, textures_of};
 
 pub(crate) use submesh::{GpuSubmesh, PROXY_LAYOUT, SKIN_LAYOUT, VERTEX_LAYOUT};
 
@@ -34,7 +34,14 @@ type Submeshes = Vec<Arc<GpuSubmesh>>;
 /// A streamed model that is not yet whole on the GPU.
 enum PendingUpload {
     Preparing(Arc<Mutex<Option<PreparedModel>>>),
-    Writing(Submeshes, VecDeque<UploadOp>),
+    Writing(ModelUpload),
+}
+
+/// A model that has its places on the GPU, which are empty until `writes` have been done.
+struct ModelUpload {
+    submeshes: Submeshes,
+    textures: MaterialTextures,
+    writes: VecDeque<UploadOp>,
 }
 
 /// Its maps go by address, which their weak references keep from reuse.
@@ -42,6 +49,8 @@ pub(crate) struct ModelCache {
     uploaded: FxHashMap<usize, (Weak<ModelData>, Submeshes)>,
     pending: FxHashMap<usize, (Weak<ModelData>, PendingUpload)>,
     proxies: FxHashMap<usize, (Weak<Proxy>, Arc<GpuSubmesh>)>,
+    /// Those that are whole on the GPU. Models share them.
+    textures: MaterialTextures,
     pub pool: BufferPool,
     materials: MaterialBinder,
     /// For proxies, whose colours are in their vertices.
@@ -58,8 +67,18 @@ impl ModelCache {
     pub fn new(gpu: &Gpu, anisotropy: u32, is_compressed: bool) -> Self {
         let mut materials = MaterialBinder::new(gpu, anisotropy);
         let plain = materials.bind(gpu, &PbrMaterial::default(), &MaterialTextures::new());
-        let (uploaded, pending, proxies, pool, compressor) = Default::default();
-        Self { uploaded, pending, proxies, pool, materials, plain, compressor, is_compressed }
+        let (uploaded, pending, proxies, textures, pool, compressor) = Default::default();
+        Self {
+            uploaded,
+            pending,
+            proxies,
+            textures,
+            pool,
+            materials,
+            plain,
+            compressor,
+            is_compressed,
+        }
     }
 
     pub fn layout(&self) -> &wgpu::BindGroupLayout {
@@ -69,6 +88,7 @@ impl ModelCache {
     pub fn release_unused(&mut self, gpu: &Gpu) {
         self.uploaded.retain(|_, (model, _)| model.strong_count() > 0);
         self.proxies.retain(|_, (proxy, _)| proxy.strong_count() > 0);
+        self.textures.retain(|_, (texture, _)| texture.is_alive());
         self.pool.compact(gpu);
     }
 
@@ -116,10 +136,9 @@ impl ModelCache {
     /// Uploads the model at once if it is not there.
     pub fn submeshes(&mut self, gpu: &Gpu, model: &Model) -> Result<&[Arc<GpuSubmesh>]> {
         if !self.has(Drawable::Model(model)) {
-            let (submeshes, mut writes) =
-                self.create(gpu, model, PreparedModel::new(model, self.is_compressed));
-            self.write(gpu, &mut writes, None)?;
-            self.uploaded.insert(address(model), (Arc::downgrade(model.data()), submeshes));
+            let prepared = PreparedModel::new(model, self.is_compressed, &self.textures);
+            let upload = self.create(gpu, model, prepared);
+            self.resume(gpu, model, upload, None)?;
         }
         Ok(&self.uploaded[&address(model)].1)
     }
@@ -142,18 +161,11 @@ impl ModelCache {
         const MOST_TEXELS: usize = 1 << 20;
         let is_small = || {
             let submeshes = &model.data().submeshes;
-            let maps = submeshes
-                .iter()
-                .flat_map(|submesh| submesh.material.maps())
-                .filter_map(|(map, _)| map.as_ref());
-            let texels =
-                FxHashMap::from_iter(maps.map(|map| {
-                    (map.texture.address(), map.texture.size().map(|side| side as usize))
-                }));
+            let new =
+                textures_of(model).into_iter().filter(|(key, _)| !self.textures.contains_key(key));
             submeshes.iter().map(|submesh| submesh.indices.len() / 3).sum::<usize>()
                 <= MOST_TRIANGLES
-                && texels.values().map(|[width, height]| width * height).sum::<usize>()
-                    <= MOST_TEXELS
+                && new.map(|(_, texture)| texture.texels().len()).sum::<usize>() <= MOST_TEXELS
         };
         self.has(Drawable::Model(model)) || is_small()
     }
@@ -190,8 +202,8 @@ impl ModelCache {
     /// Returns whether there was anything for this thread to do.
     fn advance(&mut self, gpu: &Gpu, model: &Model, deadline: Option<Instant>) -> Result<bool> {
         let (address, weak) = (address(model), Arc::downgrade(model.data()));
-        let (submeshes, mut writes) = match self.pending.remove(&address) {
-            Some((_, PendingUpload::Writing(submeshes, writes))) => (submeshes, writes),
+        let upload = match self.pending.remove(&address) {
+            Some((_, PendingUpload::Writing(upload))) => upload,
             Some((_, PendingUpload::Preparing(slot))) => {
                 let prepared = slot.lock().unwrap_or_else(PoisonError::into_inner).take();
                 let Some(prepared) = prepared else {
@@ -202,25 +214,40 @@ impl ModelCache {
             }
             None => {
                 if self.pending.len() < MAX_PENDING {
+                    let present = (textures_of(model).into_keys())
+                        .filter_map(|key| Some((key, self.textures.get(&key)?.clone())))
+                        .collect();
                     let (slot, model, is_compressed) =
                         (Arc::default(), model.clone(), self.is_compressed);
                     self.pending
                         .insert(address, (weak, PendingUpload::Preparing(Arc::clone(&slot))));
                     rayon::spawn(move || {
-                        let prepared = PreparedModel::new(&model, is_compressed);
+                        let prepared = PreparedModel::new(&model, is_compressed, &present);
                         *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(prepared);
                     });
                 }
                 return Ok(false);
             }
         };
-        self.write(gpu, &mut writes, deadline)?;
-        if writes.is_empty() {
-            self.uploaded.insert(address, (weak, submeshes));
+        self.resume(gpu, model, upload, deadline).map(|()| true)
+    }
+
+    fn resume(
+        &mut self,
+        gpu: &Gpu,
+        model: &Model,
+        mut upload: ModelUpload,
+        deadline: Option<Instant>,
+    ) -> Result<()> {
+        let (address, weak) = (address(model), Arc::downgrade(model.data()));
+        self.write(gpu, &mut upload.writes, deadline)?;
+        if upload.writes.is_empty() {
+            self.textures.extend(upload.textures);
+            self.uploaded.insert(address, (weak, upload.submeshes));
         } else {
-            self.pending.insert(address, (weak, PendingUpload::Writing(submeshes, writes)));
+            self.pending.insert(address, (weak, PendingUpload::Writing(upload)));
         }
-        Ok(true)
+        Ok(())
     }
 
     fn write(
@@ -238,18 +265,20 @@ impl ModelCache {
         Ok(())
     }
 
-    fn create(
-        &mut self,
-        gpu: &Gpu,
-        model: &Model,
-        prepared: PreparedModel,
-    ) -> (Submeshes, VecDeque<UploadOp>) {
+    fn create(&mut self, gpu: &Gpu, model: &Model, prepared: PreparedModel) -> ModelUpload {
         let (mut submeshes, mut writes) = (Vec::new(), VecDeque::new());
-        let images = prepared.images.into_iter();
-        let views = images.map(|(key, image)| (key, image.create(gpu, &mut writes))).collect();
+        let mut images = prepared.images;
+        // Another model may have brought one while this was being prepared.
+        let texture = |key| {
+            let present = self.textures.get(&key).cloned();
+            let new =
+                || images.remove(&key).map(|(weak, image)| (weak, image.create(gpu, &mut writes)));
+            Some((key, present.or_else(new)?))
+        };
+        let textures = textures_of(model).into_keys().filter_map(texture).collect();
         for (submesh, mesh) in model.data().submeshes.iter().zip(prepared.meshes) {
             submeshes.push(Arc::new(GpuSubmesh {
-                group: self.materials.bind(gpu, &submesh.material, &views),
+                group: self.materials.bind(gpu, &submesh.material, &textures),
                 centre: submesh.centre,
                 alpha: submesh.material.alpha,
                 is_double_sided: submesh.material.is_double_sided,
@@ -257,7 +286,7 @@ impl ModelCache {
                 ..self.plain_submesh(gpu, mesh, wgpu::IndexFormat::Uint32, &mut writes)
             }));
         }
-        (submeshes, writes)
+        ModelUpload { submeshes, textures, writes }
     }
 
     fn upload_proxy(&mut self, gpu: &Gpu, proxy: &Arc<Proxy>) -> Result<()> {

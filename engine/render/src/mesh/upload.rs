@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use rainshadow_asset::mips::TexelKind;
 use rainshadow_asset::model::Submesh;
+use rainshadow_asset::texture::WeakTexture;
 use rainshadow_gpu::{Allocation, BlockCompressor, Gpu};
-use rainshadow_world::Model;
+use rainshadow_world::{Model, Texture};
 
+use super::material::{MaterialTextures, TextureKey};
 use super::submesh::MeshLod;
 use super::textures::PreparedTexture;
 use crate::error::Result;
@@ -70,25 +71,31 @@ pub(super) struct PreparedMesh {
 /// All the work on a model that needs no GPU.
 pub(super) struct PreparedModel {
     pub meshes: Vec<PreparedMesh>,
-    /// By the texture's address.
-    pub images: HashMap<(usize, TexelKind), PreparedTexture>,
+    /// Those that no other model had brought to the GPU.
+    pub images: HashMap<TextureKey, (WeakTexture, PreparedTexture)>,
 }
 
 impl PreparedModel {
-    pub fn new(model: &Model, is_compressed: bool) -> Self {
+    pub fn new(model: &Model, is_compressed: bool, present: &MaterialTextures) -> Self {
         profiling::function_scope!();
-        let (parts, mut images) = (&model.data().submeshes, HashMap::new());
-        for (map, content) in parts.iter().flat_map(|submesh| submesh.material.maps()) {
-            if let Some(map) = map {
-                let image = || PreparedTexture::new(&map.texture, content, is_compressed);
-                images.entry((map.texture.address(), content)).or_insert_with(image);
-            }
-        }
+        let parts = &model.data().submeshes;
+        let images = (textures_of(model).into_iter())
+            .filter(|(key, _)| !present.contains_key(key))
+            .map(|(key, texture)| {
+                (key, (texture.downgrade(), PreparedTexture::new(texture, key.1, is_compressed)))
+            })
+            .collect();
         let influences = |place: usize| Some(UploadChunks::new(&model.skin()?.influences[place]));
         let meshes =
             parts.iter().enumerate().map(|(place, submesh)| mesh(submesh, influences(place)));
         Self { meshes: meshes.collect(), images }
     }
+}
+
+pub(super) fn textures_of(model: &Model) -> HashMap<TextureKey, &Texture> {
+    let maps = model.data().submeshes.iter().flat_map(|submesh| submesh.material.maps());
+    let textures = maps.filter_map(|(map, content)| Some((&map.as_ref()?.texture, content)));
+    textures.map(|(texture, content)| ((texture.address(), content), texture)).collect()
 }
 
 fn mesh(submesh: &Submesh, influences: Option<UploadChunks>) -> PreparedMesh {

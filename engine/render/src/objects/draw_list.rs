@@ -40,6 +40,10 @@ pub(super) struct ObjectDraw {
 pub(crate) struct ObjectDrawList(pub(super) Vec<ObjectDraw>);
 
 impl ObjectDrawList {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The triangles of each draw call that the CPU has culled.
     pub fn direct_triangles(&self) -> impl Iterator<Item = u64> {
         self.0.iter().filter_map(|draw| match &draw.call {

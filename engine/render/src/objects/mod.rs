@@ -306,7 +306,7 @@ impl ObjectRenderer {
         list: &ObjectDrawList,
         inputs: ForwardInputs<'_>,
     ) {
-        if list.0.is_empty() {
+        if list.is_empty() {
             return;
         }
         let occlusion = inputs.water.map_or(&self.no_water, |water| &water.texels);

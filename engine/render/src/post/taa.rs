@@ -42,14 +42,23 @@ impl TaaInputs<'_> {
 }
 
 /// The history, and a spare. Each is viewed as a texture and as an array.
-pub(crate) struct Taa([[TextureView; 2]; 2]);
+pub(super) type Histories = [[TextureView; 2]; 2];
+
+pub(super) fn history_target(gpu: &Gpu, size: [u32; 2]) -> TextureView {
+    gpu.texture_view("history", TextureDesc::target(size, HDR_FORMAT))
+}
+
+pub(super) fn histories(gpu: &Gpu, size: [u32; 2]) -> Histories {
+    [(); 2]
+        .map(|()| history_target(gpu, size))
+        .map(|view| [view.clone(), array_view(view.texture())])
+}
+
+pub(crate) struct Taa(Histories);
 
 impl Taa {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
-        Self([(); 2].map(|()| {
-            let view = gpu.texture_view("history", TextureDesc::target(size, HDR_FORMAT));
-            [view.clone(), array_view(view.texture())]
-        }))
+        Self(histories(gpu, size))
     }
 
     /// Returns the picture to show. While a still is being accumulated, that stays the last live one.

@@ -3,23 +3,22 @@
 //! The passes after it go on at the drawn size, on a shrunken copy of the history. Whatever they change there,
 //! such as rain and smoke, is laid over the large picture at the end.
 
-use rainshadow_gpu::{Binding, Gpu, TextureDesc, array_view};
+use rainshadow_gpu::{Binding, Gpu};
 use wgpu::{BlendComponent, BlendFactor, BlendState, TextureView};
 
-use super::taa::{RESOLVE, TaaInputs};
+use super::taa::{Histories, RESOLVE, TaaInputs, histories, history_target};
 use crate::error::Result;
 use crate::frame_data::TemporalPhase;
-use crate::pass::{HDR_FORMAT, PassEncoder, ScreenPassDesc};
+use crate::pass::{PassEncoder, ScreenPassDesc};
 
 const SUM: BlendComponent =
     BlendComponent { dst_factor: BlendFactor::One, ..BlendComponent::REPLACE };
 const UPSCALE: ScreenPassDesc = ScreenPassDesc { entry: "upscale", ..RESOLVE };
-const FIRST_SAMPLE: ScreenPassDesc = ScreenPassDesc { entry: "first_sample", ..RESOLVE };
+const FIRST_SAMPLE: ScreenPassDesc = ScreenPassDesc { entry: "weighted_sample", ..RESOLVE };
 const NEXT_SAMPLE: ScreenPassDesc = ScreenPassDesc {
-    entry: "next_sample",
     blend: Some(BlendState { color: SUM, alpha: SUM }),
     blends_alpha: true,
-    ..RESOLVE
+    ..FIRST_SAMPLE
 };
 const UPSCALE_STILL: ScreenPassDesc = ScreenPassDesc { entry: "upscale_still", ..RESOLVE };
 const SHRINK: ScreenPassDesc = ScreenPassDesc {
@@ -31,23 +30,19 @@ pub(super) const PASSES: [ScreenPassDesc; 6] =
     [UPSCALE, FIRST_SAMPLE, NEXT_SAMPLE, UPSCALE_STILL, SHRINK, OVERLAY];
 
 pub(crate) struct Upscaler {
-    /// The history and a spare, each as a texture and as an array.
-    histories: [[TextureView; 2]; 2],
+    histories: Histories,
     shrunken: TextureView,
     /// Made when something is first laid over the history.
     overlaid: Option<TextureView>,
 }
 
-fn target(gpu: &Gpu, size: [u32; 2]) -> TextureView {
-    gpu.texture_view("history", TextureDesc::target(size, HDR_FORMAT))
-}
-
 impl Upscaler {
     pub fn new(gpu: &Gpu, drawn: [u32; 2], shown: [u32; 2]) -> Self {
-        let histories = [(); 2]
-            .map(|()| target(gpu, shown))
-            .map(|view| [view.clone(), array_view(view.texture())]);
-        Self { histories, shrunken: target(gpu, drawn), overlaid: None }
+        Self {
+            histories: histories(gpu, shown),
+            shrunken: history_target(gpu, drawn),
+            overlaid: None,
+        }
     }
 
     /// Returns the picture at the drawn size.
@@ -87,7 +82,7 @@ impl Upscaler {
             return Ok(history);
         }
         let size = [history.texture().width(), history.texture().height()];
-        let overlaid = self.overlaid.get_or_insert_with(|| target(encoder.gpu, size));
+        let overlaid = self.overlaid.get_or_insert_with(|| history_target(encoder.gpu, size));
         encoder.draw(&OVERLAY, &[overlaid], &[history, &self.shrunken, picture])?;
         Ok(overlaid)
     }

@@ -37,6 +37,8 @@ pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
     ("CASTER_BIAS_TEXELS", depth::CASTER_BIAS_TEXELS),
     ("CUBE_NEAR_CM", depth::CUBE_NEAR_CM),
     ("CUBE_FILL_PERCENT", depth::CUBE_FILL_PERCENT),
+    ("PYRAMID_LEVELS", depth::PYRAMID_LEVELS),
+    ("PYRAMID_CELL", depth::PYRAMID_CELL),
     ("FROXEL_SLICES", fog::FROXEL_SLICES),
     ("ROLE_MOVER", Roles::MOVER.0),
     ("OBJECT_CELL_METRES", objects::CELL_METRES),

@@ -65,6 +65,8 @@ const SURFACE: ScreenPassDesc = ScreenPassDesc {
     depth: Some(true),
     ..ScreenPassDesc::new("water", "water/surface.wgsl", BINDINGS)
 };
+/// Only blended objects read the layer.
+const SURFACE_ALONE: ScreenPassDesc = ScreenPassDesc { formats: &[HDR_FORMAT], ..SURFACE };
 const SUBMERGED: ScreenPassDesc = ScreenPassDesc {
     formats: FORMATS,
     group_1: GBuffer::depth_layout,
@@ -77,8 +79,16 @@ const WET_SAND: ScreenPassDesc = ScreenPassDesc {
     blend: Some(wgpu::BlendState { color: MULTIPLY, alpha: MULTIPLY }),
     ..ScreenPassDesc::new("water", "water/wet_sand.wgsl", BINDINGS)
 };
-pub(crate) const PASSES: [ScreenPassDesc; 7] =
-    [WET_SAND, SURFACE, SUBMERGED, wake::STEP, cascades::ROWS, cascades::COLUMNS, cascades::STORE];
+pub(crate) const PASSES: [ScreenPassDesc; 8] = [
+    WET_SAND,
+    SURFACE,
+    SURFACE_ALONE,
+    SUBMERGED,
+    wake::STEP,
+    cascades::ROWS,
+    cascades::COLUMNS,
+    cascades::STORE,
+];
 
 gpu_struct! {
     struct WaterUniform = "Water" in "water/bodies.wgsl" {
@@ -129,6 +139,8 @@ pub(crate) struct WaterInputs<'a> {
     pub viewpoint: &'a Viewpoint,
     pub environment: &'a Environment,
     pub submersion: Option<Submersion>,
+    /// Whether any blended object will be drawn after it.
+    pub wants_layer: bool,
     pub gbuffer: &'a GBuffer,
     pub shadows: &'a CascadedShadowMaps,
     pub lamp_shadows: &'a TextureView,
@@ -147,7 +159,9 @@ pub(crate) struct Water {
     bed: BedMap,
     /// Bodies and sections.
     buffers: [GrowableBuffer; 2],
-    layer: Option<WaterLayer>,
+    /// The parts of a [`WaterLayer`].
+    depth: Option<TextureView>,
+    texels: Option<TextureView>,
     depth_layout: wgpu::BindGroupLayout,
 }
 
@@ -160,7 +174,8 @@ impl Water {
             bed: BedMap::new(gpu),
             buffers: [(); 2]
                 .map(|()| GrowableBuffer::new(gpu, "water", wgpu::BufferUsages::STORAGE)),
-            layer: None,
+            depth: None,
+            texels: None,
             depth_layout: GBuffer::depth_layout(gpu),
         }
     }
@@ -170,7 +185,8 @@ impl Water {
         !self.bed.is_waiting()
     }
 
-    /// Draws over the lit picture, and into the G-buffer's depth. Returns `None` if no water is in view.
+    /// Draws over the lit picture, and into the G-buffer's depth. Returns the layer, if that is wanted and
+    /// any water is in view.
     pub fn draw(
         &mut self,
         encoder: &mut PassEncoder<'_>,
@@ -228,14 +244,14 @@ impl Water {
 
         let (behind, lit) = (&lit.scratch(gpu), &lit.view);
         let size = lit.texture().size();
-        self.layer.take_if(|layer| layer.depth.texture().size() != size);
-        let target = |format| {
-            gpu.texture_view("water layer", TextureDesc::target([size.width, size.height], format))
+        let target = |kept: &mut Option<TextureView>, format| {
+            let desc = TextureDesc::target([size.width, size.height], format);
+            kept.take_if(|view| view.texture().size() != size);
+            kept.get_or_insert_with(|| gpu.texture_view("water layer", desc)).clone()
         };
-        let WaterLayer { depth, texels } = &*self.layer.get_or_insert_with(|| WaterLayer {
-            depth: target(depth::FORMAT),
-            texels: target(WATER_LAYER_FORMAT),
-        });
+        let depth = &target(&mut self.depth, depth::FORMAT);
+        let texels = (inputs.wants_layer || submersion.is_some())
+            .then(|| target(&mut self.texels, WATER_LAYER_FORMAT));
         encoder.copy(&gbuffer.depth, depth);
         let own: [&dyn Bindable; 8] = [
             &self.uniform,
@@ -260,20 +276,22 @@ impl Water {
                 encoder.draw_numbered(&WET_SAND, &[lit], &resources, body)?;
             }
             encoder.copy(lit, behind);
-            let targets = [colour_target(lit, false), colour_target(texels, true)];
-            let mut pass = encoder.begin(&SURFACE, &targets, gbuffer.depth_update(), &resources)?;
+            let mut targets = vec![colour_target(lit, false)];
+            targets.extend(texels.as_ref().map(|texels| colour_target(texels, true)));
+            let desc = if texels.is_some() { &SURFACE } else { &SURFACE_ALONE };
+            let mut pass = encoder.begin(desc, &targets, gbuffer.depth_update(), &resources)?;
             visible
                 .draws
                 .into_iter()
                 .for_each(|(vertices, instances)| pass.draw(vertices, instances));
             Ok(())
         })?;
-        if submersion.is_some() {
+        if let (Some(_), Some(texels)) = (submersion, &texels) {
             encoder.copy(lit, behind);
             encoder.with_group_1(&reading(&gbuffer.depth), |encoder| {
                 encoder.draw(&SUBMERGED, &[lit, texels], &resources)
             })?;
         }
-        Ok(self.layer.clone())
+        Ok(texels.map(|texels| WaterLayer { depth: depth.clone(), texels }))
     }
 }

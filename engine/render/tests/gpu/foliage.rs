@@ -3,7 +3,7 @@
 use rainshadow::glam::{DVec2, DVec3, Vec3};
 use rainshadow::{Camera, Flags, Output, World};
 
-use crate::rig::{Files, GREY, Picture, Rig, above, device, looking, luminance};
+use crate::rig::{Files, GREY, Picture, Rig, above, device, hills, looking, luminance};
 
 fn planted(size: u32, species: &str, overrides: &[&str]) -> World {
     Files::new().world(&format!("size = {size}{GREY}[[foliage]]\n{species}"), overrides)
@@ -310,4 +310,56 @@ fn memory_and_work_follow_the_view_and_not_the_world() {
         3 * large.0.plants_considered < large.0.plants_resident && large.0.plants_considered > 1000
     );
     assert_eq!(large.1.plants_resident, large.0.plants_resident);
+}
+
+#[test]
+fn the_pool_of_plants_shrinks_when_they_are_left_behind_and_the_rest_stay_in_place() {
+    let species = "model = 'builtin:dock'\ndensity = 0.5\n\
+        [[foliage]]\nmodel = 'builtin:grass'\ndensity = 200\narea = [0, 0, 200, 200]";
+    let mut rig = Rig::new(planted(2000, species, &["render.taa=false", "render.clouds=false"]));
+    let pool = |rig: &Rig| rig.renderer.memory_blocks(&rig.world).last().unwrap().bytes;
+    let afar = looking([1500.0, 2.0, 1500.0], [1500.0, 0.0, 1495.0]);
+    let before = rig.albedo(&afar);
+    rig.settle(&looking([100.0, 2.0, 100.0], [100.0, 900.0, 101.0]));
+    let full = pool(&rig);
+    (0..60).for_each(|_| _ = rig.settle(&afar));
+    assert!(2 * pool(&rig) <= full, "{} of {full}", pool(&rig));
+    assert_eq!(rig.albedo(&afar).largest_difference(&before), 0.0);
+}
+
+#[test]
+fn the_depth_pyramid_culls_impostors_behind_hills_and_none_that_show() {
+    let cameras = [
+        looking([5.0, 14.0, 5.0], [300.0, 5.0, 200.0]).with_fov(100.0),
+        looking([290.0, 17.0, 100.0], [0.0, 0.0, 80.0]),
+        above(150.0, 100.0, 250.0),
+    ];
+    // With `scale`, every impostor is drawn that much nearer than it was tested, and as large on screen.
+    let heights = |test: &str, scale: f32| {
+        let (files, terrain) = hills();
+        let forest = "[[foliage]]
+model = 'builtin:spruce'
+density = 0.02
+scale = [0.1, 0.3]";
+        // Its sides are no multiples of a tile.
+        let mut rig =
+            Rig::on(device(), files.world(&format!("{terrain}{forest}"), &[]), [203, 117]);
+        let nearer = format!("projection * vec4f({scale:?} * position, 1.0),");
+        let _kept = rig.edit_shaders(&[
+            ["foliage/cull.wgsl", "!is_impostor_hidden(plant, sway)", test],
+            ["foliage/impostor.wgsl", "projection * vec4f(position, 1.0),", &nearer],
+        ]);
+        // The sky has no height.
+        cameras.map(|camera| {
+            rig.still(&camera, Output::Height).map(|height| height.max(Vec3::NEG_ONE))
+        })
+    };
+    let culled = heights("!is_impostor_hidden(plant, sway)", 1.0);
+    let lost =
+        culled.iter().zip(heights("true", 1.0)).map(|(own, all)| own.count_unlike(&all, 1e-3));
+    assert_eq!(Vec::from_iter(lost), [0; 3]);
+    let ([bare, ..], [hidden, ..]) =
+        (heights("false", 1.0), heights("is_impostor_hidden(plant, sway)", 0.05));
+    let counts = [&culled[0], &hidden].map(|picture| picture.count_unlike(&bare, 1e-3));
+    assert!(counts.iter().all(|count| *count > 200), "{counts:?}");
 }

@@ -330,3 +330,23 @@ fn real_textures_on_the_ground_resemble_their_sources_the_right_way_up() {
         assert!(upright > 22.0 && upright >= inverted - 0.1, "{upright} dB for {pair:?}");
     }
 }
+
+#[test]
+fn models_of_one_material_share_its_textures() {
+    let gpu = crate::rig::own_device();
+    let mut rig = Rig::on(&gpu, flat(64.0), [32, 32]);
+    let Some(_) = gpu.0.generate_allocator_report() else {
+        return eprintln!("this backend does not report its memory, so sharing is not checked");
+    };
+    let textures = |rig: &mut Rig| {
+        (0..3).for_each(|_| _ = rig.albedo(&above(10.0, 10.0, 20.0)));
+        let all = gpu.0.generate_allocator_report().unwrap().allocations;
+        all.iter().filter(|allocation| allocation.name == "model").count()
+    };
+    // All three are of planks alone, which have a colour and a normal map.
+    for name in ["fence", "barrels", "flagpole"] {
+        let model = Model::built_in(name).unwrap();
+        rig.world.add_object(Object::new(model, Transform::at(10.0, 0.0, 10.0))).unwrap();
+        assert_eq!(textures(&mut rig), 2, "with the {name}");
+    }
+}

@@ -188,11 +188,18 @@ impl Rig {
 
     /// Edits a shader, for as long as the result is kept.
     pub fn edit_shader(&mut self, file: &str, from: &str, to: &str) -> Files {
-        let original = rainshadow_shaders::FILES.iter().find(|(name, _)| *name == file).unwrap().1;
-        assert!(original.contains(from), "{file} lacks {from}");
+        self.edit_shaders(&[[file, from, to]])
+    }
+
+    pub fn edit_shaders(&mut self, edits: &[[&str; 3]]) -> Files {
         let files = Files::new();
-        std::fs::create_dir(files.path(file).parent().unwrap()).unwrap();
-        std::fs::write(files.path(file), original.replace(from, to)).unwrap();
+        for [file, from, to] in edits {
+            let original =
+                rainshadow_shaders::FILES.iter().find(|(name, _)| name == file).unwrap().1;
+            assert!(original.contains(from), "{file} lacks {from}");
+            std::fs::create_dir_all(files.path(file).parent().unwrap()).unwrap();
+            std::fs::write(files.path(file), original.replace(from, to)).unwrap();
+        }
         self.renderer.watch_shaders(files.0.path()).unwrap();
         assert_eq!(self.renderer.shader_error(), None);
         files

@@ -61,7 +61,8 @@ impl Agents {
         let (Services { world, navigation, physics }, groups) = (services, &self.roster.groups);
         let (tiles, seconds, ticks) =
             (navigation.tiles(), step.unwrap_or_default().as_secs_f64(), self.ticks);
-        let is_raining = world.weather().rainfall >= super::routine::RAIN;
+        let is_raining = groups.iter().any(|group| !group.spec.shelters.is_empty())
+            && world.weather().rainfall >= super::routine::RAIN;
         let around = Snapshot { tiles, crowd: &self.crowd, busy_links, seconds };
         let (settings, overlap_max) = (tiles.settings(), &mut self.overlap_max);
         let mut writer =

@@ -18,7 +18,7 @@ use super::lakes;
 use super::vectors::VectorCache;
 use super::{coverage, terrain, weather};
 use crate::assets::{AssetCache, FileSource};
-use crate::keys::{BIOME_FILE, plants::BIOME};
+use crate::keys::{BIOME_FILE, ground::COVERAGE, plants::BIOME};
 use crate::outline::Outline;
 use crate::terrain::{MAX_LAYERS, PlacedMask, TerrainData, fbm_noise, narrow_seed, wander};
 use crate::weather::{Climate, Region};
@@ -38,7 +38,7 @@ pub(crate) struct Biome<'a> {
 }
 
 pub(crate) fn open<'a>(root: &Table<'a>, source: &FileSource) -> Result<Vec<Biome<'a>>> {
-    let tables = root.tables("biomes", BIOME)?;
+    let tables = root.tables("biomes", &[BIOME, COVERAGE].concat())?;
     if let Some(extra) = tables.get(MAX_BIOMES) {
         return Err(extra.error(format!("a world has at most {MAX_BIOMES} biomes")));
     }

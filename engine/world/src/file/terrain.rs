@@ -11,7 +11,7 @@ use super::imagery::{self, NamedImagery};
 use super::landscape::{Landscape, Site};
 use super::materials;
 use crate::assets::AssetCache;
-use crate::keys::ground::{LAYER, MATERIAL, PATCHES, TERRAIN};
+use crate::keys::ground::{COVERAGE, LAYER, MATERIAL, PATCHES, TERRAIN};
 use crate::pack::StoredHeights;
 use crate::terrain::{BlendRange, MAX_LAYERS, Patches, Terrain, TerrainLayer, narrow_seed};
 
@@ -78,7 +78,7 @@ pub(crate) fn read<'a>(root: &Table<'a>, assets: &mut AssetCache) -> Result<Pars
 }
 
 pub(crate) fn layer_tables<'a>(table: &Table<'a>, key: &str) -> Result<Vec<Table<'a>>> {
-    let tables = table.tables(key, &[LAYER, MATERIAL].concat())?;
+    let tables = table.tables(key, &[LAYER, COVERAGE, MATERIAL].concat())?;
     match tables.get(MAX_LAYERS) {
         Some(extra) => {
             Err(extra

@@ -32,7 +32,7 @@ pub(crate) const TERRAIN: &[Key] = keys! {
     "horizon": Boolean => or "false", "Draws land beyond the edges";
     "landscape": Either(&[CLIMATES, Table(&[LANDSCAPE])]) => or "'none'", "Layers and plants that suit the place";
     "land_cover": RASTER => like "''", "A classified raster that says where the landscape's layers lie";
-    "layers": List(&Table(&[LAYER, MATERIAL])) => like "[]", "Materials of the ground. Later ones cover earlier ones";
+    "layers": List(&Table(&[LAYER, COVERAGE, MATERIAL])) => like "[]", "Materials of the ground. Later ones cover earlier ones";
     "splat": Either(&[IMAGE, List(&RASTER), Map(&Any)]) => like "''", "Images whose channels are the layers' weights";
     "holes": RASTER => like "''", "A mask that is white where there is no ground";
     "imagery": RASTER => like "''", "One huge colour image, draped over the terrain";
@@ -56,13 +56,17 @@ pub(crate) const LAYER: &[Key] = keys! {
     "tint": FACTORS => or "[1, 1, 1]", "Linear factors on the albedo";
     "anti_tiling": Boolean => or "true", "Shifts and turns the texture, so that no repeat shows";
     "variation": SHARE => like "0.25", "How much colour and bumps vary over larger distances";
+    "weight": RASTER => like "''", "Its splat weight, as its own image";
+};
+
+/// Where a layer or a biome lies.
+pub(crate) const COVERAGE: &[Key] = keys! {
     "slope": SLOPES => like "[0, 30]", "The least and greatest slope on which it lies, in degrees";
     "slope_blend": Number(0.0, 1e5) => or "3", "How far that rule's edge wanders and fades";
     "altitude": ALTITUDES => like "[0, 1000]", "The least and greatest height at which it lies";
     "altitude_blend": Number(0.0, 1e5) => or "5", "How far that rule's edge wanders and fades";
     "patches": Table(&[PATCHES]) => like "{}", "Keeps it to blotches";
     "mask": RASTER => like "''", "A grey image that says where it lies";
-    "weight": RASTER => like "''", "Its splat weight, as its own image";
 };
 
 pub(crate) const PATCHES: &[Key] = keys! {

@@ -59,7 +59,7 @@ pub(crate) const ROOT: &[Key] = keys! {
     "lights": Any => like "[]", "Lamps";
     "weather": Table(&[scene::WEATHER_PLAN]) => like "{}", "Which weathers there are, and where and when";
     "foliage": List(&Table(&[plants::SPECIES])) => like "[]", "Species of plants, and where they grow";
-    "biomes": List(&Table(&[plants::BIOME])) => like "[]", "Areas with layers, plants and a weather of their own";
+    "biomes": List(&Table(&[plants::BIOME, ground::COVERAGE])) => like "[]", "Areas with layers, plants and a weather of their own";
     "strokes": List(&Table(&[ground::STROKE, ground::BRUSH])) => like "[]", "The dabs of the brush";
     "water": List(&Table(&[ground::WATER, ground::LAKE])) => like "[]", "The sea and lakes";
     "rivers": List(&Table(&[ground::WATER, ground::RIVER])) => like "[]", "Rivers";
@@ -80,7 +80,7 @@ pub(crate) const LATER_ROOT: &[Key] = keys! {
 pub const BIOME_FILE: &[Key] = keys! {
     "format": Integer(1.0, 1.0) => needs "1", "The version of the file's format";
     "weather": WEATHER => like "'clear'", "The weather that holds within it";
-    "layers": List(&Table(&[ground::LAYER, ground::MATERIAL])) => like "[]", "Its layers of the ground";
+    "layers": List(&Table(&[ground::LAYER, ground::COVERAGE, ground::MATERIAL])) => like "[]", "Its layers of the ground";
     "foliage": List(&Table(&[plants::SPECIES])) => like "[]", "Its species";
 };
 

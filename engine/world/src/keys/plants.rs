@@ -49,12 +49,6 @@ pub(crate) const BIOME: &[Key] = keys! {
     "blend": Number(0.01, 1e5) => or "30", "How far its outline wanders and fades";
     "layers": Boolean => or "true", "Whether its layers of the ground are used";
     "weather": Either(&[WEATHER, Boolean]) => like "false", "Another weather than its file's, or none";
-    "slope": SLOPES => like "[0, 30]", "The least and greatest slope on which it lies, in degrees";
-    "slope_blend": Number(0.0, 1e5) => or "3", "How far that rule's edge wanders and fades";
-    "altitude": ALTITUDES => like "[0, 1000]", "The least and greatest height at which it lies";
-    "altitude_blend": Number(0.0, 1e5) => or "5", "How far that rule's edge wanders and fades";
-    "patches": Table(&[PATCHES]) => like "{}", "Keeps it to blotches";
-    "mask": RASTER => like "''", "A grey image that says where it lies";
     "lonlat": LonLat => like "[0, 0]", "In place of the centre";
     "source": SOURCE => like "''", "Keeps it within the polygons of a vector file";
 };

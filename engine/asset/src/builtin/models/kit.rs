@@ -77,7 +77,7 @@ impl Surface {
         Self::new(PbrMaterial { roughness: 0.8, is_double_sided: true, ..PbrMaterial::default() })
     }
 
-    /// An empty one that shares its textures, so that a model holds them once.
+    /// An empty one of the same material.
     pub fn alike(&self) -> Self {
         Self::new(self.material.clone())
     }

@@ -32,13 +32,10 @@ pub(super) fn fence(progress: &Progress) -> Result<Model> {
 pub(super) fn lamp_post() -> Result<Model> {
     let mut iron = Surface::new(PbrMaterial { roughness: 0.45, ..PbrMaterial::default() });
     let mut glass = lamplight(6.0);
-    let turned = |surface: &mut Surface, outline: &[(f32, f32)]| {
-        let path = Vec::from_iter(outline.iter().map(|(y, radius)| (Vec3::Y * *y, *radius)));
-        surface.tube(&path, 6, 0.0, |_| Vec3::splat(0.025));
-    };
-    turned(&mut iron, &[(-1.0, 0.1), (0.8, 0.09), (0.9, 0.05), (3.3, 0.035), (3.31, 0.0)]);
+    iron.material.colour = Vec3::splat(0.025).extend(1.0);
+    iron.turned(Vec3::ZERO, &[(-1.0, 0.1), (0.8, 0.09), (0.9, 0.05), (3.3, 0.035), (3.31, 0.0)], 6);
     // The glass goes down to the post, as an iron cup would throw a wide shadow.
-    turned(&mut glass, &[(3.3, 0.035), (3.4, 0.1), (3.78, 0.18)]);
-    turned(&mut iron, &[(3.77, 0.0), (3.78, 0.26), (3.95, 0.05), (4.1, 0.0)]);
+    glass.turned(Vec3::ZERO, &[(3.3, 0.035), (3.4, 0.1), (3.78, 0.18)], 6);
+    iron.turned(Vec3::ZERO, &[(3.77, 0.0), (3.78, 0.26), (3.95, 0.05), (4.1, 0.0)], 6);
     assemble([iron, glass])
 }

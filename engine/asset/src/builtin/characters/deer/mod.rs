@@ -87,7 +87,7 @@ impl Binding for Stag {
 pub fn deer() -> Rig {
     let (layers, armature) = (body::layers(), armature());
     let mut meshes = Finish::ALL.map(Finish::empty_mesh);
-    for (layer, shell) in layers.iter().zip(carve(&layers.each_ref())) {
+    for (layer, shell) in layers.iter().zip(carve("deer", &layers.each_ref())) {
         add_to(&mut meshes[layer.finish as usize], &shell, &Stag, |_| None);
     }
     Rig {

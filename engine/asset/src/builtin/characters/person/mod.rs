@@ -93,8 +93,8 @@ impl Outfit {
         self
     }
 
-    pub fn rig(self) -> Rig {
-        let mut shells = carve(&Vec::from_iter(self.layers.iter().map(|(layer, _)| layer)));
+    pub fn rig(self, name: &str) -> Rig {
+        let mut shells = carve(name, &Vec::from_iter(self.layers.iter().map(|(layer, _)| layer)));
         let mut tattoo = tattoo::unwrap(&mut shells[0]);
         let mut meshes = Finish::ALL.map(Finish::empty_mesh);
         for ((layer, attachment), shell) in self.layers.iter().zip(&shells) {

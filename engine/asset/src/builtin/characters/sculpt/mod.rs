@@ -8,8 +8,10 @@ mod skinning;
 mod surface_nets;
 
 use glam::Vec3;
+use rainshadow_core::codec::{Reader, Writer};
 use rayon::prelude::*;
 
+use crate::builtin::cache;
 use shell::{Point, Shell};
 pub use skinning::{Binding, Weights, add_to};
 
@@ -105,8 +107,30 @@ impl Layer {
     }
 }
 
+/// The shells of the character `name`, which are cached on disk.
+pub fn carve(name: &str, layers: &[&Layer]) -> Vec<Shell> {
+    let read = |bytes: &[u8]| {
+        let shells = Reader(bytes).each(|from| {
+            let points = from.list::<Point>()?;
+            let corners = from.indices::<u32>(points.len())?;
+            Ok(Shell { points, triangles: corners.as_chunks().0.to_vec() })
+        });
+        shells.ok().filter(|shells| shells.len() == layers.len())
+    };
+    let write = || {
+        let mut to = Writer::default();
+        to.each(&carve_afresh(layers), |to, shell| {
+            to.list(&shell.points);
+            to.list(shell.triangles.as_flattened());
+        });
+        to.0
+    };
+    let bytes = cache::cached(name, *cache::SCULPTORS, |bytes| read(bytes).is_some(), write);
+    read(&bytes).unwrap_or_else(|| carve_afresh(layers))
+}
+
 /// Meshes each layer without what later ones hide, and bakes occlusion into its colours.
-pub fn carve(layers: &[&Layer]) -> Vec<Shell> {
+fn carve_afresh(layers: &[&Layer]) -> Vec<Shell> {
     let carve_one = |(index, layer): (usize, &&Layer)| {
         let mut shell = layer.mesh(&layers[index + 1..]);
         for point in &mut shell.points {
