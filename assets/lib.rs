@@ -26,7 +26,7 @@ macro_rules! biomes {
 
 /// The name and the file of each built-in biome.
 pub const BIOMES: &[(&str, &str)] = biomes!(
-    "plains" "swamp" "rainforest" "desert" "conifer-forest" "broadleaf-forest" "alpine" "snow"
+    "plains" "swamp" "rainforest" "desert" "conifer-forest" "broadleaf-forest" "alpine" "snow" "yard"
 );
 
 macro_rules! landscapes {

@@ -60,9 +60,8 @@ fn world() -> World {
     let options = OpenOptions::new()
         .set("render.vt.compression=none")
         .set("render.shadows.resolution=1024")
-        // Mesa 22.3 has no working anisotropy, and without it dashes blur into a line.
-        .set("render.anisotropy=1")
-        .set("splines.centre-line.material='builtin:line'");
+        // Mesa 22.3 has no working anisotropy.
+        .set("render.anisotropy=1");
     options.built_in().unwrap()
 }
 

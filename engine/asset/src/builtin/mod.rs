@@ -47,6 +47,7 @@ const MATERIALS: &[(&str, MaterialGenerator)] = &[
     ("stone", stones::stone),
     ("scorch", roads::scorch),
     ("asphalt", roads::asphalt),
+    ("highway", roads::highway),
     ("track", roads::track),
     ("rut", roads::rut),
     ("cobbles", roads::cobbles),

@@ -48,6 +48,35 @@ pub(super) fn asphalt() -> Canvas {
     canvas.shade_hollows(0.02, 0.02)
 }
 
+/// 8 m of rammed gravel, which carts have worn into ruts and potholes.
+pub(super) fn highway() -> Canvas {
+    let canvas = Canvas::new(1024, 8.0, |place| {
+        let across = (place.x - 0.5) * 8.0;
+        let ragged = fractal(place, [12, 9], 5, 0.72, 81);
+        let wheel = |(seed, path): (u32, f32)| {
+            let wander = 0.22 * fractal(place, [1, 1], 2, 0.4, 82 + seed % 2);
+            smoothstep(0.36, 0.06, (across - path + wander).abs())
+        };
+        let rut = (0..).zip([-1.9, 0.4, -0.45, 1.85]).map(wheel).fold(0.0, f32::max);
+        let streaks = fractal(place, [110, 4], 3, 0.65, 84);
+        let pothole = smoothstep(0.35, 0.6, fractal(place, [7, 4], 3, 0.5, 85)) * (0.4 + 0.6 * rut);
+        let mut texel = earth(place, [0x6c624c, 0x8c8268], 86);
+        texel.colour *= 0.92 + rut * (0.14 + 0.2 * streaks) - 0.25 * pothole;
+        texel.height = 0.5 * texel.height + rut * (0.005 * streaks - 0.03) - 0.03 * pothole;
+        for (cells, share, size) in [(260, 0.45, 0.004), (90, 0.14, 0.014)] {
+            let grit = worley(place, [cells; 2], 88);
+            let stone = smoothstep(0.25 * grit.traits[1] + 0.25, 0.15, grit.offset.length());
+            if grit.traits[0] < share * (1.15 - rut) {
+                let colour = rgb(0x686458).lerp(rgb(0xa8a294), grit.traits[2]);
+                texel.colour = texel.colour.lerp(colour, stone.sqrt());
+                texel.height += size * stone;
+            }
+        }
+        Texel { opacity: smoothstep(3.7, 2.9, across.abs() + 0.7 * ragged.max(-0.3)), ..texel }
+    });
+    canvas.shade_hollows(0.03, 0.015)
+}
+
 /// 4 m: two ruts, with the ground showing between and beside them.
 pub(super) fn track() -> Canvas {
     let canvas = Canvas::new(1024, 4.0, |place| {

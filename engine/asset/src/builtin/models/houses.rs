@@ -5,9 +5,11 @@ use rainshadow_core::error::Result;
 use rainshadow_core::math::Random;
 use rainshadow_core::progress::Progress;
 
+use super::super::canvas::rgb;
 use super::buildings::{FOOTING, curtains, lamplight};
-use super::kit::{Surface, assemble, map};
-use super::props::{barrel_at, table_at};
+use super::furniture::{Furniture, flames};
+use super::kit::{Surface, any_direction, assemble, map};
+use super::props::barrel_at;
 use crate::model::{Model, WrapMode};
 
 /// Between two posts, in metres. A door fills a bay.
@@ -32,6 +34,7 @@ pub(super) struct Plan {
     roof: (&'static str, f32, f32),
     limewash: [f32; 3],
     shutters: [f32; 3],
+    is_inn: bool,
 }
 
 pub(super) const THATCHED: Plan = Plan {
@@ -39,18 +42,21 @@ pub(super) const THATCHED: Plan = Plan {
     roof: ("thatch", 1.1, 0.42),
     limewash: [1.1, 1.05, 0.95],
     shutters: [0.35, 0.6, 0.75],
+    is_inn: false,
 };
 pub(super) const TOWNHOUSE: Plan = Plan {
     storeys: &[["wdo>", "<w.>", "<ww>", "<.o>"], ["xwwx", "<ww>", "xwwx", "<ww>"]],
     roof: ("tiles", 1.05, 0.14),
     limewash: [1.1, 0.85, 0.55],
     shutters: [0.4, 0.75, 0.4],
+    is_inn: false,
 };
 pub(super) const INN: Plan = Plan {
     storeys: &[["<oodow>", "<ow>", "<w.d.w>", "<oo>"], ["<wxwxw>", "xwwx", "<wxwxw>", "xwwx"]],
     roof: ("tiles", 0.95, 0.14),
     limewash: [1.1, 1.08, 1.0],
     shutters: [1.0, 0.35, 0.25],
+    is_inn: true,
 };
 
 struct FramedHouse {
@@ -61,6 +67,8 @@ struct FramedHouse {
     shutters: Surface,
     roof: Surface,
     glass: Surface,
+    wares: Surface,
+    flames: Surface,
     random: Random,
 }
 
@@ -113,6 +121,9 @@ impl FramedHouse {
         if is_glazed {
             self.glass.placed(wall.turn, wall.start, |own| own.face(pane));
         }
+        if is_glazed && self.random.unit() < 0.5 {
+            self.window_box(wall, middle);
+        }
         for (hinge, side) in [(left, -1.0), (right, 1.0)] {
             let turn = wall.turn * Quat::from_rotation_y(-side * self.random.between(0.05, 0.45));
             let leaf = Wall { turn, start: wall.start + wall.turn * vec3(hinge, 0.0, 0.05) };
@@ -121,6 +132,21 @@ impl FramedHouse {
                 [0.2 * side - 0.2, SILL + 0.06, 0.0],
                 [0.2 * side + 0.2, HEAD - 0.04, 0.035],
             );
+        }
+    }
+
+    fn window_box(&mut self, wall: Wall, middle: f32) {
+        wall.block(&mut self.frame, [middle - 0.45, SILL - 0.2, 0.1], [middle + 0.45, SILL, 0.3]);
+        let bloom = [0xc02820, 0xd87898, 0xe0b830][(3.0 * self.random.unit()) as usize];
+        for tuft in 0..22 {
+            let (colour, rise, size) =
+                if tuft < 10 { (0x385c24, 0.0, 0.11) } else { (bloom, 0.1, 0.05) };
+            let place = vec3(middle + self.random.between(-0.42, 0.42), SILL + rise, 0.26)
+                + 0.08 * any_direction(&mut self.random);
+            self.wares.painted(rgb(colour), |own| {
+                let outline = [(-size, 0.0), (0.0, size), (size, 0.0)];
+                own.placed(wall.turn, wall.start, |own| own.turned(place, &outline, 4))
+            });
         }
     }
 
@@ -230,7 +256,7 @@ impl FramedHouse {
     }
 
     /// A hearth at the left gable with its chimney, and what a room needs.
-    fn furnish(&mut self, [x, z]: [f32; 2], top: f32) {
+    fn furnish(&mut self, [x, z]: [f32; 2], top: f32, is_inn: bool) {
         let (back, side) = (WALL - z, 0.8 - x);
         for jamb in [-0.9, 0.65] {
             self.stone
@@ -241,28 +267,36 @@ impl FramedHouse {
         self.frame.upright([side, 1.32, back + 0.3], [side + 1.02, 1.5, back + 2.3]);
         self.stone.upright([side, STOREY, -1.3], [side + 0.8, top, -0.5]);
         self.stone.upright([side - 0.08, top - 0.3, -1.38], [side + 0.88, top - 0.12, -0.42]);
-        let tables = (x / 2.6) as u32;
-        for table in 0..tables {
-            table_at(&mut self.boards, vec3(x - 1.7 - 2.7 * table as f32, FLOOR, back + 1.3));
-        }
         for [across, along] in [[0.7, 0.75], [1.45, 0.7]] {
             barrel_at([&mut self.boards, &mut self.frame], vec3(across - x, FLOOR, z - along));
         }
-        for shelf in [1.5, 1.95] {
-            self.boards.upright(
-                [x - WALL - 0.35, shelf, back + 0.1],
-                [x - WALL, shelf + 0.04, back + 1.5],
-            );
-            for pot in 0..4 {
-                let (foot, size) = (
-                    vec3(x - WALL - 0.2, shelf + 0.04, back + 0.3 + 0.33 * pot as f32),
-                    self.random.between(0.7, 1.2),
-                );
-                let outline = [(0.0, 0.06), (0.1, 0.1), (0.2, 0.045), (0.25, 0.06)]
-                    .map(|(y, radius)| (y * size, radius * size));
-                self.plaster
-                    .painted(vec3(0.45, 0.2, 0.1) * size, |own| own.turned(foot, &outline, 7));
-            }
+        let Self { boards, frame, wares, flames, random, .. } = self;
+        let mut room = Furniture { boards, frame, wares, flames, random };
+        room.laid_table(vec3(x - 1.7, FLOOR, back + 1.3), is_inn);
+        room.shelf(vec3(x - 2.0, 2.2, back + 0.16), 1.6);
+        room.larder(vec3(side + 1.3, STOREY - 0.18, back + 0.3));
+        room.stool(vec3(side + 1.5, FLOOR, back + 2.3));
+        if is_inn {
+            room.laid_table(vec3(-2.3, FLOOR, back + 1.15), true);
+            room.laid_table(vec3(2.6, FLOOR, z - 1.25), true);
+            room.counter(vec3(-4.0, FLOOR, z - 1.45), 2.5);
+            room.shelf(vec3(-4.2, 2.2, z - WALL - 0.16), 2.8);
+            room.stool(vec3(-2.0, FLOOR, z - 2.1));
+            room.chandelier(vec3(0.0, STOREY, 0.0));
+            room.rug(vec3(0.4, FLOOR, -0.1), [1.8, 1.0]);
+            // Its sign, a sun, hangs over the door.
+            let arm = vec3(1.1, STOREY + 0.5, z + JETTY);
+            self.frame.beam(arm, arm + Vec3::Z * 1.4, 0.08);
+            self.shutters.placed(Quat::IDENTITY, arm, |own| {
+                own.upright([-0.03, -0.85, 0.45], [0.03, -0.1, 1.3])
+            });
+            self.wares.painted(rgb(0xd8a830), |own| {
+                let outline = [(-0.05, 0.0), (-0.04, 0.26), (0.04, 0.26), (0.05, 0.0)];
+                let turn = Quat::from_rotation_z(std::f32::consts::FRAC_PI_2);
+                own.placed(turn, arm + vec3(0.0, -0.48, 0.88), |own| {
+                    own.turned(Vec3::ZERO, &outline, 10)
+                })
+            });
         }
     }
 }
@@ -280,6 +314,8 @@ pub(super) fn house(plan: Plan, progress: &Progress) -> Result<Model> {
         shutters: planks.alike().tinted(plan.shutters.map(|part| 1.6 * part)),
         roof: of(roof)?,
         glass,
+        wares: Surface::new(Default::default()),
+        flames: flames(),
         random: Random::new(plan.storeys[0][0].len() as u64),
     };
     let [x, z] = [0, 1].map(|side| plan.storeys[0][side].len() as f32 * BAY / 2.0);
@@ -311,10 +347,16 @@ pub(super) fn house(plan: Plan, progress: &Progress) -> Result<Model> {
     }
     let (eaves, reach) = (plan.storeys.len() as f32 * STOREY, depth(plan.storeys.len() - 1));
     house.cover([x, reach], eaves, (pitch, thickness));
-    house.furnish([x, z], eaves + reach * pitch + 1.2);
+    house.furnish([x, z], eaves + reach * pitch + 1.2, plan.is_inn);
     // Rain splashes the foot of a wall, and soot darkens the top of a chimney.
     house.plaster.shade(|place| (0.62 + 0.2 * place.y).min(1.0));
     house.stone.shade(|place| if place.y > eaves + 1.0 { 0.6 } else { 1.0 });
-    let FramedHouse { stone, plaster, frame, boards, shutters, roof, glass, .. } = house;
-    assemble([stone, plaster, frame, boards, shutters, roof, glass])
+    // Damp gathers towards the eaves, and unevenly along them.
+    house.roof.shade(|place| {
+        let damp = (place.z.abs() / reach).min(1.0) * (0.3 + 0.14 * (1.9 * place.x + z).sin());
+        0.93 + 0.07 * (2.3 * place.x).cos() - damp
+    });
+    let FramedHouse { stone, plaster, frame, boards, shutters, roof, glass, wares, flames, .. } =
+        house;
+    assemble([stone, plaster, frame, boards, shutters, roof, glass, wares, flames])
 }

@@ -1,6 +1,7 @@
 //! The built-in models.
 
 mod buildings;
+mod furniture;
 mod herbs;
 mod houses;
 pub(super) mod kit;
@@ -64,6 +65,8 @@ const MODELS: &[(&str, ModelGenerator)] = &[
     ("red-stall", |progress| props::stall(0x8c2c20, progress)),
     ("blue-stall", |progress| props::stall(0x304c72, progress)),
     ("barrels", props::barrels),
+    ("sacks", props::sacks),
+    ("bunting", |_| props::bunting()),
     ("cart", props::cart),
     ("well", props::well),
     ("haystack", props::haystack),
@@ -81,6 +84,7 @@ const MODELS: &[(&str, ModelGenerator)] = &[
     ("chapel", buildings::chapel),
     ("barn", buildings::barn),
     ("fence", roadside::fence),
+    ("signpost", roadside::signpost),
     ("lamp-post", |_| roadside::lamp_post()),
     ("person", |_| rigged(outfits::person().rig("person"))),
     ("farmer", |_| rigged(outfits::farmer().rig("farmer"))),

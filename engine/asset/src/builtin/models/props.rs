@@ -56,6 +56,49 @@ pub(super) fn barrels(progress: &Progress) -> Result<Model> {
     assemble([pale, dark])
 }
 
+/// Sacks, and two baskets of apples.
+pub(super) fn sacks(progress: &Progress) -> Result<Model> {
+    let (mut cloth, mut wicker) =
+        (Surface::of("plaster", progress)?, Surface::of("thatch", progress)?);
+    let (mut apples, mut random) = (Surface::new(PbrMaterial::default()), Random::new(16));
+    let sack = [(-0.05, 0.2), (0.12, 0.28), (0.42, 0.25), (0.6, 0.06), (0.7, 0.11), (0.701, 0.0)];
+    for (x, z, lean) in [(0.0, 0.0, 0.1), (0.5, -0.1, -0.15), (0.25, 0.42, 0.3), (-0.2, 0.3, 1.35)]
+    {
+        let foot = vec3(x, 0.16 * lean, z);
+        cloth.painted(rgb(0xb8a078) * random.between(0.6, 1.0), |own| {
+            own.placed(Quat::from_rotation_z(lean), foot, |own| own.turned(Vec3::ZERO, &sack, 9))
+        });
+    }
+    for foot in [vec3(1.05, 0.0, 0.35), vec3(0.75, 0.0, 0.85)] {
+        wicker.turned(foot, &[(-0.05, 0.18), (0.3, 0.27), (0.31, 0.24), (0.26, 0.0)], 9);
+        for _ in 0..16 {
+            let place = foot + any_direction(&mut random) * vec3(0.19, 0.03, 0.19) + Vec3::Y * 0.29;
+            apples.painted(rgb(0xa03018).lerp(rgb(0xa89830), random.unit()), |own| {
+                own.turned(place, &[(0.0, 0.03), (0.04, 0.05), (0.08, 0.03), (0.085, 0.0)], 5)
+            });
+        }
+    }
+    assemble([cloth, wicker, apples])
+}
+
+/// Pennants on a cord that sags along 20 m of X, from the origin's height at either end.
+pub(super) fn bunting() -> Result<Model> {
+    const PENNANTS: usize = 36;
+    let (mut cloth, mut random) = (Surface::blades(), Random::new(17));
+    let cord = |step: f32| {
+        let along = 2.0 * step / PENNANTS as f32 - 1.0;
+        vec3(10.0 * along, 1.1 * (along * along - 1.0), 0.0)
+    };
+    for number in 0..PENNANTS {
+        let [from, to, next] = [0.0, 0.62, 1.0].map(|share| cord(number as f32 + share));
+        let tip = from.midpoint(to) + vec3(0.0, -0.45, random.between(-0.15, 0.15));
+        cloth.painted(Vec3::splat(0.08), |own| own.beam(from, next, 0.015));
+        let colour = rgb([0xa03020, 0xd8c8a0, 0x305888, 0xd0a030][number % 4]);
+        cloth.painted(colour, |own| own.face([from, to, tip, tip]));
+    }
+    assemble([cloth])
+}
+
 /// It rests on its shafts, which point along +Z, with a load of hay.
 pub(super) fn cart(progress: &Progress) -> Result<Model> {
     const WHEEL: f32 = 0.62;

@@ -1,12 +1,13 @@
 //! What stands beside a road.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use rainshadow_core::error::Result;
 use rainshadow_core::math::Random;
 use rainshadow_core::progress::Progress;
 
 use super::buildings::lamplight;
 use super::kit::{Surface, any_direction, assemble};
+use super::props::timbers;
 use crate::model::{Model, PbrMaterial};
 
 /// 12 m of posts and rails, along X.
@@ -26,6 +27,20 @@ pub(super) fn fence(progress: &Progress) -> Result<Model> {
         wood.tube(&[from, sag, to].map(|point| (point, 0.042)), 5, 0.0, |_| Vec3::ONE);
     }
     assemble([wood])
+}
+
+/// A fingerpost, whose arms point along X and Z.
+pub(super) fn signpost(progress: &Progress) -> Result<Model> {
+    let [mut pale, mut dark] = timbers(progress)?;
+    dark.beam(Vec3::NEG_Y, Vec3::new(0.05, 2.6, 0.0), 0.13);
+    for (turn, height) in [(0.0, 2.3), (1.5, 2.05), (-1.6, 1.8)] {
+        pale.placed(Quat::from_rotation_y(turn), Vec3::Y * height, |own| {
+            own.upright([0.0, -0.09, -0.02], [0.8, 0.09, 0.02]);
+            let [up, down] = [1.0, -1.0].map(|side| Vec3::new(0.09, 0.09 * side, 0.0));
+            own.block(Vec3::new(0.71, 0.0, -0.019), [down, up, Vec3::Z * 0.038]);
+        });
+    }
+    assemble([pale, dark])
 }
 
 /// Its lantern is 3.6 m up.

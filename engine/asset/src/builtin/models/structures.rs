@@ -31,14 +31,22 @@ pub(super) fn wall(progress: &Progress) -> Result<Model> {
 /// What is left of a square tower, 7 m across, with a doorway on +Z.
 pub(super) fn ruin(progress: &Progress) -> Result<Model> {
     const HALF: f32 = 3.5;
-    const PIERS: u32 = 7;
+    const PIERS: u32 = 13;
     let (mut stone, mut random) = (Surface::of("masonry", progress)?, Random::new(15));
     for (side, pier) in (0..4).flat_map(|side| (0..PIERS).map(move |pier| (side, pier))) {
         let round = (side * PIERS + pier) as f32 / (4 * PIERS) as f32;
-        let top = 8.0 + 3.8 * (TAU * round + 2.2).cos() + random.between(-0.7, 0.7);
+        let crest = 8.0 + 3.8 * (TAU * round + 2.2).cos() + 1.1 * (5.0 * TAU * round).sin();
+        let top = crest + random.between(-0.45, 0.45);
         let openings: &[[f32; 2]] = match (side, pier) {
-            (0, 3 | 4) => &[[-1.5, 2.5]],
-            (_, 3) => &[[2.2, 3.5], [6.0, 7.4]],
+            (0, 6 | 9) => &[[-1.5, 2.2]],
+            (0, 7 | 8) => &[[-1.5, 2.7]],
+            // A breach.
+            (3, 8) => &[[0.9, 2.4]],
+            (3, 9) => &[[0.3, 3.4]],
+            (3, 10) => &[[0.5, 2.9]],
+            (3, 11) => &[[1.3, 2.1]],
+            (_, 4 | 6) => &[[5.6, 6.9]],
+            (_, 5) => &[[2.2, 3.5], [5.6, 7.3]],
             _ => &[],
         };
         let width = (2.0 * HALF - 0.9) / PIERS as f32;
@@ -55,11 +63,25 @@ pub(super) fn ruin(progress: &Progress) -> Result<Model> {
         {
             let turn = Quat::from_rotation_y(side as f32 * FRAC_PI_2);
             stone.placed(turn, Vec3::ZERO, |own| {
-                own.upright([left, low, HALF - 0.9], [right, high, HALF])
+                own.upright([left, low, HALF - 0.9], [right, high, HALF]);
+                // A plinth and two string courses, of which stretches have fallen.
+                for (from, to, out) in [(-1.5, 0.7, 0.22), (4.3, 4.55, 0.12), (8.2, 8.45, 0.12)] {
+                    if low <= from && to < high && (from < 0.0 || random.unit() < 0.8) {
+                        own.upright([left, from, HALF], [right, to, HALF + out]);
+                    }
+                }
+                if pier < 2 {
+                    own.upright([left, -1.5, HALF], [right, 2.6, HALF + 1.0]);
+                    own.upright([left, 2.6, HALF], [right, (0.6 * crest).max(3.0), HALF + 0.5]);
+                }
             });
         }
     }
-    stone.shade(|place| (0.62 + 0.04 * place.y).min(1.0));
+    // Rain has streaked it.
+    stone.shade(|place| {
+        let streaks = (2.3 * place.x + 1.7 * place.z + 0.3 * place.y).sin() * (0.9 * place.z).cos();
+        (0.6 + 0.03 * place.y + 0.2 * streaks).min(1.0)
+    });
     assemble([stone.tinted([0.95, 0.97, 0.85])])
 }
 
