@@ -10,7 +10,7 @@
 #import rainshadow::terrain_material::relief::sample_with_relief
 #import rainshadow::terrain_material::shape::heightfield_normal
 #import rainshadow::terrain_material::tiling::TerrainPoint
-#import rainshadow::virtual_texture::sample::{NO_DITHER, VtLookup, vt_locate_dithered, vt_plane_c, vt_sample, vt_sampler}
+#import rainshadow::virtual_texture::sample::{NO_DITHER, VtLookup, vt_locate_dithered, vt_plane_c, vt_sample_pair, vt_sampler}
 
 const FLAGS: u32 = SPECULAR_USUAL | FLAG_TERRAIN;
 
@@ -36,8 +36,9 @@ fn locate_terrain_page(pixel: vec2f, relative: vec3f, dx: vec3f, dy: vec3f) -> V
 }
 
 fn surface_from_pages(lookup: VtLookup) -> Surface {
-    let colour = vt_sample(lookup, 0u);
-    let normal = unpack_hemi_octahedral(vt_sample(lookup, 1u).xy);
+    let pair = vt_sample_pair(lookup);
+    let colour = pair[0];
+    let normal = unpack_hemi_octahedral(pair[1].xy);
     // Relief is not seen directly, so one tap will do.
     let relief = textureSampleLevel(vt_plane_c, vt_sampler, lookup.finer.uv, lookup.finer.layer, 0.0).x;
     return Surface(colour.rgb, colour.a, normal, 0.0, relief, FLAGS);

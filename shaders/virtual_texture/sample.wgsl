@@ -178,6 +178,30 @@ fn vt_sample(lookup: VtLookup, plane: u32) -> vec4f {
     }
 }
 
+// Planes 0 and 1 together, which share the walk along the taps.
+fn vt_sample_pair(lookup: VtLookup) -> mat2x4f {
+    var sum = sum_pair_taps(lookup.finer, lookup.weights.x);
+    if lookup.weights.y > 0.0 {
+        sum += sum_pair_taps(lookup.coarser, lookup.weights.y);
+    }
+    return sum;
+}
+
+fn sample_pair(uv: vec2f, layer: u32) -> mat2x4f {
+    return mat2x4f(textureSampleLevel(vt_plane_a, vt_sampler, uv, layer, 0.0), textureSampleLevel(vt_plane_b, vt_sampler, uv, layer, 0.0));
+}
+
+fn sum_pair_taps(taps: Taps, weight: f32) -> mat2x4f {
+    let first = taps.uv - taps.stride * 0.5 * (taps.count - 1.0);
+    var sum = sample_pair(first, taps.layer);
+    if taps.count > 1.0 {
+        for (var tap = 1.0; tap < taps.count; tap += 1.0) {
+            sum += sample_pair(first + taps.stride * tap, taps.layer);
+        }
+    }
+    return sum * (weight / taps.count);
+}
+
 // What to write to an R32Uint target, to ask for the pages that this lookup wanted.
 fn vt_request(lookup: VtLookup) -> u32 {
     return lookup.request;

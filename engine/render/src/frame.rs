@@ -125,6 +125,8 @@ impl<'a> FrameContext<'a> {
         self.update_sky(&mut encoder.recorder);
         if let Some(rain) = self.view.rain.as_mut().filter(|_| is_wet) {
             rain.wet_surfaces(&mut encoder, &mut self.view.targets.gbuffer)?;
+        } else if !rain::lies_on_surfaces(environment) {
+            self.view.targets.gbuffer.release_rewritten();
         }
         let clouds = self.draw_clouds(&mut encoder, &temporal, has_clouds)?;
 

@@ -82,6 +82,11 @@ impl GBuffer {
         self.rewritten.insert(rewritten)
     }
 
+    /// Frees those targets.
+    pub fn release_rewritten(&mut self) {
+        self.rewritten = None;
+    }
+
     pub fn latest_group(&self) -> &wgpu::BindGroup {
         self.rewritten
             .as_ref()
