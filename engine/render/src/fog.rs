@@ -78,9 +78,10 @@ pub(crate) struct VolumetricFog {
 }
 
 impl VolumetricFog {
-    pub fn new(gpu: &Gpu, [width, height]: [u32; 2]) -> Self {
+    /// A picture that is drawn smaller than it is `shown` has fewer columns.
+    pub fn new(gpu: &Gpu, [width, height]: [u32; 2], shown: [u32; 2]) -> Self {
         // About 60 rows at 1080p. A small picture has no fewer than its shafts need.
-        let tile = (width.max(height) / 104).clamp(8, 32);
+        let tile = (shown[0].max(shown[1]) / 104).clamp(8, 32);
         let size = [width.div_ceil(tile), height.div_ceil(tile), FROXEL_SLICES];
         let desc = TextureDesc::volume(size, HDR_FORMAT, TextureUsages::STORAGE_BINDING);
         let [latest, spare] = [(); 2].map(|()| gpu.texture_view("froxels", desc));

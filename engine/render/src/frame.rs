@@ -335,7 +335,7 @@ impl<'a> FrameContext<'a> {
     ) -> Result<()> {
         let FrameInputs { viewpoint, environment, .. } = self.inputs;
         let lamp_shadows = &self.view.lamp_shadow_maps().clone();
-        let View { targets, shadows, sky, .. } = self.view;
+        let View { size, targets, shadows, sky, .. } = self.view;
         if !has_froxels {
             targets.fog = None;
             return Ok(());
@@ -349,7 +349,8 @@ impl<'a> FrameContext<'a> {
             lamp_shadows,
             probes: targets.gi.as_ref().map(IndirectLight::buffers),
         };
-        let fog = targets.fog.get_or_insert_with(|| VolumetricFog::new(self.gpu, targets.size));
+        let fog =
+            targets.fog.get_or_insert_with(|| VolumetricFog::new(self.gpu, targets.size, *size));
         let froxels = fog.draw(encoder, inputs)?;
         sky.add_froxels(encoder, froxels);
         Ok(())
