@@ -134,9 +134,9 @@ impl Foliage {
                         Vec2::Y * shadow.texel as f32
                     }),
                 ground_colour: if shadow.is_some() { 0.0 } else { look.ground_colour },
-                // Small plants change one by one, unseen, and so keep the early depth test.
                 impostor_side: impostor.map_or(0.0, |size| size.side as f32),
                 has_late_impostors: has_late_impostors.into(),
+                // Small plants change one by one, unseen, and so keep the early depth test.
                 fade: if impostor.is_some() { 0.14 } else { 1e-9 },
                 ..SpeciesBatch::default()
             };

@@ -280,7 +280,7 @@ impl FramedHouse {
             room.laid_table(vec3(-2.3, FLOOR, back + 1.15), true);
             room.laid_table(vec3(2.6, FLOOR, z - 1.25), true);
             room.counter(vec3(-4.0, FLOOR, z - 1.45), 2.5);
-            room.shelf(vec3(-4.2, 2.2, z - WALL - 0.16), 2.8);
+            room.shelf(vec3(-4.2, 2.2, z - WALL - 0.16), 2.0);
             room.stool(vec3(-2.0, FLOOR, z - 2.1));
             room.chandelier(vec3(0.0, STOREY, 0.0));
             room.rug(vec3(0.4, FLOOR, -0.1), [1.8, 1.0]);

@@ -118,6 +118,15 @@ pub(super) fn bridge(progress: &Progress) -> Result<Model> {
     let [mut pale, mut dark] = timbers(progress)?;
     let line = |along: f32| vec3(24.0 * along - 12.0, 1.5 * (PI * along).sin(), 0.0);
     walkway([&mut pale, &mut dark], line, 8, [1.6, 5.0, 1.1]);
+    for post in (1..8).map(|post| line(post as f32 / 8.0)) {
+        for side in [1.6, -1.6] {
+            dark.beam(post + vec3(0.0, -0.3, side), post + vec3(0.0, -2.6, -side), 0.14);
+            for along in [1.2, -1.2] {
+                let deck = line((post.x + along + 12.0) / 24.0);
+                dark.beam(post + vec3(0.0, -1.4, side), deck + vec3(0.0, -0.2, side), 0.13);
+            }
+        }
+    }
     assemble([pale, dark])
 }
 
