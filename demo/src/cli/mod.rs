@@ -330,7 +330,7 @@ pub struct RenderArguments {
     /// What to show
     #[arg(long, value_enum, value_name = "NAME", default_value = "lit")]
     pub view: ViewName,
-    /// Stops after exactly N frames [default: once the picture has settled; with --tour, 3 s a shot;
+    /// Stops after exactly N frames; a path is fitted into them [default: once the picture has settled; with --tour, 3 s a shot;
     /// with --path, its own length]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub frames: Option<u32>,

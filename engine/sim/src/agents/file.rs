@@ -91,8 +91,11 @@ fn read(table: &Table<'_>, context: &mut ReadContext<'_>) -> Result<AgentGroup> 
             None => items
                 .iter()
                 .map(|item| {
-                    item.numbers(COORDINATES)
-                        .map(|[x, z]| DVec3::new(x, terrain.height_at(x, z), z))
+                    let [x, z] = item.numbers(COORDINATES)?;
+                    if x.min(z) < 0.0 || x > terrain.size().x || z > terrain.size().y {
+                        log::warn!("{}", item.error("it lies beyond the terrain"));
+                    }
+                    Ok(DVec3::new(x, terrain.height_at(x, z), z))
                 })
                 .collect(),
         }

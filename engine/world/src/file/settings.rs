@@ -59,7 +59,8 @@ pub(crate) fn read(root: &Table<'_>, quality: Quality) -> Result<Settings> {
     ] {
         *value = match render.get(key) {
             Some(field) if field.is_number() => Some(field.number(range)?),
-            Some(field) => field.choice(&[(word, None)])?,
+            Some(field) => (field.choice(&[(word, None)]))
+                .map_err(|_| field.error(format!("expected a number, or \"{word}\"")))?,
             None => None,
         };
     }
