@@ -134,8 +134,7 @@ fn shade_underside(pixel: vec2f, body: Body, direction: vec3f, normal: vec3f) ->
     return vec4f(mix(deep, textureLoad(scene_colour, vec2u(shifted), 0).rgb, snell_window(direction, normal)), 1.0);
 }
 
-@fragment
-fn fragment(in: Varyings) -> WaterOutput {
+fn shade_water(in: Varyings) -> WaterOutput {
     let pixel = in.position.xy;
     let sides = vec2f(length(dpdx(in.rest)), length(dpdy(in.rest)));
     let body = bodies[in.body];
@@ -213,4 +212,14 @@ fn fragment(in: Varyings) -> WaterOutput {
     let of_surface = mix(veil, own * cloud.a + cloud.rgb - deep * (1.0 - through), presence);
     let layer = WaterLayer(in.position.z, of_surface, 0.0, deep * presence, body.extinction, mix(1.0, clear.g, presence));
     return WaterOutput(colour, pack_water_layer(layer));
+}
+
+@fragment
+fn fragment(in: Varyings) -> WaterOutput {
+    return shade_water(in);
+}
+
+@fragment
+fn without_layer(in: Varyings) -> @location(0) vec4f {
+    return shade_water(in).colour;
 }

@@ -221,6 +221,11 @@ impl Foliage {
         let GpuCulling { group, lists, call_buffer, strip_indices, .. } = &self.culling;
         for PlantDraw { pipeline, geometry, call, list, .. } in draws {
             pass.set_pipeline(pipeline);
+            if let PlantGeometry::Blades = geometry {
+                // Grass has no group 1. Vulkan then wants the later groups bound again, and wgpu 30
+                // does not do that by itself.
+                pass.set_bind_group(3, None, &[]);
+            }
             pass.set_bind_group(3, group.as_ref(), &[]);
             let call = u64::from(*call) * size_of::<PlantDrawCall>() as u64;
             if let PlantGeometry::Impostor(group) = geometry {

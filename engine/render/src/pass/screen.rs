@@ -92,8 +92,8 @@ pub(super) struct CompiledPass<P> {
     pub layout: BindGroupLayout,
 }
 
-/// By file and entry point, the number of targets, and whether it blends.
-type CompiledPasses<P> = HashMap<([&'static str; 2], usize, bool), CompiledPass<P>>;
+/// By file and entry point, and whether it blends.
+type CompiledPasses<P> = HashMap<([&'static str; 2], bool), CompiledPass<P>>;
 
 /// The pipelines of the passes drawn so far.
 #[derive(Default)]
@@ -139,7 +139,7 @@ fn get_or_compile<'a, P>(
     desc: &ScreenPassDesc,
     compile: impl FnOnce(&[Option<&BindGroupLayout>]) -> Result<P>,
 ) -> Result<&'a CompiledPass<P>> {
-    Ok(match compiled.entry(([desc.file, desc.entry], desc.formats.len(), desc.blend.is_some())) {
+    Ok(match compiled.entry(([desc.file, desc.entry], desc.blend.is_some())) {
         Entry::Occupied(entry) => entry.into_mut(),
         Entry::Vacant(entry) => {
             let pipeline = compile(&desc.layouts(gpu).each_ref().map(Some))?;

@@ -66,7 +66,8 @@ const SURFACE: ScreenPassDesc = ScreenPassDesc {
     ..ScreenPassDesc::new("water", "water/surface.wgsl", BINDINGS)
 };
 /// Only blended objects read the layer.
-const SURFACE_ALONE: ScreenPassDesc = ScreenPassDesc { formats: &[HDR_FORMAT], ..SURFACE };
+const SURFACE_ALONE: ScreenPassDesc =
+    ScreenPassDesc { entry: "without_layer", formats: &[HDR_FORMAT], ..SURFACE };
 const SUBMERGED: ScreenPassDesc = ScreenPassDesc {
     formats: FORMATS,
     group_1: GBuffer::depth_layout,
