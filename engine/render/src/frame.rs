@@ -27,7 +27,7 @@ use crate::atmosphere::SkyInputs;
 use crate::clouds::{self, CloudInputs, CloudNoise, Clouds};
 use crate::error::Result;
 use crate::fog::{FogInputs, VolumetricFog};
-use crate::foliage::{FoliageInputs, OcclusionInputs, Trampler, trample_bounds};
+use crate::foliage::{FoliageInputs, ImpostorCullInputs, Trampler, trample_bounds};
 use crate::frame_data::{
     FrameMotion, GeometryVersions, Output, TemporalFrame, TemporalInputs, TemporalPhase,
 };
@@ -259,8 +259,11 @@ impl<'a> FrameContext<'a> {
         // These hide much of the far forest, so its impostors are culled only now.
         if let Some(foliage) = foliage.filter(|_| !lists.plants.impostors.is_empty()) {
             let gbuffer = &view.targets.gbuffer;
-            let inputs =
-                OcclusionInputs { view: &view.uniform, depth: &gbuffer.depth, pages: page_table };
+            let inputs = ImpostorCullInputs {
+                view: &view.uniform,
+                depth: &gbuffer.depth,
+                pages: page_table,
+            };
             foliage.cull_impostors(self.gpu, recorder, inputs);
             let mut pass = gbuffer.resume(recorder, "gbuffer");
             pass.set_bind_group(0, &view.group, &[]);

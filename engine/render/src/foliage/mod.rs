@@ -82,7 +82,7 @@ pub(crate) struct FoliageInputs<'a> {
     pub caster_log: &'a mut CasterLog,
 }
 
-pub(crate) struct OcclusionInputs<'a> {
+pub(crate) struct ImpostorCullInputs<'a> {
     /// The camera's uniform.
     pub view: &'a wgpu::Buffer,
     pub depth: &'a wgpu::TextureView,
@@ -355,9 +355,9 @@ impl Foliage {
         &mut self,
         gpu: &Gpu,
         recorder: &mut Recorder,
-        inputs: OcclusionInputs<'_>,
+        inputs: ImpostorCullInputs<'_>,
     ) {
-        let OcclusionInputs { view, depth, pages } = inputs;
+        let ImpostorCullInputs { view, depth, pages } = inputs;
         let occlusion = self.pyramid.build(gpu, recorder, view, depth);
         self.culling.record_late(recorder, &occlusion, pages);
     }
