@@ -45,7 +45,16 @@ async fn connect(
         .with_custom_tls_and_transport(tls, quic::transport_config(Side::Client))
         .build();
     let endpoint = Endpoint::client(config).map_err(Ending::lost)?;
-    match endpoint.connect(format!("https://{address}/")).await.map_err(|error| error.to_string()) {
+    let attempt = async || {
+        endpoint.connect(format!("https://{address}/")).await.map_err(|error| error.to_string())
+    };
+    let mut outcome = attempt().await;
+    // On a busy machine, the HTTP/3 handshake now and then breaks off. Nothing has been said yet, so
+    // it is safe to begin again.
+    if outcome.as_ref().is_err_and(|cause| cause.contains("closed by peer")) {
+        outcome = attempt().await;
+    }
+    match outcome {
         Ok(connection) => Ok((endpoint, connection)),
         Err(cause) if cause.contains(WRONG_CERTIFICATE) => Err(Ending::lost(format!(
             "{WRONG_CERTIFICATE}, so it is another server; ask for a new invite"
