@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
-use super::buildable::{Buildable, ShaderVariant, create_module};
+use super::buildable::{Authorship, Buildable, ShaderVariant, create_module};
 use crate::error::Result;
 
 /// Each composes the imports for itself, so more would gain little.
@@ -63,6 +63,7 @@ impl Batch {
     pub fn start<C>(
         device: &wgpu::Device,
         pipelines: Vec<Arc<dyn Buildable>>,
+        authorship: Authorship,
         composer: impl Fn() -> C,
         when_done: impl Fn() + Send + Sync + 'static,
     ) -> Self
@@ -81,7 +82,7 @@ impl Batch {
         let spawn = |_| {
             let (device, waiting, end) = (device.clone(), waiting.clone(), end.clone());
             let (thread, compose) = (std::thread::Builder::new(), composer());
-            let work = move || work(&device, &waiting, &end.progress, compose);
+            let work = move || work(&device, &waiting, &end.progress, authorship, compose);
             thread.name("pipelines".into()).spawn(work).ok()
         };
         Self { workers: (0..count).filter_map(spawn).collect(), progress, waiting }
@@ -114,12 +115,13 @@ fn work(
     device: &wgpu::Device,
     waiting: &WaitingPipelines,
     progress: &BatchProgress,
+    authorship: Authorship,
     mut compose: impl FnMut(&ShaderVariant) -> std::result::Result<naga::Module, String>,
 ) -> Vec<BuildOutcome> {
     let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).pop_first();
     let mut outcomes = Vec::new();
     while let Some((variant, pipelines)) = next() {
-        let module = create_module(device, variant.file, compose(&variant));
+        let module = create_module(device, variant.file, compose(&variant), authorship);
         for pipeline in pipelines {
             let outcome = module.clone().and_then(|module| pipeline.build_next(device, &module));
             progress.built.fetch_add(1, Ordering::Relaxed);

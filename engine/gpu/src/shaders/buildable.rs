@@ -27,13 +27,29 @@ pub(crate) trait Buildable: Send + Sync {
     fn swap(&self);
 }
 
+/// Who has written a module's text.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Authorship {
+    BuiltIn,
+    /// A user's edit, or a host's shader.
+    Foreign,
+}
+
+/// wgpu gives every loop a 64-bit counter, in case it never ends. That takes a twentieth of a frame, so the
+/// built-in shaders do without it. All shaders keep their bounds checks.
 pub(super) fn create_module(
     device: &wgpu::Device,
     label: &str,
     module: std::result::Result<naga::Module, String>,
+    authorship: Authorship,
 ) -> Result<wgpu::ShaderModule> {
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module.map_err(Error::Shader)?));
-    capture_errors(device, || {
-        device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
-    })
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
+    let checks = wgpu::ShaderRuntimeChecks {
+        force_loop_bounding: authorship == Authorship::Foreign,
+        ..wgpu::ShaderRuntimeChecks::checked()
+    };
+    #[expect(unsafe_code, reason = "wgpu has no safe way to leave out a check")]
+    // SAFETY: each loop in the built-in shaders counts up to a bound, or runs through a word's bits.
+    capture_errors(device, || unsafe { device.create_shader_module_trusted(descriptor, checks) })
 }

@@ -22,7 +22,7 @@ pub use variants::{check_folder, for_each_variant};
 
 use crate::error::{Error, Result};
 use batch::{Batch, BuildOutcome};
-use buildable::create_module;
+use buildable::{Authorship, create_module};
 use composer::Composer;
 use interface::compose_checked;
 use watcher::{Watcher, read_folder};
@@ -78,7 +78,8 @@ impl ShaderLibrary {
         source: &str,
         defines: &[(&str, u32)],
     ) -> Result<wgpu::ShaderModule> {
-        create_module(device, "host shader", self.embedded.compose(source, "host shader", defines))
+        let module = self.embedded.compose(source, "host shader", defines);
+        create_module(device, "host shader", module, Authorship::Foreign)
     }
 
     /// Puts a pipeline that was built from the embedded files to use, and keeps it up to date with
@@ -185,7 +186,7 @@ impl ShaderLibrary {
                 compose_checked(both.each_mut(), variant.file, &variant.defined())
             }
         };
-        let batch = Batch::start(device, self.stale(0, &changed), composer, || ());
+        let batch = Batch::start(device, self.stale(0, &changed), Authorship::Foreign, composer, || ());
         self.reloading = Some((batch, changed));
     }
 
@@ -206,7 +207,7 @@ impl ShaderLibrary {
             let variant = pipeline.variant();
             let module =
                 compose_checked([&mut self.embedded, edited], variant.file, &variant.defined());
-            let outcome = create_module(device, variant.file, module)
+            let outcome = create_module(device, variant.file, module, Authorship::Foreign)
                 .and_then(|module| pipeline.build_next(device, &module));
             (pipeline, outcome)
         };

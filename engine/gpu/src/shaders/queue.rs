@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::ShaderLibrary;
 use super::batch::{Batch, BatchProgress};
-use super::buildable::{Buildable, ShaderVariant, create_module};
+use super::buildable::{Authorship, Buildable, ShaderVariant, create_module};
 use super::composer::Composer;
 use crate::error::Result;
 
@@ -34,7 +34,7 @@ impl ShaderLibrary {
         let variant = pipeline.variant();
         profiling::scope!("compile pipeline", variant.file);
         let module = self.embedded.compose_file(variant.file, &variant.defined());
-        pipeline.build_next(device, &create_module(device, variant.file, module)?)?;
+        pipeline.build_next(device, &create_module(device, variant.file, module, Authorship::BuiltIn)?)?;
         self.built_in_place += 1;
         self.register(device, &pipeline);
         Ok(())
@@ -53,7 +53,7 @@ impl ShaderLibrary {
             move |variant: &ShaderVariant| composer.compose_file(variant.file, &variant.defined())
         };
         let unbuilt = queued.filter(|pipeline| !pipeline.is_built()).collect();
-        let batch = Batch::start(device, unbuilt, composer, when_done);
+        let batch = Batch::start(device, unbuilt, Authorship::BuiltIn, composer, when_done);
         self.started.insert(batch).progress.clone()
     }
 
