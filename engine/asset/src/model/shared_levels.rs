@@ -1,8 +1,8 @@
-//! Mesh levels that one machine makes for all that share built results.
+//! Mesh levels that are made once: for later runs, and for all machines that share built results.
 
 use std::convert::Infallible;
 
-use rainshadow_core::built::{BuildKey, is_sharing};
+use rainshadow_core::built::BuildKey;
 use rainshadow_core::codec::{Parsed, Reader, Writer};
 
 /// A smaller mesh is simplified sooner than its levels are fetched.
@@ -19,7 +19,7 @@ pub fn shared_levels(
     simplify: impl Fn() -> IndexLevels,
 ) -> IndexLevels {
     let triangles = meshes.iter().map(|[_, indices]| indices / 3).sum::<usize>();
-    if triangles < LEAST_SHARED_TRIANGLES || !is_sharing() {
+    if triangles < LEAST_SHARED_TRIANGLES {
         return simplify();
     }
     let read = |bytes: &[u8]| -> Parsed<IndexLevels> {
