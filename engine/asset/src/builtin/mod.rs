@@ -20,6 +20,7 @@ pub use meshes::mesh;
 pub use models::{model, model_names};
 pub use mountains::{MOUNTAIN_MASKS, Mountains, mountains};
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
@@ -76,12 +77,16 @@ pub fn material_names() -> impl Iterator<Item = &'static str> {
     MATERIALS.iter().map(|(name, _)| *name)
 }
 
-pub fn material(name: &str, progress: &Progress) -> Result<Material> {
+fn recipe(name: &str) -> Result<MaterialGenerator> {
     let Some((_, recipe)) = MATERIALS.iter().find(|(known, _)| *known == name) else {
         let names: Vec<_> = MATERIALS.iter().map(|(name, _)| *name).collect();
         return Err(Error::argument("material", unknown("built-in material", name, &names)));
     };
-    let [colour, surface] = shared_textures(name, || paint(name, *recipe, progress));
+    Ok(*recipe)
+}
+
+pub fn material(name: &str, progress: &Progress) -> Result<Material> {
+    let [colour, surface] = shared_textures(name, progress)?;
     let channel = |index| Some(Channel { texture: surface.clone(), index });
     let (roughness, height) = (channel(2), channel(3));
     Ok(Material(MaterialMaps {
@@ -94,20 +99,22 @@ pub fn material(name: &str, progress: &Progress) -> Result<Material> {
 }
 
 /// Models of one material share its textures, in memory and on the GPU, for as long as any holds them.
-fn shared_textures(name: &str, make: impl FnOnce() -> [Texture; 2]) -> [Texture; 2] {
-    static IN_USE: Mutex<BTreeMap<String, [WeakTexture; 2]>> = Mutex::new(BTreeMap::new());
+/// Leaves ask for only the first.
+fn shared_textures<const COUNT: usize>(
+    name: &str,
+    progress: &Progress,
+) -> Result<[Texture; COUNT]> {
+    static IN_USE: Mutex<BTreeMap<(String, usize), WeakTexture>> = Mutex::new(BTreeMap::new());
     let in_use = || IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
-    let held = in_use().get(name).map(|pair| pair.each_ref().map(WeakTexture::upgrade));
-    let pair = match held.unwrap_or_default() {
-        [Some(colour), Some(surface)] => [colour, surface],
-        // Leaves hold only the first.
-        [colour, surface] => {
-            let [new_colour, new_surface] = make();
-            [colour.unwrap_or(new_colour), surface.unwrap_or(new_surface)]
-        }
-    };
-    in_use().insert(name.into(), pair.each_ref().map(Texture::downgrade));
-    pair
+    let recipe = recipe(name)?;
+    let painted = LazyCell::new(|| paint(name, recipe, progress));
+    Ok(std::array::from_fn(|index| {
+        let key = (name.to_owned(), index);
+        let held = in_use().get(&key).and_then(WeakTexture::upgrade);
+        let texture = held.unwrap_or_else(|| painted[index].clone());
+        in_use().insert(key, texture.downgrade());
+        texture
+    }))
 }
 
 /// The colour, and the normal with the roughness and the height.

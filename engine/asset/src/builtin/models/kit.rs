@@ -64,7 +64,8 @@ impl Surface {
 
     /// For cards that show a built-in spray of leaves.
     pub fn leaves(spray: &str, progress: &Progress) -> Result<Self> {
-        let colour_map = map(super::super::material(spray, progress)?.0.albedo, WrapMode::Clamp);
+        let [colour] = super::super::shared_textures(spray, progress)?;
+        let colour_map = map(Some(colour), WrapMode::Clamp);
         Ok(Self::new(PbrMaterial {
             colour_map,
             alpha: AlphaMode::Mask(0.5),
