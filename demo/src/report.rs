@@ -17,6 +17,7 @@ fn milliseconds(time: Duration) -> f64 {
 pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
     let (adapter, last) = (offscreen.device.adapter.get_info(), frames[frames.len() - 1].stats);
     let frame_ms = |percent| percentile(frames.iter().map(|frame| frame.time), percent);
+    let each = Vec::from_iter(frames.iter().map(|frame| milliseconds(frame.time)));
     let mut passes = Map::new();
     for (name, _) in frames.iter().flat_map(|frame| &frame.measurements.passes) {
         // A pass costs nothing in a frame that skips it.
@@ -40,7 +41,7 @@ pub fn build(offscreen: &Offscreen, frames: &[Frame]) -> Value {
         "startup_ms": offscreen.startup.map(milliseconds),
         "frames": frames.len(),
         "pipelines_compiled": offscreen.pipelines_compiled,
-        "frame_ms": { "p50": frame_ms(50), "p99": frame_ms(99), "max": frame_ms(100) },
+        "frame_ms": { "p50": frame_ms(50), "p99": frame_ms(99), "max": frame_ms(100), "each": each },
         "cpu_ms": percentile(frames.iter().map(|frame| frame.cpu_time), 50),
         "passes_ms": passes,
         "worst_passes_ms": worst_passes,
@@ -130,7 +131,8 @@ pub fn summary(report: &Value) -> String {
     };
     let line = |(section, value): (&String, &Value)| {
         let figures = value.as_object().map(|figures| {
-            let figures = figures.iter().filter(|(_, value)| !value.is_object());
+            let figures =
+                figures.iter().filter(|(_, value)| !value.is_object() && !value.is_array());
             Vec::from_iter(figures.map(|(name, value)| format!("{name} {}", brief(value))))
         });
         format!(

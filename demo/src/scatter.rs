@@ -1,6 +1,6 @@
 //! `rainshadow scatter`: the plants of an area, as CSV.
 
-use std::io::{BufWriter, ErrorKind, Write};
+use std::io::{BufWriter, Write};
 
 use rainshadow::glam::{DVec2, DVec3};
 use rainshadow_core::fs::csv_cell;
@@ -31,9 +31,5 @@ pub fn run(arguments: &ScatterArguments) -> Result<()> {
         })
     };
     crate::address::check_downloads()?;
-    match written.and_then(|()| out.flush()) {
-        // A reader such as `head` has had all that it wants.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        other => Ok(other?),
-    }
+    Ok(written.and_then(|()| out.flush())?)
 }

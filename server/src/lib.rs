@@ -31,7 +31,12 @@ pub fn run(command: &ServerCommand) -> Result<()> {
 /// The end of every command.
 pub fn finish(outcome: Result<()>) -> ExitCode {
     mirror::close();
+    // A reader such as `head` has had all that it wants. Errors of files and sockets come with their names, as other types.
+    let is_unread = |error: &std::io::Error| error.kind() == std::io::ErrorKind::BrokenPipe;
     outcome
+        .or_else(
+            |error| if error.downcast_ref().is_some_and(is_unread) { Ok(()) } else { Err(error) },
+        )
         .inspect_err(|error| log::error!("{error}"))
         .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -319,3 +319,11 @@ fn a_damaged_or_unwritable_cache_only_costs_time() {
     files.iter().for_each(|file| std::fs::write(file.path(), [7; 999]).unwrap());
     assert!(render("cache") == first && render("world.toml/cache") == first);
 }
+
+#[test]
+fn a_reader_that_stops_early_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = crate::process::rainshadow("schema").stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(0), ""));
+}
