@@ -25,18 +25,28 @@ static METAL_TIMERS: AtomicU32 = AtomicU32::new(0);
 
 /// Where the times of one stream of frames arrive.
 #[derive(Clone, Default)]
-pub struct PassTimes(Arc<Mutex<Vec<(&'static str, Duration)>>>, Arc<AtomicBool>);
+pub struct PassTimes(Arc<Mutex<LatestTimes>>);
+
+#[derive(Default)]
+struct LatestTimes {
+    passes: Vec<(&'static str, Duration)>,
+    is_new: bool,
+}
 
 impl PassTimes {
+    fn lock(&self) -> MutexGuard<'_, LatestTimes> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Those of the latest frame that has been read back, with passes of one name summed.
     pub fn latest(&self) -> Vec<(&'static str, Duration)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.lock().passes.clone()
     }
 
     /// Their sum, if they have arrived since the last call.
     pub fn take_new_total(&self) -> Option<Duration> {
-        let is_new = self.1.swap(false, Ordering::AcqRel);
-        is_new.then(|| self.latest().iter().map(|(_, time)| *time).sum())
+        let LatestTimes { passes, is_new } = &mut *self.lock();
+        std::mem::take(is_new).then(|| passes.iter().map(|(_, time)| *time).sum())
     }
 }
 
@@ -71,8 +81,7 @@ impl TimedFrame {
                 None => times.push((name, time)),
             }
         }
-        *self.times.0.lock().unwrap_or_else(PoisonError::into_inner) = times;
-        self.times.1.store(true, Ordering::Release);
+        *self.times.lock() = LatestTimes { passes: times, is_new: true };
     }
 }
 
