@@ -37,6 +37,8 @@ struct View {
     has_clouds: u32,
     // The share by which a pixel of the finished picture is narrower than one that is drawn.
     upscaling: f32,
+    // Whether the frame follows on from a moving history, and is neither a cut nor a sample of a still.
+    is_live: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

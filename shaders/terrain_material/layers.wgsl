@@ -1,10 +1,10 @@
-// Splatting the ground's layers, blended by height. The page bake calls this once for a texel; with
-// the virtual texture off, and on cliffs, the terrain calls it for every pixel.
+// Splatting the ground's layers, blended by height. The page bake does this once for a texel; with
+// the virtual texture off, and on cliffs, the terrain does it for every pixel.
 
 #import rainshadow::common::math::luminance
 #import rainshadow::common::noise::fbm_noise
 #import rainshadow::common::normals::perturb_normal
-#import rainshadow::terrain_material::bindings::{MAX_LAYERS, NO_MASK, anchors, ground, mask_sampler, masks, terrain_uv}
+#import rainshadow::terrain_material::bindings::{NO_MASK, anchors, ground, mask_sampler, masks, terrain_uv}
 #import rainshadow::terrain_material::tiling::{LayerSample, TerrainPoint, no_sample, sample_with_macro_variation, weighted_sum}
 
 struct BlendedLayers {
@@ -16,6 +16,16 @@ struct BlendedLayers {
     grain: f32,
 }
 
+// What changes slowly over the ground, unlike the layers' textures.
+struct LayerCovers {
+    // Four layers in each column.
+    covers: mat4x4f,
+    // Of brightness and of hue.
+    drift: vec2f,
+}
+
+// A layer with this cover hides all that lies beneath it.
+const OPAQUE: f32 = 0.998;
 // How strongly the higher of two layers wins where both are present.
 const RELIEF_CONTRAST: f32 = 2.5;
 
@@ -62,39 +72,65 @@ fn vary_colour(albedo: vec3f, drift: vec2f) -> vec3f {
     return albedo * exp2(1.8 * drift.x + drift.y * saturation * vec3f(1.1, 0.2, 0.0));
 }
 
-fn blend_layers(at: TerrainPoint) -> BlendedLayers {
+// The metres of the finest thing that `layer_covers` draws: nothing if a rule has a hard edge.
+fn finest_cover_detail() -> f32 {
+    const LAST_OCTAVE = 1.0;
+    let mask_texel = ground.size / vec2f(textureDimensions(masks));
+    var finest = min(LAST_OCTAVE, min(min(mask_texel.x, mask_texel.y), min(ground.spacing.x, ground.spacing.y)));
+    for (var index = 1u; index < ground.layer_count; index++) {
+        let layer = ground.layers[index];
+        finest = min(finest, min(0.25 * layer.slope.z, layer.altitude.z));
+        finest = min(finest, select(finest, layer.patch_size / 16.0, layer.patch_size > 0.0));
+    }
+    return finest;
+}
+
+// If `is_final`, it leaves out the layers that another hides. Covers that are to be interpolated need them all.
+fn layer_covers(at: TerrainPoint, is_final: bool) -> LayerCovers {
     // X and Y move the edges of the slope and altitude rules; Z and W vary brightness and hue.
     let position = anchors[at.anchor].position + at.position.xz;
     let noise = fbm_noise(position, 380.0, 7u, vec4f(1.1, 0.75, 0.9, 0.8), at.footprint, ground.seed);
     let slope = degrees(acos(min(at.normal.y, 1.0)));
 
-    // From the top down, until a layer hides the rest. The first layer lies everywhere.
-    var covers: array<f32, MAX_LAYERS>;
+    // From the top down. The first layer lies everywhere.
+    var found: LayerCovers;
     var weight_left = 1.0;
-    covers[0] = 1.0;
+    found.covers[0].x = 1.0;
+    found.drift = noise.zw;
     for (var index = ground.layer_count - 1u; index > 0u; index--) {
-        covers[index] = coverage(index, at, slope, noise.xy, &weight_left);
-        if covers[index] > 0.998 {
-            covers[index] = 1.0;
-            covers[0] = 0.0;
+        let cover = coverage(index, at, slope, noise.xy, &weight_left);
+        found.covers[index / 4u][index % 4u] = cover;
+        if is_final && cover > OPAQUE {
             break;
         }
     }
+    return found;
+}
 
+// A bit for each layer whose cover is over `least`.
+fn layers_over(covers: mat4x4f, least: f32) -> u32 {
+    const BITS = vec4u(1u, 2u, 4u, 8u);
+    let bound = vec4f(least);
+    return dot(vec4u(covers[0] > bound) + 16u * vec4u(covers[1] > bound) + 256u * vec4u(covers[2] > bound) + 4096u * vec4u(covers[3] > bound), BITS);
+}
+
+fn blend_covered_layers(at: TerrainPoint, found: LayerCovers) -> BlendedLayers {
+    let lowest = firstLeadingBit(layers_over(found.covers, OPAQUE) | 1u);
+    let shown = layers_over(found.covers, 1.0 - OPAQUE) & (~0u << lowest);
     var blended = no_sample();
     var grain = 1.0;
     // Reliefs compete as departures from their means, so that coarse mips, in which every relief
     // is its mean, show the same mix as fine ones.
     var rise_beneath = 0.0;
-    for (var index = 0u; index < ground.layer_count; index++) {
-        let cover = covers[index];
-        if cover > 0.002 {
+    for (var index = 0u; index < ground.layer_count && shown >> index != 0u; index++) {
+        if (shown & (1u << index)) != 0u {
+            let cover = select(found.covers[index / 4u][index % 4u], 1.0, index == lowest);
             let layer = ground.layers[index];
             var top = sample_with_macro_variation(index, at);
             let rise = top.relief - layer.mean_relief;
             let alpha = saturate(cover + (rise - rise_beneath) * RELIEF_CONTRAST * 4.0 * cover * (1.0 - cover));
             grain = mix(grain, luminance(top.albedo) / layer.mean_luminance, alpha);
-            top.albedo = vary_colour(top.albedo * layer.tint, noise.zw * layer.variation);
+            top.albedo = vary_colour(top.albedo * layer.tint, found.drift * layer.variation);
             top.roughness *= layer.roughness;
             top.relief *= layer.relief;
             blended = weighted_sum(blended, 1.0 - alpha, top, alpha);
@@ -103,4 +139,8 @@ fn blend_layers(at: TerrainPoint) -> BlendedLayers {
     }
     let normal = perturb_normal(at.normal, blended.bump_slope);
     return BlendedLayers(saturate(blended.albedo), blended.roughness, normal, saturate(blended.relief), grain);
+}
+
+fn blend_layers(at: TerrainPoint) -> BlendedLayers {
+    return blend_covered_layers(at, layer_covers(at, true));
 }

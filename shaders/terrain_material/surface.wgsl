@@ -10,7 +10,7 @@
 #import rainshadow::terrain_material::relief::sample_with_relief
 #import rainshadow::terrain_material::shape::heightfield_normal
 #import rainshadow::terrain_material::tiling::TerrainPoint
-#import rainshadow::virtual_texture::sample::{NO_DITHER, VtLookup, vt_locate_dithered, vt_plane_c, vt_sample_pair, vt_sampler}
+#import rainshadow::virtual_texture::sample::{NO_DITHER, VtLookup, one_tap_of, vt_locate_dithered, vt_plane_c, vt_sample, vt_sampler}
 
 const FLAGS: u32 = SPECULAR_USUAL | FLAG_TERRAIN;
 
@@ -32,13 +32,17 @@ fn surface_from_layers(relative: vec3f, dx: vec3f, dy: vec3f) -> Surface {
 fn locate_terrain_page(pixel: vec2f, relative: vec3f, dx: vec3f, dy: vec3f) -> VtLookup {
     let scale = ground.texels_per_metre;
     let dither = select(NO_DITHER, interleaved_gradient_noise(pixel, view.noise_frame), is_temporal());
-    return vt_locate_dithered(relative.xz * scale, dx.xz * scale, dy.xz * scale, dither);
+    var lookup = vt_locate_dithered(relative.xz * scale, dx.xz * scale, dy.xz * scale, dither);
+    // A still can afford every tap.
+    if is_temporal() && view.is_live != 0u {
+        lookup.finer = one_tap_of(lookup.finer, fract(11.0 * dither));
+    }
+    return lookup;
 }
 
 fn surface_from_pages(lookup: VtLookup) -> Surface {
-    let pair = vt_sample_pair(lookup);
-    let colour = pair[0];
-    let normal = unpack_hemi_octahedral(pair[1].xy);
+    let colour = vt_sample(lookup, 0u);
+    let normal = unpack_hemi_octahedral(vt_sample(lookup, 1u).xy);
     // Relief is not seen directly, so one tap will do.
     let relief = textureSampleLevel(vt_plane_c, vt_sampler, lookup.finer.uv, lookup.finer.layer, 0.0).x;
     return Surface(colour.rgb, colour.a, normal, 0.0, relief, FLAGS);

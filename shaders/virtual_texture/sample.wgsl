@@ -142,6 +142,11 @@ fn vt_locate_dithered(offset: vec2f, dx: vec2f, dy: vec2f, dither: f32) -> VtLoo
     return lookup;
 }
 
+// Stochastic texture filtering (Pharr et al. 2024): one tap, at a `random` place from 0 to 1 along the row.
+fn one_tap_of(taps: Taps, random: f32) -> Taps {
+    return Taps(taps.uv + taps.stride * (taps.count - 1.0) * (random - 0.5), vec2f(0.0), 1.0, taps.layer, taps.mip);
+}
+
 fn vt_locate_from_focus(offset: vec2f, dx: vec2f, dy: vec2f) -> VtLookup {
     return vt_locate_dithered(offset, dx, dy, NO_DITHER);
 }
@@ -153,11 +158,14 @@ fn vt_locate(uv: vec2f, dx: vec2f, dy: vec2f) -> VtLookup {
 }
 
 fn sum_taps(plane: texture_2d_array<f32>, taps: Taps, weight: f32) -> vec4f {
-    var sum = vec4f(0.0);
-    for (var tap = 0.5; tap < taps.count && weight > 0.0; tap += 1.0) {
-        sum += textureSampleLevel(plane, vt_sampler, taps.uv + taps.stride * (tap - taps.count / 2.0), taps.layer, 0.0);
+    let first = taps.uv - taps.stride * 0.5 * (taps.count - 1.0);
+    var sum = textureSampleLevel(plane, vt_sampler, first, taps.layer, 0.0);
+    if taps.count > 1.0 {
+        for (var tap = 1.0; tap < taps.count; tap += 1.0) {
+            sum += textureSampleLevel(plane, vt_sampler, first + taps.stride * tap, taps.layer, 0.0);
+        }
     }
-    return sum * weight / taps.count;
+    return select(vec4f(0.0), sum * (weight / taps.count), weight > 0.0);
 }
 
 fn sample_plane(plane: texture_2d_array<f32>, lookup: VtLookup) -> vec4f {
@@ -176,30 +184,6 @@ fn vt_sample(lookup: VtLookup, plane: u32) -> vec4f {
         case 2u: { return sample_plane(vt_plane_c, lookup); }
         default: { return sample_plane(vt_plane_d, lookup); }
     }
-}
-
-// Planes 0 and 1 together, which share the walk along the taps.
-fn vt_sample_pair(lookup: VtLookup) -> mat2x4f {
-    var sum = sum_pair_taps(lookup.finer, lookup.weights.x);
-    if lookup.weights.y > 0.0 {
-        sum += sum_pair_taps(lookup.coarser, lookup.weights.y);
-    }
-    return sum;
-}
-
-fn sample_pair(uv: vec2f, layer: u32) -> mat2x4f {
-    return mat2x4f(textureSampleLevel(vt_plane_a, vt_sampler, uv, layer, 0.0), textureSampleLevel(vt_plane_b, vt_sampler, uv, layer, 0.0));
-}
-
-fn sum_pair_taps(taps: Taps, weight: f32) -> mat2x4f {
-    let first = taps.uv - taps.stride * 0.5 * (taps.count - 1.0);
-    var sum = sample_pair(first, taps.layer);
-    if taps.count > 1.0 {
-        for (var tap = 1.0; tap < taps.count; tap += 1.0) {
-            sum += sample_pair(first + taps.stride * tap, taps.layer);
-        }
-    }
-    return sum * (weight / taps.count);
 }
 
 // What to write to an R32Uint target, to ask for the pages that this lookup wanted.

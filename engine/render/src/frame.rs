@@ -454,21 +454,22 @@ impl<'a> FrameContext<'a> {
         let FrameInputs { settings, viewpoint, environment, .. } = self.inputs;
         let lamp_shadows = &self.view.lamp_shadow_maps().clone();
         let View { size, targets, rain, lightning, .. } = self.view;
-        let (gbuffer, lit) = (&targets.gbuffer, &targets.lit.view);
+        let (gbuffer, lit) = (&targets.gbuffer, &targets.lit.view.clone());
         let is_falling =
             rain::falls(environment) && !viewpoint.is_orthographic && submersion.is_none();
         let rain = rain.as_ref().filter(|_| is_falling);
         if settings.taa {
             let is_flashing = environment.flash.or(temporal.previous.environment.flash).is_some();
-            let (inputs, drawn) = (TaaInputs { temporal, lit, is_flashing }, targets.size);
+            let (inputs, drawn) = (TaaInputs { temporal, is_flashing }, targets.size);
             let resolved = if drawn == *size {
-                targets
-                    .taa
-                    .get_or_insert_with(|| Taa::new(self.gpu, drawn))
-                    .draw(encoder, inputs)?
+                targets.taa.get_or_insert_with(|| Taa::new(self.gpu, drawn)).draw(
+                    encoder,
+                    &mut targets.lit,
+                    inputs,
+                )?
             } else {
                 let upscaler = || Upscaler::new(self.gpu, drawn, *size);
-                targets.upscaler.get_or_insert_with(upscaler).draw(encoder, inputs)?
+                targets.upscaler.get_or_insert_with(upscaler).draw(encoder, lit, inputs)?
             };
             if rain.is_none() && environment.flash.is_none() {
                 return Ok(resolved.clone());

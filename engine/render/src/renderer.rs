@@ -34,7 +34,8 @@ const UPLOADERS: [&str; 2] = ["common/downsample.wgsl", "common/compress.wgsl"];
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Requirements {
-    /// Block compression, timestamp queries and pipeline caches, where the adapter has them.
+    /// Block compression, control of depth clipping, timestamp queries and pipeline caches, where the
+    /// adapter has them.
     pub features: wgpu::Features,
     /// The defaults, with the adapter's largest textures.
     pub limits: wgpu::Limits,
@@ -69,6 +70,7 @@ impl Renderer {
     /// The features and limits that the renderer would make use of on `adapter`.
     pub fn requirements(adapter: &wgpu::Adapter) -> Requirements {
         let wanted = wgpu::Features::TEXTURE_COMPRESSION_BC
+            | wgpu::Features::DEPTH_CLIP_CONTROL
             | wgpu::Features::TIMESTAMP_QUERY
             | wgpu::Features::PIPELINE_CACHE;
         Requirements {

@@ -18,6 +18,7 @@ impl Frustum {
     }
 
     /// Whether a box, relative to the camera, may be in view.
+    #[inline]
     pub fn may_see(&self, centre: DVec3, half_size: DVec3) -> bool {
         self.0.iter().all(|plane| {
             plane.dot(centre.extend(1.0)) + plane.truncate().abs().dot(half_size) >= 0.0

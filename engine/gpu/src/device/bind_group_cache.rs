@@ -34,6 +34,12 @@ impl BindGroupCache {
         self.groups.retain(|_, (_, used)| *used + MAX_IDLE_FRAMES * views as u64 >= self.frame);
     }
 
+    /// Drops the groups that hold a texture, so that it can be freed at once.
+    pub fn forget(&mut self, view: &wgpu::TextureView) {
+        let gone = Resource::Texture(view.clone());
+        self.groups.retain(|(_, resources), _| !resources.contains(&gone));
+    }
+
     /// Drops every group, and so lets go of its resources.
     pub fn clear(&mut self) {
         self.groups.clear();

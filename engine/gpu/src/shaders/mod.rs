@@ -186,7 +186,8 @@ impl ShaderLibrary {
                 compose_checked(both.each_mut(), variant.file, &variant.defined())
             }
         };
-        let batch = Batch::start(device, self.stale(0, &changed), Authorship::Foreign, composer, || ());
+        let batch =
+            Batch::start(device, self.stale(0, &changed), Authorship::Foreign, composer, || ());
         self.reloading = Some((batch, changed));
     }
 

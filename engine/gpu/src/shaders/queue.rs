@@ -34,7 +34,10 @@ impl ShaderLibrary {
         let variant = pipeline.variant();
         profiling::scope!("compile pipeline", variant.file);
         let module = self.embedded.compose_file(variant.file, &variant.defined());
-        pipeline.build_next(device, &create_module(device, variant.file, module, Authorship::BuiltIn)?)?;
+        pipeline.build_next(
+            device,
+            &create_module(device, variant.file, module, Authorship::BuiltIn)?,
+        )?;
         self.built_in_place += 1;
         self.register(device, &pipeline);
         Ok(())

@@ -21,6 +21,8 @@ const LIGHT_DRIFT: f64 = 8e-4;
 const SLOW_LIGHT_FRAMES: f64 = 120.0;
 const FLIGHT_FRAMES: f64 = 60.0;
 const STANDING_FRAMES: f64 = 16.0;
+/// A pancaked map spans this many of its radii each way, so a step of its depth is a tenth of a texel at the usual size.
+const DEPTH_RADII: f64 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ShadowInputs<'a> {
@@ -38,6 +40,7 @@ pub(crate) struct ShadowInputs<'a> {
     pub host_casters: Option<Bounds>,
     /// The Y of the ground under the camera.
     pub ground_height: f64,
+    pub can_pancake: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +50,8 @@ pub(super) struct Cascade {
     centre: DVec3,
     radius: f64,
     viewpoint: Viewpoint,
-    bounds: [DVec3; 2],
+    /// Around the casters that its near plane would cut.
+    clipped: Option<[DVec3; 2]>,
     light: DVec3,
     version: u64,
     streamed_version: u64,
@@ -66,7 +70,14 @@ impl Cascade {
     ) -> Self {
         let ShadowInputs { viewpoint, bounds, casters, sway_radius, .. } = *inputs;
         let (centre, radius) = slice.bounding_sphere(viewpoint, bounds);
-        let depths = depth_range(bounds, DVec3::ZERO, -light);
+        let (mut depths, mut clipped) = (depth_range(bounds, DVec3::ZERO, -light), Some(bounds));
+        if inputs.can_pancake {
+            // A host's pipelines clip as usual.
+            clipped = inputs.host_casters.map(|Bounds { min, max }| [min, max]);
+            let (middle, reach) = (-light.dot(centre), DEPTH_RADII * radius);
+            let near = (middle - reach).min(nearest_depth(clipped, light));
+            depths = [near, middle + reach].map(|depth| depth.clamp(depths[0], depths[1]));
+        }
         let projection =
             DepthProjection::around(centre, radius * (1.0 + MARGIN), -light, depths, resolution);
         let sway = sway_radius.filter(|_| layer == 0 && !viewpoint.is_orthographic);
@@ -77,7 +88,7 @@ impl Cascade {
             centre,
             radius,
             viewpoint: *viewpoint,
-            bounds,
+            clipped,
             light,
             version: casters.version,
             streamed_version: casters.streamed_version,
@@ -110,9 +121,8 @@ impl Cascade {
 
     /// Whether it can serve for this frame, however much it is due.
     pub fn can_serve(&self, wanted: &Self, clearance: f64) -> bool {
-        let [nearest, _] = depth_range(wanted.bounds, DVec3::ZERO, -self.light);
         self.version == wanted.version
-            && self.desc.projection.begins_before(nearest)
+            && self.desc.projection.begins_before(nearest_depth(wanted.clipped, self.light))
             && !self.wear(wanted, clearance).is_spent()
     }
 
@@ -129,4 +139,8 @@ impl Cascade {
         self.age += 1.0 / frames;
         1.0 / frames
     }
+}
+
+fn nearest_depth(bounds: Option<[DVec3; 2]>, light: DVec3) -> f64 {
+    bounds.map_or(f64::INFINITY, |bounds| depth_range(bounds, DVec3::ZERO, -light)[0])
 }

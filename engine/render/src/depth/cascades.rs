@@ -18,6 +18,7 @@ use super::region::TexelRegion;
 use super::schedule::{STRIPS, Wear, strips_this_frame};
 use super::splits::{ViewSlice, has_far_map, split};
 use super::steps::{DepthClear, DepthDraw, DepthSteps};
+use super::target::CasterTarget;
 use crate::frame_data::{DepthMapKind, Mobility, Roles};
 
 /// Four, and one for the terrain beyond them.
@@ -77,7 +78,13 @@ impl CascadedShadowMaps {
     pub fn new(gpu: &Gpu, settings: &ShadowSettings) -> Self {
         let resolution = if settings.cascades == 0 { 1 } else { settings.resolution };
         let layers = settings.cascades.max(1) + u32::from(has_far_map(settings));
-        let maps = DepthMaps::new(gpu, "shadow maps", resolution, layers);
+        let maps = DepthMaps::new(
+            gpu,
+            "shadow maps",
+            CasterTarget::Cascade.format(gpu),
+            resolution,
+            layers,
+        );
         Self {
             settings: settings.clone(),
             layers: (0..layers).map(|layer| OverlaidMap::new(maps.layer(layer), None)).collect(),

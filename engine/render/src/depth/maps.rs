@@ -13,7 +13,8 @@ pub(crate) struct DepthLayer {
 impl DepthLayer {
     /// Another map of its size, in a texture of its own.
     pub(super) fn twin(&self, gpu: &Gpu) -> Self {
-        DepthMaps::new(gpu, "kept depth map", self.view.texture().width(), 1).layer(0)
+        let texture = self.view.texture();
+        DepthMaps::new(gpu, "kept depth map", texture.format(), texture.width(), 1).layer(0)
     }
 }
 
@@ -22,8 +23,14 @@ pub(crate) struct DepthMaps {
 }
 
 impl DepthMaps {
-    pub fn new(gpu: &Gpu, label: &str, resolution: u32, layers: u32) -> Self {
-        let desc = TextureDesc { layers, ..TextureDesc::target([resolution; 2], super::FORMAT) };
+    pub fn new(
+        gpu: &Gpu,
+        label: &str,
+        format: wgpu::TextureFormat,
+        resolution: u32,
+        layers: u32,
+    ) -> Self {
+        let desc = TextureDesc { layers, ..TextureDesc::target([resolution; 2], format) };
         Self { array: array_view(&gpu.texture(label, desc)) }
     }
 

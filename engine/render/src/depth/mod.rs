@@ -12,6 +12,7 @@ mod region;
 mod schedule;
 mod splits;
 mod steps;
+mod target;
 
 use rainshadow_gpu::{Binding, Gpu};
 
@@ -24,10 +25,9 @@ pub(crate) use projection::DepthProjection;
 pub(crate) use pyramid::{DepthPyramid, PYRAMID_CELL, PYRAMID_LEVELS};
 pub(crate) use receivers::Receivers;
 pub(crate) use steps::{DepthDraw, DepthMapDesc, DepthRecorder, DepthStep, DepthSteps, SwayZone};
+pub(crate) use target::{CASTER_BIAS_TEXELS, CasterTarget, can_pancake};
 
 pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-
-pub(crate) const CASTER_BIAS_TEXELS: u32 = 2;
 
 /// Depth is reversed, so the greater is the nearer.
 pub(crate) fn test(write: bool) -> wgpu::DepthStencilState {
@@ -37,18 +37,6 @@ pub(crate) fn test(write: bool) -> wgpu::DepthStencilState {
         depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
         stencil: Default::default(),
         bias: Default::default(),
-    }
-}
-
-/// The state with which casters are drawn: pushed back by their slope over a filter's reach.
-pub(crate) fn caster_test() -> wgpu::DepthStencilState {
-    wgpu::DepthStencilState {
-        bias: wgpu::DepthBiasState {
-            constant: -4,
-            slope_scale: -(CASTER_BIAS_TEXELS as f32),
-            clamp: 0.0,
-        },
-        ..test(true)
     }
 }
 

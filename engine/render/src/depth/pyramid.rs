@@ -13,6 +13,7 @@ pub(crate) const PYRAMID_CELL: u32 = 4;
 pub(crate) struct DepthPyramid {
     pipeline: ComputePipeline,
     layout: wgpu::BindGroupLayout,
+    occlusion_layout: wgpu::BindGroupLayout,
     cells: GrowableBuffer,
 }
 
@@ -23,6 +24,7 @@ impl DepthPyramid {
         Ok(Self {
             pipeline: gpu.compute_pipeline("depth/pyramid.wgsl", "reduce", &[Some(&layout)])?,
             layout,
+            occlusion_layout: Self::occlusion_layout(gpu),
             cells: GrowableBuffer::new(gpu, "depth pyramid", BufferUsages::STORAGE),
         })
     }
@@ -47,6 +49,6 @@ impl DepthPyramid {
         self.cells.reserve(gpu, cells * size_of::<f32>() as u64);
         let group = gpu.bind_cached(&self.layout, &[depth, &self.cells.buffer]);
         recorder.compute_pass("depth pyramid", &self.pipeline, &[&group], tiles);
-        gpu.bind_cached(&Self::occlusion_layout(gpu), &[view, &self.cells.buffer])
+        gpu.bind_cached(&self.occlusion_layout, &[view, &self.cells.buffer])
     }
 }

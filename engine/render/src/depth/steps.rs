@@ -7,6 +7,7 @@ use super::maps::DepthLayer;
 use super::projection::DepthProjection;
 use super::receivers::Receivers;
 use super::region::TexelRegion;
+use super::target::CasterTarget;
 use crate::error::Result;
 use crate::frame_data::{DepthMapKind, Mobility};
 
@@ -30,6 +31,10 @@ pub(crate) struct DepthMapDesc {
 impl DepthMapDesc {
     pub fn new(kind: DepthMapKind, projection: DepthProjection) -> Self {
         Self { kind, projection, start: 0.0, sway: None }
+    }
+
+    pub fn target(&self) -> CasterTarget {
+        CasterTarget::new(self.kind, self.projection.face.is_some())
     }
 }
 
@@ -133,7 +138,8 @@ impl DepthSteps {
 
 /// Records the steps of any view's frame.
 pub(crate) struct DepthRecorder {
-    erase: RenderPipeline,
+    /// For shadow maps, and for overhead ones.
+    erase: [RenderPipeline; 2],
     /// One for each draw of the busiest frame so far.
     projections: Vec<(wgpu::Buffer, wgpu::BindGroup)>,
 }
@@ -141,12 +147,17 @@ pub(crate) struct DepthRecorder {
 impl DepthRecorder {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let depth_compare = Some(wgpu::CompareFunction::Always);
-        let desc = RenderPipelineDesc {
-            fragment: None,
-            depth: Some(wgpu::DepthStencilState { depth_compare, ..super::test(true) }),
-            ..RenderPipelineDesc::new("depth/erase.wgsl", &[])
+        let erase = |target: CasterTarget| {
+            let format = target.format(gpu);
+            let desc = RenderPipelineDesc {
+                fragment: None,
+                depth: Some(wgpu::DepthStencilState { format, depth_compare, ..super::test(true) }),
+                ..RenderPipelineDesc::new("depth/erase.wgsl", &[])
+            };
+            gpu.render_pipeline(desc, &[])
         };
-        Ok(Self { erase: gpu.render_pipeline(desc, &[])?, projections: Vec::new() })
+        let erase = [erase(CasterTarget::Cascade)?, erase(CasterTarget::Overhead)?];
+        Ok(Self { erase, projections: Vec::new() })
     }
 
     /// Begins the frame's draw of this `number`, with its projection as group 0.
@@ -168,7 +179,8 @@ impl DepthRecorder {
         let load = if is_whole { wgpu::LoadOp::Clear(0.0) } else { wgpu::LoadOp::Load };
         let mut pass = draw.begin_pass(recorder, draw.name(), load);
         if draw.clear == DepthClear::Region {
-            pass.set_pipeline(&self.erase.get());
+            let is_overhead = draw.desc.target() == CasterTarget::Overhead;
+            pass.set_pipeline(&self.erase[usize::from(is_overhead)].get());
             pass.draw(0..3, 0..1);
         }
         pass.set_bind_group(0, group, &[]);

@@ -7,6 +7,7 @@ use rainshadow_core::geometry::Area;
 use rainshadow_gpu::{BufferWrites, Gpu, grown_capacity};
 use rainshadow_world::Plant;
 use rainshadow_world::views::foliage::{FoliageCell, FoliageView, PlacementQueue};
+use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
 use crate::pools::MemoryBlock;
@@ -32,11 +33,16 @@ pub(super) struct PlantBlock {
     pub bounds: [DVec3; 2],
 }
 
-#[derive(Default)]
-struct PlantCell {
-    blocks: Vec<PlantBlock>,
+/// A cell that has plants in the pool.
+pub(super) struct PlantedCell {
+    pub cell: FoliageCell,
     /// Around all the blocks.
-    bounds: [DVec3; 2],
+    pub bounds: [DVec3; 2],
+    pub blocks: Vec<PlantBlock>,
+}
+
+#[derive(Default)]
+struct CellState {
     /// Whether its blocks are, or when they arrive will be, up to date.
     is_fresh: bool,
     is_pending: bool,
@@ -49,7 +55,9 @@ struct PlantCell {
 }
 
 pub(super) struct PlantCells {
-    stored: BTreeMap<FoliageCell, PlantCell>,
+    stored: FxHashMap<FoliageCell, CellState>,
+    /// For each species, in the cells' order. Most cells are empty, and every pass walks these.
+    planted: Vec<Vec<PlantedCell>>,
     placement_queue: PlacementQueue,
     pending: usize,
     pub pool: wgpu::Buffer,
@@ -106,7 +114,8 @@ fn bounds_of(points: impl Iterator<Item = DVec3>) -> [DVec3; 2] {
 impl PlantCells {
     pub fn new(gpu: &Gpu, foliage: FoliageView<'_>) -> Self {
         Self {
-            stored: BTreeMap::new(),
+            stored: FxHashMap::default(),
+            planted: foliage.species().species.iter().map(|_| Vec::new()).collect(),
             placement_queue: PlacementQueue::default(),
             pending: 0,
             pool: pool(gpu, FIRST_BLOCKS),
@@ -157,7 +166,7 @@ impl PlantCells {
         }
         let old = std::mem::replace(&mut self.pool, pool(gpu, wanted));
         let mut kept =
-            Vec::from_iter(self.stored.values_mut().flat_map(|stored| &mut stored.blocks));
+            Vec::from_iter(self.planted.iter_mut().flatten().flat_map(|cell| &mut cell.blocks));
         kept.sort_by_key(|block| block.slot);
         let (mut encoder, mut next) = (gpu.device.create_command_encoder(&Default::default()), 0);
         for run in kept.chunk_by_mut(|a, b| a.slot + 1 == b.slot) {
@@ -184,13 +193,12 @@ impl PlantCells {
                 self.scanned_from = None;
                 continue;
             };
-            self.versions[cell.species] += u64::from(blocks.len() + stored.blocks.len() > 0);
             // An edit that came while it was being placed is still to take effect.
             let edited = if stored.is_fresh { stored.edited.take() } else { stored.edited };
             self.regrown.extend(edited.map(|area| (cell.species, area)));
-            stored.bounds = bounds_of(blocks.iter().flat_map(|block| block.bounds));
-            let old = std::mem::replace(&mut stored.blocks, blocks);
-            self.release(old);
+            let has_plants = !blocks.is_empty();
+            let had_plants = self.replace_blocks(cell, blocks);
+            self.versions[cell.species] += u64::from(has_plants || had_plants);
         }
         writes.send(gpu, &self.pool);
         has_any
@@ -200,11 +208,20 @@ impl PlantCells {
         std::mem::take(&mut self.regrown)
     }
 
-    fn release(&mut self, blocks: Vec<PlantBlock>) {
-        for block in blocks {
+    /// Frees those that the cell had, and returns whether there were any.
+    fn replace_blocks(&mut self, cell: FoliageCell, blocks: Vec<PlantBlock>) -> bool {
+        let planted = &mut self.planted[cell.species];
+        let found = planted.binary_search_by_key(&cell, |planted| planted.cell);
+        let (Ok(place) | Err(place)) = found;
+        for block in found.map(|place| planted.remove(place).blocks).unwrap_or_default() {
             self.plants -= u64::from(block.count);
             self.free.push(block.slot);
         }
+        if !blocks.is_empty() {
+            let bounds = bounds_of(blocks.iter().flat_map(|block| block.bounds));
+            planted.insert(place, PlantedCell { cell, bounds, blocks });
+        }
+        found.is_ok()
     }
 
     /// Asks for the nearest cells first, and returns whether all are there.
@@ -235,11 +252,12 @@ impl PlantCells {
                 self.pending += 1;
             }
         }
-        let unwanted = self.stored.extract_if(.., |_, stored| {
+        let unwanted = self.stored.extract_if(|_, stored| {
             stored.wanted_in + MAX_IDLE_FRAMES < self.frame && !stored.is_pending
         });
-        let unwanted = unwanted.flat_map(|(_, stored)| stored.blocks).collect();
-        self.release(unwanted);
+        for (cell, _) in Vec::from_iter(unwanted) {
+            self.replace_blocks(cell, Vec::new());
+        }
         is_complete
     }
 
@@ -309,20 +327,18 @@ impl PlantCells {
 
     /// Takes the blocks of the farthest cell, unless that is `requester` itself.
     fn evict_farthest(&mut self, requester: FoliageCell) {
-        let holders = self
-            .stored
-            .iter_mut()
-            .filter(|(cell, stored)| **cell == requester || !stored.blocks.is_empty());
-        let remoteness = |stored: &PlantCell| {
-            if stored.wanted_in + 1 < self.scanned_in { f64::MAX } else { stored.distance }
+        let holders = self.planted.iter().flatten().map(|planted| planted.cell).chain([requester]);
+        let remoteness = |cell| {
+            let stored = self.stored.get(&cell)?;
+            let is_wanted = stored.wanted_in + 1 >= self.scanned_in;
+            Some((cell, if is_wanted { stored.distance } else { f64::MAX }))
         };
-        if let Some((cell, stored)) =
-            holders.max_by(|a, b| remoteness(a.1).total_cmp(&remoteness(b.1)))
+        if let Some((cell, distance)) =
+            holders.filter_map(remoteness).max_by(|a, b| a.1.total_cmp(&b.1))
         {
-            stored.starved_at = Some(remoteness(stored));
+            self.stored.entry(cell).or_default().starved_at = Some(distance);
             self.versions[cell.species] += 1;
-            let blocks = std::mem::take(&mut stored.blocks);
-            self.release(blocks);
+            self.replace_blocks(cell, Vec::new());
         }
         if !std::mem::replace(&mut self.has_overflowed, true) {
             let most = MAX_BLOCKS as usize * BLOCK_PLANTS;
@@ -334,9 +350,10 @@ impl PlantCells {
 
     /// The pool, with each run of blocks that one species has.
     pub fn block(&self, name: impl Fn(usize) -> String) -> MemoryBlock {
-        let slots = self.stored.iter().flat_map(|(cell, stored)| {
-            stored.blocks.iter().map(|block| (u64::from(block.slot), cell.species))
-        });
+        let slots =
+            self.planted.iter().flatten().flat_map(|PlantedCell { cell, blocks, .. }| {
+                blocks.iter().map(|block| (u64::from(block.slot), cell.species))
+            });
         let slots = Vec::from_iter(BTreeMap::from_iter(slots));
         let runs = slots.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1).map(|run| {
             let (first, species) = run[0];
@@ -345,15 +362,7 @@ impl PlantCells {
         MemoryBlock { pool: "plants", bytes: self.pool.size(), ranges: runs.collect() }
     }
 
-    /// The cells of a species that have plants, each with the bounds of its blocks.
-    pub fn of(
-        &self,
-        species: usize,
-    ) -> impl Iterator<Item = (&FoliageCell, [DVec3; 2], &[PlantBlock])> {
-        let first = |species| FoliageCell { species, place: [i32::MIN; 2], side: 0 };
-        self.stored
-            .range(first(species)..first(species + 1))
-            .filter(|(_, stored)| !stored.blocks.is_empty())
-            .map(|(cell, stored)| (cell, stored.bounds, &stored.blocks[..]))
+    pub fn of(&self, species: usize) -> &[PlantedCell] {
+        &self.planted[species]
     }
 }

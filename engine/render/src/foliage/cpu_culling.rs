@@ -2,9 +2,8 @@
 
 use glam::{DVec3, Vec3Swizzles};
 use rainshadow_core::geometry::Frustum;
-use rainshadow_world::views::foliage::FoliageCell;
 
-use super::cells::{BLOCK_PLANTS, PlantBlock};
+use super::cells::{BLOCK_PLANTS, PlantBlock, PlantedCell};
 use super::gpu_culling::GpuPlantBlock;
 use super::grass::BladeDensity;
 
@@ -56,20 +55,22 @@ impl BlockCuller<'_> {
     }
 
     /// Adds the blocks that may be seen, and returns the most plants or blades that each level may draw.
-    pub fn list<'a>(
+    pub fn list(
         &self,
-        cells: impl Iterator<Item = (&'a FoliageCell, [DVec3; 2], &'a [PlantBlock])>,
+        cells: &[PlantedCell],
         batch: u32,
         listed: &mut Vec<GpuPlantBlock>,
     ) -> [u32; 4] {
-        let mut cells =
-            Vec::from_iter(cells.filter_map(|cell| Some((self.classify(cell.1)?, cell))));
+        let mut cells = Vec::from_iter(
+            cells.iter().filter_map(|cell| Some((self.classify(cell.bounds)?, cell))),
+        );
         // Near plants then tend to be drawn first, and hide the rest.
-        cells.sort_unstable_by_key(|(whole, (cell, ..))| (whole.nearest.to_bits(), cell.place));
+        cells
+            .sort_unstable_by_key(|(whole, planted)| (whole.nearest.to_bits(), planted.cell.place));
         let mut room = [0; 4];
-        for (whole, (cell, bounds, blocks)) in cells {
+        for (whole, PlantedCell { cell, bounds, blocks }) in cells {
             let (corner, side) = ((cell.area().min - self.camera.xz()).as_vec2(), cell.side as f32);
-            let shared = self.is_uniform(bounds, whole).then_some(whole);
+            let shared = self.is_uniform(*bounds, whole).then_some(whole);
             for &PlantBlock { slot, count, bounds } in blocks {
                 let Some(own) = shared.or_else(|| self.classify(bounds)) else { continue };
                 let each = self.blades.map_or(1, |blades| blades.room(own.nearest));

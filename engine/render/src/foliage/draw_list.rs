@@ -71,7 +71,7 @@ impl Foliage {
             if shadow.is_some_and(|shadow| !look.casts_shadow || size < 1.5 * shadow.texel) {
                 continue;
             }
-            if shadow.is_some_and(|shadow| shadow.is_canopy) && !has_crown(species) {
+            if shadow.is_some_and(|shadow| shadow.is_canopy()) && !has_crown(species) {
                 continue;
             }
             let is_moving = shadow.is_some_and(|shadow| shadow.mobility == Mobility::Moving);
@@ -160,7 +160,8 @@ impl Foliage {
     ) -> Result<()> {
         let (species, impostor) =
             (&self.species_set.species[index], self.species_lods[index].impostor);
-        let (is_depth, is_voxels) = (shadow.is_some(), shadow.is_some_and(|map| map.is_voxels));
+        let map = shadow.and_then(|shadow| shadow.map);
+        let is_voxels = shadow.is_some() && map.is_none();
         let is_grass = batch.blades.x > 0.0;
         let submeshes = self.models.submeshes(gpu, &species.model.both)?.to_vec();
         batch.submeshes = submeshes.len() as u32 / 2;
@@ -193,7 +194,7 @@ impl Foliage {
                 add(key, PlantGeometry::Blades, vertices, &mut list.meshes)?;
             } else if let (Some(ImpostorSize { side, .. }), 2..) = (impostor, level) {
                 let group = self.impostors[&impostor_key(species, side)].group.clone();
-                let key = PlantPipelineKey::of_impostor(is_depth, level == 2);
+                let key = PlantPipelineKey::of_impostor(map, level == 2);
                 add(key, PlantGeometry::Impostor(group), 4, &mut list.impostors)?;
             } else {
                 let all = submeshes.iter().zip(&species.model.both.data().submeshes);
@@ -202,7 +203,7 @@ impl Foliage {
                     let key = if is_voxels {
                         PlantPipelineKey::of_voxels()
                     } else {
-                        PlantPipelineKey::of_mesh(is_depth, &source.material, impostor.is_some())
+                        PlantPipelineKey::of_mesh(map, &source.material, impostor.is_some())
                     };
                     add(key, PlantGeometry::Mesh(submesh.clone()), 0, &mut list.meshes)?;
                 }

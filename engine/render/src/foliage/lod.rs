@@ -88,7 +88,7 @@ impl SpeciesLod {
         // A shadow flattens with the impostor that it falls on.
         let relief = if self.has_relief { RELIEF_REACH } else { 0.0 };
         match (impostor, shadow, self.blades(species, viewpoint)) {
-            (Some(_), Some(ShadowTarget { is_canopy: true, .. }), _) => [0.0; 3],
+            (Some(_), Some(shadow), _) if shadow.is_canopy() => [0.0; 3],
             (Some(start), Some(ShadowTarget { is_near: false, .. }), _) => {
                 [0.0, 0.0, relief * start]
             }

@@ -26,7 +26,7 @@ use rainshadow_world::views::foliage::{FoliageView, Species, SpeciesSet};
 use rainshadow_world::views::terrain::Heightfield;
 use rustc_hash::FxHasher;
 
-use crate::depth::{DepthPyramid, SwayZone};
+use crate::depth::{CasterTarget, DepthPyramid, SwayZone};
 use crate::error::Result;
 use crate::frame_data::{
     CasterBox, CasterLog, DepthMapKind, Environment, Mobility, Roles, Viewpoint,
@@ -60,13 +60,18 @@ pub(crate) struct ShadowTarget {
     pub texel: f64,
     /// Whether it is the first cascade, which takes meshes.
     pub is_near: bool,
-    /// Whether it is no map, but the voxels of indirect light. They take meshes too.
-    pub is_voxels: bool,
-    /// Whether it is for shelter from rain, and takes only crowns.
-    pub is_canopy: bool,
+    /// `None` for the voxels of indirect light, which take meshes too.
+    pub map: Option<CasterTarget>,
     pub sway: Option<SwayZone>,
     /// Whether it takes the plants that sway, or the rest.
     pub mobility: Mobility,
+}
+
+impl ShadowTarget {
+    /// Whether it is for shelter from rain, and takes only crowns.
+    fn is_canopy(&self) -> bool {
+        self.map == Some(CasterTarget::Overhead)
+    }
 }
 
 pub(crate) struct FoliageInputs<'a> {
@@ -185,19 +190,17 @@ impl Foliage {
         }
         for (species, lod) in self.species_set.species.iter().zip(&self.species_lods) {
             let fades = lod.impostor.is_some();
-            let passes = [
-                (!species.look.is_grass).then_some(false),
-                species.look.casts_shadow.then_some(true),
-            ];
+            let maps = CasterTarget::ALL.into_iter().filter(|_| species.look.casts_shadow);
+            let passes = maps.map(Some).chain((!species.look.is_grass).then_some(None));
             if species.look.is_grass {
                 self.pipelines.prepare(gpu, self.models.layout(), PlantPipelineKey::of_grass())?;
             }
-            for is_depth in passes.into_iter().flatten() {
+            for map in passes {
                 let submeshes = species.model.both.data().submeshes.iter();
                 let meshes = submeshes
-                    .map(|submesh| PlantPipelineKey::of_mesh(is_depth, &submesh.material, fades));
+                    .map(|submesh| PlantPipelineKey::of_mesh(map, &submesh.material, fades));
                 let impostors = [false, lod.has_relief]
-                    .map(|has_relief| PlantPipelineKey::of_impostor(is_depth, has_relief));
+                    .map(|has_relief| PlantPipelineKey::of_impostor(map, has_relief));
                 for key in meshes.chain(impostors.into_iter().filter(|_| fades)) {
                     self.pipelines.prepare(gpu, self.models.layout(), key)?;
                 }
@@ -313,11 +316,10 @@ impl Foliage {
         let all = self.species_set.species.iter().enumerate();
         let swaying =
             all.filter(|(_, species)| species.look.casts_shadow && species.look.sway > 0.0);
-        let cells = swaying
-            .flat_map(|(index, _)| self.cells.of(index))
-            .filter(|(_, bounds, _)| is_near(*bounds));
+        let cells =
+            swaying.flat_map(|(index, _)| self.cells.of(index)).filter(|cell| is_near(cell.bounds));
         cells
-            .flat_map(|(.., blocks)| blocks)
+            .flat_map(|cell| &cell.blocks)
             .any(|block| is_near(block.bounds))
             .then_some(self.sway_radius)
     }

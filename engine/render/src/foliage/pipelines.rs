@@ -9,6 +9,7 @@ use wgpu::ShaderStages;
 
 use super::impostor;
 use super::strips::STRIP_LAYOUT;
+use crate::depth::CasterTarget;
 use crate::error::Result;
 use crate::mesh::VERTEX_LAYOUT;
 use crate::pass::{view_layout, voxeliser_layout, voxeliser_pipeline};
@@ -32,7 +33,8 @@ pub(super) const PLANT_BINDINGS: [Binding; 5] =
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct PlantPipelineKey {
-    pub is_depth: bool,
+    /// The depth map that it draws into, in place of the G-buffer.
+    pub map: Option<CasterTarget>,
     pub is_impostor: bool,
     pub has_relief: bool,
     pub is_grass: bool,
@@ -44,8 +46,8 @@ pub(super) struct PlantPipelineKey {
 }
 
 impl PlantPipelineKey {
-    pub fn of_impostor(is_depth: bool, has_relief: bool) -> Self {
-        Self { is_depth, is_impostor: true, has_relief, ..Self::default() }
+    pub fn of_impostor(map: Option<CasterTarget>, has_relief: bool) -> Self {
+        Self { map, is_impostor: true, has_relief, ..Self::default() }
     }
 
     pub fn of_grass() -> Self {
@@ -57,13 +59,13 @@ impl PlantPipelineKey {
     }
 
     /// `fades` says whether the species has an impostor to be dithered into.
-    pub fn of_mesh(is_depth: bool, material: &PbrMaterial, fades: bool) -> Self {
+    pub fn of_mesh(map: Option<CasterTarget>, material: &PbrMaterial, fades: bool) -> Self {
         let other_maps = [&material.metal_rough_map, &material.normal_map, &material.occlusion_map];
         Self {
-            is_depth,
+            map,
             is_leaf: is_leaf(material.alpha, material.is_double_sided),
-            discards: material.alpha != AlphaMode::Opaque || fades && !is_depth,
-            has_maps: !is_depth && other_maps.iter().any(|map| map.is_some()),
+            discards: material.alpha != AlphaMode::Opaque || fades && map.is_none(),
+            has_maps: map.is_none() && other_maps.iter().any(|other| other.is_some()),
             ..Self::default()
         }
     }
@@ -94,10 +96,11 @@ impl PlantPipelines {
                 [Some(&voxeliser_layout(gpu)), Some(material), None, Some(&plant_layout(gpu))];
             return Ok(entry.insert(gpu.render_pipeline(desc, &groups)?));
         }
-        let (first, formats, test) = if key.is_depth {
-            (depth::layout(gpu), &[][..], depth::caster_test())
+        let is_depth = key.map.is_some();
+        let (first, formats) = if is_depth {
+            (depth::layout(gpu), &[][..])
         } else {
-            (view_layout(gpu), &gbuffer::FORMATS[..], depth::test(true))
+            (view_layout(gpu), &gbuffer::FORMATS[..])
         };
         let strips = |file| RenderPipelineDesc {
             buffers: vec![STRIP_LAYOUT],
@@ -113,17 +116,21 @@ impl PlantPipelines {
                 ..RenderPipelineDesc::new("foliage/mesh.wgsl", formats)
             };
             desc.primitive.cull_mode = (!key.is_leaf).then_some(wgpu::Face::Back);
-            desc.fragment = desc.fragment.filter(|_| key.discards || !key.is_depth);
+            desc.fragment = desc.fragment.filter(|_| key.discards || !is_depth);
             (desc, Some(material.clone()))
         };
         let defines = [
-            ("DEPTH", key.is_depth),
+            ("DEPTH", is_depth),
             ("LEAF", key.is_leaf),
             ("DISCARD", key.discards),
             ("MAPS", key.has_maps),
             ("RELIEF", key.has_relief),
         ];
-        let desc = RenderPipelineDesc { depth: Some(test), ..desc }.defining(&defines);
+        let desc = match key.map {
+            Some(target) => target.adapt(gpu, desc),
+            None => RenderPipelineDesc { depth: Some(depth::test(true)), ..desc },
+        };
+        let desc = desc.defining(&defines);
         Ok(entry.insert(gpu.render_pipeline(
             desc,
             &[Some(&first), second.as_ref(), None, Some(&plant_layout(gpu))],

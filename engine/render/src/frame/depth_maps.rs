@@ -12,7 +12,7 @@ use super::context::{FrameContext, FrameInputs};
 use super::lamps::{LampInputs, update_lamps};
 use super::streaming::StreamedCells;
 use super::visibility::CasterLists;
-use crate::depth::{DepthRecorder, DepthStep, DepthSteps, ShadowInputs};
+use crate::depth::{DepthRecorder, DepthStep, DepthSteps, ShadowInputs, can_pancake};
 use crate::foliage::{Foliage, PlantDrawList};
 use crate::frame_data::{Casters, DepthMapKind, FrameKey, FrameMotion, Mobility, Renderables};
 use crate::host::{Frame, PassPoint};
@@ -75,6 +75,7 @@ impl FrameContext<'_> {
             sway_radius: foliage.and_then(|foliage| foliage.sway_radius(camera)),
             host_casters: view.host_casters,
             ground_height,
+            can_pancake: can_pancake(gpu),
         };
         view.shadows.update(gpu, &sun, &mut steps);
         let lamps = LampInputs {
@@ -140,7 +141,11 @@ impl FrameContext<'_> {
             let mut pass = self.shared.depth.begin(gpu, recorder, (number, draw), camera);
             pass.set_bind_group(3, &terrain.material.group, &[]);
             patches.iter().for_each(|patches| {
-                _ = terrain.mesh.draw(&mut pass, patches, terrain.pipelines.depth())
+                _ = terrain.mesh.draw(
+                    &mut pass,
+                    patches,
+                    terrain.pipelines.depth(draw.desc.target()),
+                )
             });
             objects.draw(&mut pass, casters);
             foliage

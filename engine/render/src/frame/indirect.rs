@@ -72,8 +72,7 @@ impl FrameContext<'_> {
         let target = ShadowTarget {
             texel: region.spacing(),
             is_near: true,
-            is_voxels: true,
-            is_canopy: false,
+            map: None,
             sway: None,
             mobility: Mobility::Still,
         };

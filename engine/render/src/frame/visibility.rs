@@ -110,13 +110,13 @@ impl FrameContext<'_> {
         let target = ShadowTarget {
             texel: desc.projection.texel,
             is_near: desc.start == 0.0 && !viewpoint.is_orthographic,
-            is_voxels: false,
-            is_canopy: desc.kind == DepthMapKind::Canopy,
+            map: Some(desc.target()),
             sway: desc.sway,
             mobility: *mobility,
         };
-        let foliage =
-            foliage.as_mut().filter(|_| desc.kind == DepthMapKind::Shadow || target.is_canopy);
+        let foliage = foliage
+            .as_mut()
+            .filter(|_| matches!(desc.kind, DepthMapKind::Shadow | DepthMapKind::Canopy));
         let plants =
             foliage.map(|foliage| foliage.select(gpu, viewpoint, clip_from_relative, Some(target)));
         let mut plants = plants.transpose()?.unwrap_or_default();

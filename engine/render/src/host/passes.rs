@@ -3,7 +3,7 @@
 use rainshadow_gpu::{Gpu, Recorder, colour_target};
 use wgpu::{BindGroup, BindGroupLayout, ColorTargetState, RenderPass, TextureView};
 
-use crate::depth::{self, DepthDraw};
+use crate::depth::{self, CasterTarget, DepthDraw};
 use crate::gbuffer::{self, GBuffer, GBufferTextures};
 use crate::pass::{HDR_FORMAT, PREMULTIPLIED, view_layout};
 
@@ -55,7 +55,7 @@ impl PassLayout {
             PassPoint::Shadows => Self {
                 bind_group_layouts: vec![view_layout(gpu)],
                 targets: Vec::new(),
-                depth: depth::caster_test(),
+                depth: CasterTarget::Cascade.test(gpu),
             },
         }
     }

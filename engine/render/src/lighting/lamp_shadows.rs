@@ -8,7 +8,9 @@ use rainshadow_world::Settings;
 use rainshadow_world::views::objects::PunctualLight;
 
 use super::punctual::{Lamp, LampShadow};
-use crate::depth::{CubeFace, DepthCache, DepthMapDesc, DepthMaps, DepthProjection, DepthSteps};
+use crate::depth::{
+    CasterTarget, CubeFace, DepthCache, DepthMapDesc, DepthMaps, DepthProjection, DepthSteps,
+};
 use crate::frame_data::{Casters, DepthMapKind, Viewpoint};
 
 /// While the picture changes, so many cubes a frame follow their lamps, or take in what has streamed.
@@ -107,7 +109,13 @@ impl LampShadows {
 }
 
 fn create(gpu: &Gpu, count: usize, resolution: u32) -> (DepthMaps, Vec<Cube>) {
-    let maps = DepthMaps::new(gpu, "lamp shadows", resolution, 6 * count as u32);
+    let maps = DepthMaps::new(
+        gpu,
+        "lamp shadows",
+        CasterTarget::Lamp.format(gpu),
+        resolution,
+        6 * count as u32,
+    );
     let cube = |cube: usize| {
         let cache = |face: usize| DepthCache::new(maps.layer((6 * cube + face) as u32), None);
         Cube { faces: std::array::from_fn(cache), key: None, waited: 0 }

@@ -61,10 +61,15 @@ impl GpuSubmesh {
         first + indices.start..first + indices.end
     }
 
-    /// As group 1, the index buffer and the first vertex buffer; and the third, if it is skinned.
+    /// Its material as group 1, and its geometry.
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
-        let [indices, vertices] = [&self.indices, &self.vertices].map(Allocation::location);
         pass.set_bind_group(1, &self.group, &[]);
+        self.bind_geometry(pass);
+    }
+
+    /// As the index buffer and the first vertex buffer; and the third, if it is skinned.
+    pub fn bind_geometry(&self, pass: &mut wgpu::RenderPass<'_>) {
+        let [indices, vertices] = [&self.indices, &self.vertices].map(Allocation::location);
         // Mesa 22 ignores an index buffer's offset in indirect draws.
         pass.set_index_buffer(indices.buffer.slice(..), self.index_format);
         pass.set_vertex_buffer(0, vertices.buffer.slice(vertices.range));

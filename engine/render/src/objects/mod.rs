@@ -327,18 +327,29 @@ impl ObjectRenderer {
 
     /// It binds group 1, and the view with the instances; the caller binds the rest.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, list: &ObjectDrawList) {
-        for ObjectDraw { key, submesh, source, call } in &list.0 {
-            pass.set_pipeline(&self.pipelines.get(*key));
+        let mut last: Option<&ObjectDraw> = None;
+        for draw @ ObjectDraw { key, submesh, source, call } in &list.0 {
+            let last = last.replace(draw);
+            if last.is_none_or(|last| last.key != *key) {
+                pass.set_pipeline(&self.pipelines.get(*key));
+            }
             let group = match *source {
                 InstanceSource::Table => self.groups[0].as_ref(),
                 InstanceSource::Streamed => self.groups[1].as_ref(),
                 InstanceSource::Characters { morphs } => self.characters.group(morphs),
             };
             pass.set_bind_group(key.pass.instance_group(), group, &[]);
-            submesh.bind(pass);
+            // An opaque caster reads no material, so any that is bound will do.
+            if last.is_some() && matches!(key.pass, ObjectPassKind::Depth(_)) && !key.has_alpha {
+                submesh.bind_geometry(pass);
+            } else {
+                submesh.bind(pass);
+            }
             match (call, &self.on_gpu) {
                 (DrawCall::Direct { indices, listed }, _) => {
-                    pass.set_vertex_buffer(1, self.list_buffer.buffer.slice(..));
+                    if !last.is_some_and(|last| matches!(last.call, DrawCall::Direct { .. })) {
+                        pass.set_vertex_buffer(1, self.list_buffer.buffer.slice(..));
+                    }
                     pass.draw_indexed(submesh.bound_indices(indices), 0, listed.clone());
                 }
                 (DrawCall::Indirect(call), Some((_, culling))) => {

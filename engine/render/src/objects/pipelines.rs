@@ -8,8 +8,8 @@ use wgpu::BindGroupLayout;
 use super::characters;
 use super::instance::LIST_LAYOUT;
 use crate::depth;
+use crate::depth::CasterTarget;
 use crate::error::Result;
-use crate::frame_data::DepthMapKind;
 use crate::gbuffer;
 use crate::mesh::{PROXY_LAYOUT, SKIN_LAYOUT, VERTEX_LAYOUT};
 use crate::pass::{
@@ -20,26 +20,16 @@ use crate::virtual_texture::PageTable;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum ObjectPassKind {
-    GBuffer {
-        blends_into_ground: bool,
-        fades: bool,
-    },
-    /// For a shadow map it is pushed back by its slope.
-    Depth {
-        is_shadow: bool,
-    },
+    GBuffer { blends_into_ground: bool, fades: bool },
+    Depth(CasterTarget),
     Forward,
     Voxels,
 }
 
 impl ObjectPassKind {
-    pub fn of_map(kind: DepthMapKind) -> Self {
-        Self::Depth { is_shadow: kind == DepthMapKind::Shadow }
-    }
-
     /// Where it binds the view with the instances. A depth map has its projection in group 0.
     pub fn instance_group(self) -> u32 {
-        if matches!(self, Self::Depth { .. } | Self::Voxels) { 2 } else { 0 }
+        if matches!(self, Self::Depth(_) | Self::Voxels) { 2 } else { 0 }
     }
 }
 
@@ -69,7 +59,7 @@ impl ObjectPipelineKey {
         };
         match self.pass {
             ObjectPassKind::GBuffer { .. } => self,
-            ObjectPassKind::Depth { .. } => {
+            ObjectPassKind::Depth(_) => {
                 Self { geometry, is_double_sided: true, is_mirrored: false, ..self }
             }
             ObjectPassKind::Forward => Self { geometry, has_alpha: false, ..self },
@@ -136,7 +126,7 @@ impl ObjectPipelines {
         use ObjectPassKind::{Depth, Forward, GBuffer};
         let both = [false, true];
         let surfaces = |blends_into_ground| both.map(|fades| GBuffer { blends_into_ground, fades });
-        let of_proxies = [surfaces(false), both.map(|is_shadow| Depth { is_shadow })].concat();
+        let of_proxies = [&surfaces(false)[..], &CasterTarget::ALL.map(Depth)].concat();
         for pass in &of_proxies {
             self.prepare(gpu, ObjectPipelineKey::of_proxy(*pass))?;
         }
@@ -175,7 +165,7 @@ impl ObjectPipelines {
         let primitive = wgpu::PrimitiveState {
             front_face: if key.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
             // A one-sided roof still keeps the sun off.
-            cull_mode: (!key.is_double_sided && !matches!(key.pass, ObjectPassKind::Depth { .. }))
+            cull_mode: (!key.is_double_sided && !matches!(key.pass, ObjectPassKind::Depth(_)))
                 .then_some(wgpu::Face::Back),
             ..Default::default()
         };
@@ -206,16 +196,14 @@ impl ObjectPipelines {
                     .defining(&wanted);
                 gpu.render_pipeline(desc, &[Some(view), material, pages.as_ref(), Some(terrain)])
             }
-            ObjectPassKind::Depth { is_shadow } => {
-                let test = if is_shadow { depth::caster_test() } else { depth::test(true) };
-                let desc = RenderPipelineDesc {
-                    fragment: key.has_alpha.then_some("fragment"),
-                    ..desc(
-                        if is_skinned { "characters/depth.wgsl" } else { "objects/depth.wgsl" },
-                        &[],
-                        test,
-                    )
-                };
+            ObjectPassKind::Depth(target) => {
+                let file = if is_skinned { "characters/depth.wgsl" } else { "objects/depth.wgsl" };
+                let mut desc = desc(file, &[], depth::test(true));
+                desc.fragment = desc.fragment.filter(|_| key.has_alpha);
+                // A roof's or a hull's height must be exact, so it takes no bias.
+                if target != CasterTarget::Overhead {
+                    desc = target.adapt(gpu, desc);
+                }
                 let desc = desc.defining(&[("PROXY", is_proxy), ("DEPTH_PASS", is_skinned)]);
                 gpu.render_pipeline(desc, &[Some(&depth::layout(gpu)), material, Some(view)])
             }

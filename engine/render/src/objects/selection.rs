@@ -17,7 +17,7 @@ use super::gpu_culling::ObjectCulling;
 use super::instance::{GpuInstance, InstanceSource};
 use super::pipelines::{Geometry, ObjectPassKind, ObjectPipelineKey};
 use super::table::ObjectTable;
-use crate::depth::Receivers;
+use crate::depth::{CasterTarget, Receivers};
 use crate::error::Result;
 use crate::frame_data::{DepthMapKind, NO_DITHER, Renderable, Renderables, Roles, Viewpoint};
 use crate::mesh::{GpuSubmesh, ModelCache};
@@ -55,7 +55,7 @@ pub(super) struct Selection<'a> {
 
 /// The lists that a submesh goes into, each with its pipeline.
 fn routes(
-    map: Option<DepthMapKind>,
+    map: Option<CasterTarget>,
     variant: ObjectVariant,
     submesh: &GpuSubmesh,
 ) -> impl Iterator<Item = (usize, ObjectPipelineKey)> {
@@ -72,7 +72,7 @@ fn routes(
         is_mirrored,
     };
     let first = match map {
-        Some(kind) => (OPAQUE, key(ObjectPassKind::of_map(kind))),
+        Some(target) => (OPAQUE, key(ObjectPassKind::Depth(target))),
         None if submesh.alpha == AlphaMode::Blend => (BLENDED, key(ObjectPassKind::Forward)),
         None => (OPAQUE, key(ObjectPassKind::GBuffer { blends_into_ground, fades })),
     };
@@ -93,6 +93,10 @@ impl<'a> Selection<'a> {
             items: Default::default(),
             lists: Default::default(),
         }
+    }
+
+    fn target(&self) -> Option<CasterTarget> {
+        self.map.map(|kind| CasterTarget::new(kind, self.lamp.is_some()))
     }
 
     /// Adds the table's objects that have a `role`: large batches for the GPU to cull, and the rest one by one.
@@ -117,7 +121,7 @@ impl<'a> Selection<'a> {
             let is_taken = self.may_use_gpu
                 && !(self.lamp.is_some() && glows())
                 && culling.add_batch(numbered, least_error as f32, |submesh, call| {
-                    for (list, key) in routes(self.map, *variant, submesh) {
+                    for (list, key) in routes(self.target(), *variant, submesh) {
                         let (submesh, source, call) =
                             (submesh.clone(), InstanceSource::Table, DrawCall::Indirect(call));
                         self.lists[list].0.push(ObjectDraw { key, submesh, source, call });
@@ -211,7 +215,7 @@ impl<'a> Selection<'a> {
             if !indices.is_empty() {
                 self.items[OPAQUE].push(DrawItem {
                     key: ObjectPipelineKey::of_proxy(
-                        self.map.map_or(surface, ObjectPassKind::of_map),
+                        self.target().map_or(surface, ObjectPassKind::Depth),
                     ),
                     submesh: models.proxy(proxy).clone(),
                     indices,
@@ -236,7 +240,7 @@ impl<'a> Selection<'a> {
         for submesh in submeshes {
             let source = InstanceSource::Characters { morphs: morphs.next().unwrap_or(0) };
             let indices = &submesh.lods[level].indices;
-            for (list, key) in routes(self.map, variant, submesh) {
+            for (list, key) in routes(self.target(), variant, submesh) {
                 if list == BLENDED {
                     self.items[list].extend(instances.iter().map(|&instance| {
                         let centre = all[instance as usize]
@@ -277,7 +281,7 @@ impl<'a> Selection<'a> {
                 .iter()
                 .rposition(|lod| f64::from(lod.error) <= allowed_error)
                 .unwrap_or(0);
-            for (list, key) in routes(self.map, variant, submesh) {
+            for (list, key) in routes(self.target(), variant, submesh) {
                 let depth = if list == BLENDED { depth_of(submesh.centre) } else { f64::INFINITY };
                 let (indices, submesh) = (submesh.lods[lod].indices.clone(), submesh.clone());
                 self.items[list].push(DrawItem { key, submesh, indices, source, instance, depth });

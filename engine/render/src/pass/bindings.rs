@@ -39,7 +39,7 @@ pub(crate) fn terrain_material_layout(gpu: &Gpu) -> BindGroupLayout {
         Sampler,
         Sampler,
     ];
-    gpu.layout("ground", ShaderStages::FRAGMENT, &bindings)
+    gpu.layout("ground", ShaderStages::VERTEX_FRAGMENT, &bindings)
 }
 
 /// Group 3 of whatever imports `lighting/shade.wgsl`.

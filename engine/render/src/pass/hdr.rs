@@ -35,6 +35,13 @@ impl HdrTarget {
         self.scratch.get_or_insert_with(|| create(gpu, self.size)).clone()
     }
 
+    /// Hands over the second texture, and takes `spent` in its place.
+    pub fn trade_scratch(&mut self, gpu: &Gpu, spent: TextureView) -> TextureView {
+        let scratch = self.scratch(gpu);
+        self.scratch = Some(spent);
+        scratch
+    }
+
     /// Ping-pongs the two, for a pass that writes every pixel. Returns the picture so far.
     pub fn flip(&mut self, gpu: &Gpu) -> TextureView {
         let next = self.scratch(gpu);

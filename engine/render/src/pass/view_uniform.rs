@@ -6,7 +6,7 @@ use rainshadow_world::Settings;
 use rainshadow_world::views::terrain::TerrainView;
 
 use crate::depth::DepthProjection;
-use crate::frame_data::{Environment, TemporalFrame, Viewpoint};
+use crate::frame_data::{Environment, TemporalFrame, TemporalPhase, Viewpoint};
 
 gpu_struct! {
     pub(crate) struct ViewUniform = "View" in "common/view.wgsl" {
@@ -33,6 +33,8 @@ gpu_struct! {
         has_froxels: u32,
         has_clouds: u32,
         pub upscaling: f32,
+        is_live: u32,
+        _padding: [u32; 3],
     }
 }
 
@@ -94,6 +96,7 @@ impl ViewUniform {
                 as f32,
             jitter: temporal.jitter,
             noise_frame: temporal.noise_frame,
+            is_live: (temporal.phase == TemporalPhase::Live).into(),
             pre_exposure: environment.pre_exposure() as f32,
             darkness: environment.darkness(),
             ..Self::default()

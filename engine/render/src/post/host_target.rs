@@ -58,7 +58,7 @@ impl HostTargetPass {
         own: &[&dyn Bindable],
     ) -> Result<()> {
         let (gpu, name) = (encoder.gpu, self.desc.name);
-        let own = gpu.bind(&self.layouts[3], own);
+        let own = gpu.bind_cached(&self.layouts[3], own);
         let groups = [&encoder.view_group, &encoder.gbuffer_group, &encoder.sky_group, &own];
         encoder.recorder.fullscreen_pass(name, target, self.pipeline(gpu, variant)?, &groups);
         Ok(())

@@ -6,7 +6,7 @@ use wgpu::TextureView;
 
 use crate::error::Result;
 use crate::frame_data::{TemporalFrame, TemporalPhase};
-use crate::pass::{HDR_FORMAT, PassEncoder, ScreenPassDesc};
+use crate::pass::{HDR_FORMAT, HdrTarget, PassEncoder, ScreenPassDesc};
 
 pub(super) const RESOLVE: ScreenPassDesc = ScreenPassDesc {
     entry: "resolve",
@@ -25,7 +25,6 @@ const HISTORY_FRAMES: u32 = 10;
 #[derive(Clone, Copy)]
 pub(crate) struct TaaInputs<'a> {
     pub temporal: &'a TemporalFrame,
-    pub lit: &'a TextureView,
     /// Lightning would linger in a long history.
     pub is_flashing: bool,
 }
@@ -41,52 +40,71 @@ impl TaaInputs<'_> {
     }
 }
 
-/// The history, and a spare. Each is viewed as a texture and as an array.
-pub(super) type Histories = [[TextureView; 2]; 2];
-
 pub(super) fn history_target(gpu: &Gpu, size: [u32; 2]) -> TextureView {
     gpu.texture_view("history", TextureDesc::target(size, HDR_FORMAT))
 }
 
-pub(super) fn histories(gpu: &Gpu, size: [u32; 2]) -> Histories {
-    [(); 2]
-        .map(|()| history_target(gpu, size))
-        .map(|view| [view.clone(), array_view(view.texture())])
+/// A live frame resolves into the lit picture's scratch, and leaves the old history in its place. So three
+/// textures do for four.
+pub(crate) struct Taa {
+    history: TextureView,
+    /// The samples of a still, while they are being gathered.
+    mean: Option<TextureView>,
+    /// Each of those three, viewed as an array.
+    arrays: Vec<TextureView>,
 }
-
-pub(crate) struct Taa(Histories);
 
 impl Taa {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
-        Self(histories(gpu, size))
+        Self { history: history_target(gpu, size), mean: None, arrays: Vec::new() }
     }
 
     /// Returns the picture to show. While a still is being accumulated, that stays the last live one.
     pub fn draw(
         &mut self,
         encoder: &mut PassEncoder<'_>,
+        lit: &mut HdrTarget,
         inputs: TaaInputs<'_>,
     ) -> Result<&TextureView> {
-        let (TaaInputs { temporal, lit, .. }, frames) = (inputs, inputs.frames());
-        let ([[history, history_array], [spare, _]], none) = (&self.0, &encoder.gpu.blank_array);
+        let (gpu, temporal) = (encoder.gpu, inputs.temporal);
         match temporal.phase {
             TemporalPhase::Cut | TemporalPhase::Live => {
-                encoder.draw_numbered(&RESOLVE, &[spare], &[lit, history_array], frames)?;
-                self.0.swap(0, 1);
+                self.mean.take().inspect(|mean| gpu.bind_group_cache().forget(mean));
+                let old = self.history_array();
+                self.history = lit.trade_scratch(gpu, self.history.clone());
+                encoder.draw_numbered(
+                    &RESOLVE,
+                    &[&self.history],
+                    &[&lit.view, &old],
+                    inputs.frames(),
+                )?;
             }
             TemporalPhase::Accumulating { index, .. } => {
-                encoder.draw_numbered(&ACCUMULATE, &[spare], &[lit, none], index + 1)?;
+                let size = [lit.view.texture().width(), lit.view.texture().height()];
+                let (mean, none) = (
+                    &*self.mean.get_or_insert_with(|| history_target(gpu, size)),
+                    &gpu.blank_array,
+                );
+                encoder.draw_numbered(&ACCUMULATE, &[mean], &[&lit.view, none], index + 1)?;
                 if temporal.is_settled() {
+                    let history = &[&self.history];
                     encoder.draw_numbered(
                         &RESOLVE_STILL,
-                        &[history],
-                        &[spare, none],
+                        history,
+                        &[mean, none],
                         HISTORY_FRAMES,
                     )?;
                 }
             }
             TemporalPhase::Converged => {}
         }
-        Ok(&self.0[0][0])
+        Ok(&self.history)
+    }
+
+    /// The views are kept, as new ones would need new bind groups.
+    fn history_array(&mut self) -> TextureView {
+        let texture = self.history.texture();
+        let known = self.arrays.iter().find(|array| array.texture() == texture).cloned();
+        known.unwrap_or_else(|| self.arrays.push_mut(array_view(texture)).clone())
     }
 }

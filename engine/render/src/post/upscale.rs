@@ -3,10 +3,10 @@
 //! The passes after it go on at the drawn size, on a shrunken copy of the history. Whatever they change there,
 //! such as rain and smoke, is laid over the large picture at the end.
 
-use rainshadow_gpu::{Binding, Gpu};
+use rainshadow_gpu::{Binding, Gpu, array_view};
 use wgpu::{BlendComponent, BlendFactor, BlendState, TextureView};
 
-use super::taa::{Histories, RESOLVE, TaaInputs, histories, history_target};
+use super::taa::{RESOLVE, TaaInputs, history_target};
 use crate::error::Result;
 use crate::frame_data::TemporalPhase;
 use crate::pass::{PassEncoder, ScreenPassDesc};
@@ -30,7 +30,8 @@ pub(super) const PASSES: [ScreenPassDesc; 6] =
     [UPSCALE, FIRST_SAMPLE, NEXT_SAMPLE, UPSCALE_STILL, SHRINK, OVERLAY];
 
 pub(crate) struct Upscaler {
-    histories: Histories,
+    /// The history, and a spare. Each is viewed as a texture and as an array.
+    histories: [[TextureView; 2]; 2],
     shrunken: TextureView,
     /// Made when something is first laid over the history.
     overlaid: Option<TextureView>,
@@ -39,7 +40,9 @@ pub(crate) struct Upscaler {
 impl Upscaler {
     pub fn new(gpu: &Gpu, drawn: [u32; 2], shown: [u32; 2]) -> Self {
         Self {
-            histories: histories(gpu, shown),
+            histories: [(); 2]
+                .map(|()| history_target(gpu, shown))
+                .map(|view| [view.clone(), array_view(view.texture())]),
             shrunken: history_target(gpu, drawn),
             overlaid: None,
         }
@@ -49,9 +52,10 @@ impl Upscaler {
     pub fn draw(
         &mut self,
         encoder: &mut PassEncoder<'_>,
+        lit: &TextureView,
         inputs: TaaInputs<'_>,
     ) -> Result<&TextureView> {
-        let (TaaInputs { temporal, lit, .. }, frames) = (inputs, inputs.frames());
+        let (temporal, frames) = (inputs.temporal, inputs.frames());
         let [[history, history_array], [spare, spare_array]] = &self.histories;
         match temporal.phase {
             TemporalPhase::Cut | TemporalPhase::Live => {

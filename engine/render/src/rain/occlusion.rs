@@ -3,7 +3,9 @@
 use glam::{DVec3, Vec3Swizzles};
 use rainshadow_gpu::Gpu;
 
-use crate::depth::{DepthCache, DepthMapDesc, DepthMaps, DepthProjection, DepthSteps};
+use crate::depth::{
+    CasterTarget, DepthCache, DepthMapDesc, DepthMaps, DepthProjection, DepthSteps,
+};
 use crate::frame_data::{Casters, DepthMapKind, Environment, depth_range};
 
 struct MapSize {
@@ -50,8 +52,9 @@ pub(super) struct RainOcclusion {
 
 impl RainOcclusion {
     pub fn new(gpu: &Gpu) -> Self {
-        let near = DepthMaps::new(gpu, "shelter", NEAR.texels, 4);
-        let far = DepthMaps::new(gpu, "shelter", FAR.texels, 1);
+        let format = CasterTarget::Overhead.format(gpu);
+        let near = DepthMaps::new(gpu, "shelter", format, NEAR.texels, 4);
+        let far = DepthMaps::new(gpu, "shelter", format, FAR.texels, 1);
         Self {
             near_objects: DepthCache::new(near.layer(2), Some(near.layer(0))),
             ground: DepthCache::new(near.layer(1), None),

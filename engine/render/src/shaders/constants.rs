@@ -28,6 +28,7 @@ pub(crate) const SHADER_CONSTANTS: ShaderConstants = &[
     // Where the engine's own passes bind a virtual texture. A host chooses for itself.
     ("VT_GROUP", 2),
     ("MAX_LAYERS", MAX_LAYERS as u32),
+    ("BAKE_GRID_QUADS", terrain::BAKE_GRID_QUADS),
     ("BATCH_PAGES", terrain::BATCH_PAGES),
     ("MAX_STRETCH", terrain::MAX_STRETCH),
     ("HEIGHT_MIPS", terrain::HEIGHT_MIPS as u32),

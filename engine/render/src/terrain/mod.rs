@@ -17,7 +17,7 @@ use mesh::{TerrainMesh, TerrainPipelines, TerrainShaderOptions};
 
 pub(crate) use mesh::{CLIFF_STEEPNESS, CdlodParams, PATCH_QUADS, PatchDrawList};
 pub(crate) use pages::{
-    BATCH_PAGES, BakeInputs, MAX_STRETCH, PageRequester, TerrainVirtualTexture,
+    BAKE_GRID_QUADS, BATCH_PAGES, BakeInputs, MAX_STRETCH, PageRequester, TerrainVirtualTexture,
 };
 pub(crate) use rainshadow_world::views::terrain::HEIGHT_MIPS;
 

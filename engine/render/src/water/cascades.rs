@@ -5,7 +5,9 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, Vec2};
 use rainshadow_gpu::{Bindable, Binding, Gpu, TextureDesc, array_view, gpu_struct};
-use rainshadow_world::views::water::{CASCADES, Cascade, SWELL_CASCADES, TILE_MODES, TILE_TEXELS};
+use rainshadow_world::views::water::{
+    CASCADES, Cascade, SWELL_CASCADES, TILE_MODES, TILE_TEXELS, WaveTrains,
+};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureView, TextureViewDimension};
 
 use crate::error::Result;
@@ -54,6 +56,8 @@ pub(super) struct Cascades {
     /// The sums along the rows, and then along the columns too.
     sums: [wgpu::Buffer; 2],
     mips: [TextureView; MIPS as usize],
+    /// Each with the wind that it is for.
+    trains: [Option<(Vec2, WaveTrains)>; CASCADES],
 }
 
 impl Cascades {
@@ -77,12 +81,13 @@ impl Cascades {
             // Half of the rows have waves, and their sums are complex.
             sums: [(); 2].map(|()| buffer((LAYERS * SIDE * SIDE) as usize * size_of::<[f32; 4]>())),
             mips: std::array::from_fn(mip),
+            trains: Default::default(),
         }
     }
 
     /// Fills the maps of those that are `wanted`.
     pub fn sum(
-        &self,
+        &mut self,
         encoder: &mut PassEncoder<'_>,
         wanted: &[bool],
         environment: &Environment,
@@ -92,16 +97,17 @@ impl Cascades {
         let gpu = encoder.gpu;
         let placements: [GpuCascade; CASCADES] = std::array::from_fn(|index| {
             let (cascade, is_summed) = (Cascade(index), wanted.get(index) == Some(&true));
-            // The mean square of the waves' counts, by their energy. This is that of a saturated spectrum.
-            let mut squares = 47.0;
+            // The mean square count of a saturated spectrum.
+            let mut squares = 47.0f64;
             if is_summed {
-                let modes = cascade.modes(environment.weather.wind.as_dvec2(), environment.clock);
+                let wind = environment.weather.wind;
+                self.trains[index].take_if(|(then, _)| *then != wind);
+                let (_, trains) = self.trains[index]
+                    .get_or_insert_with(|| (wind, cascade.trains(wind.as_dvec2())));
+                let modes = trains.modes(environment.clock);
                 let bytes = bytemuck::cast_slice(&modes);
                 gpu.queue.write_buffer(&self.modes, (index * bytes.len()) as u64, bytes);
-                let slopes = Cascade::counts()
-                    .zip(modes)
-                    .map(|(count, mode)| count.length_squared() as f32 * mode.length_squared());
-                squares = f64::from(slopes.sum::<f32>() / 2.0);
+                squares = trains.mean_square_count().into();
             }
             let (stripes, side) = (camera.dot(cascade.across_stripes()), f64::from(SIDE));
             GpuCascade {

@@ -90,6 +90,8 @@ pub(crate) const PASSES: [ScreenPassDesc; 8] = [
     cascades::COLUMNS,
     cascades::STORE,
 ];
+/// The water layer is freed after this many frames without a use.
+const LAYER_IDLE_FRAMES: u32 = 120;
 
 gpu_struct! {
     struct WaterUniform = "Water" in "water/bodies.wgsl" {
@@ -163,6 +165,7 @@ pub(crate) struct Water {
     /// The parts of a [`WaterLayer`].
     depth: Option<TextureView>,
     texels: Option<TextureView>,
+    frames_unlayered: u32,
     depth_layout: wgpu::BindGroupLayout,
 }
 
@@ -177,6 +180,7 @@ impl Water {
                 .map(|()| GrowableBuffer::new(gpu, "water", wgpu::BufferUsages::STORAGE)),
             depth: None,
             texels: None,
+            frames_unlayered: 0,
             depth_layout: GBuffer::depth_layout(gpu),
         }
     }
@@ -251,8 +255,11 @@ impl Water {
             kept.get_or_insert_with(|| gpu.texture_view("water layer", desc)).clone()
         };
         let depth = &target(&mut self.depth, depth::FORMAT);
-        let texels = (inputs.wants_layer || submersion.is_some())
-            .then(|| target(&mut self.texels, WATER_LAYER_FORMAT));
+        let is_layered = inputs.wants_layer || submersion.is_some();
+        let texels = is_layered.then(|| target(&mut self.texels, WATER_LAYER_FORMAT));
+        self.frames_unlayered =
+            if is_layered { 0 } else { self.frames_unlayered.saturating_add(1) };
+        self.texels.take_if(|_| self.frames_unlayered > LAYER_IDLE_FRAMES);
         encoder.copy(&gbuffer.depth, depth);
         let own: [&dyn Bindable; 8] = [
             &self.uniform,

@@ -9,7 +9,9 @@ use rainshadow_world::views::objects::ObjectInstance;
 use rainshadow_world::views::water::WaterView;
 use wgpu::TextureView;
 
-use crate::depth::{DepthCache, DepthMapDesc, DepthMaps, DepthProjection, DepthSteps};
+use crate::depth::{
+    CasterTarget, DepthCache, DepthMapDesc, DepthMaps, DepthProjection, DepthSteps,
+};
 use crate::error::Result;
 use crate::frame_data::{Casters, DepthMapKind, Renderables, depth_range};
 use crate::pass::{HDR_FORMAT, PassEncoder, ScreenPassDesc};
@@ -96,7 +98,7 @@ pub(crate) struct WakeSim {
 
 impl WakeSim {
     pub fn new(gpu: &Gpu) -> Self {
-        let hulls = DepthMaps::new(gpu, "hulls", TEXELS, 2);
+        let hulls = DepthMaps::new(gpu, "hulls", CasterTarget::Overhead.format(gpu), TEXELS, 2);
         Self {
             hull_caches: [0, 1].map(|layer| DepthCache::new(hulls.layer(layer), None)),
             hulls,

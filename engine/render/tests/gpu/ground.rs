@@ -32,6 +32,32 @@ fn rules_place_layers_by_slope_altitude_and_mask() {
     assert_near(picture.at(55.0, 5.0), [255.0; 3], 1.0);
 }
 
+/// Fine pages work out the covers only at the corners of a grid, unless a rule has a hard edge.
+#[test]
+fn fine_pages_have_the_covers_that_every_pixel_would() {
+    let files = Files::new().heights([33, 33], |x, _| x as f32 / 32.0);
+    let terrain =
+        format!("heightmap = 'heights.png'\nsize = 64\nheight_range = [0, 16]{PRIMARIES}");
+    let soft = [
+        "terrain.layers.green.patches={ size = 16, cover = 0.5 }",
+        "terrain.layers.blue.altitude=[8, 99]",
+    ];
+    let hard = [soft[0], soft[1], "terrain.layers.blue.altitude_blend=0"];
+    for (rules, most_unlike) in [(&soft[..], 0), (&hard[..], 400)] {
+        let [mut paged, mut direct] = ["render.vt.enabled=true", "render.vt.enabled=false"]
+            .map(|pages| Rig::new(files.world(&terrain, &[rules, &[pages]].concat())));
+        let mut contrast = 0.0f32;
+        for z in [13.0, 27.0, 41.0] {
+            let [baked, exact] = [&mut paged, &mut direct]
+                .map(|rig| rig.still(&above(32.0, z, 1.0), Output::Albedo));
+            let unlike = baked.count_unlike(&exact, 0.03);
+            assert!(unlike <= most_unlike, "{unlike} pixels differ at Z = {z}, with {rules:?}");
+            contrast = contrast.max(exact.at(31.6, z).distance(exact.at(32.4, z)));
+        }
+        assert!(contrast > 0.05, "no edge is in view");
+    }
+}
+
 #[test]
 fn where_two_layers_meet_the_higher_one_shows() {
     let files = Files::new().image("half.png", [1, 1], |_, _| [128, 128, 128, 255]).image(

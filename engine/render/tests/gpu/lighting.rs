@@ -4,7 +4,7 @@ use rainshadow::glam::{DQuat, DVec3, Vec3};
 use rainshadow::{Object, Output, Transform};
 
 use crate::objects::plain;
-use crate::rig::{Files, GREY, Rig, above, hills, looking, luminance, plain_with};
+use crate::rig::{Files, GREY, Rig, above, adapter, device, hills, looking, luminance, plain_with};
 
 /// A plain with a wall 20 m high along X = 200.
 fn wall(overrides: &[&str]) -> Rig {
@@ -49,6 +49,22 @@ fn a_wall_casts_a_shadow_as_long_as_the_sun_says() {
             }
         }
         assert!(lit > 500 && dark > 500, "{lit} lit, {dark} dark");
+    }
+}
+
+/// With 16 bits the first cascade spans about 100 m towards the light. A default device has 32, and spans the world.
+#[test]
+fn a_caster_far_towards_the_light_shadows_the_nearest_ground() {
+    let plain_device = pollster::block_on(adapter().request_device(&Default::default())).unwrap();
+    let camera = looking([12.0, 1.7, 200.0], [10.0, 0.0, 200.0]);
+    for gpu in [device(), &plain_device] {
+        // The wall's shadow is 286 m long, and then 142 m.
+        for (elevation, expected) in [(4, 0.0), (8, 1.0)] {
+            let sun = format!("sky.sun={{ elevation = {elevation}, azimuth = 90 }}");
+            let mut rig = Rig::on(gpu, wall(&[&sun]).world, [96, 54]);
+            let light = rig.still(&camera, Output::Shadow).towards([10.0, 0.0, 200.0]).x;
+            assert!((light - expected).abs() < 0.05, "{light} with the sun at {elevation}°");
+        }
     }
 }
 

@@ -161,3 +161,23 @@ fn dithered_mips_and_shadows_average_to_the_full_filters() {
     println!("dithered against filtered: {psnr:.1} dB");
     assert!(psnr.is_finite() && psnr > 61.5, "{psnr} dB");
 }
+
+#[test]
+fn a_moving_picture_with_one_tap_of_the_ground_is_close_to_one_with_all() {
+    let (files, terrain) = hills();
+    let files = files.image("soil.png", [256, 256], soil);
+    let terrain = format!("{terrain}[[terrain.layers]]\nalbedo = 'soil.png'");
+    let [one, all] = ["view.is_live != 0u", "false"].map(|takes_one| {
+        let mut rig = Rig::new(files.world(&terrain, &["render.ao=false"]));
+        let file = "terrain_material/surface.wgsl";
+        let _files = rig.edit_shader(file, "view.is_live != 0u", takes_one);
+        let camera =
+            |frame| looking([100.0 + 0.02 * f64::from(frame), 21.0, 150.0], [130.0, 5.0, 110.0]);
+        rig.settle(&camera(0));
+        (1..=12).for_each(|frame| _ = rig.frame(&camera(frame)));
+        rig.picture(&camera(12)).encoded()
+    });
+    let psnr = one.psnr(&all);
+    println!("one tap against all: {psnr:.1} dB");
+    assert!(psnr.is_finite() && psnr > 49.0, "{psnr} dB");
+}

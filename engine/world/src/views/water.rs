@@ -6,7 +6,7 @@ use crate::world::World;
 
 pub use crate::water::{
     CASCADES, Cascade, RiverSection, SWELL_CASCADES, SeaBed, SeaState, StillWater, Surf,
-    TILE_MODES, TILE_TEXELS, WaterBody, WaterExtent, Waves,
+    TILE_MODES, TILE_TEXELS, WaterBody, WaterExtent, WaveTrains, Waves,
 };
 
 /// The sea, lakes and rivers.

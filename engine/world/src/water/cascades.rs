@@ -22,6 +22,37 @@ pub const TILE_MODES: usize = TILE_TEXELS / 2;
 const LARGEST_TILE: f64 = 768.0;
 const STRIPE_TEXELS: f64 = 40.0;
 
+#[derive(Clone, Copy, Default)]
+struct WaveTrain {
+    amplitude: f32,
+    /// In turns, and in turns a second.
+    phase: f32,
+    rate: f64,
+}
+
+/// One cascade's waves in one wind, in the order of [`Cascade::counts`].
+pub struct WaveTrains(Vec<WaveTrain>);
+
+impl WaveTrains {
+    /// Each wave's complex amplitude. The height is the real part of their sum.
+    pub fn modes(&self, clock: f64) -> Vec<Vec2> {
+        let mode = |&WaveTrain { amplitude, phase, rate }: &WaveTrain| {
+            let turns = f64::from(phase) - rate * clock;
+            // A cast takes the whole turns off with no call into the C library.
+            Vec2::from_angle(((turns - turns as i64 as f64) * TAU) as f32) * amplitude
+        };
+        self.0.iter().map(mode).collect()
+    }
+
+    /// The mean square of the waves' counts, by their energy.
+    pub fn mean_square_count(&self) -> f32 {
+        let slope = |(count, train): (IVec2, &WaveTrain)| {
+            count.length_squared() as f32 * train.amplitude.powi(2)
+        };
+        Cascade::counts().zip(&self.0).map(slope).sum::<f32>() / 2.0
+    }
+}
+
 /// By its number, from that of the longest waves.
 #[derive(Clone, Copy)]
 pub struct Cascade(pub usize);
@@ -53,8 +84,13 @@ impl Cascade {
         (0..SIDE * SIDE).map(|index| IVec2::new(index % SIDE, index / SIDE) - SIDE / 2)
     }
 
-    /// Each wave's complex amplitude. The height is the real part of their sum.
+    /// See [`WaveTrains::modes`].
     pub fn modes(self, wind: DVec2, clock: f64) -> Vec<Vec2> {
+        self.trains(wind).modes(clock)
+    }
+
+    /// What its waves have that does not change with time.
+    pub fn trains(self, wind: DVec2) -> WaveTrains {
         const LIMIT: usize = (TILE_MODES / 2).pow(2);
         // A lake may want this cascade when the sea has next to nothing in it.
         let spectrum =
@@ -74,20 +110,19 @@ impl Cascade {
         let narrowness = 9.0 * (self.tile() / 8.0 / spectrum.peak_length).powf(0.35);
         let (narrowness, downwind) = (narrowness.clamp(2.0, 9.0) as f32, downwind(wind));
         let (mut random, mut variance) = (Random::for_cell(0, self.0 as i64, 0), 0.0);
-        let mut modes = Vec::from_iter(Self::counts().map(|count| {
+        let mut trains = Vec::from_iter(Self::counts().map(|count| {
             let ring = (count.length_squared() as usize).checked_sub(least);
-            let Some((radial, rate)) = ring.and_then(|ring| rings.get(ring)) else {
-                return Vec2::ZERO;
+            let Some(&(radial, rate)) = ring.and_then(|ring| rings.get(ring)) else {
+                return WaveTrain::default();
             };
             let with_wind = 0.5 + 0.5 * count.as_vec2().normalize().dot(downwind);
             let own = radial * with_wind.powf(narrowness);
-            let turns = f64::from(random.unit()) - rate * clock;
             variance += own;
-            Vec2::from_angle((turns.fract() * TAU) as f32) * own.sqrt()
+            WaveTrain { amplitude: own.sqrt(), phase: random.unit(), rate }
         }));
         let scale = (2.0 / variance).sqrt();
-        modes.iter_mut().for_each(|mode| *mode *= scale);
-        modes
+        trains.iter_mut().for_each(|train| train.amplitude *= scale);
+        WaveTrains(trains)
     }
 
     /// A place's count of stripes is its product with this.

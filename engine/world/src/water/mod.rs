@@ -21,7 +21,7 @@ use crate::terrain::{Heightfield, RoadBed};
 use waves::Tiles;
 
 pub use bed::SeaBed;
-pub use cascades::{CASCADES, Cascade, SWELL_CASCADES, TILE_MODES, TILE_TEXELS};
+pub use cascades::{CASCADES, Cascade, SWELL_CASCADES, TILE_MODES, TILE_TEXELS, WaveTrains};
 pub use river::RiverSection;
 pub(crate) use river::{Waypoint, course};
 pub use surf::Surf;

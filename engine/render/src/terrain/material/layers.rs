@@ -141,9 +141,11 @@ impl LayerUniform {
     /// As for a plain colour with no masks.
     fn new(layer: &TerrainLayer) -> Self {
         const OPEN: f32 = 1e9;
+        /// A blend of 0 would count as a hard edge, which only every texel can draw.
+        const SOFT: f32 = 1e3;
         let constants = layer.material.maps().constants();
         let rule = |range: Option<BlendRange>| {
-            range.map_or(Vec3::new(-OPEN, OPEN, 0.0), |range| {
+            range.map_or(Vec3::new(-OPEN, OPEN, SOFT), |range| {
                 Vec3::new(range.min, range.max, range.blend)
             })
         };

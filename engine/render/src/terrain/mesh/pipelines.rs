@@ -1,9 +1,12 @@
 //! The pipelines that draw terrain. Each array is for plain, cliff and holed patches, and those
 //! of the horizon.
 
+use std::collections::HashMap;
+
 use rainshadow_gpu::{Gpu, RenderPipeline, RenderPipelineDesc};
 
 use super::{PatchInstance, TerrainMesh};
+use crate::depth::CasterTarget;
 use crate::error::Result;
 use crate::pass::{terrain_material_layout, view_layout};
 use crate::virtual_texture::PageTable;
@@ -21,9 +24,9 @@ pub(crate) struct TerrainShaderOptions {
 pub(crate) struct TerrainPipelines {
     plain: RenderPipeline,
     cliffs: Option<RenderPipeline>,
-    depth: RenderPipeline,
-    /// For the G-buffer and for depth, if the terrain has holes.
-    holed: Option<[RenderPipeline; 2]>,
+    holed: Option<RenderPipeline>,
+    /// By their target, and whether they cut out holes.
+    casters: HashMap<(CasterTarget, bool), RenderPipeline>,
     horizon: Option<RenderPipeline>,
     pub lod: RenderPipeline,
 }
@@ -58,26 +61,25 @@ impl TerrainPipelines {
                 ],
             )
         };
-        let caster = |holes: bool| {
+        let caster = |(target, holes): (CasterTarget, bool)| {
             let desc = RenderPipelineDesc {
                 defines: Vec::from_iter(holes.then_some("HOLES")),
                 fragment: holes.then_some("fragment"),
                 buffers: vec![PatchInstance::LAYOUT],
-                depth: Some(depth::caster_test()),
                 ..RenderPipelineDesc::new("terrain/depth.wgsl", &[])
             };
-            gpu.render_pipeline(desc, &[Some(&projection), Some(&mesh), None, Some(ground)])
+            let groups = [Some(&projection), Some(&mesh), None, Some(ground)];
+            Ok(((target, holes), gpu.render_pipeline(target.adapt(gpu, desc), &groups)?))
         };
         let sharp_cliffs = sharp_cliffs && pages.is_some();
+        let cuts = if has_holes { &[false, true][..] } else { &[false] };
+        let casters =
+            cuts.iter().flat_map(|holes| CasterTarget::ALL.map(|target| (target, *holes)));
         Ok(Self {
             plain: gbuffer(false, false)?,
             cliffs: sharp_cliffs.then(|| gbuffer(true, false)).transpose()?,
-            depth: caster(false)?,
-            holed: if has_holes {
-                Some([gbuffer(sharp_cliffs, true)?, caster(true)?])
-            } else {
-                None
-            },
+            holed: has_holes.then(|| gbuffer(sharp_cliffs, true)).transpose()?,
+            casters: casters.map(caster).collect::<Result<_>>()?,
             horizon: has_horizon
                 .then(|| surface("terrain/horizon.wgsl", &[("PAGES", pages.is_some())]))
                 .transpose()?,
@@ -89,17 +91,13 @@ impl TerrainPipelines {
         [
             &self.plain,
             self.cliffs.as_ref().unwrap_or(&self.plain),
-            self.holed.as_ref().map_or(&self.plain, |holed| &holed[0]),
+            self.holed.as_ref().unwrap_or(&self.plain),
             self.horizon.as_ref().unwrap_or(&self.plain),
         ]
     }
 
-    pub fn depth(&self) -> [&RenderPipeline; 4] {
-        [
-            &self.depth,
-            &self.depth,
-            self.holed.as_ref().map_or(&self.depth, |holed| &holed[1]),
-            &self.depth,
-        ]
+    pub fn depth(&self, target: CasterTarget) -> [&RenderPipeline; 4] {
+        let whole = &self.casters[&(target, false)];
+        [whole, whole, self.casters.get(&(target, true)).unwrap_or(whole), whole]
     }
 }

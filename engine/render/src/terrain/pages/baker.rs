@@ -23,6 +23,9 @@ pub(crate) const BAKE_FORMATS: [TextureFormat; 4] = [
     TextureFormat::R8Unorm,
 ];
 
+/// Along the side of the grid that a page is drawn as.
+pub(crate) const BAKE_GRID_QUADS: u32 = 16;
+
 /// The cache's planes: albedo with roughness, normal, and relief.
 pub(super) fn plane_formats(is_compressed: bool) -> [TextureFormat; 3] {
     if is_compressed {
@@ -109,7 +112,7 @@ impl PageBaker {
         pass.set_pipeline(&self.layers.get());
         pass.set_bind_group(2, imagery, &[]);
         pass.set_bind_group(3, &material.group, &[]);
-        pass.draw(0..4, pages);
+        pass.draw(0..BAKE_GRID_QUADS * (2 * BAKE_GRID_QUADS + 4), pages);
     }
 
     /// Puts the batch's pages into `slots`.

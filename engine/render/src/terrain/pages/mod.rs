@@ -26,7 +26,7 @@ use baker::{PageBaker, plane_formats};
 use decals::DecalBaker;
 use imagery::ImageryStream;
 
-pub(crate) use baker::BATCH_PAGES;
+pub(crate) use baker::{BAKE_GRID_QUADS, BATCH_PAGES};
 pub(crate) use prediction::MAX_STRETCH;
 pub(crate) use requester::PageRequester;
 
