@@ -1,6 +1,5 @@
 //! `rainshadow bench`: settle, then time frames.
 
-use std::io::Write;
 use std::time::{Duration, Instant};
 
 use rainshadow::wgpu::TextureFormat;
@@ -40,5 +39,5 @@ pub fn run(arguments: &BenchArguments, started: Instant) -> Result<()> {
     offscreen.finish_recording()?;
     let report = report::build(&offscreen, &frames);
     report_file.map_or(Ok(()), |file| report::write(&file, &report))?;
-    Ok(std::io::stdout().write_all(report::summary(&report).as_bytes())?)
+    rainshadow_server::print_result(&report::summary(&report))
 }

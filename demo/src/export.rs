@@ -1,7 +1,5 @@
 //! `rainshadow export`: heights, albedo, layer weights, a mesh or plants, for other programs.
 
-use std::io::Write;
-
 use rainshadow::glam::DVec2;
 use rainshadow::{Export, Output, Texture, World, WorldError, wgpu};
 use serde_json::json;
@@ -56,7 +54,7 @@ pub fn run(arguments: &ExportArguments) -> Result<()> {
     if let Some(range) = written.height_range {
         summary["height_range"] = json!(range);
     }
-    Ok(writeln!(std::io::stdout(), "{summary}")?)
+    rainshadow_server::print_result(&format!("{summary}\n"))
 }
 
 /// The API's arguments have the names of the options.

@@ -1,6 +1,5 @@
 //! `rainshadow inspect`: what a file holds.
 
-use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
@@ -85,5 +84,5 @@ pub fn run(
         other => return Err(format!("cannot describe {other:?}").into()),
     };
     let text = if as_json { format!("{facts}\n") } else { crate::report::summary(&facts) };
-    Ok(std::io::stdout().write_all(text.as_bytes())?)
+    rainshadow_server::print_result(&text)
 }

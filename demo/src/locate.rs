@@ -1,7 +1,5 @@
 //! `rainshadow locate`: between longitude and latitude and the world's X and Z.
 
-use std::io::Write;
-
 use serde_json::json;
 
 use crate::Result;
@@ -31,5 +29,5 @@ pub fn run(arguments: &LocateArguments) -> Result<()> {
     crate::address::check_downloads()?;
     let found =
         json!({ "x": x, "z": z, "height": height, "longitude": longitude, "latitude": latitude });
-    Ok(writeln!(std::io::stdout(), "{found}")?)
+    rainshadow_server::print_result(&format!("{found}\n"))
 }

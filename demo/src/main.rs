@@ -63,7 +63,7 @@ fn main() -> ExitCode {
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Schema => {
             let schema = rainshadow_edit::json_schema(&console::open_options());
-            std::io::Write::write_all(&mut std::io::stdout(), schema.as_bytes()).map_err(Into::into)
+            rainshadow_server::print_result(&schema)
         }
         Command::Doctor { only } => doctor::run(&only),
         Command::Inspect { file, kind, json, clip, at } => {

@@ -1,7 +1,5 @@
 //! `rainshadow path`: the way between two places.
 
-use std::io::Write;
-
 use rainshadow::World;
 use rainshadow::glam::DVec3;
 use rainshadow_core::error::check_range;
@@ -42,7 +40,7 @@ pub fn run(arguments: &PathArguments) -> Result<()> {
         "points": Vec::from_iter(path.points().map(|point| point.to_array())),
         "tiles_built": navigation.stats().tiles_built,
     });
-    Ok(writeln!(std::io::stdout(), "{found}")?)
+    rainshadow_server::print_result(&format!("{found}\n"))
 }
 
 fn off_mesh(world: &World, end: &str, point: DVec3) -> String {

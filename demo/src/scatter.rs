@@ -31,5 +31,5 @@ pub fn run(arguments: &ScatterArguments) -> Result<()> {
         })
     };
     crate::address::check_downloads()?;
-    Ok(written.and_then(|()| out.flush())?)
+    rainshadow_server::unless_unread(written.and_then(|()| out.flush()))
 }

@@ -1,6 +1,5 @@
 //! `rainshadow shaders`: the WGSL, for people who have only the binary.
 
-use std::io::Write;
 use std::path::Path;
 
 use crate::Result;
@@ -12,7 +11,10 @@ pub fn run(command: &ShaderCommand) -> Result<()> {
         ShaderCommand::Export { folder } => export(folder),
         ShaderCommand::Check { folder } => {
             let count = rainshadow::shaders::check(folder)?;
-            Ok(writeln!(std::io::stdout(), "{}: no errors in {count} files", folder.display())?)
+            rainshadow_server::print_result(&format!(
+                "{}: no errors in {count} files\n",
+                folder.display()
+            ))
         }
     }
 }

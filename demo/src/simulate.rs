@@ -1,7 +1,6 @@
 //! `rainshadow simulate`: run a world with no GPU, and say where its named objects and agents end up.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 
 use rainshadow::{Event, ObjectId, ThingId, World};
 use rainshadow_core::fs::check_outputs;
@@ -50,7 +49,7 @@ pub fn run(arguments: &SimulateArguments) -> Result<()> {
         ticks::add_to(&mut report, &simulation, &times);
         report::write(&file, &report)?;
     }
-    Ok(writeln!(std::io::stdout(), "{outcome:#}")?)
+    rainshadow_server::print_result(&format!("{outcome:#}\n"))
 }
 
 fn kind_of(event: &SimEvent) -> &'static str {

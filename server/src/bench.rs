@@ -1,6 +1,5 @@
 //! `rainshadow bench-server`: a game server under load. Every figure of its report is measured.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -49,7 +48,7 @@ pub fn run(arguments: &BenchServerArguments) -> Result<()> {
     address::add_to(&mut report);
     let text = format!("{report:#}\n");
     file.iter().try_for_each(|file| file.write(text.as_bytes()))?;
-    Ok(std::io::stdout().write_all(text.as_bytes())?)
+    crate::print_result(&text)
 }
 
 fn of_client(recording: &Path) -> PathBuf {

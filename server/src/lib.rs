@@ -31,14 +31,22 @@ pub fn run(command: &ServerCommand) -> Result<()> {
 /// The end of every command.
 pub fn finish(outcome: Result<()>) -> ExitCode {
     mirror::close();
-    // A reader such as `head` has had all that it wants. Errors of files and sockets come with their names, as other types.
-    let is_unread = |error: &std::io::Error| error.kind() == std::io::ErrorKind::BrokenPipe;
     outcome
-        .or_else(
-            |error| if error.downcast_ref().is_some_and(is_unread) { Ok(()) } else { Err(error) },
-        )
         .inspect_err(|error| log::error!("{error}"))
         .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// Prints a command's result, as its last act.
+pub fn print_result(text: &str) -> Result<()> {
+    unless_unread(std::io::Write::write_all(&mut std::io::stdout(), text.as_bytes()))
+}
+
+/// A reader such as `head` that stops early has had all that it wants, so that is no error.
+pub fn unless_unread(written: std::io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        other => Ok(other?),
+    }
 }
 
 /// Ends the process at once, as after Ctrl+C, and leaves no half-written file.
