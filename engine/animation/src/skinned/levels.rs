@@ -179,7 +179,8 @@ impl MeshLevels {
             let inputs = meshes.iter().zip(&attributes).flat_map(|(mesh, attributes)| {
                 [cast_slice(&mesh.vertices), cast_slice(&mesh.indices), cast_slice(attributes)]
             });
-            BuildKey::of([&include_bytes!("levels.rs")[..]].into_iter().chain(inputs))
+            let code = [&include_bytes!("levels.rs")[..], include_bytes!("../surface.rs")];
+            BuildKey::of(code.into_iter().chain(inputs))
         };
         let counts = Vec::from_iter(meshes.iter().map(|at| [at.vertices.len(), at.indices.len()]));
         let mut levels = shared_levels(&counts, key, || coarser_levels(meshes, &attributes, size));

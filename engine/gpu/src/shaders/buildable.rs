@@ -50,6 +50,7 @@ pub(super) fn create_module(
         ..wgpu::ShaderRuntimeChecks::checked()
     };
     #[expect(unsafe_code, reason = "wgpu has no safe way to leave out a check")]
-    // SAFETY: each loop in the built-in shaders counts up to a bound, or runs through a word's bits.
+    // SAFETY: every loop in the built-in shaders ends. Each counts to a bound, runs through a word's bits,
+    // or marches a ray that has a limit to its length.
     capture_errors(device, || unsafe { device.create_shader_module_trusted(descriptor, checks) })
 }

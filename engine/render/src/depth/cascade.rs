@@ -72,8 +72,12 @@ impl Cascade {
         let (centre, radius) = slice.bounding_sphere(viewpoint, bounds);
         let (mut depths, mut clipped) = (depth_range(bounds, DVec3::ZERO, -light), Some(bounds));
         if inputs.can_pancake {
-            // A host's pipelines clip as usual.
-            clipped = inputs.host_casters.map(|Bounds { min, max }| [min, max]);
+            // A host's pipelines clip as usual. A map's corners lie within two radii, even once it has drifted.
+            let is_over_map = |host: &Bounds| {
+                let across = (host.centre() - centre).reject_from(light).length();
+                across - host.size().length() / 2.0 < 2.0 * radius
+            };
+            clipped = inputs.host_casters.filter(is_over_map).map(|Bounds { min, max }| [min, max]);
             let (middle, reach) = (-light.dot(centre), DEPTH_RADII * radius);
             let near = (middle - reach).min(nearest_depth(clipped, light));
             depths = [near, middle + reach].map(|depth| depth.clamp(depths[0], depths[1]));
