@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use wgpu::{BufferUsages, TextureUsages};
 
-use super::Gpu;
+use super::{Gpu, is_old_lavapipe};
 
 /// What a texture is made from, but for its label.
 #[derive(Clone, Copy)]
@@ -167,16 +167,6 @@ impl Gpu {
         self.queue.write_buffer(buffer, 0, bytemuck::bytes_of(value));
     }
 
-    /// Mesa 22's software anisotropic filter blurs even a texture seen head-on; 26's does not.
-    fn anisotropy_blurs(&self) -> bool {
-        let info = self.device.adapter_info();
-        let major = info
-            .driver_info
-            .strip_prefix("Mesa ")
-            .and_then(|version| version.split('.').next()?.parse::<u32>().ok());
-        info.driver == "llvmpipe" && major.is_some_and(|major| major < 25)
-    }
-
     /// For reversed depth: it passes where the reference is the nearer.
     pub fn comparison_sampler(&self) -> wgpu::Sampler {
         self.device.create_sampler(&wgpu::SamplerDescriptor {
@@ -200,7 +190,8 @@ impl Gpu {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            anisotropy_clamp: if self.anisotropy_blurs() { 1 } else { anisotropy as u16 },
+            // Mesa 22's software filter blurs even a texture seen head-on; 26's does not.
+            anisotropy_clamp: if is_old_lavapipe(&self.device) { 1 } else { anisotropy as u16 },
             ..Default::default()
         })
     }

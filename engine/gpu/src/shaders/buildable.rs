@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::device::is_old_lavapipe;
 use crate::error::{Error, Result, capture_errors};
 
 /// A file, and the names that its `#ifdef`s should find.
@@ -46,7 +47,8 @@ pub(super) fn create_module(
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module.map_err(Error::Shader)?));
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
     let checks = wgpu::ShaderRuntimeChecks {
-        force_loop_bounding: authorship == Authorship::Foreign,
+        // Mesa 22's software driver crashes without the counters.
+        force_loop_bounding: authorship == Authorship::Foreign || is_old_lavapipe(device),
         ..wgpu::ShaderRuntimeChecks::checked()
     };
     #[expect(unsafe_code, reason = "wgpu has no safe way to leave out a check")]
