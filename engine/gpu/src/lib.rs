@@ -11,6 +11,7 @@
 
 mod compression;
 mod device;
+mod driver;
 mod error;
 mod handle;
 mod mips;

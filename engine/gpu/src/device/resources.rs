@@ -3,7 +3,8 @@
 use bytemuck::Pod;
 use wgpu::{BufferUsages, TextureUsages};
 
-use super::{Gpu, is_old_lavapipe};
+use super::Gpu;
+use crate::driver::is_old_lavapipe;
 
 /// What a texture is made from, but for its label.
 #[derive(Clone, Copy)]

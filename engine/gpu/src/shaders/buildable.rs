@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::device::is_old_lavapipe;
+use crate::driver::is_old_lavapipe;
 use crate::error::{Error, Result, capture_errors};
 
 /// A file, and the names that its `#ifdef`s should find.
