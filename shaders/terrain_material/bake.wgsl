@@ -5,8 +5,8 @@
 
 #import rainshadow::common::normals::pack_hemi_octahedral
 #import rainshadow::terrain_material::batch::{BATCH_PAGES, BakeOutput, PAGE_SIDE, page_texel}
-#import rainshadow::terrain_material::bindings::anchors
-#import rainshadow::terrain_material::layers::{LayerCovers, blend_covered_layers, finest_cover_detail, layer_covers}
+#import rainshadow::terrain_material::bindings::{anchors, ground}
+#import rainshadow::terrain_material::layers::{LayerCovers, blend_covered_layers, layer_covers}
 #import rainshadow::terrain_material::relief::sample_with_relief
 #import rainshadow::terrain_material::shape::{HeightSample, heightfield_normal}
 #import rainshadow::terrain_material::tiling::TerrainPoint
@@ -50,7 +50,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) page: u32)
     out.anchor = page + 1u;
     let texel = anchors[out.anchor].texel;
     var corner = grid_corner(index);
-    if f32(PAGE_SIDE / GRID_QUADS) * texel * QUADS_PER_DETAIL <= finest_cover_detail() {
+    if f32(PAGE_SIDE / GRID_QUADS) * texel * QUADS_PER_DETAIL <= ground.finest_cover_detail {
         let offset = corner * f32(PAGE_SIDE) * texel;
         let shape = sample_with_relief(out.anchor, offset, texel);
         let found = layer_covers(page_point(out.anchor, offset, shape), false);

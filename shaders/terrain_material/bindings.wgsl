@@ -41,6 +41,8 @@ struct Ground {
     // The strength of the fine relief.
     relief: f32,
     layers: array<Layer, MAX_LAYERS>,
+    // The metres of the finest thing in the layers' covers, or 0 if a rule has a hard edge.
+    finest_cover_detail: f32,
 }
 
 struct SplitCoord {

@@ -72,19 +72,6 @@ fn vary_colour(albedo: vec3f, drift: vec2f) -> vec3f {
     return albedo * exp2(1.8 * drift.x + drift.y * saturation * vec3f(1.1, 0.2, 0.0));
 }
 
-// The metres of the finest thing that `layer_covers` draws: nothing if a rule has a hard edge.
-fn finest_cover_detail() -> f32 {
-    const LAST_OCTAVE = 1.0;
-    let mask_texel = ground.size / vec2f(textureDimensions(masks));
-    var finest = min(LAST_OCTAVE, min(min(mask_texel.x, mask_texel.y), min(ground.spacing.x, ground.spacing.y)));
-    for (var index = 1u; index < ground.layer_count; index++) {
-        let layer = ground.layers[index];
-        finest = min(finest, min(0.25 * layer.slope.z, layer.altitude.z));
-        finest = min(finest, select(finest, layer.patch_size / 16.0, layer.patch_size > 0.0));
-    }
-    return finest;
-}
-
 // If `is_final`, it leaves out the layers that another hides. Covers that are to be interpolated need them all.
 fn layer_covers(at: TerrainPoint, is_final: bool) -> LayerCovers {
     // X and Y move the edges of the slope and altitude rules; Z and W vary brightness and hue.
@@ -99,7 +86,9 @@ fn layer_covers(at: TerrainPoint, is_final: bool) -> LayerCovers {
     found.drift = noise.zw;
     for (var index = ground.layer_count - 1u; index > 0u; index--) {
         let cover = coverage(index, at, slope, noise.xy, &weight_left);
-        found.covers[index / 4u][index % 4u] = cover;
+        // DirectX's older compiler cannot write to one component by a running index.
+        let place = vec4u(index) - vec4u(0u, 1u, 2u, 3u);
+        found.covers += cover * mat4x4f(vec4f(place == vec4u(0u)), vec4f(place == vec4u(4u)), vec4f(place == vec4u(8u)), vec4f(place == vec4u(12u)));
         if is_final && cover > OPAQUE {
             break;
         }

@@ -190,7 +190,9 @@ impl Foliage {
         }
         for (species, lod) in self.species_set.species.iter().zip(&self.species_lods) {
             let fades = lod.impostor.is_some();
-            let maps = CasterTarget::ALL.into_iter().filter(|_| species.look.casts_shadow);
+            let maps = CasterTarget::ALL.into_iter().filter(|map| {
+                species.look.casts_shadow && (*map != CasterTarget::Overhead || has_crown(species))
+            });
             let passes = maps.map(Some).chain((!species.look.is_grass).then_some(None));
             if species.look.is_grass {
                 self.pipelines.prepare(gpu, self.models.layout(), PlantPipelineKey::of_grass())?;

@@ -107,7 +107,7 @@ impl Cascades {
                 let modes = trains.modes(environment.clock);
                 let bytes = bytemuck::cast_slice(&modes);
                 gpu.queue.write_buffer(&self.modes, (index * bytes.len()) as u64, bytes);
-                squares = trains.mean_square_count().into();
+                squares = trains.mean_square_count.into();
             }
             let (stripes, side) = (camera.dot(cascade.across_stripes()), f64::from(SIDE));
             GpuCascade {

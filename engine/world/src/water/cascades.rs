@@ -30,8 +30,13 @@ struct WaveTrain {
     rate: f64,
 }
 
-/// One cascade's waves in one wind, in the order of [`Cascade::counts`].
-pub struct WaveTrains(Vec<WaveTrain>);
+/// One cascade's waves in one wind.
+pub struct WaveTrains {
+    /// In the order of [`Cascade::counts`].
+    trains: Vec<WaveTrain>,
+    /// The mean square of the waves' counts, by their energy.
+    pub mean_square_count: f32,
+}
 
 impl WaveTrains {
     /// Each wave's complex amplitude. The height is the real part of their sum.
@@ -41,15 +46,7 @@ impl WaveTrains {
             // A cast takes the whole turns off with no call into the C library.
             Vec2::from_angle(((turns - turns as i64 as f64) * TAU) as f32) * amplitude
         };
-        self.0.iter().map(mode).collect()
-    }
-
-    /// The mean square of the waves' counts, by their energy.
-    pub fn mean_square_count(&self) -> f32 {
-        let slope = |(count, train): (IVec2, &WaveTrain)| {
-            count.length_squared() as f32 * train.amplitude.powi(2)
-        };
-        Cascade::counts().zip(&self.0).map(slope).sum::<f32>() / 2.0
+        self.trains.iter().map(mode).collect()
     }
 }
 
@@ -122,7 +119,11 @@ impl Cascade {
         }));
         let scale = (2.0 / variance).sqrt();
         trains.iter_mut().for_each(|train| train.amplitude *= scale);
-        WaveTrains(trains)
+        let slope = |(count, train): (IVec2, &WaveTrain)| {
+            count.length_squared() as f32 * train.amplitude.powi(2)
+        };
+        let mean_square_count = Self::counts().zip(&trains).map(slope).sum::<f32>() / 2.0;
+        WaveTrains { trains, mean_square_count }
     }
 
     /// A place's count of stripes is its product with this.

@@ -173,4 +173,13 @@ impl LayerUniform {
             ..Self::default()
         }
     }
+
+    /// The metres of the finest thing that its rules and patches draw.
+    pub fn finest_detail(&self) -> f32 {
+        /// The least in which a slope is taken to change by a degree.
+        const METRES_PER_DEGREE: f32 = 0.25;
+        // The last of five octaves.
+        let patches = if self.patch_size > 0.0 { self.patch_size / 16.0 } else { f32::INFINITY };
+        patches.min(METRES_PER_DEGREE * self.slope.z).min(self.altitude.z)
+    }
 }

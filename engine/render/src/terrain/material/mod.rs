@@ -35,8 +35,12 @@ gpu_struct! {
         texels_per_metre: f32,
         relief: f32,
         layers: [LayerUniform; MAX_LAYERS],
+        finest_cover_detail: f32,
+        _padding: [u32; 3],
     }
 }
+
+const _: () = assert!(MAX_LAYERS == 16, "the shaders hold the layers' covers in a 4×4 matrix");
 
 pub(crate) struct TerrainMaterial {
     values: GroundUniform,
@@ -53,6 +57,16 @@ pub(crate) struct TerrainMaterial {
 
 fn masks(ground: &TerrainData) -> impl Iterator<Item = &Mask> {
     ground.layers.iter().flat_map(TerrainLayer::masks).flatten()
+}
+
+fn finest_cover_detail(ground: &TerrainData, layers: &[LayerUniform]) -> f32 {
+    /// The metres of the last octave of the noise that moves the rules' edges.
+    const FINEST_NOISE: f64 = 1.0;
+    let texel = |mask: &Mask| ground.heights.size() / UVec2::from(mask.size).as_dvec2();
+    let grids = masks(ground).map(texel).chain([ground.heights.spacing()]);
+    let finest = grids.map(DVec2::min_element).fold(FINEST_NOISE, f64::min) as f32;
+    // The first layer lies everywhere, whatever its rules.
+    layers.iter().skip(1).map(LayerUniform::finest_detail).fold(finest, f32::min)
 }
 
 fn check_fits(gpu: &Gpu, what: &str, [width, height]: [u32; 2]) -> Result<()> {
@@ -163,6 +177,7 @@ impl TerrainMaterial {
             *uniform = *known;
             uniform.mask_slices = slices;
         }
+        self.values.finest_cover_detail = finest_cover_detail(ground, &self.layers.uniforms);
         gpu.write(&self.uniform, &self.values);
         let is_resized =
             masks(ground).any(|mask| mask.size != [self.masks.width(), self.masks.height()]);
