@@ -5,9 +5,9 @@
 //   TATTOOS  it has some
 
 #import rainshadow::characters::skinning::{SkinVertex, characters, previous_position, transform_skinned_vertex}
-#import rainshadow::common::view::{previous_pixel, view}
+#import rainshadow::common::view::{previous_pixel, upscaling_mip_bias, view}
 #import rainshadow::gbuffer::surface::{GBufferOutput, pack_motion, pack_surface}
-#import rainshadow::objects::model::{ModelVertex, base_colour, discard_if_unseen, object_surface, plain_varyings}
+#import rainshadow::objects::model::{ModelVertex, base_colour, discard_if_unseen, mip_bias, object_surface, plain_varyings}
 #ifdef TATTOOS
 #import rainshadow::characters::tattoos::apply_tattoos
 #endif
@@ -49,6 +49,7 @@ fn fragment(in: CharacterVaryings, @builtin(front_facing) is_front: bool) -> GBu
     object.tangent = in.tangent;
     object.flags = in.flags;
     object.dither = in.dither;
+    mip_bias = upscaling_mip_bias();
     let colour = base_colour(object);
 #ifdef TATTOOS
     let surface = object_surface(object, apply_tattoos(colour.rgb, in.uvs.zw, in.tattoos), is_front);

@@ -48,6 +48,11 @@ fn is_temporal() -> bool {
     return view.noise_frame != 0u;
 }
 
+// Upscaling gathers a finer mip's texels from the jitter.
+fn upscaling_mip_bias() -> f32 {
+    return log2(1.0 - view.upscaling);
+}
+
 // The last texel of a target of half the picture's size.
 fn last_half_texel() -> vec2i {
     return (vec2i(view.size) - 1) / 2;

@@ -10,11 +10,11 @@
 #import rainshadow::foliage::instance::{PlantInstance, from_logarithms, instance_frame}
 #import rainshadow::foliage::plant::foliage
 #import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, GBufferOutput, SPECULAR_USUAL, Surface, pack_motion, pack_surface}
-#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, material, normalize_or, object_surface, plain_varyings}
+#import rainshadow::objects::model::{ModelVertex, ObjectVaryings, base_colour, material, mip_bias, normalize_or, object_surface, plain_varyings}
 #ifdef DEPTH
 #import rainshadow::depth::projection::clip_from_relative
 #else
-#import rainshadow::common::view::{previous_pixel, view, view_direction}
+#import rainshadow::common::view::{previous_pixel, upscaling_mip_bias, view, view_direction}
 #endif
 
 struct PlantVaryings {
@@ -100,6 +100,7 @@ fn fragment(in: PlantVaryings) {
 #else
 @fragment
 fn fragment(in: PlantVaryings, @builtin(front_facing) is_front: bool) -> GBufferOutput {
+    mip_bias = upscaling_mip_bias();
     let colour = base_colour(as_object(in));
     let albedo = saturate(mix(colour.rgb, in.ground.rgb, in.ground.a));
     let is_outside = is_front || in.dither_and_crown.z > 0.0;

@@ -5,14 +5,14 @@
 #import rainshadow::clouds::composite::composite_clouds
 #import rainshadow::common::math::clamp_to_half
 #import rainshadow::common::noise::interleaved_gradient_noise
-#import rainshadow::common::view::{linear_depth, relative_position, view, view_direction}
+#import rainshadow::common::view::{linear_depth, relative_position, upscaling_mip_bias, view, view_direction}
 #import rainshadow::common::water_layer::{seen_submerged, unpack_water_layer, water_transmittance}
 #import rainshadow::gbuffer::surface::{FLAG_OCCLUDED, baked_visibility}
 #import rainshadow::lighting::shade::{Occlusion, cloud_target, shade_occluded}
 #import rainshadow::objects::instance::ObjectInstance
 #import rainshadow::objects::model::{
     ModelVertex, ObjectVaryings, base_colour, emissive_colour, is_dithered_out, material,
-    object_surface, transform_vertex,
+    mip_bias, object_surface, transform_vertex,
 }
 #ifdef SKINNED
 #import rainshadow::characters::skinning::{SkinVertex, transform_skinned_vertex}
@@ -56,6 +56,7 @@ fn through_water(in: ObjectVaryings, direction: vec3f, light: vec3f, veil: vec3f
 @fragment
 fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let direction = view_direction(in.position.xy);
+    mip_bias = upscaling_mip_bias();
     let colour = base_colour(in);
     let cloud = composite_clouds(cloud_target, in.position.xy, length(in.relative));
     let haze = haze_along(direction, in.relative);

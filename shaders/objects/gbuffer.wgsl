@@ -6,12 +6,12 @@
 //   GROUND_BLEND  fade the object's base into the ground
 //   PAGES         take that ground from the virtual texture
 
-#import rainshadow::common::view::{previous_pixel, view}
+#import rainshadow::common::view::{previous_pixel, upscaling_mip_bias, view}
 #import rainshadow::gbuffer::surface::{GBufferOutput, mix_surfaces, pack_motion, pack_surface}
 #import rainshadow::objects::instance::ObjectInstance
 #import rainshadow::objects::model::{
-    ModelVertex, ObjectVaryings, ProxyVertex, base_colour, discard_if_unseen, object_surface,
-    proxy_surface, transform_proxy_vertex, transform_vertex,
+    ModelVertex, ObjectVaryings, ProxyVertex, base_colour, discard_if_unseen, mip_bias,
+    object_surface, proxy_surface, transform_proxy_vertex, transform_vertex,
 }
 #ifdef GROUND_BLEND
 #import rainshadow::terrain_material::bindings::CAMERA_ANCHOR
@@ -40,6 +40,7 @@ fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> GBuffe
     let colour = vec4f(1.0);
     var surface = proxy_surface(in);
 #else
+    mip_bias = upscaling_mip_bias();
     let colour = base_colour(in);
     var surface = object_surface(in, colour.rgb, is_front);
 #endif

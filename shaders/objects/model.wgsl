@@ -77,6 +77,9 @@ struct PbrMaterial {
 @group(1) @binding(9) var emission_sampler: sampler;
 @group(1) @binding(10) var occlusion_sampler: sampler;
 
+// The camera's passes set this to `upscaling_mip_bias`. Others leave it at 0.
+var<private> mip_bias: f32;
+
 fn transform_vertex(in: ModelVertex, instance: ObjectInstance, clip_from_relative: mat4x4f) -> ObjectVaryings {
     let point = vec4f(in.position, 1.0);
     let relative = point * instance.rows;
@@ -151,11 +154,11 @@ fn base_colour(in: ObjectVaryings) -> vec4f {
     if material.has_colour_map == 0u {
         return material.colour * in.colour;
     }
-    return textureSample(colour_map, colour_sampler, map_uv(0u, in)) * material.colour * in.colour;
+    return textureSampleBias(colour_map, colour_sampler, map_uv(0u, in), mip_bias) * material.colour * in.colour;
 }
 
 fn emissive_colour(in: ObjectVaryings) -> vec3f {
-    return textureSample(emission_map, emission_sampler, map_uv(3u, in)).rgb * material.emission;
+    return textureSampleBias(emission_map, emission_sampler, map_uv(3u, in), mip_bias).rgb * material.emission;
 }
 
 fn shading_normal(in: ObjectVaryings, is_front: bool) -> vec3f {
@@ -168,7 +171,7 @@ fn shading_normal(in: ObjectVaryings, is_front: bool) -> vec3f {
         return normal * side;
     }
     let uv = map_uv(2u, in);
-    let texel = (textureSample(normal_map, normal_sampler, uv).xy * 255.0 - 128.0) / 127.0;
+    let texel = (textureSampleBias(normal_map, normal_sampler, uv, mip_bias).xy * 255.0 - 128.0) / 127.0;
 
     // With no tangents, the image's right and up come from how its coordinates change (Schüler 2013).
     let uv_dx = dpdx(uv);
@@ -187,13 +190,13 @@ fn shading_normal(in: ObjectVaryings, is_front: bool) -> vec3f {
 fn object_surface(in: ObjectVaryings, albedo: vec3f, is_front: bool) -> Surface {
     var rough_metal = vec2f(1.0);
     if material.has_rough_metal_map != 0u {
-        rough_metal = textureSample(rough_metal_map, rough_metal_sampler, map_uv(1u, in)).xy;
+        rough_metal = textureSampleBias(rough_metal_map, rough_metal_sampler, map_uv(1u, in), mip_bias).xy;
     }
     let factors = saturate(rough_metal * vec2f(material.roughness, material.metallic));
     let surface = Surface(saturate(albedo), factors.x, shading_normal(in, is_front), factors.y, 0.5, SPECULAR_USUAL | in.flags);
     if material.occlusion_strength == 0.0 {
         return surface;
     }
-    let visibility = textureSample(occlusion_map, occlusion_sampler, map_uv(4u, in)).x;
+    let visibility = textureSampleBias(occlusion_map, occlusion_sampler, map_uv(4u, in), mip_bias).x;
     return with_baked_visibility(surface, mix(1.0, visibility, material.occlusion_strength));
 }

@@ -223,10 +223,8 @@ impl<'a> FrameContext<'a> {
     fn advance_history(&mut self, passes: LightPasses, inputs: TemporalInputs) -> TemporalFrame {
         let FrameInputs { world, settings, viewpoint, environment, .. } = self.inputs;
         let temporal = self.view.temporal.next(inputs);
-        let mut uniform =
-            ViewUniform::new(viewpoint, &temporal, environment, TerrainView::of(world))
-                .with_settings(settings, passes);
-        uniform.upscaling = 1.0 - self.view.targets.size[1] as f32 / self.view.size[1] as f32;
+        let uniform = ViewUniform::new(viewpoint, &temporal, environment, TerrainView::of(world))
+            .with_settings(settings, passes);
         self.gpu.write(&self.view.uniform, &uniform);
         self.view.clip_from_relative = uniform.clip_from_relative;
         temporal

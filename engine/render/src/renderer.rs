@@ -239,7 +239,10 @@ impl Renderer {
         self.recent_views.push_front(Arc::downgrade(&view.identity));
         let views = BTreeSet::from_iter(self.recent_views.iter().map(Weak::as_ptr)).len();
         gpu.bind_group_cache().next_frame(views);
-        let viewpoint = Viewpoint::new(camera, view.drawn_size(), world.bounds());
+        let viewpoint = Viewpoint {
+            shown_size: view.size,
+            ..Viewpoint::new(camera, view.drawn_size(), world.bounds())
+        };
 
         // A frame that fails may leave pages mapped but not baked, so its scene is not kept.
         let (kept, settings) = (self.gpu_scene.take(), &self.settings);

@@ -112,7 +112,7 @@ impl Foliage {
                 continue;
             }
             let (impostor, pixel) =
-                (self.species_lods[index].impostor, viewpoint.pixel_size() as f32);
+                (self.species_lods[index].impostor, viewpoint.shown_pixel_size() as f32);
             let has_late_impostors = impostor.is_some() && shadow.is_none();
             if has_late_impostors {
                 self.culling.late_blocks = self.culling.blocks.len() as u32;

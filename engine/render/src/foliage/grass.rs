@@ -34,7 +34,7 @@ pub(super) struct BladeDensity {
 impl BladeDensity {
     /// `share` is `render.grass_blades`, and `pixel` the radians of one of the view's.
     pub fn new(species: &Species, share: f64, viewpoint: &Viewpoint, pixel: f64) -> Self {
-        let lines = f64::from(viewpoint.size[1]);
+        let lines = f64::from(viewpoint.shown_size[1]);
         Self {
             most: share * CLUMP_BLADES.min(DENSEST / species.density),
             width: WIDTH * (0.5 / share.max(0.1)).sqrt(),

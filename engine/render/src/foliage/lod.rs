@@ -108,11 +108,11 @@ impl SpeciesLod {
 }
 
 fn pixel_radians(viewpoint: &Viewpoint) -> f64 {
-    if viewpoint.is_orthographic { USUAL_PIXEL } else { viewpoint.pixel_size() }
+    if viewpoint.is_orthographic { USUAL_PIXEL } else { viewpoint.shown_pixel_size() }
 }
 
 pub(super) fn fixed_distance(viewpoint: &Viewpoint) -> Option<f64> {
-    viewpoint.is_orthographic.then(|| viewpoint.pixel_size() / USUAL_PIXEL)
+    viewpoint.is_orthographic.then(|| viewpoint.shown_pixel_size() / USUAL_PIXEL)
 }
 
 /// The cells of one species that a view may see or get shadows from, with how far off each is.

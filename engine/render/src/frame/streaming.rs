@@ -65,7 +65,7 @@ pub(super) fn stream_cells(
     });
     let rests = previous.is_none() || motion.is_at_rest;
 
-    let streaming_view = StreamingCamera::new(&viewpoint.camera, viewpoint.size, terrain);
+    let streaming_view = StreamingCamera::new(&viewpoint.camera, viewpoint.shown_size, terrain);
     streamer.look(&view.identity, streaming_view);
     let deadline = if may_wait {
         streamer.wait();

@@ -14,7 +14,10 @@ const JUMP_METRES: f64 = 10.0;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Viewpoint {
     pub camera: Camera,
+    /// As it is drawn.
     pub size: [u32; 2],
+    /// After any upscaling. Levels of detail follow this, so a scene has the same shapes at every scale.
+    pub shown_size: [u32; 2],
     /// Half the picture's width and height: per metre of depth, or in metres if orthographic.
     pub half_extent: DVec2,
     pub is_orthographic: bool,
@@ -54,6 +57,7 @@ impl Viewpoint {
         Self {
             camera: *camera,
             size,
+            shown_size: size,
             half_extent,
             is_orthographic,
             world_depths,
@@ -64,6 +68,11 @@ impl Viewpoint {
     /// The side of a pixel: per metre of depth, or in metres if orthographic.
     pub fn pixel_size(&self) -> f64 {
         2.0 * self.half_extent.y / f64::from(self.size[1])
+    }
+
+    /// The same for a pixel of the finished picture.
+    pub fn shown_pixel_size(&self) -> f64 {
+        2.0 * self.half_extent.y / f64::from(self.shown_size[1])
     }
 
     /// The depth that the projection is built on: of the near plane, or if orthographic the far one.

@@ -45,7 +45,7 @@ impl<'a> CullView<'a> {
     /// An error of max(x × distance + y, z) metres would not show.
     pub fn tolerance_terms(&self) -> DVec3 {
         let axis = if self.viewpoint.is_orthographic { DVec3::Y } else { DVec3::X };
-        (axis * TOLERANCE_PIXELS * self.viewpoint.pixel_size()).with_z(self.least_tolerance)
+        (axis * TOLERANCE_PIXELS * self.viewpoint.shown_pixel_size()).with_z(self.least_tolerance)
     }
 
     /// The error in metres that would not show within a box.

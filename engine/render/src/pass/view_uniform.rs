@@ -32,7 +32,7 @@ gpu_struct! {
         has_probes: u32,
         has_froxels: u32,
         has_clouds: u32,
-        pub upscaling: f32,
+        upscaling: f32,
         is_live: u32,
         _padding: [u32; 3],
     }
@@ -88,6 +88,7 @@ impl ViewUniform {
             forward: axis(DVec3::NEG_Z),
             altitude: viewpoint.camera.position.y as f32,
             size: UVec2::from(viewpoint.size).as_vec2(),
+            upscaling: 1.0 - viewpoint.size[1] as f32 / viewpoint.shown_size[1] as f32,
             underworld_floor: (terrain.surface().height_range()[0] - viewpoint.camera.position.y)
                 as f32,
             underworld: DVec4::from((corner, far_corner)).as_vec4(),

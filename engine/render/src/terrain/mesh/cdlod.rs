@@ -155,7 +155,7 @@ impl CdlodQuadtree {
         viewpoint: &Viewpoint,
         near: Option<Area>,
     ) -> CdlodParams {
-        let (camera, pixel) = (viewpoint.camera, viewpoint.pixel_size());
+        let (camera, pixel) = (viewpoint.camera, viewpoint.shown_pixel_size());
         if !viewpoint.is_orthographic {
             let split_sides = (1.0 / (pixel * QUAD_PIXELS * f64::from(PATCH_QUADS)))
                 .clamp(SPLIT_SIDES[0], SPLIT_SIDES[1]);
