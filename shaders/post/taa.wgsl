@@ -150,6 +150,9 @@ struct Nearest {
     pixel: vec2f,
     root: vec3f,
     weight: f32,
+    // The range of it and its four neighbours.
+    low: vec3f,
+    high: vec3f,
 }
 
 fn history_size() -> vec2f {
@@ -163,24 +166,25 @@ fn nearest_sample(position: vec2f) -> Nearest {
     let offset = (pixel - place) / scale;
     // A Gaussian that fits the Blackman-Harris window (Karis 2014).
     let weight = max(exp(-2.29 * dot(offset, offset)), 0.01);
+    let own = load_colour(pixel);
+    let towards = select(vec2f(-1.0), vec2f(1.0), place > pixel);
+    let near_x = load_colour(pixel + vec2f(towards.x, 0.0));
+    let near_y = load_colour(pixel + vec2f(0.0, towards.y));
+    let far_x = load_colour(pixel - vec2f(towards.x, 0.0));
+    let far_y = load_colour(pixel - vec2f(0.0, towards.y));
     // The farther the sample, the more its neighbours have a say.
-    let colour = textureSampleLevel(picture, sky_sampler, mix(place, pixel, weight) / view.size, 0.0).rgb;
-    return Nearest(pixel, sqrt(clamp_to_half(colour)), weight);
+    let say = min(abs(place - pixel), vec2f(0.5)) * (1.0 - weight);
+    let colour = own + say.x * (near_x - own) + say.y * (near_y - own);
+    let low = min(colour, min(min(near_x, near_y), min(far_x, far_y)));
+    let high = max(colour, max(max(near_x, near_y), max(far_x, far_y)));
+    return Nearest(pixel, sqrt(clamp_to_half(colour)), weight, sqrt(clamp_to_half(low)), sqrt(clamp_to_half(high)));
 }
 
 @fragment
 fn upscale(in: Slice) -> @location(0) vec4f {
     let nearest = nearest_sample(in.position.xy);
-    var low = nearest.root * nearest.root;
-    var high = low;
-    for (var side = 0u; side < 4u; side++) {
-        let step = f32(side & 1u) * 2.0 - 1.0;
-        let colour = load_colour(nearest.pixel + select(vec2f(step, 0.0), vec2f(0.0, step), side > 1u));
-        low = min(low, colour);
-        high = max(high, colour);
-    }
-    low = sqrt(clamp_to_half(low));
-    high = sqrt(clamp_to_half(high));
+    let low = nearest.low;
+    let high = nearest.high;
     let is_edge = any(low < 0.85 * high);
     var tracked = track(nearest.pixel);
     if is_edge {

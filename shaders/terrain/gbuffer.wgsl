@@ -48,7 +48,8 @@ fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> GBufferOutpu
     let jitter = select(view.jitter, vec2f(0.0), view.upscaling > 0.0);
     let position = in.relative - dx * jitter.x - dy * jitter.y;
 #ifdef PAGES
-    let finer = 1.0 - view.upscaling;
+    // Only half way to the finished picture's mip, since baking costs as much at any scale.
+    let finer = sqrt(1.0 - view.upscaling);
     let lookup = locate_terrain_page(in.position.xy, parallax_position(position, dx, dy), dx * finer, dy * finer);
     var surface = surface_from_pages(lookup);
 #ifdef CLIFFS
