@@ -148,3 +148,42 @@ impl Cascade {
 fn nearest_depth(bounds: Option<[DVec3; 2]>, light: DVec3) -> f64 {
     bounds.map_or(f64::INFINITY, |bounds| depth_range(bounds, DVec3::ZERO, -light)[0])
 }
+
+#[cfg(test)]
+mod tests {
+    use rainshadow_world::Camera;
+
+    use super::*;
+
+    #[test]
+    fn a_pancaked_map_reaches_back_only_for_host_casters_that_are_over_it() {
+        let bounds = [DVec3::splat(-5000.0), DVec3::splat(5000.0)];
+        let viewpoint = Viewpoint::new(&Camera::look_at(DVec3::Y, DVec3::NEG_Z), [16, 9], bounds);
+        let (changes, movers) = Default::default();
+        let reaches = |centre: DVec3| {
+            let inputs = ShadowInputs {
+                viewpoint: &viewpoint,
+                bounds,
+                light: Some(DVec3::Y),
+                clearance: 0.0,
+                casters: Casters {
+                    version: 0,
+                    streamed_version: 0,
+                    changes: &changes,
+                    movers: &movers,
+                    has_changed: false,
+                    is_at_rest: true,
+                },
+                sway_radius: None,
+                host_casters: Some(Bounds { min: centre - 1.0, max: centre + 1.0 }),
+                ground_height: 0.0,
+                can_pancake: true,
+            };
+            let slice = ViewSlice { start: 0.0, end: 20.0 };
+            let cascade = Cascade::new(0, slice, DVec3::Y, 1024, &inputs);
+            cascade.desc.projection.begins_before(-centre.y - 1.0)
+        };
+        assert!(reaches(DVec3::new(5.0, 2000.0, -10.0)));
+        assert!(!reaches(DVec3::new(500.0, 2000.0, -10.0)));
+    }
+}

@@ -55,6 +55,13 @@ fn fine_pages_have_the_covers_that_every_pixel_would() {
             contrast = contrast.max(exact.at(31.6, z).distance(exact.at(32.4, z)));
         }
         assert!(contrast > 0.05, "no edge is in view");
+
+        // Only pages that take their covers from the grid are spoilt by this.
+        let _edit =
+            paged.edit_shader("terrain_material/bake.wgsl", "= found.covers[0]", "= vec4f(1.0)");
+        let [spoilt, exact] =
+            [&mut paged, &mut direct].map(|rig| rig.still(&above(20.0, 27.0, 1.0), Output::Albedo));
+        assert_eq!(spoilt.count_unlike(&exact, 0.03) > 400, rules == soft);
     }
 }
 

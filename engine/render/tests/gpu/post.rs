@@ -146,11 +146,15 @@ fn a_mirror_shows_the_scene_where_it_can_and_else_the_sky() {
     assert_eq!(with.towards(sky), without.towards(sky));
 }
 
+fn hills_of_soil() -> (Files, String) {
+    let (files, terrain) = hills();
+    let terrain = format!("{terrain}[[terrain.layers]]\nalbedo = 'soil.png'");
+    (files.image("soil.png", [256, 256], soil), terrain)
+}
+
 #[test]
 fn dithered_mips_and_shadows_average_to_the_full_filters() {
-    let (files, terrain) = hills();
-    let files = files.image("soil.png", [256, 256], soil);
-    let terrain = format!("{terrain}[[terrain.layers]]\nalbedo = 'soil.png'");
+    let (files, terrain) = hills_of_soil();
     let [dithered, filtered] = ["view.noise_frame != 0u", "false"].map(|is_averaged| {
         let sun = "sky.sun={ elevation = 12, azimuth = 90 }";
         let mut rig = Rig::new(files.world(&terrain, &[sun, "render.ao=false"]));
@@ -164,9 +168,7 @@ fn dithered_mips_and_shadows_average_to_the_full_filters() {
 
 #[test]
 fn a_moving_picture_with_one_tap_of_the_ground_is_close_to_one_with_all() {
-    let (files, terrain) = hills();
-    let files = files.image("soil.png", [256, 256], soil);
-    let terrain = format!("{terrain}[[terrain.layers]]\nalbedo = 'soil.png'");
+    let (files, terrain) = hills_of_soil();
     let [one, all] = ["view.is_live != 0u", "false"].map(|takes_one| {
         let mut rig = Rig::new(files.world(&terrain, &["render.ao=false"]));
         let file = "terrain_material/surface.wgsl";

@@ -168,6 +168,24 @@ fn a_camera_under_water_sees_water_and_no_rain() {
 }
 
 #[test]
+fn the_layer_for_a_view_under_water_is_freed_once_the_camera_has_stayed_out() {
+    let gpu = crate::rig::own_device();
+    let world = flooded("level = 30", &["render.clouds=false"]).world;
+    let mut rig = Rig::on(&gpu, world, [32, 18]);
+    let [before, under, just_out, later] =
+        [(36.0, 1), (26.0, 1), (36.0, 5), (36.0, 125)].map(|(y, frames)| {
+            for frame in 0..frames {
+                let x = 1000.0 + 0.01 * f64::from(frame);
+                rig.frame(&looking([x, y, 1000.0], [x, y, 0.0]));
+            }
+            gpu.0.poll(rainshadow::wgpu::PollType::wait_indefinitely()).unwrap();
+            let held = gpu.0.generate_allocator_report().expect("Vulkan reports its allocations");
+            held.allocations.iter().filter(|one| one.name == "water layer").count()
+        });
+    assert_eq!([under, just_out, later], [before + 1, before + 1, before]);
+}
+
+#[test]
 fn a_blended_panel_looks_like_a_solid_one_on_either_side_of_the_surface() {
     let mut rig = flooded("level = 30\nwaves = 0", &["render.clouds=false", "render.ao=false"]);
     let mut add = |alpha: f32, mode: &str, x: f64, y: f64| {
