@@ -58,6 +58,8 @@ struct SpeciesBatch {
     impostor_side: f32,
     // Whether its impostors wait for the depth pyramid, as the camera's do.
     has_late_impostors: u32,
+    // How far its plants differ in hue, from 0 to 1.
+    hue_spread: f32,
 }
 
 // Plants that lie near each other in one cell.
@@ -124,5 +126,6 @@ fn dither_range(plant: Plant, level: u32) -> vec2f {
 
 // No two are quite the same colour.
 fn plant_tint(plant: Plant) -> vec3f {
-    return batches[plant.batch].tint * (0.8 + 0.4 * plant.random.y) * (1.0 + (plant.random.x - 0.5) * vec3f(0.3, 0.0, -0.1));
+    let warmth = (plant.random.x - 0.5) * batches[plant.batch].hue_spread;
+    return batches[plant.batch].tint * (0.8 + 0.4 * plant.random.y) * (1.0 + warmth * vec3f(0.3, 0.0, -0.1));
 }

@@ -136,6 +136,8 @@ impl Foliage {
                 ground_colour: if shadow.is_some() { 0.0 } else { look.ground_colour },
                 impostor_side: impostor.map_or(0.0, |size| size.side as f32),
                 has_late_impostors: has_late_impostors.into(),
+                // Tinted, a grey stone looks painted.
+                hue_spread: if species.model.has_leaves() || look.is_grass { 1.0 } else { 0.2 },
                 // Small plants change one by one, unseen, and so keep the early depth test.
                 fade: if impostor.is_some() { 0.14 } else { 1e-9 },
                 ..SpeciesBatch::default()

@@ -51,7 +51,7 @@ gpu_struct! {
         pub has_crown_normals: u32,
         pub impostor_side: f32,
         pub has_late_impostors: u32,
-        pub _padding: f32,
+        pub hue_spread: f32,
     }
 }
 
