@@ -6,8 +6,8 @@
 //   GROUND_BLEND  fade the object's base into the ground
 //   PAGES         take that ground from the virtual texture
 
-#import rainshadow::common::view::{previous_pixel, upscaling_mip_bias, view}
-#import rainshadow::gbuffer::surface::{GBufferOutput, mix_surfaces, pack_motion, pack_surface}
+#import rainshadow::common::view::{previous_pixel, upscaling_mip_bias, view, view_direction}
+#import rainshadow::gbuffer::surface::{FLAG_FOLIAGE, GBufferOutput, mix_surfaces, pack_motion, pack_surface}
 #import rainshadow::objects::instance::ObjectInstance
 #import rainshadow::objects::model::{
     ModelVertex, ObjectVaryings, ProxyVertex, base_colour, discard_if_unseen, mip_bias,
@@ -42,7 +42,10 @@ fn fragment(in: ObjectVaryings, @builtin(front_facing) is_front: bool) -> GBuffe
 #else
     mip_bias = upscaling_mip_bias();
     let colour = base_colour(in);
-    var surface = object_surface(in, colour.rgb, is_front);
+    // Leaves often have the normals of their whole crown, whichever way a card is wound.
+    let lean = dot(in.normal, view_direction(in.position.xy));
+    let is_outside = select(is_front, lean < 0.0, (in.flags & FLAG_FOLIAGE) != 0u && lean != 0.0);
+    var surface = object_surface(in, colour.rgb, is_outside);
 #endif
     var request = 0u;
 

@@ -56,6 +56,21 @@ pub fn plain(colour: [f32; 4], more: &str) -> Model {
 const RED: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
 
 #[test]
+fn leaves_with_their_crowns_normals_face_outwards_whichever_way_they_are_wound() {
+    let hedge = "[[objects]]\nmodel = 'builtin:hedge'\nposition = [32, 0, 32]\nflags = ['foliage']";
+    let mut rig = Rig::new(Files::new().world(&format!("size = 64{GREY}{hedge}"), &[]));
+    let camera = above(32.0, 32.0, 8.0);
+    let [height, normals] =
+        [Output::Height, Output::Normal].map(|output| rig.still(&camera, output));
+    let along = (0..60).map(|step| 29.0 + 0.1 * f64::from(step));
+    let on_top = Vec::from_iter(along.filter(|x| height.at(*x, 32.0).x > 0.8));
+    assert!(on_top.len() > 30, "{}", on_top.len());
+    for x in on_top {
+        assert!(normals.at(x, 32.0).y > 0.0, "{} at {x}", normals.at(x, 32.0));
+    }
+}
+
+#[test]
 fn a_roof_from_the_world_file_has_its_place_flags_and_shadow() {
     let files = Files::new();
     sheet(&files, 1, 0.0, "");
