@@ -147,3 +147,13 @@ fn an_upscaled_picture_is_near_its_golden_with_rain_laid_over_it_or_without() {
         assert!((0.005..0.06).contains(&difference.mean), "{shot}: {difference:?}");
     }
 }
+
+/// Haze that is shaded twice over leaves such a cloud with less than no red.
+#[test]
+fn no_cloud_turns_blue_before_a_sun_that_a_peak_hides() {
+    let mut world = world();
+    let picture = draw(&mut renderer(&world), &mut world, "sunset");
+    let sky = picture.enumerate_pixels().filter(|(_, y, _)| *y < 2 * SIZE[1] / 5);
+    let blots = sky.filter(|(.., pixel)| f32::from(pixel[0]) < 0.6 * f32::from(pixel[2]));
+    assert_eq!(blots.count(), 0);
+}

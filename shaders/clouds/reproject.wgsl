@@ -1,7 +1,8 @@
 // The clouds as the camera sees them, at a reduced size, with temporal reprojection. Each frame
 // marches one texel in four, and carries the others over from the last frame.
 
-#import rainshadow::atmosphere::aerial_perspective::open_haze
+#import rainshadow::atmosphere::aerial_perspective::{has_froxels, open_haze}
+#import rainshadow::atmosphere::froxel_grid::FROXEL_REACH
 #import rainshadow::atmosphere::sky::sky_sampler
 #import rainshadow::clouds::density::clouds
 #import rainshadow::clouds::march::{CLOUD_REACH, MarchResult, Ray, cloud_ray, combine_layers, march_volumes, mean_distance, neighbour_shadow, sample_cirrus}
@@ -55,7 +56,12 @@ fn apply_haze(result: MarchResult, direction: vec3f) -> MarchResult {
         let haze = open_haze(direction, 1000.0 * mean_distance(result));
         // Under a low sun, the air before a cloud lies partly in the shadow of others.
         let sunlit = mix(1.0, neighbour_shadow(max(clouds.camera.y, clouds.cumulus.base)), 0.65 * sqrt(haze.a));
-        hazy.light = result.light * haze.a + haze.rgb * sunlit * (1.0 - result.transmittance);
+        // The froxels shade the haze within their reach. Shaded twice, it would come to less than nothing.
+        var near = vec3f(0.0);
+        if has_froxels() {
+            near = open_haze(direction, min(1000.0 * mean_distance(result), FROXEL_REACH)).rgb;
+        }
+        hazy.light = result.light * haze.a + mix(near, haze.rgb, sunlit) * (1.0 - result.transmittance);
     }
     return hazy;
 }
