@@ -305,3 +305,9 @@ fn a_species_with_an_area_fills_it_and_grows_nowhere_else() {
     assert!(inside.abs_diff(2400) < 120, "{inside}");
     assert_eq!(count(DVec2::ZERO, DVec2::splat(200.0)), inside);
 }
+
+#[test]
+fn the_built_in_world_opens_with_its_biomes_replaced() {
+    let options = rainshadow_world::OpenOptions::new().set("biomes=[{biome='builtin:desert'}]");
+    assert_eq!(options.built_in().err().map(|error| error.to_string()), None);
+}
