@@ -100,6 +100,22 @@ impl Saver {
     }
 }
 
-pub fn identity_from(bytes: &[u8]) -> Option<ServerIdentity> {
+fn identity_from(bytes: &[u8]) -> Option<ServerIdentity> {
     unframed(bytes, KEY_TAG, KEY_VERSION, |from| decode(from.bytes()?)).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_file_of_format_1_opens_whole() {
+        // Its certificate and key are plain words, so that the repository holds no secret.
+        let sample = include_bytes!("../../../tests/samples/identity-1.bin");
+        let identity = identity_from(sample).unwrap();
+        assert_eq!(identity.certificate, b"certificate");
+        assert_eq!(identity.token.0, std::array::from_fn(|index| index as u8));
+        assert_eq!(identity.port, 4433);
+        assert!(encode(&identity).windows(11).any(|bytes| bytes == b"no real key"));
+    }
 }
