@@ -159,7 +159,8 @@ impl FramedHouse {
             wall.timber(&mut self.frame, [[post, 0.0], [post, STOREY]], 0.2);
             let mut timber = |ends, width| wall.timber(&mut self.frame, ends, width);
             match bay {
-                'd' => timber([[left, LINTEL], [right, LINTEL]], 0.18),
+                // It reaches the wall plate, since a sliver of plaster between them would shimmer.
+                'd' => timber([[left, LINTEL + 0.04], [right, LINTEL + 0.04]], 0.26),
                 'w' | 'o' => {
                     [SILL, HEAD].into_iter().for_each(|y| timber([[left, y], [right, y]], 0.12))
                 }
