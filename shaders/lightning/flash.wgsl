@@ -15,6 +15,8 @@
 
 // In metres, over which the glow halves.
 const GLOW_REACH: f32 = 900.0;
+// A bolt and the cloud that it lights span tens of degrees, so nothing mirrors them as a point.
+const LEAST_ROUGHNESS: f32 = 0.55;
 
 // It follows the bindings of `lighting/shade.wgsl`.
 @group(3) @binding(6) var indirect_light: texture_2d<f32>;
@@ -41,7 +43,8 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var light = vec3f(0.0);
     var transmittance = sky_fog(direction).a;
     if depth > 0.0 {
-        let surface = load_surface(pixel.xy);
+        var surface = load_surface(pixel.xy);
+        surface.roughness = max(surface.roughness, LEAST_ROUGHNESS);
         let n_dot_v = clamped_n_dot_v(surface, direction);
         let direct = shadow_visibility(position, surface.normal, interleaved_gradient_noise(pixel.xy, view.noise_frame)) * reflect_direct(surface, -direction, n_dot_v, sky.flash.towards);
         let open = min(luminance(upsample_indirect(indirect_light, pixel.xy, linear_depth(depth))), 1.0);

@@ -268,6 +268,27 @@ fn lightning_casts_shadows_away_from_the_bolt_and_can_be_damped() {
 }
 
 #[test]
+fn a_smooth_surface_shows_a_flash_as_a_broad_sheen() {
+    let terrain = "size = 2000\n[[terrain.layers]]\nalbedo = '#000'\nroughness = 0.2";
+    let night = ["sky.time='00:00'", "sky.weather='overcast'", "render.reflections=false"];
+    let mut rig = Rig::new(Files::new().world(terrain, &night));
+    rig.world.strike_lightning(DVec3::new(1500.0, 0.0, 1000.0)).unwrap();
+    let rainshadow::Event::Strike(strike) =
+        rig.world.advance(Duration::from_millis(125), &[]).unwrap()[0]
+    else {
+        panic!()
+    };
+    let eye = DVec3::new(1000.0, 2.0, 1000.0);
+    let mirrored = strike.position.lerp(strike.origin, 0.6) * DVec3::new(1.0, -1.0, 1.0);
+    let camera = looking(eye.into(), mirrored.into());
+    let picture = rig.still(&camera, Output::Radiance);
+    let mean = picture.mean().y;
+    assert_eq!(picture.share(|pixel| pixel.y > 5.0 * mean), 0.0);
+    rig.world.advance(Duration::from_secs(3), &[]).unwrap();
+    assert!(mean > 3.0 * rig.still(&camera, Output::Radiance).mean().y);
+}
+
+#[test]
 fn a_view_shows_the_weather_of_its_own_viewer() {
     let region = "weather.regions=[{ weather = 'heavy-rain', centre = [1000, 1000], radius = 50 }]";
     let (mut rig, camera) = (plain_with(&[region]), above(1000.0, 1000.0, 10.0));
