@@ -1,7 +1,6 @@
 //! Volumetric fog, against Beer's law and the single-scattering integral.
 
 use std::f64::consts::PI;
-use std::time::Duration;
 
 use rainshadow::glam::{DVec3, Vec3};
 use rainshadow::{Camera, Light, Object, Output, Transform};
@@ -14,7 +13,6 @@ use crate::rig::{Files, GREY, Rig, device, luminance};
 const EXTINCTION: f64 = 0.01;
 /// In cd/m².
 const GLOW: f32 = 20_000.0;
-const FIRST_STROKE: Duration = Duration::from_millis(125);
 
 /// A plain in fog that is as good as even.
 fn foggy(overrides: &[&str]) -> Rig {
@@ -94,8 +92,7 @@ fn a_hall_holds_no_fog_and_neither_sky_nor_lightning_lights_what_is_in_it() {
     let camera = view_from([0.0, 1.7, 0.0], [0.0, 0.7, -4.0]);
     assert!(ahead(&mut rig, &camera) < 0.05 * outdoors);
     let dark = luminance(rig.picture(&camera).mean());
-    rig.world.strike_lightning(MIDDLE + DVec3::NEG_Z * 1500.0).unwrap();
-    rig.world.advance(FIRST_STROKE, &[]).unwrap();
+    rig.strike(MIDDLE + DVec3::NEG_Z * 1500.0);
     let flashed = luminance(rig.still(&camera, Output::Radiance).mean());
     assert!(flashed < dark + 0.1 * outdoors, "{flashed} from {dark}, and {outdoors} outdoors");
 }
@@ -150,8 +147,7 @@ fn a_lamp_has_the_halo_of_single_scattering_and_lightning_lights_the_fog() {
     }
 
     rig.world.remove_light(id).unwrap();
-    rig.world.strike_lightning(MIDDLE + DVec3::NEG_Z * 1500.0).unwrap();
-    rig.world.advance(FIRST_STROKE, &[]).unwrap();
+    rig.strike(MIDDLE + DVec3::NEG_Z * 1500.0);
     let gain = luminance(rig.still(&camera, Output::Radiance).mean()) / luminance(dark.mean());
     assert!(gain > 1.25, "{gain}");
 }

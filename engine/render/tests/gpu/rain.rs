@@ -250,14 +250,9 @@ fn lightning_casts_shadows_away_from_the_bolt_and_can_be_damped() {
         ]);
         rig.world.add_object(sheet([1000.0, 8.0, 1000.0], 3.0)).unwrap();
         let dark = rig.still(&camera, Output::Radiance).mean().y;
-        rig.world.strike_lightning(DVec3::new(2500.0, 0.0, 1000.0)).unwrap();
-        let rainshadow::Event::Strike(strike) =
-            rig.world.advance(Duration::from_millis(125), &[]).unwrap()[0]
-        else {
-            panic!()
-        };
+        let source = rig.strike(DVec3::new(2500.0, 0.0, 1000.0));
         let picture = rig.still(&camera, Output::Radiance);
-        let light = strike.position.lerp(strike.origin, 0.6) - camera.position.with_y(0.0);
+        let light = source - camera.position.with_y(0.0);
         let [away, towards] = [-1.0, 1.0]
             .map(|side| light * side * 8.0 / light.y)
             .map(|offset| picture.at(1000.0 + offset.x, 1000.0 + offset.z).y);
@@ -272,14 +267,9 @@ fn a_smooth_surface_shows_a_flash_as_a_broad_sheen() {
     let terrain = "size = 2000\n[[terrain.layers]]\nalbedo = '#000'\nroughness = 0.2";
     let night = ["sky.time='00:00'", "sky.weather='overcast'", "render.reflections=false"];
     let mut rig = Rig::new(Files::new().world(terrain, &night));
-    rig.world.strike_lightning(DVec3::new(1500.0, 0.0, 1000.0)).unwrap();
-    let rainshadow::Event::Strike(strike) =
-        rig.world.advance(Duration::from_millis(125), &[]).unwrap()[0]
-    else {
-        panic!()
-    };
+    let source = rig.strike(DVec3::new(1500.0, 0.0, 1000.0));
     let eye = DVec3::new(1000.0, 2.0, 1000.0);
-    let mirrored = strike.position.lerp(strike.origin, 0.6) * DVec3::new(1.0, -1.0, 1.0);
+    let mirrored = source * DVec3::new(1.0, -1.0, 1.0);
     let camera = looking(eye.into(), mirrored.into());
     let picture = rig.still(&camera, Output::Radiance);
     let mean = picture.mean().y;

@@ -211,6 +211,14 @@ impl Rig {
         self.frame(camera)
     }
 
+    /// Strikes, waits for the first stroke, and gives the place that its light comes from.
+    pub fn strike(&mut self, at: DVec3) -> DVec3 {
+        self.world.strike_lightning(at).unwrap();
+        let events = self.world.advance(Duration::from_millis(125), &[]).unwrap();
+        let rainshadow::Event::Strike(strike) = events[0] else { panic!("no strike") };
+        strike.position.lerp(strike.origin, 0.6)
+    }
+
     /// The names of the last frame's passes.
     pub fn passes(&mut self) -> Vec<&'static str> {
         self.renderer.measure(&mut self.view).unwrap().passes.iter().map(|pass| pass.0).collect()
