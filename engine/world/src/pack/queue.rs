@@ -1,5 +1,8 @@
 //! The reads of one pack that wait for a thread. Each thread takes the most urgent, with all the
 //! neighbours that merge with it, as an elevator scheduler does. What is asked for twice is read once.
+//!
+//! A failure goes only to those who waited for that read. Whoever asks later gets a new one, as the
+//! cause may have passed.
 
 use std::collections::{HashMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -7,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::extent::{PackExtent, merge};
 use super::medium::Medium;
-use crate::tasks::{PendingRead, ReadOutcome, goes_without, spawn_download, spawn_io};
+use crate::tasks::{PendingRead, ReadOutcome, goes_without, spawn_download, spawn_io, was_awaited};
 
 /// How many downloads that nobody waited for are held, lest no cache keep them until they are asked for again.
 const UNCLAIMED: usize = 4;
@@ -22,8 +25,8 @@ struct QueuedRead {
 struct QueueState {
     /// The most urgent first.
     waiting: Vec<QueuedRead>,
-    /// Those that are under way, or whose bytes somebody still holds.
-    known: HashMap<PackExtent, Weak<PendingRead>>,
+    /// Those that are under way, or whose outcome somebody still holds. The oldest comes first.
+    known: HashMap<PackExtent, Vec<Weak<PendingRead>>>,
     /// Those that nobody holds are swept out when there are this many in all.
     sweep_at: usize,
     unclaimed: VecDeque<Arc<PendingRead>>,
@@ -93,14 +96,17 @@ impl ReadQueue {
     ) -> (Vec<Arc<PendingRead>>, Vec<QueuedRead>) {
         let (QueueState { known, sweep_at, .. }, mut fresh) = (&mut *self.lock(), Vec::new());
         if known.len() >= *sweep_at {
-            known.retain(|_, read| read.strong_count() > 0);
+            known.retain(|_, reads| reads.iter().any(|read| read.strong_count() > 0));
             *sweep_at = 2 * known.len() + 16;
             known.shrink_to(*sweep_at);
         }
         let promise = |(name, extent): (&str, PackExtent)| {
-            known.get(&extent).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let reads = known.entry(extent).or_default();
+            reads.retain(|read| read.strong_count() > 0);
+            let serves = |read: &Arc<PendingRead>| !read.has_failed() || was_awaited(read);
+            reads.iter().filter_map(Weak::upgrade).find(serves).unwrap_or_else(|| {
                 let read = Arc::<PendingRead>::default();
-                known.insert(extent, Arc::downgrade(&read));
+                reads.push(Arc::downgrade(&read));
                 fresh.push(QueuedRead { name: name.into(), extent, read: read.clone() });
                 read
             })
@@ -160,5 +166,79 @@ impl ReadQueue {
         if catch_unwind(read_all).is_err() {
             members.iter().for_each(|it| it.read.finish(Err("made its reader panic".into())));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+    use std::sync::mpsc::{Receiver, Sender, channel};
+
+    use super::*;
+    use crate::pack::RemotePack;
+    use crate::tasks::Downloads;
+
+    /// Each fetch waits for the reply that the test sends next.
+    struct Prompted(Mutex<Receiver<ReadOutcome>>);
+
+    impl RemotePack for Prompted {
+        fn address(&self) -> &str {
+            "test://pack"
+        }
+        fn length(&self) -> u64 {
+            1
+        }
+        fn header(&self) -> &[u8] {
+            &[]
+        }
+        fn fetch(&self, _: Range<u64>) -> ReadOutcome {
+            self.0.lock().unwrap().recv().map_err(|error| error.to_string())?
+        }
+        fn cached(&self, _: &str, _: PackExtent) -> Option<Vec<u8>> {
+            None
+        }
+        fn keep(&self, _: &str, _: PackExtent, _: &[u8]) {}
+        fn check_unchanged(&self) -> Result<(), String> {
+            Ok(())
+        }
+        fn is_cut_off(&self) -> bool {
+            false
+        }
+    }
+
+    /// Its one entry is the byte 7.
+    fn prompted() -> (Arc<ReadQueue>, PackExtent, Sender<ReadOutcome>) {
+        let (replies, receiver) = channel();
+        let medium = Medium::Remote(AssertUnwindSafe(Arc::new(Prompted(receiver.into()))));
+        let extent = PackExtent { checksum: crc32fast::hash(&[7]), offset: 0, length: 1 };
+        (ReadQueue::new(medium), extent, replies)
+    }
+
+    #[test]
+    fn a_failure_that_somebody_still_holds_is_not_given_to_a_later_reader() {
+        let (queue, extent, replies) = prompted();
+        replies.send(Err("away".into())).unwrap();
+        let held = queue.start([("a", extent)]).remove(0);
+        assert!(held.wait().is_err());
+        replies.send(Ok(vec![7])).unwrap();
+        assert_eq!(queue.read("a", extent), Ok(vec![7]));
+    }
+
+    #[test]
+    fn an_attempt_gets_the_failure_that_it_waited_for_and_no_other() {
+        let (queue, extent, replies) = prompted();
+        let attempt = |downloads: &mut Downloads| downloads.attempt(|| queue.read("a", extent));
+        let answer = |reply| {
+            let read = queue.start([("a", extent)]).remove(0);
+            replies.send(reply).unwrap();
+            read.wait();
+        };
+        let [mut early, mut late] = <[Downloads; 2]>::default();
+        assert_eq!(attempt(&mut early), None);
+        answer(Err("away".into()));
+        assert_eq!(attempt(&mut late), None);
+        assert_eq!(attempt(&mut early), Some(Err("cannot be read: away".into())));
+        answer(Ok(vec![7]));
+        assert_eq!(attempt(&mut late), Some(Ok(vec![7])));
     }
 }

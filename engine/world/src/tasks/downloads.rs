@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::sync::Arc;
+use std::thread::LocalKey;
 
 use super::PendingRead;
 
@@ -13,17 +14,34 @@ type Missed = Vec<Arc<PendingRead>>;
 thread_local! {
     /// Present during an attempt.
     static MISSED: RefCell<Option<Missed>> = const { RefCell::new(None) };
+    /// What the earlier attempts at the same work did without.
+    static AWAITED: RefCell<Missed> = const { RefCell::new(Vec::new()) };
+}
+
+/// Runs `work` with `start` in a thread's slot, and gives what the slot then held.
+fn lending<S: Default, T>(
+    slot: &'static LocalKey<RefCell<S>>,
+    start: S,
+    work: impl FnOnce() -> T,
+) -> (T, S) {
+    struct Restore<S: Default + 'static>(&'static LocalKey<RefCell<S>>, S);
+    impl<S: Default> Drop for Restore<S> {
+        fn drop(&mut self) {
+            self.0.set(std::mem::take(&mut self.1));
+        }
+    }
+    let _outer = Restore(slot, slot.replace(start));
+    (work(), slot.take())
 }
 
 fn with_missed<T>(start: Option<Missed>, work: impl FnOnce() -> T) -> (T, Missed) {
-    struct Restore(Option<Missed>);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            MISSED.set(self.0.take());
-        }
-    }
-    let _outer = Restore(MISSED.replace(start));
-    (work(), MISSED.take().unwrap_or_default())
+    let (value, missed) = lending(&MISSED, start, work);
+    (value, missed.unwrap_or_default())
+}
+
+/// Whether this thread's attempt was put off until `read` had finished.
+pub(crate) fn was_awaited(read: &Arc<PendingRead>) -> bool {
+    AWAITED.with_borrow(|awaited| awaited.iter().any(|other| Arc::ptr_eq(other, read)))
 }
 
 /// Whether this thread has to do without `read` for now.
@@ -58,8 +76,8 @@ pub fn without_waiting<T>(queries: impl FnOnce() -> T) -> T {
     with_missed(Some(Vec::new()), queries).0
 }
 
-/// What the attempts at one piece of work have asked for. It holds the bytes, so each attempt gets
-/// further than the last even if no cache keeps them.
+/// What the attempts at one piece of work have asked for. It holds their bytes and their failures, so each
+/// attempt gets further than the last even if no cache keeps them.
 #[derive(Default)]
 pub(crate) struct Downloads(Missed);
 
@@ -69,7 +87,8 @@ impl Downloads {
         if self.outstanding().is_some() {
             return None;
         }
-        let (value, missed) = with_missed(Some(Vec::new()), work);
+        let ((value, missed), _) =
+            lending(&AWAITED, self.0.clone(), || with_missed(Some(Vec::new()), work));
         let is_whole = missed.is_empty();
         self.0.extend(missed);
         is_whole.then_some(value)

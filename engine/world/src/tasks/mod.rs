@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use tokio::runtime::{Builder, Runtime};
 
-pub(crate) use downloads::{Downloads, goes_without, noting_miss, waiting};
+pub(crate) use downloads::{Downloads, goes_without, noting_miss, waiting, was_awaited};
 pub use downloads::{Spawn, spawn_reading, without_waiting};
 pub(crate) use pending::{PendingRead, ReadOutcome};
 

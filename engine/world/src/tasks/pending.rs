@@ -23,6 +23,10 @@ impl PendingRead {
         self.outcome.get().is_some()
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.outcome.get().is_some_and(Result::is_err)
+    }
+
     pub fn wait(&self) -> &ReadOutcome {
         self.outcome.wait()
     }
