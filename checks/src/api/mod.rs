@@ -13,11 +13,23 @@ use serde_json::Value;
 
 use crate::Result;
 use docs::{Docs, Item, list, tagged, text};
-use spelling::{Speller, angled, join};
+use spelling::{Speller, angled, join, turbofish};
 
-const RELEASED_CRATES: [&str; 2] = ["rainshadow", "rainshadow_world"];
-/// Traits that rustdoc lists, but that stable Rust cannot name.
-const UNSTABLE_TRAITS: [&str; 4] = ["Freeze", "StructuralPartialEq", "TrivialClone", "UnsafeUnpin"];
+const RELEASED_CRATES: [&str; 8] = [
+    "rainshadow",
+    "rainshadow_world",
+    "rainshadow_animation",
+    "rainshadow_edit",
+    "rainshadow_physics",
+    "rainshadow_navigation",
+    "rainshadow_sim",
+    "rainshadow_net",
+];
+/// It is public for the engine's other crates, and no promise covers it.
+const UNPROMISED: &str = "rainshadow_world::views::";
+/// Traits that rustdoc lists, but that stable Rust cannot name or, as with `Drop`, make use of in a bound.
+const UNUSABLE_TRAITS: [&str; 5] =
+    ["Drop", "Freeze", "StructuralPartialEq", "TrivialClone", "UnsafeUnpin"];
 
 const HEADER: &str = "\
 //! A release's API, as written by `scripts/freeze-api`. Never edit it: an error here means that
@@ -34,17 +46,31 @@ pub fn assertions(folder: &Path) -> Result<String> {
         let root = docs.find(&[name]).ok_or(format!("{} lacks {name}.json", folder.display()))?;
         exports.extend(docs.exports(name, root));
     }
+    exports.retain(|(path, _)| !path.starts_with(UNPROMISED));
     let mut public = BTreeMap::new();
     for (path, definition) in &exports {
         public.entry(definition.clone()).or_insert_with(|| path.clone());
     }
-    let mut file = HEADER.to_owned();
+    let (mut file, mut faults) = (HEADER.to_owned(), Vec::new());
     for (path, definition) in &exports {
         let first = &public[definition];
+        if definition.is_empty() {
+            faults.push(format!("{path}: rustdoc leaves it out, as its module is hidden"));
+        }
         let lines = match docs.find(definition) {
             Some(item) if first == path => {
-                let speller = Speller { item, public: &public, this: path, elided: None };
-                of_item(speller, path).map_err(|error| format!("{path}: {error}"))?
+                let speller = Speller {
+                    docs: &docs,
+                    item,
+                    public: &public,
+                    this: path,
+                    elided: None,
+                    aliased: &[],
+                };
+                of_item(speller, path).unwrap_or_else(|error| {
+                    faults.push(format!("{path}: {error}"));
+                    Vec::new()
+                })
             }
             Some(item) if matches!(item.kind().0, "struct" | "enum") => {
                 vec![format!("fn is_the_same(it: {path}) -> {first} {{ it }}")]
@@ -53,7 +79,7 @@ pub fn assertions(folder: &Path) -> Result<String> {
         };
         file += &format!("\nconst _: () = {{\n    {}\n}};\n", lines.join("\n    "));
     }
-    Ok(file)
+    if faults.is_empty() { Ok(file) } else { Err(faults.join("\n").into()) }
 }
 
 fn of_item(speller: Speller<'_>, path: &str) -> Result<Vec<String>> {
@@ -75,7 +101,7 @@ fn of_item(speller: Speller<'_>, path: &str) -> Result<Vec<String>> {
                 let (pattern, checks) = fields(speller, item, &definition["kind"], path)?;
                 [vec![format!("let {pattern} = it;")], checks].concat()
             };
-            let head = format!("fn shape{}(it: &{this}) {{", angled(&parameters.join(", ")));
+            let head = format!("fn its_shape{}(it: &{this}) {{", angled(&parameters.join(", ")));
             let shape = [vec![head], indented(checks), vec!["}".into()]].concat();
             Ok([shape, impls(speller, &definition["impls"], path)?].concat())
         }
@@ -152,7 +178,7 @@ fn impls(speller: Speller<'_>, ids: &Value, path: &str) -> Result<Vec<String>> {
         let name = block.definition(&json["trait"]["id"]).pop().unwrap_or_default();
         if json["is_negative"] == true
             || !json["blanket_impl"].is_null()
-            || UNSTABLE_TRAITS.contains(&name)
+            || UNUSABLE_TRAITS.contains(&name)
         {
             continue;
         }
@@ -167,11 +193,19 @@ fn impls(speller: Speller<'_>, ids: &Value, path: &str) -> Result<Vec<String>> {
             let kind = speller.kind(&member.kind().1["type"])?;
             bounds.push(format!("<{subject} as {bound}>::{}: crate::Is<{kind}>", member.name()));
         }
+        let parameters = speller.parameters(&json["generics"])?;
+        if parameters.iter().any(|parameter| !parameter.starts_with('\'')) {
+            let (declared, given) =
+                (angled(&parameters.join(", ")), speller.where_clause(&json["generics"])?);
+            lines.push(format!(
+                "const _: () = {{ fn needs{declared}() where {} {{}} fn holds{declared}(){given} {{ needs{}() }} }};",
+                bounds.join(", "),
+                turbofish(&parameters)
+            ));
+            continue;
+        }
         // A bound with no parameters in it must hold, whether or not anything calls the function.
-        for parameter in speller.parameters(&json["generics"])? {
-            if !parameter.starts_with('\'') {
-                return Err("the generator cannot write a generic impl yet".into());
-            }
+        for parameter in parameters {
             bounds.iter_mut().for_each(|bound| *bound = bound.replace(&parameter, "'static"));
         }
         traits.extend(bounds.into_iter().map(|bound| bound + ","));
@@ -189,8 +223,7 @@ fn function(speller: Speller<'_>, item: Item<'_>, path: &str) -> Result<String> 
     let json = item.kind().1;
     let inputs = list(&json["sig"]["inputs"]);
     let mut parameters = speller.parameters(&json["generics"])?;
-    let types = parameters.iter().filter_map(|one| Some(one.split_once(':')?.0));
-    let turbofish = angled(&Vec::from_iter(types).join(", ")).replace('<', "::<");
+    let turbofish = turbofish(&parameters);
     // A free function has no `self` for its result to borrow from, so that lifetime needs a name.
     let is_borrowed = inputs
         .first()
@@ -224,41 +257,48 @@ fn function(speller: Speller<'_>, item: Item<'_>, path: &str) -> Result<String> 
     ))
 }
 
-/// An implementation as a host would have written it, and a use of each supertrait.
+/// Two implementations as hosts would have written them, one with every member and one that leaves out
+/// those with defaults, and a use of each supertrait.
 fn of_trait(speller: Speller<'_>, definition: &Value, path: &str) -> Result<Vec<String>> {
     let speller = Speller { this: "Self", ..speller };
-    let mut members = Vec::new();
+    let (mut required, mut all) = (Vec::new(), Vec::new());
     for member in speller.item.children(&definition["items"]) {
         let name = member.name();
-        members.push(match member.kind() {
-            ("assoc_const", json) => {
-                format!("const {name}: {} = panic!();", speller.kind(&json["type"])?)
-            }
-            ("function", json) if json["has_body"] == false => {
+        let (line, has_default) = match member.kind() {
+            ("assoc_const", json) => (
+                format!("const {name}: {} = panic!();", speller.kind(&json["type"])?),
+                !json["value"].is_null(),
+            ),
+            ("function", json) => {
                 let input = |input: &Value| {
                     Ok(format!("{}: {}", text(&input[0]), speller.kind(&input[1])?))
                 };
-                format!(
-                    "fn {name}{}({}){} {{ panic!() }}",
+                let line = format!(
+                    "fn {name}{}({}){}{} {{ panic!() }}",
                     angled(&speller.parameters(&json["generics"])?.join(", ")),
                     join(list(&json["sig"]["inputs"]).iter().map(input), ", ")?,
-                    speller.output(&json["sig"]["output"])?
-                )
+                    speller.output(&json["sig"]["output"])?,
+                    speller.where_clause(&json["generics"])?
+                );
+                (line, json["has_body"] == true)
             }
             (kind, _) => {
                 return Err(format!("the generator cannot write this {kind} yet: {name}").into());
             }
-        });
+        };
+        required.extend((!has_default).then(|| line.clone()));
+        all.push(line);
     }
-    let uses = [
-        "}".into(),
-        format!("fn needs<T: {}>() {{}}", speller.bounds(&definition["bounds"])?),
+    let supertraits = speller.bounds(&definition["bounds"])?;
+    // Being generic, a host has just the supertraits that were released, without implementing them.
+    let host = |name: &str, members| {
+        let head = format!("impl<Own> {path} for {name}<Own> where Self: {supertraits} {{");
+        [vec![format!("struct {name}<Own>(Own);"), head], indented(members), vec!["}".into()]]
+            .concat()
+    };
+    let uses = vec![
+        format!("fn needs<T: {supertraits}>() {{}}"),
         format!("fn supertraits<T: {path}>() {{ needs::<T>() }}"),
     ];
-    Ok([
-        vec!["struct Host;".into(), format!("impl {path} for Host {{")],
-        indented(members),
-        uses.into(),
-    ]
-    .concat())
+    Ok([host("Brief", required), host("Thorough", all), uses].concat())
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::docs::{Item, list, tagged, text};
+use super::docs::{Docs, Item, list, tagged, text};
 use crate::Result;
 
 #[derive(Clone, Copy)]
 pub(super) struct Speller<'a> {
+    pub docs: &'a Docs,
     pub item: Item<'a>,
     /// From where an item is defined to a public path of it.
     pub public: &'a BTreeMap<Vec<&'a str>, String>,
@@ -16,6 +17,8 @@ pub(super) struct Speller<'a> {
     pub this: &'a str,
     /// What to write for an elided lifetime.
     pub elided: Option<&'a str>,
+    /// Within a type alias, what each of its parameters stands for.
+    pub aliased: &'a [(&'a str, String)],
 }
 
 pub(super) fn join(parts: impl Iterator<Item = Result<String>>, between: &str) -> Result<String> {
@@ -24,6 +27,13 @@ pub(super) fn join(parts: impl Iterator<Item = Result<String>>, between: &str) -
 
 pub(super) fn angled(inside: &str) -> String {
     if inside.is_empty() { String::new() } else { format!("<{inside}>") }
+}
+
+/// Passes on the types and constants among some declared parameters.
+pub(super) fn turbofish(parameters: &[String]) -> String {
+    let names =
+        parameters.iter().filter_map(|one| one.trim_start_matches("const ").split_once(':'));
+    angled(&Vec::from_iter(names.map(|(name, _)| name)).join(", ")).replace('<', "::<")
 }
 
 fn unknown<T>(json: &Value) -> Result<T> {
@@ -35,7 +45,15 @@ impl Speller<'_> {
         Ok(match tagged(json) {
             ("resolved_path", path) => self.path(path)?,
             ("generic", name) if name == "Self" => self.this.into(),
-            ("generic" | "primitive", name) => text(name).into(),
+            ("generic", name) => (self.aliased.iter().find(|(own, _)| name == own))
+                .map_or(text(name), |(_, argument)| argument)
+                .into(),
+            ("primitive", name) => text(name).into(),
+            ("function_pointer", pointer) => {
+                let (own, sig) = (Self { elided: None, ..self }, &pointer["sig"]);
+                let inputs = list(&sig["inputs"]).iter().map(|input| own.kind(&input[1]));
+                format!("fn({}){}", join(inputs, ", ")?, own.output(&sig["output"])?)
+            }
             ("tuple", parts) if list(parts).len() == 1 => format!("({},)", self.kinds(parts)?),
             ("tuple", parts) => format!("({})", self.kinds(parts)?),
             ("slice", element) => format!("[{}]", self.kind(element)?),
@@ -78,9 +96,27 @@ impl Speller<'_> {
             (_, ["core" | "alloc" | "std", module, .., name]) => format!("std::{module}::{name}"),
             (_, ["glam", .., name]) => format!("rainshadow::glam::{name}"),
             (_, ["wgpu" | "wgpu_types", .., name]) => format!("rainshadow::wgpu::{name}"),
-            _ => return Err(format!("{} has no public path", definition.join("::")).into()),
+            (_, ["serde_core", module, .., name]) => format!("serde::{module}::{name}"),
+            _ => {
+                let alias = self.docs.find(&definition).filter(|it| it.kind().0 == "type_alias");
+                let unnamed = || format!("{} has no public path", definition.join("::"));
+                return self.expanded(alias.ok_or_else(unnamed)?, &json["args"]);
+            }
         };
         Ok(name + &self.arguments(&json["args"])?)
+    }
+
+    /// A program cannot name a private alias, but can name what it stands for.
+    fn expanded(self, alias: Item<'_>, arguments: &Value) -> Result<String> {
+        let json = alias.kind().1;
+        let pair =
+            |(parameter, argument): (_, &Value)| Ok((parameter, self.kind(&argument["type"])?));
+        let names = list(&json["generics"]["params"]).iter().map(|one| text(&one["name"]));
+        let aliased: Vec<_> = names
+            .zip(list(&arguments["angle_bracketed"]["args"]))
+            .map(pair)
+            .collect::<Result<_>>()?;
+        Speller { item: alias, aliased: &aliased, ..self }.kind(&json["type"])
     }
 
     fn arguments(self, json: &Value) -> Result<String> {
@@ -134,6 +170,9 @@ impl Speller<'_> {
             ("lifetime", _) => Ok(text(&json["name"]).into()),
             ("type", kind) => {
                 Ok(format!("{}: {}", text(&json["name"]), self.bounds(&kind["bounds"])?))
+            }
+            ("const", kind) => {
+                Ok(format!("const {}: {}", text(&json["name"]), self.kind(&kind["type"])?))
             }
             _ => unknown(json),
         };

@@ -29,11 +29,11 @@ mod crowd;
 mod drawing;
 mod geometry;
 mod links;
-#[doc(hidden)]
+#[expect(missing_docs, reason = "most of it is exported only through `internals`")]
 mod mesh;
 mod navigation;
 mod path;
-#[doc(hidden)]
+#[expect(missing_docs, reason = "most of it is exported only through `internals`")]
 mod planner;
 mod search;
 #[doc(hidden)]
