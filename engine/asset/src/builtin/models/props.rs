@@ -30,8 +30,10 @@ pub(super) fn table_at(wood: &mut Surface, foot: Vec3) {
     wood.placed(Quat::IDENTITY, foot, |wood| {
         for (z, height, half) in [(0.0, 0.76, 0.38), (0.72, 0.45, 0.14), (-0.72, 0.45, 0.14)] {
             wood.upright([-0.95, height - 0.06, z - half], [0.95, height, z + half]);
-            for x in [-0.72, 0.66] {
-                wood.upright([x, -0.1, z - 0.7 * half], [x + 0.06, height - 0.06, z + 0.7 * half]);
+            // The legs splay past the top, so that they show from above too.
+            for [x, side] in [[-0.72, -1.0], [-0.72, 1.0], [0.72, -1.0], [0.72, 1.0]] {
+                let top = vec3(x, height - 0.04, z + side * (half - 0.07));
+                wood.beam(vec3(1.15 * x, -0.1, z + side * (half + 0.1)), top, 0.06);
             }
         }
     });
