@@ -49,11 +49,6 @@ impl Speller<'_> {
                 .map_or(text(name), |(_, argument)| argument)
                 .into(),
             ("primitive", name) => text(name).into(),
-            ("function_pointer", pointer) => {
-                let (own, sig) = (Self { elided: None, ..self }, &pointer["sig"]);
-                let inputs = list(&sig["inputs"]).iter().map(|input| own.kind(&input[1]));
-                format!("fn({}){}", join(inputs, ", ")?, own.output(&sig["output"])?)
-            }
             ("tuple", parts) if list(parts).len() == 1 => format!("({},)", self.kinds(parts)?),
             ("tuple", parts) => format!("({})", self.kinds(parts)?),
             ("slice", element) => format!("[{}]", self.kind(element)?),
